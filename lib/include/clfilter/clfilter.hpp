@@ -1,0 +1,12 @@
+// The whole library, except the opt-in <clfilter/opencl.hpp>.
+#pragma once
+
+#include <clfilter/border.hpp>
+#include <clfilter/context.hpp>
+#include <clfilter/error.hpp>
+#include <clfilter/files.hpp>
+#include <clfilter/image.hpp>
+#include <clfilter/kernel.hpp>
+#include <clfilter/operations.hpp>
+#include <clfilter/pipeline.hpp>
+#include <clfilter/tune.hpp>

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <clfilter/device.hpp>
+#include <clfilter/image.hpp>
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace clfilter {
+
+namespace detail {
+class Engine;
+struct Plane;
+struct Access;
+}  // namespace detail
+
+struct ContextOptions {
+  /// "auto", an id from devices(), or part of a device's, vendor's or platform's name.
+  /// Empty: CLFILTER_DEVICE, else "auto".
+  std::string device{};
+  /// Bytes of device memory to stay within. 0: what the device has.
+  std::size_t max_memory = 0;
+  /// Where .cl files are read from. Empty: CLFILTER_KERNEL_DIR, else the installed ones.
+  std::filesystem::path kernel_dir{};
+  /// Where built programs and tuning are kept. Empty: CLFILTER_CACHE_DIR, else the user's cache folder.
+  std::filesystem::path cache_dir{};
+  /// Hears of what does not stop the work, such as a damaged tuning file.
+  std::function<void(const std::string&)> warn{};
+};
+
+/// Counts since a context was opened.
+struct Statistics {
+  std::size_t programs_built = 0;   ///< compiled from source
+  std::size_t programs_loaded = 0;  ///< taken from the disk cache
+  std::size_t peak_memory = 0;      ///< bytes of device memory
+};
+
+/// Pixels in a device's memory. Copies of a DeviceImage share them, and keep their context open.
+class DeviceImage {
+ public:
+  const Shape& shape() const;
+
+ private:
+  friend struct detail::Access;
+  DeviceImage() = default;
+
+  std::shared_ptr<detail::Engine> engine_;
+  std::shared_ptr<const detail::Plane> plane_;
+};
+
+/// An open device with its built programs. Copies share it, and so may threads.
+/// Every call has finished on the device when it returns.
+class Context {
+ public:
+  Context() : Context(ContextOptions{}) {}
+  explicit Context(const ContextOptions& options);
+
+  const DeviceInfo& device() const;
+  Statistics statistics() const;
+
+  /// The names that RunOptions::schedule may take on this device. They may change between releases.
+  std::vector<std::string> schedules() const;
+
+  /// The samples start uninitialised.
+  DeviceImage allocate(const Shape& shape) const;
+  DeviceImage upload(ConstView image) const;
+  Image download(const DeviceImage& image) const;
+  void download(const DeviceImage& image, View out) const;
+
+ private:
+  friend struct detail::Access;
+  explicit Context(std::shared_ptr<detail::Engine> engine) : engine_(std::move(engine)) {}
+
+  std::shared_ptr<detail::Engine> engine_;
+};
+
+}  // namespace clfilter

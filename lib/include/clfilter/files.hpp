@@ -1,0 +1,47 @@
+#pragma once
+
+#include <clfilter/image.hpp>
+#include <clfilter/kernel.hpp>
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clfilter {
+
+enum class Format { png, jpeg, bmp, tga, npy };
+
+/// The format that write_image() chooses for this name's extension, in any letter case.
+Format format_of(const std::filesystem::path& path);
+
+struct WriteOptions {
+  int quality = 90;     ///< JPEG: 1 to 100
+  int compression = 1;  ///< PNG: 0 (none) to 9 (smallest)
+};
+
+/// Reads PNG, JPEG, BMP, TGA, PGM, PPM or .npy, known by content.
+Image read_image(const std::filesystem::path& path);
+Image decode_image(std::span<const std::byte> file);
+
+/// The file appears whole or not at all, and a failure leaves an existing file as it was.
+void write_image(const std::filesystem::path& path, const Image& image, const WriteOptions& options = {});
+std::vector<std::byte> encode_image(Format format, const Image& image, const WriteOptions& options = {});
+
+/// Throws InvalidArgument, naming the remedy, if the format cannot hold an image of this shape.
+void require_writable(Format format, const Shape& shape);
+
+/// Reads weights from a text or .npy file.
+Kernel read_kernel(const std::filesystem::path& path);
+/// Reads a preset ("gaussian:2") or weights ("1 2 1; 2 4 2; 1 2 1").
+Kernel parse_kernel(std::string_view text);
+/// What the command does with K: a preset, else a file, else weights.
+Kernel load_kernel(const std::string& preset_file_or_text);
+/// Text that parse_kernel() reads back to an equal kernel.
+std::string to_string(const Kernel& kernel);
+
+/// Reads "N" or "WxH".
+Window parse_window(std::string_view text);
+
+}  // namespace clfilter

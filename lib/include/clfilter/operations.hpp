@@ -1,0 +1,58 @@
+// Each operation as one call: a Pipeline of one step, which pipeline.hpp describes.
+// An Image or a view gives an Image, and a DeviceImage gives a DeviceImage.
+#pragma once
+
+#include <clfilter/pipeline.hpp>
+
+#include <concepts>
+
+namespace clfilter {
+
+template <class T>
+concept AnyImage = std::convertible_to<const T&, ConstView> || std::same_as<T, DeviceImage>;
+
+auto correlate(const Context& context, const AnyImage auto& in, const Kernel& kernel,
+               const CorrelateOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().correlate(kernel, options).run(context, in, run);
+}
+
+auto convolve(const Context& context, const AnyImage auto& in, const Kernel& kernel,
+              const CorrelateOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().convolve(kernel, options).run(context, in, run);
+}
+
+auto stencil(const Context& context, const AnyImage auto& in, const Kernel& kernel,
+             const StencilOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().stencil(kernel, options).run(context, in, run);
+}
+
+auto srad(const Context& context, const AnyImage auto& in, std::int64_t iterations,
+          const SradOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().srad(iterations, options).run(context, in, run);
+}
+
+auto median(const Context& context, const AnyImage auto& in, Window window, const RankOptions& options = {},
+            const RunOptions& run = {}) {
+  return Pipeline().median(window, options).run(context, in, run);
+}
+
+auto erode(const Context& context, const AnyImage auto& in, Window window, const RankOptions& options = {},
+           const RunOptions& run = {}) {
+  return Pipeline().erode(window, options).run(context, in, run);
+}
+
+auto dilate(const Context& context, const AnyImage auto& in, Window window, const RankOptions& options = {},
+            const RunOptions& run = {}) {
+  return Pipeline().dilate(window, options).run(context, in, run);
+}
+
+auto add(const Context& context, const AnyImage auto& first, Operand second, const AddOptions& options = {},
+         const RunOptions& run = {}) {
+  return Pipeline().add(std::move(second), options).run(context, first, run);
+}
+
+auto matmul(const Context& context, const AnyImage auto& left, Operand right, const RunOptions& run = {}) {
+  return Pipeline().matmul(std::move(right)).run(context, left, run);
+}
+
+}  // namespace clfilter

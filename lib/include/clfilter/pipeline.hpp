@@ -1,0 +1,58 @@
+#pragma once
+
+#include <clfilter/context.hpp>
+#include <clfilter/options.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace clfilter {
+
+namespace detail {
+class Step;
+}
+
+/// Steps that run in order on the device and pass floating point to one another, so that a chain rounds once.
+/// Without steps it copies, or changes the type.
+class Pipeline {
+ public:
+  /// out[y][x] = scale * sum(w[j][i] * in[y + j - ay][x + i - ax]) + offset
+  Pipeline& correlate(const Kernel& kernel, const CorrelateOptions& options = {});
+  /// correlate() with the weights and the anchor turned by 180 degrees.
+  Pipeline& convolve(const Kernel& kernel, const CorrelateOptions& options = {});
+  /// correlate(), `options.steps` times.
+  Pipeline& stencil(const Kernel& kernel, const StencilOptions& options = {});
+  /// Speckle-reducing anisotropic diffusion (Yu and Acton 2002).
+  Pipeline& srad(std::int64_t iterations, const SradOptions& options = {});
+  /// Of an even count, the upper middle value. NaN ranks above every number.
+  Pipeline& median(Window window, const RankOptions& options = {});
+  /// The minimum of each window. NaN is passed over, unless the window holds nothing else.
+  Pipeline& erode(Window window, const RankOptions& options = {});
+  /// The maximum of each window, with NaN as in erode().
+  Pipeline& dilate(Window window, const RankOptions& options = {});
+  /// a * image + b * second, of the same size and channel count.
+  Pipeline& add(Operand second, const AddOptions& options = {});
+  /// The matrix product image x right, of one-channel float arrays.
+  Pipeline& matmul(Operand right);
+
+  /// The shape that run() gives for this input. Throws as run() would for an input that does not suit.
+  Shape output_shape(const Shape& input, std::optional<SampleType> type = {}) const;
+
+  /// A host image that is too large for the device runs in bands, with the same result.
+  Image run(const Context& context, const Image& in, const RunOptions& options = {}) const;
+  Image run(const Context& context, ConstView in, const RunOptions& options = {}) const;
+  DeviceImage run(const Context& context, const DeviceImage& in, const RunOptions& options = {}) const;
+
+  /// Into the caller's memory, which sets the output's type and may be the input's own.
+  void run_into(const Context& context, ConstView in, View out, const RunOptions& options = {}) const;
+  void run_into(const Context& context, const DeviceImage& in, const DeviceImage& out,
+                const RunOptions& options = {}) const;
+
+ private:
+  friend struct detail::Access;
+  Pipeline& append(std::shared_ptr<const detail::Step> step);
+
+  std::vector<std::shared_ptr<const detail::Step>> steps_;
+};
+
+}  // namespace clfilter

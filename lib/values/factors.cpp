@@ -1,0 +1,80 @@
+#include "values/factors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace clfilter::detail {
+namespace {
+
+/// The largest number of which all values are small whole multiples, or else their magnitude.
+double common_unit(const std::vector<double>& values) {
+  const double total = magnitude(values);
+  double unit = 0;
+  for (const double value : values) {
+    for (double rest = std::abs(value); rest != 0;) {
+      unit = std::fmod(unit, rest);
+      std::swap(unit, rest);
+    }
+    if (unit != 0 && unit * 65536 < total) return total;
+  }
+  return unit;
+}
+
+/// The row and the column through the largest weight.
+Factors through_peak(const Kernel& kernel) {
+  const std::vector<double>& weights = kernel.weights();
+  const auto peak = std::ranges::max_element(weights, {}, [](double w) { return std::abs(w); }) - weights.begin();
+  const int width = kernel.size().width;
+  const auto row_start = weights.begin() + peak / width * width;
+  Factors factors{{row_start, row_start + width}, {}};
+  const double unit = common_unit(factors.row);
+  for (double& weight : factors.row) weight /= unit;
+  for (std::size_t k = peak % width; k < weights.size(); k += width) {
+    factors.column.push_back(weights[k] / factors.row[peak % width]);
+  }
+  return factors;
+}
+
+/// A step of least squares, which averages out the rounding of printed weights.
+void refit_column(const Kernel& kernel, Factors& factors) {
+  const std::vector<double>& row = factors.row;
+  const double norm = std::inner_product(row.begin(), row.end(), row.begin(), 0.0);
+  auto weights = kernel.weights().begin();
+  for (double& factor : factors.column) {
+    factor = std::inner_product(row.begin(), row.end(), weights, 0.0) / norm;
+    weights += kernel.size().width;
+  }
+}
+
+bool close_enough(const Kernel& kernel, const Factors& factors, Tolerance tolerance) {
+  double error = 0;
+  auto weight = kernel.weights().begin();
+  for (const double down : factors.column) {
+    for (const double across : factors.row) {
+      // A zero weight hides a NaN, so the zeros must stay where they are. No u8 is a NaN.
+      if (tolerance != Tolerance::u8 && (*weight == 0) != (down * across == 0)) return false;
+      error += std::abs(*weight++ - down * across);
+    }
+  }
+  const double total = magnitude(kernel.weights());
+  if (tolerance == Tolerance::f64) return error <= 1e-14 * total;
+  return error <= 5e-7 * total || (tolerance == Tolerance::u8 && error * std::abs(kernel.scale()) * 255 <= 0.04);
+}
+
+}  // namespace
+
+double magnitude(const std::vector<double>& weights) {
+  return std::accumulate(weights.begin(), weights.end(), 0.0, [](double sum, double w) { return sum + std::abs(w); });
+}
+
+std::optional<Factors> factorize(const Kernel& kernel, Tolerance tolerance) {
+  if (magnitude(kernel.weights()) == 0) return std::nullopt;
+  Factors factors = through_peak(kernel);
+  if (close_enough(kernel, factors, Tolerance::f64)) return factors;
+  refit_column(kernel, factors);
+  if (close_enough(kernel, factors, tolerance)) return factors;
+  return std::nullopt;
+}
+
+}  // namespace clfilter::detail

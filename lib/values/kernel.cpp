@@ -1,0 +1,150 @@
+#include <clfilter/error.hpp>
+#include <clfilter/kernel.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "values/factors.hpp"
+#include "values/samples.hpp"
+#include "values/text.hpp"
+
+namespace clfilter {
+namespace detail {
+
+void require_valid(Window window) {
+  const int widest = window.height == 1 ? 65535 : 1025;
+  if (window.width < 1 || window.height < 1 || window.width > widest || window.height > 1025) {
+    throw InvalidArgument(cat("a window of ", window.width, "x", window.height,
+                              " is not allowed; a side is 1 to 1025, and a single row up to 65535"));
+  }
+}
+
+void require_inside(Anchor anchor, Window window) {
+  if (anchor.x < 0 || anchor.y < 0 || anchor.x >= window.width || anchor.y >= window.height) {
+    throw InvalidArgument(cat("the anchor ", anchor.x, ",", anchor.y, " lies outside the ", window.width, "x",
+                              window.height, " window; X is 0 to ", window.width - 1, " and Y is 0 to ",
+                              window.height - 1));
+  }
+}
+
+namespace {
+
+double finite_number(double value, std::string_view what) {
+  if (!std::isfinite(value)) throw InvalidArgument(cat(what, " must be finite, not ", value));
+  return value;
+}
+
+std::size_t checked_area(Window size) {
+  require_valid(size);
+  return static_cast<std::size_t>(size.width) * size.height;
+}
+
+Kernel from_rows(std::initializer_list<std::initializer_list<double>> rows) {
+  const std::size_t width = rows.size() == 0 ? 0 : rows.begin()->size();
+  std::vector<double> weights;
+  for (const auto& row : rows) {
+    if (row.size() != width) throw InvalidArgument("the rows of a kernel must have one length");
+    weights.insert(weights.end(), row);
+  }
+  return {Window(static_cast<int>(width), static_cast<int>(rows.size())), std::move(weights)};
+}
+
+/// Measured from the taps nearest the centre, so that a tiny sigma cannot make every tap 0.
+std::vector<double> bell(double sigma, int size) {
+  std::vector<double> taps(size);
+  const double nearest = size % 2 == 0 ? 0.25 : 0;
+  for (int i = 0; i < size; ++i) {
+    const double distance = i - (size - 1) / 2.0;
+    taps[i] = std::exp(-((distance * distance - nearest) / sigma) / (2 * sigma));
+  }
+  const double total = std::accumulate(taps.begin(), taps.end(), 0.0);
+  for (double& tap : taps) tap /= total;
+  return taps;
+}
+
+}  // namespace
+}  // namespace detail
+
+Kernel::Kernel(Window size, std::vector<double> weights)
+    : size_(size), weights_(std::move(weights)), anchor_{size.width / 2, size.height / 2} {
+  if (weights_.size() != detail::checked_area(size)) {
+    throw InvalidArgument(detail::cat("a ", size.width, "x", size.height, " kernel has ",
+                                      detail::checked_area(size), " weights, not ", weights_.size()));
+  }
+  for (const double weight : weights_) detail::finite_number(weight, "a weight");
+}
+
+Kernel::Kernel(std::initializer_list<std::initializer_list<double>> rows) : Kernel(detail::from_rows(rows)) {}
+
+Kernel Kernel::gaussian(double sigma) {
+  if (sigma > 170) {
+    throw InvalidArgument(detail::cat("a Gaussian of sigma ", sigma,
+                                      " needs more than 1025 taps a side; use at most 170, or give a size"));
+  }
+  return gaussian(sigma, sigma > 0 ? 2 * static_cast<int>(std::ceil(3 * sigma)) + 1 : 1);
+}
+
+Kernel Kernel::gaussian(double sigma, Window size) {
+  if (!(sigma > 0) || !std::isfinite(sigma)) {
+    throw InvalidArgument(detail::cat("a Gaussian's sigma must be above 0 and finite, not ", sigma));
+  }
+  std::vector<double> weights;
+  weights.reserve(detail::checked_area(size));
+  const std::vector<double> row = detail::bell(sigma, size.width);
+  for (const double down : detail::bell(sigma, size.height)) {
+    for (const double across : row) weights.push_back(down * across);
+  }
+  return {size, std::move(weights)};
+}
+
+Kernel Kernel::box(Window size) { return ones(size).normalized(); }
+Kernel Kernel::ones(Window size) { return {size, std::vector<double>(detail::checked_area(size), 1)}; }
+Kernel Kernel::sobel_x() { return {{-1, 0, 1}, {-2, 0, 2}, {-1, 0, 1}}; }
+Kernel Kernel::sobel_y() { return {{-1, -2, -1}, {0, 0, 0}, {1, 2, 1}}; }
+Kernel Kernel::laplacian() { return {{0, 1, 0}, {1, -4, 1}, {0, 1, 0}}; }
+Kernel Kernel::sharpen() { return {{0, -1, 0}, {-1, 5, -1}, {0, -1, 0}}; }
+Kernel Kernel::emboss() { return {{-2, -1, 0}, {-1, 1, 1}, {0, 1, 2}}; }
+
+double Kernel::at(int x, int y) const {
+  detail::require_inside(Anchor{x, y}, size_);
+  return weights_[static_cast<std::size_t>(y) * size_.width + x];
+}
+
+double Kernel::sum() const { return scale_ * std::accumulate(weights_.begin(), weights_.end(), 0.0); }
+
+bool Kernel::separable() const { return detail::factorize(*this, detail::Tolerance::u8).has_value(); }
+
+Kernel Kernel::with_anchor(Anchor anchor) const {
+  detail::require_inside(anchor, size_);
+  Kernel changed = *this;
+  changed.anchor_ = anchor;
+  return changed;
+}
+
+Kernel Kernel::with_scale(double scale) const {
+  Kernel changed = *this;
+  changed.scale_ = detail::finite_number(scale, "the scale");
+  return changed;
+}
+
+Kernel Kernel::with_offset(double offset) const {
+  Kernel changed = *this;
+  changed.offset_ = detail::finite_number(offset, "the offset");
+  return changed;
+}
+
+Kernel Kernel::flipped() const {
+  Kernel turned = with_anchor({size_.width - 1 - anchor_.x, size_.height - 1 - anchor_.y});
+  std::ranges::reverse(turned.weights_);
+  return turned;
+}
+
+Kernel Kernel::normalized() const {
+  // Weights that were meant to cancel rarely do so exactly once they have been printed to six decimals.
+  const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
+  if (std::abs(total) <= 1e-5 * detail::magnitude(weights_)) return *this;
+  return with_scale(1 / total);
+}
+
+}  // namespace clfilter
