@@ -1,0 +1,113 @@
+// What the library needs of a compute API. A backend knows no operation.
+#pragma once
+
+#include <clfilter/device.hpp>
+
+#include <array>
+#include <chrono>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace clfilter::detail {
+
+/// An object that is used through a pointer to its interface.
+class Interface {
+ public:
+  Interface() = default;
+  Interface(const Interface&) = delete;
+  Interface& operator=(const Interface&) = delete;
+  virtual ~Interface() = default;
+};
+
+class Buffer : public Interface {
+ public:
+  /// Equal for two buffers that may be the same memory.
+  virtual const void* identity() const { return this; }
+};
+
+/// Built device code with one entry point. Threads may share it.
+class Program : public Interface {
+ public:
+  virtual std::size_t max_group() const = 0;
+  /// What Backend::load() takes.
+  virtual std::string binary() const = 0;
+};
+
+/// An argument of a launch: a buffer, which may be null, or a number of exactly the parameter's type.
+struct Argument {
+  Argument(const Buffer* memory) : buffer(memory) {}
+  template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
+  Argument(T number) : size(sizeof number) {
+    std::memcpy(bytes.data(), &number, sizeof number);
+  }
+
+  const Buffer* buffer = nullptr;
+  std::size_t size = 0;  ///< 0 for a buffer
+  alignas(8) std::array<std::byte, 8> bytes{};
+};
+
+/// Commands that run in order. One thread uses a queue at a time.
+class Queue : public Interface {
+ public:
+  static constexpr std::size_t staging_bytes = std::size_t{4} << 20;
+
+  virtual void launch(Program& program, std::size_t groups, std::size_t group_size,
+                      std::span<const Argument> arguments) = 0;
+  virtual void copy(const Buffer& from, Buffer& to, std::size_t bytes) = 0;
+  /// write() and read() have finished when they return. They are fastest through staging().
+  virtual void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) = 0;
+  virtual void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) = 0;
+  /// `staging_bytes` of pinned host memory.
+  virtual std::byte* staging() = 0;
+  /// Waits until the host memory behind a buffer from Backend::wrap() holds what the device wrote.
+  virtual void publish(Buffer& wrapped, std::size_t bytes) = 0;
+  virtual void finish() = 0;
+
+  /// stop_timer() waits, and gives the seconds from the first launch or copy since start_timer() to the
+  /// end of the last.
+  virtual void start_timer() = 0;
+  virtual double stop_timer() = 0;
+};
+
+/// How a device likes to be used. quirks.cpp fills it in.
+struct Traits {
+  /// The width of the vectors that a work-item should use, or 0 where work-items are themselves the lanes.
+  std::size_t vector_bytes = 0;
+  /// A work-item has few registers.
+  bool lean = false;
+  /// The device works in host memory, through Backend::wrap().
+  bool shares_memory = false;
+  /// Multiply-adds that one launch may hold and still end long before a desktop driver's watchdog.
+  double launch_work = 0;
+};
+
+/// An open device. Threads may share it. Every failure is a DeviceError.
+class Backend : public Interface {
+ public:
+  virtual const DeviceInfo& info() const = 0;
+  virtual const Traits& traits() const = 0;
+  /// Everything beside the source that a program's binary depends on.
+  virtual std::string compiler() const = 0;
+
+  virtual std::unique_ptr<Program> build(const std::string& source, const std::string& entry) = 0;
+  virtual std::unique_ptr<Program> load(const std::string& binary, const std::string& entry) = 0;
+  virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
+  /// Host memory as a buffer, where traits().shares_memory.
+  virtual std::unique_ptr<Buffer> wrap(void* memory, std::size_t bytes, bool writable) = 0;
+  virtual std::unique_ptr<Queue> make_queue() = 0;
+};
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace clfilter::detail

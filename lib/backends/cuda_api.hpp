@@ -1,0 +1,93 @@
+// The CUDA driver and NVRTC, loaded on first use so that the library starts on machines without them.
+#pragma once
+
+#include <cuda.h>
+#include <nvrtc.h>
+
+#include <string>
+
+namespace clfilter::detail {
+
+// cuda.h renames many functions by macro, and the names that are looked up must be the renamed ones.
+#define CLFILTER_NAME_OF(function) #function
+#define CLFILTER_IMPORT(function) \
+  decltype(&::function) function = reinterpret_cast<decltype(&::function)>(find(CLFILTER_NAME_OF(function)))
+
+/// A shared library that stays loaded: drivers do not survive being unloaded.
+class SharedLibrary {
+ protected:
+  /// Takes the first of `names` that loads, or throws a DeviceError with `if_missing`.
+  SharedLibrary(std::initializer_list<std::string> names, const std::string& if_missing);
+  void* find(const char* symbol) const;
+
+ private:
+  void* handle_ = nullptr;
+};
+
+class CudaDriver : SharedLibrary {
+ public:
+  CudaDriver();
+  /// Throws unless `result` is a success.
+  void check(CUresult result, const char* what) const;
+
+  CLFILTER_IMPORT(cuInit);
+  CLFILTER_IMPORT(cuDriverGetVersion);
+  CLFILTER_IMPORT(cuGetErrorString);
+  CLFILTER_IMPORT(cuDeviceGetCount);
+  CLFILTER_IMPORT(cuDeviceGet);
+  CLFILTER_IMPORT(cuDeviceGetName);
+  CLFILTER_IMPORT(cuDeviceGetAttribute);
+  CLFILTER_IMPORT(cuDeviceTotalMem);
+  CLFILTER_IMPORT(cuDevicePrimaryCtxRetain);
+  CLFILTER_IMPORT(cuDevicePrimaryCtxRelease);
+  CLFILTER_IMPORT(cuCtxPushCurrent);
+  CLFILTER_IMPORT(cuCtxPopCurrent);
+  CLFILTER_IMPORT(cuModuleLoadData);
+  CLFILTER_IMPORT(cuModuleUnload);
+  CLFILTER_IMPORT(cuModuleGetFunction);
+  CLFILTER_IMPORT(cuFuncGetAttribute);
+  CLFILTER_IMPORT(cuLaunchKernel);
+  CLFILTER_IMPORT(cuMemAlloc);
+  CLFILTER_IMPORT(cuMemFree);
+  CLFILTER_IMPORT(cuMemHostAlloc);
+  CLFILTER_IMPORT(cuMemFreeHost);
+  CLFILTER_IMPORT(cuMemcpyHtoDAsync);
+  CLFILTER_IMPORT(cuMemcpyDtoHAsync);
+  CLFILTER_IMPORT(cuMemcpyDtoDAsync);
+  CLFILTER_IMPORT(cuStreamCreate);
+  CLFILTER_IMPORT(cuStreamDestroy);
+  CLFILTER_IMPORT(cuStreamSynchronize);
+  CLFILTER_IMPORT(cuEventCreate);
+  CLFILTER_IMPORT(cuEventDestroy);
+  CLFILTER_IMPORT(cuEventRecord);
+  CLFILTER_IMPORT(cuEventElapsedTime);
+};
+
+class Nvrtc : SharedLibrary {
+ public:
+  Nvrtc();
+  /// As the driver numbers versions: 13000 is 13.0.
+  int version() const;
+  /// Machine code for an architecture such as "sm_90". A failure carries the compiler's log.
+  std::string compile(const std::string& source, const std::string& architecture) const;
+
+  static constexpr const char* arithmetic_option = "--fmad=false";
+
+ private:
+  void check(nvrtcResult result) const;
+
+  CLFILTER_IMPORT(nvrtcVersion);
+  CLFILTER_IMPORT(nvrtcGetErrorString);
+  CLFILTER_IMPORT(nvrtcCreateProgram);
+  CLFILTER_IMPORT(nvrtcDestroyProgram);
+  CLFILTER_IMPORT(nvrtcCompileProgram);
+  CLFILTER_IMPORT(nvrtcGetProgramLogSize);
+  CLFILTER_IMPORT(nvrtcGetProgramLog);
+  CLFILTER_IMPORT(nvrtcGetCUBINSize);
+  CLFILTER_IMPORT(nvrtcGetCUBIN);
+};
+
+/// 13000 as "13.0".
+std::string cuda_version_text(int version);
+
+}  // namespace clfilter::detail

@@ -1,0 +1,38 @@
+// The backends, and the devices that each finds.
+#pragma once
+
+#include <functional>
+
+#include "backends/backend.hpp"
+
+namespace clfilter::detail {
+
+/// A device that has been found and not yet opened.
+struct Candidate {
+  DeviceInfo info;
+  std::function<std::unique_ptr<Backend>()> open;
+};
+
+/// Leaves out the platforms and devices that do not answer.
+std::vector<Candidate> find_opencl_devices();
+
+/// Throws a DeviceError that says what is missing, where there are none.
+std::vector<Candidate> find_cuda_devices();
+bool has_cuda_backend();
+
+/// Has memory and no programs: operations run their plain C++ on it.
+Candidate reference_device();
+
+/// The host address of a buffer of the reference device.
+std::byte* host_memory(const Buffer& buffer);
+
+/// `native_vector_bytes` is what the driver reports.
+Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes);
+
+/// Drivers register their own exit handlers as they work, and some crash when they are called after those.
+/// Call note_driver_activity() after work that may load more of a driver, and release nothing once
+/// process_is_exiting().
+void note_driver_activity();
+bool process_is_exiting();
+
+}  // namespace clfilter::detail

@@ -1,0 +1,231 @@
+#include <clfilter/error.hpp>
+
+#include <mutex>
+
+#include "backends/opencl.hpp"
+#include "values/text.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+constexpr const char* build_options = "-cl-std=CL1.2 -w";
+
+struct OpenclBuffer final : Buffer {
+  explicit OpenclBuffer(cl::Buffer buffer) : memory(std::move(buffer)) {}
+
+  const void* identity() const override {
+    cl_mem parent = nullptr;
+    checked([&] { memory.getInfo(CL_MEM_ASSOCIATED_MEMOBJECT, &parent); });
+    return parent != nullptr ? parent : memory();
+  }
+
+  cl::Buffer memory;
+};
+
+const cl::Buffer& memory_of(const Buffer& buffer) { return static_cast<const OpenclBuffer&>(buffer).memory; }
+
+struct OpenclProgram final : Program {
+  OpenclProgram(cl::Program built, const cl::Device& device, const std::string& entry)
+      : program(std::move(built)),
+        kernel(program, entry.c_str()),
+        group_limit(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device)) {}
+
+  std::size_t max_group() const override { return group_limit; }
+
+  std::string binary() const override {
+    // A lent context may have more devices than the one that this was built for.
+    for (const auto& bytes : checked([&] { return program.getInfo<CL_PROGRAM_BINARIES>(); })) {
+      if (!bytes.empty()) return {bytes.begin(), bytes.end()};
+    }
+    return {};
+  }
+
+  cl::Program program;
+  cl::Kernel kernel;
+  std::size_t group_limit;
+  std::mutex launching;  ///< A cl_kernel holds its arguments until it is enqueued.
+};
+
+class OpenclQueue final : public Queue {
+ public:
+  explicit OpenclQueue(cl::CommandQueue queue)
+      : queue_(std::move(queue)), profiles_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0) {}
+
+  ~OpenclQueue() override {
+    if (staging_ == nullptr) return;
+    clEnqueueUnmapMemObject(queue_(), pinned_(), staging_, 0, nullptr, nullptr);
+    clFinish(queue_());
+  }
+
+  void launch(Program& program, std::size_t groups, std::size_t group_size,
+              std::span<const Argument> arguments) override {
+    auto& built = static_cast<OpenclProgram&>(program);
+    const std::scoped_lock lock(built.launching);
+    checked([&] {
+      for (cl_uint i = 0; i < arguments.size(); ++i) {
+        const Argument& argument = arguments[i];
+        if (argument.size != 0) {
+          built.kernel.setArg(i, argument.size, argument.bytes.data());
+        } else {
+          built.kernel.setArg(i, argument.buffer != nullptr ? memory_of(*argument.buffer) : cl::Buffer());
+        }
+      }
+      queue_.enqueueNDRangeKernel(built.kernel, cl::NullRange, groups * group_size, group_size, nullptr, event());
+    });
+  }
+
+  void copy(const Buffer& from, Buffer& to, std::size_t bytes) override {
+    checked([&] { queue_.enqueueCopyBuffer(memory_of(from), memory_of(to), 0, 0, bytes, nullptr, event()); });
+  }
+
+  void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) override {
+    checked([&] { queue_.enqueueWriteBuffer(memory_of(to), CL_TRUE, offset, from.size(), from.data()); });
+    finish();  // A blocking write promises only that `from` may be reused.
+  }
+
+  void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) override {
+    checked([&] { queue_.enqueueReadBuffer(memory_of(from), CL_TRUE, offset, to.size(), to.data()); });
+  }
+
+  std::byte* staging() override {
+    if (staging_ != nullptr) return staging_;
+    checked([&] {
+      pinned_ = cl::Buffer(queue_.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_ALLOC_HOST_PTR, staging_bytes);
+      staging_ = static_cast<std::byte*>(
+          queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, staging_bytes));
+    });
+    return staging_;
+  }
+
+  void publish(Buffer& wrapped, std::size_t bytes) override {
+    checked([&] {
+      void* mapped = queue_.enqueueMapBuffer(memory_of(wrapped), CL_TRUE, CL_MAP_READ, 0, bytes);
+      queue_.enqueueUnmapMemObject(memory_of(wrapped), mapped);
+    });
+    finish();
+  }
+
+  void finish() override {
+    checked([&] { queue_.finish(); });
+  }
+
+  void start_timer() override {
+    timing_ = true;
+    first_ = last_ = cl::Event();
+  }
+
+  double stop_timer() override {
+    timing_ = false;
+    finish();
+    if (first_() == nullptr) return 0;
+    const double on_host = since_first_.seconds();
+    if (!profiles_) return on_host;
+    const cl_ulong nanoseconds = checked([&] {
+      return (last_() != nullptr ? last_ : first_).getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+             first_.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    });
+    return nanoseconds != 0 ? static_cast<double>(nanoseconds) * 1e-9 : on_host;
+  }
+
+ private:
+  /// Where the next command's event goes, if the timer wants it.
+  cl::Event* event() {
+    if (!timing_) return nullptr;
+    if (first_() != nullptr) return &last_;
+    since_first_ = {};
+    return &first_;
+  }
+
+  cl::CommandQueue queue_;
+  bool profiles_;
+  cl::Buffer pinned_;
+  std::byte* staging_ = nullptr;
+  bool timing_ = false;
+  cl::Event first_, last_;
+  Stopwatch since_first_;
+};
+
+class OpenclBackend final : public Backend {
+ public:
+  OpenclBackend(cl::Device device, DeviceInfo info, cl::CommandQueue lent)
+      : device_(std::move(device)),
+        lent_(std::move(lent)),
+        context_(lent_() != nullptr ? lent_.getInfo<CL_QUEUE_CONTEXT>() : cl::Context(device_)),
+        info_(std::move(info)),
+        traits_(traits_of(info_, device_.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>() * sizeof(float))) {}
+
+  const DeviceInfo& info() const override { return info_; }
+  const Traits& traits() const override { return traits_; }
+  const cl::Context& context() const { return context_; }
+
+  std::string compiler() const override {
+    return cat(info_.platform, "|", info_.details.front().second, "|", info_.name, "|", info_.version, "|",
+               info_.driver, "|", build_options);
+  }
+
+  std::unique_ptr<Program> build(const std::string& source, const std::string& entry) override {
+    return checked([&] { return link(cl::Program(context_, source), entry); });
+  }
+
+  std::unique_ptr<Program> load(const std::string& binary, const std::string& entry) override {
+    const cl::Program::Binaries binaries{{binary.begin(), binary.end()}};
+    return checked([&] { return link(cl::Program(context_, {device_}, binaries), entry); });
+  }
+
+  std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return make_buffer(CL_MEM_READ_WRITE, bytes, nullptr); }
+
+  std::unique_ptr<Buffer> wrap(void* memory, std::size_t bytes, bool writable) override {
+    return make_buffer(CL_MEM_USE_HOST_PTR | (writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY), bytes, memory);
+  }
+
+  std::unique_ptr<Queue> make_queue() override {
+    return checked([&] {
+      return std::make_unique<OpenclQueue>(
+          lent_() != nullptr ? lent_ : cl::CommandQueue(context_, device_, CL_QUEUE_PROFILING_ENABLE));
+    });
+  }
+
+ private:
+  std::unique_ptr<Buffer> make_buffer(cl_mem_flags flags, std::size_t bytes, void* memory) {
+    return checked([&] { return std::make_unique<OpenclBuffer>(cl::Buffer(context_, flags, bytes, memory)); });
+  }
+
+  std::unique_ptr<Program> link(const cl::Program& program, const std::string& entry) {
+    if (clBuildProgram(program(), 1, &device_(), build_options, nullptr, nullptr) != CL_SUCCESS) {
+      throw DeviceError(cat("the compiler of ", info_.name, " says:\n", tidy_log(program)));
+    }
+    return std::make_unique<OpenclProgram>(program, device_, entry);
+  }
+
+  std::string tidy_log(const cl::Program& program) const {
+    return std::string(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+  }
+
+  cl::Device device_;
+  cl::CommandQueue lent_;
+  cl::Context context_;
+  DeviceInfo info_;
+  Traits traits_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open_opencl(const cl::Device& device, DeviceInfo info, const cl::CommandQueue& lent) {
+  return checked([&] { return std::make_unique<OpenclBackend>(device, std::move(info), lent); });
+}
+
+std::unique_ptr<Buffer> adopt_opencl_buffer(Backend& backend, cl_mem memory, std::size_t bytes) {
+  const auto* opencl = dynamic_cast<const OpenclBackend*>(&backend);
+  return checked([&] {
+    const cl::Buffer buffer(memory, true);
+    if (opencl == nullptr || buffer.getInfo<CL_MEM_CONTEXT>()() != opencl->context()()) {
+      throw InvalidArgument("the buffer belongs to another cl_context; use a Context from borrow_queue()");
+    }
+    if (buffer.getInfo<CL_MEM_SIZE>() < bytes) {
+      throw InvalidArgument(cat("the image needs ", bytes, " bytes, but the buffer has ", buffer.getInfo<CL_MEM_SIZE>()));
+    }
+    return std::make_unique<OpenclBuffer>(buffer);
+  });
+}
+
+}  // namespace clfilter::detail

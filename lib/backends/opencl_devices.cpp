@@ -1,0 +1,101 @@
+#include <clfilter/error.hpp>
+
+#include <mutex>
+
+#include "backends/opencl.hpp"
+#include "values/text.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+std::string tidy(const std::string& text) { return std::string(trim(text.substr(0, text.find('\0')))); }
+
+DeviceKind kind_of(const cl::Device& device) {
+  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>() & ~CL_DEVICE_TYPE_DEFAULT;
+  if (type == CL_DEVICE_TYPE_CPU) return DeviceKind::cpu;
+  if (type != CL_DEVICE_TYPE_GPU) return DeviceKind::other;
+  cl_bool unified = CL_FALSE;
+  device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
+  return unified == CL_TRUE ? DeviceKind::integrated_gpu : DeviceKind::discrete_gpu;
+}
+
+bool usable(const cl::Device& device) {
+  const std::string version = device.getInfo<CL_DEVICE_VERSION>();
+  return device.getInfo<CL_DEVICE_AVAILABLE>() == CL_TRUE && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_TRUE &&
+         !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1");
+}
+
+/// The result of `query`, or nothing if the driver fails it.
+template <class Item, class Query>
+std::vector<Item> list_or_none(Query&& query) {
+  std::vector<Item> items;
+  try {
+    query(items);
+  } catch (const cl::Error&) {
+    items.clear();
+  }
+  return items;
+}
+
+}  // namespace
+
+void raise_opencl_error(const cl::Error& error) {
+  const std::string call = cat("OpenCL's ", error.what(), " failed with error ", error.err());
+  switch (error.err()) {
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_OUT_OF_RESOURCES:
+    case CL_OUT_OF_HOST_MEMORY:
+    case CL_INVALID_BUFFER_SIZE:
+      throw OutOfMemory(cat(call, ": the device is out of memory or resources"));
+    default:
+      throw DeviceError(cat(call, "; try another device, or update its driver"));
+  }
+}
+
+DeviceInfo describe(const cl::Device& device, std::string id) {
+  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+  std::string items;
+  for (const std::size_t size : device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()) {
+    items += cat(items.empty() ? "" : " x ", size);
+  }
+  return {.id = std::move(id),
+          .backend = "opencl",
+          .name = tidy(device.getInfo<CL_DEVICE_NAME>()),
+          .vendor = tidy(device.getInfo<CL_DEVICE_VENDOR>()),
+          .platform = tidy(platform.getInfo<CL_PLATFORM_NAME>()),
+          .version = tidy(device.getInfo<CL_DEVICE_VERSION>()),
+          .driver = tidy(device.getInfo<CL_DRIVER_VERSION>()),
+          .kind = kind_of(device),
+          .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+          .global_memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+          .local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+          .max_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+          .max_work_group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                     device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)),
+          .fp64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos,
+          .details = {{"platform_version", tidy(platform.getInfo<CL_PLATFORM_VERSION>())},
+                      {"max_work_items", items}}};
+}
+
+std::vector<Candidate> find_opencl_devices() {
+  // While one thread starts PoCL up, it tells the others that it has no device.
+  static std::mutex first_contact;
+  const std::scoped_lock lock(first_contact);
+
+  std::vector<Candidate> found;
+  for (const auto& platform : list_or_none<cl::Platform>([](auto& all) { cl::Platform::get(&all); })) {
+    const auto list = [&](auto& all) { platform.getDevices(CL_DEVICE_TYPE_ALL, &all); };
+    for (const cl::Device& device : list_or_none<cl::Device>(list)) {
+      try {
+        if (!usable(device)) continue;
+        const DeviceInfo info = describe(device, cat("opencl:", found.size()));
+        found.push_back({info, [device, info] { return open_opencl(device, info); }});
+      } catch (const cl::Error&) {
+        continue;
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace clfilter::detail

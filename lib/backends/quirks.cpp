@@ -1,0 +1,40 @@
+// All that the library knows about particular vendors and drivers.
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+
+#include "backends/drivers.hpp"
+#include "values/text.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+std::atomic<bool> exiting{false};
+
+}  // namespace
+
+Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes) {
+  const std::string names = lower_case(cat(info.vendor, " ", info.platform, " ", info.name));
+  const auto named = [&](std::string_view word) { return names.find(word) != std::string::npos; };
+  // Mesa's CPU device runs work-items as SIMD lanes, as a GPU does, and Oclgrind stands in for a GPU.
+  const bool emulated = named("llvmpipe") || named("oclgrind");
+  const bool cpu = info.kind == DeviceKind::cpu && !emulated;
+
+  Traits traits;
+  traits.vector_bytes = cpu ? std::clamp<std::size_t>(native_vector_bytes, 32, 64) : 0;
+  traits.shares_memory = cpu;
+  // NVIDIA and AMD give a work-item up to 256 registers. Intel shares 4 KB among 8 to 32 work-items.
+  traits.lean = emulated || !(named("nvidia") || named("amd") || named("advanced micro"));
+  traits.launch_work = (emulated ? 5e7 : 2e9) * static_cast<double>(std::max<std::uint64_t>(info.compute_units, 1));
+  return traits;
+}
+
+// Exit handlers run newest first, so that this one runs before all that the driver has registered so far.
+void note_driver_activity() {
+  static_cast<void>(std::atexit([] { exiting = true; }));
+}
+
+bool process_is_exiting() { return exiting; }
+
+}  // namespace clfilter::detail

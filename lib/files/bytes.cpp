@@ -1,0 +1,113 @@
+#include "files/bytes.hpp"
+
+#include <clfilter/error.hpp>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <random>
+#include <system_error>
+
+#include "values/text.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_on(const fs::path& path, std::string_view action) {
+  const int code = errno;
+  const char* remedy = code == ENOENT ? "; check the name and its folder" : code == ENOSPC ? "; free some space" : "";
+  throw FileError(cat(path.string(), ": cannot ", action, ": ", std::generic_category().message(code), remedy));
+}
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+  operator int() const { return number_; }
+
+ private:
+  int number_;
+};
+
+bool write_all(int file, std::initializer_list<Bytes> parts) {
+  for (Bytes part : parts) {
+    while (!part.empty()) {
+      const ssize_t written = write(file, part.data(), part.size());
+      if (written < 0 && errno != EINTR) return false;
+      if (written > 0) part = part.subspan(written);
+    }
+  }
+  return true;
+}
+
+/// Gives `temporary` the contents. Where the file system can, the file gets its name only once it is whole,
+/// so that a killed process leaves nothing behind.
+bool write_new(const fs::path& temporary, std::initializer_list<Bytes> parts) {
+  // Closing a duplicate reports the write errors that a network file system has put off.
+  const auto fill = [&](int file) { return write_all(file, parts) && close(dup(file)) == 0; };
+#ifdef O_TMPFILE
+  if (const Descriptor file(open(temporary.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)); file >= 0) {
+    if (!fill(file)) return false;
+    const std::string link = cat("/proc/self/fd/", static_cast<int>(file));
+    if (linkat(AT_FDCWD, link.c_str(), AT_FDCWD, temporary.c_str(), AT_SYMLINK_FOLLOW) == 0) return true;
+  }
+#endif
+  const Descriptor file(open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+  return file >= 0 && fill(file);
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, std::size_t limit) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (file < 0 || fstat(file, &status) != 0) fail_on(path, "read");
+  const auto require_within_limit = [&](std::size_t size) {
+    if (size > limit) throw FileError(cat(path.string(), ": the file is larger than the limit of ", limit >> 20, " MiB"));
+  };
+  require_within_limit(status.st_size);
+
+  std::string contents(status.st_size + 1, '\0');
+  for (std::size_t filled = 0;;) {
+    if (filled == contents.size()) contents.resize(std::min(2 * filled + 65536, limit + 1));
+    const ssize_t count = read(file, contents.data() + filled, contents.size() - filled);
+    if (count < 0 && errno != EINTR) fail_on(path, "read");
+    if (count == 0) {
+      contents.resize(filled);
+      return contents;
+    }
+    if (count > 0) require_within_limit(filled += count);
+  }
+}
+
+void replace_file(const fs::path& path, std::initializer_list<Bytes> parts) {
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (file < 0 || !write_all(file, parts)) fail_on(path, "write");
+    return;
+  }
+  if (exists && access(path.c_str(), W_OK) != 0) fail_on(path, "write");
+
+  std::error_code unresolved;
+  const fs::path target = exists ? fs::canonical(path, unresolved) : fs::absolute(path, unresolved);
+  const fs::path temporary = target.parent_path() / cat(".clfilter-", getpid(), "-", std::random_device{}());
+  if (write_new(temporary, parts) && (!exists || chmod(temporary.c_str(), old.st_mode & 0777) == 0) &&
+      rename(temporary.c_str(), target.c_str()) == 0) {
+    return;
+  }
+  const int cause = errno;
+  unlink(temporary.c_str());
+  errno = cause;
+  fail_on(path, "write");
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,25 @@
+// Whole files in and out.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clfilter::detail {
+
+using Bytes = std::span<const std::byte>;
+
+inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+inline Bytes as_bytes(std::string_view text) { return std::as_bytes(std::span(text)); }
+
+/// Refuses a file of more than `limit` bytes before it reads it. A pipe is read up to the limit.
+std::string read_file(const std::filesystem::path& path, std::size_t limit);
+
+/// Writes `parts` beside the file and renames them onto it, so that it is always whole, old or new.
+/// A link is followed, an existing file's permissions are kept, and a pipe or a device is written directly.
+void replace_file(const std::filesystem::path& path, std::initializer_list<Bytes> parts);
+
+}  // namespace clfilter::detail
