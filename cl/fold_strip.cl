@@ -1,0 +1,127 @@
+// The CPU's schedule. A work-item takes a strip SWEEP vectors wide and `strip_rows` high. It keeps the last
+// LINES input rows in a ring that stays in cache: converted, bordered and, if separable, already folded
+// across. From the ring it folds ROWS x VECTORS vectors at a time.
+
+#define STRIP (SWEEP * LANES)
+#define STAGED ((LEFT + STRIP + RIGHT) / LANES)
+
+#if ORDER == SEPARABLE
+#define RING_PITCH SWEEP
+#define RING_TAPS 1
+#define RING_TAP(i) 0
+#define RING_WEIGHT(j, i) (WIDTH + (j))
+#else
+#define RING_PITCH STAGED
+#define RING_TAPS WIDTH
+#define RING_TAP(i) TAP(i)
+#define RING_WEIGHT(j, i) ((j)*WIDTH + (i))
+#endif
+
+#define FOR_EACH_VECTOR(v) UNROLL for (int v = 0; v < VECTORS; v++)
+#define FOR_EACH_ROW(r, first, last) UNROLL for (int r = 0; r < ROWS; r++) if (r >= (first) && r <= (last))
+
+FUNCTION lanes shifted(const lanes* line, int samples) { return *(const loose_lanes*)((const real*)line + samples); }
+
+FUNCTION void stage_row(lanes* line, const Source* in, long left, int y, int vectors) {
+  const long row = remap(y, in->height, in->border);
+  const int first = row < 0 ? vectors : (int)min((long)vectors, max(0L, -left) / LANES);
+  const int end = (int)max((long)first, min((long)vectors, (in->length - left) / LANES));
+  const __global uchar* at = in->data + row * in->pitch + left * IN_SIZE;
+  for (int v = first; v < end; v++) line[v] = read_lanes(at + v * (LANES * IN_SIZE), IN_SIZE);
+  NO_UNROLL
+  for (int v = first > 0 ? 0 : end; v < vectors; v = v + 1 == first ? end : v + 1) {
+    line[v] = lanes_at(in, left + v * LANES, row);
+  }
+}
+
+FUNCTION void fold_across(lanes* folded, const lanes* line, int vectors, WEIGHTS_IN) {
+  NO_UNROLL
+  for (int x = 0; x < vectors; x += 4) {
+    lanes totals[4] = {EMPTY, EMPTY, EMPTY, EMPTY};
+    UNROLL_IF_SMALL
+    for (int i = 0; i < WIDTH; i++) {
+      if (!TAKES_PART(i)) continue;
+      UNROLL
+      for (int v = 0; v < 4; v++) totals[v] = FOLD(totals[v], i, shifted(line + x + v, TAP(i)));
+    }
+    UNROLL
+    for (int v = 0; v < 4; v++) folded[x + v] = totals[v];
+  }
+}
+
+// Folds line t of the ring into the output rows from `first` to `last`, for which it is window row t - r.
+FUNCTION void fold_down(lanes totals[ROWS][VECTORS], const lanes* line, int t, int first, int last, WEIGHTS_IN) {
+  lanes running[ROWS][VECTORS];
+  FOR_EACH_ROW(r, first, last) {
+    FOR_EACH_VECTOR(v) running[r][v] = ORDER == BY_ROWS ? EMPTY : totals[r][v];
+  }
+  UNROLL_IF_SMALL
+  for (int i = 0; i < RING_TAPS; i++) {
+    lanes values[VECTORS];
+    FOR_EACH_VECTOR(v) values[v] = shifted(line + v, RING_TAP(i));
+    FOR_EACH_ROW(r, first, last) {
+      if (!TAKES_PART(RING_WEIGHT(t - r, i))) continue;
+      FOR_EACH_VECTOR(v) running[r][v] = FOLD(running[r][v], RING_WEIGHT(t - r, i), values[v]);
+    }
+  }
+  FOR_EACH_ROW(r, first, last) {
+    FOR_EACH_VECTOR(v) totals[r][v] = ORDER == BY_ROWS ? totals[r][v] + running[r][v] : running[r][v];
+  }
+}
+
+KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS, int strip_rows) {
+  lanes ring[LINES][RING_PITCH], staged[STAGED];
+  const Source in = SOURCE;
+  const long left = GROUP_LEFT;
+  const int top = (int)(GROUP_INDEX / groups_across) * strip_rows;
+  const int rows = min(strip_rows, out_height - top);
+  const int vectors = ROUND_UP((int)min((long)STRIP, out_length - left), 4 * LANES) / LANES;
+
+  int filled = 0;
+  for (int y = 0; y < rows; y += ROWS) {
+    NO_UNROLL
+    for (; filled < y + LINES; filled++) {
+      lanes* slot = ring[filled % LINES];
+      stage_row(ORDER == SEPARABLE ? staged : slot, &in, left - LEFT, top + filled - ANCHOR_Y, vectors + STAGED - SWEEP);
+      if (ORDER == SEPARABLE) fold_across(slot, staged, vectors, weights);
+    }
+    const lanes* lines[LINES];
+    for (int t = 0; t < LINES; t++) lines[t] = ring[(y + t) % LINES];
+
+    NO_UNROLL
+    for (int x = 0; x < vectors; x += VECTORS) {
+      const long at = left + x * LANES;
+      lanes totals[ROWS][VECTORS];
+      FOR_EACH_ROW(r, 0, ROWS) {
+        FOR_EACH_VECTOR(v) {
+          totals[r][v] = EMPTY;
+          if (v * LANES * IN_SIZE % 64 == 0) PREFETCH(ADDRESS(in, at + v * LANES + RIGHT, top + filled + r - ANCHOR_Y, IN_SIZE));
+        }
+      }
+
+      // The first and the last lines serve only some of the rows.
+      UNROLL
+      for (int t = 0; t < ROWS - 1; t++) fold_down(totals, lines[t] + x, t, t - HEIGHT + 1, t, weights);
+      UNROLL_IF_SMALL
+      for (int t = ROWS - 1; t < HEIGHT; t++) fold_down(totals, lines[t] + x, t, 0, ROWS, weights);
+      UNROLL
+      for (int t = LARGER(HEIGHT, ROWS - 1); t < LINES; t++) fold_down(totals, lines[t] + x, t, t - HEIGHT + 1, ROWS, weights);
+
+      if (y + ROWS <= rows && at + VECTORS * LANES <= out_length) {
+        FOR_EACH_ROW(r, 0, ROWS) {
+          FOR_EACH_VECTOR(v) write_lanes(ADDRESS(out, at + v * LANES, top + y + r, OUT_SIZE), OUT_SIZE, FINISH(totals[r][v]));
+        }
+        continue;
+      }
+      lanes results[ROWS * VECTORS];
+      FOR_EACH_ROW(r, 0, ROWS) {
+        FOR_EACH_VECTOR(v) results[r * VECTORS + v] = FINISH(totals[r][v]);
+      }
+      NO_UNROLL
+      for (int k = 0; k < min(ROWS, rows - y) * VECTORS; k++) {
+        const long to = at + k % VECTORS * LANES;
+        if (to < out_length) WRITE_BLOCK(out, to, top + y + k / VECTORS, OUT_SIZE, results + k);
+      }
+    }
+  }
+}

@@ -1,0 +1,64 @@
+// A group's part of the image in local memory, with the border resolved and the samples converted once.
+
+#define TILE_PITCH (LEFT + GROUP_X * COLS + RIGHT)
+#define QUAD SMALLER(COLS & -COLS, 4)
+
+// Moves QUAD values to or from an aligned place in a tile.
+FUNCTION void put_quad(__local real* to, const real* values) {
+#if COLS > 1 && REAL_SIZE == 4
+  float4 all;
+  all.x = values[0], all.y = values[1], all.z = values[2], all.w = values[3];
+  *(__local float4*)to = all;
+#else
+  UNROLL
+  for (int k = 0; k < QUAD; k++) to[k] = values[k];
+#endif
+}
+
+FUNCTION void get_quad(const __local real* from, real* values) {
+#if COLS > 1 && REAL_SIZE == 4
+  const float4 all = *(const __local float4*)from;
+  values[0] = all.x, values[1] = all.y, values[2] = all.z, values[3] = all.w;
+#else
+  UNROLL
+  for (int k = 0; k < QUAD; k++) values[k] = from[k];
+#endif
+}
+
+FUNCTION void read_tile_line(const __local real* from, real* line) {
+  UNROLL
+  for (int k = 0; k < LINE; k += QUAD) get_quad(from + k, line + k);
+}
+
+FUNCTION void stage_quad(__local real* to, const __global uchar* from) {
+  real values[QUAD];
+  UNROLL
+  for (int k = 0; k < QUAD; k++) {
+    if (k % PACK(IN_SIZE) == 0) read_pack(from + k * IN_SIZE, IN_SIZE, values + k);
+  }
+  put_quad(to, values);
+}
+
+// The whole group fills TILE_ROWS rows of a tile from sample (left, top) on. The caller sets the barriers.
+FUNCTION void stage_tile(__local real* tile, const Source* in, long left, int top, int item) {
+  const int across = TILE_PITCH / QUAD;
+  if (left >= 0 && left + TILE_PITCH <= in->length && top >= 0 && top + TILE_ROWS <= in->height) {
+    const __global uchar* corner = in->data + top * in->pitch + left * IN_SIZE;
+    _Pragma("unroll 8") for (int round = 0; round < (across * TILE_ROWS + GROUP - 1) / GROUP; round++) {
+      const uint k = round * GROUP + item;
+      if (k < across * TILE_ROWS) stage_quad(tile + k * QUAD, corner + k / across * in->pitch + k % across * (QUAD * IN_SIZE));
+    }
+    return;
+  }
+  NO_UNROLL
+  for (int k = item; k < across * TILE_ROWS; k += GROUP) {
+    const long x = left + k % across * QUAD;
+    const long row = remap(top + k / across, in->height, in->border);
+    if (row >= 0 && x >= 0 && x + QUAD <= in->length) {
+      stage_quad(tile + k * QUAD, in->data + row * in->pitch + x * IN_SIZE);
+    } else {
+      NO_UNROLL
+      for (int i = 0; i < QUAD; i++) tile[k * QUAD + i] = sample_at(in, x + i, row);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+#include <clfilter/context.hpp>
+#include <clfilter/error.hpp>
+
+#include "context/device_choice.hpp"
+#include "context/transfer.hpp"
+#include "values/samples.hpp"
+
+namespace clfilter {
+namespace {
+
+Context open_context(const ContextOptions& options) {
+  std::string wanted = options.device;
+  if (wanted.empty()) wanted = detail::environment("CLFILTER_DEVICE");
+  if (wanted.empty()) wanted = "auto";
+  const bool automatic = detail::lower_case(wanted) == "auto";
+  Context context = detail::Access::make_context(detail::open_device(wanted), options);
+  if (automatic && context.device().kind == DeviceKind::reference && options.warn) {
+    options.warn(
+        "no OpenCL device was found, so the slower reference device is used; install your GPU's OpenCL driver, "
+        "or PoCL for the CPU (apt install pocl-opencl-icd)");
+  }
+  return context;
+}
+
+}  // namespace
+
+const Shape& DeviceImage::shape() const { return plane_->shape; }
+
+Context::Context(const ContextOptions& options) : Context(open_context(options)) {}
+
+const DeviceInfo& Context::device() const { return engine_->backend->info(); }
+
+Statistics Context::statistics() const {
+  return {engine_->programs.built(), engine_->programs.loaded(), engine_->memory.peak()};
+}
+
+std::vector<std::string> Context::schedules() const {
+  if (device().kind == DeviceKind::reference) return {};
+  const std::vector<std::string_view> names = detail::catalogue(engine_->backend->traits());
+  return {names.begin(), names.end()};
+}
+
+DeviceImage Context::allocate(const Shape& shape) const {
+  detail::require_valid(shape);
+  return detail::Access::make_image(*this, detail::Session(*engine_).allocate(shape));
+}
+
+DeviceImage Context::upload(ConstView image) const {
+  detail::Session session(*engine_);
+  return detail::Access::make_image(*this, detail::upload(session, image));
+}
+
+Image Context::download(const DeviceImage& image) const {
+  Image out(image.shape());
+  download(image, out);
+  return out;
+}
+
+void Context::download(const DeviceImage& image, View out) const {
+  if (to_string(out.shape()) != to_string(image.shape())) {
+    throw InvalidArgument(
+        detail::cat("an image of ", to_string(image.shape()), " does not fit a view of ", to_string(out.shape())));
+  }
+  detail::Session session(*engine_);
+  detail::download(session, detail::Access::plane(*engine_, image), out);
+}
+
+}  // namespace clfilter

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <clfilter/context.hpp>
+#include <clfilter/options.hpp>
+
+#include "context/memory_pool.hpp"
+#include "context/plane.hpp"
+#include "context/program_cache.hpp"
+#include "context/tuning_table.hpp"
+
+namespace clfilter::detail {
+
+/// What the copies of a Context, and its threads, share.
+class Engine {
+ public:
+  Engine(std::unique_ptr<Backend> opened, const ContextOptions& options);
+
+  /// A queue for one thread, until it is given back.
+  std::unique_ptr<Queue> take_queue();
+  void give_back(std::unique_ptr<Queue> queue);
+
+  /// Whether the drivers may still be called: not in a forked child, and not once they have shut down.
+  bool alive() const;
+
+  const std::unique_ptr<Backend> backend;
+  ProgramCache programs;
+  MemoryPool memory;
+  TuningTable tuning;
+
+ private:
+  int process_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Queue>> queues_;
+};
+
+/// The library's way into its public classes.
+struct Access {
+  static Context make_context(std::unique_ptr<Backend> backend, const ContextOptions& options);
+  static Engine& engine(const Context& context) { return *context.engine_; }
+
+  static DeviceImage make_image(const Context& context, Plane plane);
+  /// Throws if the image is of another context.
+  static const Plane& plane(const Engine& engine, const DeviceImage& image);
+
+  static const std::optional<ConstView>& host(const Operand& operand) { return operand.host_; }
+  static const std::optional<DeviceImage>& device(const Operand& operand) { return operand.device_; }
+
+  template <class Pipeline>
+  static auto& steps(Pipeline& pipeline) {
+    return pipeline.steps_;
+  }
+};
+
+}  // namespace clfilter::detail

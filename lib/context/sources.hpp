@@ -1,0 +1,57 @@
+// Device code as text: the .cl files, and the constants that the host puts before them.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "values/text.hpp"
+
+namespace clfilter::detail {
+
+/// Numbers for a program to be compiled with. Nothing but numbers can get into a program.
+class Constants {
+ public:
+  template <class Number>
+  Constants& set(const char* name, Number value) {
+    text_ += cat("#define ", name, " ", static_cast<long long>(value), "\n");
+    return *this;
+  }
+  Constants& set(const char* name, std::span<const int> values);
+  /// Exactly, as doubles or rounded to floats. The values are finite in that type.
+  Constants& set(const char* name, std::span<const double> values, bool as_double);
+  Constants& add(const Constants& more);
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+/// What to build.
+struct Recipe {
+  const char* entry;
+  /// In order, after dialect.cl, lanes.cl and plane.cl.
+  std::vector<const char*> files;
+  Constants constants;
+};
+
+class Sources {
+ public:
+  /// With an empty `folder`: CLFILTER_KERNEL_DIR, else the folder installed with the library, else, for a
+  /// program that was linked statically and moved away, the copy inside the library.
+  explicit Sources(std::filesystem::path folder);
+
+  std::string assemble(const Recipe& recipe) const;
+
+ private:
+  std::string read(const char* file) const;
+
+  std::filesystem::path folder_;
+};
+
+/// The file as it was when the library was built. cmake/embed.cmake generates this.
+std::string_view embedded_source(std::string_view file);
+
+}  // namespace clfilter::detail

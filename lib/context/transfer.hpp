@@ -1,0 +1,20 @@
+// Images between host and device.
+#pragma once
+
+#include "context/session.hpp"
+
+namespace clfilter::detail {
+
+/// A new plane with the image's pixels.
+Plane upload(Session& session, ConstView image);
+void download(Session& session, const Plane& plane, View out);
+
+/// The image's own memory as a plane, where the device can work in it.
+std::optional<Plane> share(Session& session, ConstView image, bool writable);
+/// Waits until the host sees what was written to a shared plane.
+void publish(Session& session, const Plane& shared);
+
+/// The image as a plane to read from: shared, or else uploaded. It must outlive the session's work.
+Plane bring(Session& session, ConstView image);
+
+}  // namespace clfilter::detail
