@@ -14,9 +14,16 @@ struct Plane {
   std::size_t start = 0;  ///< bytes before the first sample
   /// The bytes from the end of a row up to the pitch are this plane's to overwrite.
   bool padded = false;
+  /// Its alignment is not to be relied on.
+  bool unaligned = false;
 
   /// Whether schedules may move its rows 16 bytes at a time.
-  bool aligned() const { return start % 16 == 0 && pitch % 16 == 0 && (padded || shape.row_bytes() % 16 == 0); }
+  bool aligned() const { return !unaligned && start % 16 == 0 && pitch % 16 == 0 && (padded || shape.row_bytes() % 16 == 0); }
+
+  /// Whether both are whole buffers of the library's, with one layout.
+  bool is_like(const Plane& other) const {
+    return padded && other.padded && start == 0 && other.start == 0 && shape == other.shape && pitch == other.pitch;
+  }
 
   Plane crop(const Rect& area) const {
     Plane part = *this;
@@ -25,6 +32,12 @@ struct Plane {
     part.start += area.y * pitch + area.x * shape.pixel_bytes();
     part.padded = padded && area.x + area.width == shape.width;
     return part;
+  }
+
+  Plane loose() const {
+    Plane same = *this;
+    same.unaligned = true;
+    return same;
   }
 };
 

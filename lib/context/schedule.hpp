@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "backends/backend.hpp"
+#include "context/plane.hpp"
 #include "context/sources.hpp"
 
 namespace clfilter::detail {
@@ -40,6 +40,8 @@ struct Schedule {
   std::size_t group_rows() const { return static_cast<std::size_t>(rows) * group_y; }
   /// The samples of `size` bytes that one aligned access moves.
   int pack(std::size_t size) const;
+  /// Whether the planes are as aligned as its accesses.
+  bool suits(std::initializer_list<std::reference_wrapper<const Plane>> planes) const;
 
   /// For work that shares nothing between rows: one row a group.
   Schedule flattened() const;

@@ -5,15 +5,15 @@
 namespace clfilter::detail {
 namespace {
 
-/// Calls `piece(row, offset in the row, offset from `begin`, bytes)` for the samples among the bytes
+/// Calls `run(row, offset in the row, offset from `begin`, bytes)` for the samples among the bytes
 /// [begin, end) of a plane.
-template <class Piece>
-void for_each_piece(const Plane& plane, std::size_t begin, std::size_t end, Piece&& piece) {
+template <class Run>
+void for_each_run(const Plane& plane, std::size_t begin, std::size_t end, Run&& run) {
   for (std::size_t y = begin / plane.pitch; y * plane.pitch < end; ++y) {
     const std::size_t row = y * plane.pitch;
     const std::size_t first = std::max(begin, row);
     const std::size_t last = std::min(end, row + plane.shape.row_bytes());
-    if (first < last) piece(y, first - row, first - begin, last - first);
+    if (first < last) run(y, first - row, first - begin, last - first);
   }
 }
 
@@ -25,7 +25,7 @@ Plane upload(Session& session, ConstView image) {
   std::byte* staging = session.queue().staging();
   for (std::size_t begin = 0; begin < size; begin += Queue::staging_bytes) {
     const std::size_t end = std::min(size, begin + Queue::staging_bytes);
-    for_each_piece(plane, begin, end, [&](std::size_t y, std::size_t x, std::size_t at, std::size_t bytes) {
+    for_each_run(plane, begin, end, [&](std::size_t y, std::size_t x, std::size_t at, std::size_t bytes) {
       std::memcpy(staging + at, image.row(y) + x, bytes);
     });
     session.queue().write(*plane.buffer, begin, {staging, end - begin});
@@ -44,7 +44,7 @@ void download(Session& session, const Plane& plane, View out) {
   for (std::size_t begin = 0; begin < size; begin += Queue::staging_bytes) {
     const std::size_t end = std::min(size, begin + Queue::staging_bytes);
     session.queue().read(*plane.buffer, plane.start + begin, {staging, end - begin});
-    for_each_piece(plane, begin, end, [&](std::size_t y, std::size_t x, std::size_t at, std::size_t bytes) {
+    for_each_run(plane, begin, end, [&](std::size_t y, std::size_t x, std::size_t at, std::size_t bytes) {
       std::memcpy(out.row(y) + x, staging + at, bytes);
     });
   }

@@ -5,6 +5,7 @@
 #include <clfilter/image.hpp>
 #include <clfilter/kernel.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -77,6 +78,21 @@ void write_row(View image, std::size_t y, const Real* values) {
     auto* row = image.row<Sample>(y);
     for (std::size_t x = 0, n = image.shape().row_samples(); x < n; ++x) row[x] = to_sample<Sample>(values[x]);
   });
+}
+
+/// The most pixels that host code takes at a time, so that they stay in cache.
+constexpr std::size_t piece_pixels = 1024;
+
+/// Calls `body(piece, share done)` for pieces of one row, down one column of pieces after another.
+template <class Body>
+void for_each_piece(const Shape& shape, Body&& body) {
+  const auto total = static_cast<double>(shape.width * shape.height);
+  for (std::size_t x = 0; x < shape.width; x += piece_pixels) {
+    const std::size_t width = std::min(piece_pixels, shape.width - x);
+    for (std::size_t y = 0; y < shape.height; ++y) {
+      body(Rect{x, y, width, 1}, static_cast<double>(x * shape.height + (y + 1) * width) / total);
+    }
+  }
 }
 
 /// The position in [0, n) that `i` stands for under a border, or -1 for the border's constant.

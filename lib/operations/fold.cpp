@@ -1,0 +1,71 @@
+#include "operations/fold.hpp"
+
+#include "operations/apron.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// What a row of nothing but the border's constant folds to.
+double fold_of_constant(const Fold& across) {
+  const Border& border = across.footprint.border;
+  if (across.kind != Fold::Kind::sum) return border.value();
+  return visit_real(across.real, [&]<class Real>(Real) -> double {
+    auto value = static_cast<Real>(border.value());
+    const Shape pixel{1, 1, 1, across.real};
+    Real folded = 0;
+    fold_reference(nullptr, across, ConstView(&value, pixel), View(&folded, pixel));
+    return folded;
+  });
+}
+
+/// A separable fold as two, through an image in between. Up to Fold::longest_run that changes no bit.
+void run_split(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
+  const auto& [window, anchor, border] = fold.footprint;
+  const bool sum = fold.kind == Fold::Kind::sum;
+  const auto order = [&](int taps) { return sum && taps > Fold::longest_run ? Fold::Order::compensated : Fold::Order::chained; };
+  const auto middle = fold.weights.begin() + (sum ? window.width : 0);
+
+  const Fold across{fold.kind, order(window.width), {{window.width, 1}, {anchor.x, 0}, border}, fold.real, {fold.weights.begin(), middle}};
+  const Border beyond = border.mode() == Border::zero ? Border::constant(fold_of_constant(across)) : border;
+  const Fold down{fold.kind,  order(window.height), {{1, window.height}, {0, anchor.y}, beyond}, fold.real, {middle, fold.weights.end()},
+                  fold.scale, fold.offset};
+  const Plane between = session.allocate({out.shape.width, in.shape.height, in.shape.channels, sum ? fold.real : in.shape.type});
+  run_fold(session, across, in, between);
+  run_fold(session, down, between, out);
+}
+
+/// Tall enough that the rows that two strips both read matter little, and short enough to share the work out.
+std::size_t strip_rows(const Session& session, const Fold& fold, const Schedule& schedule, const Shape& out) {
+  const std::size_t across = divide_up(out.row_samples(), schedule.group_length());
+  const std::size_t down = divide_up(2 * std::max<std::size_t>(session.device().compute_units, 1), across);
+  const std::size_t tall = std::max(128, 16 * fold.footprint.window.height);
+  return round_up(divide_up(out.height, std::max(down, divide_up(out.height, tall))), schedule.rows);
+}
+
+}  // namespace
+
+void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
+  if (fold.always_split()) return run_split(session, fold, in, out);
+  if (session.on_reference()) return fold_reference(&session, fold, host_view(in), host_view(out));
+  const Task task = fold_task(session, fold, in, out);
+  const std::optional<Choice> choice = fold.order == Fold::Order::separable ? session.try_choose(task) : session.choose(task);
+  if (!choice) return run_split(session, fold, in, out);
+
+  const Schedule& schedule = choice->schedule;
+  const bool from_buffer = fold.kind == Fold::Kind::sum && !built_in_weights(fold, schedule);
+  const auto weights = from_buffer ? session.upload(fold.weights, fold.real) : nullptr;
+  std::optional<Apron> apron;
+  if (schedule.method == Method::walk) apron.emplace(session, fold.real, fold.footprint, schedule, in, out.shape);
+  Arguments arguments = apron ? apron->input() : bordered_input(fold.real, in, fold.footprint.border);
+  arguments.plane(out).buffer(weights).real(fold.scale).real(fold.offset);
+
+  Grid grid = Grid::over(out, schedule, schedule.method == Method::direct ? 8.0 * fold.footprint.area() : fold.taps());
+  if (schedule.method == Method::strip) {
+    const std::size_t rows = strip_rows(session, fold, schedule, out.shape);
+    grid.down = divide_up(out.shape.height, rows);
+    arguments.int32(rows);
+  }
+  session.launch(*choice, grid, arguments);
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,47 @@
+// Weighted sums, minima and maxima of windows. cl/fold.cl defines their arithmetic.
+#pragma once
+
+#include "operations/footprint.hpp"
+
+namespace clfilter::detail {
+
+struct Fold {
+  enum class Kind { sum, minimum, maximum };
+  enum class Order { chained, by_rows, separable, compensated };
+
+  /// The longest run of taps that one running total takes accurately.
+  static constexpr int longest_run = 127;
+
+  int side() const { return std::max(footprint.window.width, footprint.window.height); }
+  /// The work for a sample.
+  int taps() const { return order == Order::separable ? footprint.window.width + footprint.window.height : footprint.area(); }
+  /// Whether it runs as a pass across and a pass down on every device.
+  bool always_split() const { return order == Order::separable && side() > longest_run; }
+
+  Kind kind;
+  Order order;
+  Footprint footprint;
+  SampleType real;
+  /// Exact in `real`, as are `scale` and `offset`. If separable: the row's, then the column's.
+  std::vector<double> weights{};
+  double scale = 1;
+  double offset = 0;
+  /// It runs many times, so that a program with the weights built in pays.
+  bool repeated = false;
+};
+
+/// Under `keep` it leaves the rim to the caller.
+void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& out);
+/// `session`, if given, hears of the progress.
+void fold_reference(Session* session, const Fold& fold, ConstView in, View out);
+
+/// The constants and files of a fold's arithmetic, to which a schedule adds its own.
+Recipe fold_recipe(const Fold& fold, const Margins& margins, bool built_in_weights, const Plane& in, const Plane& out);
+/// The class of work, as in "separable-7-u8".
+std::string fold_task_name(const Fold& fold, SampleType in);
+
+/// The task for run_fold(), whose programs take the weights from a buffer where `built_in_weights()` says not.
+Task fold_task(const Session& session, const Fold& fold, const Plane& in, const Plane& out);
+bool built_in_weights(const Fold& fold, const Schedule& schedule);
+
+}  // namespace clfilter::detail

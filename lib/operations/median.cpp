@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include "operations/apron.hpp"
+#include "operations/arithmetic.hpp"
+#include "operations/median_network.hpp"
+#include "operations/steps.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+template <class Real>
+void median_reference(Session& session, const Footprint& footprint, ConstView in, View out) {
+  const Window window = footprint.window;
+  const std::size_t channels = in.shape().channels;
+  std::vector<IntegerOf<Real>> keys(footprint.area());
+  for_each_piece(out.shape(), [&](const Rect& piece, double done) {
+    const std::size_t pixels = piece.width + window.width - 1;
+    std::vector<Real> lines(window.height * pixels * channels);
+    for (int j = 0; j < window.height; ++j) {
+      read_bordered(in, footprint.border, static_cast<Index>(piece.x) - footprint.anchor.x,
+                    static_cast<Index>(piece.y) + j - footprint.anchor.y, pixels, &lines[j * pixels * channels]);
+    }
+    std::vector<Real> medians(piece.width * channels);
+    for (std::size_t x = 0; x < medians.size(); ++x) {
+      auto key = keys.begin();
+      for (int j = 0; j < window.height; ++j) {
+        for (int i = 0; i < window.width; ++i) *key++ = to_key(lines[(j * pixels + i) * channels + x]);
+      }
+      std::ranges::nth_element(keys, keys.begin() + footprint.area() / 2);
+      medians[x] = from_key<Real>(keys[footprint.area() / 2]);
+    }
+    write_row(out.crop(piece), 0, medians.data());
+    session.advance(8.0 * static_cast<double>(medians.size() * keys.size()), done);
+  });
+}
+
+class MedianPass final : public Pass {
+ public:
+  MedianPass(SampleType real, const Footprint& footprint, std::optional<MedianNetwork> network)
+      : Pass({.name = "median", .reach = footprint.reach()}), real_(real), footprint_(footprint), network_(std::move(network)) {}
+
+  void run(Session& session, const Plane& in, const Plane& out, const Placement&) override {
+    if (session.on_reference()) {
+      visit_real(real_, [&]<class Real>(Real) { median_reference<Real>(session, footprint_, host_view(in), host_view(out)); });
+    } else {
+      launch(session, in, out);
+    }
+    keep_rim(session, real_, footprint_, in, out);
+  }
+
+ private:
+  std::optional<Variant> variant(const Schedule& given, const Plane& in, const Plane& out) const {
+    const Schedule schedule = footprint_.window.height == 1 ? given.flattened() : given;
+    const bool walks = schedule.method == Method::walk;
+    constexpr std::size_t most_places = 4096;
+    const bool fits = network_ && network_->exchanges.size() * schedule.rows * schedule.cols <= most_places;
+    if (!(walks ? fits : schedule.method == Method::direct) || !schedule.suits({in, out})) return {};
+    const Margins margins(footprint_, in.shape.channels, schedule.pack(size_of(in.shape.type)));
+    Constants constants = window_constants(footprint_, margins, in, out);
+    if (walks) {
+      constants.set("NETWORK", network_->exchanges).set("NETWORK_LENGTH", network_->exchanges.size());
+      constants.set("NETWORK_RESULT", network_->result);
+    }
+    return Variant{schedule, {"median", {"border.cl", "window.cl", "median.cl"}, constants}};
+  }
+
+  void launch(Session& session, const Plane& in, const Plane& out) const {
+    const int area = footprint_.area();
+    const char* size = area <= 9 ? "3" : area <= 25 ? "5" : "large";
+    const Choice choice = session.choose({.name = cat("median-", size, "-", to_string(in.shape.type)),
+                                          .real = real_,
+                                          .vector = {"walk-vx4-64", "direct-vx1-64"},
+                                          .roomy = {"walk-4x4-32x4"},
+                                          .scalar = {"walk-1x4-64x2", "direct-1x1-64x4"},
+                                          .variant = [&](const Schedule& schedule) { return variant(schedule, in, out); }});
+    std::optional<Apron> apron;
+    if (choice.schedule.method == Method::walk) apron.emplace(session, real_, footprint_, choice.schedule, in, out.shape);
+    Arguments arguments = apron ? apron->input() : bordered_input(real_, in, footprint_.border);
+    const double rounds = apron ? 2 : 8.0 * static_cast<double>(size_of(in.shape.type));
+    session.launch(choice, Grid::over(out, choice.schedule, 8 * rounds * area), arguments.plane(out));
+  }
+
+  SampleType real_;
+  Footprint footprint_;
+  std::optional<MedianNetwork> network_;
+};
+
+class MedianStep final : public Step {
+ public:
+  MedianStep(Window window, const RankOptions& options) : footprint_(Footprint::of(window, options.anchor, options.border)) {
+    if (footprint_.area() > 1 && footprint_.area() <= 64) network_.emplace(window);
+  }
+
+  void plan(Plan& plan, std::optional<SampleType> out) const override {
+    plan.admit(footprint_.border);
+    plan.add(std::make_shared<MedianPass>(plan.real, footprint_, network_), out.value_or(plan.shape.type));
+  }
+
+ private:
+  Footprint footprint_;
+  std::optional<MedianNetwork> network_;
+};
+
+}  // namespace
+
+SharedStep make_median(Window window, const RankOptions& options) { return std::make_shared<MedianStep>(window, options); }
+
+}  // namespace clfilter::detail
