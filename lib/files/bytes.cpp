@@ -66,25 +66,36 @@ bool write_new(const fs::path& temporary, std::initializer_list<Bytes> parts) {
 }  // namespace
 
 std::string read_file(const fs::path& path, std::size_t limit) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return read_file(path, [limit](std::string_view) { return limit; });
+}
+
+std::string read_file(const fs::path& path, const std::function<std::size_t(std::string_view)>& limit_of) {
+  // Standard input cannot be opened by its name where it is a socket.
+  const Descriptor file(path == "/dev/stdin" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (file < 0 || fstat(file, &status) != 0) fail_on(path, "read");
-  const auto require_within_limit = [&](std::size_t size) {
-    if (size > limit) throw FileError(cat(path.string(), ": the file is larger than the limit of ", limit >> 20, " MiB"));
-  };
-  require_within_limit(status.st_size);
 
-  std::string contents(status.st_size + 1, '\0');
-  for (std::size_t filled = 0;;) {
-    if (filled == contents.size()) contents.resize(std::min(2 * filled + 65536, limit + 1));
-    const ssize_t count = read(file, contents.data() + filled, contents.size() - filled);
-    if (count < 0 && errno != EINTR) fail_on(path, "read");
-    if (count == 0) {
-      contents.resize(filled);
-      return contents;
+  std::string contents;
+  /// Reads on until there are `size` bytes, and says whether the file had so many.
+  const auto fill = [&](std::size_t size) {
+    std::size_t filled = contents.size();
+    contents.resize(size);
+    for (ssize_t count = 1; count != 0 && filled < size;) {
+      count = read(file, contents.data() + filled, size - filled);
+      if (count < 0 && errno != EINTR) fail_on(path, "read");
+      if (count > 0) filled += count;
     }
-    if (count > 0) require_within_limit(filled += count);
+    contents.resize(filled);
+    return filled == size;
+  };
+
+  bool more = fill(4096);
+  const std::size_t limit = limit_of(contents);
+  for (std::size_t size = status.st_size; std::max(size, contents.size()) <= limit; size = std::min(2 * contents.size(), limit)) {
+    if (!more) return contents;
+    more = fill(std::max(size, contents.size()) + 1);
   }
+  throw FileError(cat(path.string(), ": the file is larger than the limit of ", limit >> 20, " MiB"));
 }
 
 void replace_file(const fs::path& path, std::initializer_list<Bytes> parts) {

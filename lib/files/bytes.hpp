@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +18,8 @@ inline Bytes as_bytes(std::string_view text) { return std::as_bytes(std::span(te
 
 /// Refuses a file of more than `limit` bytes before it reads it. A pipe is read up to the limit.
 std::string read_file(const std::filesystem::path& path, std::size_t limit);
+/// Likewise, with a limit that depends on the file's first bytes.
+std::string read_file(const std::filesystem::path& path, const std::function<std::size_t(std::string_view)>& limit_of);
 
 /// Writes `parts` beside the file and renames them onto it, so that it is always whole, old or new.
 /// A link is followed, an existing file's permissions are kept, and a pipe or a device is written directly.

@@ -1,0 +1,51 @@
+// The image formats. A decoder's FileError gives the cause, and its caller adds the file's name.
+#pragma once
+
+#include <clfilter/files.hpp>
+
+#include "files/bytes.hpp"
+
+namespace clfilter::detail {
+
+/// Of a picture. A .npy array is limited by its file's size alone.
+constexpr std::size_t most_file_pixels = std::size_t{1} << 30;
+
+/// Refuses a declared size beyond the limit, or beyond the `most_held` pixels that the file's data could give.
+void require_believable(std::size_t width, std::size_t height, std::size_t most_held);
+
+Image decode_png(Bytes file);
+std::vector<std::byte> encode_png(const Image& image, int compression);
+/// Checks that the file is whole, chunk by chunk, and gives its colour and resolution chunks.
+std::vector<std::byte> walk_png_chunks(Bytes file);
+
+Image decode_jpeg(Bytes file);
+std::vector<std::byte> encode_jpeg(const Image& image, int quality);
+
+/// 1 to 8, from the contents of an APP1 marker. 1, which is upright, where they do not say.
+int exif_orientation(Bytes app1);
+Image make_upright(Image image, int orientation);
+
+Image decode_pnm(Bytes file);
+
+/// With `any_number`, signed and wide integers are taken too, and become f64.
+Image decode_npy(Bytes file, bool any_number = false);
+/// What stands before the samples.
+std::string npy_header(const Image& image);
+inline bool is_npy(std::string_view head) { return head.starts_with("\x93NUMPY"); }
+
+bool is_bmp_or_tga(Bytes head);
+Image decode_bmp_or_tga(Bytes file);
+/// PNG of 8 bits, BMP or TGA, of less than `most_stb_bytes`.
+std::vector<std::byte> encode_with_stb(Format format, const Image& image, int compression);
+constexpr std::size_t most_stb_bytes = std::size_t{1} << 30;
+
+template <class Number>
+Number read_number(Bytes bytes, std::size_t at, bool big_endian) {
+  Number value = 0;
+  for (std::size_t k = 0; k < sizeof value; ++k) {
+    value = static_cast<Number>(value << 8 | std::to_integer<Number>(bytes[at + (big_endian ? k : sizeof value - 1 - k)]));
+  }
+  return value;
+}
+
+}  // namespace clfilter::detail

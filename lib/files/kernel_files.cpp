@@ -1,0 +1,111 @@
+// Where a kernel comes from: a preset, a file or text.
+
+#include <clfilter/error.hpp>
+
+#include "files/codecs.hpp"
+#include "files/kernel_text.hpp"
+#include "values/samples.hpp"
+#include "values/text.hpp"
+
+namespace clfilter {
+namespace detail {
+namespace {
+
+constexpr std::size_t most_kernel_bytes = std::size_t{32} << 20;
+
+std::optional<Kernel> preset_of(std::string_view text) {
+  const std::string lower = lower_case(trim(text));
+  if (lower == "sobel-x") return Kernel::sobel_x();
+  if (lower == "sobel-y") return Kernel::sobel_y();
+  if (lower == "laplacian") return Kernel::laplacian();
+  if (lower == "sharpen") return Kernel::sharpen();
+  if (lower == "emboss") return Kernel::emboss();
+  if (lower.starts_with("box:")) return Kernel::box(parse_window(lower.substr(4)));
+  if (lower.starts_with("ones:")) return Kernel::ones(parse_window(lower.substr(5)));
+  if (!lower.starts_with("gaussian:")) return std::nullopt;
+  const auto parts = split(std::string_view(lower).substr(9), ',');
+  const auto sigma = to_number<double>(parts[0]);
+  if (!sigma || parts.size() > 2) throw InvalidArgument(cat(in_quotes(text), " is not gaussian:SIGMA or gaussian:SIGMA,SIZE"));
+  return parts.size() == 1 ? Kernel::gaussian(*sigma) : Kernel::gaussian(*sigma, parse_window(parts[1]));
+}
+
+Kernel kernel_of_array(const Image& array) {
+  const Shape& shape = array.shape();
+  if (shape.channels != 1 || shape.width > 65535 || shape.height > 1025) {
+    throw FileError(cat("weights are an array of N or H x W, up to 1025 a side, but this is ", to_string(shape)));
+  }
+  std::vector<double> weights(shape.width * shape.height);
+  for (std::size_t y = 0; y < shape.height; ++y) read_row(array, y, &weights[y * shape.width]);
+  return {Window(static_cast<int>(shape.width), static_cast<int>(shape.height)), std::move(weights)};
+}
+
+/// Whether text that is no file was meant as a name, and not as weights.
+bool looks_like_a_name(const std::string& text) {
+  const std::string extension = std::filesystem::path(text).extension().string();
+  const bool has_extension = extension.size() > 2 && lower_case(extension).find_first_not_of(".abcdefghijklmnopqrstuvwxyz") == std::string::npos;
+  const bool one_word = text.find_first_of(" \t\n,;[{") == std::string::npos;
+  return has_extension || (one_word && text.find_first_not_of("0123456789+-./eEfFxX:") != std::string::npos);
+}
+
+}  // namespace
+}  // namespace detail
+
+Window parse_window(std::string_view text) {
+  const std::string lower = detail::lower_case(text);
+  const auto sides = detail::split(lower, 'x');
+  const auto width = detail::to_number<int>(sides.front());
+  const auto height = detail::to_number<int>(sides.back());
+  if (!width || !height || sides.size() > 2) {
+    throw InvalidArgument(detail::cat(detail::in_quotes(text), " is not a window's size; write N or WxH, as in 5 or 7x3"));
+  }
+  detail::require_valid(Window(*width, *height));
+  return {*width, *height};
+}
+
+Kernel parse_kernel(std::string_view text) {
+  if (auto preset = detail::preset_of(text)) return *preset;
+  try {
+    return detail::read_kernel_text(text, detail::TextOrigin::argument);
+  } catch (const detail::TextFault& fault) {
+    throw InvalidArgument(detail::cat("the weights ", detail::in_quotes(text), fault.line > 1 ? detail::cat(", line ", fault.line) : "", ": ", fault.cause));
+  }
+}
+
+Kernel read_kernel(const std::filesystem::path& path) {
+  using namespace detail;
+  const std::string file = read_file(path, most_kernel_bytes);
+  const std::string extension = lower_case(path.extension().string());
+  try {
+    if (is_npy(file)) return kernel_of_array(decode_npy(as_bytes(file), true));
+    return read_kernel_text(file, extension == ".con" || extension == ".mat" ? TextOrigin::libvips_file : TextOrigin::file);
+  } catch (const TextFault& fault) {
+    throw FileError(cat(path.string(), fault.line > 0 ? cat(", line ", fault.line) : "", ": ", fault.cause));
+  } catch (const Error& error) {
+    throw FileError(cat(path.string(), ": ", error.what()));
+  }
+}
+
+Kernel load_kernel(const std::string& preset_file_or_text) {
+  const std::string& text = preset_file_or_text;
+  if (auto preset = detail::preset_of(text)) return *preset;
+  if (std::error_code not_a_path; std::filesystem::exists(text, not_a_path)) return read_kernel(text);
+  if (!detail::looks_like_a_name(text)) return parse_kernel(text);
+  throw FileError(detail::cat(text, ": no such kernel file or preset; the presets are gaussian:SIGMA[,SIZE], box:N, ones:N, "
+                                    "sobel-x, sobel-y, laplacian, sharpen and emboss"));
+}
+
+std::string to_string(const Kernel& kernel) {
+  using detail::cat;
+  std::vector<std::string> cells;
+  std::size_t widest = 0;
+  for (const double weight : kernel.weights()) widest = std::max(widest, cells.emplace_back(cat(weight)).size());
+  std::string text = cat(kernel.size().width, "x", kernel.size().height, "+", kernel.anchor().x, "+", kernel.anchor().y, ":");
+  for (std::size_t k = 0; k < cells.size(); ++k) {
+    text += cat(k % kernel.size().width == 0 ? "\n" : " ", std::string(widest - cells[k].size(), ' '), cells[k]);
+  }
+  if (kernel.scale() != 1) text += cat("\n* ", kernel.scale());
+  if (kernel.offset() != 0) text += cat("\n+ ", kernel.offset());
+  return text + "\n";
+}
+
+}  // namespace clfilter

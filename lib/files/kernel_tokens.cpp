@@ -1,0 +1,144 @@
+#include "files/kernel_tokens.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "values/text.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+constexpr std::string_view token_symbols = ",;[]{}()/*=:";
+constexpr std::size_t most_weights = std::size_t{1025} * 1025;
+
+std::optional<double> number_of(std::string_view word) {
+  if (word.starts_with("+-")) return std::nullopt;
+  if (const auto value = to_number<double>(word)) return value;
+  const bool suffixed = word.ends_with('f') || word.ends_with('F');
+  return suffixed ? to_number<double>(word.substr(0, word.size() - 1)) : std::nullopt;
+}
+
+/// The length of the comment that `text` starts with.
+std::size_t comment_length(std::string_view text) {
+  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
+  const bool to_line_end = text[0] == '#' || text[0] == '%' || text.starts_with("//");
+  return to_line_end ? std::min(text.find_first_of("\r\n"), text.size()) : 0;
+}
+
+}  // namespace
+
+bool Token::has_letter() const {
+  return kind == Kind::word && std::ranges::any_of(text, [](unsigned char c) { return c >= 128 || ((c | 32) >= 'a' && (c | 32) <= 'z'); });
+}
+
+std::string plain_text(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') != std::string_view::npos) {
+    throw TextFault{0, "the file is UTF-16 or binary; save it as UTF-8 text"};
+  }
+  constexpr std::array<std::pair<std::string_view, char>, 10> spellings{
+      {{"\r\n", '\n'}, {"\r", '\n'}, {"\uFEFF", ' '}, {"\u2212", '-'}, {"\u2013", '-'}, {"\u00A0", ' '}, {"\u2009", ' '},
+       {"\u202F", ' '}, {"\u00D7", 'x'}, {"\x1A", ' '}}};
+  std::string plain;
+  while (!text.empty()) {
+    if (const std::size_t length = comment_length(text); length > 0) {
+      plain += cat(" ", std::string(std::ranges::count(text.substr(0, length), '\n'), '\n'));
+      text.remove_prefix(length);
+      continue;
+    }
+    const bool ordinary = text[0] == '\n' || (text[0] >= ' ' && text[0] <= '~');
+    const auto* spelling = ordinary ? spellings.end() : std::ranges::find_if(spellings, [&](const auto& s) { return text.starts_with(s.first); });
+    plain += spelling != spellings.end() ? spelling->second : text[0];
+    text.remove_prefix(spelling != spellings.end() ? spelling->first.size() : 1);
+  }
+  return plain;
+}
+
+std::vector<Token> tokenize(std::string_view plain) {
+  const auto is_space = [](char c) { return c == ' ' || c == '"' || (c >= '\t' && c <= '\r'); };
+  const auto is_symbol = [](char c) { return token_symbols.find(c) != std::string_view::npos; };
+  std::vector<Token> tokens;
+  std::size_t numbers = 0;
+  for (int line = 1; !plain.empty();) {
+    std::size_t length = 1;
+    if (plain[0] == '\n') {
+      ++line;
+    } else if (is_symbol(plain[0])) {
+      tokens.push_back({Token::Kind::symbol, line, plain.substr(0, 1)});
+    } else if (!is_space(plain[0])) {
+      while (length < plain.size() && !is_space(plain[length]) && !is_symbol(plain[length])) ++length;
+      const std::optional<double> value = number_of(plain.substr(0, length));
+      tokens.push_back({value ? Token::Kind::number : Token::Kind::word, line, plain.substr(0, length), value.value_or(0)});
+      ++numbers;
+    }
+    // A fraction, or a number with a decimal comma, is two numbers here.
+    if (numbers > 2 * most_weights + 1024 || tokens.size() > 4 * most_weights + 8192) {
+      throw TextFault{line, "there are more weights than the limit of 1025 x 1025"};
+    }
+    plain.remove_prefix(length);
+  }
+  return tokens;
+}
+
+Tokens first_line(Tokens tokens) {
+  return {tokens.begin(), std::ranges::find_if(tokens, [&](const Token& token) { return token.line != tokens[0].line; })};
+}
+
+void refuse(const Token& stray) {
+  if (stray.text == "..." || stray.text == "\u2026") {
+    throw TextFault{stray.line, "'...' stands for weights that were left out; save all of them, as numpy.savetxt does"};
+  }
+  throw TextFault{stray.line, cat(in_quotes(stray.text), " is not a weight; remove it, or put # before a comment")};
+}
+
+double take_weight(Tokens& tokens) {
+  const Token& first = tokens[0];
+  if (!first.is_number()) refuse(first);
+  const bool fraction = tokens.size() > 2 && tokens[1].is("/") && tokens[2].is_number() && tokens[2].line == first.line;
+  const double value = fraction ? first.value / tokens[2].value : first.value;
+  if (!std::isfinite(value) || (fraction && !std::isfinite(tokens[2].value))) {
+    throw TextFault{first.line, cat("the weight ", in_quotes({first.text.begin(), tokens[fraction ? 2 : 0].text.end()}), " is not finite")};
+  }
+  tokens = tokens.subspan(fraction ? 3 : 1);
+  return value;
+}
+
+std::vector<Row> take_rows(Tokens tokens, std::string_view row_ends) {
+  const bool by_lines = row_ends.find('\n') != std::string_view::npos;
+  std::vector<Row> rows;
+  bool open = false;
+  int separators = 0;
+  for (int line = 0; !tokens.empty();) {
+    const Token& token = tokens[0];
+    if (token.is(row_ends) || (by_lines && token.line != line)) {
+      open = false;
+      separators = 0;
+    }
+    line = token.line;
+    if (token.is(",;") || token.is(row_ends)) {
+      separators += token.is(row_ends) ? 0 : 1;
+      tokens = tokens.subspan(1);
+      continue;
+    }
+    if (separators > (open ? 1 : 0)) throw TextFault{line, "a cell is empty; write 0 for no weight"};
+    if (!open) rows.push_back({line});
+    rows.back().values.push_back(take_weight(tokens));
+    open = true;
+    separators = 0;
+  }
+  return rows;
+}
+
+Kernel kernel_of(std::span<const Row> rows) {
+  if (rows.empty()) throw TextFault{0, "there are no weights; write rows of numbers, such as 1 2 1"};
+  std::vector<double> weights;
+  for (const Row& row : rows) {
+    if (row.values.size() != rows[0].values.size()) {
+      throw TextFault{row.line, cat("the rows are ragged: this one has ", row.values.size(), " weights, and the one on line ",
+                                    rows[0].line, " has ", rows[0].values.size())};
+    }
+    weights.insert(weights.end(), row.values.begin(), row.values.end());
+  }
+  return {Window(static_cast<int>(rows[0].values.size()), static_cast<int>(rows.size())), std::move(weights)};
+}
+
+}  // namespace clfilter::detail
