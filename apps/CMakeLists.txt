@@ -1,0 +1,16 @@
+find_package(CLI11 2.1 REQUIRED)
+
+# The programs see the library's public headers alone.
+add_library(clfilter_apps STATIC common/arguments.cpp common/check_cases.cpp common/samples.cpp)
+target_include_directories(clfilter_apps PUBLIC .)
+target_link_libraries(clfilter_apps PUBLIC clfilter::clfilter nlohmann_json::nlohmann_json Threads::Threads PRIVATE CLI11::CLI11)
+
+file(GLOB sources CONFIGURE_DEPENDS command/*.cpp)
+add_executable(clfilter_command ${sources})
+set_target_properties(clfilter_command PROPERTIES OUTPUT_NAME clfilter)
+target_link_libraries(clfilter_command PRIVATE clfilter_apps)
+
+if(NOT SKBUILD)
+  add_executable(clfilter-benchmark benchmark/cases.cpp benchmark/main.cpp benchmark/measure.cpp)
+  target_link_libraries(clfilter-benchmark PRIVATE clfilter_apps)
+endif()

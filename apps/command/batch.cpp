@@ -1,0 +1,93 @@
+#include <sys/stat.h>
+
+#include <atomic>
+#include <map>
+
+#include "command/job.hpp"
+#include "command/terminal.hpp"
+
+namespace clfilter::apps {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The same for all names of one file.
+std::optional<std::pair<dev_t, ino_t>> identity_of(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return std::pair(status.st_dev, status.st_ino);
+}
+
+/// Without an extension given, it keeps the input's, or takes .png for one that cannot be written.
+fs::path output_name(const fs::path& in, const std::string& extension) {
+  fs::path name = in.filename();
+  if (!extension.empty()) return name.replace_extension(extension);
+  try {
+    format_of(name);
+    return name;
+  } catch (const InvalidArgument&) {
+    return name.replace_extension(".png");
+  }
+}
+
+std::vector<fs::path> name_outputs(const Arguments& arguments, const fs::path& folder, const std::string& extension) {
+  std::vector<std::string> all_read = arguments.files;
+  for (const Given& given : arguments.options) {
+    if (given.name == "--add" || given.name == "--matmul" || given.name == "--kernel" || given.name == "--stencil") all_read.push_back(given.value);
+  }
+  std::map<std::pair<dev_t, ino_t>, std::string> inputs;
+  for (const std::string& name : all_read) {
+    if (const auto identity = identity_of(name)) inputs.emplace(*identity, name);
+  }
+
+  std::vector<fs::path> outputs;
+  std::map<fs::path, std::string> sources;
+  for (const std::string& in : arguments.files) {
+    if (in == "-") throw UsageError("--out-dir needs inputs with names, not standard input");
+    const fs::path out = folder / output_name(in, extension);
+    if (const auto [other, fresh] = sources.emplace(out, in); !fresh) {
+      throw UsageError(words(other->second, " and ", in, " would both become ", out.string(), "; rename one, or run them apart"));
+    }
+    // A name such as new/../photos leads to an input only once its folders are made.
+    for (const auto& identity : {identity_of(out), identity_of(out.lexically_normal())}) {
+      if (!identity || !inputs.contains(*identity)) continue;
+      throw UsageError(words(out.string(), " would replace the input ", inputs[*identity], "; choose another --out-dir"));
+    }
+    outputs.push_back(out);
+  }
+  return outputs;
+}
+
+}  // namespace
+
+int run_batch(const Arguments& arguments, const fs::path& folder, const std::string& extension) {
+  const std::vector<fs::path> outputs = name_outputs(arguments, folder, extension);
+  const Job job(arguments);
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw FileError(words(folder.string(), ": cannot make the folder: ", error.message()));
+
+  ProgressBar bar(words(outputs.size(), " files"));
+  std::atomic<std::size_t> next = 0;
+  std::atomic<double> done = 0;
+  std::atomic<bool> failed = false;
+  // Each thread takes a file from end to end, so that the stages overlap and one image a thread is in memory.
+  const auto work = [&] {
+    const auto count = static_cast<double>(outputs.size());
+    for (std::size_t k = 0; (k = next++) < outputs.size(); bar.show((done += 1) / count)) {
+      try {
+        job.run(arguments.files[k], outputs[k], format_of(outputs[k]), [&](double part) { bar.show((done + part) / count); });
+      } catch (const Error& fault) {
+        job.context();  // Without a device, the whole batch ends with one message.
+        say(fault.what());
+        failed = true;
+      }
+    }
+  };
+  std::vector<std::future<void>> threads(std::min<std::size_t>(outputs.size(), std::clamp(std::thread::hardware_concurrency(), 2U, 8U)));
+  for (auto& thread : threads) thread = std::async(std::launch::async, work);
+  for (auto& thread : threads) thread.get();
+  return failed ? 1 : 0;
+}
+
+}  // namespace clfilter::apps

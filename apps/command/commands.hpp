@@ -1,0 +1,23 @@
+// The forms of the command. Each gives the exit status, or throws.
+#pragma once
+
+#include <clfilter/clfilter.hpp>
+
+#include "common/arguments.hpp"
+#include "common/table.hpp"
+
+namespace clfilter::apps {
+
+using Words = std::span<const std::string>;
+
+int filter_command(Words line);
+int devices_command(Words line);
+int kernel_command(Words line);
+int check_command(Words line);
+int tune_command(Words line);
+
+inline Option device_option() {
+  return {"--device", "D", "auto, an id from 'clfilter devices', or part of a name (also CLFILTER_DEVICE)"};
+}
+
+}  // namespace clfilter::apps

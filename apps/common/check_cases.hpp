@@ -1,0 +1,19 @@
+// The jobs by which devices are compared. A case's name stands for its input and options in every release.
+#pragma once
+
+#include <clfilter/clfilter.hpp>
+
+namespace clfilter::apps {
+
+struct CheckCase {
+  std::string name;  ///< OPERATION/VARIANT/TYPE/SIZE/BORDER
+  Image input;
+  Pipeline pipeline;
+  SampleType out;
+  /// It also runs under each of the device's schedules that can do it.
+  bool every_schedule;
+};
+
+std::vector<CheckCase> check_cases();
+
+}  // namespace clfilter::apps

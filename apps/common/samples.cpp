@@ -1,0 +1,89 @@
+#include "common/samples.hpp"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <iomanip>
+#include <sstream>
+
+namespace clfilter::apps {
+namespace {
+
+/// Knuth's linear congruential generator. The standard's distributions differ between libraries.
+std::uint32_t next_random(std::uint64_t& state) {
+  state = state * 6364136223846793005U + 1442695040888963407U;
+  return state >> 32;
+}
+
+double sample_at(const Image& image, std::size_t k) {
+  switch (image.shape().type) {
+    case SampleType::u8:
+      return image.row<std::uint8_t>(0)[k];
+    case SampleType::u16:
+      return image.row<std::uint16_t>(0)[k];
+    case SampleType::f32:
+      return image.row<float>(0)[k];
+    default:
+      return image.row<double>(0)[k];
+  }
+}
+
+std::size_t count_samples(const Shape& shape) { return shape.row_samples() * shape.height; }
+
+template <class Sample>
+void fill_randomly(Image& image, std::uint64_t state, double unit) {
+  auto* samples = image.row<Sample>(0);
+  for (std::size_t k = 0, count = count_samples(image.shape()); k < count; ++k) samples[k] = static_cast<Sample>(next_random(state) * unit);
+}
+
+}  // namespace
+
+Image random_image(const Shape& shape, unsigned seed) {
+  Image image(shape);
+  if (shape.type == SampleType::u8) fill_randomly<std::uint8_t>(image, seed, 0x1p-24);
+  if (shape.type == SampleType::u16) fill_randomly<std::uint16_t>(image, seed, 0x1p-16);
+  if (shape.type == SampleType::f32) fill_randomly<float>(image, seed, 0x1p-24);
+  if (shape.type == SampleType::f64) fill_randomly<double>(image, seed, 0x1p-24);
+  return image;
+}
+
+Kernel random_kernel(Window size) {
+  std::vector<double> weights(static_cast<std::size_t>(size.width) * size.height);
+  std::uint64_t state = weights.size();
+  double sum = 0;
+  for (double& weight : weights) sum += weight = 0.1 + next_random(state) * 0x1p-32;
+  for (double& weight : weights) weight /= sum;
+  return {size, std::move(weights)};
+}
+
+Difference compare(const Image& a, const Image& b) {
+  Difference difference;
+  const Shape& shape = a.shape();
+  if (std::memcmp(a.row(0), b.row(0), shape.bytes()) == 0) return difference;
+  for (std::size_t k = 0; k < count_samples(shape); ++k) {
+    const double first = sample_at(a, k);
+    const double second = sample_at(b, k);
+    if (first == second || (std::isnan(first) && std::isnan(second))) continue;
+    if (difference.samples++ == 0) {
+      difference.x = k / shape.channels % shape.width;
+      difference.y = k / shape.row_samples();
+      difference.channel = static_cast<int>(k % shape.channels);
+    }
+    difference.largest = std::fmax(difference.largest, std::abs(first - second));
+  }
+  return difference;
+}
+
+std::string hash_of(const Image& image) {
+  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  for (std::size_t k = 0; k < count_samples(image.shape()); ++k) {
+    const double value = sample_at(image, k) + 0.0;
+    const std::uint64_t bits = std::isnan(value) ? 1 : std::bit_cast<std::uint64_t>(value);
+    for (int shift = 0; shift < 64; shift += 8) hash = (hash ^ (bits >> shift & 0xff)) * 0x100000001b3;
+  }
+  std::ostringstream text;
+  text << std::hex << std::setw(16) << std::setfill('0') << hash;
+  return text.str();
+}
+
+}  // namespace clfilter::apps
