@@ -89,7 +89,7 @@ Image decode_png(Bytes file) {
   const Spng decoder(spng_ctx_new(0), spng_ctx_free);
   check_spng(spng_set_png_buffer(decoder.get(), file.data(), file.size()));
   // Text and profiles are inflated as they are met, and a small file could make them huge.
-  check_spng(spng_set_chunk_limits(decoder.get(), INT32_MAX, std::size_t{256} << 20));
+  check_spng(spng_set_chunk_limits(decoder.get(), std::size_t{256} << 20, std::size_t{256} << 20));
   std::vector<std::byte> kept = walk_png_chunks(file);
   spng_ihdr header{};
   check_spng(spng_get_ihdr(decoder.get(), &header));
