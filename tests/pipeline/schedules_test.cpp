@@ -1,0 +1,32 @@
+#include <set>
+
+#include "support/support.hpp"
+
+namespace clfilter::test {
+
+TEST_CASE("every schedule gives the reference's bytes") {
+  const Image floats = random_image({301, 70, 1, f32}, 1);
+  const Image rgb = random_image({301, 70, 3}, 1);
+  const std::vector<std::pair<Pipeline, const Image*>> jobs{
+      {Pipeline().correlate(Kernel::gaussian(1, {5, 3}), {.border = Border::reflect101}), &rgb},
+      {Pipeline().matmul(random_image({133, 301, 1, f32}, 2)), &floats},
+      {Pipeline().srad(2), &floats},
+      {Pipeline().median(3, {Border::wrap}), &rgb},
+      {Pipeline().correlate(random_kernel(3), {.border = Border::constant(9)}), &floats},
+      {Pipeline().stencil(random_kernel(3), {.steps = 9, .border = Border::keep}), &floats},
+      {Pipeline().erode({2, 5}), &rgb}};
+  // Each pair is a program to build. By default a schedule takes the first job that it can do.
+  const bool every_pair = std::getenv("CLFILTER_TEST_EFFORT") != nullptr;
+  for (const std::string& schedule : device().schedules()) {
+    bool used = false;
+    for (const auto& [pipeline, in] : jobs) {
+      if (used && !every_pair) break;
+      Report report;
+      run(pipeline, *in, {.report = &report, .schedule = schedule});
+      used = used || std::ranges::count(report.stages, schedule, &Report::Stage::schedule) > 0;
+    }
+    CHECK_MESSAGE(used, schedule);
+  }
+}
+
+}  // namespace clfilter::test

@@ -1,0 +1,24 @@
+// The device under test, with other limits or with calls that fail.
+#pragma once
+
+#include <atomic>
+
+#include "support/support.hpp"
+
+namespace clfilter::test {
+
+struct Alterations {
+  std::function<void(DeviceInfo&)> change_info = [](DeviceInfo&) {};
+  /// Makes a CPU take the path of a GPU: scalar schedules, and memory of its own.
+  bool like_a_gpu = false;
+  /// Comes before each backend call, with the bytes of an allocation or else 0. It may throw.
+  std::function<void(std::size_t)> before_call = [](std::size_t) {};
+  std::atomic<int> live_buffers = 0;
+  std::atomic<int> launches = 0;
+  double launch_work = 0;  ///< Replaces the device's, unless 0.
+};
+
+/// `alterations` must outlive the context.
+Context altered_context(Alterations& alterations, const ContextOptions& options = {});
+
+}  // namespace clfilter::test

@@ -1,0 +1,65 @@
+#include "support/support.hpp"
+
+#include <fstream>
+
+#include "values/samples.hpp"
+
+namespace clfilter::test {
+
+const Context& device() {
+  static const Context context({.warn = [](const std::string& message) { MESSAGE("SKIPPED on a device: ", message); }});
+  return context;
+}
+
+const Context& reference() {
+  static const Context context({.device = "reference"});
+  return context;
+}
+
+Image image_of(const Shape& shape, const Values& values) {
+  REQUIRE(values.size() == shape.row_samples() * shape.height);
+  Image image(shape);
+  for (std::size_t y = 0; y < shape.height; ++y) detail::write_row(image, y, &values[y * shape.row_samples()]);
+  return image;
+}
+
+Values values_of(ConstView image) {
+  const Shape& shape = image.shape();
+  Values values(shape.row_samples() * shape.height);
+  for (std::size_t y = 0; y < shape.height; ++y) detail::read_row(image, y, &values[y * shape.row_samples()]);
+  return values;
+}
+
+bool same(ConstView a, ConstView b) { return a.shape() == b.shape() && apps::compare(Image(a), Image(b)).samples == 0; }
+
+Image run(const Pipeline& pipeline, ConstView in, const RunOptions& options) {
+  Image expected = pipeline.run(reference(), in, {.type = options.type});
+  try {
+    const apps::Difference difference = apps::compare(pipeline.run(device(), in, options), expected);
+    CHECK_MESSAGE(difference.samples == 0, to_string(in.shape()), " ", options.schedule, ": first at ", difference.x, ",", difference.y);
+  } catch (const Unsupported& error) {
+    if (device().device().fp64) throw;
+    MESSAGE("SKIPPED: ", std::string(error.what()));
+  }
+  return expected;
+}
+
+Folder::Folder() {
+  std::string name = std::filesystem::temp_directory_path() / "clfilter-test-XXXXXX";
+  REQUIRE(mkdtemp(name.data()) != nullptr);
+  path = name;
+}
+
+Folder::~Folder() {
+  std::error_code left_behind;
+  std::filesystem::remove_all(path, left_behind);
+}
+
+std::filesystem::path Folder::write(const std::string& name, std::string_view contents) const {
+  std::ofstream(path / name, std::ios::binary) << contents;
+  return path / name;
+}
+
+std::string contents_of(const std::filesystem::path& path) { return words(std::ifstream(path, std::ios::binary).rdbuf()); }
+
+}  // namespace clfilter::test
