@@ -17,7 +17,7 @@ typedef struct {
 
 // The position in [0, n) that i stands for, or -1 for the constant.
 FUNCTION long remap(long i, long n, int border) {
-  if (i >= 0 && i < n) return i;
+  if ((ulong)i < (ulong)n) return i;  // Mesa 22.3 gets the two signed comparisons wrong.
   if (border == CONSTANT) return -1;
   if (border == CLAMP || border > CONSTANT || n == 1) return i < 0 ? 0 : n - 1;
   const long period = border == WRAP ? n : border == SYMMETRIC ? 2 * n : 2 * n - 2;

@@ -1,4 +1,4 @@
-// The CPU's schedule. A work-item takes a strip SWEEP vectors wide and `strip_rows` high. It keeps the last
+// The CPU's schedule. A work-item takes a strip SWEEP vectors wide and `item_rows` high. It keeps the last
 // LINES input rows in a ring that stays in cache: converted, bordered and, if separable, already folded
 // across. From the ring it folds ROWS x VECTORS vectors at a time.
 
@@ -69,12 +69,12 @@ FUNCTION void fold_down(lanes totals[ROWS][VECTORS], const lanes* line, int t, i
   }
 }
 
-KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS, int strip_rows) {
+KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS, int item_rows) {
   lanes ring[LINES][RING_PITCH], staged[STAGED];
   const Source in = SOURCE;
   const long left = GROUP_LEFT;
-  const int top = (int)(GROUP_INDEX / groups_across) * strip_rows;
-  const int rows = min(strip_rows, out_height - top);
+  const int top = ITEM_ROW * item_rows;
+  const int rows = min(item_rows, out_height - top);
   const int vectors = ROUND_UP((int)min((long)STRIP, out_length - left), 4 * LANES) / LANES;
 
   int filled = 0;

@@ -1,16 +1,19 @@
 // A work-item walks down its block with everything in registers. Each line is read once and folded into the
 // HEIGHT output rows that are under way, of which the oldest is then complete.
 //
-// A short walk is unrolled, and the compiler drops the work on rows outside the block.
+// A short walk is unrolled, and the compiler drops the work on rows outside the block. A long one takes
+// `item_rows` in place of ROWS, so that the host can shorten it for a small image.
 
 #if ROWS <= 8
+#define WALK ROWS
 #define UNROLL_ROWS UNROLL
 #else
+#define WALK item_rows
 #define UNROLL_ROWS _Pragma("unroll 2")
 #endif
 
-KERNEL fold(GRID, APRONED_INPUT, PLANE(out), COEFFICIENTS) {
-  const int top = ITEM_TOP;
+KERNEL fold(GRID, APRONED_INPUT, PLANE(out), COEFFICIENTS, int item_rows) {
+  const int top = ITEM_ROW * WALK;
   if (top >= out_height) return;
   FOR_EACH_BLOCK(x, out_length) {
     FIND_LINES(x, top, IN_SIZE);
@@ -24,7 +27,7 @@ KERNEL fold(GRID, APRONED_INPUT, PLANE(out), COEFFICIENTS) {
     }
 
     UNROLL_ROWS
-    for (int t = 0; t < LINES; t++, at += pitch, to += out_pitch) {
+    for (int t = 0; t < WALK + HEIGHT - 1; t++, at += pitch, to += out_pitch) {
       if (ROWS > 8) PREFETCH(at + 4 * pitch + LEFT * IN_SIZE);
       lanes line[LINE], shared[COLS], result[COLS];
       read_line(at, IN_SIZE, line);

@@ -15,7 +15,8 @@
 #define GROUP_LEFT ((long)(GROUP_INDEX % groups_across) * (GROUP_X * SWEEP * BLOCK))
 #define GROUP_TOP ((int)(GROUP_INDEX / groups_across) * (GROUP_Y * ROWS))
 #define ITEM_LEFT (GROUP_LEFT + ITEM_INDEX % GROUP_X * (SWEEP * BLOCK))
-#define ITEM_TOP (GROUP_TOP + ITEM_INDEX / GROUP_X * ROWS)
+#define ITEM_ROW ((int)(GROUP_INDEX / groups_across) * GROUP_Y + ITEM_INDEX / GROUP_X)
+#define ITEM_TOP (ITEM_ROW * ROWS)
 #define FOR_EACH_BLOCK(x, length) \
   NO_UNROLL for (long x = ITEM_LEFT, sweep = 0; sweep < SWEEP && x < (length); sweep++, x += BLOCK)
 

@@ -18,7 +18,7 @@ BenchmarkCase forced(BenchmarkCase job, const char* suffix, const char* schedule
   return job;
 }
 
-Kernel bell(int side) { return Kernel::gaussian(0.15 * side + 0.35, side); }
+Kernel bell(int side) { return Kernel::gaussian(0.4 + 0.2 * side, side); }
 
 }  // namespace
 
@@ -59,6 +59,10 @@ std::vector<BenchmarkCase> sweep_cases(std::size_t side) {
       for (const int n : {1, 2, 3, 4, 5, 7, 9, 11, 13, 15, 17, 21, 25, 31, 33, 41, 51, 65, 81, 101}) {
         cases.push_back(sum(words(dense ? "dense-" : "gaussian-", label, ":", n), shape, dense ? random_kernel(n) : bell(n)));
       }
+    }
+    for (const int n : {15, 41, 101}) {
+      cases.push_back(sum(words("row-", label, ":", n), shape, random_kernel({n, 1})));
+      cases.push_back(sum(words("column-", label, ":", n), shape, random_kernel({1, n})));
     }
     for (const char* border : {"clamp", "symmetric", "reflect101", "wrap", "zero", "valid", "keep"}) {
       cases.push_back(sum(words("border-", label, ":", border), shape, bell(7), Border::parse(border)));

@@ -1,4 +1,4 @@
-#include <csignal>
+#include <cstdlib>
 #include <iostream>
 
 #include "command/commands.hpp"
@@ -21,6 +21,8 @@ int dispatch(clfilter::apps::Words line) {
 int main(int argc, char** argv) {
   using namespace clfilter::apps;
   handle_signals();
+  // PoCL would compile each program twice: once for the cache, and again for the launch's sizes.
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
   try {
     const int status = dispatch(std::vector<std::string>(argv + 1, argv + argc));
     if (!std::cout.flush()) throw std::runtime_error("standard output: cannot write; it is closed, or its disk is full");

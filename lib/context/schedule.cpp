@@ -6,11 +6,12 @@ namespace clfilter::detail {
 
 std::vector<std::string_view> catalogue(const Traits& traits) {
   std::vector<std::string_view> names{
-      "direct-1x1-64x4", "walk-1x4-64x2", "walk-1x16-32x1", "walk-4x1-128x1", "walk-4x4-32x4", "walk-4x4-64x4","walk-4x4-128x1","walk-4x2-64x2", "walk-4x8-32x4","walk-4x8-128x1",
-      "walk-8x4-32x4", "walk-8x8-32x4", "walk-16x4-32x4", "walk-16x2-32x4","walk-16x8-32x2", "walk-4x16-128x1", "walk-4x32-128x1", "walk-4x64-128x1", "walk-8x16-128x1", "walk-8x32-128x1", "walk-8x64-128x1","walk-8x64-64x1", "walk-16x32-64x1",
-      "tile-1x4-32x4", "tile-4x4-32x4", "tile-4x4-32x8", "tile-4x4-16x8", "tile-4x8-32x8", "tile-4x8-32x4", "tile-12x1-16x16", "tile-12x2-16x8", "tile-12x2-16x16", "tile-12x4-16x8", "tile-12x4-8x16", "tile-20x2-8x16","tile-20x1-8x32", "tile-8x8-16x16", "tile-8x8-16x8", "tile-8x16-16x8"};
+      "direct-1x1-64x4", "walk-1x4-64x2", "walk-1x16-32x1", "walk-4x1-128x1", "walk-4x2-64x2", "walk-4x4-64x4", "walk-4x8-32x4",
+      "walk-8x8-32x4", "walk-4x32-128x1", "walk-4x64-128x1", "walk-8x128-64x1", "walk-16x64-32x1",
+      "walk-4x3-64x4","walk-4x3-64x2","walk-4x2-64x4","walk-4x4-64x2","walk-4x4-32x8","walk-4x24-128x1","walk-4x32-64x1","walk-4x32-256x1",
+      "tile-1x4-32x4", "tile-4x4-32x4", "tile-4x4-32x8", "tile-4x8-16x8", "tile-12x1-16x16", "tile-20x1-8x32", "tile-28x1-8x16", "tile-28x1-4x32", "tile-8x8-16x8"};
   if (traits.vector_bytes != 0) {
-    names.insert(names.end(), {"direct-vx1-64", "walk-vx4-64","walk-vx8-64", "walk-vx16-64", "strip-vx4-16", "strip-vx4-32", "strip-vx4-64","strip-vx4-128", "strip-vx2-32", "strip-vx2-64", "strip-vx2-256", "strip-vx8-32"});
+    names.insert(names.end(), {"direct-vx1-64", "walk-vx4-64", "walk-vx16-64", "strip-vx4-16", "strip-vx4-64", "strip-vx4-128"});
   }
   return names;
 }

@@ -37,13 +37,14 @@ void run_alpha(Session& session, const AlphaWork& work, const Plane& in, const P
   if (session.on_reference()) {
     return visit_real(work.real, [&]<class Real>(Real) { alpha_reference<Real>(session, work, faintest, host_view(in), host_view(out)); });
   }
-  const auto variant = [&](const Schedule& schedule) {
+  const auto variant = [&](Schedule schedule) {
+    schedule.lanes = 1;
     Constants constants;
     constants.set("ACTION", work.action).set("CHANNELS", in.shape.channels);
     constants.set("IN_SIZE", size_of(in.shape.type)).set("OUT_SIZE", size_of(out.shape.type));
     return Variant{schedule, {"alpha", {"alpha.cl"}, constants}};
   };
-  const Choice choice = session.choose({"", work.real, {}, {}, {"direct-1x1-64x4"}, variant});
+  const Choice choice = session.choose({"", work.real, {"direct-vx1-64"}, {}, {"direct-1x1-64x4"}, variant});
   Grid grid = Grid::over(out, choice.schedule, 16);
   grid.across = divide_up(out.shape.width, choice.schedule.group_length());
   session.launch(choice, grid, Arguments(work.real).plane(in).plane(out).real(work.unit).real(faintest).real(work.offset));

@@ -42,6 +42,15 @@ std::size_t strip_rows(const Session& session, const Fold& fold, const Schedule&
   return round_up(divide_up(out.height, std::max(down, divide_up(out.height, tall))), schedule.rows);
 }
 
+/// A long walk is shortened until there are enough work-items to fill the device.
+std::size_t walk_rows(const Session& session, const Fold& fold, const Schedule& schedule, const Shape& out) {
+  const std::size_t across = divide_up(out.row_samples(), schedule.block());
+  const std::size_t shortest = std::max(8, fold.footprint.window.height);
+  std::size_t rows = schedule.rows;
+  while (rows / 2 >= shortest && across * divide_up(out.height, rows) < 1024 * session.device().compute_units) rows /= 2;
+  return rows;
+}
+
 }  // namespace
 
 void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
@@ -51,21 +60,19 @@ void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& 
   const std::optional<Choice> choice = fold.order == Fold::Order::separable ? session.try_choose(task) : session.choose(task);
   if (!choice) return run_split(session, fold, in, out);
 
-  const Schedule& schedule = choice->schedule;
+  Schedule schedule = choice->schedule;
+  if (schedule.method == Method::walk) schedule.rows = static_cast<int>(walk_rows(session, fold, schedule, out.shape));
+  if (schedule.method == Method::strip) schedule.rows = static_cast<int>(strip_rows(session, fold, schedule, out.shape));
   const bool from_buffer = fold.kind == Fold::Kind::sum && !built_in_weights(fold, schedule);
   const auto weights = from_buffer ? session.upload(fold.weights, fold.real) : nullptr;
   std::optional<Apron> apron;
   if (schedule.method == Method::walk) apron.emplace(session, fold.real, fold.footprint, schedule, in, out.shape);
   Arguments arguments = apron ? apron->input() : bordered_input(fold.real, in, fold.footprint.border);
   arguments.plane(out).buffer(weights).real(fold.scale).real(fold.offset);
+  if (schedule.method == Method::walk || schedule.method == Method::strip) arguments.int32(schedule.rows);
 
-  Grid grid = Grid::over(out, schedule, schedule.method == Method::direct ? 8.0 * fold.footprint.area() : fold.taps());
-  if (schedule.method == Method::strip) {
-    const std::size_t rows = strip_rows(session, fold, schedule, out.shape);
-    grid.down = divide_up(out.shape.height, rows);
-    arguments.int32(rows);
-  }
-  session.launch(*choice, grid, arguments);
+  const Grid grid = Grid::over(out, schedule, schedule.method == Method::direct ? 8.0 * fold.footprint.area() : fold.taps());
+  session.launch(*choice, grid, std::move(arguments));
 }
 
 }  // namespace clfilter::detail

@@ -48,9 +48,10 @@ class FoldVariants {
     const bool unrolled = schedule.rows <= 8;
     const int registers = (unrolled ? std::min(schedule.rows, window_.height) : window_.height) * schedule.cols * real_size() / 4;
     const int lines = unrolled ? schedule.rows + window_.height - 1 : 2;
-    const int code = schedule.cols * (separable() ? lines * window_.width + schedule.rows * window_.height
-                                                  : (unrolled ? schedule.rows : 2) * fold_.taps());
-    if (schedule.lanes > 1 || registers > 160 || code > most_unrolled || window_.height > 40) return {};
+    const int rows = unrolled ? schedule.rows : 2;
+    const int code = schedule.cols * (separable() ? lines * window_.width + rows * window_.height : rows * fold_.taps());
+    if (schedule.lanes > 1 || registers > 160 || code > most_unrolled || window_.height > 21) return {};
+    if (separable() && window_.width > 21) return {};
     return variant(schedule, margins(schedule.pack(size_of(in_.shape.type))), true, {"fold_walk.cl"});
   }
 
@@ -64,7 +65,9 @@ class FoldVariants {
     const int most_slab = fitting - rows + 1;
     if (most_slab < 1 || schedule.rows * schedule.cols * window_.width > most_unrolled) return {};
     const int slab = static_cast<int>(divide_up(window_.height, divide_up(window_.height, most_slab)));
-    const bool small = slab == window_.height && schedule.rows * schedule.cols * fold_.footprint.area() <= most_unrolled;
+    // Unrolled, a wide window's lines are all loaded at once, and spill.
+    const bool small = slab == window_.height && schedule.rows * schedule.cols * fold_.taps() <= most_unrolled &&
+                       (window_.height == 1 || sides.left + sides.right <= 24);
     Variant result = variant(schedule, sides, small, {"quads.cl", "tile.cl", "fold_tile.cl"});
     result.recipe.constants.set("SLAB", slab).set("TILE_ROWS", rows + slab - 1);
     return result;
@@ -89,12 +92,23 @@ class FoldVariants {
   const Plane& out_;
 };
 
-std::vector<std::string_view> roomy_schedules(const Fold& fold, SampleType in) {
-  const bool bytes = in == SampleType::u8;
-  if (fold.footprint.window.height == 1) return {"walk-4x1-128x1"};
-  if (fold.order == Fold::Order::separable) return {bytes ? "walk-8x32-128x1" : "walk-4x32-128x1", "walk-4x32-128x1"};
-  if (fold.taps() <= 81) return {bytes ? "walk-8x4-32x4" : "walk-4x4-32x4"};
-  return {"tile-12x2-16x8"};
+/// As measured on an NVIDIA H100. Bytes cost two instructions to convert, which wide and long blocks share out.
+std::vector<std::string_view> roomy_schedules(const Fold& fold, const Shape& in) {
+  const auto [width, height] = fold.footprint.window;
+  const bool bytes = in.type == SampleType::u8;
+  const int side = fold.side();
+  if (height == 1) return {bytes ? "walk-16x64-32x1" : "walk-4x1-128x1"};
+  if (width == 1) return {bytes && side <= 15 ? "walk-4x8-32x4" : "tile-4x8-16x8"};
+  if (bytes && side <= 3) return {"walk-8x8-32x4"};
+  if (bytes && side <= 7) return {"walk-16x64-32x1"};
+  if (side <= 3 && in.channels == 1) return {"walk-4x2-64x2"};
+  if (fold.order == Fold::Order::separable) {
+    if (bytes) return {"walk-8x128-64x1", "walk-4x64-128x1"};
+    return {side <= 9 && in.channels == 1 ? "walk-4x4-64x4" : side <= 15 && !is_integer(in.type) ? "walk-4x8-32x4" : "walk-4x64-128x1"};
+  }
+  if (bytes && side <= 11) return {"walk-8x128-64x1"};
+  if (!bytes && side <= (in.channels == 1 ? 15 : 9)) return {"walk-4x4-64x4"};
+  return {(width - 1) * in.channels > 160 ? "tile-12x1-16x16" : in.channels > 1 ? "tile-28x1-8x16" : "tile-20x1-8x32", "tile-12x1-16x16"};
 }
 
 }  // namespace
@@ -130,8 +144,8 @@ std::string fold_task_name(const Fold& fold, SampleType in) {
 Task fold_task(const Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   return {.name = fold_task_name(fold, in.shape.type),
           .real = fold.real,
-          .vector = {"strip-vx4-64", "strip-vx4-16", "direct-vx1-64"},
-          .roomy = roomy_schedules(fold, in.shape.type),
+          .vector = {"strip-vx4-128", "strip-vx4-64", "strip-vx4-16", "direct-vx1-64"},
+          .roomy = roomy_schedules(fold, in.shape),
           .scalar = {fold.taps() <= 25 ? "walk-4x2-64x2" : "tile-4x4-32x4", "tile-4x4-32x4", "tile-1x4-32x4", "direct-1x1-64x4"},
           .variant = FoldVariants(session, fold, in, out)};
 }

@@ -43,7 +43,7 @@ std::optional<Choice> choose_fused(Session& session, const Fold& fold, const Pla
     return {};
   }
   return session.try_choose(
-      {cat("steps-", fold_task_name(fold, fold.real)), fold.real, {}, {"tile-4x8-32x8"}, {"tile-4x4-32x8", "tile-4x4-32x4"}, variant});
+      {cat("steps-", fold_task_name(fold, fold.real)), fold.real, {}, {}, {"tile-4x4-32x8", "tile-4x4-32x4"}, variant});
 }
 
 }  // namespace

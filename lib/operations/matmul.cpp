@@ -51,7 +51,7 @@ void multiply(Session& session, const Plane& a, const Plane& b, const Plane& out
     return schedule.suits({a, b, out}) ? matmul_variant(session, schedule, real) : std::nullopt;
   };
   const Choice choice = session.choose(
-      {cat("matmul-", to_string(real)), real, {"walk-vx4-64"}, {"tile-8x8-16x16"}, {"tile-4x4-16x8", "walk-1x4-64x2"}, variant});
+      {cat("matmul-", to_string(real)), real, {"walk-vx4-64"}, {"tile-8x8-16x8"}, {"tile-4x4-32x4", "walk-1x4-64x2"}, variant});
   session.launch(choice, Grid::over(out, choice.schedule, static_cast<double>(b.shape.height)), Arguments(real).plane(a).plane(b).plane(out));
 }
 

@@ -70,7 +70,7 @@ class MedianPass final : public Pass {
     const Choice choice = session.choose({.name = cat("median-", size, "-", to_string(in.shape.type)),
                                           .real = real_,
                                           .vector = {"walk-vx4-64", "direct-vx1-64"},
-                                          .roomy = {"walk-4x4-32x4"},
+                                          .roomy = {"walk-4x8-32x4", "walk-4x4-64x4", "walk-4x2-64x2"},
                                           .scalar = {"walk-1x4-64x2", "direct-1x1-64x4"},
                                           .variant = [&](const Schedule& schedule) { return variant(schedule, in, out); }});
     std::optional<Apron> apron;
