@@ -202,7 +202,7 @@ KERNEL srad(GRID, APRONED_INPUT, PLANE(out), const __global real* restrict q_tab
     UNROLL_ROWS
     for (int r = 0; r < ROWS; r++) {
       if (LANES > 1) PREFETCH(at + (r + 3) * pitch + 256);
-      if (LANES == 1 && ROWS > 8) PREFETCH(at + (r + 7) * pitch + LEFT * REAL_SIZE);
+      if (LANES == 1 && ROWS > 8) PREFETCH(at + (r + 5) * pitch + LEFT * REAL_SIZE);
       read_line(at + (r + 3) * pitch, REAL_SIZE, further);
       lanes south[COLS + CHANNELS], results[COLS];
       UNROLL

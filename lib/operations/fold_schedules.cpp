@@ -1,6 +1,7 @@
 // Which schedules can run a fold, and which do so by default.
 
 #include <algorithm>
+#include <bit>
 
 #include "operations/fold.hpp"
 
@@ -79,9 +80,9 @@ class FoldVariants {
     constexpr std::size_t most_stack = std::size_t{512} << 10;
     if (line * real_size() * (schedule.rows + window_.height - 1) > most_stack) return {};
     Variant result = variant(schedule, sides, fold_.taps() <= (separable() ? 32 : 49), {"fold_strip.cl"});
-    // The totals take half of the registers: there are 32 of 64 bytes, or 16 of 32.
-    const int totals = static_cast<int>(session_.traits().vector_bytes / 4);
-    result.recipe.constants.set("VECTORS", std::clamp(totals / schedule.rows, 1, 4));
+    // The totals take up to three quarters of the registers: there are 32 of 64 bytes, or 16 of 32.
+    const int totals = static_cast<int>(session_.traits().vector_bytes * 3 / 8);
+    result.recipe.constants.set("VECTORS", std::bit_floor<unsigned>(std::clamp(totals / schedule.rows, 1, 4)));
     return result;
   }
 
@@ -108,7 +109,7 @@ std::vector<std::string_view> roomy_schedules(const Fold& fold, const Shape& in)
   }
   if (bytes && side <= 11) return {"walk-8x128-64x1"};
   if (!bytes && side <= (in.channels == 1 ? 15 : 9)) return {"walk-4x4-64x4"};
-  return {(width - 1) * in.channels > 160 ? "tile-12x1-16x16" : in.channels > 1 ? "tile-28x1-8x16" : "tile-20x1-8x32", "tile-12x1-16x16"};
+  return {(width - 1) * in.channels > 160 ? "tile-12x1-16x16" : "tile-28x1-8x16", "tile-12x1-16x16"};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import os
 from collections.abc import Callable
 from ctypes import c_int, c_size_t, c_void_p
 from pathlib import Path
@@ -26,9 +27,7 @@ class StreamContext(ctypes.Structure):
 
 @functools.cache
 def library(name: str) -> ctypes.CDLL:
-    import cupy
-
-    return ctypes.CDLL(str(Path(cupy.cuda.get_cuda_path() or "") / "lib64" / f"lib{name}.so"))
+    return ctypes.CDLL(str(Path(os.environ.get("CUDA_PATH", "/usr/local/cuda")) / "lib64" / f"lib{name}.so"))
 
 
 def versions() -> dict[str, str]:
