@@ -3,7 +3,7 @@
 KERNEL add(GRID, INPUT(first), INPUT(second), PLANE(out), real a, real b) {
   const int y = ITEM_TOP;
   if (y >= out_height) return;
-  FOR_EACH_BLOCK(x, out_length) {
+  FOR_EACH_BLOCK (x, out_length) {
     lanes sums[COLS];
     READ_BLOCK(first, x, y, IN_SIZE, sums);
     UNROLL

@@ -6,7 +6,7 @@ enum { PREMULTIPLY, UNPREMULTIPLY, COPY_ALPHA };
 KERNEL alpha(GRID, INPUT(in), PLANE(out), real unit, real faintest, real offset) {
   const int y = ITEM_TOP;
   if (y >= out_height) return;
-  FOR_EACH_BLOCK(pixel, out_length / CHANNELS) {
+  FOR_EACH_BLOCK (pixel, out_length / CHANNELS) {
     const __global uchar* from = ADDRESS(in, pixel * CHANNELS, y, IN_SIZE);
     __global uchar* to = ADDRESS(out, pixel * CHANNELS, y, OUT_SIZE);
     const real opacity = read_sample(from + (CHANNELS - 1) * IN_SIZE, IN_SIZE);

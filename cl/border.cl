@@ -4,7 +4,8 @@
 enum { CLAMP, SYMMETRIC, REFLECT101, WRAP, CONSTANT, VALID, KEEP };
 
 #define BORDERED_INPUT INPUT(in), int border, real outside
-#define SOURCE {in_data + in_start, in_pitch, in_length, in_height, border, outside}
+#define SOURCE \
+  { in_data + in_start, in_pitch, in_length, in_height, border, outside }
 
 typedef struct {
   const __global uchar* data;

@@ -50,7 +50,9 @@ typedef unsigned long ulong;
 #endif
 
 #define UNROLL _Pragma("unroll")
-#define NO_UNROLL _Pragma("unroll 1")
+#define PRAGMA(words) _Pragma(#words)
+#define UNROLL_BY(count) PRAGMA(unroll count)
+#define NO_UNROLL UNROLL_BY(1)
 
 // A hint that never faults, wherever it points.
 #if defined(NVIDIA)

@@ -10,7 +10,8 @@
 FUNCTION lanes extreme(lanes best, lanes value) {
 #if IN_SIZE < 4
   // Values that are never negative sort as their bits do.
-  return AS_LANES(LARGEST ? max(AS_INTEGERS(best), AS_INTEGERS(value)) : min(AS_INTEGERS(best), AS_INTEGERS(value)));
+  return AS_LANES(LARGEST ? max(AS_INTEGERS(best), AS_INTEGERS(value))
+                          : min(AS_INTEGERS(best), AS_INTEGERS(value)));
 #else
   return (LARGEST ? value > best : value < best) | (best != best) ? value : best;
 #endif

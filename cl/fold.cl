@@ -21,20 +21,22 @@
 #define UNROLL_IF_SMALL NO_UNROLL
 #endif
 
-#define FOR_EACH_COLUMN(c) UNROLL for (int c = 0; c < COLS; c++)
+#define FOR_EACH_COLUMN(c) \
+  UNROLL                   \
+  for (int c = 0; c < COLS; c++)
 
 // Folds a line's taps into a block's totals, under the weights from `first` on.
 FUNCTION void fold_taps(lanes* totals, const lanes* line, int first, WEIGHTS_IN) {
   UNROLL
   for (int i = 0; i < WIDTH; i++) {
     if (!TAKES_PART(first + i)) continue;
-    FOR_EACH_COLUMN(c) totals[c] = FOLD(totals[c], first + i, line[TAP(i) + c]);
+    FOR_EACH_COLUMN (c) totals[c] = FOLD(totals[c], first + i, line[TAP(i) + c]);
   }
 }
 
 // The work on a line that all the rows it serves have in common.
 FUNCTION void prepare_line(lanes* shared, const lanes* line, WEIGHTS_IN) {
-  FOR_EACH_COLUMN(c) shared[c] = EMPTY;
+  FOR_EACH_COLUMN (c) shared[c] = EMPTY;
   if (ORDER == SEPARABLE) fold_taps(shared, line, 0, weights);
 }
 
@@ -42,12 +44,12 @@ FUNCTION void prepare_line(lanes* shared, const lanes* line, WEIGHTS_IN) {
 FUNCTION void fold_line(lanes* totals, const lanes* line, const lanes* shared, int j, WEIGHTS_IN) {
 #if ORDER == SEPARABLE
   if (!TAKES_PART(WIDTH + j)) return;
-  FOR_EACH_COLUMN(c) totals[c] = FOLD(totals[c], WIDTH + j, shared[c]);
+  FOR_EACH_COLUMN (c) totals[c] = FOLD(totals[c], WIDTH + j, shared[c]);
 #elif ORDER == BY_ROWS
   lanes row[COLS];
-  FOR_EACH_COLUMN(c) row[c] = EMPTY;
+  FOR_EACH_COLUMN (c) row[c] = EMPTY;
   fold_taps(row, line, j * WIDTH, weights);
-  FOR_EACH_COLUMN(c) totals[c] += row[c];
+  FOR_EACH_COLUMN (c) totals[c] += row[c];
 #else
   fold_taps(totals, line, j * WIDTH, weights);
 #endif

@@ -6,7 +6,8 @@ FUNCTION lanes fold_run(lanes total, const Source* in, long x, long row, int fir
   if (row >= 0 && x >= 0 && x + (count - 1) * CHANNELS + LANES <= in->length) {
     const __global uchar* at = in->data + row * in->pitch + x * IN_SIZE;
     for (int i = 0; i < count; i++) {
-      if (TAKES_PART(first + i)) total = FOLD(total, first + i, read_lanes(at + i * (CHANNELS * IN_SIZE), IN_SIZE));
+      if (TAKES_PART(first + i))
+        total = FOLD(total, first + i, read_lanes(at + i * (CHANNELS * IN_SIZE), IN_SIZE));
     }
     return total;
   }
@@ -21,7 +22,7 @@ KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS) {
   const Source in = SOURCE;
   const int y = ITEM_TOP;
   if (y >= out_height) return;
-  FOR_EACH_BLOCK(x, out_length) {
+  FOR_EACH_BLOCK (x, out_length) {
     const long left = x - ANCHOR_X * CHANNELS;
     lanes total = EMPTY;
     lanes lost = ALL(0);
@@ -33,12 +34,14 @@ KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS) {
       } else if (ORDER == BY_ROWS) {
         total += fold_run(EMPTY, &in, left, row, j * WIDTH, WIDTH, weights);
       } else if (ORDER == SEPARABLE) {
-        if (TAKES_PART(WIDTH + j)) total = FOLD(total, WIDTH + j, fold_run(EMPTY, &in, left, row, 0, WIDTH, weights));
+        if (TAKES_PART(WIDTH + j))
+          total = FOLD(total, WIDTH + j, fold_run(EMPTY, &in, left, row, 0, WIDTH, weights));
       } else {
         NO_UNROLL
         for (int i = 0; i < WIDTH; i += 16) {
           const lanes part =
-              fold_run(EMPTY, &in, left + i * CHANNELS, row, j * WIDTH + i, min(16, WIDTH - i), weights) - lost;
+              fold_run(EMPTY, &in, left + i * CHANNELS, row, j * WIDTH + i, min(16, WIDTH - i), weights) -
+              lost;
           const lanes sum = total + part;
           lost = (sum - total) - part;
           lost = fabs(lost) < ALL(INFINITY) ? lost : ALL(0);

@@ -17,10 +17,17 @@
 #define RING_WEIGHT(j, i) ((j)*WIDTH + (i))
 #endif
 
-#define FOR_EACH_VECTOR(v) UNROLL for (int v = 0; v < VECTORS; v++)
-#define FOR_EACH_ROW(r, first, last) UNROLL for (int r = 0; r < ROWS; r++) if (r >= (first) && r <= (last))
+#define FOR_EACH_VECTOR(v) \
+  UNROLL                   \
+  for (int v = 0; v < VECTORS; v++)
+#define FOR_EACH_ROW(r, first, last) \
+  UNROLL                             \
+  for (int r = 0; r < ROWS; r++)     \
+    if (r >= (first) && r <= (last))
 
-FUNCTION lanes shifted(const lanes* line, int samples) { return *(const loose_lanes*)((const real*)line + samples); }
+FUNCTION lanes shifted(const lanes* line, int samples) {
+  return *(const loose_lanes*)((const real*)line + samples);
+}
 
 FUNCTION void stage_row(lanes* line, const Source* in, long left, int y, int vectors) {
   const long row = remap(y, in->height, in->border);
@@ -50,22 +57,23 @@ FUNCTION void fold_across(lanes* folded, const lanes* line, int vectors, WEIGHTS
 }
 
 // Folds line t of the ring into the output rows from `first` to `last`, for which it is window row t - r.
-FUNCTION void fold_down(lanes totals[ROWS][VECTORS], const lanes* line, int t, int first, int last, WEIGHTS_IN) {
+FUNCTION void fold_down(lanes totals[ROWS][VECTORS], const lanes* line, int t, int first, int last,
+                        WEIGHTS_IN) {
   lanes running[ROWS][VECTORS];
-  FOR_EACH_ROW(r, first, last) {
-    FOR_EACH_VECTOR(v) running[r][v] = ORDER == BY_ROWS ? EMPTY : totals[r][v];
+  FOR_EACH_ROW (r, first, last) {
+    FOR_EACH_VECTOR (v) running[r][v] = ORDER == BY_ROWS ? EMPTY : totals[r][v];
   }
   UNROLL_IF_SMALL
   for (int i = 0; i < RING_TAPS; i++) {
     lanes values[VECTORS];
-    FOR_EACH_VECTOR(v) values[v] = shifted(line + v, RING_TAP(i));
-    FOR_EACH_ROW(r, first, last) {
+    FOR_EACH_VECTOR (v) values[v] = shifted(line + v, RING_TAP(i));
+    FOR_EACH_ROW (r, first, last) {
       if (!TAKES_PART(RING_WEIGHT(t - r, i))) continue;
-      FOR_EACH_VECTOR(v) running[r][v] = FOLD(running[r][v], RING_WEIGHT(t - r, i), values[v]);
+      FOR_EACH_VECTOR (v) running[r][v] = FOLD(running[r][v], RING_WEIGHT(t - r, i), values[v]);
     }
   }
-  FOR_EACH_ROW(r, first, last) {
-    FOR_EACH_VECTOR(v) totals[r][v] = ORDER == BY_ROWS ? totals[r][v] + running[r][v] : running[r][v];
+  FOR_EACH_ROW (r, first, last) {
+    FOR_EACH_VECTOR (v) totals[r][v] = ORDER == BY_ROWS ? totals[r][v] + running[r][v] : running[r][v];
   }
 }
 
@@ -82,7 +90,8 @@ KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS, int item_rows) {
     NO_UNROLL
     for (; filled < y + LINES; filled++) {
       lanes* slot = ring[filled % LINES];
-      stage_row(ORDER == SEPARABLE ? staged : slot, &in, left - LEFT, top + filled - ANCHOR_Y, vectors + STAGED - SWEEP);
+      stage_row(ORDER == SEPARABLE ? staged : slot, &in, left - LEFT, top + filled - ANCHOR_Y,
+                vectors + STAGED - SWEEP);
       if (ORDER == SEPARABLE) fold_across(slot, staged, vectors, weights);
     }
     const lanes* lines[LINES];
@@ -92,10 +101,11 @@ KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS, int item_rows) {
     for (int x = 0; x < vectors; x += VECTORS) {
       const long at = left + x * LANES;
       lanes totals[ROWS][VECTORS];
-      FOR_EACH_ROW(r, 0, ROWS) {
-        FOR_EACH_VECTOR(v) {
+      FOR_EACH_ROW (r, 0, ROWS) {
+        FOR_EACH_VECTOR (v) {
           totals[r][v] = EMPTY;
-          if (v * LANES * IN_SIZE % 64 == 0) PREFETCH(ADDRESS(in, at + v * LANES + RIGHT, top + filled + r - ANCHOR_Y, IN_SIZE));
+          if (v * LANES * IN_SIZE % 64 == 0)
+            PREFETCH(ADDRESS(in, at + v * LANES + RIGHT, top + filled + r - ANCHOR_Y, IN_SIZE));
         }
       }
 
@@ -105,17 +115,19 @@ KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS, int item_rows) {
       UNROLL_IF_SMALL
       for (int t = ROWS - 1; t < HEIGHT; t++) fold_down(totals, lines[t] + x, t, 0, ROWS, weights);
       UNROLL
-      for (int t = LARGER(HEIGHT, ROWS - 1); t < LINES; t++) fold_down(totals, lines[t] + x, t, t - HEIGHT + 1, ROWS, weights);
+      for (int t = LARGER(HEIGHT, ROWS - 1); t < LINES; t++)
+        fold_down(totals, lines[t] + x, t, t - HEIGHT + 1, ROWS, weights);
 
       if (y + ROWS <= rows && at + VECTORS * LANES <= out_length) {
-        FOR_EACH_ROW(r, 0, ROWS) {
-          FOR_EACH_VECTOR(v) write_lanes(ADDRESS(out, at + v * LANES, top + y + r, OUT_SIZE), OUT_SIZE, FINISH(totals[r][v]));
+        FOR_EACH_ROW (r, 0, ROWS) {
+          FOR_EACH_VECTOR (v)
+            write_lanes(ADDRESS(out, at + v * LANES, top + y + r, OUT_SIZE), OUT_SIZE, FINISH(totals[r][v]));
         }
         continue;
       }
       lanes results[ROWS * VECTORS];
-      FOR_EACH_ROW(r, 0, ROWS) {
-        FOR_EACH_VECTOR(v) results[r * VECTORS + v] = FINISH(totals[r][v]);
+      FOR_EACH_ROW (r, 0, ROWS) {
+        FOR_EACH_VECTOR (v) results[r * VECTORS + v] = FINISH(totals[r][v]);
       }
       NO_UNROLL
       for (int k = 0; k < min(ROWS, rows - y) * VECTORS; k++) {

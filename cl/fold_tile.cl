@@ -4,12 +4,13 @@
 KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS) {
   SHARED real tile[TILE_ROWS * TILE_PITCH];
   const Source in = SOURCE;
-  const __local real* corner = tile + ITEM_INDEX / GROUP_X * (ROWS * TILE_PITCH) + ITEM_INDEX % GROUP_X * COLS;
+  const __local real* corner =
+      tile + ITEM_INDEX / GROUP_X * (ROWS * TILE_PITCH) + ITEM_INDEX % GROUP_X * COLS;
 
   real totals[ROWS][COLS];
   UNROLL
   for (int r = 0; r < ROWS; r++) {
-    FOR_EACH_COLUMN(c) totals[r][c] = EMPTY;
+    FOR_EACH_COLUMN (c) totals[r][c] = EMPTY;
   }
 
   NO_UNROLL
@@ -35,7 +36,7 @@ KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS) {
   UNROLL
   for (int r = 0; r < ROWS; r++) {
     const int y = ITEM_TOP + r;
-    FOR_EACH_COLUMN(c) totals[r][c] = FINISH(totals[r][c]);
+    FOR_EACH_COLUMN (c) totals[r][c] = FINISH(totals[r][c]);
     if (x < out_length && y < out_height) WRITE_BLOCK(out, x, y, OUT_SIZE, totals[r]);
   }
 }

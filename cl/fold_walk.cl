@@ -9,13 +9,13 @@
 #define UNROLL_ROWS UNROLL
 #else
 #define WALK item_rows
-#define UNROLL_ROWS _Pragma("unroll 2")
+#define UNROLL_ROWS UNROLL_BY(2)
 #endif
 
 KERNEL fold(GRID, APRONED_INPUT, PLANE(out), COEFFICIENTS, int item_rows) {
   const int top = ITEM_ROW * WALK;
   if (top >= out_height) return;
-  FOR_EACH_BLOCK(x, out_length) {
+  FOR_EACH_BLOCK (x, out_length) {
     FIND_LINES(x, top, IN_SIZE);
     __global uchar* to = ADDRESS(out, x, top - (HEIGHT - 1), OUT_SIZE);
     const uint rows = out_height - top;
@@ -23,7 +23,7 @@ KERNEL fold(GRID, APRONED_INPUT, PLANE(out), COEFFICIENTS, int item_rows) {
     lanes under_way[HEIGHT][COLS];  // Entry j has folded the window's rows up to j.
     UNROLL
     for (int j = 0; j < HEIGHT; j++) {
-      FOR_EACH_COLUMN(c) under_way[j][c] = EMPTY;
+      FOR_EACH_COLUMN (c) under_way[j][c] = EMPTY;
     }
 
     UNROLL_ROWS
@@ -34,10 +34,10 @@ KERNEL fold(GRID, APRONED_INPUT, PLANE(out), COEFFICIENTS, int item_rows) {
       prepare_line(shared, line, weights);
       UNROLL
       for (int j = HEIGHT - 1; j >= 0; j--) {
-        FOR_EACH_COLUMN(c) under_way[j][c] = j > 0 ? under_way[LARGER(j - 1, 0)][c] : EMPTY;
+        FOR_EACH_COLUMN (c) under_way[j][c] = j > 0 ? under_way[LARGER(j - 1, 0)][c] : EMPTY;
         fold_line(under_way[j], line, shared, j, weights);
       }
-      FOR_EACH_COLUMN(c) result[c] = FINISH(under_way[HEIGHT - 1][c]);
+      FOR_EACH_COLUMN (c) result[c] = FINISH(under_way[HEIGHT - 1][c]);
       if (t >= HEIGHT - 1 && t - (HEIGHT - 1) < rows) write_block(to, OUT_SIZE, out_length - x, result);
     }
   }

@@ -80,7 +80,9 @@ FUNCTION lanes quotient(lanes n, lanes d) {
 }
 
 // Integers that sort as the values do, with NaN above all. The mapping is its own inverse.
-FUNCTION integers flip_negative(integers bits) { return bits ^ ((bits >> (8 * REAL_SIZE - 1)) & INTEGER_MAX); }
+FUNCTION integers flip_negative(integers bits) {
+  return bits ^ ((bits >> (8 * REAL_SIZE - 1)) & INTEGER_MAX);
+}
 FUNCTION integers to_key(lanes value) {
   return value == value ? flip_negative(AS_INTEGERS(value)) : (integers)(INTEGER_MAX);
 }

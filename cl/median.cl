@@ -15,7 +15,7 @@ TABLE uchar network[] = NETWORK;
 KERNEL median(GRID, APRONED_INPUT, PLANE(out)) {
   const int top = ITEM_TOP;
   if (top >= out_height) return;
-  FOR_EACH_BLOCK(x, out_length) {
+  FOR_EACH_BLOCK (x, out_length) {
     FIND_LINES(x, top, IN_SIZE);
     lanes lines[LINES][LINE];
     UNROLL
@@ -56,7 +56,8 @@ FUNCTION integers count_below(const Source* in, long left, int top, integers gue
     const long row = remap(top + j, in->height, in->border);
     if (row >= 0 && left >= 0 && left + (WIDTH - 1) * CHANNELS + LANES <= in->length) {
       const __global uchar* at = in->data + row * in->pitch + left * IN_SIZE;
-      for (int i = 0; i < WIDTH; i++) count += (KEY(read_lanes(at + i * (CHANNELS * IN_SIZE), IN_SIZE)) < guess) & 1;
+      for (int i = 0; i < WIDTH; i++)
+        count += (KEY(read_lanes(at + i * (CHANNELS * IN_SIZE), IN_SIZE)) < guess) & 1;
     } else {
       NO_UNROLL
       for (int i = 0; i < WIDTH; i++) count += (KEY(lanes_at(in, left + i * CHANNELS, row)) < guess) & 1;
@@ -69,7 +70,7 @@ KERNEL median(GRID, BORDERED_INPUT, PLANE(out)) {
   const Source in = SOURCE;
   const int y = ITEM_TOP;
   if (y >= out_height) return;
-  FOR_EACH_BLOCK(x, out_length) {
+  FOR_EACH_BLOCK (x, out_length) {
     // Float keys have a sign, so that their search starts from the lowest key and first flips that bit.
     integers key = IN_SIZE < 4 ? 0 : ~INTEGER_MAX;
     NO_UNROLL

@@ -18,11 +18,13 @@
 #define ITEM_ROW ((int)(GROUP_INDEX / groups_across) * GROUP_Y + ITEM_INDEX / GROUP_X)
 #define ITEM_TOP (ITEM_ROW * ROWS)
 #define FOR_EACH_BLOCK(x, length) \
-  NO_UNROLL for (long x = ITEM_LEFT, sweep = 0; sweep < SWEEP && x < (length); sweep++, x += BLOCK)
+  NO_UNROLL                       \
+  for (long x = ITEM_LEFT, sweep = 0; sweep < SWEEP && x < (length); sweep++, x += BLOCK)
 
 // An image as arguments: `length` is the samples in a row, and `start` and `pitch` are in bytes.
-#define PLANE(name) __global uchar *restrict name##_data, long name##_start, long name##_pitch, \
-                    long name##_length, int name##_height
+#define PLANE(name)                                                                               \
+  __global uchar *restrict name##_data, long name##_start, long name##_pitch, long name##_length, \
+      int name##_height
 #define INPUT(name) const PLANE(name)
 #define ADDRESS(name, x, y, size) (name##_data + (name##_start + (y)*name##_pitch + (x) * (size)))
 
@@ -62,7 +64,9 @@ FUNCTION real unpack(const uint* words, int k, int size) {
   if (size == 4) return as_float(word);
 #ifdef NVIDIA
   uint bits;
-  asm("prmt.b32 %0, %1, 0x4b000000, %2;" : "=r"(bits) : "r"(word), "r"(size == 1 ? 0x7440 + byte : 0x7410 + byte * 0x11));
+  asm("prmt.b32 %0, %1, 0x4b000000, %2;"
+      : "=r"(bits)
+      : "r"(word), "r"(size == 1 ? 0x7440 + byte : 0x7410 + byte * 0x11));
 #else
   const uint bits = 0x4b000000 | (word >> 8 * byte & (size == 1 ? 0xff : 0xffff));
 #endif
@@ -145,7 +149,8 @@ RARE void write_some(__global uchar* at, int size, int count, const Parts* parts
   NO_UNROLL
   for (int k = 0; k < count; k++) {
     const real value = parts->each[k];
-    const integer whole = AS_INTEGERS(ALL(fmin(fmax(value, (real)0), (real)(size == 1 ? 255 : 65535)) + ROUNDER)).s0;
+    const integer whole =
+        AS_INTEGERS(ALL(fmin(fmax(value, (real)0), (real)(size == 1 ? 255 : 65535)) + ROUNDER)).s0;
     if (size == 1) at[k] = (uchar)whole;
     if (size == 2) ((__global ushort*)at)[k] = (ushort)whole;
     if (size == 4) ((__global float*)at)[k] = (float)value;
@@ -186,5 +191,7 @@ FUNCTION void write_block(__global uchar* at, int size, long room, const lanes* 
   }
 }
 
-#define READ_BLOCK(name, x, y, size, values) read_block(ADDRESS(name, x, y, size), size, name##_length - (x), values)
-#define WRITE_BLOCK(name, x, y, size, values) write_block(ADDRESS(name, x, y, size), size, name##_length - (x), values)
+#define READ_BLOCK(name, x, y, size, values) \
+  read_block(ADDRESS(name, x, y, size), size, name##_length - (x), values)
+#define WRITE_BLOCK(name, x, y, size, values) \
+  write_block(ADDRESS(name, x, y, size), size, name##_length - (x), values)

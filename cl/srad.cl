@@ -15,9 +15,12 @@
 // A table has a value for each channel, repeated through PATTERN entries so that a vector can be read at
 // any channel. The host supplies these tables:
 enum { IS_EXP, GAIN_IN, GAIN_OUT, LOWEST, HIGHEST };
-#define LOOK_UP(tables, table, x, k) (*(const __global loose_lanes*)((tables) + (table)*PATTERN + (x) % CHANNELS + (k)))
+#define LOOK_UP(tables, table, x, k) \
+  (*(const __global loose_lanes*)((tables) + (table)*PATTERN + (x) % CHANNELS + (k)))
 
-#define FOR_EACH_COLUMN(c) UNROLL for (int c = 0; c < COLS; c++)
+#define FOR_EACH_COLUMN(c) \
+  UNROLL                   \
+  for (int c = 0; c < COLS; c++)
 #define EXP_TERMS (REAL_SIZE == 8 ? 19 : 11)
 #define LOG_TERMS (REAL_SIZE == 8 ? 24 : 10)
 
@@ -26,18 +29,21 @@ typedef struct {
   counts sum[COLS], squares[COLS];
 } Moments;
 
-FUNCTION void clear(Moments* moments) { FOR_EACH_COLUMN(c) moments->sum[c] = 0, moments->squares[c] = 0; }
+FUNCTION void clear(Moments* moments) {
+  FOR_EACH_COLUMN (c) moments->sum[c] = 0, moments->squares[c] = 0;
+}
 
 FUNCTION void count(Moments* moments, const lanes* values) {
-  FOR_EACH_COLUMN(c) {
+  FOR_EACH_COLUMN (c) {
     const counts whole = CONVERT(ulong, CONVERT(uint, CONVERT(int, values[c])));
     moments->sum[c] += whole;
     moments->squares[c] += whole * whole;
   }
 }
 
-FUNCTION void tally_moments(counts own[CHANNELS][TALLIES], const Moments* moments, long x, long left, long right) {
-  FOR_EACH_COLUMN(c) {
+FUNCTION void tally_moments(counts own[CHANNELS][TALLIES], const Moments* moments, long x, long left,
+                            long right) {
+  FOR_EACH_COLUMN (c) {
     tally_column(own, 0, moments->sum[c], false, x + c, left, right);
     tally_column(own, 1, moments->squares[c] & 0xffffffff, false, x + c, left, right);
     tally_column(own, 2, moments->squares[c] >> 32, false, x + c, left, right);
@@ -50,20 +56,22 @@ FUNCTION void tally_moments(counts own[CHANNELS][TALLIES], const Moments* moment
 KERNEL srad(GRID, INPUT(in), TALLY_OUTPUT) {
   BEGIN_TALLY;
   const int top = ITEM_TOP;
-  FOR_EACH_BLOCK(x, in_length) {
+  FOR_EACH_BLOCK (x, in_length) {
     integers highest[COLS], lowest[COLS];
-    FOR_EACH_COLUMN(c) highest[c] = lowest[c] = ~INTEGER_MAX;
+    FOR_EACH_COLUMN (c) highest[c] = lowest[c] = ~INTEGER_MAX;
     for (int y = top; y < min(top + ROWS, in_height); y++) {
       lanes values[COLS];
       READ_BLOCK(in, x, y, IN_SIZE, values);
-      FOR_EACH_COLUMN(c) {
+      FOR_EACH_COLUMN (c) {
         highest[c] = max(highest[c], to_key(values[c]));
         lowest[c] = max(lowest[c], to_key(-values[c]));
       }
     }
-    FOR_EACH_COLUMN(c) {
-      tally_column(own, 0, CONVERT(ulong, highest[c]) ^ (ulong)1 << 63, true, x + c, region_left, region_right);
-      tally_column(own, 1, CONVERT(ulong, lowest[c]) ^ (ulong)1 << 63, true, x + c, region_left, region_right);
+    FOR_EACH_COLUMN (c) {
+      tally_column(own, 0, CONVERT(ulong, highest[c]) ^ (ulong)1 << 63, true, x + c, region_left,
+                   region_right);
+      tally_column(own, 1, CONVERT(ulong, lowest[c]) ^ (ulong)1 << 63, true, x + c, region_left,
+                   region_right);
     }
   }
   END_TALLY(true);
@@ -84,13 +92,13 @@ FUNCTION lanes exponential(lanes x) {
 KERNEL srad(GRID, INPUT(in), PLANE(out), const __global real* restrict tables, TALLY_OUTPUT) {
   BEGIN_TALLY;
   const int top = ITEM_TOP;
-  FOR_EACH_BLOCK(x, in_length) {
+  FOR_EACH_BLOCK (x, in_length) {
     Moments moments;
     clear(&moments);
     for (int y = top; y < min(top + ROWS, in_height); y++) {
       lanes values[COLS];
       READ_BLOCK(in, x, y, IN_SIZE, values);
-      FOR_EACH_COLUMN(c) {
+      FOR_EACH_COLUMN (c) {
         const lanes scaled = values[c] * LOOK_UP(tables, GAIN_IN, x, c);
         values[c] = LOOK_UP(tables, IS_EXP, x, c) != 0 ? exponential(scaled) * (real)0x1p26f : scaled;
       }
@@ -134,13 +142,14 @@ FUNCTION real speckle(ulong pixels, ulong sum, Huge squares) {
 }
 
 // One group. `totals` run on through the bands of an image, and start afresh with the first.
-KERNEL srad(GRID, const __global ulong* restrict tallies, uint groups, __global ulong* restrict totals, int afresh,
-            ulong pixels, int diffusing, __global real* restrict q_table) {
+KERNEL srad(GRID, const __global ulong* restrict tallies, uint groups, __global ulong* restrict totals,
+            int afresh, ulong pixels, int diffusing, __global real* restrict q_table) {
   SHARED ulong scratch[GROUP * TALLIES];
   NO_UNROLL
   for (int channel = 0; channel < CHANNELS; channel++) {
     ulong values[TALLIES] = {0, 0, 0};
-    _Pragma("unroll 4") for (uint group = ITEM_INDEX; group < groups; group += GROUP) {
+    UNROLL_BY(4)
+    for (uint group = ITEM_INDEX; group < groups; group += GROUP) {
       const __global ulong* tally = tallies + ((ulong)group * CHANNELS + channel) * TALLIES;
       values[0] += tally[0];
       values[1] += tally[1] & 0xffffffff;
@@ -177,7 +186,7 @@ FUNCTION lanes coefficient(const lanes* above, const lanes* line, const lanes* b
 #if ROWS <= 8 && LANES == 1
 #define UNROLL_ROWS UNROLL
 #else
-#define UNROLL_ROWS _Pragma("unroll 4")
+#define UNROLL_ROWS UNROLL_BY(4)
 #endif
 
 // Q is `factor` times the table's. Each block works out its own coefficients and those just east and south
@@ -186,7 +195,7 @@ KERNEL srad(GRID, APRONED_INPUT, PLANE(out), const __global real* restrict q_tab
             TALLY_OUTPUT) {
   BEGIN_TALLY;
   const int top = ITEM_TOP;
-  FOR_EACH_BLOCK(x, top < out_height ? out_length : 0) {
+  FOR_EACH_BLOCK (x, top < out_height ? out_length : 0) {
     FIND_LINES(x, top, REAL_SIZE);
     lanes above[LINE], line[LINE], below[LINE], further[LINE], q[CHANNELS], here[COLS + CHANNELS];
     read_line(at, REAL_SIZE, above);
@@ -195,7 +204,8 @@ KERNEL srad(GRID, APRONED_INPUT, PLANE(out), const __global real* restrict q_tab
     UNROLL
     for (int k = 0; k < CHANNELS; k++) q[k] = LOOK_UP(q_table, 0, x, k) * factor;
     UNROLL
-    for (int k = 0; k < COLS + CHANNELS; k++) here[k] = coefficient(above, line, below, LEFT + k, q[k % CHANNELS]);
+    for (int k = 0; k < COLS + CHANNELS; k++)
+      here[k] = coefficient(above, line, below, LEFT + k, q[k % CHANNELS]);
     Moments moments;
     clear(&moments);
 
@@ -206,8 +216,9 @@ KERNEL srad(GRID, APRONED_INPUT, PLANE(out), const __global real* restrict q_tab
       read_line(at + (r + 3) * pitch, REAL_SIZE, further);
       lanes south[COLS + CHANNELS], results[COLS];
       UNROLL
-      for (int k = 0; k < COLS + CHANNELS; k++) south[k] = coefficient(line, below, further, LEFT + k, q[k % CHANNELS]);
-      FOR_EACH_COLUMN(c) {
+      for (int k = 0; k < COLS + CHANNELS; k++)
+        south[k] = coefficient(line, below, further, LEFT + k, q[k % CHANNELS]);
+      FOR_EACH_COLUMN (c) {
         const int k = LEFT + c;
         const lanes j = line[k];
         lanes flow = here[c] * ((above[k] - j) + (line[k - CHANNELS] - j));
@@ -243,11 +254,11 @@ FUNCTION lanes logarithm(lanes x) {
 
 KERNEL srad(GRID, INPUT(in), PLANE(out), const __global real* restrict tables) {
   const int top = ITEM_TOP;
-  FOR_EACH_BLOCK(x, in_length) {
+  FOR_EACH_BLOCK (x, in_length) {
     for (int y = top; y < min(top + ROWS, in_height); y++) {
       lanes values[COLS];
       READ_BLOCK(in, x, y, REAL_SIZE, values);
-      FOR_EACH_COLUMN(c) {
+      FOR_EACH_COLUMN (c) {
         lanes value = LOOK_UP(tables, IS_EXP, x, c) != 0 ? logarithm(values[c] * (real)0x1p-26f) : values[c];
         value *= LOOK_UP(tables, GAIN_OUT, x, c);
         value = value > LOOK_UP(tables, LOWEST, x, c) ? value : LOOK_UP(tables, LOWEST, x, c);

@@ -49,17 +49,18 @@ KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS, int steps) {
       prepare_line(shared, line, weights);
       UNROLL
       for (int r = 0; r < ROWS; r++) {
-        FOR_EACH_COLUMN(c) totals[r][c] = t == r ? EMPTY : totals[r][c];
+        FOR_EACH_COLUMN (c) totals[r][c] = t == r ? EMPTY : totals[r][c];
         if (t - r >= 0 && t - r < HEIGHT) fold_line(totals[r], line, shared, t - r, weights);
-        FOR_EACH_COLUMN(c) totals[r][c] = t - r == HEIGHT - 1 ? FINISH(totals[r][c]) : totals[r][c];
+        FOR_EACH_COLUMN (c) totals[r][c] = t - r == HEIGHT - 1 ? FINISH(totals[r][c]) : totals[r][c];
       }
     }
     if (at_edge && border == KEEP) {
       UNROLL
       for (int r = 0; r < ROWS; r++) {
-        FOR_EACH_COLUMN(c) {
-          const bool whole = x + c >= ANCHOR_X * CHANNELS && x + c < in_length - (WIDTH - 1 - ANCHOR_X) * CHANNELS &&
-                             y + r >= ANCHOR_Y && y + r < in_height - (HEIGHT - 1 - ANCHOR_Y);
+        FOR_EACH_COLUMN (c) {
+          const bool whole = x + c >= ANCHOR_X * CHANNELS &&
+                             x + c < in_length - (WIDTH - 1 - ANCHOR_X) * CHANNELS && y + r >= ANCHOR_Y &&
+                             y + r < in_height - (HEIGHT - 1 - ANCHOR_Y);
           if (!whole) totals[r][c] = own[r * TILE_PITCH + c];
         }
       }

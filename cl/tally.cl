@@ -11,8 +11,8 @@ typedef WIDE(ulong) counts;
 #define JOIN(largest, a, b) ((largest) ? max(a, b) : (a) + (b))
 
 // Joins what one column of a block has counted into the work-item's tally `k` of each channel.
-FUNCTION void tally_column(counts own[CHANNELS][TALLIES], int k, counts column, bool largest, long x, long left,
-                           long right) {
+FUNCTION void tally_column(counts own[CHANNELS][TALLIES], int k, counts column, bool largest, long x,
+                           long left, long right) {
   union {
     WIDE(long) all;
     long each[LANES];
@@ -45,8 +45,8 @@ FUNCTION void join_group(__local ulong* scratch, const ulong* values, bool large
   }
 }
 
-FUNCTION void write_tallies(__global ulong* to, __local ulong* scratch, counts own[CHANNELS][TALLIES], bool largest,
-                            int item) {
+FUNCTION void write_tallies(__global ulong* to, __local ulong* scratch, counts own[CHANNELS][TALLIES],
+                            bool largest, int item) {
   UNROLL
   for (int channel = 0; channel < CHANNELS; channel++) {
     ulong values[TALLIES];
@@ -65,9 +65,10 @@ FUNCTION void write_tallies(__global ulong* to, __local ulong* scratch, counts o
   }
 }
 
-#define BEGIN_TALLY                     \
+#define BEGIN_TALLY                      \
   SHARED ulong scratch[GROUP * TALLIES]; \
-  counts own[CHANNELS][TALLIES];        \
-  UNROLL for (int k = 0; k < CHANNELS * TALLIES; k++) own[k / TALLIES][k % TALLIES] = 0
+  counts own[CHANNELS][TALLIES];         \
+  UNROLL                                 \
+  for (int k = 0; k < CHANNELS * TALLIES; k++) own[k / TALLIES][k % TALLIES] = 0
 #define END_TALLY(largest) \
   write_tallies(tallies + (ulong)GROUP_INDEX * (CHANNELS * TALLIES), scratch, own, largest, ITEM_INDEX)

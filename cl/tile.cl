@@ -21,9 +21,11 @@ FUNCTION void stage_tile(__local real* tile, const Source* in, long left, int to
   const int across = TILE_PITCH / QUAD;
   if (left >= 0 && left + TILE_PITCH <= in->length && top >= 0 && top + TILE_ROWS <= in->height) {
     const __global uchar* corner = in->data + top * in->pitch + left * IN_SIZE;
-    _Pragma("unroll 8") for (int round = 0; round < (across * TILE_ROWS + GROUP - 1) / GROUP; round++) {
+    UNROLL_BY(8)
+    for (int round = 0; round < (across * TILE_ROWS + GROUP - 1) / GROUP; round++) {
       const uint k = round * GROUP + item;
-      if (k < across * TILE_ROWS) stage_quad(tile + k * QUAD, corner + k / across * in->pitch + k % across * (QUAD * IN_SIZE));
+      if (k < across * TILE_ROWS)
+        stage_quad(tile + k * QUAD, corner + k / across * in->pitch + k % across * (QUAD * IN_SIZE));
     }
     return;
   }

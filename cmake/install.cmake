@@ -1,0 +1,53 @@
+# The install rules and the packages. Every path is relative, so that a prefix can be moved.
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/clfilter")
+get_target_property(library_type clfilter TYPE)
+
+install(TARGETS clfilter EXPORT clfilter)
+install(DIRECTORY lib/include/clfilter TYPE INCLUDE)
+install(DIRECTORY cl DESTINATION share/clfilter)
+install(DIRECTORY docs/ TYPE DOC PATTERN "*.1" EXCLUDE)
+install(FILES README.md TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+
+install(EXPORT clfilter NAMESPACE clfilter:: FILE clfilter-targets.cmake DESTINATION "${package_dir}")
+configure_file(cmake/clfilter-config.cmake.in clfilter-config.cmake @ONLY)
+write_basic_package_version_file(clfilter-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/clfilter-config.cmake" "${PROJECT_BINARY_DIR}/clfilter-config-version.cmake"
+              cmake/FindCodecs.cmake
+        DESTINATION "${package_dir}")
+
+file(RELATIVE_PATH pc_to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
+set(pc_libraries "-lOpenCL -ljpeg -ldeflate -lspng -pthread -ldl")
+if(library_type STREQUAL "STATIC_LIBRARY")
+  set(pc_public_libraries "${pc_libraries}")
+endif()
+configure_file(cmake/clfilter.pc.in clfilter.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/clfilter.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+if(CLFILTER_BUILD_APPS)
+  if(library_type STREQUAL "SHARED_LIBRARY")
+    file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    set_target_properties(clfilter_command clfilter-benchmark PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+  endif()
+  install(TARGETS clfilter_command clfilter-benchmark)
+  install(DIRECTORY images DESTINATION share/clfilter)
+  install(FILES docs/clfilter.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+  install(FILES apps/command/completion.bash DESTINATION share/bash-completion/completions RENAME clfilter)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PACKAGE_CONTACT "The clfilter project")
+  set(CPACK_PACKAGE_DESCRIPTION "The command, the C++ library and its CMake package.")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd")
+  if(library_type STREQUAL "STATIC_LIBRARY")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-opencl-dev, libjpeg-dev, libdeflate-dev, libspng-dev")
+  endif()
+  include(CPack)
+endif()

@@ -13,3 +13,27 @@ foreach(file IN LISTS test_files)
   string(REPLACE "_test.cpp" "" name "${file}")
   add_test(NAME ${name} COMMAND clfilter-tests "--source-file=*/${file}")
 endforeach()
+
+add_library(mock-driver MODULE command/mock_driver.cpp)
+target_include_directories(mock-driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+file(GLOB scripts RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" command/*_test.sh)
+foreach(script IN LISTS scripts)
+  string(REPLACE "_test.sh" "" name "${script}")
+  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E env "MOCK_DRIVER=$<TARGET_FILE:mock-driver>"
+                                bash "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+endforeach()
+
+add_executable(write-programs portability/write_programs.cpp)
+target_link_libraries(write-programs PRIVATE clfilter_apps)
+target_include_directories(write-programs PRIVATE "${PROJECT_SOURCE_DIR}/lib")
+target_compile_options(write-programs PRIVATE -O0)
+if(clfilter_has_cuda)
+  target_compile_definitions(write-programs PRIVATE CLFILTER_HAS_CUDA)
+  target_include_directories(write-programs SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+
+# The second variable keeps PoCL from compiling each program twice.
+get_property(all_tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${all_tests} PROPERTIES TIMEOUT 900
+  ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin"
+  ENVIRONMENT "CLFILTER_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache;POCL_WORK_GROUP_SPECIALIZATION=0")

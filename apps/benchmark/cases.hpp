@@ -10,7 +10,7 @@ struct BenchmarkCase {
   /// Given a second image like the input, for the operations that take one.
   std::function<Pipeline(const DeviceImage&)> pipeline;
   std::optional<Kernel> kernel{};
-  int iterations = 1;    ///< The time is divided by this.
+  int iterations = 1;      ///< The time is divided by this.
   std::string schedule{};  ///< Forced, where the case is about one.
   std::string naive = "direct-1x1-64x4";
 };

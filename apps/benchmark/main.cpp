@@ -8,7 +8,8 @@
 namespace clfilter::apps {
 namespace {
 
-const char* const benchmark_usage = R"(Times the operations on resident random data: medians of warm runs by the device's timers, in milliseconds.
+const char* const benchmark_usage =
+    R"(Times the operations on resident random data: medians of warm runs by the device's timers, in milliseconds.
 Each program is checked against the reference on a small image, and each timed output against the naive schedule's.
 
 Usage: clfilter-benchmark [OPTIONS])";
@@ -19,9 +20,11 @@ Table table_of(const Json& results, const Json& device) {
     if (result["device"] != device["id"]) continue;
     const double time = result["ms"];
     const double copy = result["copy_ms"];
-    table.push_back({result["case"], result["schedule"], fixed(time, 3), fixed(copy, 3), fixed(time / copy, 2)});
+    table.push_back(
+        {result["case"], result["schedule"], fixed(time, 3), fixed(copy, 3), fixed(time / copy, 2)});
     if (!result.contains("naive_ms")) continue;
-    table.back().insert(table.back().end(), {fixed(result["naive_ms"], 2), fixed(result["reference_ms"], 0), fixed(result["host_ms"], 1)});
+    table.back().insert(table.back().end(), {fixed(result["naive_ms"], 2), fixed(result["reference_ms"], 0),
+                                             fixed(result["host_ms"], 1)});
   }
   return table;
 }
@@ -33,7 +36,8 @@ Table side_by_side(const Json& report) {
     auto row = std::ranges::find_if(table, [&](const auto& cells) { return cells[0] == result["case"]; });
     if (row == table.end()) row = table.insert(row, std::vector<std::string>(table[0].size(), "skipped"));
     row->front() = result["case"];
-    row->at(std::ranges::find(table[0], result["device"].get<std::string>()) - table[0].begin()) = fixed(result["ms"], 3);
+    row->at(std::ranges::find(table[0], result["device"].get<std::string>()) - table[0].begin()) =
+        fixed(result["ms"], 3);
   }
   return table;
 }
@@ -41,8 +45,10 @@ Table side_by_side(const Json& report) {
 void run_device(const Arguments& arguments, const std::string& name, Json& report) {
   const Context context({.device = name});
   const DeviceInfo& device = context.device();
-  if (device.kind == DeviceKind::reference) throw UsageError("the reference is timed beside each device; name another");
-  const std::size_t side = arguments.get("--size", read_number<std::size_t>).value_or(device.kind == DeviceKind::discrete_gpu ? 8192 : 4096);
+  if (device.kind == DeviceKind::reference)
+    throw UsageError("the reference is timed beside each device; name another");
+  const std::size_t side = arguments.get("--size", read_number<std::size_t>)
+                               .value_or(device.kind == DeviceKind::discrete_gpu ? 8192 : 4096);
   std::vector<BenchmarkCase> cases = arguments.has("--sweep") ? sweep_cases(side) : main_cases(side);
   const std::vector<std::string> only = arguments.all("--only");
   std::erase_if(cases, [&](const BenchmarkCase& job) {
@@ -52,9 +58,12 @@ void run_device(const Arguments& arguments, const std::string& name, Json& repor
     return skipped || (!only.empty() && std::ranges::none_of(only, names_it));
   });
 
-  MeasureOptions options{.baselines = !arguments.has("--brief") && !arguments.has("--sweep"), .dump = arguments.text("--dump")};
+  MeasureOptions options{.baselines = !arguments.has("--brief") && !arguments.has("--sweep"),
+                         .dump = arguments.text("--dump")};
   for (const std::string& schedule : context.schedules()) {
-    const auto names_it = [&](const std::string& start) { return start == "all" || schedule.starts_with(start); };
+    const auto names_it = [&](const std::string& start) {
+      return start == "all" || schedule.starts_with(start);
+    };
     if (std::ranges::any_of(arguments.all("--schedule"), names_it)) options.schedules.push_back(schedule);
   }
   prepare(context, cases, options);
@@ -62,25 +71,28 @@ void run_device(const Arguments& arguments, const std::string& name, Json& repor
   for (const BenchmarkCase& job : cases) {
     for (Json& result : measure(context, job, options)) report["results"].push_back(std::move(result));
   }
-  std::cout << device.id << "  " << device.name << " (" << device.platform << ", " << device.driver << "), " << side << " x " << side << "\n"
+  std::cout << device.id << "  " << device.name << " (" << device.platform << ", " << device.driver << "), "
+            << side << " x " << side << "\n"
             << to_text(table_of(report["results"], report["devices"].back())) << std::endl;
 }
 
 void run_benchmark(std::span<const std::string> line) {
-  const auto arguments = Arguments::parse({benchmark_usage,
-                                           {{"--device", "D", "A device to time. Several are shown side by side"},
-                                            {"--size", "N", "The images' side (default: 8192 on a discrete GPU, else 4096)"},
-                                            {"--only", "NAME", "Only the cases whose names start so. $ is a name's end"},
-                                            {"--schedule", "NAME", "Time each schedule whose name starts so, or all"},
-                                            {"--brief", "", "Leave out the naive schedule, the reference and the transfers"},
-                                            {"--sweep", "", "Time series of windows, channels, types, borders and sizes"},
-                                            {"--json", "FILE", "Also write the results there"},
-                                            {"--dump", "DIR", "Leave the last case's input, output and weights there"}}},
-                                          line);
+  const auto arguments =
+      Arguments::parse({benchmark_usage,
+                        {{"--device", "D", "A device to time. Several are shown side by side"},
+                         {"--size", "N", "The images' side (default: 8192 on a discrete GPU, else 4096)"},
+                         {"--only", "NAME", "Only the cases whose names start so. $ is a name's end"},
+                         {"--schedule", "NAME", "Time each schedule whose name starts so, or all"},
+                         {"--brief", "", "Leave out the naive schedule, the reference and the transfers"},
+                         {"--sweep", "", "Time series of windows, channels, types, borders and sizes"},
+                         {"--json", "FILE", "Also write the results there"},
+                         {"--dump", "DIR", "Leave the last case's input, output and weights there"}}},
+                       line);
   if (!arguments) return;
   arguments->require_no_files();
   Json report{{"clfilter", version()}, {"devices", Json::array()}, {"results", Json::array()}};
-  const std::vector<std::string> names = arguments->has("--device") ? arguments->all("--device") : std::vector<std::string>{""};
+  const std::vector<std::string> names =
+      arguments->has("--device") ? arguments->all("--device") : std::vector<std::string>{""};
   for (const std::string& name : names) run_device(*arguments, name, report);
   if (names.size() > 1 && !arguments->has("--schedule")) std::cout << to_text(side_by_side(report));
   if (arguments->has("--json") && !(std::ofstream(arguments->text("--json")) << dump(report) << std::flush)) {

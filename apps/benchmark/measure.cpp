@@ -11,24 +11,30 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-double milliseconds_since(Clock::time_point start) { return std::chrono::duration<double, std::milli>(Clock::now() - start).count(); }
+double milliseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
 
 /// Of at least 3 runs after a warm-up, and up to 31 within half a second.
 double median_of(const std::function<double()>& run) {
   run();
   std::vector<double> times;
-  for (const auto start = Clock::now(); times.size() < 3 || (times.size() < 31 && milliseconds_since(start) < 500);) times.push_back(run());
+  for (const auto start = Clock::now();
+       times.size() < 3 || (times.size() < 31 && milliseconds_since(start) < 500);)
+    times.push_back(run());
   std::ranges::sort(times);
   return times[times.size() / 2];
 }
 
 /// The operation's own stage: SRAD has others around it, which do not repeat.
 Report::Stage main_stage(const Report& report) {
-  const auto named = std::ranges::find_if(report.stages, [](const Report::Stage& stage) { return !stage.task.empty(); });
+  const auto named =
+      std::ranges::find_if(report.stages, [](const Report::Stage& stage) { return !stage.task.empty(); });
   return named != report.stages.end() ? *named : report.stages.back();
 }
 
-Report::Stage run_once(const Context& context, const Pipeline& pipeline, const DeviceImage& in, const DeviceImage& out, const std::string& schedule) {
+Report::Stage run_once(const Context& context, const Pipeline& pipeline, const DeviceImage& in,
+                       const DeviceImage& out, const std::string& schedule) {
   Report report;
   pipeline.run_into(context, in, out, {.report = &report, .schedule = schedule});
   return main_stage(report);
@@ -42,7 +48,9 @@ Shape small_like(Shape shape) {
 
 void require_same(const Image& got, const Image& expected, const std::string& what) {
   const Difference difference = compare(got, expected);
-  if (difference.samples != 0) throw Error(words(what, ": ", difference.samples, " samples are wrong, the first at ", difference.x, ",", difference.y));
+  if (difference.samples != 0)
+    throw Error(words(what, ": ", difference.samples, " samples are wrong, the first at ", difference.x, ",",
+                      difference.y));
 }
 
 Image run_small(const Context& context, const BenchmarkCase& job, const std::string& schedule) {
@@ -78,7 +86,8 @@ void prepare(const Context& context, const std::vector<BenchmarkCase>& cases, co
   const auto work = [&] {
     for (std::size_t k = 0; (k = next++) < runs.size();) {
       const auto& [job, schedule] = runs[k];
-      require_same(run_small(context, *job, schedule), run_small(reference, *job, ""), words(job->name, " ", schedule));
+      require_same(run_small(context, *job, schedule), run_small(reference, *job, ""),
+                   words(job->name, " ", schedule));
     }
   };
   std::vector<std::future<void>> threads(std::max(std::thread::hardware_concurrency(), 1U));
@@ -92,7 +101,10 @@ std::vector<Json> measure(const Context& context, const BenchmarkCase& job, cons
   const Pipeline pipeline = job.pipeline(job.kernel ? in : context.upload(input));
   const DeviceImage out = context.allocate(pipeline.output_shape(job.shape));
   const DeviceImage copy = out.shape() == in.shape() ? out : context.allocate(in.shape());
-  Json common{{"case", job.name}, {"device", context.device().id}, {"shape", to_string(job.shape)}, {"samples", job.shape.row_samples() * job.shape.height}};
+  Json common{{"case", job.name},
+              {"device", context.device().id},
+              {"shape", to_string(job.shape)},
+              {"samples", job.shape.row_samples() * job.shape.height}};
   common["copy_ms"] = median_of([&] { return run_once(context, Pipeline(), in, copy, "").seconds * 1e3; });
 
   std::optional<Image> expected;
@@ -115,7 +127,8 @@ std::vector<Json> measure(const Context& context, const BenchmarkCase& job, cons
     if (!schedule.empty() && used != schedule) continue;
     Json& result = results.emplace_back(common);
     result["schedule"] = used;
-    result["ms"] = median_of([&] { return run_once(context, pipeline, in, out, schedule).seconds * 1e3 / job.iterations; });
+    result["ms"] = median_of(
+        [&] { return run_once(context, pipeline, in, out, schedule).seconds * 1e3 / job.iterations; });
     if (expected) require_same(context.download(out), *expected, words(job.name, " ", used));
   }
 
@@ -123,7 +136,8 @@ std::vector<Json> measure(const Context& context, const BenchmarkCase& job, cons
     write_image(options.dump / "in.npy", input);
     write_image(options.dump / "out.npy", context.download(out));
     if (const auto& kernel = job.kernel) {
-      const Shape shape{static_cast<std::size_t>(kernel->size().width), static_cast<std::size_t>(kernel->size().height), 1, SampleType::f64};
+      const Shape shape{static_cast<std::size_t>(kernel->size().width),
+                        static_cast<std::size_t>(kernel->size().height), 1, SampleType::f64};
       std::vector<double> weights = kernel->weights();
       for (double& weight : weights) weight *= kernel->scale();
       write_image(options.dump / "weights.npy", Image(ConstView(weights.data(), shape)));

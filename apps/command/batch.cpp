@@ -30,10 +30,13 @@ fs::path output_name(const fs::path& in, const std::string& extension) {
   }
 }
 
-std::vector<fs::path> name_outputs(const Arguments& arguments, const fs::path& folder, const std::string& extension) {
+std::vector<fs::path> name_outputs(const Arguments& arguments, const fs::path& folder,
+                                   const std::string& extension) {
   std::vector<std::string> all_read = arguments.files;
   for (const Given& given : arguments.options) {
-    if (given.name == "--add" || given.name == "--matmul" || given.name == "--kernel" || given.name == "--stencil") all_read.push_back(given.value);
+    if (given.name == "--add" || given.name == "--matmul" || given.name == "--kernel" ||
+        given.name == "--stencil")
+      all_read.push_back(given.value);
   }
   std::map<std::pair<dev_t, ino_t>, std::string> inputs;
   for (const std::string& name : all_read) {
@@ -46,12 +49,14 @@ std::vector<fs::path> name_outputs(const Arguments& arguments, const fs::path& f
     if (in == "-") throw UsageError("--out-dir needs inputs with names, not standard input");
     const fs::path out = folder / output_name(in, extension);
     if (const auto [other, fresh] = sources.emplace(out, in); !fresh) {
-      throw UsageError(words(other->second, " and ", in, " would both become ", out.string(), "; rename one, or run them apart"));
+      throw UsageError(words(other->second, " and ", in, " would both become ", out.string(),
+                             "; rename one, or run them apart"));
     }
     // A name such as new/../photos leads to an input only once its folders are made.
     for (const auto& identity : {identity_of(out), identity_of(out.lexically_normal())}) {
       if (!identity || !inputs.contains(*identity)) continue;
-      throw UsageError(words(out.string(), " would replace the input ", inputs[*identity], "; choose another --out-dir"));
+      throw UsageError(
+          words(out.string(), " would replace the input ", inputs[*identity], "; choose another --out-dir"));
     }
     outputs.push_back(out);
   }
@@ -76,7 +81,8 @@ int run_batch(const Arguments& arguments, const fs::path& folder, const std::str
     const auto count = static_cast<double>(outputs.size());
     for (std::size_t k = 0; (k = next++) < outputs.size(); bar.show((done += 1) / count)) {
       try {
-        job.run(arguments.files[k], outputs[k], format_of(outputs[k]), [&](double part) { bar.show((done + part) / count); });
+        job.run(arguments.files[k], outputs[k], format_of(outputs[k]),
+                [&](double part) { bar.show((done + part) / count); });
       } catch (const Error& fault) {
         job.context();  // Without a device, the whole batch ends with one message.
         say(fault.what());
@@ -84,7 +90,8 @@ int run_batch(const Arguments& arguments, const fs::path& folder, const std::str
       }
     }
   };
-  std::vector<std::future<void>> threads(std::min<std::size_t>(outputs.size(), std::clamp(std::thread::hardware_concurrency(), 2U, 8U)));
+  std::vector<std::future<void>> threads(
+      std::min<std::size_t>(outputs.size(), std::clamp(std::thread::hardware_concurrency(), 2U, 8U)));
   for (auto& thread : threads) thread = std::async(std::launch::async, work);
   for (auto& thread : threads) thread.get();
   return failed ? 1 : 0;

@@ -1,4 +1,5 @@
-// Each device is checked in a process of its own, so that a driver that crashes or hangs costs only its column.
+// Each device is checked in a process of its own, so that a driver that crashes or hangs costs only its
+// column.
 
 #include "command/check.hpp"
 
@@ -26,14 +27,17 @@ class Checker {
     const char* chosen = std::getenv("OCL_ICD_VENDORS");
     std::error_code no_folder;
     std::set<std::filesystem::path> drivers;
-    for (const auto& entry : std::filesystem::directory_iterator(chosen != nullptr ? chosen : "/etc/OpenCL/vendors", no_folder)) {
+    for (const auto& entry :
+         std::filesystem::directory_iterator(chosen != nullptr ? chosen : "/etc/OpenCL/vendors", no_folder)) {
       if (entry.path().extension() == ".icd") drivers.insert(std::filesystem::absolute(entry));
     }
     std::vector<Subject> subjects;
     std::set<std::string> others{"reference"};
     for (const std::string driver : drivers) {
-      for (const Subject& subject : list_devices(driver).value_or(std::vector<Subject>{{"opencl:0", driver}})) {
-        if (subject.device.starts_with("opencl") || others.insert(subject.device).second) subjects.push_back(subject);
+      for (const Subject& subject :
+           list_devices(driver).value_or(std::vector<Subject>{{"opencl:0", driver}})) {
+        if (subject.device.starts_with("opencl") || others.insert(subject.device).second)
+          subjects.push_back(subject);
       }
     }
     if (subjects.empty()) subjects.push_back({"opencl:0"});
@@ -54,7 +58,8 @@ class Checker {
       under_way = message["begins"];
       bar.show(message["done"]);
     };
-    const std::string fault = run_child({"check", "--worker", "--device", subject.device, "--only", only_}, subject.vendors, patience_, hear);
+    const std::string fault = run_child({"check", "--worker", "--device", subject.device, "--only", only_},
+                                        subject.vendors, patience_, hear);
     if (!fault.empty()) column["failure"] = words(fault, " at ", under_way);
     if (!subject.vendors.empty()) column["icd"] = subject.vendors;
     column["results"] = std::move(results);
@@ -64,7 +69,10 @@ class Checker {
  private:
   std::optional<std::vector<Subject>> list_devices(const std::string& vendors) const {
     std::string text;
-    if (!run_child({"devices", "--json"}, vendors, patience_, [&](const std::string& line) { text += line; }).empty()) return std::nullopt;
+    if (!run_child({"devices", "--json"}, vendors, patience_, [&](const std::string& line) {
+           text += line;
+         }).empty())
+      return std::nullopt;
     const Json list = Json::parse(text, nullptr, false);
     if (!list.is_array()) return std::nullopt;
     std::vector<Subject> subjects;
@@ -91,14 +99,16 @@ int check_command(Words line) {
       line);
   if (!arguments) return 0;
   if (arguments->has("--compare")) {
-    if (arguments->files.size() != 2) throw UsageError("--compare needs two reports, as in --compare A.json B.json");
+    if (arguments->files.size() != 2)
+      throw UsageError("--compare needs two reports, as in --compare A.json B.json");
     return compare_check_reports(arguments->files[0], arguments->files[1], std::cout) ? 0 : 1;
   }
   arguments->require_no_files();
   const std::string only = arguments->text("--only");
   if (arguments->has("--worker")) return run_check_worker(arguments->text("--device"), only), 0;
   if (std::ranges::none_of(check_cases(), [&](const CheckCase& job) { return job.name.starts_with(only); })) {
-    throw UsageError(words("--only: no case starts with '", only, "'; try correlate, stencil, srad, median, erode, dilate, add or matmul"));
+    throw UsageError(words("--only: no case starts with '", only,
+                           "'; try correlate, stencil, srad, median, erode, dilate, add or matmul"));
   }
   const double patience = arguments->get("--timeout", read_number<double>).value_or(120);
   if (!(patience > 0)) throw UsageError(words("--timeout must be above 0, not ", patience));

@@ -8,7 +8,8 @@ namespace clfilter::apps {
 
 constexpr int check_report_version = 1;
 
-/// Runs the cases whose names start with `only` on one device, and prints a line of JSON before and after each.
+/// Runs the cases whose names start with `only` on one device, and prints a line of JSON before and after
+/// each.
 void run_check_worker(const std::string& device, const std::string& only);
 
 /// Each prints its findings, and says whether all is the same.

@@ -8,16 +8,21 @@ namespace clfilter::apps {
 namespace {
 
 std::string text_of(const Json& object, const char* key) { return object.value(key, ""); }
-std::string operation_of(const Json& result) { return text_of(result, "case").substr(0, text_of(result, "case").find('/')); }
+std::string operation_of(const Json& result) {
+  return text_of(result, "case").substr(0, text_of(result, "case").find('/'));
+}
 
 std::string describe_fault(const Json& device, const Json& result) {
   const std::string schedule = text_of(result, "schedule");
-  std::string text = words(text_of(device, "id"), ": ", text_of(result, "case"), schedule.empty() ? "" : " by ", schedule, ": ");
+  std::string text = words(text_of(device, "id"), ": ", text_of(result, "case"),
+                           schedule.empty() ? "" : " by ", schedule, ": ");
   if (result.contains("first")) {
     const Json& first = result["first"];
-    text += words(result["samples"], " samples differ, by up to ", result["largest"], ", first at x ", first[0], ", y ", first[1], ", channel ", first[2]);
+    text += words(result["samples"], " samples differ, by up to ", result["largest"], ", first at x ",
+                  first[0], ", y ", first[1], ", channel ", first[2]);
   }
-  return words(text, text_of(result, "error"), "\n    ", device.contains("icd") ? words("OCL_ICD_VENDORS=", device["icd"], " ") : "",
+  return words(text, text_of(result, "error"), "\n    ",
+               device.contains("icd") ? words("OCL_ICD_VENDORS=", device["icd"], " ") : "",
                "clfilter check --device ", text_of(device, "id"), " --only ", text_of(result, "case"), "\n");
 }
 
@@ -29,14 +34,17 @@ std::string summarise(const Json& device, const std::string& operation, std::str
     if (operation_of(result) != operation) continue;
     const std::string status = result["status"];
     ++total;
-    if (counts[status]++ == 0 && (status == "differs" || status == "failed")) faults += describe_fault(device, result);
+    if (counts[status]++ == 0 && (status == "differs" || status == "failed"))
+      faults += describe_fault(device, result);
   }
   for (const char* status : {"differs", "failed"}) {
     if (counts[status] > 0) return words(status, " (", counts[status], " of ", total, ")");
   }
-  if (device.contains("failure") && (total == 0 || operation_of(device["results"].back()) == operation)) return "failed";
+  if (device.contains("failure") && (total == 0 || operation_of(device["results"].back()) == operation))
+    return "failed";
   if (counts["same"] == 0) return "unsupported";
-  return counts["unsupported"] == 0 ? "same" : words("same (", counts["unsupported"], " of ", total, " unsupported)");
+  return counts["unsupported"] == 0 ? "same"
+                                    : words("same (", counts["unsupported"], " of ", total, " unsupported)");
 }
 
 /// For each case, the devices that gave each hash.
@@ -48,10 +56,12 @@ Hashes read_hashes(const std::string& path) {
   Hashes hashes;
   try {
     const Json report = Json::parse(file);
-    if (report.at("version").get<int>() > check_report_version) throw FileError(words(path, ": the report is from a newer clfilter; compare with that one"));
+    if (report.at("version").get<int>() > check_report_version)
+      throw FileError(words(path, ": the report is from a newer clfilter; compare with that one"));
     for (const Json& device : report.at("devices")) {
       for (const Json& result : device.at("results")) {
-        if (result.contains("hash")) hashes[result.at("case")][result["hash"]].insert(words(path, " ", text_of(device, "id")));
+        if (result.contains("hash"))
+          hashes[result.at("case")][result["hash"]].insert(words(path, " ", text_of(device, "id")));
       }
     }
   } catch (const Json::exception&) {
@@ -67,9 +77,12 @@ bool print_check_matrix(const Json& report, std::ostream& out) {
   Table matrix{{""}};
   std::string faults;
   for (const Json& device : report["devices"]) {
-    legend.push_back({device["id"], device["name"], text_of(device, "platform"), text_of(device, "driver"), words(device["results"].size(), " runs")});
+    legend.push_back({device["id"], device["name"], text_of(device, "platform"), text_of(device, "driver"),
+                      words(device["results"].size(), " runs")});
     matrix[0].push_back(device["id"]);
-    if (device.contains("failure")) faults += words(text_of(device, "id"), " (", text_of(device, "name"), "): failed: ", text_of(device, "failure"), "\n");
+    if (device.contains("failure"))
+      faults += words(text_of(device, "id"), " (", text_of(device, "name"),
+                      "): failed: ", text_of(device, "failure"), "\n");
     for (const Json& result : device["results"]) {
       const auto named = [&](const auto& row) { return row[0] == operation_of(result); };
       if (std::ranges::none_of(matrix, named)) matrix.push_back({operation_of(result)});
@@ -99,7 +112,8 @@ bool compare_check_reports(const std::string& first, const std::string& second, 
       for (const std::string& device : devices) out << "    " << hash << "  " << device << "\n";
     }
   }
-  out << shared - different << " cases are the same, " << different << " differ, and " << mine.size() + theirs.size() - 2 * shared << " are in one report only\n";
+  out << shared - different << " cases are the same, " << different << " differ, and "
+      << mine.size() + theirs.size() - 2 * shared << " are in one report only\n";
   return shared > 0 && different == 0;
 }
 

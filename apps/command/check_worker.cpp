@@ -12,16 +12,21 @@ void tell(const Json& message) {
 }
 
 /// Null where the schedule does not take the work.
-Json result_of(const Context& context, const CheckCase& job, const Image& expected, const std::string& schedule) {
+Json result_of(const Context& context, const CheckCase& job, const Image& expected,
+               const std::string& schedule) {
   Json result{{"case", job.name}, {"schedule", schedule}};
   try {
     Report report;
-    const Image got = job.pipeline.run(context, job.input, {.type = job.out, .report = &report, .schedule = schedule});
-    if (!schedule.empty() && std::ranges::count(report.stages, schedule, &Report::Stage::schedule) == 0) return nullptr;
+    const Image got =
+        job.pipeline.run(context, job.input, {.type = job.out, .report = &report, .schedule = schedule});
+    if (!schedule.empty() && std::ranges::count(report.stages, schedule, &Report::Stage::schedule) == 0)
+      return nullptr;
     const Difference difference = compare(got, expected);
     result.update({{"status", difference.samples == 0 ? "same" : "differs"}, {"hash", hash_of(got)}});
     if (difference.samples == 0) return result;
-    result.update({{"samples", difference.samples}, {"largest", difference.largest}, {"first", {difference.x, difference.y, difference.channel}}});
+    result.update({{"samples", difference.samples},
+                   {"largest", difference.largest},
+                   {"first", {difference.x, difference.y, difference.channel}}});
   } catch (const Unsupported& error) {
     result.update({{"status", "unsupported"}, {"error", error.what()}});
   } catch (const Error& error) {
@@ -41,11 +46,13 @@ void run_check_worker(const std::string& device, const std::string& only) {
   double done = 0;
   for (const CheckCase& job : cases) {
     const Image expected = job.pipeline.run(reference, job.input, {.type = job.out});
-    std::vector<std::string> schedules = job.every_schedule ? context.schedules() : std::vector<std::string>{};
+    std::vector<std::string> schedules =
+        job.every_schedule ? context.schedules() : std::vector<std::string>{};
     schedules.insert(schedules.begin(), "");
     for (const std::string& schedule : schedules) {
       tell({{"begins", job.name}, {"done", done / static_cast<double>(cases.size())}});
-      if (const Json result = result_of(context, job, expected, schedule); !result.is_null()) tell({{"result", result}});
+      if (const Json result = result_of(context, job, expected, schedule); !result.is_null())
+        tell({{"result", result}});
     }
     done += 1;
   }

@@ -27,7 +27,8 @@ pid_t spawn(std::vector<std::string>& arguments, const std::string& vendors, int
   std::vector<std::string> environment;
   if (!vendors.empty()) environment.push_back("OCL_ICD_VENDORS=" + vendors);
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (vendors.empty() || !std::string_view(*entry).starts_with("OCL_ICD_VENDORS=")) environment.emplace_back(*entry);
+    if (vendors.empty() || !std::string_view(*entry).starts_with("OCL_ICD_VENDORS="))
+      environment.emplace_back(*entry);
   }
   arguments.insert(arguments.begin(), std::filesystem::read_symlink("/proc/self/exe"));
 
@@ -35,7 +36,8 @@ pid_t spawn(std::vector<std::string>& arguments, const std::string& vendors, int
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   pid_t child = 0;
-  const int error = posix_spawn(&child, arguments[0].c_str(), &actions, nullptr, pointers_to(arguments).data(), pointers_to(environment).data());
+  const int error = posix_spawn(&child, arguments[0].c_str(), &actions, nullptr,
+                                pointers_to(arguments).data(), pointers_to(environment).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start a process");
   return child;
@@ -50,7 +52,8 @@ bool read_lines(int input, double patience, const std::function<void(const std::
     const ssize_t count = read(input, buffer.data(), buffer.size());
     if (count <= 0) return true;
     pending.append(buffer.data(), count);
-    for (std::size_t end = 0; (end = pending.find('\n')) != std::string::npos; pending.erase(0, end + 1)) hear(pending.substr(0, end));
+    for (std::size_t end = 0; (end = pending.find('\n')) != std::string::npos; pending.erase(0, end + 1))
+      hear(pending.substr(0, end));
   }
   return false;
 }
@@ -60,7 +63,8 @@ bool read_lines(int input, double patience, const std::function<void(const std::
 std::string run_child(std::vector<std::string> arguments, const std::string& vendors, double patience,
                       const std::function<void(const std::string&)>& hear) {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
   const pid_t child = spawn(arguments, vendors, ends[1]);
   close(ends[1]);
   const bool ended = read_lines(ends[0], patience, hear);

@@ -6,8 +6,9 @@
 
 namespace clfilter::apps {
 
-/// Runs this program again, and hands on each line that it prints. It is killed after `patience` seconds of silence.
-/// `vendors`, unless empty, is its OCL_ICD_VENDORS. Gives "" if it ends well, and otherwise what befell it.
+/// Runs this program again, and hands on each line that it prints. It is killed after `patience` seconds of
+/// silence. `vendors`, unless empty, is its OCL_ICD_VENDORS. Gives "" if it ends well, and otherwise what
+/// befell it.
 std::string run_child(std::vector<std::string> arguments, const std::string& vendors, double patience,
                       const std::function<void(const std::string&)>& hear);
 

@@ -17,7 +17,9 @@ std::string shown(const std::string& name, const Json& value) {
 }  // namespace
 
 int devices_command(Words line) {
-  const auto arguments = Arguments::parse({"Lists the devices.\n\nUsage: clfilter devices [--json]", {{"--json", "", "As a JSON array, with sizes in bytes"}}}, line);
+  const auto arguments = Arguments::parse({"Lists the devices.\n\nUsage: clfilter devices [--json]",
+                                           {{"--json", "", "As a JSON array, with sizes in bytes"}}},
+                                          line);
   if (!arguments) return 0;
   arguments->require_no_files();
   Json all = Json::array();

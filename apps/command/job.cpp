@@ -18,14 +18,16 @@ std::size_t read_size(const std::string& text) {
   for (int power = 0; power <= 4 && error == std::errc{}; ++power) {
     const std::string prefix = std::array{"", "K", "M", "G", "T"}.at(power);
     const double bytes = std::ldexp(number, 10 * power);
-    if ((unit == prefix || unit == prefix + "B" || unit == prefix + "IB") && bytes >= 1 && bytes < 0x1p63) return static_cast<std::size_t>(bytes);
+    if ((unit == prefix || unit == prefix + "B" || unit == prefix + "IB") && bytes >= 1 && bytes < 0x1p63)
+      return static_cast<std::size_t>(bytes);
   }
   throw UsageError(words("'", text, "' is not a size above 0, such as 64M or 2G"));
 }
 
 int read_level(const Arguments& arguments, std::string_view name, int lowest, int highest, int otherwise) {
   const int level = arguments.get(name, read_number<int>).value_or(otherwise);
-  if (level < lowest || level > highest) throw UsageError(words(name, " is ", lowest, " to ", highest, ", not ", level));
+  if (level < lowest || level > highest)
+    throw UsageError(words(name, " is ", lowest, " to ", highest, ", not ", level));
   return level;
 }
 
@@ -34,7 +36,8 @@ class Laps {
   /// The milliseconds since the last call.
   std::string next() {
     const auto now = std::chrono::steady_clock::now();
-    return fixed(std::chrono::duration<double, std::milli>(now - std::exchange(last_, now)).count(), 3) + " ms";
+    return fixed(std::chrono::duration<double, std::milli>(now - std::exchange(last_, now)).count(), 3) +
+           " ms";
   }
 
  private:
@@ -50,11 +53,14 @@ Job::Job(const Arguments& arguments)
       timed_(arguments.has("--time")),
       batch_(arguments.has("--out-dir")),
       pipeline_(read_steps(arguments)) {
-  const ContextOptions options{.device = arguments.text("--device"), .max_memory = arguments.get("--max-memory", read_size).value_or(0), .warn = warn};
+  const ContextOptions options{.device = arguments.text("--device"),
+                               .max_memory = arguments.get("--max-memory", read_size).value_or(0),
+                               .warn = warn};
   context_ = std::async(std::launch::async, [options] { return Context(options); }).share();
 }
 
-void Job::run(const std::string& in, const std::string& out, Format format, const std::function<void(double)>& progress) const {
+void Job::run(const std::string& in, const std::string& out, Format format,
+              const std::function<void(double)>& progress) const {
   Laps laps;
   std::optional<Image> image = read_input(in);
   Table times{{"read", laps.next(), words(in, ", ", to_string(image->shape()))}};
@@ -68,20 +74,24 @@ void Job::run(const std::string& in, const std::string& out, Format format, cons
     const DeviceInfo& device = context().device();
     times.push_back({"device", laps.next(), words(device.id, ", ", device.name)});
     at_fault = &in;
-    image = pipeline_.run(context(), *image,
-                          {.type = type_,
-                           .progress = [&](double done) { return progress(done), true; },
-                           .warn = [&](const std::string& message) { warn(batch_ ? words(in, ": ", message) : message); },
-                           .report = timed_ ? &report : nullptr});
+    image = pipeline_.run(
+        context(), *image,
+        {.type = type_,
+         .progress = [&](double done) { return progress(done), true; },
+         .warn = [&](const std::string& message) { warn(batch_ ? words(in, ": ", message) : message); },
+         .report = timed_ ? &report : nullptr});
   } catch (const Error& error) {
     if (at_fault == nullptr) throw;
     throw Error(words(*at_fault, ": ", error.what()));
   }
   const Statistics counts = context().statistics();
-  times.push_back({"filter", laps.next(), words(report.bands, report.bands == 1 ? " band, " : " bands, ", counts.programs_built, " programs built, ",
-                                                counts.programs_loaded, " from the cache, ", fixed(static_cast<double>(counts.peak_memory) / 0x1p20, 1), " MiB on the device")});
+  times.push_back({"filter", laps.next(),
+                   words(report.bands, report.bands == 1 ? " band, " : " bands, ", counts.programs_built,
+                         " programs built, ", counts.programs_loaded, " from the cache, ",
+                         fixed(static_cast<double>(counts.peak_memory) / 0x1p20, 1), " MiB on the device")});
   for (const Report::Stage& stage : report.stages) {
-    times.push_back({"  " + stage.name, fixed(stage.seconds * 1e3, 3) + " ms", stage.task.empty() ? "" : words(stage.task, " by ", stage.schedule)});
+    times.push_back({"  " + stage.name, fixed(stage.seconds * 1e3, 3) + " ms",
+                     stage.task.empty() ? "" : words(stage.task, " by ", stage.schedule)});
   }
   write(*image, out, format);
   times.push_back({"write", laps.next(), out});

@@ -15,7 +15,8 @@ class Job {
   /// Throws what keeps the device from opening.
   const Context& context() const { return context_.get(); }
   /// "-" is standard input or output. Every error names a file.
-  void run(const std::string& in, const std::string& out, Format format, const std::function<void(double)>& progress) const;
+  void run(const std::string& in, const std::string& out, Format format,
+           const std::function<void(double)>& progress) const;
 
  private:
   void write(const Image& image, const std::string& out, Format format) const;

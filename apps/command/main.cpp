@@ -25,7 +25,8 @@ int main(int argc, char** argv) {
   setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
   try {
     const int status = dispatch(std::vector<std::string>(argv + 1, argv + argc));
-    if (!std::cout.flush()) throw std::runtime_error("standard output: cannot write; it is closed, or its disk is full");
+    if (!std::cout.flush())
+      throw std::runtime_error("standard output: cannot write; it is closed, or its disk is full");
     return status;
   } catch (const UsageError& error) {
     say(error.what());

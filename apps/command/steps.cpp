@@ -19,16 +19,19 @@ std::optional<Anchor> anchor_of(const Arguments& own) {
   });
 }
 
-std::optional<double> number_of(const Arguments& own, std::string_view name) { return own.get(name, read_number<double>); }
+std::optional<double> number_of(const Arguments& own, std::string_view name) {
+  return own.get(name, read_number<double>);
+}
 
 void add_kernel(Pipeline& pipeline, const std::string& value, const Arguments& own) {
-  pipeline.correlate(load_kernel(value), {.border = border_of(own),
-                                          .anchor = anchor_of(own),
-                                          .flip = own.has("--flip"),
-                                          .normalize = own.has("--normalize"),
-                                          .scale = number_of(own, "--scale").value_or(1),
-                                          .offset = number_of(own, "--offset").value_or(0),
-                                          .alpha = own.get("--alpha", parse_alpha).value_or(Alpha::automatic)});
+  pipeline.correlate(load_kernel(value),
+                     {.border = border_of(own),
+                      .anchor = anchor_of(own),
+                      .flip = own.has("--flip"),
+                      .normalize = own.has("--normalize"),
+                      .scale = number_of(own, "--scale").value_or(1),
+                      .offset = number_of(own, "--offset").value_or(0),
+                      .alpha = own.get("--alpha", parse_alpha).value_or(Alpha::automatic)});
 }
 
 void add_stencil(Pipeline& pipeline, const std::string& value, const Arguments& own) {
@@ -43,11 +46,12 @@ void add_srad(Pipeline& pipeline, const std::string& value, const Arguments& own
     const auto sides = read_numbers<std::size_t>(text, 4);
     return Rect{sides[0], sides[1], sides[2], sides[3]};
   };
-  pipeline.srad(read_number<std::int64_t>(value), {.lambda = number_of(own, "--lambda").value_or(SradOptions{}.lambda),
-                                                   .roi = own.get("--roi", read_rect),
-                                                   .q0 = number_of(own, "--q0"),
-                                                   .decay = number_of(own, "--decay").value_or(0),
-                                                   .domain = own.get("--domain", parse_domain).value_or(Domain::automatic)});
+  pipeline.srad(read_number<std::int64_t>(value),
+                {.lambda = number_of(own, "--lambda").value_or(SradOptions{}.lambda),
+                 .roi = own.get("--roi", read_rect),
+                 .q0 = number_of(own, "--q0"),
+                 .decay = number_of(own, "--decay").value_or(0),
+                 .domain = own.get("--domain", parse_domain).value_or(Domain::automatic)});
 }
 
 template <Pipeline& (Pipeline::*operation)(Window, const RankOptions&)>
@@ -56,33 +60,45 @@ void add_rank(Pipeline& pipeline, const std::string& value, const Arguments& own
 }
 
 void add_sum(Pipeline& pipeline, const std::string& value, const Arguments& own) {
-  const auto weights = own.get("--weights", [](const std::string& text) { return read_numbers<double>(text, 2); });
+  const auto weights =
+      own.get("--weights", [](const std::string& text) { return read_numbers<double>(text, 2); });
   pipeline.add(read_input(value), weights ? AddOptions{(*weights)[0], (*weights)[1]} : AddOptions{});
 }
 
-void add_product(Pipeline& pipeline, const std::string& value, const Arguments&) { pipeline.matmul(read_input(value)); }
+void add_product(Pipeline& pipeline, const std::string& value, const Arguments&) {
+  pipeline.matmul(read_input(value));
+}
 
 const std::vector<StepKind>& step_kinds() {
   static const std::vector<StepKind> kinds{
       {{"--kernel", "K", "Weighted sum of each window"},
        {"--border", "--anchor", "--flip", "--normalize", "--scale", "--offset", "--alpha"},
        add_kernel},
-      {{"--stencil", "K", "The same sum, applied --steps times"}, {"--steps", "--border", "--anchor", "--normalize"}, add_stencil},
-      {{"--srad", "N", "N iterations of speckle-reducing anisotropic diffusion"}, {"--lambda", "--roi", "--q0", "--decay", "--domain"}, add_srad},
+      {{"--stencil", "K", "The same sum, applied --steps times"},
+       {"--steps", "--border", "--anchor", "--normalize"},
+       add_stencil},
+      {{"--srad", "N", "N iterations of speckle-reducing anisotropic diffusion"},
+       {"--lambda", "--roi", "--q0", "--decay", "--domain"},
+       add_srad},
       {{"--median", "N|WxH", "Median of each window"}, {"--border", "--anchor"}, add_rank<&Pipeline::median>},
       {{"--erode", "N|WxH", "Minimum of each window"}, {"--border", "--anchor"}, add_rank<&Pipeline::erode>},
-      {{"--dilate", "N|WxH", "Maximum of each window"}, {"--border", "--anchor"}, add_rank<&Pipeline::dilate>},
+      {{"--dilate", "N|WxH", "Maximum of each window"},
+       {"--border", "--anchor"},
+       add_rank<&Pipeline::dilate>},
       {{"--add", "FILE", "A x image + B x FILE, of the same shape"}, {"--weights"}, add_sum},
       {{"--matmul", "FILE", "Matrix product of two one-channel float arrays"}, {}, add_product}};
   return kinds;
 }
 
 const StepKind* kind_named(std::string_view name) {
-  const auto found = std::ranges::find_if(step_kinds(), [&](const StepKind& kind) { return kind.option.name == name; });
+  const auto found =
+      std::ranges::find_if(step_kinds(), [&](const StepKind& kind) { return kind.option.name == name; });
   return found != step_kinds().end() ? &*found : nullptr;
 }
 
-bool takes(const StepKind& kind, std::string_view option) { return std::ranges::count(kind.takes, option) != 0; }
+bool takes(const StepKind& kind, std::string_view option) {
+  return std::ranges::count(kind.takes, option) != 0;
+}
 
 /// Empty for an option of the whole run.
 std::string steps_that_take(std::string_view option) {
@@ -107,7 +123,8 @@ std::vector<GivenStep> group_by_step(const Arguments& arguments) {
       steps.push_back({kind, given.value, defaults});
     } else if (const std::string owners = steps_that_take(given.name); !owners.empty()) {
       if (!steps.empty() && !takes(*steps.back().kind, given.name)) {
-        throw UsageError(words(given.name, " follows ", steps.back().kind->option.name, ", which does not take it; put it after ", owners));
+        throw UsageError(words(given.name, " follows ", steps.back().kind->option.name,
+                               ", which does not take it; put it after ", owners));
       }
       (steps.empty() ? defaults : steps.back().own).options.push_back(given);
     }
@@ -124,9 +141,12 @@ std::vector<GivenStep> group_by_step(const Arguments& arguments) {
 
 std::vector<Option> step_options() {
   std::vector<Option> options;
-  for (const StepKind& kind : step_kinds()) options.push_back({kind.option.name, kind.option.value, kind.option.help, "Steps, which run in the order given"});
+  for (const StepKind& kind : step_kinds())
+    options.push_back(
+        {kind.option.name, kind.option.value, kind.option.help, "Steps, which run in the order given"});
   for (Option option : std::vector<Option>{
-           {"--border", "MODE", "clamp (default), symmetric, reflect101, wrap, zero, constant:V, valid or keep"},
+           {"--border", "MODE",
+            "clamp (default), symmetric, reflect101, wrap, zero, constant:V, valid or keep"},
            {"--anchor", "X,Y", "The place in the window that lies on the output pixel (default: the middle)"},
            {"--flip", "", "Turn the weights by 180 degrees: true convolution"},
            {"--normalize", "", "Divide the weights by their sum, unless that is 0"},
@@ -147,7 +167,8 @@ std::vector<Option> step_options() {
 }
 
 bool has_steps(const Arguments& arguments) {
-  return std::ranges::any_of(arguments.options, [](const Given& given) { return kind_named(given.name) != nullptr; });
+  return std::ranges::any_of(arguments.options,
+                             [](const Given& given) { return kind_named(given.name) != nullptr; });
 }
 
 Pipeline read_steps(const Arguments& arguments) {

@@ -22,7 +22,8 @@ std::atomic<int> caught_signal = 0;
 
 void die_if_asked() {
   if (caught_signal == 0 || uninterrupted > 0) return;
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, erase_line.data(), bar_is_shown ? erase_line.size() : 0);
+  [[maybe_unused]] const auto written =
+      write(STDERR_FILENO, erase_line.data(), bar_is_shown ? erase_line.size() : 0);
   std::signal(caught_signal, SIG_DFL);
   std::raise(caught_signal);
 }
@@ -58,7 +59,8 @@ void ProgressBar::show(double done) {
   constexpr int width = 30;
   const auto filled = static_cast<int>(done * width);
   const double seconds_left = std::chrono::duration<double>(now - start_).count() * (1 - done) / done;
-  std::cerr << words(erase_line, label_, " [", std::string(filled, '#'), std::string(width - filled, '.'), "] ", fixed(100 * done, 0), "%",
+  std::cerr << words(erase_line, label_, " [", std::string(filled, '#'), std::string(width - filled, '.'),
+                     "] ", fixed(100 * done, 0), "%",
                      done >= 0.01 ? words(", ", fixed(seconds_left, 0), " s left") : "");
   bar_is_shown = true;
 }

@@ -7,7 +7,8 @@ namespace clfilter::apps {
 
 int tune_command(Words line) {
   const auto arguments = Arguments::parse(
-      {"Finds a device's fastest schedules, and saves them for later runs. No result changes.\n\nUsage: clfilter tune [OPTIONS]",
+      {"Finds a device's fastest schedules, and saves them for later runs. No result changes.\n\nUsage: "
+       "clfilter tune [OPTIONS]",
        {device_option(), {"--seconds", "S", "Start no new trial after this long (default 120)"}}},
       line);
   if (!arguments) return 0;
@@ -20,7 +21,8 @@ int tune_command(Words line) {
   {
     ProgressBar bar("tuning");
     for (const Tuned& tuned : tune(context, {seconds, [&](double done) { return bar.show(done), true; }})) {
-      table.push_back({tuned.task, tuned.built_in, fixed(tuned.built_in_seconds * 1e3, 3), tuned.best, fixed(tuned.best_seconds * 1e3, 3),
+      table.push_back({tuned.task, tuned.built_in, fixed(tuned.built_in_seconds * 1e3, 3), tuned.best,
+                       fixed(tuned.best_seconds * 1e3, 3),
                        fixed(tuned.built_in_seconds / tuned.best_seconds, 2) + " x"});
     }
   }

@@ -23,9 +23,12 @@ std::optional<Arguments> Arguments::parse(const Syntax& syntax, std::span<const 
   app.get_formatter()->column_width(26);
   app.set_help_flag("-h,--help", "Print this help");
   for (const Option& option : syntax.options) {
-    CLI::Option* added = option.value.empty() ? app.add_flag(option.name)->disable_flag_override()
-                                              : app.add_option(option.name)->type_name(option.value)->expected(1);
-    added->description(option.help)->group(option.group)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    CLI::Option* added = option.value.empty()
+                             ? app.add_flag(option.name)->disable_flag_override()
+                             : app.add_option(option.name)->type_name(option.value)->expected(1);
+    added->description(option.help)
+        ->group(option.group)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
@@ -38,7 +41,8 @@ std::optional<Arguments> Arguments::parse(const Syntax& syntax, std::span<const 
 
   Arguments arguments;
   std::map<const CLI::Option*, std::size_t> taken;
-  for (const CLI::Option* option : app.parse_order()) arguments.options.push_back({"--" + option->get_lnames().at(0), option->results().at(taken[option]++)});
+  for (const CLI::Option* option : app.parse_order())
+    arguments.options.push_back({"--" + option->get_lnames().at(0), option->results().at(taken[option]++)});
   bool only_files = false;
   for (const std::string& word : app.remaining()) {
     const bool dashed = word.size() > 1 && word[0] == '-' && !only_files;

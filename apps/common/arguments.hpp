@@ -73,7 +73,8 @@ std::vector<Number> read_numbers(const std::string& text, std::size_t count) {
   }
   if (good) return numbers;
   std::string wanted = std::is_integral_v<Number> ? "whole number" : "number";
-  wanted = count == 1 ? std::string("a ").append(wanted) : std::to_string(count) + " " + wanted + "s with commas between them";
+  wanted = count == 1 ? std::string("a ").append(wanted)
+                      : std::to_string(count) + " " + wanted + "s with commas between them";
   throw UsageError("'" + text + "' is not " + wanted + (std::is_unsigned_v<Number> ? ", 0 or more" : ""));
 }
 

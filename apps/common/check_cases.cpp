@@ -32,7 +32,9 @@ Build sum(const Kernel& kernel, const CorrelateOptions& options = {}) {
 }
 
 Build stencil(const Kernel& kernel, int steps) {
-  return [=](const Border& border, const Shape&) { return Pipeline().stencil(kernel, {.steps = steps, .border = border}); };
+  return [=](const Border& border, const Shape&) {
+    return Pipeline().stencil(kernel, {.steps = steps, .border = border});
+  };
 }
 
 Build rank(Pipeline& (Pipeline::*operation)(Window, const RankOptions&), Window window) {
@@ -45,13 +47,21 @@ std::vector<Family> families() {
   const Kernel binomial{{1, 4, 6, 4, 1}, {2, 8, 12, 8, 2}, {1, 4, 6, 4, 1}};
   const Kernel heat{{0, 0.2, 0}, {0.1, 0.3, 0.2}, {0, 0.2, 0}};
   const auto srad = [](const Border&, const Shape& shape) {
-    return Pipeline().srad(3, {.roi = Rect{shape.width / 3, shape.height / 4, (shape.width + 1) / 2, (shape.height + 1) / 2}});
+    return Pipeline().srad(
+        3, {.roi = Rect{shape.width / 3, shape.height / 4, (shape.width + 1) / 2, (shape.height + 1) / 2}});
   };
-  const auto srad_q0 = [](const Border&, const Shape&) { return Pipeline().srad(2, {.lambda = 1, .q0 = 0.5, .domain = Domain::exp}); };
-  const auto add = [](const Border&, const Shape& shape) { return Pipeline().add(random_image(shape, 2), {0.75, -0.3}); };
-  const auto matmul = [](const Border&, const Shape& shape) { return Pipeline().matmul(random_image({133, shape.width, 1, shape.type}, 2)); };
-  return {{"correlate/dense", sum(random_kernel({4, 3}), {.anchor = Anchor{3, 0}}), float_first, true, true},
-          {"correlate/separable", sum(binomial, {.normalize = true, .scale = 1.1, .offset = -3}), rgb_first, true, true},
+  const auto srad_q0 = [](const Border&, const Shape&) {
+    return Pipeline().srad(2, {.lambda = 1, .q0 = 0.5, .domain = Domain::exp});
+  };
+  const auto add = [](const Border&, const Shape& shape) {
+    return Pipeline().add(random_image(shape, 2), {0.75, -0.3});
+  };
+  const auto matmul = [](const Border&, const Shape& shape) {
+    return Pipeline().matmul(random_image({133, shape.width, 1, shape.type}, 2));
+  };
+  return {{"correlate/dense", sum(random_kernel({4, 3}), {.anchor = Anchor{3, 0}}), float_first},
+          {"correlate/separable", sum(binomial, {.normalize = true, .scale = 1.1, .offset = -3}), rgb_first,
+           true, true},
           {"correlate/large", sum(random_kernel({15, 13}), {.flip = true}), {layout(f32, 1)}},
           {"correlate/long", sum(random_kernel({131, 1})), {layout(f32, 1)}},
           {"correlate/alpha", sum(random_kernel({4, 3}), {.anchor = Anchor{3, 0}}), {layout(u8, 4, true)}},
@@ -78,11 +88,15 @@ void add_cases(std::vector<CheckCase>& cases, const Family& family, Shape shape,
       input.row<float>(3)[50] = NAN;
       input.row<float>(40)[2] = INFINITY;
     }
-    for (const std::string border : {"clamp", "symmetric", "reflect101", "wrap", "constant:7", "valid", "keep"}) {
-      if ((!family.has_borders && border != "clamp") || (border == "valid" && width != (family.name == "correlate/long" ? 277 : 53))) continue;
-      const std::string name = words(family.name, "/", to_string(shape.type), "/", width, "x", height, "x", shape.channels,
-                                     family.has_borders ? "/" + border : "");
-      cases.push_back({name, input, family.build(Border::parse(border), shape), family.out.value_or(shape.type), every_schedule});
+    for (const std::string border :
+         {"clamp", "symmetric", "reflect101", "wrap", "constant:7", "valid", "keep"}) {
+      if ((!family.has_borders && border != "clamp") ||
+          (border == "valid" && width != (family.name == "correlate/long" ? 277 : 53)))
+        continue;
+      const std::string name = words(family.name, "/", to_string(shape.type), "/", width, "x", height, "x",
+                                     shape.channels, family.has_borders ? "/" + border : "");
+      cases.push_back({name, input, family.build(Border::parse(border), shape),
+                       family.out.value_or(shape.type), every_schedule});
     }
   }
 }
@@ -92,7 +106,8 @@ void add_cases(std::vector<CheckCase>& cases, const Family& family, Shape shape,
 std::vector<CheckCase> check_cases() {
   std::vector<CheckCase> cases;
   for (const Family& family : families()) {
-    for (const Shape& shape : family.layouts) add_cases(cases, family, shape, family.every_schedule && &shape == family.layouts.data());
+    for (const Shape& shape : family.layouts)
+      add_cases(cases, family, shape, family.every_schedule && &shape == family.layouts.data());
   }
   return cases;
 }

@@ -28,6 +28,8 @@ inline Json to_json(const DeviceInfo& device) {
 }
 
 /// Drivers' names and logs need not be UTF-8.
-inline std::string dump(const Json& json, int indent = 2) { return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n"; }
+inline std::string dump(const Json& json, int indent = 2) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
 
 }  // namespace clfilter::apps

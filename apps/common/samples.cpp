@@ -33,7 +33,8 @@ std::size_t count_samples(const Shape& shape) { return shape.row_samples() * sha
 template <class Sample>
 void fill_randomly(Image& image, std::uint64_t state, double unit) {
   auto* samples = image.row<Sample>(0);
-  for (std::size_t k = 0, count = count_samples(image.shape()); k < count; ++k) samples[k] = static_cast<Sample>(next_random(state) * unit);
+  for (std::size_t k = 0, count = count_samples(image.shape()); k < count; ++k)
+    samples[k] = static_cast<Sample>(next_random(state) * unit);
 }
 
 }  // namespace

@@ -16,7 +16,9 @@ std::string words(const Parts&... parts) {
   return text.str();
 }
 
-inline std::string fixed(double value, int decimals) { return words(std::fixed, std::setprecision(decimals), value); }
+inline std::string fixed(double value, int decimals) {
+  return words(std::fixed, std::setprecision(decimals), value);
+}
 
 using Table = std::vector<std::vector<std::string>>;
 
@@ -29,7 +31,8 @@ inline std::string to_text(const Table& table) {
   }
   std::string text;
   for (const auto& row : table) {
-    for (std::size_t k = 0; k < row.size(); ++k) text.append(row[k]).append(widths[k] + 2 - row[k].size(), ' ');
+    for (std::size_t k = 0; k < row.size(); ++k)
+      text.append(row[k]).append(widths[k] + 2 - row[k].size(), ' ');
     text.erase(text.find_last_not_of(' ') + 1).append("\n");
   }
   return text;

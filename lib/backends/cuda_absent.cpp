@@ -9,7 +9,8 @@ namespace clfilter::detail {
 bool has_cuda_backend() { return false; }
 
 std::vector<Candidate> find_cuda_devices() {
-  throw DeviceError("this build has no CUDA backend; build clfilter where the CUDA toolkit's nvcc is on the PATH");
+  throw DeviceError(
+      "this build has no CUDA backend; build clfilter where the CUDA toolkit's nvcc is on the PATH");
 }
 
 }  // namespace clfilter::detail

@@ -39,7 +39,8 @@ void* SharedLibrary::find(const char* symbol) const {
 }
 
 CudaDriver::CudaDriver()
-    : SharedLibrary({"libcuda.so.1"}, "CUDA needs the NVIDIA driver, and libcuda.so.1 is missing; install the driver") {
+    : SharedLibrary({"libcuda.so.1"},
+                    "CUDA needs the NVIDIA driver, and libcuda.so.1 is missing; install the driver") {
   int version = 0;
   check(cuDriverGetVersion(&version), "asking for the driver's version");
   if (version / 1000 < toolkit_major) {
@@ -52,8 +53,8 @@ void CudaDriver::check(CUresult result, const char* what) const {
   if (result == CUDA_SUCCESS) return;
   const char* reason = nullptr;
   cuGetErrorString(result, &reason);
-  const std::string message =
-      cat("CUDA failed in ", what, ": ", reason != nullptr ? reason : "", " (error ", static_cast<int>(result), ")");
+  const std::string message = cat("CUDA failed in ", what, ": ", reason != nullptr ? reason : "", " (error ",
+                                  static_cast<int>(result), ")");
   if (result == CUDA_ERROR_OUT_OF_MEMORY) throw OutOfMemory(message);
   throw DeviceError(message);
 }

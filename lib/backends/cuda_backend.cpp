@@ -9,7 +9,8 @@
 namespace clfilter::detail {
 namespace {
 
-/// A device's primary context, which other CUDA code in the process shares. It is current only during our calls.
+/// A device's primary context, which other CUDA code in the process shares. It is current only during our
+/// calls.
 class PrimaryContext final : Interface {
  public:
   PrimaryContext(const CudaDriver& driver, CUdevice device) : api(driver), device_(device) {
@@ -65,7 +66,8 @@ struct CudaProgram final : Program {
   CudaProgram(const SharedContext& context, std::string machine_code, const std::string& entry)
       : code(std::move(machine_code)), module(context) {
     context->call("loading a program", &CudaDriver::cuModuleLoadData, &module.handle, code.data());
-    context->call("finding an entry point", &CudaDriver::cuModuleGetFunction, &function, module.handle, entry.c_str());
+    context->call("finding an entry point", &CudaDriver::cuModuleGetFunction, &function, module.handle,
+                  entry.c_str());
     context->call("asking about a program", &CudaDriver::cuFuncGetAttribute, &group_limit,
                   CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
   }
@@ -105,18 +107,19 @@ class CudaQueue final : public Queue {
 
   void copy(const Buffer& from, Buffer& to, std::size_t bytes) override {
     begin_command();
-    context_->call("a copy", &CudaDriver::cuMemcpyDtoDAsync, address_of(to), address_of(from), bytes, stream_.handle);
+    context_->call("a copy", &CudaDriver::cuMemcpyDtoDAsync, address_of(to), address_of(from), bytes,
+                   stream_.handle);
   }
 
   void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) override {
-    context_->call("an upload", &CudaDriver::cuMemcpyHtoDAsync, address_of(to) + offset, from.data(), from.size(),
-                   stream_.handle);
+    context_->call("an upload", &CudaDriver::cuMemcpyHtoDAsync, address_of(to) + offset, from.data(),
+                   from.size(), stream_.handle);
     finish();
   }
 
   void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) override {
-    context_->call("a download", &CudaDriver::cuMemcpyDtoHAsync, to.data(), address_of(from) + offset, to.size(),
-                   stream_.handle);
+    context_->call("a download", &CudaDriver::cuMemcpyDtoHAsync, to.data(), address_of(from) + offset,
+                   to.size(), stream_.handle);
     finish();
   }
 
@@ -128,7 +131,9 @@ class CudaQueue final : public Queue {
   }
 
   void publish(Buffer&, std::size_t) override { finish(); }
-  void finish() override { context_->call("running a program", &CudaDriver::cuStreamSynchronize, stream_.handle); }
+  void finish() override {
+    context_->call("running a program", &CudaDriver::cuStreamSynchronize, stream_.handle);
+  }
 
   void start_timer() override { timer_ = Timer::armed; }
 
@@ -179,7 +184,9 @@ class CudaBackend final : public Backend {
   std::unique_ptr<Program> load(const std::string& binary, const std::string& entry) override {
     return std::make_unique<CudaProgram>(context_, binary, entry);
   }
-  std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<CudaBuffer>(context_, bytes); }
+  std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
+    return std::make_unique<CudaBuffer>(context_, bytes);
+  }
   std::unique_ptr<Buffer> wrap(void*, std::size_t, bool) override {
     throw Unsupported("a CUDA device does not work in host memory");
   }
@@ -219,7 +226,8 @@ Candidate describe_cuda_device(const CudaDriver& api, int ordinal) {
       .platform = "CUDA",
       .version = cat("compute capability ", major, ".", minor),
       .driver = cat("CUDA ", cuda_version_text(driver)),
-      .kind = ask(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0 ? DeviceKind::integrated_gpu : DeviceKind::discrete_gpu,
+      .kind =
+          ask(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0 ? DeviceKind::integrated_gpu : DeviceKind::discrete_gpu,
       .compute_units = ask(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
       .global_memory = memory,
       .local_memory = ask(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
@@ -229,10 +237,12 @@ Candidate describe_cuda_device(const CudaDriver& api, int ordinal) {
       .details = {{"compute_capability", cat(major, ".", minor)},
                   {"registers_per_block", cat(ask(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK))},
                   {"warp_size", cat(ask(CU_DEVICE_ATTRIBUTE_WARP_SIZE))},
-                  {"max_block", cat(ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X), " x ", ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y),
-                                    " x ", ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z))},
-                  {"max_grid", cat(ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), " x ", ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
-                                   " x ", ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z))}}};
+                  {"max_block", cat(ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X), " x ",
+                                    ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y), " x ",
+                                    ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z))},
+                  {"max_grid", cat(ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), " x ",
+                                   ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y), " x ",
+                                   ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z))}}};
   return {info, [=] { return std::make_unique<CudaBackend>(api, device, info, cat("sm_", major, minor)); }};
 }
 
@@ -241,6 +251,7 @@ Candidate describe_cuda_device(const CudaDriver& api, int ordinal) {
 bool has_cuda_backend() { return true; }
 
 std::vector<Candidate> find_cuda_devices() {
+  require_unforked();
   const CudaDriver api;
   int count = 0;
   api.check(api.cuDeviceGetCount(&count), "counting the devices");

@@ -29,6 +29,9 @@ std::byte* host_memory(const Buffer& buffer);
 /// `native_vector_bytes` is what the driver reports.
 Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes);
 
+/// Throws in a child that was forked after a driver had started: its threads are gone, and a call would hang.
+void require_unforked();
+
 /// Drivers register their own exit handlers as they work, and some crash when they are called after those.
 /// Call note_driver_activity() after work that may load more of a driver, and release nothing once
 /// process_is_exiting().

@@ -27,7 +27,8 @@ decltype(auto) checked(Calls&& calls) {
 DeviceInfo describe(const cl::Device& device, std::string id);
 
 /// With a queue, works on that and in its context; without, makes its own.
-std::unique_ptr<Backend> open_opencl(const cl::Device& device, DeviceInfo info, const cl::CommandQueue& lent = {});
+std::unique_ptr<Backend> open_opencl(const cl::Device& device, DeviceInfo info,
+                                     const cl::CommandQueue& lent = {});
 
 /// A caller's buffer, which must be of the backend's context and hold `bytes`.
 std::unique_ptr<Buffer> adopt_opencl_buffer(Backend& backend, cl_mem memory, std::size_t bytes);

@@ -49,7 +49,8 @@ struct OpenclProgram final : Program {
 class OpenclQueue final : public Queue {
  public:
   explicit OpenclQueue(cl::CommandQueue queue)
-      : queue_(std::move(queue)), profiles_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0) {}
+      : queue_(std::move(queue)),
+        profiles_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0) {}
 
   ~OpenclQueue() override {
     if (staging_ == nullptr) return;
@@ -70,7 +71,8 @@ class OpenclQueue final : public Queue {
           built.kernel.setArg(i, argument.buffer != nullptr ? memory_of(*argument.buffer) : cl::Buffer());
         }
       }
-      queue_.enqueueNDRangeKernel(built.kernel, cl::NullRange, groups * group_size, group_size, nullptr, event());
+      queue_.enqueueNDRangeKernel(built.kernel, cl::NullRange, groups * group_size, group_size, nullptr,
+                                  event());
     });
   }
 
@@ -79,12 +81,13 @@ class OpenclQueue final : public Queue {
   }
 
   void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) override {
-    checked([&] { queue_.enqueueWriteBuffer(memory_of(to), CL_TRUE, offset, from.size(), from.data()); });
-    finish();  // A blocking write promises only that `from` may be reused.
+    checked([&] { queue_.enqueueWriteBuffer(memory_of(to), CL_FALSE, offset, from.size(), from.data()); });
+    finish();
   }
 
   void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) override {
-    checked([&] { queue_.enqueueReadBuffer(memory_of(from), CL_TRUE, offset, to.size(), to.data()); });
+    checked([&] { queue_.enqueueReadBuffer(memory_of(from), CL_FALSE, offset, to.size(), to.data()); });
+    finish();
   }
 
   std::byte* staging() override {
@@ -111,27 +114,26 @@ class OpenclQueue final : public Queue {
 
   void start_timer() override {
     timing_ = true;
-    first_ = last_ = cl::Event();
+    first_ = cl::Event();
   }
 
   double stop_timer() override {
     timing_ = false;
-    finish();
     if (first_() == nullptr) return 0;
+    cl::Event end;
+    checked([&] { queue_.enqueueMarkerWithWaitList(nullptr, &end); });
+    finish();
     const double on_host = since_first_.seconds();
     if (!profiles_) return on_host;
-    const cl_ulong nanoseconds = checked([&] {
-      return (last_() != nullptr ? last_ : first_).getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-             first_.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-    });
-    return nanoseconds != 0 ? static_cast<double>(nanoseconds) * 1e-9 : on_host;
+    const cl_ulong from = checked([&] { return first_.getProfilingInfo<CL_PROFILING_COMMAND_START>(); });
+    const cl_ulong to = checked([&] { return end.getProfilingInfo<CL_PROFILING_COMMAND_END>(); });
+    return from != 0 && to > from ? static_cast<double>(to - from) * 1e-9 : on_host;
   }
 
  private:
-  /// Where the next command's event goes, if the timer wants it.
+  /// Only the first command that is timed gets an event, because each event holds the next command up.
   cl::Event* event() {
-    if (!timing_) return nullptr;
-    if (first_() != nullptr) return &last_;
+    if (!timing_ || first_() != nullptr) return nullptr;
     since_first_ = {};
     return &first_;
   }
@@ -141,7 +143,7 @@ class OpenclQueue final : public Queue {
   cl::Buffer pinned_;
   std::byte* staging_ = nullptr;
   bool timing_ = false;
-  cl::Event first_, last_;
+  cl::Event first_;
   Stopwatch since_first_;
 };
 
@@ -172,10 +174,13 @@ class OpenclBackend final : public Backend {
     return checked([&] { return link(cl::Program(context_, {device_}, binaries), entry); });
   }
 
-  std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return make_buffer(CL_MEM_READ_WRITE, bytes, nullptr); }
+  std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
+    return make_buffer(CL_MEM_READ_WRITE, bytes, nullptr);
+  }
 
   std::unique_ptr<Buffer> wrap(void* memory, std::size_t bytes, bool writable) override {
-    return make_buffer(CL_MEM_USE_HOST_PTR | (writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY), bytes, memory);
+    return make_buffer(CL_MEM_USE_HOST_PTR | (writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY), bytes,
+                       memory);
   }
 
   std::unique_ptr<Queue> make_queue() override {
@@ -187,7 +192,8 @@ class OpenclBackend final : public Backend {
 
  private:
   std::unique_ptr<Buffer> make_buffer(cl_mem_flags flags, std::size_t bytes, void* memory) {
-    return checked([&] { return std::make_unique<OpenclBuffer>(cl::Buffer(context_, flags, bytes, memory)); });
+    return checked(
+        [&] { return std::make_unique<OpenclBuffer>(cl::Buffer(context_, flags, bytes, memory)); });
   }
 
   std::unique_ptr<Program> link(const cl::Program& program, const std::string& entry) {
@@ -210,7 +216,8 @@ class OpenclBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> open_opencl(const cl::Device& device, DeviceInfo info, const cl::CommandQueue& lent) {
+std::unique_ptr<Backend> open_opencl(const cl::Device& device, DeviceInfo info,
+                                     const cl::CommandQueue& lent) {
   return checked([&] { return std::make_unique<OpenclBackend>(device, std::move(info), lent); });
 }
 
@@ -222,7 +229,8 @@ std::unique_ptr<Buffer> adopt_opencl_buffer(Backend& backend, cl_mem memory, std
       throw InvalidArgument("the buffer belongs to another cl_context; use a Context from borrow_queue()");
     }
     if (buffer.getInfo<CL_MEM_SIZE>() < bytes) {
-      throw InvalidArgument(cat("the image needs ", bytes, " bytes, but the buffer has ", buffer.getInfo<CL_MEM_SIZE>()));
+      throw InvalidArgument(
+          cat("the image needs ", bytes, " bytes, but the buffer has ", buffer.getInfo<CL_MEM_SIZE>()));
     }
     return std::make_unique<OpenclBuffer>(buffer);
   });

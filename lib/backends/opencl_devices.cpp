@@ -21,8 +21,9 @@ DeviceKind kind_of(const cl::Device& device) {
 
 bool usable(const cl::Device& device) {
   const std::string version = device.getInfo<CL_DEVICE_VERSION>();
-  return device.getInfo<CL_DEVICE_AVAILABLE>() == CL_TRUE && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_TRUE &&
-         !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1");
+  return device.getInfo<CL_DEVICE_AVAILABLE>() == CL_TRUE &&
+         device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_TRUE && !version.starts_with("OpenCL 1.0") &&
+         !version.starts_with("OpenCL 1.1");
 }
 
 /// The result of `query`, or nothing if the driver fails it.
@@ -78,6 +79,7 @@ DeviceInfo describe(const cl::Device& device, std::string id) {
 }
 
 std::vector<Candidate> find_opencl_devices() {
+  require_unforked();
   // While one thread starts PoCL up, it tells the others that it has no device.
   static std::mutex first_contact;
   const std::scoped_lock lock(first_contact);

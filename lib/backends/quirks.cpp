@@ -1,5 +1,9 @@
 // All that the library knows about particular vendors and drivers.
 
+#include <clfilter/error.hpp>
+
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -26,8 +30,18 @@ Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes) {
   traits.shares_memory = cpu;
   // NVIDIA and AMD give a work-item up to 256 registers. Intel shares 4 KB among 8 to 32 work-items.
   traits.lean = emulated || !(named("nvidia") || named("amd") || named("advanced micro"));
-  traits.launch_work = (emulated ? 5e7 : 2e9) * static_cast<double>(std::max<std::uint64_t>(info.compute_units, 1));
+  traits.launch_work =
+      (emulated ? 5e7 : 2e9) * static_cast<double>(std::max<std::uint64_t>(info.compute_units, 1));
   return traits;
+}
+
+void require_unforked() {
+  static const pid_t first_user = getpid();
+  if (getpid() != first_user) {
+    throw DeviceError(
+        "a device cannot be used after fork(); fork before the first use, or start processes afresh ('spawn' "
+        "in Python)");
+  }
 }
 
 // Exit handlers run newest first, so that this one runs before all that the driver has registered so far.

@@ -19,7 +19,9 @@ struct HostBuffer final : Buffer {
 class HostQueue final : public Queue {
  public:
   void launch(Program&, std::size_t, std::size_t, std::span<const Argument>) override { refuse_programs(); }
-  void copy(const Buffer& from, Buffer& to, std::size_t bytes) override { write(to, 0, {host_memory(from), bytes}); }
+  void copy(const Buffer& from, Buffer& to, std::size_t bytes) override {
+    write(to, 0, {host_memory(from), bytes});
+  }
   void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) override {
     std::memcpy(host_memory(to) + offset, from.data(), from.size());
   }

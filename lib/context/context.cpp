@@ -16,7 +16,8 @@ Context open_context(const ContextOptions& options) {
   Context context = detail::Access::make_context(detail::open_device(wanted), options);
   if (automatic && context.device().kind == DeviceKind::reference && options.warn) {
     options.warn(
-        "no OpenCL device was found, so the slower reference device is used; install your GPU's OpenCL driver, "
+        "no OpenCL device was found, so the slower reference device is used; install your GPU's OpenCL "
+        "driver, "
         "or PoCL for the CPU (apt install pocl-opencl-icd)");
   }
   return context;
@@ -42,11 +43,11 @@ std::vector<std::string> Context::schedules() const {
 
 DeviceImage Context::allocate(const Shape& shape) const {
   detail::require_valid(shape);
-  return detail::Access::make_image(*this, detail::Session(*engine_).allocate(shape));
+  return detail::Access::make_image(*this, detail::Session(detail::Access::engine(*this)).allocate(shape));
 }
 
 DeviceImage Context::upload(ConstView image) const {
-  detail::Session session(*engine_);
+  detail::Session session(detail::Access::engine(*this));
   return detail::Access::make_image(*this, detail::upload(session, image));
 }
 
@@ -58,10 +59,10 @@ Image Context::download(const DeviceImage& image) const {
 
 void Context::download(const DeviceImage& image, View out) const {
   if (to_string(out.shape()) != to_string(image.shape())) {
-    throw InvalidArgument(
-        detail::cat("an image of ", to_string(image.shape()), " does not fit a view of ", to_string(out.shape())));
+    throw InvalidArgument(detail::cat("an image of ", to_string(image.shape()), " does not fit a view of ",
+                                      to_string(out.shape())));
   }
-  detail::Session session(*engine_);
+  detail::Session session(detail::Access::engine(*this));
   detail::download(session, detail::Access::plane(*engine_, image), out);
 }
 

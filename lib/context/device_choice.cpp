@@ -23,7 +23,8 @@ bool matches(const DeviceInfo& device, const std::string& wanted) {
 const Candidate* best_match(const std::vector<Candidate>& candidates, const std::string& wanted) {
   const Candidate* best = nullptr;
   for (const Candidate& candidate : candidates) {
-    if (matches(candidate.info, wanted) && (best == nullptr || candidate.info.kind < best->info.kind)) best = &candidate;
+    if (matches(candidate.info, wanted) && (best == nullptr || candidate.info.kind < best->info.kind))
+      best = &candidate;
   }
   return best;
 }
@@ -65,9 +66,11 @@ std::unique_ptr<Backend> open_device(const std::string& wanted) {
   if (best != nullptr) return best->open();
 
   std::string list;
-  for (const DeviceInfo& device : devices()) list += cat(list.empty() ? "" : ", ", device.id, " (", device.name, ")");
-  throw DeviceError(cat("no device matches ", in_quotes(wanted), only_cuda && !why_no_cuda.empty() ? ": " + why_no_cuda : "",
-                        "; the devices are ", list));
+  for (const DeviceInfo& device : devices())
+    list += cat(list.empty() ? "" : ", ", device.id, " (", device.name, ")");
+  throw DeviceError(cat("no device matches ", in_quotes(wanted),
+                        only_cuda && !why_no_cuda.empty() ? ": " + why_no_cuda : "", "; the devices are ",
+                        list));
 }
 
 }  // namespace detail

@@ -15,7 +15,8 @@ std::filesystem::path program_folder(const ContextOptions& options) {
 }
 
 std::size_t memory_budget(const DeviceInfo& device, const ContextOptions& options) {
-  return options.max_memory != 0 ? std::min<std::size_t>(options.max_memory, device.global_memory) : device.global_memory;
+  return options.max_memory != 0 ? std::min<std::size_t>(options.max_memory, device.global_memory)
+                                 : device.global_memory;
 }
 
 }  // namespace
@@ -32,9 +33,6 @@ Engine::Engine(std::unique_ptr<Backend> opened, const ContextOptions& options)
 bool Engine::alive() const { return getpid() == process_ && !process_is_exiting(); }
 
 std::unique_ptr<Queue> Engine::take_queue() {
-  if (getpid() != process_ && backend->info().kind != DeviceKind::reference) {
-    throw DeviceError("a device cannot be used after fork(); start the process afresh, or fork before opening it");
-  }
   const std::scoped_lock lock(mutex_);
   if (queues_.empty()) return backend->make_queue();
   std::unique_ptr<Queue> queue = std::move(queues_.back());
@@ -45,6 +43,11 @@ std::unique_ptr<Queue> Engine::take_queue() {
 void Engine::give_back(std::unique_ptr<Queue> queue) {
   const std::scoped_lock lock(mutex_);
   queues_.push_back(std::move(queue));
+}
+
+Engine& Access::engine(const Context& context) {
+  if (context.device().kind != DeviceKind::reference) require_unforked();
+  return *context.engine_;
 }
 
 Context Access::make_context(std::unique_ptr<Backend> backend, const ContextOptions& options) {
@@ -65,7 +68,8 @@ DeviceImage Access::make_image(const Context& context, Plane plane) {
 
 const Plane& Access::plane(const Engine& engine, const DeviceImage& image) {
   if (image.engine_.get() != &engine) {
-    throw InvalidArgument("the device image belongs to another context; download it and upload it to this one");
+    throw InvalidArgument(
+        "the device image belongs to another context; download it and upload it to this one");
   }
   return *image.plane_;
 }

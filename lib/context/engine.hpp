@@ -36,7 +36,8 @@ class Engine {
 /// The library's way into its public classes.
 struct Access {
   static Context make_context(std::unique_ptr<Backend> backend, const ContextOptions& options);
-  static Engine& engine(const Context& context) { return *context.engine_; }
+  /// Throws in a forked child.
+  static Engine& engine(const Context& context);
 
   static DeviceImage make_image(const Context& context, Plane plane);
   /// Throws if the image is of another context.

@@ -77,7 +77,8 @@ void MemoryPool::make_room(std::size_t bytes) {
   if (held_ + idle_bytes_ + bytes > budget_) drop_idle();
   const std::size_t room = std::min<std::size_t>(budget_ - held_, backend_.info().max_allocation);
   if (bytes > room) {
-    throw OutOfMemory(cat("the job needs a buffer of ", bytes, " bytes on the device, which has room for ", room));
+    throw OutOfMemory(
+        cat("the job needs a buffer of ", bytes, " bytes on the device, which has room for ", room));
   }
 }
 

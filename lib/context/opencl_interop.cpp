@@ -16,7 +16,8 @@ Context borrow_queue(cl_command_queue queue, const ContextOptions& options) {
       throw InvalidArgument("the queue runs out of order; lend an in-order queue");
     }
     const cl::Device device = lent.getInfo<CL_QUEUE_DEVICE>();
-    return detail::Access::make_context(detail::open_opencl(device, detail::describe(device, "opencl:borrowed"), lent), options);
+    return detail::Access::make_context(
+        detail::open_opencl(device, detail::describe(device, "opencl:borrowed"), lent), options);
   });
 }
 
@@ -31,11 +32,11 @@ DeviceImage borrow_buffer(const Context& context, cl_mem buffer, const Shape& sh
                                       " bytes, and it and the offset (", offset, ") multiples of ", size));
   }
   detail::Backend& backend = *detail::Access::engine(context).backend;
-  return detail::Access::make_image(
-      context, {.buffer = detail::adopt_opencl_buffer(backend, buffer, offset + detail::extent(shape, stride)),
-                .shape = shape,
-                .pitch = stride,
-                .start = offset});
+  return detail::Access::make_image(context, {.buffer = detail::adopt_opencl_buffer(
+                                                  backend, buffer, offset + detail::extent(shape, stride)),
+                                              .shape = shape,
+                                              .pitch = stride,
+                                              .start = offset});
 }
 
 }  // namespace clfilter::opencl

@@ -18,11 +18,14 @@ struct Plane {
   bool unaligned = false;
 
   /// Whether schedules may move its rows 16 bytes at a time.
-  bool aligned() const { return !unaligned && start % 16 == 0 && pitch % 16 == 0 && (padded || shape.row_bytes() % 16 == 0); }
+  bool aligned() const {
+    return !unaligned && start % 16 == 0 && pitch % 16 == 0 && (padded || shape.row_bytes() % 16 == 0);
+  }
 
   /// Whether both are whole buffers of the library's, with one layout.
   bool is_like(const Plane& other) const {
-    return padded && other.padded && start == 0 && other.start == 0 && shape == other.shape && pitch == other.pitch;
+    return padded && other.padded && start == 0 && other.start == 0 && shape == other.shape &&
+           pitch == other.pitch;
   }
 
   Plane crop(const Rect& area) const {

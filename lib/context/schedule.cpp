@@ -6,11 +6,13 @@ namespace clfilter::detail {
 
 std::vector<std::string_view> catalogue(const Traits& traits) {
   std::vector<std::string_view> names{
-      "direct-1x1-64x4", "walk-1x4-64x2", "walk-1x16-32x1", "walk-4x1-128x1", "walk-4x2-64x2", "walk-4x4-64x4", "walk-4x8-32x4",
-      "walk-8x8-32x4", "walk-4x32-128x1", "walk-4x64-128x1", "walk-8x128-64x1", "walk-16x64-32x1",
-      "tile-1x4-32x4", "tile-4x4-32x4", "tile-4x4-32x8", "tile-4x8-16x8", "tile-12x1-16x16", "tile-28x1-8x16", "tile-44x1-8x8", "tile-28x2-8x8", "tile-8x8-16x8"};
+      "direct-1x1-64x4", "walk-1x4-64x2",   "walk-1x16-32x1", "walk-4x1-128x1",  "walk-4x2-64x2",
+      "walk-4x4-64x4",   "walk-4x8-32x4",   "walk-8x8-32x4",  "walk-4x32-128x1", "walk-4x64-128x1",
+      "walk-8x128-64x1", "walk-16x64-32x1", "tile-1x4-32x4",  "tile-4x4-32x4",   "tile-4x4-32x8",
+      "tile-4x8-16x8",   "tile-12x1-16x16", "tile-28x1-8x16", "tile-8x8-16x8"};
   if (traits.vector_bytes != 0) {
-    names.insert(names.end(), {"direct-vx1-64", "walk-vx4-64", "walk-vx16-64", "strip-vx4-16", "strip-vx4-64", "strip-vx4-128", "strip-vx6-64", "strip-vx8-64", "strip-vx6-16", "strip-vx5-64"});
+    names.insert(names.end(), {"direct-vx1-64", "walk-vx4-64", "walk-vx16-64", "strip-vx4-16", "strip-vx5-64",
+                               "strip-vx4-128"});
   }
   return names;
 }
@@ -51,7 +53,8 @@ Schedule Schedule::flattened() const {
 
 Schedule Schedule::shrunk(std::size_t limit) const {
   Schedule small = *this;
-  while (small.group() > std::max<std::size_t>(limit, 1)) (small.group_y > 1 ? small.group_y : small.group_x) /= 2;
+  while (small.group() > std::max<std::size_t>(limit, 1))
+    (small.group_y > 1 ? small.group_y : small.group_x) /= 2;
   return small;
 }
 

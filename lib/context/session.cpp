@@ -9,7 +9,9 @@
 
 namespace clfilter::detail {
 
-std::size_t padded_pitch(const Shape& shape) { return round_up(shape.row_bytes(), shape.row_bytes() > 1024 ? 128 : 16); }
+std::size_t padded_pitch(const Shape& shape) {
+  return round_up(shape.row_bytes(), shape.row_bytes() > 1024 ? 128 : 16);
+}
 
 View host_view(const Plane& plane) {
   return {host_memory(*plane.buffer) + plane.start, plane.shape, static_cast<Index>(plane.pitch)};
@@ -21,13 +23,18 @@ Arguments& Arguments::add(Argument argument) {
 }
 
 Arguments& Arguments::plane(const Plane& plane) {
-  return buffer(plane.buffer).int64(plane.start).int64(plane.pitch).int64(plane.shape.row_samples()).int32(plane.shape.height);
+  return buffer(plane.buffer)
+      .int64(plane.start)
+      .int64(plane.pitch)
+      .int64(plane.shape.row_samples())
+      .int32(plane.shape.height);
 }
 
 Grid Grid::over(const Plane& plane, const Schedule& schedule, double work) {
   const Shape& shape = plane.shape;
   // Moving a sample costs about as much as 16 multiply-adds.
-  return {divide_up(shape.row_samples(), schedule.group_length()), divide_up(shape.height, schedule.group_rows()),
+  return {divide_up(shape.row_samples(), schedule.group_length()),
+          divide_up(shape.height, schedule.group_rows()),
           (work + 16) * static_cast<double>(shape.row_samples() * shape.height)};
 }
 
@@ -114,8 +121,8 @@ void Session::launch(const Choice& choice, const Grid& grid, Arguments arguments
   const double group_work = grid.work / static_cast<double>(groups);
   const std::size_t fewest = 4 * std::max<std::size_t>(device().compute_units, 1);
   const std::size_t most = (std::size_t{1} << 30) / choice.schedule.group();
-  const auto at_once = static_cast<std::size_t>(
-      std::min(std::max(traits().launch_work / group_work, static_cast<double>(fewest)), static_cast<double>(most)));
+  const auto at_once = static_cast<std::size_t>(std::min(
+      std::max(traits().launch_work / group_work, static_cast<double>(fewest)), static_cast<double>(most)));
 
   arguments.all_[1] = static_cast<std::uint32_t>(grid.across);
   for (std::size_t first = 0; first < groups; first += at_once) {

@@ -17,7 +17,9 @@ class Arguments {
 
   Arguments& plane(const Plane& plane);
   Arguments& buffer(const std::shared_ptr<Buffer>& buffer) { return add(buffer.get()); }
-  Arguments& real(double value) { return real_ == SampleType::f64 ? add(value) : add(static_cast<float>(value)); }
+  Arguments& real(double value) {
+    return real_ == SampleType::f64 ? add(value) : add(static_cast<float>(value));
+  }
   template <class Number>
   Arguments& int32(Number value) {
     return add(static_cast<std::int32_t>(value));
@@ -87,7 +89,9 @@ class Session {
   /// Whether work-items will use vectors, and so can take any host memory as it is.
   bool uses_vectors() const;
   /// The bytes of local memory that a program may declare. Some drivers take a few for themselves.
-  std::size_t local_memory() const { return std::clamp<std::size_t>(device().local_memory, 64, 48 << 10) - 64; }
+  std::size_t local_memory() const {
+    return std::clamp<std::size_t>(device().local_memory, 64, 48 << 10) - 64;
+  }
 
   Plane allocate(const Shape& shape);
   std::shared_ptr<Buffer> allocate(std::size_t bytes) { return engine_.memory.allocate(bytes); }

@@ -41,7 +41,8 @@ Constants& Constants::set(const char* name, std::span<const double> values, bool
   for (const double value : values) {
     std::array<char, 32> digits{};
     const double size = std::abs(as_double ? value : static_cast<float>(value));
-    const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), size, std::chars_format::hex).ptr;
+    const char* end =
+        std::to_chars(digits.data(), digits.data() + digits.size(), size, std::chars_format::hex).ptr;
     text_ += cat(value < 0 ? "-0x" : "0x", std::string_view(digits.data(), end), as_double ? "," : "f,");
   }
   text_ += "}\n";

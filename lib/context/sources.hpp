@@ -14,8 +14,7 @@ namespace clfilter::detail {
 class Constants {
  public:
   template <class Number>
-  requires std::is_scalar_v<Number>
-  Constants& set(const char* name, Number value) {
+  requires std::is_scalar_v<Number> Constants& set(const char* name, Number value) {
     text_ += cat("#define ", name, " ", static_cast<long long>(value), "\n");
     return *this;
   }

@@ -51,12 +51,15 @@ void download(Session& session, const Plane& plane, View out) {
 }
 
 std::optional<Plane> share(Session& session, ConstView image, bool writable) {
-  if (!session.traits().shares_memory || !(session.uses_vectors() || session.on_reference())) return std::nullopt;
+  if (!session.traits().shares_memory || !(session.uses_vectors() || session.on_reference()))
+    return std::nullopt;
   const Shape& shape = image.shape();
   const Index pitch = shape.height == 1 ? static_cast<Index>(shape.row_bytes()) : image.stride();
   // The gaps between rows would count as device memory, so a view that is mostly gaps is copied.
-  if (pitch < 0 || static_cast<std::size_t>(pitch) > shape.row_bytes() + shape.row_bytes() / 8 + 64) return std::nullopt;
-  auto buffer = session.engine().memory.wrap(const_cast<std::byte*>(image.row(0)), extent(shape, pitch), writable);
+  if (pitch < 0 || static_cast<std::size_t>(pitch) > shape.row_bytes() + shape.row_bytes() / 8 + 64)
+    return std::nullopt;
+  auto buffer =
+      session.engine().memory.wrap(const_cast<std::byte*>(image.row(0)), extent(shape, pitch), writable);
   return Plane{.buffer = std::move(buffer), .shape = shape, .pitch = static_cast<std::size_t>(pitch)};
 }
 

@@ -46,7 +46,8 @@ std::string TuningTable::find(const std::string& task) const {
 
 void TuningTable::update(const Winners& winners) {
   if (path_.empty()) throw FileError("there is no folder to keep tuning in; set CLFILTER_CACHE_DIR");
-  if (newer_) throw FileError(cat(path_.string(), ": is from a newer clfilter; remove it to tune with this one"));
+  if (newer_)
+    throw FileError(cat(path_.string(), ": is from a newer clfilter; remove it to tune with this one"));
   const std::scoped_lock lock(mutex_);
   for (const auto& [task, schedule] : winners) winners_[task] = schedule;
   const nlohmann::json file{

@@ -18,8 +18,11 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void fail_on(const fs::path& path, std::string_view action) {
   const int code = errno;
-  const char* remedy = code == ENOENT ? "; check the name and its folder" : code == ENOSPC ? "; free some space" : "";
-  throw FileError(cat(path.string(), ": cannot ", action, ": ", std::generic_category().message(code), remedy));
+  const char* remedy = code == ENOENT   ? "; check the name and its folder"
+                       : code == ENOSPC ? "; free some space"
+                                        : "";
+  throw FileError(
+      cat(path.string(), ": cannot ", action, ": ", std::generic_category().message(code), remedy));
 }
 
 class Descriptor {
@@ -53,7 +56,8 @@ bool write_new(const fs::path& temporary, std::initializer_list<Bytes> parts) {
   // Closing a duplicate reports the write errors that a network file system has put off.
   const auto fill = [&](int file) { return write_all(file, parts) && close(dup(file)) == 0; };
 #ifdef O_TMPFILE
-  if (const Descriptor file(open(temporary.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)); file >= 0) {
+  if (const Descriptor file(open(temporary.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+      file >= 0) {
     if (!fill(file)) return false;
     const std::string link = cat("/proc/self/fd/", static_cast<int>(file));
     if (linkat(AT_FDCWD, link.c_str(), AT_FDCWD, temporary.c_str(), AT_SYMLINK_FOLLOW) == 0) return true;
@@ -91,7 +95,8 @@ std::string read_file(const fs::path& path, const std::function<std::size_t(std:
 
   bool more = fill(4096);
   const std::size_t limit = limit_of(contents);
-  for (std::size_t size = status.st_size; std::max(size, contents.size()) <= limit; size = std::min(2 * contents.size(), limit)) {
+  for (std::size_t size = status.st_size; std::max(size, contents.size()) <= limit;
+       size = std::min(2 * contents.size(), limit)) {
     if (!more) return contents;
     more = fill(std::max(size, contents.size()) + 1);
   }

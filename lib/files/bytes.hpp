@@ -13,13 +13,16 @@ namespace clfilter::detail {
 
 using Bytes = std::span<const std::byte>;
 
-inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+inline std::string_view as_text(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
 inline Bytes as_bytes(std::string_view text) { return std::as_bytes(std::span(text)); }
 
 /// Refuses a file of more than `limit` bytes before it reads it. A pipe is read up to the limit.
 std::string read_file(const std::filesystem::path& path, std::size_t limit);
 /// Likewise, with a limit that depends on the file's first bytes.
-std::string read_file(const std::filesystem::path& path, const std::function<std::size_t(std::string_view)>& limit_of);
+std::string read_file(const std::filesystem::path& path,
+                      const std::function<std::size_t(std::string_view)>& limit_of);
 
 /// Writes `parts` beside the file and renames them onto it, so that it is always whole, old or new.
 /// A link is followed, an existing file's permissions are kept, and a pipe or a device is written directly.

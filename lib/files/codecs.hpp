@@ -10,13 +10,20 @@ namespace clfilter::detail {
 /// Of a picture. A .npy array is limited by its file's size alone.
 constexpr std::size_t most_file_pixels = std::size_t{1} << 30;
 
-/// Refuses a declared size beyond the limit, or beyond the `most_held` pixels that the file's data could give.
+/// Refuses a declared size beyond the limit, or beyond the `most_held` pixels that the file's data could
+/// give.
 void require_believable(std::size_t width, std::size_t height, std::size_t most_held);
 
 Image decode_png(Bytes file);
 std::vector<std::byte> encode_png(const Image& image, int compression);
-/// Checks that the file is whole, chunk by chunk, and gives its colour and resolution chunks.
-std::vector<std::byte> walk_png_chunks(Bytes file);
+
+struct PngChunks {
+  Bytes before_pixels;          ///< From the signature up to the first IDAT.
+  std::vector<Bytes> pixels;    ///< The contents of the IDATs.
+  std::vector<std::byte> kept;  ///< The colour and resolution chunks.
+};
+/// Checks that the file is whole, chunk by chunk.
+PngChunks walk_png_chunks(Bytes file);
 
 Image decode_jpeg(Bytes file);
 std::vector<std::byte> encode_jpeg(const Image& image, int quality);
@@ -43,7 +50,8 @@ template <class Number>
 Number read_number(Bytes bytes, std::size_t at, bool big_endian) {
   Number value = 0;
   for (std::size_t k = 0; k < sizeof value; ++k) {
-    value = static_cast<Number>(value << 8 | std::to_integer<Number>(bytes[at + (big_endian ? k : sizeof value - 1 - k)]));
+    value = static_cast<Number>(value << 8 |
+                                std::to_integer<Number>(bytes[at + (big_endian ? k : sizeof value - 1 - k)]));
   }
   return value;
 }

@@ -10,7 +10,9 @@ int exif_orientation(Bytes app1) {
   if (!as_text(app1).starts_with(mark) || app1.size() < mark.size() + 8) return 1;
   const Bytes tiff = app1.subspan(mark.size());
   const bool big_endian = as_text(tiff).starts_with("MM");
-  const auto word = [&](std::size_t at) { return at + 2 <= tiff.size() ? read_number<std::uint16_t>(tiff, at, big_endian) : 0; };
+  const auto word = [&](std::size_t at) {
+    return at + 2 <= tiff.size() ? read_number<std::uint16_t>(tiff, at, big_endian) : 0;
+  };
 
   // The first directory is a count, and entries of a tag, a type, a count and a value.
   constexpr int orientation_tag = 0x0112;
@@ -37,7 +39,9 @@ Image make_upright(Image image, int orientation) {
       const std::size_t column = transposed ? piece.y : x;
       const std::size_t row = transposed ? x : piece.y;
       std::memcpy(upright.row(piece.y) + x * pixel,
-                  image.row(from_bottom ? stored.height - 1 - row : row) + (from_right ? stored.width - 1 - column : column) * pixel, pixel);
+                  image.row(from_bottom ? stored.height - 1 - row : row) +
+                      (from_right ? stored.width - 1 - column : column) * pixel,
+                  pixel);
     }
   });
   return upright;

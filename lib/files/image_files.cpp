@@ -15,7 +15,8 @@ Decoder decoder_for(std::string_view head) {
   if (head.starts_with("\x89PNG")) return decode_png;
   if (head.starts_with("\xFF\xD8\xFF")) return decode_jpeg;
   if (is_npy(head)) return [](Bytes file) { return decode_npy(file); };
-  if (head.size() > 2 && head[0] == 'P' && std::string_view("2356").find(head[1]) != std::string_view::npos) return decode_pnm;
+  if (head.size() > 2 && head[0] == 'P' && std::string_view("2356").find(head[1]) != std::string_view::npos)
+    return decode_pnm;
   if (is_bmp_or_tga(as_bytes(head))) return decode_bmp_or_tga;
   throw FileError("not an image that clfilter reads; convert it to PNG, JPEG, BMP, TGA, PGM, PPM or .npy");
 }
@@ -36,9 +37,11 @@ Bytes pixels_of(const Image& image) { return {image.row(0), image.shape().bytes(
 void require_believable(std::size_t width, std::size_t height, std::size_t most_held) {
   if (width == 0 || height == 0) throw FileError("the image has no pixels");
   if (width > most_file_pixels / height) {
-    throw FileError(cat("the image declares ", width, " x ", height, " pixels, beyond the limit of 2^30; use .npy for larger ones"));
+    throw FileError(cat("the image declares ", width, " x ", height,
+                        " pixels, beyond the limit of 2^30; use .npy for larger ones"));
   }
-  if (width * height > most_held) throw FileError(cat("the file is cut off: it is too short for ", width, " x ", height, " pixels"));
+  if (width * height > most_held)
+    throw FileError(cat("the file is cut off: it is too short for ", width, " x ", height, " pixels"));
 }
 
 }  // namespace detail
@@ -50,7 +53,9 @@ Format format_of(const std::filesystem::path& path) {
   if (extension == ".bmp") return Format::bmp;
   if (extension == ".tga") return Format::tga;
   if (extension == ".npy") return Format::npy;
-  throw InvalidArgument(detail::cat(path.string(), ": the extension names no format that clfilter writes; use .png, .jpg, .bmp, .tga or .npy"));
+  throw InvalidArgument(detail::cat(
+      path.string(),
+      ": the extension names no format that clfilter writes; use .png, .jpg, .bmp, .tga or .npy"));
 }
 
 void require_writable(Format format, const Shape& shape) {
@@ -58,22 +63,28 @@ void require_writable(Format format, const Shape& shape) {
   if (format == Format::npy) return;
   const char* name = std::array{"PNG", "JPEG", "BMP", "TGA"}.at(static_cast<std::size_t>(format));
   if (!detail::is_integer(shape.type)) {
-    throw InvalidArgument(cat(name, " cannot hold ", to_string(shape.type), " samples; write .npy, or use --type u8"));
+    throw InvalidArgument(
+        cat(name, " cannot hold ", to_string(shape.type), " samples; write .npy, or use --type u8"));
   }
   if (format != Format::png && shape.type == SampleType::u16) {
     throw InvalidArgument(cat(name, " cannot hold 16 bits; write .png, or use --type u8"));
   }
   if ((format == Format::jpeg && shape.channels % 2 == 0) || (format == Format::bmp && shape.channels == 2)) {
-    throw InvalidArgument(cat(name, " cannot hold ", shape.channels == 2 ? "grey with " : "", "alpha; write .png"));
+    throw InvalidArgument(
+        cat(name, " cannot hold ", shape.channels == 2 ? "grey with " : "", "alpha; write .png"));
   }
   const std::size_t longest = format == Format::jpeg ? 65500 : format == Format::tga ? 65535 : INT32_MAX;
   const bool by_stb = format == Format::bmp || format == Format::tga;
-  if (std::max(shape.width, shape.height) > longest || (by_stb && shape.width * shape.height * 4 >= detail::most_stb_bytes)) {
-    throw InvalidArgument(cat(name, " cannot hold ", shape.width, " x ", shape.height, " pixels; write .npy"));
+  if (std::max(shape.width, shape.height) > longest ||
+      (by_stb && shape.width * shape.height * 4 >= detail::most_stb_bytes)) {
+    throw InvalidArgument(
+        cat(name, " cannot hold ", shape.width, " x ", shape.height, " pixels; write .npy"));
   }
 }
 
-Image decode_image(std::span<const std::byte> file) { return detail::decoder_for(detail::as_text(file))(file); }
+Image decode_image(std::span<const std::byte> file) {
+  return detail::decoder_for(detail::as_text(file))(file);
+}
 
 Image read_image(const std::filesystem::path& path) {
   const std::string file = detail::read_file(path, [&](std::string_view head) {
@@ -86,8 +97,10 @@ Image read_image(const std::filesystem::path& path) {
 std::vector<std::byte> encode_image(Format format, const Image& image, const WriteOptions& options) {
   using namespace detail;
   require_writable(format, image.shape());
-  if (options.quality < 1 || options.quality > 100) throw InvalidArgument(cat("the quality is 1 to 100, not ", options.quality));
-  if (options.compression < 0 || options.compression > 9) throw InvalidArgument(cat("the compression is 0 to 9, not ", options.compression));
+  if (options.quality < 1 || options.quality > 100)
+    throw InvalidArgument(cat("the quality is 1 to 100, not ", options.quality));
+  if (options.compression < 0 || options.compression > 9)
+    throw InvalidArgument(cat("the compression is 0 to 9, not ", options.compression));
   if (format == Format::png) return encode_png(image, options.compression);
   if (format == Format::jpeg) return encode_jpeg(image, options.quality);
   if (format != Format::npy) return encode_with_stb(format, image, 0);
@@ -99,7 +112,9 @@ std::vector<std::byte> encode_image(Format format, const Image& image, const Wri
 
 void write_image(const std::filesystem::path& path, const Image& image, const WriteOptions& options) {
   const Format format = format_of(path);
-  if (format == Format::npy) return detail::replace_file(path, {detail::as_bytes(detail::npy_header(image)), detail::pixels_of(image)});
+  if (format == Format::npy)
+    return detail::replace_file(path,
+                                {detail::as_bytes(detail::npy_header(image)), detail::pixels_of(image)});
   detail::replace_file(path, {encode_image(format, image, options)});
 }
 

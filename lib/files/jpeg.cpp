@@ -23,12 +23,16 @@ class Jpeg {
   explicit Jpeg(const char* failure) : failure_(failure) {
     info.err = jpeg_std_error(&errors_);
     info.client_data = this;
-    errors_.error_exit = [](j_common_ptr common) { std::longjmp(static_cast<Jpeg*>(common->client_data)->escape_, 1); };
+    errors_.error_exit = [](j_common_ptr common) {
+      std::longjmp(static_cast<Jpeg*>(common->client_data)->escape_, 1);
+    };
     // libjpeg only warns of data that is damaged or missing, and makes up the pixels.
     errors_.emit_message = [](j_common_ptr common, int level) {
       const int code = common->err->msg_code;
-      const bool before_pixels = common->is_decompressor != 0 && reinterpret_cast<j_decompress_ptr>(common)->input_scan_number == 0;
-      const bool harmless = code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL || (code == JWRN_EXTRANEOUS_DATA && before_pixels);
+      const bool before_pixels =
+          common->is_decompressor != 0 && reinterpret_cast<j_decompress_ptr>(common)->input_scan_number == 0;
+      const bool harmless = code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL ||
+                            (code == JWRN_EXTRANEOUS_DATA && before_pixels);
       if (level < 0 && !harmless) common->err->error_exit(common);
     };
   }
@@ -77,7 +81,8 @@ Image decode_jpeg(Bytes file) {
     jpeg_calc_output_dimensions(&info);
   });
   // Huffman coding spends at least a bit on each block of 64 pixels.
-  require_believable(info.output_width, info.output_height, info.arith_code != 0 ? SIZE_MAX : 512 * file.size());
+  require_believable(info.output_width, info.output_height,
+                     info.arith_code != 0 ? SIZE_MAX : 512 * file.size());
   int orientation = 1;
   for (const auto* marker = info.marker_list; marker != nullptr && orientation == 1; marker = marker->next) {
     orientation = exif_orientation(std::as_bytes(std::span(marker->data, marker->data_length)));

@@ -25,14 +25,16 @@ std::optional<Kernel> preset_of(std::string_view text) {
   if (!lower.starts_with("gaussian:")) return std::nullopt;
   const auto parts = split(std::string_view(lower).substr(9), ',');
   const auto sigma = to_number<double>(parts[0]);
-  if (!sigma || parts.size() > 2) throw InvalidArgument(cat(in_quotes(text), " is not gaussian:SIGMA or gaussian:SIGMA,SIZE"));
+  if (!sigma || parts.size() > 2)
+    throw InvalidArgument(cat(in_quotes(text), " is not gaussian:SIGMA or gaussian:SIGMA,SIZE"));
   return parts.size() == 1 ? Kernel::gaussian(*sigma) : Kernel::gaussian(*sigma, parse_window(parts[1]));
 }
 
 Kernel kernel_of_array(const Image& array) {
   const Shape& shape = array.shape();
   if (shape.channels != 1 || shape.width > 65535 || shape.height > 1025) {
-    throw FileError(cat("weights are an array of N or H x W, up to 1025 a side, but this is ", to_string(shape)));
+    throw FileError(
+        cat("weights are an array of N or H x W, up to 1025 a side, but this is ", to_string(shape)));
   }
   std::vector<double> weights(shape.width * shape.height);
   for (std::size_t y = 0; y < shape.height; ++y) read_row(array, y, &weights[y * shape.width]);
@@ -42,7 +44,8 @@ Kernel kernel_of_array(const Image& array) {
 /// Whether text that is no file was meant as a name, and not as weights.
 bool looks_like_a_name(const std::string& text) {
   const std::string extension = std::filesystem::path(text).extension().string();
-  const bool has_extension = extension.size() > 2 && lower_case(extension).find_first_not_of(".abcdefghijklmnopqrstuvwxyz") == std::string::npos;
+  const bool has_extension = extension.size() > 2 && lower_case(extension).find_first_not_of(
+                                                         ".abcdefghijklmnopqrstuvwxyz") == std::string::npos;
   const bool one_word = text.find_first_of(" \t\n,;[{") == std::string::npos;
   return has_extension || (one_word && text.find_first_not_of("0123456789+-./eEfFxX:") != std::string::npos);
 }
@@ -56,7 +59,8 @@ Window parse_window(std::string_view text) {
   const auto width = detail::to_number<int>(sides.front());
   const auto height = detail::to_number<int>(sides.back());
   if (!width || !height || sides.size() > 2) {
-    throw InvalidArgument(detail::cat(detail::in_quotes(text), " is not a window's size; write N or WxH, as in 5 or 7x3"));
+    throw InvalidArgument(
+        detail::cat(detail::in_quotes(text), " is not a window's size; write N or WxH, as in 5 or 7x3"));
   }
   detail::require_valid(Window(*width, *height));
   return {*width, *height};
@@ -67,7 +71,9 @@ Kernel parse_kernel(std::string_view text) {
   try {
     return detail::read_kernel_text(text, detail::TextOrigin::argument);
   } catch (const detail::TextFault& fault) {
-    throw InvalidArgument(detail::cat("the weights ", detail::in_quotes(text), fault.line > 1 ? detail::cat(", line ", fault.line) : "", ": ", fault.cause));
+    throw InvalidArgument(detail::cat("the weights ", detail::in_quotes(text),
+                                      fault.line > 1 ? detail::cat(", line ", fault.line) : "", ": ",
+                                      fault.cause));
   }
 }
 
@@ -77,7 +83,8 @@ Kernel read_kernel(const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());
   try {
     if (is_npy(file)) return kernel_of_array(decode_npy(as_bytes(file), true));
-    return read_kernel_text(file, extension == ".con" || extension == ".mat" ? TextOrigin::libvips_file : TextOrigin::file);
+    return read_kernel_text(
+        file, extension == ".con" || extension == ".mat" ? TextOrigin::libvips_file : TextOrigin::file);
   } catch (const TextFault& fault) {
     throw FileError(cat(path.string(), fault.line > 0 ? cat(", line ", fault.line) : "", ": ", fault.cause));
   } catch (const Error& error) {
@@ -90,18 +97,23 @@ Kernel load_kernel(const std::string& preset_file_or_text) {
   if (auto preset = detail::preset_of(text)) return *preset;
   if (std::error_code not_a_path; std::filesystem::exists(text, not_a_path)) return read_kernel(text);
   if (!detail::looks_like_a_name(text)) return parse_kernel(text);
-  throw FileError(detail::cat(text, ": no such kernel file or preset; the presets are gaussian:SIGMA[,SIZE], box:N, ones:N, "
-                                    "sobel-x, sobel-y, laplacian, sharpen and emboss"));
+  throw FileError(
+      detail::cat(text,
+                  ": no such kernel file or preset; the presets are gaussian:SIGMA[,SIZE], box:N, ones:N, "
+                  "sobel-x, sobel-y, laplacian, sharpen and emboss"));
 }
 
 std::string to_string(const Kernel& kernel) {
   using detail::cat;
   std::vector<std::string> cells;
   std::size_t widest = 0;
-  for (const double weight : kernel.weights()) widest = std::max(widest, cells.emplace_back(cat(weight)).size());
-  std::string text = cat(kernel.size().width, "x", kernel.size().height, "+", kernel.anchor().x, "+", kernel.anchor().y, ":");
+  for (const double weight : kernel.weights())
+    widest = std::max(widest, cells.emplace_back(cat(weight)).size());
+  std::string text = cat(kernel.size().width, "x", kernel.size().height, "+", kernel.anchor().x, "+",
+                         kernel.anchor().y, ":");
   for (std::size_t k = 0; k < cells.size(); ++k) {
-    text += cat(k % kernel.size().width == 0 ? "\n" : " ", std::string(widest - cells[k].size(), ' '), cells[k]);
+    text +=
+        cat(k % kernel.size().width == 0 ? "\n" : " ", std::string(widest - cells[k].size(), ' '), cells[k]);
   }
   if (kernel.scale() != 1) text += cat("\n* ", kernel.scale());
   if (kernel.offset() != 0) text += cat("\n+ ", kernel.offset());

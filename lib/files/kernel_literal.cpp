@@ -14,7 +14,8 @@ Tokens bracket_group(Tokens tokens) {
   int depth = 0;
   for (std::size_t k = 0; k < tokens.size(); ++k) {
     depth += tokens[k].is("[{") ? 1 : tokens[k].is("]}") ? -1 : 0;
-    if (depth > deepest_brackets) throw TextFault{tokens[k].line, cat("brackets nest deeper than the limit of ", deepest_brackets)};
+    if (depth > deepest_brackets)
+      throw TextFault{tokens[k].line, cat("brackets nest deeper than the limit of ", deepest_brackets)};
     if (depth == 0) return tokens.first(k + 1);
   }
   throw TextFault{tokens[0].line, "a bracket is never closed"};
@@ -38,7 +39,8 @@ void collect_rows(Tokens group, std::vector<Row>& rows) {
 }
 
 bool is_wrapper(const Token& token) {
-  constexpr std::array<std::string_view, 8> names{"array", "asarray", "matrix", "tensor", "float32", "float64", "single", "double"};
+  constexpr std::array<std::string_view, 8> names{"array",   "asarray", "matrix", "tensor",
+                                                  "float32", "float64", "single", "double"};
   const std::string_view name = token.text.substr(token.text.rfind('.') + 1);
   return token.kind == Token::Kind::word && std::ranges::count(names, name) != 0;
 }
@@ -76,7 +78,8 @@ double factor_around(Tokens statement, const Tokens& literal) {
       refuse(*token);
     }
   }
-  if (levels.size() > 1 || levels[0].expects) throw TextFault{statement.back().line, "the expression is not complete"};
+  if (levels.size() > 1 || levels[0].expects)
+    throw TextFault{statement.back().line, "the expression is not complete"};
   if (!std::isfinite(levels[0].product)) throw TextFault{statement.back().line, "the factor is not finite"};
   return levels[0].product;
 }
@@ -100,14 +103,16 @@ std::vector<Row> flat_rows(Tokens literal, bool wrapped, const std::vector<doubl
   const Tokens inside = inside_of(literal);
   std::vector<Row> rows = take_rows(inside, wrapped ? ";" : ";\n");
   const bool commas = std::ranges::any_of(inside, [](const Token& token) { return token.is(","); });
-  const bool one_a_line = commas && std::ranges::all_of(rows, [](const Row& row) { return row.values.size() == 1; });
+  const bool one_a_line =
+      commas && std::ranges::all_of(rows, [](const Row& row) { return row.values.size() == 1; });
   if (declared.size() != 2 && !one_a_line) return rows;
 
   rows = take_rows(inside, ";");
   if (declared.size() != 2 || rows.size() != 1) return rows;
   const std::vector<double> all = std::move(rows[0].values);
   if (declared[1] < 1 || declared[0] < 1 || declared[0] * declared[1] != static_cast<double>(all.size())) {
-    throw TextFault{literal[0].line, cat("the array is declared ", declared[0], " by ", declared[1], ", but has ", all.size(), " weights")};
+    throw TextFault{literal[0].line, cat("the array is declared ", declared[0], " by ", declared[1],
+                                         ", but has ", all.size(), " weights")};
   }
   rows.clear();
   for (std::size_t k = 0; k < all.size(); ++k) {
@@ -125,7 +130,8 @@ std::optional<Kernel> read_literal(Tokens tokens) {
     if (!tokens[k].is("[{")) continue;
     const Tokens group = bracket_group(tokens.subspan(k));
     // A bracket after a name is a C array's size, or a part of a title.
-    const bool after_name = k > 0 && tokens[k - 1].line == tokens[k].line && (tokens[k - 1].has_letter() || tokens[k - 1].is("]"));
+    const bool after_name = k > 0 && tokens[k - 1].line == tokens[k].line &&
+                            (tokens[k - 1].has_letter() || tokens[k - 1].is("]"));
     if (after_name && group.size() == 3 && group[1].is_number()) declared.push_back(group[1].value);
     if ((after_name && group.size() <= 3) || std::ranges::none_of(group, &Token::is_number)) {
       k += group.size() - 1;
@@ -137,7 +143,8 @@ std::optional<Kernel> read_literal(Tokens tokens) {
     if (group[1].is("[{")) {
       collect_rows(group, rows);
     } else {
-      const bool from_numpy = std::ranges::any_of(statement, [](const Token& token) { return token.text.ends_with("array"); });
+      const bool from_numpy =
+          std::ranges::any_of(statement, [](const Token& token) { return token.text.ends_with("array"); });
       rows = flat_rows(group, from_numpy, declared);
     }
     return kernel_of(rows).with_scale(factor_around(statement, group));

@@ -19,7 +19,8 @@ struct Geometry {
     const auto height = to_number<int>(sides.back());
     const auto x = to_number<int>(parts[parts.size() / 2]);
     const auto y = to_number<int>(parts.back());
-    if (!width || !height || sides.size() > 2 || (parts.size() != 1 && (parts.size() != 3 || !x || !y))) return std::nullopt;
+    if (!width || !height || sides.size() > 2 || (parts.size() != 1 && (parts.size() != 3 || !x || !y)))
+      return std::nullopt;
     return Geometry{{*width, *height}, parts.size() == 3 ? std::optional(Anchor{*x, *y}) : std::nullopt};
   }
 
@@ -42,7 +43,8 @@ Kernel read_with_geometry(const Geometry& geometry, Tokens tokens) {
   }
   const auto [width, height] = geometry.size;
   if (std::int64_t{width} * height != std::ssize(weights)) {
-    throw TextFault{line, cat("the size ", width, "x", height, " needs ", std::int64_t{width} * height, " weights, but there are ", weights.size())};
+    throw TextFault{line, cat("the size ", width, "x", height, " needs ", std::int64_t{width} * height,
+                              " weights, but there are ", weights.size())};
   }
   const auto after = [&](std::string_view sign, double otherwise) {
     if (tokens.size() < 2 || tokens[0].text != sign) return otherwise;
@@ -66,19 +68,25 @@ std::vector<Tokens> take_titles(Tokens& tokens) {
     const auto numbers = numbers_in(line);
     const auto words = std::ranges::count(line, Token::Kind::word, &Token::kind);
     const bool nearly_a_row = numbers >= words && (numbers >= width || numbers + words == width);
-    const bool misspelt_row = numbers + words == width && std::ranges::none_of(line, [](const Token& token) {
-      return token.has_letter() && std::string_view("0123456789+-.").find(token.text[0]) == std::string_view::npos;
-    });
-    if (Geometry::of(line) || std::ranges::none_of(line, &Token::has_letter) || nearly_a_row || misspelt_row) break;
+    const bool misspelt_row =
+        numbers + words == width && std::ranges::none_of(line, [](const Token& token) {
+          return token.has_letter() &&
+                 std::string_view("0123456789+-.").find(token.text[0]) == std::string_view::npos;
+        });
+    if (Geometry::of(line) || std::ranges::none_of(line, &Token::has_letter) || nearly_a_row || misspelt_row)
+      break;
     titles.push_back(line);
     tokens = tokens.subspan(line.size());
   }
   return titles;
 }
 
-/// Whether the commas are decimal ones: each has digits on both sides, no cell has two, and something else splits the cells.
+/// Whether the commas are decimal ones: each has digits on both sides, no cell has two, and something else
+/// splits the cells.
 bool has_decimal_commas(Tokens tokens, TextOrigin origin) {
-  const auto digits = [](std::string_view text) { return text.find_first_not_of("0123456789") == std::string_view::npos; };
+  const auto digits = [](std::string_view text) {
+    return text.find_first_not_of("0123456789") == std::string_view::npos;
+  };
   std::size_t commas = 0;
   std::size_t cells = 0;
   bool spaced = false;        // Some line has several cells.
@@ -99,9 +107,12 @@ bool has_decimal_commas(Tokens tokens, TextOrigin origin) {
   if (commas == 0) return false;
   const bool one_line = tokens.front().line == tokens.back().line;
   if (spaced && (!one_line || commas < cells || all_below_one)) return true;
-  const bool pairs_are_likelier = spaced ? origin == TextOrigin::argument : !all_below_one || origin == TextOrigin::argument;
+  const bool pairs_are_likelier =
+      spaced ? origin == TextOrigin::argument : !all_below_one || origin == TextOrigin::argument;
   if (pairs_are_likelier) return false;
-  throw TextFault{tokens[0].line, "the commas may be decimal commas, or stand between weights; write decimal points, or a space after each comma"};
+  throw TextFault{tokens[0].line,
+                  "the commas may be decimal commas, or stand between weights; write decimal points, or a "
+                  "space after each comma"};
 }
 
 /// A spreadsheet may put its cells in quotes, and a comma in there is a decimal one.
@@ -110,7 +121,8 @@ void point_quoted_commas(std::string& plain) {
     const std::size_t close = plain.find('"', open + 1);
     if (close == std::string::npos) return;
     const std::span<char> cell(&plain[open], close - open);
-    if (std::ranges::count(cell, ',') == 1 && std::ranges::count(cell, ' ') == 0) std::ranges::replace(cell, ',', '.');
+    if (std::ranges::count(cell, ',') == 1 && std::ranges::count(cell, ' ') == 0)
+      std::ranges::replace(cell, ',', '.');
     open = plain.find('"', close + 1);
   }
 }
@@ -120,7 +132,8 @@ bool semicolons_split_cells(Tokens tokens, bool decimal_commas, TextOrigin origi
   const auto split_otherwise = [](const Token& left, const Token& right) {
     return left.line == right.line && !left.is(";/") && right.is_number();
   };
-  const bool typed = origin == TextOrigin::argument && tokens.front().line == tokens.back().line && !decimal_commas;
+  const bool typed =
+      origin == TextOrigin::argument && tokens.front().line == tokens.back().line && !decimal_commas;
   return !typed && std::ranges::adjacent_find(tokens, split_otherwise) == tokens.end();
 }
 
@@ -130,24 +143,30 @@ std::optional<Kernel> with_header(std::span<const Row> rows) {
   if (rows.size() < 2 || head.size() > 4) return std::nullopt;
   const auto width = static_cast<double>(rows[1].values.size());
   const auto height = static_cast<double>(rows.size() - 1);
-  const bool fits = head.size() == 1 ? head[0] == std::max(width, height) && (width == height || std::min(width, height) == 1)
-                                     : (head[0] == width && head[1] == height) || (head.size() == 2 && head[0] == height && head[1] == width);
+  const bool fits = head.size() == 1 ? head[0] == std::max(width, height) &&
+                                           (width == height || std::min(width, height) == 1)
+                                     : (head[0] == width && head[1] == height) ||
+                                           (head.size() == 2 && head[0] == height && head[1] == width);
   if (!fits || (head.size() > 2 && head[2] == 0)) return std::nullopt;
-  return kernel_of(rows.subspan(1)).with_scale(head.size() > 2 ? 1 / head[2] : 1).with_offset(head.size() > 3 ? head[3] : 0);
+  return kernel_of(rows.subspan(1))
+      .with_scale(head.size() > 2 ? 1 / head[2] : 1)
+      .with_offset(head.size() > 3 ? head[3] : 0);
 }
 
 Kernel read_rows(std::span<const Row> rows, TextOrigin origin) {
   const std::optional<Kernel> headed = rows.empty() ? std::nullopt : with_header(rows);
-  if (!headed && origin == TextOrigin::libvips_file && rows.size() > 1 && rows[0].values.size() != rows[1].values.size()) {
+  if (!headed && origin == TextOrigin::libvips_file && rows.size() > 1 &&
+      rows[0].values.size() != rows[1].values.size()) {
     throw TextFault{rows[0].line, "the header, WIDTH HEIGHT SCALE OFFSET, does not fit the rows below it"};
   }
   if (!headed) return kernel_of(rows);
   const std::size_t width = rows[0].values.size();
   if (width != rows[1].values.size() || origin == TextOrigin::libvips_file) return *headed;
   if (width == rows.size()) return kernel_of(rows);
-  throw TextFault{rows[0].line, cat("this line may be the ", width > 2 ? "libvips header" : "size", " of a ", width, "x", rows.size() - 1,
-                                    " kernel, or the first row of a ", width, "x", rows.size(),
-                                    " one; name the file .con for a header, or put the rows in [ ]")};
+  throw TextFault{rows[0].line,
+                  cat("this line may be the ", width > 2 ? "libvips header" : "size", " of a ", width, "x",
+                      rows.size() - 1, " kernel, or the first row of a ", width, "x", rows.size(),
+                      " one; name the file .con for a header, or put the rows in [ ]")};
 }
 
 }  // namespace
@@ -173,7 +192,8 @@ Kernel read_kernel_text(std::string_view text, TextOrigin origin) {
     std::ranges::replace(plain, ',', '.');
     tokens = all = tokenize(plain);
   }
-  const Kernel kernel = read_rows(take_rows(tokens, semicolons_split_cells(tokens, decimal_commas, origin) ? "\n" : ";\n"), origin);
+  const Kernel kernel = read_rows(
+      take_rows(tokens, semicolons_split_cells(tokens, decimal_commas, origin) ? "\n" : ";\n"), origin);
   return normalize ? kernel.normalized() : kernel;
 }
 

@@ -28,16 +28,26 @@ std::size_t comment_length(std::string_view text) {
 }  // namespace
 
 bool Token::has_letter() const {
-  return kind == Kind::word && std::ranges::any_of(text, [](unsigned char c) { return c >= 128 || ((c | 32) >= 'a' && (c | 32) <= 'z'); });
+  return kind == Kind::word && std::ranges::any_of(text, [](unsigned char c) {
+           return c >= 128 || ((c | 32) >= 'a' && (c | 32) <= 'z');
+         });
 }
 
 std::string plain_text(std::string_view text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') != std::string_view::npos) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
+      text.find('\0') != std::string_view::npos) {
     throw TextFault{0, "the file is UTF-16 or binary; save it as UTF-8 text"};
   }
-  constexpr std::array<std::pair<std::string_view, char>, 10> spellings{
-      {{"\r\n", '\n'}, {"\r", '\n'}, {"\uFEFF", ' '}, {"\u2212", '-'}, {"\u2013", '-'}, {"\u00A0", ' '}, {"\u2009", ' '},
-       {"\u202F", ' '}, {"\u00D7", 'x'}, {"\x1A", ' '}}};
+  constexpr std::array<std::pair<std::string_view, char>, 10> spellings{{{"\r\n", '\n'},
+                                                                         {"\r", '\n'},
+                                                                         {"\uFEFF", ' '},
+                                                                         {"\u2212", '-'},
+                                                                         {"\u2013", '-'},
+                                                                         {"\u00A0", ' '},
+                                                                         {"\u2009", ' '},
+                                                                         {"\u202F", ' '},
+                                                                         {"\u00D7", 'x'},
+                                                                         {"\x1A", ' '}}};
   std::string plain;
   while (!text.empty()) {
     if (const std::size_t length = comment_length(text); length > 0) {
@@ -46,7 +56,9 @@ std::string plain_text(std::string_view text) {
       continue;
     }
     const bool ordinary = text[0] == '\n' || (text[0] >= ' ' && text[0] <= '~');
-    const auto* spelling = ordinary ? spellings.end() : std::ranges::find_if(spellings, [&](const auto& s) { return text.starts_with(s.first); });
+    const auto* spelling =
+        ordinary ? spellings.end()
+                 : std::ranges::find_if(spellings, [&](const auto& s) { return text.starts_with(s.first); });
     plain += spelling != spellings.end() ? spelling->second : text[0];
     text.remove_prefix(spelling != spellings.end() ? spelling->first.size() : 1);
   }
@@ -67,7 +79,8 @@ std::vector<Token> tokenize(std::string_view plain) {
     } else if (!is_space(plain[0])) {
       while (length < plain.size() && !is_space(plain[length]) && !is_symbol(plain[length])) ++length;
       const std::optional<double> value = number_of(plain.substr(0, length));
-      tokens.push_back({value ? Token::Kind::number : Token::Kind::word, line, plain.substr(0, length), value.value_or(0)});
+      tokens.push_back({value ? Token::Kind::number : Token::Kind::word, line, plain.substr(0, length),
+                        value.value_or(0)});
       ++numbers;
     }
     // A fraction, or a number with a decimal comma, is two numbers here.
@@ -80,23 +93,29 @@ std::vector<Token> tokenize(std::string_view plain) {
 }
 
 Tokens first_line(Tokens tokens) {
-  return {tokens.begin(), std::ranges::find_if(tokens, [&](const Token& token) { return token.line != tokens[0].line; })};
+  return {tokens.begin(),
+          std::ranges::find_if(tokens, [&](const Token& token) { return token.line != tokens[0].line; })};
 }
 
 void refuse(const Token& stray) {
   if (stray.text == "..." || stray.text == "\u2026") {
-    throw TextFault{stray.line, "'...' stands for weights that were left out; save all of them, as numpy.savetxt does"};
+    throw TextFault{stray.line,
+                    "'...' stands for weights that were left out; save all of them, as numpy.savetxt does"};
   }
-  throw TextFault{stray.line, cat(in_quotes(stray.text), " is not a weight; remove it, or put # before a comment")};
+  throw TextFault{stray.line,
+                  cat(in_quotes(stray.text), " is not a weight; remove it, or put # before a comment")};
 }
 
 double take_weight(Tokens& tokens) {
   const Token& first = tokens[0];
   if (!first.is_number()) refuse(first);
-  const bool fraction = tokens.size() > 2 && tokens[1].is("/") && tokens[2].is_number() && tokens[2].line == first.line;
+  const bool fraction =
+      tokens.size() > 2 && tokens[1].is("/") && tokens[2].is_number() && tokens[2].line == first.line;
   const double value = fraction ? first.value / tokens[2].value : first.value;
   if (!std::isfinite(value) || (fraction && !std::isfinite(tokens[2].value))) {
-    throw TextFault{first.line, cat("the weight ", in_quotes({first.text.begin(), tokens[fraction ? 2 : 0].text.end()}), " is not finite")};
+    throw TextFault{first.line,
+                    cat("the weight ", in_quotes({first.text.begin(), tokens[fraction ? 2 : 0].text.end()}),
+                        " is not finite")};
   }
   tokens = tokens.subspan(fraction ? 3 : 1);
   return value;
@@ -133,8 +152,9 @@ Kernel kernel_of(std::span<const Row> rows) {
   std::vector<double> weights;
   for (const Row& row : rows) {
     if (row.values.size() != rows[0].values.size()) {
-      throw TextFault{row.line, cat("the rows are ragged: this one has ", row.values.size(), " weights, and the one on line ",
-                                    rows[0].line, " has ", rows[0].values.size())};
+      throw TextFault{row.line,
+                      cat("the rows are ragged: this one has ", row.values.size(),
+                          " weights, and the one on line ", rows[0].line, " has ", rows[0].values.size())};
     }
     weights.insert(weights.end(), row.values.begin(), row.values.end());
   }

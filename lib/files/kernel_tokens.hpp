@@ -19,19 +19,23 @@ struct TextFault {
 struct Token {
   enum class Kind { number, word, symbol };
 
-  bool is(std::string_view symbols) const { return kind == Kind::symbol && symbols.find(text[0]) != std::string_view::npos; }
+  bool is(std::string_view symbols) const {
+    return kind == Kind::symbol && symbols.find(text[0]) != std::string_view::npos;
+  }
   bool is_number() const { return kind == Kind::number; }
   bool has_letter() const;
 
   Kind kind;
   int line;
-  std::string_view text;  ///< A part of the tokenized text, so that neighbours can be told by their addresses.
+  std::string_view
+      text;  ///< A part of the tokenized text, so that neighbours can be told by their addresses.
   double value = 0;
 };
 
 using Tokens = std::span<const Token>;
 
-/// Without its byte-order mark and comments, with LF for line ends and with ASCII for Unicode's minus and spaces.
+/// Without its byte-order mark and comments, with LF for line ends and with ASCII for Unicode's minus and
+/// spaces.
 std::string plain_text(std::string_view text);
 std::vector<Token> tokenize(std::string_view plain);
 

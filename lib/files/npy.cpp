@@ -36,7 +36,8 @@ std::vector<std::size_t> npy_sizes(std::string_view header) {
     if (!size) refuse_header();
     sizes.push_back(*size);
   }
-  if (sizes.empty() || sizes.size() > 3 || (sizes.size() == 3 && sizes[2] > 4) || std::ranges::count(sizes, 0) != 0) {
+  if (sizes.empty() || sizes.size() > 3 || (sizes.size() == 3 && sizes[2] > 4) ||
+      std::ranges::count(sizes, 0) != 0) {
     throw FileError(cat("the array's shape is ", in_quotes(npy_field(header, "shape", ")")),
                         "; it must be N, H x W or H x W x C, with 1 to 4 channels and no size of 0"));
   }
@@ -60,8 +61,10 @@ void arrange(Bytes data, std::size_t size, bool fortran, bool swapped, const Sha
 }
 
 double integer_at(Bytes item, bool is_signed, bool big_endian) {
-  std::uint64_t bits = is_signed && (big_endian ? item.front() : item.back()) >= std::byte{128} ? ~std::uint64_t{0} : 0;
-  for (std::size_t k = 0; k < item.size(); ++k) bits = bits << 8 | std::to_integer<unsigned>(item[big_endian ? k : item.size() - 1 - k]);
+  std::uint64_t bits =
+      is_signed && (big_endian ? item.front() : item.back()) >= std::byte{128} ? ~std::uint64_t{0} : 0;
+  for (std::size_t k = 0; k < item.size(); ++k)
+    bits = bits << 8 | std::to_integer<unsigned>(item[big_endian ? k : item.size() - 1 - k]);
   return is_signed ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
 }
 
@@ -71,7 +74,8 @@ Image decode_npy(Bytes file, bool any_number) {
   if (file.size() < 12) refuse_header();
   const bool short_length = file[6] == std::byte{1};
   const std::size_t start = short_length ? 10 : 12;
-  const std::size_t length = short_length ? read_number<std::uint16_t>(file, 8, false) : read_number<std::uint32_t>(file, 8, false);
+  const std::size_t length =
+      short_length ? read_number<std::uint16_t>(file, 8, false) : read_number<std::uint32_t>(file, 8, false);
   if (length > std::min<std::size_t>(file.size() - start, 65535)) refuse_header();
   const std::string_view header = as_text(file.subspan(start, length));
 
@@ -81,7 +85,8 @@ Image decode_npy(Bytes file, bool any_number) {
   const bool widens = known == npy_types.end();
   constexpr std::array<std::string_view, 6> integers{"i1", "i2", "i4", "i8", "u4", "u8"};
   if (widens && (!any_number || std::ranges::count(integers, code) == 0)) {
-    throw FileError(cat("the array's dtype is ", in_quotes(descr), "; save it as uint8, uint16, float32 or float64, with astype()"));
+    throw FileError(cat("the array's dtype is ", in_quotes(descr),
+                        "; save it as uint8, uint16, float32 or float64, with astype()"));
   }
   const std::size_t size = code[1] - '0';
   const std::string_view order = trim(npy_field(header, "fortran_order", ",}"));
@@ -91,11 +96,14 @@ Image decode_npy(Bytes file, bool any_number) {
   const Bytes data = file.subspan(start + length);
   std::size_t bytes = size;
   for (const std::size_t axis : sizes) {
-    if (axis > data.size() / bytes) throw FileError("the .npy file is cut off: it is too short for its shape");
+    if (axis > data.size() / bytes)
+      throw FileError("the .npy file is cut off: it is too short for its shape");
     bytes *= axis;
   }
-  if (bytes != data.size()) throw FileError("the .npy file holds more data than its shape; it is damaged, or several arrays");
-  const Shape shape{sizes[sizes.size() > 1 ? 1 : 0], sizes.size() > 1 ? sizes[0] : 1, sizes.size() > 2 ? static_cast<int>(sizes[2]) : 1,
+  if (bytes != data.size())
+    throw FileError("the .npy file holds more data than its shape; it is damaged, or several arrays");
+  const Shape shape{sizes[sizes.size() > 1 ? 1 : 0], sizes.size() > 1 ? sizes[0] : 1,
+                    sizes.size() > 2 ? static_cast<int>(sizes[2]) : 1,
                     widens ? SampleType::f64 : static_cast<SampleType>(known - npy_types.begin())};
 
   Image image(shape);
@@ -106,7 +114,8 @@ Image decode_npy(Bytes file, bool any_number) {
     return image;
   }
   std::vector<double> numbers(bytes / size);
-  for (std::size_t k = 0; k < numbers.size(); ++k) numbers[k] = integer_at(data.subspan(k * size, size), code[0] == 'i', big_endian);
+  for (std::size_t k = 0; k < numbers.size(); ++k)
+    numbers[k] = integer_at(data.subspan(k * size, size), code[0] == 'i', big_endian);
   arrange(std::as_bytes(std::span(numbers)), sizeof(double), order == "rue", false, shape, image.row(0));
   return image;
 }
@@ -121,7 +130,8 @@ std::string npy_header(const Image& image) {
     sizes = cat(shape.width, ",");
   }
   std::string header = cat("\x93NUMPY\x01...{'descr': '", shape.type == SampleType::u8 ? '|' : native_order,
-                           npy_types.at(static_cast<std::size_t>(shape.type)), "', 'fortran_order': False, 'shape': (", sizes, "), }");
+                           npy_types.at(static_cast<std::size_t>(shape.type)),
+                           "', 'fortran_order': False, 'shape': (", sizes, "), }");
   header.resize(127, ' ');
   header += '\n';
   header[7] = header[9] = 0;

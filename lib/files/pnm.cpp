@@ -45,9 +45,11 @@ Image decode_pnm(Bytes file) {
     if constexpr (std::is_integral_v<Sample>) {
       constexpr std::size_t top = std::numeric_limits<Sample>::max();
       for (std::size_t k = 0, count = shape.row_samples() * height; k < count; ++k) {
-        const std::size_t value = binary ? read_number<Sample>(as_bytes(text), k * sizeof(Sample), true) : take_number(text);
+        const std::size_t value =
+            binary ? read_number<Sample>(as_bytes(text), k * sizeof(Sample), true) : take_number(text);
         if (value > white) refuse_pnm();
-        image.row<Sample>(0)[k] = static_cast<Sample>(white == top ? value : (value * top + white / 2) / white);
+        image.row<Sample>(0)[k] =
+            static_cast<Sample>(white == top ? value : (value * top + white / 2) / white);
       }
     }
   });

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "files/codecs.hpp"
+#include "values/samples.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {
@@ -22,8 +23,10 @@ unsigned char* compress_for_stb(const unsigned char* data, int size, int* compre
       libdeflate_alloc_compressor(png_compression), libdeflate_free_compressor);
   if (!compressor) return nullptr;
   const std::size_t room = libdeflate_zlib_compress_bound(compressor.get(), size);
-  auto* compressed = static_cast<unsigned char*>(std::malloc(room));
-  if (compressed != nullptr) *compressed_size = static_cast<int>(libdeflate_zlib_compress(compressor.get(), data, size, compressed, room));
+  auto* compressed = static_cast<unsigned char*>(allocate_pages(room));
+  if (compressed != nullptr)
+    *compressed_size =
+        static_cast<int>(libdeflate_zlib_compress(compressor.get(), data, size, compressed, room));
   return compressed;
 }
 
@@ -37,6 +40,9 @@ unsigned char* compress_for_stb(const unsigned char* data, int size, int* compre
 #define STBI_NO_LINEAR
 #define STB_IMAGE_WRITE_STATIC
 #define STBI_WRITE_NO_STDIO
+#define STBIW_MALLOC clfilter::detail::allocate_pages
+#define STBIW_REALLOC std::realloc
+#define STBIW_FREE std::free
 #define STBIW_ZLIB_COMPRESS clfilter::detail::compress_for_stb
 #define STBIW_CRC32(data, size) libdeflate_crc32(0, data, size)
 #define STB_IMAGE_IMPLEMENTATION
@@ -54,7 +60,8 @@ struct StbFeed {
     if (feed.stb_buffer == nullptr) feed.stb_buffer = to;
     const std::size_t count = std::min<std::size_t>(size, feed.rest.size());
     // stb fills its own buffer ahead of need, and asks for exactly what it needs anywhere else.
-    feed.ran_out = feed.ran_out || (to == feed.stb_buffer ? count == 0 : count < static_cast<std::size_t>(size));
+    feed.ran_out =
+        feed.ran_out || (to == feed.stb_buffer ? count == 0 : count < static_cast<std::size_t>(size));
     std::memcpy(to, feed.rest.data(), count);
     feed.rest = feed.rest.subspan(count);
     return static_cast<int>(count);
@@ -72,7 +79,8 @@ struct StbFeed {
 
 bool read_size(Bytes file, int& width, int& height) {
   const auto size = static_cast<int>(std::min<std::size_t>(file.size(), INT32_MAX));
-  return stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(file.data()), size, &width, &height, nullptr) != 0;
+  return stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(file.data()), size, &width, &height,
+                               nullptr) != 0;
 }
 
 }  // namespace
@@ -85,12 +93,16 @@ bool is_bmp_or_tga(Bytes head) {
 
 Image decode_bmp_or_tga(Bytes file) {
   const char* name = as_text(file).starts_with("BM") ? "BMP" : "TGA";
-  const auto refuse = [&] { return FileError(cat("the ", name, " is damaged, or of a kind that clfilter does not read; save it as PNG")); };
+  const auto refuse = [&] {
+    return FileError(
+        cat("the ", name, " is damaged, or of a kind that clfilter does not read; save it as PNG"));
+  };
   int width = 0;
   int height = 0;
   int channels = 0;
   if (!read_size(file, width, height)) throw refuse();
-  require_believable(static_cast<unsigned>(width), std::abs(static_cast<std::int64_t>(height)), 64 * file.size());
+  require_believable(static_cast<unsigned>(width), std::abs(static_cast<std::int64_t>(height)),
+                     64 * file.size());
 
   StbFeed feed{file};
   const stbi_io_callbacks callbacks{StbFeed::read, StbFeed::skip, StbFeed::at_end};
@@ -98,12 +110,14 @@ Image decode_bmp_or_tga(Bytes file) {
       stbi_load_from_callbacks(&callbacks, &feed, &width, &height, &channels, 0), stbi_image_free);
   if (feed.ran_out) throw FileError(cat("the ", name, " is cut off"));
   if (!pixels) throw refuse();
-  const Shape shape{static_cast<std::size_t>(width), static_cast<std::size_t>(height), channels, SampleType::u8, channels % 2 == 0};
+  const Shape shape{static_cast<std::size_t>(width), static_cast<std::size_t>(height), channels,
+                    SampleType::u8, channels % 2 == 0};
   return Image(ConstView(pixels.get(), shape));
 }
 
 std::vector<std::byte> encode_with_stb(Format format, const Image& image, int compression) {
-  // Trying every row filter takes most of stb's time. Each row as its difference from the one above does well.
+  // Trying every row filter takes most of stb's time. Each row as its difference from the one above does
+  // well.
   static std::once_flag configured;
   std::call_once(configured, [] { stbi_write_force_png_filter = 2; });
   png_compression = compression;
@@ -117,8 +131,9 @@ std::vector<std::byte> encode_with_stb(Format format, const Image& image, int co
   const auto height = static_cast<int>(image.shape().height);
   const int channels = image.shape().channels;
   const auto write = format == Format::bmp ? stbi_write_bmp_to_func : stbi_write_tga_to_func;
-  const int done = format == Format::png ? stbi_write_png_to_func(append, &file, width, height, channels, image.row(0), 0)
-                                         : write(append, &file, width, height, channels, image.row(0));
+  const int done = format == Format::png
+                       ? stbi_write_png_to_func(append, &file, width, height, channels, image.row(0), 0)
+                       : write(append, &file, width, height, channels, image.row(0));
   if (done == 0) throw Error("not enough host memory to encode the image");
   return file;
 }

@@ -9,14 +9,16 @@ namespace clfilter::detail {
 namespace {
 
 template <class Real>
-void add_reference(Session& session, ConstView first, const std::optional<ConstView>& second, View out, Real a, Real b) {
+void add_reference(Session& session, ConstView first, const std::optional<ConstView>& second, View out,
+                   Real a, Real b) {
   std::vector<Real> sums(piece_pixels * 4);
   std::vector<Real> others(sums.size());
   for_each_piece(out.shape(), [&](const Rect& piece, double done) {
     const std::size_t count = piece.width * out.shape().channels;
     read_row(first.crop(piece), 0, sums.data());
     if (second) read_row(second->crop(piece), 0, others.data());
-    for (std::size_t x = 0; x < count; ++x) sums[x] = second ? std::fma(b, others[x], a * sums[x]) : a * sums[x];
+    for (std::size_t x = 0; x < count; ++x)
+      sums[x] = second ? std::fma(b, others[x], a * sums[x]) : a * sums[x];
     write_row(out.crop(piece), 0, sums.data());
     session.advance(static_cast<double>(count), done);
   });
@@ -33,14 +35,16 @@ void add(Session& session, SampleType real, const Plane& first, const Plane* sec
   }
   const Plane& other = second != nullptr ? *second : first;
   const auto variant = [&](const Schedule& schedule) -> std::optional<Variant> {
-    if (schedule.rows != 1 || schedule.method > Method::walk || !schedule.suits({first, other, out})) return {};
+    if (schedule.rows != 1 || schedule.method > Method::walk || !schedule.suits({first, other, out}))
+      return {};
     Constants constants;
     constants.set("IN_SIZE", size_of(first.shape.type)).set("OUT_SIZE", size_of(out.shape.type));
     constants.set("SECOND_SIZE", second != nullptr ? size_of(other.shape.type) : 0);
     return Variant{schedule, {"add", {"add.cl"}, constants}};
   };
   const std::string name = second != nullptr ? cat("add-", to_string(first.shape.type)) : "";
-  const Choice choice = session.choose({name, real, {"direct-vx1-64"}, {}, {"walk-4x1-128x1", "direct-1x1-64x4"}, variant});
+  const Choice choice =
+      session.choose({name, real, {"direct-vx1-64"}, {}, {"walk-4x1-128x1", "direct-1x1-64x4"}, variant});
   session.launch(choice, Grid::over(out, choice.schedule, 1),
                  Arguments(real).plane(first).plane(other).plane(out).real(weights.a).real(weights.b));
 }
@@ -85,9 +89,11 @@ class AddStep final : public Step {
 
   void plan(Plan& plan, std::optional<SampleType> out) const override {
     const Shape& other = second_.shape();
-    if (other.width != plan.shape.width || other.height != plan.shape.height || other.channels != plan.shape.channels) {
+    if (other.width != plan.shape.width || other.height != plan.shape.height ||
+        other.channels != plan.shape.channels) {
       throw InvalidArgument(cat("add needs two images of one width, height and channel count, but they are ",
-                                to_string(with_type(plan.shape, plan.input.type)), " and ", to_string(other)));
+                                to_string(with_type(plan.shape, plan.input.type)), " and ",
+                                to_string(other)));
     }
     for (const double weight : {weights_.a, weights_.b}) require_finite(weight, "a weight of add", plan.real);
     plan.add(std::make_shared<AddPass>(plan.real, second_, weights_), out.value_or(plan.real));
@@ -106,13 +112,17 @@ void convert(Session& session, SampleType real, const Plane& in, const Plane& ou
   add(session, real, in, nullptr, out, {.a = gain});
 }
 
-std::shared_ptr<Pass> make_conversion(SampleType real, double gain) { return std::make_shared<ConversionPass>(real, gain); }
+std::shared_ptr<Pass> make_conversion(SampleType real, double gain) {
+  return std::make_shared<ConversionPass>(real, gain);
+}
 
 Plane bring(Session& session, const Operand& operand, const Rect& area) {
   if (const auto& host = Access::host(operand)) return bring(session, host->crop(area));
   return Access::plane(session.engine(), *Access::device(operand)).crop(area);
 }
 
-SharedStep make_add(Operand second, const AddOptions& options) { return std::make_shared<AddStep>(std::move(second), options); }
+SharedStep make_add(Operand second, const AddOptions& options) {
+  return std::make_shared<AddStep>(std::move(second), options);
+}
 
 }  // namespace clfilter::detail

@@ -16,7 +16,8 @@ void alpha_reference(Session& session, const AlphaWork& work, Real faintest, Con
   for_each_piece(in.shape(), [&](const Rect& piece, double done) {
     read_row(in.crop(piece), 0, from.data());
     if (work.action == AlphaWork::Action::copy_alpha) read_row(out.crop(piece), 0, to.data());
-    for (std::size_t first = 0, last = channels - 1; first < piece.width * channels; first += channels, last += channels) {
+    for (std::size_t first = 0, last = channels - 1; first < piece.width * channels;
+         first += channels, last += channels) {
       to[last] = from[last];
       const Real share = quotient(from[last], static_cast<Real>(work.unit));
       for (std::size_t k = first; k < last; ++k) {
@@ -35,7 +36,9 @@ void alpha_reference(Session& session, const AlphaWork& work, Real faintest, Con
 void run_alpha(Session& session, const AlphaWork& work, const Plane& in, const Plane& out) {
   const double faintest = is_integer(out.shape.type) ? 0.5 : 0x1p-100;
   if (session.on_reference()) {
-    return visit_real(work.real, [&]<class Real>(Real) { alpha_reference<Real>(session, work, faintest, host_view(in), host_view(out)); });
+    return visit_real(work.real, [&]<class Real>(Real) {
+      alpha_reference<Real>(session, work, faintest, host_view(in), host_view(out));
+    });
   }
   const auto variant = [&](Schedule schedule) {
     schedule.lanes = 1;
@@ -47,7 +50,8 @@ void run_alpha(Session& session, const AlphaWork& work, const Plane& in, const P
   const Choice choice = session.choose({"", work.real, {"direct-vx1-64"}, {}, {"direct-1x1-64x4"}, variant});
   Grid grid = Grid::over(out, choice.schedule, 16);
   grid.across = divide_up(out.shape.width, choice.schedule.group_length());
-  session.launch(choice, grid, Arguments(work.real).plane(in).plane(out).real(work.unit).real(faintest).real(work.offset));
+  session.launch(choice, grid,
+                 Arguments(work.real).plane(in).plane(out).real(work.unit).real(faintest).real(work.offset));
 }
 
 }  // namespace detail
@@ -58,7 +62,8 @@ Alpha parse_alpha(std::string_view text) {
   if (name == "premultiply") return Alpha::premultiply;
   if (name == "keep") return Alpha::keep;
   if (name == "separate") return Alpha::separate;
-  throw InvalidArgument(detail::cat("unknown alpha mode ", detail::in_quotes(text), "; use auto, premultiply, keep or separate"));
+  throw InvalidArgument(detail::cat("unknown alpha mode ", detail::in_quotes(text),
+                                    "; use auto, premultiply, keep or separate"));
 }
 
 }  // namespace clfilter

@@ -12,7 +12,8 @@ Index up_to(Index n, Index unit) { return (n + unit - 1) / unit * unit; }
 
 /// One axis of the bordered image with its middle cut out.
 struct Cut {
-  /// Blocks come in `unit`s, and need `before` and `after` more. Each part of the apron is a multiple of `align`.
+  /// Blocks come in `unit`s, and need `before` and `after` more. Each part of the apron is a multiple of
+  /// `align`.
   Cut(Index in, Index out, Index before, Index after, Index unit, Index align)
       : inner_begin(up_to(before, unit)),
         inner_end(std::max(inner_begin, std::max<Index>(in - after, 0) / unit * unit)),
@@ -38,19 +39,22 @@ Choice choose_filler(Session& session, SampleType real, const Shape& shape) {
 
 }  // namespace
 
-Apron::Apron(Session& session, SampleType real, const Footprint& footprint, const Schedule& schedule, const Plane& in,
-             const Shape& out)
+Apron::Apron(Session& session, SampleType real, const Footprint& footprint, const Schedule& schedule,
+             const Plane& in, const Shape& out)
     : input_(real) {
   const auto size = static_cast<Index>(size_of(in.shape.type));
   const Margins margins(footprint, in.shape.channels, schedule.pack(size));
   const int above = footprint.anchor.y;
   const int below = footprint.window.height - 1 - above;
-  const Cut sides(static_cast<Index>(in.shape.row_samples()), static_cast<Index>(out.row_samples()), margins.left,
-                  margins.right, apron_unit, apron_unit);
-  const Cut caps(static_cast<Index>(in.shape.height), static_cast<Index>(out.height), above, below, schedule.rows, 1);
-  const Index sides_samples = sides.size * (up_to(static_cast<Index>(out.height), schedule.rows) + above + below);
-  const Index caps_length =
-      sides.inner_end > sides.inner_begin ? up_to(sides.inner_end + margins.left + margins.right, apron_unit) : 0;
+  const Cut sides(static_cast<Index>(in.shape.row_samples()), static_cast<Index>(out.row_samples()),
+                  margins.left, margins.right, apron_unit, apron_unit);
+  const Cut caps(static_cast<Index>(in.shape.height), static_cast<Index>(out.height), above, below,
+                 schedule.rows, 1);
+  const Index sides_samples =
+      sides.size * (up_to(static_cast<Index>(out.height), schedule.rows) + above + below);
+  const Index caps_length = sides.inner_end > sides.inner_begin
+                                ? up_to(sides.inner_end + margins.left + margins.right, apron_unit)
+                                : 0;
   const Index samples = sides_samples + caps_length * caps.size;
 
   // Chosen even where there is nothing to fill, so that another size of image builds nothing.
@@ -59,11 +63,13 @@ Apron::Apron(Session& session, SampleType real, const Footprint& footprint, cons
     const auto block = static_cast<Index>(filler.schedule.block());
     if (samples / block > INT32_MAX) throw OutOfMemory("the image's edges are too long for one launch");
     buffer_ = session.allocate(samples * size);
-    Arguments arguments = bordered_input(real, in, footprint.border).buffer(buffer_).int32(margins.left).int32(above);
+    Arguments arguments =
+        bordered_input(real, in, footprint.border).buffer(buffer_).int32(margins.left).int32(above);
     arguments.int32(sides.size / block).int32(sides_samples / block).int64(sides.at).int64(sides.skip);
     arguments.int32(caps_length / block).int32(samples / block).int32(caps.at).int32(caps.skip);
-    session.launch(filler, {divide_up(samples / block, filler.schedule.group()), 1, 32.0 * static_cast<double>(samples)},
-                   arguments);
+    session.launch(
+        filler, {divide_up(samples / block, filler.schedule.group()), 1, 32.0 * static_cast<double>(samples)},
+        arguments);
   }
   input_.plane(in).buffer(buffer_).int64(sides.inner_begin).int64(sides.inner_end);
   input_.int32(caps.inner_begin).int32(caps.inner_end).int64(sides.size * size).int64(sides.skip);

@@ -8,8 +8,8 @@ namespace clfilter::detail {
 class Apron {
  public:
   /// Queues the work of filling it.
-  Apron(Session& session, SampleType real, const Footprint& footprint, const Schedule& schedule, const Plane& in,
-        const Shape& out);
+  Apron(Session& session, SampleType real, const Footprint& footprint, const Schedule& schedule,
+        const Plane& in, const Shape& out);
 
   /// cl/window.cl's APRONED_INPUT, for as long as this lives.
   Arguments input() const { return input_; }

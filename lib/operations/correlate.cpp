@@ -36,7 +36,8 @@ class SumPass final : public Pass {
     }
     if (alpha_ == Alpha::keep) {
       const Anchor corner = fold_.footprint.border.mode() == Border::valid ? anchor_ : Anchor{};
-      const Rect under{static_cast<std::size_t>(corner.x), static_cast<std::size_t>(corner.y), out.shape.width, out.shape.height};
+      const Rect under{static_cast<std::size_t>(corner.x), static_cast<std::size_t>(corner.y),
+                       out.shape.width, out.shape.height};
       run_alpha(session, {AlphaWork::Action::copy_alpha, fold_.real}, in.crop(under), out);
     }
     keep_rim(session, fold_.real, fold_.footprint, in, out);
@@ -74,10 +75,13 @@ class SumStep final : public Step {
     plan.admit(border_);
     const SampleType out = wanted.value_or(plan.real);
     const Alpha alpha = plan.shape.alpha ? alpha_mode() : Alpha::separate;
-    const bool bytes_to_bytes = plan.shape.type == SampleType::u8 && out == SampleType::u8 && steps_ == 1 && alpha != Alpha::premultiply;
+    const bool bytes_to_bytes = plan.shape.type == SampleType::u8 && out == SampleType::u8 && steps_ == 1 &&
+                                alpha != Alpha::premultiply;
     Fold fold = plan_weighted_sum(kernel_, border_, plan.real, bytes_to_bytes);
     fold.repeated = steps_ > 1;
-    plan.add(std::make_shared<SumPass>(name_, std::move(fold), alpha, kernel_.anchor(), full_scale(plan.input.type)), out, steps_);
+    plan.add(std::make_shared<SumPass>(name_, std::move(fold), alpha, kernel_.anchor(),
+                                       full_scale(plan.input.type)),
+             out, steps_);
   }
 
   std::optional<double> weight_sum() const override { return kernel_.sum(); }
@@ -87,7 +91,8 @@ class SumStep final : public Step {
     if (alpha_ != Alpha::automatic) return alpha_;
     const auto negative = [&](double weight) { return weight * kernel_.scale() < 0; };
     // Weights that were printed to a few decimals sum to 1 only roughly.
-    const bool averages = std::ranges::none_of(kernel_.weights(), negative) && std::abs(kernel_.sum() - 1) <= 0.01;
+    const bool averages =
+        std::ranges::none_of(kernel_.weights(), negative) && std::abs(kernel_.sum() - 1) <= 0.01;
     return averages ? Alpha::premultiply : Alpha::keep;
   }
 
@@ -109,13 +114,15 @@ SharedStep make_correlate(const Kernel& kernel, const CorrelateOptions& options)
   require_finite(options.scale, "the scale");
   Kernel used = adjusted(kernel, options.anchor, options.normalize);
   if (options.flip) used = used.flipped();
-  used = used.with_scale(used.scale() * options.scale).with_offset(used.offset() * options.scale + options.offset);
-  return std::make_shared<SumStep>(options.flip ? "convolve" : "correlate", std::move(used), options.border, options.alpha, 1);
+  used = used.with_scale(used.scale() * options.scale)
+             .with_offset(used.offset() * options.scale + options.offset);
+  return std::make_shared<SumStep>(options.flip ? "convolve" : "correlate", std::move(used), options.border,
+                                   options.alpha, 1);
 }
 
 SharedStep make_stencil(const Kernel& kernel, const StencilOptions& options) {
-  return std::make_shared<SumStep>("stencil", adjusted(kernel, options.anchor, options.normalize), options.border,
-                                   Alpha::automatic, options.steps);
+  return std::make_shared<SumStep>("stencil", adjusted(kernel, options.anchor, options.normalize),
+                                   options.border, Alpha::automatic, options.steps);
 }
 
 }  // namespace clfilter::detail

@@ -22,14 +22,22 @@ double fold_of_constant(const Fold& across) {
 void run_split(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   const auto& [window, anchor, border] = fold.footprint;
   const bool sum = fold.kind == Fold::Kind::sum;
-  const auto order = [&](int taps) { return sum && taps > Fold::longest_run ? Fold::Order::compensated : Fold::Order::chained; };
+  const auto order = [&](int taps) {
+    return sum && taps > Fold::longest_run ? Fold::Order::compensated : Fold::Order::chained;
+  };
   const auto middle = fold.weights.begin() + (sum ? window.width : 0);
 
-  const Fold across{fold.kind, order(window.width), {{window.width, 1}, {anchor.x, 0}, border}, fold.real, {fold.weights.begin(), middle}};
+  const Fold across{fold.kind,
+                    order(window.width),
+                    {{window.width, 1}, {anchor.x, 0}, border},
+                    fold.real,
+                    {fold.weights.begin(), middle}};
   const Border beyond = border.mode() == Border::zero ? Border::constant(fold_of_constant(across)) : border;
-  const Fold down{fold.kind,  order(window.height), {{1, window.height}, {0, anchor.y}, beyond}, fold.real, {middle, fold.weights.end()},
-                  fold.scale, fold.offset};
-  const Plane between = session.allocate({out.shape.width, in.shape.height, in.shape.channels, sum ? fold.real : in.shape.type});
+  const Fold down{fold.kind,  order(window.height),         {{1, window.height}, {0, anchor.y}, beyond},
+                  fold.real,  {middle, fold.weights.end()}, fold.scale,
+                  fold.offset};
+  const Plane between = session.allocate(
+      {out.shape.width, in.shape.height, in.shape.channels, sum ? fold.real : in.shape.type});
   run_fold(session, across, in, between);
   run_fold(session, down, between, out);
 }
@@ -47,7 +55,8 @@ std::size_t walk_rows(const Session& session, const Fold& fold, const Schedule& 
   const std::size_t across = divide_up(out.row_samples(), schedule.block());
   const std::size_t shortest = std::max(8, fold.footprint.window.height);
   std::size_t rows = schedule.rows;
-  while (rows / 2 >= shortest && across * divide_up(out.height, rows) < 1024 * session.device().compute_units) rows /= 2;
+  while (rows / 2 >= shortest && across * divide_up(out.height, rows) < 1024 * session.device().compute_units)
+    rows /= 2;
   return rows;
 }
 
@@ -57,21 +66,26 @@ void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& 
   if (fold.always_split()) return run_split(session, fold, in, out);
   if (session.on_reference()) return fold_reference(&session, fold, host_view(in), host_view(out));
   const Task task = fold_task(session, fold, in, out);
-  const std::optional<Choice> choice = fold.order == Fold::Order::separable ? session.try_choose(task) : session.choose(task);
+  const std::optional<Choice> choice =
+      fold.order == Fold::Order::separable ? session.try_choose(task) : session.choose(task);
   if (!choice) return run_split(session, fold, in, out);
 
   Schedule schedule = choice->schedule;
-  if (schedule.method == Method::walk) schedule.rows = static_cast<int>(walk_rows(session, fold, schedule, out.shape));
-  if (schedule.method == Method::strip) schedule.rows = static_cast<int>(strip_rows(session, fold, schedule, out.shape));
+  if (schedule.method == Method::walk)
+    schedule.rows = static_cast<int>(walk_rows(session, fold, schedule, out.shape));
+  if (schedule.method == Method::strip)
+    schedule.rows = static_cast<int>(strip_rows(session, fold, schedule, out.shape));
   const bool from_buffer = fold.kind == Fold::Kind::sum && !built_in_weights(fold, schedule);
   const auto weights = from_buffer ? session.upload(fold.weights, fold.real) : nullptr;
   std::optional<Apron> apron;
-  if (schedule.method == Method::walk) apron.emplace(session, fold.real, fold.footprint, schedule, in, out.shape);
+  if (schedule.method == Method::walk)
+    apron.emplace(session, fold.real, fold.footprint, schedule, in, out.shape);
   Arguments arguments = apron ? apron->input() : bordered_input(fold.real, in, fold.footprint.border);
   arguments.plane(out).buffer(weights).real(fold.scale).real(fold.offset);
   if (schedule.method == Method::walk || schedule.method == Method::strip) arguments.int32(schedule.rows);
 
-  const Grid grid = Grid::over(out, schedule, schedule.method == Method::direct ? 8.0 * fold.footprint.area() : fold.taps());
+  const Grid grid = Grid::over(out, schedule,
+                               schedule.method == Method::direct ? 8.0 * fold.footprint.area() : fold.taps());
   session.launch(*choice, grid, std::move(arguments));
 }
 

@@ -14,7 +14,9 @@ struct Fold {
 
   int side() const { return std::max(footprint.window.width, footprint.window.height); }
   /// The work for a sample.
-  int taps() const { return order == Order::separable ? footprint.window.width + footprint.window.height : footprint.area(); }
+  int taps() const {
+    return order == Order::separable ? footprint.window.width + footprint.window.height : footprint.area();
+  }
   /// Whether it runs as a pass across and a pass down on every device.
   bool always_split() const { return order == Order::separable && side() > longest_run; }
 
@@ -36,11 +38,13 @@ void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& 
 void fold_reference(Session* session, const Fold& fold, ConstView in, View out);
 
 /// The constants and files of a fold's arithmetic, to which a schedule adds its own.
-Recipe fold_recipe(const Fold& fold, const Margins& margins, bool built_in_weights, const Plane& in, const Plane& out);
+Recipe fold_recipe(const Fold& fold, const Margins& margins, bool built_in_weights, const Plane& in,
+                   const Plane& out);
 /// The class of work, as in "separable-7-u8".
 std::string fold_task_name(const Fold& fold, SampleType in);
 
-/// The task for run_fold(), whose programs take the weights from a buffer where `built_in_weights()` says not.
+/// The task for run_fold(), whose programs take the weights from a buffer where `built_in_weights()` says
+/// not.
 Task fold_task(const Session& session, const Fold& fold, const Plane& in, const Plane& out);
 bool built_in_weights(const Fold& fold, const Schedule& schedule);
 

@@ -16,7 +16,12 @@ class ColumnFolder {
   using Line = std::vector<Real>;
 
   ColumnFolder(const Fold& fold, ConstView in, std::size_t left, std::size_t pixels)
-      : fold_(fold), window_(fold.footprint.window), in_(in), left_(left), pixels_(pixels), ring_(window_.height) {
+      : fold_(fold),
+        window_(fold.footprint.window),
+        in_(in),
+        left_(left),
+        pixels_(pixels),
+        ring_(window_.height) {
     for (int j = 0; j + 1 < window_.height; ++j) load(j);
   }
 
@@ -47,7 +52,8 @@ class ColumnFolder {
 
  private:
   Line empty() const {
-    return Line(pixels_ * in_.shape().channels, fold_.kind == Fold::Kind::sum ? 0 : std::numeric_limits<Real>::quiet_NaN());
+    return Line(pixels_ * in_.shape().channels,
+                fold_.kind == Fold::Kind::sum ? 0 : std::numeric_limits<Real>::quiet_NaN());
   }
 
   void load(std::size_t t) {
@@ -56,7 +62,8 @@ class ColumnFolder {
     Line line(count * in_.shape().channels);
     read_bordered(in_, footprint.border, static_cast<Index>(left_) - footprint.anchor.x,
                   static_cast<Index>(t) - footprint.anchor.y, count, line.data());
-    ring_[t % window_.height] = fold_.order == Fold::Order::separable ? run(empty(), line, 0, 0, window_.width) : std::move(line);
+    ring_[t % window_.height] =
+        fold_.order == Fold::Order::separable ? run(empty(), line, 0, 0, window_.width) : std::move(line);
   }
 
   void take(Line& totals, int tap, const Real* values) const {
@@ -74,7 +81,8 @@ class ColumnFolder {
 
   /// Folds in the taps from `begin` to `end` of the window's row j.
   Line run(Line totals, const Line& line, int j, int begin, int end) const {
-    for (int i = begin; i < end; ++i) take(totals, j * window_.width + i, line.data() + Index{i} * in_.shape().channels);
+    for (int i = begin; i < end; ++i)
+      take(totals, j * window_.width + i, line.data() + Index{i} * in_.shape().channels);
     return totals;
   }
 

@@ -8,7 +8,8 @@
 namespace clfilter::detail {
 namespace {
 
-/// Multiply-adds that a program may hold unrolled. More takes long to build, and falls out of the instruction cache.
+/// Multiply-adds that a program may hold unrolled. More takes long to build, and falls out of the instruction
+/// cache.
 constexpr int most_unrolled = 4096;
 
 bool has_zeros(const Fold& fold) { return std::ranges::count(fold.weights, 0.0) != 0; }
@@ -32,7 +33,8 @@ class FoldVariants {
   int real_size() const { return static_cast<int>(size_of(fold_.real)); }
   Margins margins(int unit) const { return {fold_.footprint, in_.shape.channels, unit}; }
 
-  Variant variant(const Schedule& schedule, const Margins& margins, bool small, std::vector<const char*> files) const {
+  Variant variant(const Schedule& schedule, const Margins& margins, bool small,
+                  std::vector<const char*> files) const {
     Recipe recipe = fold_recipe(fold_, margins, built_in_weights(fold_, schedule), in_, out_);
     recipe.files.insert(recipe.files.end(), files.begin(), files.end());
     recipe.constants.set("SMALL", small);
@@ -47,10 +49,12 @@ class FoldVariants {
 
   std::optional<Variant> walk(const Schedule& schedule) const {
     const bool unrolled = schedule.rows <= 8;
-    const int registers = (unrolled ? std::min(schedule.rows, window_.height) : window_.height) * schedule.cols * real_size() / 4;
+    const int registers = (unrolled ? std::min(schedule.rows, window_.height) : window_.height) *
+                          schedule.cols * real_size() / 4;
     const int lines = unrolled ? schedule.rows + window_.height - 1 : 2;
     const int rows = unrolled ? schedule.rows : 2;
-    const int code = schedule.cols * (separable() ? lines * window_.width + rows * window_.height : rows * fold_.taps());
+    const int code =
+        schedule.cols * (separable() ? lines * window_.width + rows * window_.height : rows * fold_.taps());
     if (schedule.lanes > 1 || registers > 160 || code > most_unrolled || window_.height > 21) return {};
     if (separable() && window_.width > 21) return {};
     return variant(schedule, margins(schedule.pack(size_of(in_.shape.type))), true, {"fold_walk.cl"});
@@ -67,7 +71,8 @@ class FoldVariants {
     if (most_slab < 1 || schedule.rows * schedule.cols * window_.width > most_unrolled) return {};
     const int slab = static_cast<int>(divide_up(window_.height, divide_up(window_.height, most_slab)));
     // Unrolled, a wide window's lines are all loaded at once, and spill.
-    const bool small = slab == window_.height && schedule.rows * schedule.cols * fold_.taps() <= most_unrolled &&
+    const bool small = slab == window_.height &&
+                       schedule.rows * schedule.cols * fold_.taps() <= most_unrolled &&
                        (window_.height == 1 || sides.left + sides.right <= 24);
     Variant result = variant(schedule, sides, small, {"quads.cl", "tile.cl", "fold_tile.cl"});
     result.recipe.constants.set("SLAB", slab).set("TILE_ROWS", rows + slab - 1);
@@ -82,7 +87,8 @@ class FoldVariants {
     Variant result = variant(schedule, sides, fold_.taps() <= (separable() ? 32 : 49), {"fold_strip.cl"});
     // The totals take up to three quarters of the registers: there are 32 of 64 bytes, or 16 of 32.
     const int totals = static_cast<int>(session_.traits().vector_bytes * 3 / 8);
-    result.recipe.constants.set("VECTORS", std::bit_floor<unsigned>(std::clamp(totals / schedule.rows, 1, 4)));
+    result.recipe.constants.set("VECTORS",
+                                std::bit_floor<unsigned>(std::clamp(totals / schedule.rows, 1, 4)));
     return result;
   }
 
@@ -93,7 +99,8 @@ class FoldVariants {
   const Plane& out_;
 };
 
-/// As measured on an NVIDIA H100. Bytes cost two instructions to convert, which wide and long blocks share out.
+/// As measured on an NVIDIA H100. Bytes cost two instructions to convert, which wide and long blocks share
+/// out.
 std::vector<std::string_view> roomy_schedules(const Fold& fold, const Shape& in) {
   const auto [width, height] = fold.footprint.window;
   const bool bytes = in.type == SampleType::u8;
@@ -105,7 +112,9 @@ std::vector<std::string_view> roomy_schedules(const Fold& fold, const Shape& in)
   if (side <= 3 && in.channels == 1) return {"walk-4x2-64x2"};
   if (fold.order == Fold::Order::separable) {
     if (bytes) return {"walk-8x128-64x1", "walk-4x64-128x1"};
-    return {side <= 9 && in.channels == 1 ? "walk-4x4-64x4" : side <= 15 && !is_integer(in.type) ? "walk-4x8-32x4" : "walk-4x64-128x1"};
+    return {side <= 9 && in.channels == 1        ? "walk-4x4-64x4"
+            : side <= 15 && !is_integer(in.type) ? "walk-4x8-32x4"
+                                                 : "walk-4x64-128x1"};
   }
   if (bytes && side <= 11) return {"walk-8x128-64x1"};
   if (!bytes && side <= (in.channels == 1 ? 15 : 9)) return {"walk-4x4-64x4"};
@@ -120,10 +129,13 @@ bool built_in_weights(const Fold& fold, const Schedule& schedule) {
   return schedule.method != Method::direct && fold.weights.size() * size_of(fold.real) <= 48 << 10;
 }
 
-Recipe fold_recipe(const Fold& fold, const Margins& margins, bool built_in_weights, const Plane& in, const Plane& out) {
+Recipe fold_recipe(const Fold& fold, const Margins& margins, bool built_in_weights, const Plane& in,
+                   const Plane& out) {
   Constants constants = window_constants(fold.footprint, margins, in, out).set("ORDER", fold.order);
   if (fold.kind != Fold::Kind::sum) {
-    return {"fold", {"border.cl", "window.cl", "extreme.cl", "fold.cl"}, constants.set("LARGEST", fold.kind == Fold::Kind::maximum)};
+    return {"fold",
+            {"border.cl", "window.cl", "extreme.cl", "fold.cl"},
+            constants.set("LARGEST", fold.kind == Fold::Kind::maximum)};
   }
   constants.set("SKIP_ZEROS", has_zeros(fold)).set("AFFINE", fold.scale != 1 || fold.offset != 0);
   if (built_in_weights) constants.set("WEIGHTS", fold.weights, fold.real == SampleType::f64);
@@ -145,9 +157,11 @@ std::string fold_task_name(const Fold& fold, SampleType in) {
 Task fold_task(const Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   return {.name = fold_task_name(fold, in.shape.type),
           .real = fold.real,
-          .vector = {"strip-vx4-128", "strip-vx4-64", "strip-vx4-16", "direct-vx1-64"},
+          .vector = {fold.taps() > 81 ? "strip-vx5-64" : "strip-vx4-128", "strip-vx5-64", "strip-vx4-16",
+                     "direct-vx1-64"},
           .roomy = roomy_schedules(fold, in.shape),
-          .scalar = {fold.taps() <= 25 ? "walk-4x2-64x2" : "tile-4x4-32x4", "tile-4x4-32x4", "tile-1x4-32x4", "direct-1x1-64x4"},
+          .scalar = {fold.taps() <= 25 ? "walk-4x2-64x2" : "tile-4x4-32x4", "tile-4x4-32x4", "tile-1x4-32x4",
+                     "direct-1x1-64x4"},
           .variant = FoldVariants(session, fold, in, out)};
 }
 

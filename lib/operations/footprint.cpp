@@ -28,7 +28,8 @@ Margins::Margins(const Footprint& footprint, int channels, int unit)
     : left((footprint.anchor.x * channels + unit - 1) / unit * unit),
       right(((footprint.window.width - 1 - footprint.anchor.x) * channels + unit - 1) / unit * unit) {}
 
-Constants window_constants(const Footprint& footprint, const Margins& margins, const Plane& in, const Plane& out) {
+Constants window_constants(const Footprint& footprint, const Margins& margins, const Plane& in,
+                           const Plane& out) {
   Constants constants;
   constants.set("CHANNELS", in.shape.channels);
   constants.set("IN_SIZE", size_of(in.shape.type)).set("OUT_SIZE", size_of(out.shape.type));
@@ -41,7 +42,8 @@ Arguments bordered_input(SampleType real, const Plane& in, const Border& border)
   return Arguments(real).plane(in).int32(border.mode()).real(border.value());
 }
 
-void keep_rim(Session& session, SampleType real, const Footprint& footprint, const Plane& in, const Plane& out) {
+void keep_rim(Session& session, SampleType real, const Footprint& footprint, const Plane& in,
+              const Plane& out) {
   if (footprint.border.mode() != Border::keep) return;
   const std::size_t width = in.shape.width;
   const std::size_t height = in.shape.height;
@@ -49,8 +51,8 @@ void keep_rim(Session& session, SampleType real, const Footprint& footprint, con
   const std::size_t right = std::min<std::size_t>(footprint.window.width - 1 - footprint.anchor.x, width);
   const std::size_t top = std::min<std::size_t>(footprint.anchor.y, height);
   const std::size_t bottom = std::min<std::size_t>(footprint.window.height - 1 - footprint.anchor.y, height);
-  for (const Rect& side : {Rect{0, 0, width, top}, Rect{0, height - bottom, width, bottom}, Rect{0, 0, left, height},
-                           Rect{width - right, 0, right, height}}) {
+  for (const Rect& side : {Rect{0, 0, width, top}, Rect{0, height - bottom, width, bottom},
+                           Rect{0, 0, left, height}, Rect{width - right, 0, right, height}}) {
     if (side.width == 0 || side.height == 0) continue;
     // As unaligned planes all four sides take the same program, whatever the image's size.
     convert(session, real, in.crop(side).loose(), out.crop(side).loose());

@@ -27,13 +27,15 @@ struct Margins {
 };
 
 /// What cl/window.cl needs.
-Constants window_constants(const Footprint& footprint, const Margins& margins, const Plane& in, const Plane& out);
+Constants window_constants(const Footprint& footprint, const Margins& margins, const Plane& in,
+                           const Plane& out);
 
 /// cl/border.cl's BORDERED_INPUT.
 Arguments bordered_input(SampleType real, const Plane& in, const Border& border);
 
 /// Under the border `keep`, copies the pixels that have no whole window.
-void keep_rim(Session& session, SampleType real, const Footprint& footprint, const Plane& in, const Plane& out);
+void keep_rim(Session& session, SampleType real, const Footprint& footprint, const Plane& in,
+              const Plane& out);
 
 /// For the references: `count` pixels of the bordered image from (left, y) on.
 template <class Real>
@@ -47,7 +49,8 @@ void read_bordered(ConstView in, const Border& border, Index left, Index y, std:
     if (from < 0) {
       std::fill_n(values, shape.channels, static_cast<Real>(border.value()));
     } else {
-      read_row(in.crop({static_cast<std::size_t>(from), 0, static_cast<std::size_t>(run), shape.height}), row, values);
+      read_row(in.crop({static_cast<std::size_t>(from), 0, static_cast<std::size_t>(run), shape.height}), row,
+               values);
     }
     values += run * shape.channels;
     x += run;

@@ -7,10 +7,13 @@ namespace {
 struct Fusion {
   Fusion(const Fold& fold, int channels, const Schedule& schedule) {
     const Reach reach = fold.footprint.reach();
-    // Each further step saves less memory traffic, and wastes more of the tile. The rim gets at most a quarter.
-    const auto fitting = [](std::size_t extent, std::size_t each) { return each == 0 ? SIZE_MAX : extent / 8 / each; };
-    const std::size_t further = std::min(
-        {fitting(schedule.group_length(), reach.x * channels), fitting(schedule.group_rows(), reach.y), std::size_t{15}});
+    // Each further step saves less memory traffic, and wastes more of the tile. The rim gets at most a
+    // quarter.
+    const auto fitting = [](std::size_t extent, std::size_t each) {
+      return each == 0 ? SIZE_MAX : extent / 8 / each;
+    };
+    const std::size_t further = std::min({fitting(schedule.group_length(), reach.x * channels),
+                                          fitting(schedule.group_rows(), reach.y), std::size_t{15}});
     steps = static_cast<int>(further) + 1;
     margin_x = round_up(further * reach.x * channels, schedule.cols);
     margin_y = further * reach.y;
@@ -29,21 +32,29 @@ std::optional<Choice> choose_fused(Session& session, const Fold& fold, const Pla
     const Fusion fusion(fold, in.shape.channels, schedule);
     const Margins margins(fold.footprint, in.shape.channels, schedule.cols);
     const std::size_t rows = schedule.group_rows() + window.height - 1;
-    const std::size_t bytes = rows * (margins.left + schedule.group_length() + margins.right) * size_of(fold.real);
+    const std::size_t bytes =
+        rows * (margins.left + schedule.group_length() + margins.right) * size_of(fold.real);
     if (fusion.steps < 2 || bytes > session.local_memory()) return {};
 
     Recipe recipe = fold_recipe(fold, margins, true, in, in);
     recipe.files.insert(recipe.files.end(), {"quads.cl", "tile.cl", "stencil.cl"});
-    recipe.constants.set("SMALL", true).set("TILE_ROWS", rows).set("MARGIN_X", fusion.margin_x).set("MARGIN_Y", fusion.margin_y);
+    recipe.constants.set("SMALL", true)
+        .set("TILE_ROWS", rows)
+        .set("MARGIN_X", fusion.margin_x)
+        .set("MARGIN_Y", fusion.margin_y);
     return Variant{schedule, std::move(recipe)};
   };
   // A larger window is bound by its arithmetic, and gains nothing.
-  if (fold.footprint.area() > 25 || fold.footprint.border.mode() == Border::valid || in.shape.type != fold.real ||
-      !in.aligned() || session.on_reference() || session.uses_vectors()) {
+  if (fold.footprint.area() > 25 || fold.footprint.border.mode() == Border::valid ||
+      in.shape.type != fold.real || !in.aligned() || session.on_reference() || session.uses_vectors()) {
     return {};
   }
-  return session.try_choose(
-      {cat("steps-", fold_task_name(fold, fold.real)), fold.real, {}, {}, {"tile-4x4-32x8", "tile-4x4-32x4"}, variant});
+  return session.try_choose({cat("steps-", fold_task_name(fold, fold.real)),
+                             fold.real,
+                             {},
+                             {},
+                             {"tile-4x4-32x8", "tile-4x4-32x4"},
+                             variant});
 }
 
 }  // namespace

@@ -18,7 +18,8 @@ void median_reference(Session& session, const Footprint& footprint, ConstView in
     std::vector<Real> lines(window.height * pixels * channels);
     for (int j = 0; j < window.height; ++j) {
       read_bordered(in, footprint.border, static_cast<Index>(piece.x) - footprint.anchor.x,
-                    static_cast<Index>(piece.y) + j - footprint.anchor.y, pixels, &lines[j * pixels * channels]);
+                    static_cast<Index>(piece.y) + j - footprint.anchor.y, pixels,
+                    &lines[j * pixels * channels]);
     }
     std::vector<Real> medians(piece.width * channels);
     for (std::size_t x = 0; x < medians.size(); ++x) {
@@ -37,11 +38,16 @@ void median_reference(Session& session, const Footprint& footprint, ConstView in
 class MedianPass final : public Pass {
  public:
   MedianPass(SampleType real, const Footprint& footprint, std::optional<MedianNetwork> network)
-      : Pass({.name = "median", .reach = footprint.reach()}), real_(real), footprint_(footprint), network_(std::move(network)) {}
+      : Pass({.name = "median", .reach = footprint.reach()}),
+        real_(real),
+        footprint_(footprint),
+        network_(std::move(network)) {}
 
   void run(Session& session, const Plane& in, const Plane& out, const Placement&) override {
     if (session.on_reference()) {
-      visit_real(real_, [&]<class Real>(Real) { median_reference<Real>(session, footprint_, host_view(in), host_view(out)); });
+      visit_real(real_, [&]<class Real>(Real) {
+        median_reference<Real>(session, footprint_, host_view(in), host_view(out));
+      });
     } else {
       launch(session, in, out);
     }
@@ -67,14 +73,16 @@ class MedianPass final : public Pass {
   void launch(Session& session, const Plane& in, const Plane& out) const {
     const int area = footprint_.area();
     const char* size = area <= 9 ? "3" : area <= 25 ? "5" : "large";
-    const Choice choice = session.choose({.name = cat("median-", size, "-", to_string(in.shape.type)),
-                                          .real = real_,
-                                          .vector = {"walk-vx4-64", "direct-vx1-64"},
-                                          .roomy = {"walk-4x8-32x4", "walk-4x4-64x4", "walk-4x2-64x2"},
-                                          .scalar = {"walk-1x4-64x2", "direct-1x1-64x4"},
-                                          .variant = [&](const Schedule& schedule) { return variant(schedule, in, out); }});
+    const Choice choice =
+        session.choose({.name = cat("median-", size, "-", to_string(in.shape.type)),
+                        .real = real_,
+                        .vector = {"walk-vx4-64", "direct-vx1-64"},
+                        .roomy = {"walk-4x8-32x4", "walk-4x4-64x4", "walk-4x2-64x2"},
+                        .scalar = {"walk-1x4-64x2", "direct-1x1-64x4"},
+                        .variant = [&](const Schedule& schedule) { return variant(schedule, in, out); }});
     std::optional<Apron> apron;
-    if (choice.schedule.method == Method::walk) apron.emplace(session, real_, footprint_, choice.schedule, in, out.shape);
+    if (choice.schedule.method == Method::walk)
+      apron.emplace(session, real_, footprint_, choice.schedule, in, out.shape);
     Arguments arguments = apron ? apron->input() : bordered_input(real_, in, footprint_.border);
     const double rounds = apron ? 2 : 8.0 * static_cast<double>(size_of(in.shape.type));
     session.launch(choice, Grid::over(out, choice.schedule, 8 * rounds * area), arguments.plane(out));
@@ -87,7 +95,8 @@ class MedianPass final : public Pass {
 
 class MedianStep final : public Step {
  public:
-  MedianStep(Window window, const RankOptions& options) : footprint_(Footprint::of(window, options.anchor, options.border)) {
+  MedianStep(Window window, const RankOptions& options)
+      : footprint_(Footprint::of(window, options.anchor, options.border)) {
     if (footprint_.area() > 1 && footprint_.area() <= 64) network_.emplace(window);
   }
 
@@ -103,6 +112,8 @@ class MedianStep final : public Step {
 
 }  // namespace
 
-SharedStep make_median(Window window, const RankOptions& options) { return std::make_shared<MedianStep>(window, options); }
+SharedStep make_median(Window window, const RankOptions& options) {
+  return std::make_shared<MedianStep>(window, options);
+}
 
 }  // namespace clfilter::detail

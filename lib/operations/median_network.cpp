@@ -29,7 +29,8 @@ void append_sort(std::vector<int>& exchanges, const std::vector<int>& places) {
 std::vector<std::uint64_t> deciding_windows(Window window) {
   const int area = window.width * window.height;
   std::vector<std::uint64_t> all;
-  const std::function<void(int, int, std::uint64_t)> extend = [&](int row, int most_zeros, std::uint64_t ones) {
+  const std::function<void(int, int, std::uint64_t)> extend = [&](int row, int most_zeros,
+                                                                  std::uint64_t ones) {
     if (row == window.height) {
       const int zeros = area - std::popcount(ones);
       if (zeros == area / 2 || zeros == area / 2 + 1) all.push_back(ones);
@@ -70,7 +71,9 @@ MedianNetwork::MedianNetwork(Window window) {
 
   std::vector<int> band;
   int rank = area / 2;
-  const auto known_below = [&](int place) { return (place % window.width + 1) * (place / window.width + 1) - 1; };
+  const auto known_below = [&](int place) {
+    return (place % window.width + 1) * (place / window.width + 1) - 1;
+  };
   const auto known_above = [&](int place) { return known_below(area - 1 - place); };
   for (int place = 0; place < area; ++place) {
     if (known_above(place) > area - 1 - area / 2) {

@@ -1,4 +1,5 @@
-// How an operation presents itself to the pipeline: a Step, given the image that reaches it, adds Passes to a Plan.
+// How an operation presents itself to the pipeline: a Step, given the image that reaches it, adds Passes to a
+// Plan.
 #pragma once
 
 #include <clfilter/options.hpp>
@@ -30,8 +31,8 @@ struct Placement {
 
   std::size_t x = 0;  ///< Where the planes lie in the whole image.
   std::size_t y = 0;
-  Rect core = everything;        ///< The pixels of the whole image that this band, and no other, answers for.
-  bool first = true;  ///< Whether this is the first band.
+  Rect core = everything;  ///< The pixels of the whole image that this band, and no other, answers for.
+  bool first = true;       ///< Whether this is the first band.
   std::int64_t round = 0;
   int rounds = 1;  ///< How many to do in this call.
 };

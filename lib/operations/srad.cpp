@@ -8,17 +8,21 @@ namespace {
 
 SradScale scale_of(const Range& range, bool exponential, SampleType source, SampleType real) {
   for (const double end : {range.low, range.high}) {
-    if (!std::isfinite(end)) throw InvalidArgument(cat("SRAD needs finite samples, but the image holds ", std::isnan(end) ? "NaN" : cat(end)));
+    if (!std::isfinite(end))
+      throw InvalidArgument(
+          cat("SRAD needs finite samples, but the image holds ", std::isnan(end) ? "NaN" : cat(end)));
   }
   if (exponential) {
     const double top = std::max({full_scale(source), range.high, -range.low});
     return {1, 1 / top, top, range.low, range.high};
   }
   if (range.low < 0) {
-    throw InvalidArgument(cat("SRAD's linear domain needs samples of 0 or more, but the image holds ", range.low, "; use the domain exp"));
+    throw InvalidArgument(cat("SRAD's linear domain needs samples of 0 or more, but the image holds ",
+                              range.low, "; use the domain exp"));
   }
   // A power of two changes no bit but the exponent.
-  const int shift = range.high == 0 ? 0 : std::min(27 - std::ilogb(range.high), real == SampleType::f64 ? 1022 : 126);
+  const int shift =
+      range.high == 0 ? 0 : std::min(27 - std::ilogb(range.high), real == SampleType::f64 ? 1022 : 126);
   return {0, std::ldexp(1, shift), std::ldexp(1, -shift), range.low, range.high};
 }
 
@@ -30,8 +34,8 @@ class Diffusion {
         part_(part),
         source_(part ? part->source : plan.input.type),
         region_(options.roi && !part ? *options.roi : Rect{0, 0, plan.shape.width, plan.shape.height}),
-        setup_{plan.real, plan.shape.channels, plan.shape.channels - (plan.shape.alpha ? 1 : 0), options.lambda / 4,
-               region_.width * region_.height},
+        setup_{plan.real, plan.shape.channels, plan.shape.channels - (plan.shape.alpha ? 1 : 0),
+               options.lambda / 4, region_.width * region_.height},
         warn_(plan.warn),
         ranges_(part ? part->ranges : PerChannel<Range>{}) {
     require_inside(region_, plan.shape);
@@ -50,10 +54,13 @@ class Diffusion {
 
   void iterate(Session& session, const Plane& in, const Plane& out, const Placement& at) {
     if (at.round == 0 && at.first && measures() && warn_) warn_if_flat(session);
-    work(session).diffuse(session, at.round, factor(part_ ? part_->iteration : at.round), in, out, tally(at, at.round + 1));
+    work(session).diffuse(session, at.round, factor(part_ ? part_->iteration : at.round), in, out,
+                          tally(at, at.round + 1));
   }
 
-  void leave(Session& session, const Plane& in, const Plane& out, const Placement&) { work(session).leave(session, scales(), in, out); }
+  void leave(Session& session, const Plane& in, const Plane& out, const Placement&) {
+    work(session).leave(session, scales(), in, out);
+  }
 
  private:
   SradWork& work(Session& session) {
@@ -66,9 +73,11 @@ class Diffusion {
   }
 
   PerChannel<SradScale> scales() const {
-    const bool exponential = options_.domain == Domain::automatic ? is_integer(source_) : options_.domain == Domain::exp;
+    const bool exponential =
+        options_.domain == Domain::automatic ? is_integer(source_) : options_.domain == Domain::exp;
     PerChannel<SradScale> scales{};
-    for (int c = 0; c < setup_.channels; ++c) scales[c] = scale_of(ranges_[c], exponential && c < setup_.diffusing, source_, setup_.real);
+    for (int c = 0; c < setup_.channels; ++c)
+      scales[c] = scale_of(ranges_[c], exponential && c < setup_.diffusing, source_, setup_.real);
     return scales;
   }
 
@@ -86,7 +95,8 @@ class Diffusion {
     const std::size_t right = std::min(region_.x + region_.width, at.core.x + at.core.width);
     const std::size_t bottom = std::min(region_.y + region_.height, at.core.y + at.core.height);
     const bool meets = left < right && top < bottom;
-    return Tally{meets ? Rect{left - at.x, top - at.y, right - left, bottom - top} : Rect{}, at.first, iteration};
+    return Tally{meets ? Rect{left - at.x, top - at.y, right - left, bottom - top} : Rect{}, at.first,
+                 iteration};
   }
 
   void warn_if_flat(Session& session) {
@@ -129,23 +139,31 @@ class SradStep final : public Step {
   SradStep(std::int64_t iterations, const SradOptions& options, const std::optional<SradPart>& part)
       : iterations_(iterations), options_(options), part_(part) {
     if (iterations < 0) throw InvalidArgument(cat("SRAD takes 0 or more iterations, not ", iterations));
-    if (!(options.lambda > 0 && options.lambda <= 1)) throw InvalidArgument(cat("lambda must be in (0, 1], not ", options.lambda));
-    if (options.q0 && require_finite(*options.q0, "q0") <= 0) throw InvalidArgument(cat("q0 must be above 0, not ", *options.q0));
-    if (require_finite(options.decay, "the decay") < 0) throw InvalidArgument(cat("the decay must be 0 or more, not ", options.decay));
-    if (options.q0 && options.roi) throw InvalidArgument("q0 stands in for measuring a region; give q0 or the region, not both");
+    if (!(options.lambda > 0 && options.lambda <= 1))
+      throw InvalidArgument(cat("lambda must be in (0, 1], not ", options.lambda));
+    if (options.q0 && require_finite(*options.q0, "q0") <= 0)
+      throw InvalidArgument(cat("q0 must be above 0, not ", *options.q0));
+    if (require_finite(options.decay, "the decay") < 0)
+      throw InvalidArgument(cat("the decay must be 0 or more, not ", options.decay));
+    if (options.q0 && options.roi)
+      throw InvalidArgument("q0 stands in for measuring a region; give q0 or the region, not both");
     if (!options.q0 && options.decay != 0) throw InvalidArgument("the decay applies to q0; give q0 too");
   }
 
   void plan(Plan& plan, std::optional<SampleType> out) const override {
     const auto diffusion = std::make_shared<Diffusion>(plan, options_, part_);
-    const auto add = [&](SradPart::Kind kind, Pass::Needs needs, SradPass::Phase phase, SampleType type, std::int64_t rounds) {
+    const auto add = [&](SradPart::Kind kind, Pass::Needs needs, SradPass::Phase phase, SampleType type,
+                         std::int64_t rounds) {
       needs.reach.edge = Reach::Edge::bounded;
       needs.stateful = true;
-      if (iterations_ > 0 && (!part_ || part_->kind == kind)) plan.add(std::make_shared<SradPass>(needs, diffusion, phase), type, rounds);
+      if (iterations_ > 0 && (!part_ || part_->kind == kind))
+        plan.add(std::make_shared<SradPass>(needs, diffusion, phase), type, rounds);
     };
     const bool barrier = diffusion->measures();
-    add(SradPart::Kind::enter, {.name = "srad start", .inspects = !part_, .barrier = barrier}, &Diffusion::enter, plan.real, 1);
-    add(SradPart::Kind::iterate, {.name = "srad", .reach = {.x = 2, .y = 2}, .barrier = barrier}, &Diffusion::iterate, plan.real, iterations_);
+    add(SradPart::Kind::enter, {.name = "srad start", .inspects = !part_, .barrier = barrier},
+        &Diffusion::enter, plan.real, 1);
+    add(SradPart::Kind::iterate, {.name = "srad", .reach = {.x = 2, .y = 2}, .barrier = barrier},
+        &Diffusion::iterate, plan.real, iterations_);
     add(SradPart::Kind::leave, {.name = "srad end"}, &Diffusion::leave, out.value_or(plan.real), 1);
   }
 
@@ -161,7 +179,9 @@ SharedStep make_srad(std::int64_t iterations, const SradOptions& options) {
   return std::make_shared<SradStep>(iterations, options, std::nullopt);
 }
 
-SharedStep make_srad_part(const SradPart& part, const SradOptions& options) { return std::make_shared<SradStep>(1, options, part); }
+SharedStep make_srad_part(const SradPart& part, const SradOptions& options) {
+  return std::make_shared<SradStep>(1, options, part);
+}
 
 }  // namespace detail
 

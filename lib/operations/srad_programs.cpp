@@ -22,12 +22,15 @@ class SradPrograms final : public SradWork {
     const Grid grid = Grid::over(in, choice.schedule, 8);
     std::vector<std::uint64_t> keys(grid.across * grid.down * setup_.channels * tallies_a_channel);
     const auto tallies = session.allocate(keys.size() * sizeof(std::uint64_t));
-    session.launch(choice, grid, with_region(Arguments(setup_.real).plane(in), {0, 0, in.shape.width, in.shape.height}).buffer(tallies));
+    session.launch(choice, grid,
+                   with_region(Arguments(setup_.real).plane(in), {0, 0, in.shape.width, in.shape.height})
+                       .buffer(tallies));
     session.queue().read(*tallies, 0, std::as_writable_bytes(std::span(keys)));
 
     PerChannel<Range> ranges;
     for (std::size_t k = 0; k < keys.size(); k += tallies_a_channel) {
-      if (keys[k] != 0) ranges[k / tallies_a_channel % setup_.channels].include({-value_of(keys[k + 1]), value_of(keys[k])});
+      if (keys[k] != 0)
+        ranges[k / tallies_a_channel % setup_.channels].include({-value_of(keys[k + 1]), value_of(keys[k])});
     }
     return ranges;
   }
@@ -43,14 +46,17 @@ class SradPrograms final : public SradWork {
                const std::optional<Tally>& tally) override {
     const Choice choice = choose(session, Phase::diffuse, in, out);
     const Apron apron(session, setup_.real, diffusion_footprint, choice.schedule, in, out.shape);
-    Arguments arguments = apron.input().plane(out).buffer(speckle_[iteration % 2]).real(factor).real(setup_.rate);
+    Arguments arguments =
+        apron.input().plane(out).buffer(speckle_[iteration % 2]).real(factor).real(setup_.rate);
     launch_tallied(session, choice, out, std::move(arguments), tally);
   }
 
-  void leave(Session& session, const PerChannel<SradScale>& scales, const Plane& in, const Plane& out) override {
+  void leave(Session& session, const PerChannel<SradScale>& scales, const Plane& in,
+             const Plane& out) override {
     const Choice choice = choose(session, Phase::leave, in, out);
     const auto tables = upload_scales(session, scales);
-    session.launch(choice, Grid::over(out, choice.schedule, 32), Arguments(setup_.real).plane(in).plane(out).buffer(tables));
+    session.launch(choice, Grid::over(out, choice.schedule, 32),
+                   Arguments(setup_.real).plane(in).plane(out).buffer(tables));
   }
 
   PerChannel<double> speckle(Session& session, std::int64_t iteration) override {
@@ -81,7 +87,8 @@ class SradPrograms final : public SradWork {
 
   std::shared_ptr<Buffer> upload_scales(Session& session, const PerChannel<SradScale>& scales) const {
     std::vector<double> tables;
-    for (const auto member : {&SradScale::is_exp, &SradScale::gain_in, &SradScale::gain_out, &SradScale::lowest, &SradScale::highest}) {
+    for (const auto member : {&SradScale::is_exp, &SradScale::gain_in, &SradScale::gain_out,
+                              &SradScale::lowest, &SradScale::highest}) {
       for (std::size_t k = 0; k < table_pattern; ++k) tables.push_back(scales[k % setup_.channels].*member);
     }
     return session.upload(tables, setup_.real);
@@ -94,19 +101,26 @@ class SradPrograms final : public SradWork {
       if (schedule.group() * tallies_a_channel * sizeof(std::uint64_t) > session.local_memory()) return {};
       const Margins margins(diffusion_footprint, setup_.channels, schedule.pack(size_of(setup_.real)));
       Constants constants = window_constants(diffusion_footprint, margins, in, out);
-      constants.set("PHASE", phase).set("PATTERN", table_pattern).set("INVERSES", inverses_, setup_.real == SampleType::f64);
+      constants.set("PHASE", phase)
+          .set("PATTERN", table_pattern)
+          .set("INVERSES", inverses_, setup_.real == SampleType::f64);
       return Variant{schedule, {"srad", {"window.cl", "tally.cl", "srad.cl"}, constants}};
     };
-    if (phase == Phase::total) return session.choose({"", setup_.real, {}, {"walk-4x4-64x4"}, {"walk-1x4-64x2", "walk-1x16-32x1"}, variant});
+    if (phase == Phase::total)
+      return session.choose(
+          {"", setup_.real, {}, {"walk-4x4-64x4"}, {"walk-1x4-64x2", "walk-1x16-32x1"}, variant});
     const std::string name = phase == Phase::diffuse ? cat("srad-", to_string(setup_.real)) : "";
-    return session.choose({name, setup_.real, {"walk-vx16-64"}, {"walk-4x32-128x1"}, {"walk-1x16-32x1"}, variant});
+    return session.choose(
+        {name, setup_.real, {"walk-vx16-64"}, {"walk-4x32-128x1"}, {"walk-1x16-32x1"}, variant});
   }
 
-  void launch_tallied(Session& session, const Choice& choice, const Plane& out, Arguments arguments, const std::optional<Tally>& tally) {
+  void launch_tallied(Session& session, const Choice& choice, const Plane& out, Arguments arguments,
+                      const std::optional<Tally>& tally) {
     const Grid grid = Grid::over(out, choice.schedule, 64);
     const std::size_t group_bytes = setup_.channels * tallies_a_channel * sizeof(std::uint64_t);
     const auto tallies = session.allocate(grid.across * grid.down * group_bytes);
-    session.launch(choice, grid, with_region(std::move(arguments), tally ? tally->region : Rect{}).buffer(tallies));
+    session.launch(choice, grid,
+                   with_region(std::move(arguments), tally ? tally->region : Rect{}).buffer(tallies));
     if (!tally) return;
 
     if (!totals_) totals_ = session.allocate(group_bytes);
@@ -125,6 +139,8 @@ class SradPrograms final : public SradWork {
 
 }  // namespace
 
-std::unique_ptr<SradWork> make_srad_programs(const SradSetup& setup) { return std::make_unique<SradPrograms>(setup); }
+std::unique_ptr<SradWork> make_srad_programs(const SradSetup& setup) {
+  return std::make_unique<SradPrograms>(setup);
+}
 
 }  // namespace clfilter::detail

@@ -8,14 +8,16 @@ namespace {
 /// The leading 24 bits of a number above 0, and how many bits it has.
 std::pair<std::int32_t, int> leading_bits(Moments::Huge n) {
   const auto high = static_cast<std::uint64_t>(n >> 64);
-  const int length = high != 0 ? 128 - std::countl_zero(high) : 64 - std::countl_zero(static_cast<std::uint64_t>(n));
+  const int length =
+      high != 0 ? 128 - std::countl_zero(high) : 64 - std::countl_zero(static_cast<std::uint64_t>(n));
   return {static_cast<std::int32_t>(length > 24 ? n >> (length - 24) : n << (24 - length)), length};
 }
 
 template <class Real>
 Real exponential(Real x, const std::vector<double>& inverses) {
   Real sum = 1;
-  for (int n = sizeof(Real) == 8 ? 19 : 11; n > 0; --n) sum = std::fma(x * static_cast<Real>(inverses[n]), sum, Real{1});
+  for (int n = sizeof(Real) == 8 ? 19 : 11; n > 0; --n)
+    sum = std::fma(x * static_cast<Real>(inverses[n]), sum, Real{1});
   return sum;
 }
 
@@ -23,7 +25,8 @@ template <class Real>
 Real logarithm(Real x, const std::vector<double>& inverses) {
   const Real z = quotient(x - 1, x + 1);
   Real sum = 0;
-  for (int n = sizeof(Real) == 8 ? 24 : 10; n >= 0; --n) sum = std::fma(sum, z * z, static_cast<Real>(inverses[2 * n + 1]));
+  for (int n = sizeof(Real) == 8 ? 24 : 10; n >= 0; --n)
+    sum = std::fma(sum, z * z, static_cast<Real>(inverses[2 * n + 1]));
   return (z + z) * sum;
 }
 
@@ -44,8 +47,8 @@ template <class Real>
 }
 
 template <class Real>
-CLFILTER_INLINE_FMA void diffuse_row(const Real* line, Index step, Index pitch, const PerChannel<Real>& speckle, Real rate,
-                                     std::span<Real> results) {
+CLFILTER_INLINE_FMA void diffuse_row(const Real* line, Index step, Index pitch,
+                                     const PerChannel<Real>& speckle, Real rate, std::span<Real> results) {
   for (std::size_t x = 0; x < results.size(); ++x) {
     const Real* at = line + x;
     const Real q = speckle[x % step];
@@ -82,14 +85,15 @@ class SradReference final : public SradWork {
   void diffuse(Session& session, std::int64_t iteration, double factor, const Plane& in, const Plane& out,
                const std::optional<Tally>& tally) override {
     PerChannel<Real> q{};
-    for (int c = 0; c < setup_.channels; ++c) q[c] = static_cast<Real>(speckle_[iteration % 2][c]) * static_cast<Real>(factor);
+    for (int c = 0; c < setup_.channels; ++c)
+      q[c] = static_cast<Real>(speckle_[iteration % 2][c]) * static_cast<Real>(factor);
     const Index step = setup_.channels;
     const Index pitch = (piece_pixels + 3) * step;
     std::vector<Real> lines(4 * pitch);
     for_each_piece(in.shape, [&](const Rect& piece, double done) {
       for (Index t = 0; t < 4; ++t) {
-        read_bordered(host_view(in), Border::clamp, static_cast<Index>(piece.x) - 1, static_cast<Index>(piece.y) + t - 1,
-                      piece.width + 3, &lines[t * pitch]);
+        read_bordered(host_view(in), Border::clamp, static_cast<Index>(piece.x) - 1,
+                      static_cast<Index>(piece.y) + t - 1, piece.width + 3, &lines[t * pitch]);
       }
       const std::span<Real> results(host_view(out).crop(piece).template row<Real>(0), piece.width * step);
       diffuse_row(&lines[pitch + step], step, pitch, q, static_cast<Real>(setup_.rate), results);
@@ -98,10 +102,12 @@ class SradReference final : public SradWork {
     if (tally) measure(out, *tally);
   }
 
-  void leave(Session& session, const PerChannel<SradScale>& scales, const Plane& in, const Plane& out) override {
+  void leave(Session& session, const PerChannel<SradScale>& scales, const Plane& in,
+             const Plane& out) override {
     visit(session, in, &out, [&](Real j, int channel) {
       const SradScale& scale = scales[channel];
-      const Real value = (scale.is_exp != 0 ? logarithm(j * Real{0x1p-26}, inverses_) : j) * static_cast<Real>(scale.gain_out);
+      const Real value = (scale.is_exp != 0 ? logarithm(j * Real{0x1p-26}, inverses_) : j) *
+                         static_cast<Real>(scale.gain_out);
       return std::min(static_cast<Real>(scale.highest), std::max(static_cast<Real>(scale.lowest), value));
     });
   }
@@ -116,7 +122,8 @@ class SradReference final : public SradWork {
     std::vector<Real> values(piece_pixels * setup_.channels);
     for_each_piece(in.shape, [&](const Rect& piece, double done) {
       read_row(host_view(in).crop(piece), 0, values.data());
-      for (std::size_t x = 0; x < piece.width * setup_.channels; ++x) values[x] = map(values[x], static_cast<int>(x % setup_.channels));
+      for (std::size_t x = 0; x < piece.width * setup_.channels; ++x)
+        values[x] = map(values[x], static_cast<int>(x % setup_.channels));
       if (out != nullptr) write_row(host_view(*out).crop(piece), 0, values.data());
       session.advance(64.0 * static_cast<double>(piece.width), done);
     });
@@ -124,7 +131,8 @@ class SradReference final : public SradWork {
 
   void measure(const Plane& j, const Tally& tally) {
     if (tally.afresh) moments_ = {};
-    if (tally.region.width != 0 && tally.region.height != 0) count_moments(host_view(j).crop(tally.region), moments_);
+    if (tally.region.width != 0 && tally.region.height != 0)
+      count_moments(host_view(j).crop(tally.region), moments_);
     for (int c = 0; c < setup_.diffusing; ++c) {
       speckle_[tally.iteration % 2][c] = speckle_of(moments_[c], setup_.region_pixels, setup_.real);
     }
@@ -178,7 +186,9 @@ double speckle_of(const Moments& moments, std::uint64_t pixels, SampleType real)
 }
 
 std::unique_ptr<SradWork> make_srad_reference(const SradSetup& setup) {
-  return visit_real(setup.real, [&]<class Real>(Real) -> std::unique_ptr<SradWork> { return std::make_unique<SradReference<Real>>(setup); });
+  return visit_real(setup.real, [&]<class Real>(Real) -> std::unique_ptr<SradWork> {
+    return std::make_unique<SradReference<Real>>(setup);
+  });
 }
 
 }  // namespace clfilter::detail

@@ -57,9 +57,10 @@ class SradWork : public Interface {
   virtual void enter(Session& session, const PerChannel<SradScale>& scales, const Plane& in, const Plane& out,
                      const std::optional<Tally>& tally) = 0;
   /// With `factor` times the Q that is kept for `iteration`.
-  virtual void diffuse(Session& session, std::int64_t iteration, double factor, const Plane& in, const Plane& out,
-                       const std::optional<Tally>& tally) = 0;
-  virtual void leave(Session& session, const PerChannel<SradScale>& scales, const Plane& in, const Plane& out) = 0;
+  virtual void diffuse(Session& session, std::int64_t iteration, double factor, const Plane& in,
+                       const Plane& out, const std::optional<Tally>& tally) = 0;
+  virtual void leave(Session& session, const PerChannel<SradScale>& scales, const Plane& in,
+                     const Plane& out) = 0;
   virtual PerChannel<double> speckle(Session& session, std::int64_t iteration) = 0;
   /// For every iteration that is not measured.
   virtual void set_speckle(Session& session, const PerChannel<double>& q) = 0;

@@ -6,7 +6,8 @@ namespace clfilter::detail {
 namespace {
 
 /// The input for `size` outputs from `begin` on, along an axis with `in` inputs and `out` outputs.
-Span span_of(std::size_t begin, std::size_t size, std::size_t in, std::size_t out, std::size_t halo, bool wraps) {
+Span span_of(std::size_t begin, std::size_t size, std::size_t in, std::size_t out, std::size_t halo,
+             bool wraps) {
   if (size == out) return {0, in};
   if (wraps) return {static_cast<Index>(begin) - static_cast<Index>(halo), size + 2 * halo};
   const std::size_t first = begin - std::min(begin, halo);
@@ -34,8 +35,9 @@ std::optional<Bands> Bands::within(const Segment& segment, std::size_t bytes) {
 std::size_t Bands::bytes() const {
   const Segment& segment = *segment_;
   const Reach& reach = segment.reach;
-  return device_bytes(segment, width_ == segment.out.width ? segment.in.width : width_ + 2 * reach.x + reach.shrink_x,
-                      height_ == segment.out.height ? segment.in.height : height_ + 2 * reach.y + reach.shrink_y);
+  return device_bytes(
+      segment, width_ == segment.out.width ? segment.in.width : width_ + 2 * reach.x + reach.shrink_x,
+      height_ == segment.out.height ? segment.in.height : height_ + 2 * reach.y + reach.shrink_y);
 }
 
 bool Bands::shrink() {
@@ -59,16 +61,19 @@ Band Bands::operator[](std::size_t index) const {
   const std::size_t y = index / across() * height_;
   const Rect core{x, y, std::min(width_, out.width - x), std::min(height_, out.height - y)};
   const bool wraps = reach.edge == Reach::Edge::wraps;
-  return {core, span_of(x, core.width, in.width, out.width, reach.x, wraps), span_of(y, core.height, in.height, out.height, reach.y, wraps)};
+  return {core, span_of(x, core.width, in.width, out.width, reach.x, wraps),
+          span_of(y, core.height, in.height, out.height, reach.y, wraps)};
 }
 
 ConstView input_of(const Band& band, ConstView image, std::optional<Image>& storage) {
   const Shape& shape = image.shape();
   if (inside(band.x, shape.width) && inside(band.y, shape.height)) {
-    return image.crop({static_cast<std::size_t>(band.x.begin), static_cast<std::size_t>(band.y.begin), band.x.size, band.y.size});
+    return image.crop({static_cast<std::size_t>(band.x.begin), static_cast<std::size_t>(band.y.begin),
+                       band.x.size, band.y.size});
   }
   const auto wrapped = [](const Span& span, std::size_t k, std::size_t size) {
-    return static_cast<std::size_t>(remap(span.begin + static_cast<Index>(k), static_cast<Index>(size), Border::wrap));
+    return static_cast<std::size_t>(
+        remap(span.begin + static_cast<Index>(k), static_cast<Index>(size), Border::wrap));
   };
   storage.emplace(with_size(shape, band.x.size, band.y.size));
   const std::size_t pixel = shape.pixel_bytes();
@@ -76,7 +81,8 @@ ConstView input_of(const Band& band, ConstView image, std::optional<Image>& stor
     for (std::size_t x = 0; x < band.x.size;) {
       const std::size_t from = wrapped(band.x, x, shape.width);
       const std::size_t run = std::min(shape.width - from, band.x.size - x);
-      std::memcpy(storage->row(y) + x * pixel, image.row(wrapped(band.y, y, shape.height)) + from * pixel, run * pixel);
+      std::memcpy(storage->row(y) + x * pixel, image.row(wrapped(band.y, y, shape.height)) + from * pixel,
+                  run * pixel);
       x += run;
     }
   }

@@ -22,7 +22,8 @@ class Bands {
   /// As large as fit in `bytes`. Nothing, where not even the smallest does.
   static std::optional<Bands> within(const Segment& segment, std::size_t bytes);
   /// One band, which is the whole image.
-  explicit Bands(const Segment& segment) : segment_(&segment), width_(segment.out.width), height_(segment.out.height) {}
+  explicit Bands(const Segment& segment)
+      : segment_(&segment), width_(segment.out.width), height_(segment.out.height) {}
 
   std::size_t count() const { return across() * divide_up(segment_->out.height, height_); }
   Band operator[](std::size_t index) const;

@@ -12,14 +12,18 @@ namespace clfilter::detail {
 namespace {
 
 /// A band of this size stays in a CPU's cache, and on a GPU hides its transfers behind those of others.
-constexpr std::size_t comfortable_bytes = std::size_t{12} << 20;
-constexpr std::size_t most_threads = 8;
+constexpr std::size_t comfortable_bytes = std::size_t{9} << 20;
+constexpr std::size_t most_threads = 12;
 
 /// One attempt at a run, within `budget` bytes of device memory.
 class HostRun {
  public:
   HostRun(Engine& engine, Plan plan, const RunOptions& options, std::size_t budget)
-      : engine_(engine), plan_(std::move(plan)), options_(options), monitor_(plan_, options), budget_(budget) {}
+      : engine_(engine),
+        plan_(std::move(plan)),
+        options_(options),
+        monitor_(plan_, options),
+        budget_(budget) {}
 
   void run(ConstView in, View out) {
     monitor_.poll();
@@ -27,7 +31,8 @@ class HostRun {
     const Segment first = next_segment(nullptr, std::min(budget_, comfortable_bytes));
     const std::size_t needed = device_bytes(whole, in.shape().width, in.shape().height);
     // Bands pay where they overlap transfers, or keep the images in between out of main memory.
-    const bool pays = first.ends(plan_) && needed > 4 * comfortable_bytes && (!shares_memory() || whole.has_scratch);
+    const bool pays =
+        first.ends(plan_) && needed > 4 * comfortable_bytes && (!shares_memory() || whole.has_scratch);
     if (const auto bands = pays ? Bands::within(first, std::min(budget_, comfortable_bytes)) : std::nullopt;
         bands && !first.reach.whole_rows && overlaps_little(first)) {
       run_segment(first, *bands, in, out, threads_for(first));
@@ -48,7 +53,9 @@ class HostRun {
 
   std::size_t threads_for(const Segment& segment) const {
     if (shares_memory() || segment.stateful) return 1;
-    return std::max<std::size_t>(std::min({most_threads, std::size_t{std::thread::hardware_concurrency()}, budget_ / comfortable_bytes}), 1);
+    return std::max<std::size_t>(std::min({most_threads, std::size_t{std::thread::hardware_concurrency()},
+                                           budget_ / comfortable_bytes}),
+                                 1);
   }
 
   /// Its overlap is at most a quarter of each side of a band that fits in `bytes`.
@@ -56,7 +63,8 @@ class HostRun {
     const Shape& shape = previous != nullptr ? previous->out : plan_.input;
     const std::size_t pixels = bytes / Segment::whole(plan_).pixel_bytes;
     const auto side = static_cast<std::size_t>(std::sqrt(pixels));
-    return Segment::next(plan_, previous, std::max(side, pixels / shape.height) / 4, std::max(side, pixels / shape.width) / 4);
+    return Segment::next(plan_, previous, std::max(side, pixels / shape.height) / 4,
+                         std::max(side, pixels / shape.width) / 4);
   }
 
   /// Between two segments the whole image waits in host memory.
@@ -65,7 +73,9 @@ class HostRun {
     std::optional<Image> to;
     for (Segment segment = next_segment(nullptr, budget_);; segment = next_segment(&segment, budget_)) {
       const std::optional<Bands> bands = Bands::within(segment, budget_);
-      if (!bands) throw OutOfMemory(cat("even the smallest band of this job needs more than ", budget_, " bytes on the device"));
+      if (!bands)
+        throw OutOfMemory(
+            cat("even the smallest band of this job needs more than ", budget_, " bytes on the device"));
       const ConstView source = from ? from->view() : in;
       if (segment.ends(plan_)) return run_segment(segment, *bands, source, out, 1);
       if (!to || to->shape() != segment.out) to.emplace(segment.out);
@@ -77,7 +87,8 @@ class HostRun {
   void run_segment(const Segment& segment, const Bands& bands, ConstView in, View out, std::size_t threads) {
     most_bands_ = std::max(most_bands_, bands.count());
     Pass& leader = *plan_.stages[segment.moves.front().stage].pass;
-    for (std::size_t index = 0; leader.needs.inspects && bands.count() > 1 && index < bands.count(); ++index) {
+    for (std::size_t index = 0; leader.needs.inspects && bands.count() > 1 && index < bands.count();
+         ++index) {
       std::optional<Image> gathered;
       Session session(engine_, options_.schedule);
       leader.inspect(session, bring(session, input_of(bands[index], in, gathered)));
@@ -87,14 +98,16 @@ class HostRun {
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
       try {
-        for (std::size_t index = 0; (index = next++) < bands.count();) run_band(segment, bands, index, in, out);
+        for (std::size_t index = 0; (index = next++) < bands.count();)
+          run_band(segment, bands, index, in, out);
       } catch (...) {
         next = bands.count();
         throw;
       }
     };
     std::vector<std::future<void>> helpers;
-    for (std::size_t k = 1; k < std::min(threads, bands.count()); ++k) helpers.push_back(std::async(std::launch::async, work));
+    for (std::size_t k = 1; k < std::min(threads, bands.count()); ++k)
+      helpers.push_back(std::async(std::launch::async, work));
     work();
     for (auto& helper : helpers) helper.get();
   }
@@ -116,11 +129,16 @@ class HostRun {
     };
     const Placement placement{static_cast<std::size_t>(band.x.begin), static_cast<std::size_t>(band.y.begin),
                               bands.count() > 1 ? band.core : Placement::everything, index == 0};
-    const double share = static_cast<double>(band.core.width * band.core.height) / static_cast<double>(out.shape().width * out.shape().height);
-    const Plane result = Runner{session, plan_, segment, monitor_, placement, share, bands.count() == 1}.run(std::move(source), find_target);
+    const double share = static_cast<double>(band.core.width * band.core.height) /
+                         static_cast<double>(out.shape().width * out.shape().height);
+    const Plane result = Runner{session, plan_, segment, monitor_, placement, share, bands.count() == 1}.run(
+        std::move(source), find_target);
     monitor_.time_download(session, [&] {
       if (in_place) return publish(session, result);
-      download(session, result.crop({band.core.x - placement.x, band.core.y - placement.y, band.core.width, band.core.height}), target);
+      download(session,
+               result.crop(
+                   {band.core.x - placement.x, band.core.y - placement.y, band.core.width, band.core.height}),
+               target);
     });
   }
 
@@ -134,9 +152,11 @@ class HostRun {
 
 }  // namespace
 
-void run_on_host(Engine& engine, const std::function<Plan()>& make_plan, ConstView in, View out, const RunOptions& options) {
+void run_on_host(Engine& engine, const std::function<Plan()>& make_plan, ConstView in, View out,
+                 const RunOptions& options) {
   // Two planes share the budget, and so each is within the largest allocation.
-  std::size_t budget = std::min<std::size_t>(engine.memory.available(), engine.backend->info().max_allocation * 2);
+  std::size_t budget =
+      std::min<std::size_t>(engine.memory.available(), engine.backend->info().max_allocation * 2);
   for (int attempt = 1;; ++attempt) {
     Plan plan = make_plan();
     const std::size_t needed = device_bytes(Segment::whole(plan), in.shape().width, in.shape().height);
@@ -145,7 +165,9 @@ void run_on_host(Engine& engine, const std::function<Plan()>& make_plan, ConstVi
     } catch (const OutOfMemory&) {
       constexpr int most_attempts = 8;
       if (attempt == most_attempts) {
-        throw OutOfMemory("the job does not fit in device memory, even in bands; allow it more (--max-memory), or use another device");
+        throw OutOfMemory(
+            "the job does not fit in device memory, even in bands; allow it more (--max-memory), or use "
+            "another device");
       }
       budget = std::min(budget, needed) / 2;
     }

@@ -28,10 +28,12 @@ void Monitor::time_stage(Session& session, std::size_t index, const std::functio
   session.queue().start_timer();
   work();
   const double seconds = session.queue().stop_timer();
-  record(index + 1, {plan_.stages[index].pass->needs.name, session.last_task, session.last_schedule, seconds});
+  record(index + 1,
+         {plan_.stages[index].pass->needs.name, session.last_task, session.last_schedule, seconds});
 }
 
-void Monitor::time_on_host(Session* wait_for, std::size_t place, const char* name, const std::function<void()>& work) {
+void Monitor::time_on_host(Session* wait_for, std::size_t place, const char* name,
+                           const std::function<void()>& work) {
   if (options_.report == nullptr) return work();
   if (wait_for != nullptr) wait_for->queue().finish();
   const Stopwatch watch;
@@ -44,7 +46,8 @@ void Monitor::record(std::size_t place, const Report::Stage& stage) {
   const auto [entry, fresh] = stages_.emplace(place, stage);
   if (fresh) return;
   entry->second.seconds += stage.seconds;
-  if (entry->second.task.empty()) std::tie(entry->second.task, entry->second.schedule) = std::tie(stage.task, stage.schedule);
+  if (entry->second.task.empty())
+    std::tie(entry->second.task, entry->second.schedule) = std::tie(stage.task, stage.schedule);
 }
 
 void Monitor::finish(std::size_t bands) {

@@ -9,7 +9,8 @@
 
 namespace clfilter::detail {
 
-/// The progress and the report of a run. Threads may share it, and only the one that made it calls the user back.
+/// The progress and the report of a run. Threads may share it, and only the one that made it calls the user
+/// back.
 class Monitor {
  public:
   Monitor(const Plan& plan, const RunOptions& options);
@@ -25,12 +26,15 @@ class Monitor {
   void time_stage(Session& session, std::size_t index, const std::function<void()>& work);
   /// Times a transfer by the host's clock.
   void time_upload(const std::function<void()>& work) { time_on_host(nullptr, 0, "upload", work); }
-  void time_download(Session& session, const std::function<void()>& work) { time_on_host(&session, SIZE_MAX, "download", work); }
+  void time_download(Session& session, const std::function<void()>& work) {
+    time_on_host(&session, SIZE_MAX, "download", work);
+  }
 
   void finish(std::size_t bands);
 
  private:
-  void time_on_host(Session* wait_for, std::size_t place, const char* name, const std::function<void()>& work);
+  void time_on_host(Session* wait_for, std::size_t place, const char* name,
+                    const std::function<void()>& work);
   void record(std::size_t place, const Report::Stage& stage);
 
   const Plan& plan_;

@@ -14,7 +14,8 @@ namespace {
 using Steps = std::vector<SharedStep>;
 
 /// A plan has at least one stage.
-Plan make_plan(const Steps& steps, const Shape& in, SampleType out, const std::function<void(const std::string&)>& warn) {
+Plan make_plan(const Steps& steps, const Shape& in, SampleType out,
+               const std::function<void(const std::string&)>& warn) {
   require_valid(in);
   bool doubles = in.type == SampleType::f64 || out == SampleType::f64;
   for (const SharedStep& step : steps) {
@@ -22,19 +23,23 @@ Plan make_plan(const Steps& steps, const Shape& in, SampleType out, const std::f
   }
   Plan plan{in, doubles ? SampleType::f64 : SampleType::f32, warn};
   const double gain = is_integer(in.type) && is_integer(out) ? full_scale(out) / full_scale(in.type) : 1;
-  for (const SharedStep& step : steps) step->plan(plan, &step == &steps.back() && gain == 1 ? std::optional(out) : std::nullopt);
+  for (const SharedStep& step : steps)
+    step->plan(plan, &step == &steps.back() && gain == 1 ? std::optional(out) : std::nullopt);
   plan.convert(out, gain);
   if (plan.stages.empty()) plan.add(make_conversion(plan.real, 1), out);
   return plan;
 }
 
-Plan make_plan(const Steps& steps, const Engine& engine, const Shape& in, const Shape& out, const RunOptions& options) {
+Plan make_plan(const Steps& steps, const Engine& engine, const Shape& in, const Shape& out,
+               const RunOptions& options) {
   if (options.type && *options.type != out.type) {
-    throw InvalidArgument(cat("the type ", to_string(*options.type), " was asked for, but the output holds ", to_string(out.type)));
+    throw InvalidArgument(cat("the type ", to_string(*options.type), " was asked for, but the output holds ",
+                              to_string(out.type)));
   }
   Plan plan = make_plan(steps, in, out.type, options.warn);
   if (to_string(plan.shape) != to_string(out)) {
-    throw InvalidArgument(cat("the result is ", to_string(plan.shape), ", but the output is ", to_string(out)));
+    throw InvalidArgument(
+        cat("the result is ", to_string(plan.shape), ", but the output is ", to_string(out)));
   }
   if (const DeviceInfo& device = engine.backend->info(); plan.real == SampleType::f64 && !device.fp64) {
     throw Unsupported(cat(device.name, " has no f64; use f32, or another device"));
@@ -45,7 +50,8 @@ Plan make_plan(const Steps& steps, const Engine& engine, const Shape& in, const 
 /// Whether `test` holds for any step's second image.
 template <class Test>
 bool any_operand(const Steps& steps, Test&& test) {
-  return std::ranges::any_of(steps, [&](const SharedStep& step) { return step->operand() != nullptr && test(*step->operand()); });
+  return std::ranges::any_of(
+      steps, [&](const SharedStep& step) { return step->operand() != nullptr && test(*step->operand()); });
 }
 
 std::optional<ClipWatch> watch_clipping(const Steps& steps, ConstView in, const RunOptions& options) {
@@ -64,7 +70,9 @@ Pipeline& Pipeline::append(std::shared_ptr<const detail::Step> step) {
   return *this;
 }
 
-Pipeline& Pipeline::correlate(const Kernel& kernel, const CorrelateOptions& options) { return append(detail::make_correlate(kernel, options)); }
+Pipeline& Pipeline::correlate(const Kernel& kernel, const CorrelateOptions& options) {
+  return append(detail::make_correlate(kernel, options));
+}
 
 Pipeline& Pipeline::convolve(const Kernel& kernel, const CorrelateOptions& options) {
   CorrelateOptions turned = options;
@@ -72,12 +80,24 @@ Pipeline& Pipeline::convolve(const Kernel& kernel, const CorrelateOptions& optio
   return correlate(kernel, turned);
 }
 
-Pipeline& Pipeline::stencil(const Kernel& kernel, const StencilOptions& options) { return append(detail::make_stencil(kernel, options)); }
-Pipeline& Pipeline::srad(std::int64_t iterations, const SradOptions& options) { return append(detail::make_srad(iterations, options)); }
-Pipeline& Pipeline::median(Window window, const RankOptions& options) { return append(detail::make_median(window, options)); }
-Pipeline& Pipeline::erode(Window window, const RankOptions& options) { return append(detail::make_erode(window, options)); }
-Pipeline& Pipeline::dilate(Window window, const RankOptions& options) { return append(detail::make_dilate(window, options)); }
-Pipeline& Pipeline::add(Operand second, const AddOptions& options) { return append(detail::make_add(std::move(second), options)); }
+Pipeline& Pipeline::stencil(const Kernel& kernel, const StencilOptions& options) {
+  return append(detail::make_stencil(kernel, options));
+}
+Pipeline& Pipeline::srad(std::int64_t iterations, const SradOptions& options) {
+  return append(detail::make_srad(iterations, options));
+}
+Pipeline& Pipeline::median(Window window, const RankOptions& options) {
+  return append(detail::make_median(window, options));
+}
+Pipeline& Pipeline::erode(Window window, const RankOptions& options) {
+  return append(detail::make_erode(window, options));
+}
+Pipeline& Pipeline::dilate(Window window, const RankOptions& options) {
+  return append(detail::make_dilate(window, options));
+}
+Pipeline& Pipeline::add(Operand second, const AddOptions& options) {
+  return append(detail::make_add(std::move(second), options));
+}
 Pipeline& Pipeline::matmul(Operand right) { return append(detail::make_matmul(std::move(right))); }
 
 Shape Pipeline::output_shape(const Shape& input, std::optional<SampleType> type) const {
@@ -106,7 +126,9 @@ void Pipeline::run_into(const Context& context, ConstView in, View out, const Ru
   using namespace detail;
   Engine& engine = Access::engine(context);
   const auto plan = [&] { return make_plan(steps_, engine, in.shape(), out.shape(), options); };
-  const auto clashes = [&](const Operand& operand) { return Access::host(operand) && may_overlap(*Access::host(operand), out); };
+  const auto clashes = [&](const Operand& operand) {
+    return Access::host(operand) && may_overlap(*Access::host(operand), out);
+  };
   const std::optional<ClipWatch> watch = watch_clipping(steps_, in, options);
 
   if (may_overlap(in, out) || any_operand(steps_, clashes)) {
@@ -119,7 +141,8 @@ void Pipeline::run_into(const Context& context, ConstView in, View out, const Ru
   if (const auto warning = watch ? watch->warning(out) : std::nullopt) options.warn(*warning);
 }
 
-void Pipeline::run_into(const Context& context, const DeviceImage& in, const DeviceImage& out, const RunOptions& options) const {
+void Pipeline::run_into(const Context& context, const DeviceImage& in, const DeviceImage& out,
+                        const RunOptions& options) const {
   using namespace detail;
   Engine& engine = Access::engine(context);
   const Plane& source = Access::plane(engine, in);
@@ -127,14 +150,18 @@ void Pipeline::run_into(const Context& context, const DeviceImage& in, const Dev
   const Plan plan = make_plan(steps_, engine, in.shape(), out.shape(), options);
   Monitor monitor(plan, options);
   Session session(engine, options.schedule);
-  const auto clashes = [&](const DeviceImage& image) { return Access::plane(engine, image).buffer->identity() == target.buffer->identity(); };
+  const auto clashes = [&](const DeviceImage& image) {
+    return Access::plane(engine, image).buffer->identity() == target.buffer->identity();
+  };
   const bool apart = !clashes(in) && !any_operand(steps_, [&](const Operand& operand) {
     return Access::device(operand) && clashes(*Access::device(operand));
   });
 
   monitor.poll();
   if (steps_.empty() && apart && source.is_like(target)) {
-    monitor.time_stage(session, 0, [&] { session.queue().copy(*source.buffer, *target.buffer, source.pitch * source.shape.height); });
+    monitor.time_stage(session, 0, [&] {
+      session.queue().copy(*source.buffer, *target.buffer, source.pitch * source.shape.height);
+    });
   } else {
     const Segment whole = Segment::whole(plan);
     const Runner runner{session, plan, whole, monitor, {}, 1, true};

@@ -27,7 +27,8 @@ void extend(Segment& segment, const Plan& plan, std::size_t index, std::int64_t 
 
 bool may_follow(const Segment& segment, const Pass::Needs& needs) {
   const Reach::Edge edge = segment.reach.edge;
-  const bool same_edges = edge == Reach::Edge::none || needs.reach.edge == Reach::Edge::none || edge == needs.reach.edge;
+  const bool same_edges =
+      edge == Reach::Edge::none || needs.reach.edge == Reach::Edge::none || edge == needs.reach.edge;
   return same_edges && !needs.inspects && !needs.reach.whole_rows && !segment.reach.whole_rows;
 }
 
@@ -39,7 +40,8 @@ std::size_t rounds_within(std::size_t most, std::size_t used, std::size_t each) 
 
 Segment Segment::whole(const Plan& plan) {
   Segment segment{plan.input};
-  for (std::size_t index = 0; index < plan.stages.size(); ++index) extend(segment, plan, index, 0, plan.stages[index].rounds);
+  for (std::size_t index = 0; index < plan.stages.size(); ++index)
+    extend(segment, plan, index, 0, plan.stages[index].rounds);
   return segment;
 }
 
@@ -54,8 +56,9 @@ Segment Segment::next(const Plan& plan, const Segment* previous, std::size_t mos
     const Reach& all = segment.reach;
     const Reach& one = needs.reach;
     const auto left = static_cast<std::size_t>(stage.rounds - first);
-    std::size_t rounds = std::min({needs.barrier ? 1 : left, rounds_within(most_x, 2 * all.x + all.shrink_x, 2 * one.x + one.shrink_x),
-                                   rounds_within(most_y, 2 * all.y + all.shrink_y, 2 * one.y + one.shrink_y)});
+    std::size_t rounds = std::min(
+        {needs.barrier ? 1 : left, rounds_within(most_x, 2 * all.x + all.shrink_x, 2 * one.x + one.shrink_x),
+         rounds_within(most_y, 2 * all.y + all.shrink_y, 2 * one.y + one.shrink_y)});
     if (segment.moves.empty()) {
       rounds = std::max<std::size_t>(rounds, 1);
     } else if (rounds == 0 || !may_follow(segment, needs)) {
@@ -68,7 +71,8 @@ Segment Segment::next(const Plan& plan, const Segment* previous, std::size_t mos
 }
 
 bool Segment::ends(const Plan& plan) const {
-  return moves.back().stage + 1 == plan.stages.size() && moves.back().first + moves.back().rounds == plan.stages.back().rounds;
+  return moves.back().stage + 1 == plan.stages.size() &&
+         moves.back().first + moves.back().rounds == plan.stages.back().rounds;
 }
 
 }  // namespace clfilter::detail

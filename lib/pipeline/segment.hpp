@@ -16,8 +16,8 @@ struct Move {
 struct Segment {
   /// All of a plan, for an image that is not cut.
   static Segment whole(const Plan& plan);
-  /// A plan in as few segments as look no more than `most_x` and `most_y` pixels around, if a round allows it.
-  /// They are made one by one, because a plan may have a million rounds.
+  /// A plan in as few segments as look no more than `most_x` and `most_y` pixels around, if a round allows
+  /// it. They are made one by one, because a plan may have a million rounds.
   static Segment next(const Plan& plan, const Segment* previous, std::size_t most_x, std::size_t most_y);
 
   bool ends(const Plan& plan) const;
@@ -25,7 +25,7 @@ struct Segment {
   Shape in;
   Shape out = in;
   std::vector<Move> moves{};
-  Reach reach{};  ///< Of all its rounds together.
+  Reach reach{};                ///< Of all its rounds together.
   std::size_t pixel_bytes = 0;  ///< The most device memory that a pixel takes at a time.
   bool has_scratch = false;     ///< Whether it needs memory beside its input and output.
   bool stateful = false;

@@ -38,13 +38,14 @@ std::vector<Trial> all_trials() {
     }
   }
   const Kernel heat{{0, 0.2, 0}, {0.2, 0.2, 0.2}, {0, 0.2, 0}};
-  trials.insert(trials.begin() + 8,
-                {{1, f32, "srad", [](const DeviceImage&) { return Pipeline().srad(4); }},
-                 {1, f32, "stencil", [heat](const DeviceImage&) { return Pipeline().stencil(heat, {.steps = 18}); }},
-                 {1, u8, "median", [](const DeviceImage&) { return Pipeline().median(3); }},
-                 {1, u8, "median", [](const DeviceImage&) { return Pipeline().median(5); }},
-                 {1, u8, "erode", [](const DeviceImage&) { return Pipeline().erode(15); }},
-                 {1, f32, "matmul", [](const DeviceImage& other) { return Pipeline().matmul(other); }}});
+  trials.insert(
+      trials.begin() + 8,
+      {{1, f32, "srad", [](const DeviceImage&) { return Pipeline().srad(4); }},
+       {1, f32, "stencil", [heat](const DeviceImage&) { return Pipeline().stencil(heat, {.steps = 18}); }},
+       {1, u8, "median", [](const DeviceImage&) { return Pipeline().median(3); }},
+       {1, u8, "median", [](const DeviceImage&) { return Pipeline().median(5); }},
+       {1, u8, "erode", [](const DeviceImage&) { return Pipeline().erode(15); }},
+       {1, f32, "matmul", [](const DeviceImage& other) { return Pipeline().matmul(other); }}});
   return trials;
 }
 
@@ -63,7 +64,12 @@ Image noise(const Shape& shape) {
 class Race {
  public:
   Race(const Context& context, const Trial& trial, const DeviceImage& in, const DeviceImage& out)
-      : context_(context), trial_(trial), in_(in), out_(out), small_(noise(with_size(in.shape(), 131, 131))), expected_(small_.shape()) {
+      : context_(context),
+        trial_(trial),
+        in_(in),
+        out_(out),
+        small_(noise(with_size(in.shape(), 131, 131))),
+        expected_(small_.shape()) {
     const Context reference({.device = "reference"});
     trial.pipeline(reference.upload(small_)).run_into(reference, small_, expected_);
     const Report::Stage stage = measure(std::string(Session::built_in));
@@ -78,7 +84,8 @@ class Race {
     outcome.best_seconds = std::min(outcome.best_seconds, measure(outcome.best).seconds);
     if (outcome.best == outcome.built_in) outcome.built_in_seconds = outcome.best_seconds;
     seconds = std::min(seconds, measure(schedule).seconds);
-    if (seconds < 0.95 * outcome.best_seconds) std::tie(outcome.best, outcome.best_seconds) = std::tie(schedule, seconds);
+    if (seconds < 0.95 * outcome.best_seconds)
+      std::tie(outcome.best, outcome.best_seconds) = std::tie(schedule, seconds);
   }
 
   Tuned outcome;
@@ -92,9 +99,11 @@ class Race {
     try {
       Report report;
       const DeviceImage in = context_.upload(small_);
-      const Image result = context_.download(trial_.pipeline(in).run(context_, in, {.report = &report, .schedule = schedule}));
+      const Image result =
+          context_.download(trial_.pipeline(in).run(context_, in, {.report = &report, .schedule = schedule}));
       const Report::Stage stage = stage_of(report);
-      return stage.schedule == schedule && stage.task == outcome.task && std::memcmp(result.row(0), expected_.row(0), result.shape().bytes()) == 0;
+      return stage.schedule == schedule && stage.task == outcome.task &&
+             std::memcmp(result.row(0), expected_.row(0), result.shape().bytes()) == 0;
     } catch (const DeviceError&) {
       return false;
     }
@@ -127,14 +136,18 @@ class Race {
 
 std::vector<Tuned> tune(const Context& context, const TuneOptions& options) {
   using namespace detail;
-  if (!(options.seconds > 0)) throw InvalidArgument(cat("tuning needs more than 0 seconds, not ", options.seconds));
-  if (context.device().kind == DeviceKind::reference) throw InvalidArgument("the reference device has no schedules to tune; choose another device");
+  if (!(options.seconds > 0))
+    throw InvalidArgument(cat("tuning needs more than 0 seconds, not ", options.seconds));
+  if (context.device().kind == DeviceKind::reference)
+    throw InvalidArgument("the reference device has no schedules to tune; choose another device");
   Engine& engine = Access::engine(context);
   engine.tuning.update({});  // A folder that cannot be written shows now, and not after minutes.
 
   const bool vectors = engine.backend->traits().vector_bytes != 0;
   std::vector<std::string> schedules = context.schedules();
-  std::erase_if(schedules, [&](const std::string& name) { return vectors != (Schedule::named(name, engine.backend->traits(), 4).lanes > 1); });
+  std::erase_if(schedules, [&](const std::string& name) {
+    return vectors != (Schedule::named(name, engine.backend->traits(), 4).lanes > 1);
+  });
   const std::size_t side = context.device().kind == DeviceKind::discrete_gpu ? 4096 : 2048;
   const std::vector<Trial> trials = all_trials();
 
@@ -143,8 +156,10 @@ std::vector<Tuned> tune(const Context& context, const TuneOptions& options) {
   TuningTable::Winners winners;
   for (const Trial& trial : trials) {
     const auto may_go_on = [&] {
-      const double done = std::max(watch.seconds() / options.seconds, static_cast<double>(outcomes.size()) / static_cast<double>(trials.size()));
-      if (options.progress && !options.progress(std::min(done, 1.0))) throw Cancelled("the tuning was cancelled");
+      const double done = std::max(watch.seconds() / options.seconds,
+                                   static_cast<double>(outcomes.size()) / static_cast<double>(trials.size()));
+      if (options.progress && !options.progress(std::min(done, 1.0)))
+        throw Cancelled("the tuning was cancelled");
       return done < 1;
     };
     if (!may_go_on() && !outcomes.empty()) break;

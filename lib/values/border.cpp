@@ -16,15 +16,17 @@ Border Border::parse(std::string_view text) {
   if (name == "valid") return valid;
   if (name == "keep") return keep;
   if (name == "reflect" || name == "mirror") {
-    throw InvalidArgument(detail::cat("the border '", name, "' means opposite things in different libraries; ",
+    throw InvalidArgument(detail::cat("the border '", name,
+                                      "' means opposite things in different libraries; ",
                                       "use symmetric (ba|abcd|dc) or reflect101 (cb|abcd|cb)"));
   }
   constexpr std::string_view prefix = "constant:";
   if (name.starts_with(prefix)) {
     if (const auto value = detail::to_number<double>(name.substr(prefix.size()))) return constant(*value);
   }
-  throw InvalidArgument(detail::cat("unknown border ", detail::in_quotes(text),
-                                    "; use clamp, symmetric, reflect101, wrap, zero, constant:V, valid or keep"));
+  throw InvalidArgument(
+      detail::cat("unknown border ", detail::in_quotes(text),
+                  "; use clamp, symmetric, reflect101, wrap, zero, constant:V, valid or keep"));
 }
 
 detail::Index detail::remap(Index i, Index n, Border::Mode mode) {

@@ -24,7 +24,8 @@ double common_unit(const std::vector<double>& values) {
 /// The row and the column through the largest weight.
 Factors through_peak(const Kernel& kernel) {
   const std::vector<double>& weights = kernel.weights();
-  const auto peak = std::ranges::max_element(weights, {}, [](double w) { return std::abs(w); }) - weights.begin();
+  const auto peak =
+      std::ranges::max_element(weights, {}, [](double w) { return std::abs(w); }) - weights.begin();
   const int width = kernel.size().width;
   const auto row_start = weights.begin() + peak / width * width;
   Factors factors{{row_start, row_start + width}, {}};
@@ -59,13 +60,15 @@ bool close_enough(const Kernel& kernel, const Factors& factors, Tolerance tolera
   }
   const double total = magnitude(kernel.weights());
   if (tolerance == Tolerance::f64) return error <= 1e-14 * total;
-  return error <= 5e-7 * total || (tolerance == Tolerance::u8 && error * std::abs(kernel.scale()) * 255 <= 0.04);
+  return error <= 5e-7 * total ||
+         (tolerance == Tolerance::u8 && error * std::abs(kernel.scale()) * 255 <= 0.04);
 }
 
 }  // namespace
 
 double magnitude(const std::vector<double>& weights) {
-  return std::accumulate(weights.begin(), weights.end(), 0.0, [](double sum, double w) { return sum + std::abs(w); });
+  return std::accumulate(weights.begin(), weights.end(), 0.0,
+                         [](double sum, double w) { return sum + std::abs(w); });
 }
 
 std::optional<Factors> factorize(const Kernel& kernel, Tolerance tolerance) {

@@ -16,22 +16,24 @@ namespace {
 
 constexpr std::array<std::string_view, 4> type_names{"u8", "u16", "f32", "f64"};
 
-/// Page-aligned, so that CPU drivers use it in place. Large images ask for huge pages, because faulting in
-/// small ones takes longer than most filters.
 std::byte* allocate_pixels(const Shape& shape) {
   require_valid(shape);
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const std::size_t alignment = shape.bytes() >= 2 * huge_page ? huge_page : 4096;
-  const std::size_t bytes = round_up(shape.bytes(), alignment);
-  void* memory = std::aligned_alloc(alignment, bytes);
+  void* memory = allocate_pages(shape.bytes());
   if (memory == nullptr) throw Error(cat("not enough host memory for an image of ", to_string(shape)));
-#ifdef MADV_HUGEPAGE
-  if (alignment == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
   return static_cast<std::byte*>(memory);
 }
 
 }  // namespace
+
+void* allocate_pages(std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : 4096;
+  void* memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
+#ifdef MADV_HUGEPAGE
+  if (memory != nullptr && alignment == huge_page) madvise(memory, round_up(bytes, alignment), MADV_HUGEPAGE);
+#endif
+  return memory;
+}
 
 void require_valid(const Shape& shape) {
   if (shape.channels < 1 || shape.channels > 4) {
@@ -44,8 +46,8 @@ void require_valid(const Shape& shape) {
   constexpr std::size_t most_pixels = std::size_t{1} << 35;
   if (shape.width == 0 || shape.height == 0 || shape.height > most_rows ||
       shape.width > most_pixels / shape.height) {
-    throw InvalidArgument(cat("an image has 1 to 2^35 pixels in at most 2^30 rows, not ", shape.width, " x ",
-                              shape.height));
+    throw InvalidArgument(
+        cat("an image has 1 to 2^35 pixels in at most 2^30 rows, not ", shape.width, " x ", shape.height));
   }
 }
 
@@ -53,8 +55,8 @@ void require_inside(const Rect& area, const Shape& shape) {
   if (area.width == 0 || area.height == 0 || area.width > shape.width || area.height > shape.height ||
       area.x > shape.width - area.width || area.y > shape.height - area.height) {
     throw InvalidArgument(cat("the region ", area.x, ",", area.y, ",", area.width, ",", area.height,
-                              " (X,Y,W,H) must have at least one pixel and lie inside the ", shape.width, " x ",
-                              shape.height, " image"));
+                              " (X,Y,W,H) must have at least one pixel and lie inside the ", shape.width,
+                              " x ", shape.height, " image"));
   }
 }
 
@@ -70,7 +72,8 @@ std::size_t extent(const Shape& shape, std::size_t stride) {
 
 bool may_overlap(ConstView a, ConstView b) {
   const auto range = [](ConstView view) {
-    const auto start = reinterpret_cast<std::uintptr_t>(view.row(view.stride() < 0 ? view.shape().height - 1 : 0));
+    const auto start =
+        reinterpret_cast<std::uintptr_t>(view.row(view.stride() < 0 ? view.shape().height - 1 : 0));
     return std::pair(start, start + extent(view.shape(), std::abs(view.stride())));
   };
   return range(a).first < range(b).second && range(b).first < range(a).second;
@@ -112,7 +115,8 @@ BasicView<Byte>::BasicView(Qualified<void>* data, const Shape& shape, std::ptrdi
 template <class Byte>
 BasicView<Byte> BasicView<Byte>::crop(const Rect& area) const {
   detail::require_inside(area, shape_);
-  return {row(area.y) + area.x * shape_.pixel_bytes(), detail::with_size(shape_, area.width, area.height), stride_};
+  return {row(area.y) + area.x * shape_.pixel_bytes(), detail::with_size(shape_, area.width, area.height),
+          stride_};
 }
 
 template class BasicView<std::byte>;

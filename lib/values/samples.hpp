@@ -68,7 +68,8 @@ template <class Real>
 void read_row(ConstView image, std::size_t y, Real* values) {
   visit_type(image.shape().type, [&]<class Sample>(Sample) {
     const Sample* row = image.row<Sample>(y);
-    for (std::size_t x = 0, n = image.shape().row_samples(); x < n; ++x) values[x] = static_cast<Real>(row[x]);
+    for (std::size_t x = 0, n = image.shape().row_samples(); x < n; ++x)
+      values[x] = static_cast<Real>(row[x]);
   });
 }
 
@@ -76,7 +77,8 @@ template <class Real>
 void write_row(View image, std::size_t y, const Real* values) {
   visit_type(image.shape().type, [&]<class Sample>(Sample) {
     auto* row = image.row<Sample>(y);
-    for (std::size_t x = 0, n = image.shape().row_samples(); x < n; ++x) row[x] = to_sample<Sample>(values[x]);
+    for (std::size_t x = 0, n = image.shape().row_samples(); x < n; ++x)
+      row[x] = to_sample<Sample>(values[x]);
   });
 }
 
@@ -102,6 +104,10 @@ void require_valid(const Shape& shape);
 void require_valid(Window window);
 void require_inside(Anchor anchor, Window window);
 void require_inside(const Rect& area, const Shape& shape);
+
+/// Null, or memory for std::free(). It is page-aligned, so that CPU drivers use it in place. A large block
+/// asks for huge pages, because faulting in small ones takes longer than most filters.
+void* allocate_pages(std::size_t bytes);
 
 void copy_pixels(ConstView from, View to);
 /// The bytes from the first sample to the last, in the order of memory.

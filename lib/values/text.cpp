@@ -34,7 +34,8 @@ std::string in_quotes(std::string_view text) {
   const auto inside_character = [&] { return length < text.size() && (text[length] & 0xC0) == 0x80; };
   while (length > 0 && inside_character()) --length;
   std::string shown(text.substr(0, length));
-  std::replace_if(shown.begin(), shown.end(), [](unsigned char c) { return c < ' '; }, ' ');
+  std::replace_if(
+      shown.begin(), shown.end(), [](unsigned char c) { return c < ' '; }, ' ');
   return cat("'", shown, length < text.size() ? "...'" : "'");
 }
 

@@ -15,7 +15,8 @@ TEST_CASE("a device goes by its id or a part of its name, and never by a guess")
 
 TEST_CASE("a device with a work-group limit of 1, or with little local memory") {
   const Image in = random_image({37, 23, 1, f32}, 1);
-  const Pipeline chain = Pipeline().stencil(random_kernel({7, 5}), {.steps = 2}).matmul(random_image({9, 37, 1, f32}, 2));
+  const Pipeline chain =
+      Pipeline().stencil(random_kernel({7, 5}), {.steps = 2}).matmul(random_image({9, 37, 1, f32}, 2));
   Alterations narrow{.change_info = [](DeviceInfo& info) { info.max_work_group = 1; }, .like_a_gpu = true};
   Alterations poor{.change_info = [](DeviceInfo& info) { info.local_memory = 1024; }, .like_a_gpu = true};
   for (Alterations* alterations : {&narrow, &poor}) {
@@ -28,7 +29,8 @@ TEST_CASE("a device with a work-group limit of 1, or with little local memory") 
 TEST_CASE("a device without f64 says so") {
   Alterations plain{.change_info = [](DeviceInfo& info) { info.fp64 = false; }};
   const Context context = altered_context(plain);
-  CHECK(message_of<Unsupported>([&] { return correlate(context, row_of(f64, {1}), Kernel::box(3)); }) == Has{"has no f64"});
+  CHECK(message_of<Unsupported>([&] { return correlate(context, row_of(f64, {1}), Kernel::box(3)); }) ==
+        Has{"has no f64"});
 }
 
 TEST_CASE("a failure of any backend call leaves no leak, and a context that works") {
@@ -47,7 +49,8 @@ TEST_CASE("a failure of any backend call leaves no leak, and a context that work
       countdown = call;
       Report report;
       try {
-        CHECK(same(pipeline.run(context, in, {.report = &report}), expected));
+        const Image out = pipeline.run(context, in, {.report = &report});
+        CHECK(same(out, expected));
       } catch (const DeviceError& error) {
         CHECK(error.what() == Has{"injected"});
         ++failures;

@@ -15,7 +15,8 @@ cl::Device own_opencl_device() {
   cl::Platform::get(&platforms);
   for (const cl::Platform& platform : platforms) {
     std::vector<cl::Device> all;
-    if (platform.getInfo<CL_PLATFORM_NAME>() == device().device().platform) platform.getDevices(CL_DEVICE_TYPE_ALL, &all);
+    if (platform.getInfo<CL_PLATFORM_NAME>() == device().device().platform)
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &all);
     if (!all.empty()) return all[0];
   }
   return {};
@@ -43,7 +44,9 @@ TEST_CASE("a caller's buffers are filtered where they are, and nothing around th
     const std::size_t bytes = source.shape().bytes();
     const cl::Buffer in(own_context, CL_MEM_COPY_HOST_PTR, bytes, source.row(0));
     const cl::Buffer out(own_context, CL_MEM_COPY_HOST_PTR, bytes, target.row(0));
-    const auto borrow = [&](const cl::Buffer& buffer) { return opencl::borrow_buffer(context, buffer(), {area.width, area.height}, 256, area.y * 256 + area.x); };
+    const auto borrow = [&](const cl::Buffer& buffer) {
+      return opencl::borrow_buffer(context, buffer(), {area.width, area.height}, 256, area.y * 256 + area.x);
+    };
 
     for (const char* schedule : {"", "tile-4x4-32x4"}) {
       Pipeline().correlate(box).run_into(context, borrow(in), borrow(out), {.schedule = schedule});
@@ -51,8 +54,12 @@ TEST_CASE("a caller's buffers are filtered where they are, and nothing around th
       CHECK(same(target, expected));
     }
     CHECK(context.statistics().peak_memory < area.width * area.height);
-    CHECK(message_of([&] { return opencl::borrow_buffer(context, in(), {256, 141}); }) == Has{"the buffer has 35840"});
-    CHECK(message_of([&] { return opencl::borrow_buffer(device(), in(), {1, 1}); }) == Has{"another cl_context"});
+    CHECK(message_of([&] {
+            return opencl::borrow_buffer(context, in(), {256, 141});
+          }) == Has{"the buffer has 35840"});
+    CHECK(message_of([&] {
+            return opencl::borrow_buffer(device(), in(), {1, 1});
+          }) == Has{"another cl_context"});
   }
 }
 

@@ -12,7 +12,8 @@ namespace fs = std::filesystem;
 /// Adds 3 and 4 in a new context, and gives the sum with the counts of programs built and loaded.
 Values add_afresh(const Context& context) {
   const double sum = values_of(add(context, row_of(u8, {3}), row_of(u8, {4})))[0];
-  return {sum, static_cast<double>(context.statistics().programs_built), static_cast<double>(context.statistics().programs_loaded)};
+  return {sum, static_cast<double>(context.statistics().programs_built),
+          static_cast<double>(context.statistics().programs_loaded)};
 }
 
 Values add_afresh(const fs::path& cache, const fs::path& programs = {}) {
@@ -20,7 +21,8 @@ Values add_afresh(const fs::path& cache, const fs::path& programs = {}) {
 }
 
 void copy_programs(const Folder& folder) {
-  for (const char* name : {"dialect.cl", "lanes.cl", "plane.cl", "add.cl"}) folder.write(name, detail::embedded_source(name));
+  for (const char* name : {"dialect.cl", "lanes.cl", "plane.cl", "add.cl"})
+    folder.write(name, detail::embedded_source(name));
 }
 
 }  // namespace
@@ -30,7 +32,8 @@ TEST_CASE("a second run builds nothing, and a damaged cache file is built again"
   CHECK(add_afresh(cache.path) == Values{7, 1, 0});
   CHECK(add_afresh(cache.path) == Values{7, 0, 1});
 
-  const std::string name = words("programs/", fs::directory_iterator(cache / "programs")->path().filename().string());
+  const std::string name =
+      words("programs/", fs::directory_iterator(cache / "programs")->path().filename().string());
   const std::string whole = contents_of(cache / name);
   std::string flipped = whole;
   flipped[100] ^= 1;
@@ -57,7 +60,8 @@ TEST_CASE("the cache drops its oldest files") {
   const Folder folder;
   const detail::DiskCache cache(folder.path, 2500);
   for (const char* key : {"a", "b"}) cache.store(key, std::string(1000, 'x'));
-  for (const auto& entry : fs::directory_iterator(folder.path)) fs::last_write_time(entry, entry.last_write_time() - std::chrono::hours(1));
+  for (const auto& entry : fs::directory_iterator(folder.path))
+    fs::last_write_time(entry, entry.last_write_time() - std::chrono::hours(1));
   CHECK(cache.find("a"));
   cache.store("c", std::string(1000, 'x'));
   CHECK(cache.find("a"));
@@ -66,10 +70,13 @@ TEST_CASE("the cache drops its oldest files") {
 
 TEST_CASE("a new size or border builds nothing") {
   const Context context({.device = device().device().id});
-  const auto programs = [&] { return context.statistics().programs_built + context.statistics().programs_loaded; };
+  const auto programs = [&] {
+    return context.statistics().programs_built + context.statistics().programs_loaded;
+  };
   correlate(context, random_image({64, 64}, 1), Kernel::box(3));
   const std::size_t before = programs();
-  for (const Shape& shape : {Shape{1, 1}, Shape{333, 17}, Shape{1024, 300}}) correlate(context, random_image(shape, 1), Kernel::box(3), {.border = Border::wrap});
+  for (const Shape& shape : {Shape{1, 1}, Shape{333, 17}, Shape{1024, 300}})
+    correlate(context, random_image(shape, 1), Kernel::box(3), {.border = Border::wrap});
   CHECK(programs() == before);
 }
 
@@ -84,7 +91,8 @@ TEST_CASE("an edited program takes effect, and a missing or broken one is named"
   CHECK(log == Has{"add.cl does not build"});
   CHECK(log == Has{"not_a_function"});
   fs::remove(folder / "add.cl");
-  CHECK(message_of<FileError>([&] { return add_afresh(folder.path, folder.path); }) == Has{"add.cl: cannot read"});
+  CHECK(message_of<FileError>([&] { return add_afresh(folder.path, folder.path); }) ==
+        Has{"add.cl: cannot read"});
 }
 
 }  // namespace clfilter::test

@@ -9,7 +9,9 @@ TEST_CASE("tuning is saved, used, and ignored with one warning when it is damage
   std::vector<std::string> warnings;
   const auto open = [&] {
     warnings.clear();
-    return Context({.device = device().device().id, .cache_dir = cache.path, .warn = [&](const std::string& text) { warnings.push_back(text); }});
+    return Context({.device = device().device().id,
+                    .cache_dir = cache.path,
+                    .warn = [&](const std::string& text) { warnings.push_back(text); }});
   };
   const auto schedule_in = [](const Context& context) {
     Report report;
@@ -30,7 +32,10 @@ TEST_CASE("tuning is saved, used, and ignored with one warning when it is damage
   // Version 1, as the manual gives it. Every later release must read this.
   const DeviceInfo& info = device().device();
   const auto write = [&](int version, const char* schedule) {
-    const nlohmann::json file{{"version", version}, {"device", info.platform + ": " + info.name}, {"driver", info.driver}, {"schedules", {{"separable-7-u8", schedule}}}};
+    const nlohmann::json file{{"version", version},
+                              {"device", info.platform + ": " + info.name},
+                              {"driver", info.driver},
+                              {"schedules", {{"separable-7-u8", schedule}}}};
     cache.write(name, file.dump());
   };
   write(1, "direct-1x1-64x4");

@@ -10,19 +10,26 @@ namespace fs = std::filesystem;
 using namespace std::string_literals;
 
 Image decode(std::string_view file) { return decode_image(detail::as_bytes(file)); }
-std::string encode(Format format, const Image& image) { return std::string(detail::as_text(encode_image(format, image))); }
+std::string encode(Format format, const Image& image) {
+  return std::string(detail::as_text(encode_image(format, image)));
+}
 std::string refusal_of(std::string_view file) {
   return message_of<FileError>([&] { return decode(file); });
 }
 
-std::string big_endian(std::size_t n) { return {static_cast<char>(n >> 24), static_cast<char>(n >> 16), static_cast<char>(n >> 8), static_cast<char>(n)}; }
+std::string big_endian(std::size_t n) {
+  return {static_cast<char>(n >> 24), static_cast<char>(n >> 16), static_cast<char>(n >> 8),
+          static_cast<char>(n)};
+}
 
 std::string chunk(const std::string& name_and_data) {
-  return big_endian(name_and_data.size() - 4) + name_and_data + big_endian(libdeflate_crc32(0, name_and_data.data(), name_and_data.size()));
+  return big_endian(name_and_data.size() - 4) + name_and_data +
+         big_endian(libdeflate_crc32(0, name_and_data.data(), name_and_data.size()));
 }
 
 std::string npy(const std::string& descr, const char* fortran, const char* shape, const std::string& data) {
-  const std::string header = words("{'descr': '", descr, "', 'fortran_order': ", fortran, ", 'shape': ", shape, ", }\n");
+  const std::string header =
+      words("{'descr': '", descr, "', 'fortran_order': ", fortran, ", 'shape': ", shape, ", }\n");
   return words("\x93NUMPY\1\0"s, static_cast<char>(header.size()), '\0', header, data);
 }
 
@@ -31,7 +38,8 @@ std::string npy(const std::string& descr, const char* fortran, const char* shape
 TEST_CASE("lossless formats give back what was written") {
   for (int channels = 1; channels <= 4; ++channels) {
     const auto survives = [&](Format format, SampleType type) {
-      const Image image = random_image({13, 7, channels, type, format != Format::npy && channels % 2 == 0}, 1);
+      const Image image =
+          random_image({13, 7, channels, type, format != Format::npy && channels % 2 == 0}, 1);
       return same(decode(encode(format, image)), image);
     };
     CAPTURE(channels);
@@ -44,9 +52,11 @@ TEST_CASE("lossless formats give back what was written") {
 
 TEST_CASE("a file that is cut off anywhere is refused") {
   const Image image = random_image({48, 5, 3}, 1);
-  for (const std::string& file : {encode(Format::png, image), encode(Format::jpeg, image), encode(Format::bmp, image),
-                                  encode(Format::tga, image), encode(Format::npy, image), "P5 2 2 255\nabcd"s}) {
-    for (std::size_t size = 0; size < file.size(); ++size) CHECK_THROWS_AS(decode(file.substr(0, size)), FileError);
+  for (const std::string& file :
+       {encode(Format::png, image), encode(Format::jpeg, image), encode(Format::bmp, image),
+        encode(Format::tga, image), encode(Format::npy, image), "P5 2 2 255\nabcd"s}) {
+    for (std::size_t size = 0; size < file.size(); ++size)
+      CHECK_THROWS_AS(decode(file.substr(0, size)), FileError);
   }
 }
 
@@ -61,7 +71,8 @@ TEST_CASE("a PNG with any byte changed is refused") {
 
 TEST_CASE("a declared size beyond the limit, or beyond the file, is refused before memory is taken") {
   const auto png = [](std::size_t side) {
-    return "\x89PNG\r\n\x1A\n" + chunk("IHDR" + big_endian(side) + big_endian(side) + "\x08\x02\0\0\0"s) + chunk("IDATxx") + chunk("IEND");
+    return "\x89PNG\r\n\x1A\n" + chunk("IHDR" + big_endian(side) + big_endian(side) + "\x08\x02\0\0\0"s) +
+           chunk("IDATxx") + chunk("IEND");
   };
   CHECK(refusal_of(png(100000)) == Has{"limit of 2^30"});
   CHECK(refusal_of(png(30000)) == Has{"cut off"});
@@ -70,9 +81,11 @@ TEST_CASE("a declared size beyond the limit, or beyond the file, is refused befo
 }
 
 TEST_CASE("colour and resolution chunks go from PNG to PNG through a filter") {
-  const std::string kept = chunk("gAMA" + big_endian(45455)) + chunk("pHYs" + big_endian(2835) + big_endian(2835) + "\1");
+  const std::string kept =
+      chunk("gAMA" + big_endian(45455)) + chunk("pHYs" + big_endian(2835) + big_endian(2835) + "\1");
   for (const SampleType type : {u8, u16}) {
-    const std::string file = encode(Format::png, random_image({6, 5, 3, type}, 1)).insert(33, kept + chunk("tEXtTitle\0old"s));
+    const std::string file =
+        encode(Format::png, random_image({6, 5, 3, type}, 1)).insert(33, kept + chunk("tEXtTitle\0old"s));
     const std::string filtered = encode(Format::png, median(reference(), decode(file), 3));
     CHECK(filtered.substr(33, kept.size()) == kept);
     CHECK(filtered.find("tEXt") == std::string::npos);
@@ -82,14 +95,18 @@ TEST_CASE("colour and resolution chunks go from PNG to PNG through a filter") {
 TEST_CASE("a JPEG stands upright by its EXIF orientation") {
   const std::string file = encode(Format::jpeg, image_of({3, 2}, {0, 50, 100, 150, 200, 250}));
   const Values stored = values_of(decode(file));
-  const std::vector<std::vector<int>> orders{{0, 1, 2, 3, 4, 5}, {2, 1, 0, 5, 4, 3}, {5, 4, 3, 2, 1, 0}, {3, 4, 5, 0, 1, 2},
-                                             {0, 3, 1, 4, 2, 5}, {3, 0, 4, 1, 5, 2}, {5, 2, 4, 1, 3, 0}, {2, 5, 1, 4, 0, 3}};
+  const std::vector<std::vector<int>> orders{{0, 1, 2, 3, 4, 5}, {2, 1, 0, 5, 4, 3}, {5, 4, 3, 2, 1, 0},
+                                             {3, 4, 5, 0, 1, 2}, {0, 3, 1, 4, 2, 5}, {3, 0, 4, 1, 5, 2},
+                                             {5, 2, 4, 1, 3, 0}, {2, 5, 1, 4, 0, 3}};
   for (char orientation = 1; orientation <= 8; ++orientation) {
     Values expected;
     for (const int k : orders[orientation - 1]) expected.push_back(stored[k]);
     for (const std::string& tiff : {"MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0"s + orientation + "\0\0"s,
                                     "II*\0\x08\0\0\0\1\0\x12\x01\3\0\1\0\0\0"s + orientation + "\0\0\0"s}) {
-      const Image image = decode(std::string(file).insert(2, "\xFF\xE1\0\x1E" "Exif\0\0"s + tiff));
+      const Image image = decode(std::string(file).insert(2,
+                                                          "\xFF\xE1\0\x1E"
+                                                          "Exif\0\0"s +
+                                                              tiff));
       CHECK(image.shape().width == (orientation < 5 ? 3 : 2));
       CHECK(values_of(image) == expected);
     }
@@ -104,16 +121,21 @@ TEST_CASE("PGM and PPM") {
 }
 
 TEST_CASE(".npy in either byte order, in Fortran order, and with the axes that it had") {
-  CHECK(same(decode(npy(">u2", "True", "(2, 3)", "\0\1\0\4\0\2\0\5\0\3\0\6"s)), image_of({3, 2, 1, u16}, {1, 2, 3, 4, 5, 6})));
+  CHECK(same(decode(npy(">u2", "True", "(2, 3)", "\0\1\0\4\0\2\0\5\0\3\0\6"s)),
+             image_of({3, 2, 1, u16}, {1, 2, 3, 4, 5, 6})));
   CHECK(values_of(decode(npy("|u1", "True", "(1, 2, 2)", "\1\3\2\4"))) == Values{1, 2, 3, 4});
-  for (const char* shape : {"(2,)", "(1, 2)", "(1, 2, 1)"}) CHECK(encode(Format::npy, decode(npy("|u1", "False", shape, "ab"))) == Has{shape});
+  for (const char* shape : {"(2,)", "(1, 2)", "(1, 2, 1)"})
+    CHECK(encode(Format::npy, decode(npy("|u1", "False", shape, "ab"))) == Has{shape});
   CHECK(refusal_of(npy("<c8", "False", "(1,)", "12345678")) == Has{"dtype is '<c8'"});
   CHECK(refusal_of(npy("|u1", "False", "(1, 1, 5)", "12345")) == Has{"1 to 4 channels"});
-  CHECK(read_kernel(Folder().write("k.npy", npy("<i2", "False", "(2,)", "\xFF\xFF\2\0"s))) == Kernel{{-1, 2}});
+  CHECK(read_kernel(Folder().write("k.npy", npy("<i2", "False", "(2,)", "\xFF\xFF\2\0"s))) ==
+        Kernel{{-1, 2}});
 }
 
 TEST_CASE("a format that cannot hold the image names the remedy") {
-  CHECK(message_of([] { require_writable(Format::png, {1, 1, 1, f32}); }) == Has{"write .npy, or use --type u8"});
+  CHECK(message_of([] {
+          require_writable(Format::png, {1, 1, 1, f32});
+        }) == Has{"write .npy, or use --type u8"});
   CHECK(message_of([] { require_writable(Format::jpeg, {1, 1, 4}); }) == Has{"alpha; write .png"});
   CHECK(message_of([] { require_writable(Format::bmp, {1, 1, 3, u16}); }) == Has{"16 bits"});
   CHECK(message_of([] { return format_of("a.tiff"); }) == Has{"use .png"});

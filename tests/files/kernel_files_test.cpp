@@ -5,7 +5,9 @@
 namespace clfilter::test {
 namespace {
 
-Kernel from_file(std::string_view contents, const std::string& name = "k.txt") { return load_kernel(Folder().write(name, contents)); }
+Kernel from_file(std::string_view contents, const std::string& name = "k.txt") {
+  return load_kernel(Folder().write(name, contents));
+}
 
 std::string fault_in(std::string_view contents, const std::string& name = "k.txt") {
   return message_of<FileError>([&] { return from_file(contents, name); });
@@ -20,33 +22,34 @@ Values scaled_weights(const Kernel& kernel) {
 }  // namespace
 
 TEST_CASE("one kernel in every form that people save it in") {
-  for (const std::string text : {
-           "0.25 0.5 0.25\n0.5 -1 0\n",
-           "\xEF\xBB\xBF" "0.25,0.5,0.25,\r\n0.5,-1,0,\r\n,,,\r\n",
-           "+.25\t5e-1\t1/4\r0.5f\t\u22121\t0",
-           "# comment\nA 3x2 blur (sigma = 1.5)\n\n0.25, 0.5, 0.25 % one\n0.5, -1, 0 // two",
-           "0,25;0,5;0,25\n0,5;-1;0\n",
-           "sep=;\n0,25;0,5;0,25;\n0,5;-1;0;\n",
-           "0,25\t0,5\t0,25\n0,5\t-1\t0\n",
-           "\"0,25\",\"0,5\",\"0,25\"\n\"0,5\",-1,0\n",
-           "\"V1\",\"V2\",\"V3\"\n\"0.25\",\"0.5\",\"0.25\"\n\"0.5\",\"-1\",\"0\"\n",
-           "0.25 0.5 0.25;\n0.5 -1 0;\n",
-           "3 2\n0.25 0.5 0.25\n0.5 -1 0",
-           "2 3\n0.25 0.5 0.25\n0.5 -1 0",
-           "3 2 4 0 \n1 2 1\n2 -4 0\n",
-           "3x2: 0.25,0.5,0.25  0.5,-1,-",
-           "3x2+1+1:\n0.25 0.5\n0.25 0.5 -1 nan",
-           "[1 2 1; 2 -4 0]/4",
-           "K = [1 2 1\n     2 -4 0] ./ 4;",
-           "K =\n\n    0.2500    0.5000    0.2500\n    0.5000   -1.0000         0\n",
-           "(1/4) * [[1, 2, 1], [2, -4, 0]]",
-           "k = 1/4 * np.array(\n  [[1, 2, 1],\n   [2, -4, 0]])",
-           "array([[ 0.25,  0.5 ,\n         0.25],\n       [ 0.5 , -1.  ,  0.  ]], dtype=float32)",
-           "[[ 0.25  0.5   0.25]\n [ 0.5  -1.    0.  ]]",
-           "[\n [\n  0.25,\n  0.5,\n  0.25\n ],\n [\n  0.5,\n  -1,\n  0\n ]\n]",
-           "/* blur */\nstatic const float k[2][3] = {{1.f/4, .5f, .25f},\n  {.5f, -1, 0},};",
-           "float k[2][3] = {0.25, 0.5, 0.25, 0.5, -1, 0};",
-           "CONV NONORM\n# a mask\n0.25 0.5 0.25\n0.5 -1 0"}) {
+  for (const std::string text :
+       {"0.25 0.5 0.25\n0.5 -1 0\n",
+        "\xEF\xBB\xBF"
+        "0.25,0.5,0.25,\r\n0.5,-1,0,\r\n,,,\r\n",
+        "+.25\t5e-1\t1/4\r0.5f\t\u22121\t0",
+        "# comment\nA 3x2 blur (sigma = 1.5)\n\n0.25, 0.5, 0.25 % one\n0.5, -1, 0 // two",
+        "0,25;0,5;0,25\n0,5;-1;0\n",
+        "sep=;\n0,25;0,5;0,25;\n0,5;-1;0;\n",
+        "0,25\t0,5\t0,25\n0,5\t-1\t0\n",
+        "\"0,25\",\"0,5\",\"0,25\"\n\"0,5\",-1,0\n",
+        "\"V1\",\"V2\",\"V3\"\n\"0.25\",\"0.5\",\"0.25\"\n\"0.5\",\"-1\",\"0\"\n",
+        "0.25 0.5 0.25;\n0.5 -1 0;\n",
+        "3 2\n0.25 0.5 0.25\n0.5 -1 0",
+        "2 3\n0.25 0.5 0.25\n0.5 -1 0",
+        "3 2 4 0 \n1 2 1\n2 -4 0\n",
+        "3x2: 0.25,0.5,0.25  0.5,-1,-",
+        "3x2+1+1:\n0.25 0.5\n0.25 0.5 -1 nan",
+        "[1 2 1; 2 -4 0]/4",
+        "K = [1 2 1\n     2 -4 0] ./ 4;",
+        "K =\n\n    0.2500    0.5000    0.2500\n    0.5000   -1.0000         0\n",
+        "(1/4) * [[1, 2, 1], [2, -4, 0]]",
+        "k = 1/4 * np.array(\n  [[1, 2, 1],\n   [2, -4, 0]])",
+        "array([[ 0.25,  0.5 ,\n         0.25],\n       [ 0.5 , -1.  ,  0.  ]], dtype=float32)",
+        "[[ 0.25  0.5   0.25]\n [ 0.5  -1.    0.  ]]",
+        "[\n [\n  0.25,\n  0.5,\n  0.25\n ],\n [\n  0.5,\n  -1,\n  0\n ]\n]",
+        "/* blur */\nstatic const float k[2][3] = {{1.f/4, .5f, .25f},\n  {.5f, -1, 0},};",
+        "float k[2][3] = {0.25, 0.5, 0.25, 0.5, -1, 0};",
+        "CONV NONORM\n# a mask\n0.25 0.5 0.25\n0.5 -1 0"}) {
     CAPTURE(text);
     const Kernel kernel = from_file(text);
     CHECK(kernel.size() == Window(3, 2));
@@ -61,7 +64,8 @@ TEST_CASE("what a header says") {
   CHECK(from_file("2\n1 2\n3 4") == Kernel{{1, 2}, {3, 4}});
   CHECK(from_file("3 2 4\n1 2 1\n2 4 2").size() == Window(3, 3));
   CHECK(from_file("3 2 4\n1 2 1\n2 4 2", "k.con").size() == Window(3, 2));
-  CHECK(fault_in("3 3 16\n1 2 1\n2 4 2\n1 2 1") == Has{"libvips header of a 3x3 kernel, or the first row of a 3x4"});
+  CHECK(fault_in("3 3 16\n1 2 1\n2 4 2\n1 2 1") ==
+        Has{"libvips header of a 3x3 kernel, or the first row of a 3x4"});
   CHECK(fault_in("3 3 16 0\n1 2 1\n2 4 2", "k.mat") == Has{"line 1: the header"});
 }
 
@@ -91,9 +95,12 @@ TEST_CASE("a malformed kernel file gets its name, the line and the cause") {
   CHECK(fault_in("[[1 2]") == Has{"never closed"});
   CHECK(fault_in("2x2: 1 2 3") == Has{"needs 4 weights"});
   CHECK(fault_in("") == Has{"no weights"});
-  CHECK(fault_in(std::string("\xFF\xFE" "1\0", 4)) == Has{"UTF-16"});
+  CHECK(fault_in(std::string("\xFF\xFE"
+                             "1\0",
+                             4)) == Has{"UTF-16"});
   CHECK(fault_in(std::string(100000, '[')) == Has{"limit of 16"});
-  CHECK(message_of<FileError>([] { return load_kernel("gauss7.txt"); }) == Has{"gauss7.txt: no such kernel file"});
+  CHECK(message_of<FileError>([] { return load_kernel("gauss7.txt"); }) ==
+        Has{"gauss7.txt: no such kernel file"});
   CHECK(message_of([] { return load_kernel("box:x"); }) == Has{"N or WxH"});
 }
 
@@ -104,9 +111,12 @@ TEST_CASE("presets") {
 }
 
 TEST_CASE("a kernel's text reads back the same, under any locale") {
-  if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr) MESSAGE("SKIPPED under a German locale, which is not installed");
+  if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr)
+    MESSAGE("SKIPPED under a German locale, which is not installed");
   for_seeds(0, [](Random& random, const Context&) {
-    const Kernel kernel = random.kernel(random.window(5)).with_scale(random.between(1, 3) / 3.0).with_offset(random.between(-1, 1) * 1e-7);
+    const Kernel kernel = random.kernel(random.window(5))
+                              .with_scale(random.between(1, 3) / 3.0)
+                              .with_offset(random.between(-1, 1) * 1e-7);
     CHECK(parse_kernel(to_string(kernel)) == kernel);
   });
   std::setlocale(LC_ALL, "C");

@@ -8,11 +8,14 @@ namespace {
 double textbook_speckle(const Exact& j, int channel, const Rect& area) {
   Values seen;
   for (std::size_t y = area.y; y < area.y + area.height; ++y) {
-    for (std::size_t x = area.x; x < area.x + area.width; ++x) seen.push_back(j.values[(y * j.shape.width + x) * j.shape.channels + channel]);
+    for (std::size_t x = area.x; x < area.x + area.width; ++x)
+      seen.push_back(j.values[(y * j.shape.width + x) * j.shape.channels + channel]);
   }
   const auto count = static_cast<double>(seen.size());
   const double mean = std::accumulate(seen.begin(), seen.end(), 0.0) / count;
-  return std::accumulate(seen.begin(), seen.end(), 0.0, [&](double sum, double v) { return sum + (v - mean) * (v - mean); }) / count / (mean * mean);
+  return std::accumulate(seen.begin(), seen.end(), 0.0,
+                         [&](double sum, double v) { return sum + (v - mean) * (v - mean); }) /
+         count / (mean * mean);
 }
 
 /// One iteration as Yu and Acton write it.
@@ -22,12 +25,15 @@ void textbook_iteration(Exact& j, int channel, double q, double lambda) {
   const auto height = static_cast<std::int64_t>(j.shape.height);
   const auto at = [&](std::int64_t x, std::int64_t y) { return old.at(x, y, channel, Border::clamp); };
   const auto differences = [&](std::int64_t x, std::int64_t y) {
-    return std::array{at(x, y - 1) - at(x, y), at(x, y + 1) - at(x, y), at(x - 1, y) - at(x, y), at(x + 1, y) - at(x, y)};
+    return std::array{at(x, y - 1) - at(x, y), at(x, y + 1) - at(x, y), at(x - 1, y) - at(x, y),
+                      at(x + 1, y) - at(x, y)};
   };
   const auto coefficient = [&](std::int64_t x, std::int64_t y) {
     const auto d = differences(x, y);
     const double l = (d[0] + d[1] + d[2] + d[3]) / at(x, y);
-    const double q2 = (std::inner_product(d.begin(), d.end(), d.begin(), 0.0) / (2 * at(x, y) * at(x, y)) - l * l / 16) / std::pow(1 + l / 4, 2);
+    const double q2 =
+        (std::inner_product(d.begin(), d.end(), d.begin(), 0.0) / (2 * at(x, y) * at(x, y)) - l * l / 16) /
+        std::pow(1 + l / 4, 2);
     return std::clamp(1 / (1 + (q2 - q) / (q * (1 + q))), 0.0, 1.0);
   };
   for (std::int64_t k = 0; k < width * height && q > 0; ++k) {
@@ -35,7 +41,9 @@ void textbook_iteration(Exact& j, int channel, double q, double lambda) {
     const std::int64_t y = k / width;
     const auto d = differences(x, y);
     j.values[k * j.shape.channels + channel] +=
-        lambda / 4 * (coefficient(x, y) * (d[0] + d[2]) + coefficient(x, std::min(y + 1, height - 1)) * d[1] + coefficient(std::min(x + 1, width - 1), y) * d[3]);
+        lambda / 4 *
+        (coefficient(x, y) * (d[0] + d[2]) + coefficient(x, std::min(y + 1, height - 1)) * d[1] +
+         coefficient(std::min(x + 1, width - 1), y) * d[3]);
   }
 }
 
@@ -45,8 +53,10 @@ Exact textbook_srad(const Image& in, int iterations, const SradOptions& options)
   for (double& value : j.values) value = top > 0 ? std::exp(value / top) : value;
   for (int t = 0; t < iterations; ++t) {
     for (int channel = 0; channel < j.shape.channels; ++channel) {
-      const double q = options.q0 ? std::pow(*options.q0 * std::exp(-options.decay * t), 2)
-                                  : textbook_speckle(j, channel, options.roi.value_or(Rect{0, 0, j.shape.width, j.shape.height}));
+      const double q =
+          options.q0
+              ? std::pow(*options.q0 * std::exp(-options.decay * t), 2)
+              : textbook_speckle(j, channel, options.roi.value_or(Rect{0, 0, j.shape.width, j.shape.height}));
       textbook_iteration(j, channel, q, options.lambda);
     }
   }
@@ -77,8 +87,8 @@ TEST_CASE("random SRAD agrees with the textbook's loop") {
         options.roi = Rect{shape.width / 4, shape.height / 3, (shape.width + 1) / 2, (shape.height + 1) / 2};
       }
       const int iterations = random.between(1, 4);
-      check_close(run_guarded(random, context, Pipeline().srad(iterations, options), in, type), textbook_srad(in, iterations, options),
-                  1e-5 * (type == u16 ? 65535 : 256));
+      check_close(run_guarded(random, context, Pipeline().srad(iterations, options), in, type),
+                  textbook_srad(in, iterations, options), 1e-5 * (type == u16 ? 65535 : 256));
     }
   });
 }
@@ -93,14 +103,17 @@ TEST_CASE("SRAD stays accurate over 100 iterations, and on faint speckle") {
 }
 
 TEST_CASE("one iteration of SRAD on nine pixels") {
-  const Exact expected(image_of({3, 3, 1, f64}, {1.184769, 2.332681, 3.263237, 4.405564, 8.063749, 5.875, 6.75, 7.625, 5.5}));
+  const Exact expected(
+      image_of({3, 3, 1, f64}, {1.184769, 2.332681, 3.263237, 4.405564, 8.063749, 5.875, 6.75, 7.625, 5.5}));
   check_close(run(Pipeline().srad(1), image_of({3, 3, 1, f32}, {1, 2, 3, 4, 9, 6, 7, 8, 5})), expected, 2e-6);
 }
 
 TEST_CASE("SRAD leaves a flat image as it is, with a warning") {
-  for (const Image& flat : {flat_image({9, 7, 1, f32}, 0.3), flat_image({9, 7, 1, f32}, 0), flat_image({9, 7}, 201)}) {
+  for (const Image& flat :
+       {flat_image({9, 7, 1, f32}, 0.3), flat_image({9, 7, 1, f32}, 0), flat_image({9, 7}, 201)}) {
     std::string warning;
-    CHECK(same(run(Pipeline().srad(5), flat, {.warn = [&](const std::string& text) { warning += text; }}), flat));
+    CHECK(same(run(Pipeline().srad(5), flat, {.warn = [&](const std::string& text) { warning += text; }}),
+               flat));
     CHECK(warning == Has{"flat"});
   }
 }
@@ -113,10 +126,12 @@ TEST_CASE("linear SRAD conserves the mean, keeps the range, scales, and is finit
   const Image out = run(pipeline, in);
   const Values before = values_of(in);
   const Values after = values_of(out);
-  CHECK(std::accumulate(after.begin(), after.end(), 0.0) == doctest::Approx(std::accumulate(before.begin(), before.end(), 0.0)).epsilon(1e-6));
+  CHECK(std::accumulate(after.begin(), after.end(), 0.0) ==
+        doctest::Approx(std::accumulate(before.begin(), before.end(), 0.0)).epsilon(1e-6));
   CHECK(std::ranges::min(after) >= 0);
   CHECK(std::ranges::max(after) <= std::ranges::max(before));
-  for (const double factor : {0x1p20, 0x1p-20}) CHECK(same(run(pipeline, scaled(in, factor)), scaled(out, factor)));
+  for (const double factor : {0x1p20, 0x1p-20})
+    CHECK(same(run(pipeline, scaled(in, factor)), scaled(out, factor)));
 }
 
 TEST_CASE("SRAD keeps alpha") {

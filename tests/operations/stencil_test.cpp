@@ -16,7 +16,8 @@ TEST_CASE("random stencils agree with a naive loop") {
       const Border border = random.border(in.shape(), kernel.size(), steps);
       Exact exact(in);
       for (int step = 0; step < steps; ++step) exact = exact.weighted(kernel, border);
-      const Image got = run_guarded(random, context, Pipeline().stencil(kernel, {.steps = steps, .border = border}), in, type);
+      const Image got = run_guarded(random, context,
+                                    Pipeline().stencil(kernel, {.steps = steps, .border = border}), in, type);
       check_close(got, exact, steps * (type == f64 ? 1e-12 : 1e-5) * (type == u16 ? 65535 : 256));
     }
   });
@@ -40,15 +41,18 @@ TEST_CASE("heat between fixed ends settles to a line, in constant memory") {
   const Context context({.device = device().device().id});
   Values rod(17, 0);
   rod.back() = 16;
-  const Image settled = stencil(context, row_of(f32, rod), {{0.25, 0.5, 0.25}}, {.steps = 3000, .border = Border::keep});
-  for (std::size_t x = 0; x < rod.size(); ++x) CHECK(settled.row<float>(0)[x] == doctest::Approx(x).epsilon(1e-4));
+  const Image settled =
+      stencil(context, row_of(f32, rod), {{0.25, 0.5, 0.25}}, {.steps = 3000, .border = Border::keep});
+  for (std::size_t x = 0; x < rod.size(); ++x)
+    CHECK(settled.row<float>(0)[x] == doctest::Approx(x).epsilon(1e-4));
   CHECK(context.statistics().peak_memory < 8192);
 }
 
 TEST_CASE("a stencil's count") {
   const Image in = random_image({5, 4}, 1);
   CHECK(same(stencil(reference(), in, Kernel::box(3), {.steps = 0}), in));
-  CHECK(message_of([] { return Pipeline().stencil(Kernel::box(3), {.steps = -1}); }) == Has{"0 or more steps, not -1"});
+  CHECK(message_of([] { return Pipeline().stencil(Kernel::box(3), {.steps = -1}); }) ==
+        Has{"0 or more steps, not -1"});
 }
 
 }  // namespace clfilter::test

@@ -19,10 +19,19 @@ void add_random_step(Random& random, Pipeline& pipeline, const Shape& in) {
   const Border border = random.border(shape, window, 3 * steps);
   const std::array<std::function<void()>, 6> choices{
       [&] { pipeline.correlate(random.kernel(window).normalized(), {.border = border}); },
-      [&] { pipeline.stencil(random_kernel(window), {.steps = steps, .border = border, .anchor = random.anchor(window)}); },
-      [&] { pipeline.median(window, {border, random.anchor(window)}); },
+      [&] {
+        pipeline.stencil(random_kernel(window),
+                         {.steps = steps, .border = border, .anchor = random.anchor(window)});
+      },
+      [&] {
+        pipeline.median(window, {border, random.anchor(window)});
+      },
       [&] { pipeline.add(random_image(shape, 2)); },
-      [&] { pipeline.srad(3, {.roi = Rect{shape.width / 3, shape.height / 3, (shape.width + 1) / 2, (shape.height + 1) / 2}, .domain = Domain::exp}); },
+      [&] {
+        pipeline.srad(
+            3, {.roi = Rect{shape.width / 3, shape.height / 3, (shape.width + 1) / 2, (shape.height + 1) / 2},
+                .domain = Domain::exp});
+      },
       [&] { pipeline.srad(steps, {.q0 = 0.3, .decay = 0.1, .domain = Domain::exp}); }};
   choices.at(random.between(0, choices.size() - 1))();
 }
@@ -33,7 +42,8 @@ TEST_CASE("random chains give the same bytes in bands") {
   for_seeds(0, [](Random& random, const Context& context) {
     const bool long_row = random.one_in(4);
     const int channels = random.between(1, 4);
-    const Shape shape{long_row ? 12000U : random.between(100, 150), long_row ? 1U : random.between(90, 120), channels, random.type(), channels == 4};
+    const Shape shape{long_row ? 12000U : random.between(100, 150), long_row ? 1U : random.between(90, 120),
+                      channels, random.type(), channels == 4};
     Pipeline pipeline;
     for (int count = random.between(1, 3); count > 0; --count) add_random_step(random, pipeline, shape);
     check_in_bands(context, pipeline, random_image(shape, 1), shape.bytes() / 2 + 8192);
@@ -48,7 +58,8 @@ TEST_CASE("a device gives the same bytes in bands") {
   }
   check_in_bands(device(), Pipeline().srad(4).add(in).correlate(Kernel::box(3)), in, budget);
   check_in_bands(device(), Pipeline().matmul(random_image({150, 300, 1, f32}, 2)), in, budget);
-  check_in_bands(device(), Pipeline().correlate(Kernel::ones({9, 1}), {.border = Border::wrap}), random_image({100'000, 1, 1, f32}, 1), budget);
+  check_in_bands(device(), Pipeline().correlate(Kernel::ones({9, 1}), {.border = Border::wrap}),
+                 random_image({100'000, 1, 1, f32}, 1), budget);
 }
 
 TEST_CASE("a large job overlaps its transfers in bands") {
@@ -67,14 +78,18 @@ TEST_CASE("the largest allocation, or one that fails, leads to smaller bands") {
   Alterations failing{.before_call = [](std::size_t bytes) {
     if (bytes > 30'000) throw OutOfMemory("injected");
   }};
-  for (Alterations* alterations : {&small, &failing}) CHECK(same(pipeline.run(altered_context(*alterations), in), pipeline.run(reference(), in)));
-  CHECK(message_of<OutOfMemory>([&] { return pipeline.run(Context({.device = "reference", .max_memory = 100}), in); }) == Has{"--max-memory"});
+  for (Alterations* alterations : {&small, &failing})
+    CHECK(same(pipeline.run(altered_context(*alterations), in), pipeline.run(reference(), in)));
+  CHECK(message_of<OutOfMemory>([&] {
+          return pipeline.run(Context({.device = "reference", .max_memory = 100}), in);
+        }) == Has{"--max-memory"});
 }
 
 TEST_CASE("long work is split into short launches") {
   Alterations watchdog{.change_info = [](DeviceInfo& info) { info.compute_units = 1; }, .launch_work = 1e5};
-  const Image in = random_image({3000, 600}, 1);
-  CHECK(same(correlate(altered_context(watchdog), in, Kernel::box(3)), correlate(reference(), in, Kernel::box(3))));
+  const Image in = random_image({3000, 1500}, 1);
+  CHECK(same(correlate(altered_context(watchdog), in, Kernel::box(3)),
+             correlate(reference(), in, Kernel::box(3))));
   CHECK(watchdog.launches > 3);
 }
 

@@ -42,9 +42,14 @@ TEST_CASE("a view is filtered as an image of its own") {
 
 TEST_CASE("an output of the wrong shape, or an image of another context, is refused") {
   Image out({4, 4});
-  CHECK(message_of([&] { Pipeline().run_into(device(), random_image({5, 4}, 1), out); }) == Has{"5 x 4 x 1 u8, but the output is 4 x 4"});
-  CHECK(message_of([&] { return Pipeline().run(Context({.device = "reference"}), reference().allocate({4, 4})); }) == Has{"another context"});
-  CHECK(message_of([&] { return Pipeline().run(device(), out, {.schedule = "fast"}); }) == Has{"unknown schedule 'fast'"});
+  CHECK(message_of([&] {
+          Pipeline().run_into(device(), random_image({5, 4}, 1), out);
+        }) == Has{"5 x 4 x 1 u8, but the output is 4 x 4"});
+  CHECK(message_of([&] {
+          return Pipeline().run(Context({.device = "reference"}), reference().allocate({4, 4}));
+        }) == Has{"another context"});
+  CHECK(message_of([&] { return Pipeline().run(device(), out, {.schedule = "fast"}); }) ==
+        Has{"unknown schedule 'fast'"});
 }
 
 TEST_CASE("progress rises to 1, and can cancel") {
@@ -55,13 +60,17 @@ TEST_CASE("progress rises to 1, and can cancel") {
   CHECK(std::ranges::is_sorted(heard));
   CHECK(heard.back() == 1);
   int calls = 0;
-  CHECK_THROWS_AS(srad(device(), in, 1'000'000'000, {}, {.progress = [&](double) { return ++calls < 5; }}), Cancelled);
+  CHECK_THROWS_AS(srad(device(), in, 1'000'000'000, {}, {.progress = [&](double) { return ++calls < 5; }}),
+                  Cancelled);
   CHECK(calls == 5);
 }
 
 TEST_CASE("a report has one upload, each stage, and one download") {
   Report report;
-  Pipeline().median(3).correlate(Kernel::box(3)).run(device(), random_image({30, 20}, 1), {.report = &report});
+  Pipeline()
+      .median(3)
+      .correlate(Kernel::box(3))
+      .run(device(), random_image({30, 20}, 1), {.report = &report});
   std::vector<std::string> names;
   for (const Report::Stage& stage : report.stages) names.push_back(stage.name);
   CHECK(names == std::vector<std::string>{"upload", "median", "correlate", "download"});
@@ -72,7 +81,8 @@ TEST_CASE("weights that make an image clip get one warning") {
   std::vector<std::string> warnings;
   const RunOptions options{.warn = [&](const std::string& text) { warnings.push_back(text); }};
   const Image in = random_image({30, 20}, 1);
-  for (const Kernel& harmless : {Kernel::box(3), Kernel::sobel_x(), Kernel::sharpen()}) correlate(reference(), in, harmless, {}, options);
+  for (const Kernel& harmless : {Kernel::box(3), Kernel::sobel_x(), Kernel::sharpen()})
+    correlate(reference(), in, harmless, {}, options);
   CHECK(warnings.empty());
   correlate(reference(), in, Kernel::ones(3), {}, options);
   REQUIRE(warnings.size() == 1);
@@ -87,13 +97,15 @@ TEST_CASE("threads may share a context and a pipeline, or have a context each") 
     int right = 0;
     for (unsigned round = 0; round < 20; ++round) {
       const Image in = random_image({40 + thread, 30 + round % 3}, round);
-      const Image out = round % 2 == 0 ? pipeline.run(context, in) : context.download(pipeline.run(context, context.upload(in)));
+      const Image out = round % 2 == 0 ? pipeline.run(context, in)
+                                       : context.download(pipeline.run(context, context.upload(in)));
       right += same(out, pipeline.run(reference(), in)) ? 1 : 0;
     }
     return right;
   };
   std::vector<std::future<int>> threads;
-  for (unsigned thread = 0; thread < 6; ++thread) threads.push_back(std::async(std::launch::async, work, thread));
+  for (unsigned thread = 0; thread < 6; ++thread)
+    threads.push_back(std::async(std::launch::async, work, thread));
   for (auto& thread : threads) CHECK(thread.get() == 20);
 }
 

@@ -11,7 +11,10 @@ using detail::Buffer;
 using detail::Program;
 
 struct CountedBuffer final : Buffer {
-  CountedBuffer(std::unique_ptr<Buffer> buffer, Alterations& owner) : inner(std::move(buffer)), alterations(owner) { ++alterations.live_buffers; }
+  CountedBuffer(std::unique_ptr<Buffer> buffer, Alterations& owner)
+      : inner(std::move(buffer)), alterations(owner) {
+    ++alterations.live_buffers;
+  }
   ~CountedBuffer() override { --alterations.live_buffers; }
 
   std::unique_ptr<Buffer> inner;
@@ -22,9 +25,11 @@ Buffer& inner_of(const Buffer& buffer) { return *static_cast<const CountedBuffer
 
 class AlteredQueue final : public detail::Queue {
  public:
-  AlteredQueue(std::unique_ptr<Queue> inner, Alterations& alterations) : inner_(std::move(inner)), alterations_(alterations) {}
+  AlteredQueue(std::unique_ptr<Queue> inner, Alterations& alterations)
+      : inner_(std::move(inner)), alterations_(alterations) {}
 
-  void launch(Program& program, std::size_t groups, std::size_t size, std::span<const Argument> arguments) override {
+  void launch(Program& program, std::size_t groups, std::size_t size,
+              std::span<const Argument> arguments) override {
     std::vector<Argument> unwrapped(arguments.begin(), arguments.end());
     for (Argument& argument : unwrapped) {
       if (argument.buffer != nullptr) argument.buffer = &inner_of(*argument.buffer);
@@ -32,9 +37,15 @@ class AlteredQueue final : public detail::Queue {
     ++alterations_.launches;
     call().launch(program, groups, size, unwrapped);
   }
-  void copy(const Buffer& from, Buffer& to, std::size_t bytes) override { call().copy(inner_of(from), inner_of(to), bytes); }
-  void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) override { call().write(inner_of(to), offset, from); }
-  void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) override { call().read(inner_of(from), offset, to); }
+  void copy(const Buffer& from, Buffer& to, std::size_t bytes) override {
+    call().copy(inner_of(from), inner_of(to), bytes);
+  }
+  void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) override {
+    call().write(inner_of(to), offset, from);
+  }
+  void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) override {
+    call().read(inner_of(from), offset, to);
+  }
   std::byte* staging() override { return call().staging(); }
   void publish(Buffer& wrapped, std::size_t bytes) override { call().publish(inner_of(wrapped), bytes); }
   void finish() override {
@@ -57,7 +68,10 @@ class AlteredQueue final : public detail::Queue {
 class AlteredBackend final : public detail::Backend {
  public:
   explicit AlteredBackend(Alterations& alterations)
-      : inner_(detail::open_device(device().device().id)), alterations_(alterations), info_(inner_->info()), traits_(inner_->traits()) {
+      : inner_(detail::open_device(device().device().id)),
+        alterations_(alterations),
+        info_(inner_->info()),
+        traits_(inner_->traits()) {
     alterations.change_info(info_);
     if (alterations.like_a_gpu) traits_ = {.lean = traits_.lean, .launch_work = traits_.launch_work};
     if (alterations.launch_work != 0) traits_.launch_work = alterations.launch_work;
@@ -65,14 +79,24 @@ class AlteredBackend final : public detail::Backend {
 
   const DeviceInfo& info() const override { return info_; }
   const detail::Traits& traits() const override { return traits_; }
-  std::string compiler() const override { return inner_->compiler() + (info_.driver != inner_->info().driver ? info_.driver : ""); }
-  std::unique_ptr<Program> build(const std::string& source, const std::string& entry) override { return call().build(source, entry); }
-  std::unique_ptr<Program> load(const std::string& binary, const std::string& entry) override { return call().load(binary, entry); }
-  std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return std::make_unique<CountedBuffer>(call(bytes).allocate(bytes), alterations_); }
+  std::string compiler() const override {
+    return inner_->compiler() + (info_.driver != inner_->info().driver ? info_.driver : "");
+  }
+  std::unique_ptr<Program> build(const std::string& source, const std::string& entry) override {
+    return call().build(source, entry);
+  }
+  std::unique_ptr<Program> load(const std::string& binary, const std::string& entry) override {
+    return call().load(binary, entry);
+  }
+  std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
+    return std::make_unique<CountedBuffer>(call(bytes).allocate(bytes), alterations_);
+  }
   std::unique_ptr<Buffer> wrap(void* memory, std::size_t bytes, bool writable) override {
     return std::make_unique<CountedBuffer>(call(bytes).wrap(memory, bytes, writable), alterations_);
   }
-  std::unique_ptr<detail::Queue> make_queue() override { return std::make_unique<AlteredQueue>(call().make_queue(), alterations_); }
+  std::unique_ptr<detail::Queue> make_queue() override {
+    return std::make_unique<AlteredQueue>(call().make_queue(), alterations_);
+  }
 
  private:
   Backend& call(std::size_t bytes = 0) {
@@ -89,7 +113,8 @@ class AlteredBackend final : public detail::Backend {
 }  // namespace
 
 Context altered_context(Alterations& alterations, const ContextOptions& options) {
-  REQUIRE_MESSAGE(device().device().kind != DeviceKind::reference, "this test needs an OpenCL or CUDA device");
+  REQUIRE_MESSAGE(device().device().kind != DeviceKind::reference,
+                  "this test needs an OpenCL or CUDA device");
   return detail::Access::make_context(std::make_unique<AlteredBackend>(alterations), options);
 }
 

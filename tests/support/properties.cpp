@@ -30,12 +30,14 @@ class Guarded {
       : stride_(shape.row_bytes() + (random.one_in(2) ? 0 : random.between(1, 40) * size_of(shape.type))),
         start_(256 + random.between(0, 7) * size_of(shape.type)),
         bytes_(2 * start_ + stride_ * shape.height, canary),
-        view(random.one_in(8) ? View(&bytes_[start_ + stride_ * (shape.height - 1)], shape, -static_cast<std::ptrdiff_t>(stride_))
+        view(random.one_in(8) ? View(&bytes_[start_ + stride_ * (shape.height - 1)], shape,
+                                     -static_cast<std::ptrdiff_t>(stride_))
                               : View(&bytes_[start_], shape, static_cast<std::ptrdiff_t>(stride_))) {}
 
   /// It wipes the pixels.
   bool canaries_are_whole() {
-    for (std::size_t y = 0; y < view.shape().height; ++y) std::fill_n(view.row(y), view.shape().row_bytes(), canary);
+    for (std::size_t y = 0; y < view.shape().height; ++y)
+      std::fill_n(view.row(y), view.shape().row_bytes(), canary);
     return std::ranges::count(bytes_, canary) == std::ssize(bytes_);
   }
 
@@ -59,7 +61,8 @@ Shape Random::shape(SampleType type, int channels) {
 
 Border Random::border(const Shape& shape, Window window, int times) {
   const auto mode = static_cast<Border::Mode>(between(0, 6));
-  const bool has_room = static_cast<int>(shape.width) > times * (window.width - 1) && static_cast<int>(shape.height) > times * (window.height - 1);
+  const bool has_room = static_cast<int>(shape.width) > times * (window.width - 1) &&
+                        static_cast<int>(shape.height) > times * (window.height - 1);
   if (mode == Border::zero || (mode == Border::valid && !has_room)) return Border::constant(between(0, 255));
   return mode;
 }
@@ -74,7 +77,8 @@ Kernel Random::kernel(Window window) {
   Values weights = draw(window.width * window.height);
   const Values row = draw(window.width);
   const Values column = draw(window.height);
-  for (std::size_t k = 0; form == 2 && k < weights.size(); ++k) weights[k] = row[k % window.width] * column[k / window.width];
+  for (std::size_t k = 0; form == 2 && k < weights.size(); ++k)
+    weights[k] = row[k % window.width] * column[k / window.width];
   return Kernel(window, weights).with_anchor(anchor(window));
 }
 
@@ -93,14 +97,16 @@ void for_seeds(int on_device, const std::function<void(Random&, const Context&)>
   }
 }
 
-Image run_guarded(Random& random, const Context& context, const Pipeline& pipeline, const Image& in, SampleType out,
-                  const std::string& schedule) {
+Image run_guarded(Random& random, const Context& context, const Pipeline& pipeline, const Image& in,
+                  SampleType out, const std::string& schedule) {
   Guarded source(random, in.shape());
   Guarded target(random, pipeline.output_shape(in.shape(), out));
-  for (std::size_t y = 0; y < in.shape().height; ++y) std::memcpy(source.view.row(y), in.row(y), in.shape().row_bytes());
+  for (std::size_t y = 0; y < in.shape().height; ++y)
+    std::memcpy(source.view.row(y), in.row(y), in.shape().row_bytes());
   pipeline.run_into(context, source.view, target.view, {.schedule = schedule});
   Image got(target.view);
-  CHECK_MESSAGE(same(got, pipeline.run(reference(), in, {.type = out})), to_string(in.shape()), " ", schedule);
+  CHECK_MESSAGE(same(got, pipeline.run(reference(), in, {.type = out})), to_string(in.shape()), " ",
+                schedule);
   CHECK(same(source.view, in));
   CHECK(source.canaries_are_whole());
   CHECK(target.canaries_are_whole());
@@ -113,7 +119,8 @@ double Exact::at(std::int64_t x, std::int64_t y, int channel, const Border& bord
   return x < 0 || y < 0 ? border.value() : values[(y * shape.width + x) * shape.channels + channel];
 }
 
-Exact Exact::map_windows(Window window, Anchor anchor, const Border& border, const std::function<double(Values&)>& reduce) const {
+Exact Exact::map_windows(Window window, Anchor anchor, const Border& border,
+                         const std::function<double(Values&)>& reduce) const {
   Exact out = *this;
   out.values.clear();
   const auto width = static_cast<std::int64_t>(shape.width);
@@ -123,8 +130,11 @@ Exact Exact::map_windows(Window window, Anchor anchor, const Border& border, con
     const std::int64_t left = k / shape.channels % width - anchor.x;
     const std::int64_t top = k / shape.channels / width - anchor.y;
     const bool whole = left >= 0 && top >= 0 && left + window.width <= width && top + window.height <= height;
-    for (int t = 0; t < std::ssize(seen); ++t) seen[t] = at(left + t % window.width, top + t / window.width, static_cast<int>(k % shape.channels), border);
-    if (whole || border.mode() != Border::valid) out.values.push_back(whole || border.mode() != Border::keep ? reduce(seen) : values[k]);
+    for (int t = 0; t < std::ssize(seen); ++t)
+      seen[t] =
+          at(left + t % window.width, top + t / window.width, static_cast<int>(k % shape.channels), border);
+    if (whole || border.mode() != Border::valid)
+      out.values.push_back(whole || border.mode() != Border::keep ? reduce(seen) : values[k]);
   }
   if (border.mode() == Border::valid) {
     out.shape.width -= window.width - 1;
@@ -135,7 +145,8 @@ Exact Exact::map_windows(Window window, Anchor anchor, const Border& border, con
 
 Exact Exact::weighted(const Kernel& kernel, const Border& border) const {
   return map_windows(kernel.size(), kernel.anchor(), border, [&](const Values& seen) {
-    return kernel.scale() * std::inner_product(seen.begin(), seen.end(), kernel.weights().begin(), 0.0) + kernel.offset();
+    return kernel.scale() * std::inner_product(seen.begin(), seen.end(), kernel.weights().begin(), 0.0) +
+           kernel.offset();
   });
 }
 
@@ -147,8 +158,11 @@ void check_close(const Image& got, const Exact& exact, double tolerance, double 
   const bool whole = type == u8 || type == u16;
   double worst = 0;
   for (std::size_t k = 0; k < values.size(); ++k) {
-    const double wanted = whole ? std::clamp(gain * exact.values[k], 0.0, type == u8 ? 255.0 : 65535.0) : exact.values[k];
-    const double error = std::abs(values[k] - wanted) - (whole ? 0.5 : type == f32 ? std::abs(wanted) * 0x1p-24 : 0);
+    const double wanted =
+        whole ? std::clamp(gain * exact.values[k], 0.0, type == u8 ? 255.0 : 65535.0) : exact.values[k];
+    const double error = std::abs(values[k] - wanted) - (whole         ? 0.5
+                                                         : type == f32 ? std::abs(wanted) * 0x1p-24
+                                                                       : 0);
     if (std::isnan(error) || error > worst) worst = error;
   }
   CHECK(worst <= tolerance * gain);

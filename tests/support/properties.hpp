@@ -25,13 +25,14 @@ class Random {
   std::mt19937 engine_;
 };
 
-/// Calls `job(random, context)` for many seeds on the reference, and for `on_device` of them on the device too,
-/// where each costs a build. CLFILTER_TEST_EFFORT multiplies the latter.
+/// Calls `job(random, context)` for many seeds on the reference, and for `on_device` of them on the device
+/// too, where each costs a build. CLFILTER_TEST_EFFORT multiplies the latter.
 void for_seeds(int on_device, const std::function<void(Random&, const Context&)>& job);
 
-/// Runs from and into views with random strides, among canaries, and checks the bytes against the reference's.
-Image run_guarded(Random& random, const Context& context, const Pipeline& pipeline, const Image& in, SampleType out,
-                  const std::string& schedule = "");
+/// Runs from and into views with random strides, among canaries, and checks the bytes against the
+/// reference's.
+Image run_guarded(Random& random, const Context& context, const Pipeline& pipeline, const Image& in,
+                  SampleType out, const std::string& schedule = "");
 
 /// Samples as doubles.
 struct Exact {
@@ -39,7 +40,8 @@ struct Exact {
 
   double at(std::int64_t x, std::int64_t y, int channel, const Border& border) const;
   /// Takes each window's values, row by row, to one.
-  Exact map_windows(Window window, Anchor anchor, const Border& border, const std::function<double(Values&)>& reduce) const;
+  Exact map_windows(Window window, Anchor anchor, const Border& border,
+                    const std::function<double(Values&)>& reduce) const;
   Exact weighted(const Kernel& kernel, const Border& border) const;
 
   Shape shape;

@@ -7,7 +7,8 @@
 namespace clfilter::test {
 
 const Context& device() {
-  static const Context context({.warn = [](const std::string& message) { MESSAGE("SKIPPED on a device: ", message); }});
+  static const Context context(
+      {.warn = [](const std::string& message) { MESSAGE("SKIPPED on a device: ", message); }});
   return context;
 }
 
@@ -19,7 +20,8 @@ const Context& reference() {
 Image image_of(const Shape& shape, const Values& values) {
   REQUIRE(values.size() == shape.row_samples() * shape.height);
   Image image(shape);
-  for (std::size_t y = 0; y < shape.height; ++y) detail::write_row(image, y, &values[y * shape.row_samples()]);
+  for (std::size_t y = 0; y < shape.height; ++y)
+    detail::write_row(image, y, &values[y * shape.row_samples()]);
   return image;
 }
 
@@ -30,13 +32,16 @@ Values values_of(ConstView image) {
   return values;
 }
 
-bool same(ConstView a, ConstView b) { return a.shape() == b.shape() && apps::compare(Image(a), Image(b)).samples == 0; }
+bool same(ConstView a, ConstView b) {
+  return a.shape() == b.shape() && apps::compare(Image(a), Image(b)).samples == 0;
+}
 
 Image run(const Pipeline& pipeline, ConstView in, const RunOptions& options) {
   Image expected = pipeline.run(reference(), in, {.type = options.type});
   try {
     const apps::Difference difference = apps::compare(pipeline.run(device(), in, options), expected);
-    CHECK_MESSAGE(difference.samples == 0, to_string(in.shape()), " ", options.schedule, ": first at ", difference.x, ",", difference.y);
+    CHECK_MESSAGE(difference.samples == 0, to_string(in.shape()), " ", options.schedule, ": first at ",
+                  difference.x, ",", difference.y);
   } catch (const Unsupported& error) {
     if (device().device().fp64) throw;
     MESSAGE("SKIPPED: ", std::string(error.what()));
@@ -60,6 +65,8 @@ std::filesystem::path Folder::write(const std::string& name, std::string_view co
   return path / name;
 }
 
-std::string contents_of(const std::filesystem::path& path) { return words(std::ifstream(path, std::ios::binary).rdbuf()); }
+std::string contents_of(const std::filesystem::path& path) {
+  return words(std::ifstream(path, std::ios::binary).rdbuf());
+}
 
 }  // namespace clfilter::test

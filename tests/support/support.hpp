@@ -23,14 +23,20 @@ const Context& device();
 const Context& reference();
 
 Image image_of(const Shape& shape, const Values& values);
-inline Image row_of(SampleType type, const Values& values) { return image_of({values.size(), 1, 1, type}, values); }
-inline Image flat_image(const Shape& shape, double value) { return image_of(shape, Values(shape.row_samples() * shape.height, value)); }
+inline Image row_of(SampleType type, const Values& values) {
+  return image_of({values.size(), 1, 1, type}, values);
+}
+inline Image flat_image(const Shape& shape, double value) {
+  return image_of(shape, Values(shape.row_samples() * shape.height, value));
+}
 Values values_of(ConstView image);
 bool same(ConstView a, ConstView b);
 
 /// Runs on the device and on the reference, checks that the bytes are the same, and gives them.
 Image run(const Pipeline& pipeline, ConstView in, const RunOptions& options = {});
-inline Values result(const Pipeline& pipeline, ConstView in, const RunOptions& options = {}) { return values_of(run(pipeline, in, options)); }
+inline Values result(const Pipeline& pipeline, ConstView in, const RunOptions& options = {}) {
+  return values_of(run(pipeline, in, options));
+}
 
 /// What `action` throws, which must be an `Expected`.
 template <class Expected = InvalidArgument, class Action>
@@ -45,8 +51,12 @@ std::string message_of(Action&& action) {
 
 /// For CHECK(message == Has{"part"}).
 struct Has {
-  friend bool operator==(const std::string& text, const Has& has) { return text.find(has.part) != std::string::npos; }
-  friend std::ostream& operator<<(std::ostream& out, const Has& has) { return out << "..." << has.part << "..."; }
+  friend bool operator==(const std::string& text, const Has& has) {
+    return text.find(has.part) != std::string::npos;
+  }
+  friend std::ostream& operator<<(std::ostream& out, const Has& has) {
+    return out << "..." << has.part << "...";
+  }
   std::string part;
 };
 

@@ -50,7 +50,9 @@ def calls(job: Job) -> Iterator[Call]:
     weights = cupy.asarray(job.weights.astype(np.float64 if source.dtype == np.float64 else np.float32))
     weights = weights[..., None] if source.ndim == 3 else weights
     if job.family in ("dense", "sum"):
-        yield Call("CuPy correlate", lambda: ndimage.correlate(source, weights, out, "nearest"), out.get, by_events)
+        yield Call(
+            "CuPy correlate", lambda: ndimage.correlate(source, weights, out, "nearest"), out.get, by_events
+        )
     if job.family == "gaussian":
         between, factor = cupy.empty_like(source), cupy.asarray(job.factor)
 

@@ -75,11 +75,17 @@ def forms(job: Job, source: Any, out: Any) -> dict[str, Callable[[], object]]:
 
     if job.family == "dense":
         turned = cupy.asarray(job.weights[::-1, ::-1].astype(np.float32))
-        return {"FilterBorder": call("FilterBorder32f" if "8u" in layout else "FilterBorder", turned, window, middle)}
+        return {
+            "FilterBorder": call(
+                "FilterBorder32f" if "8u" in layout else "FilterBorder", turned, window, middle
+            )
+        }
     if job.family == "gaussian":
         return {
             "FilterGaussBorder": call("FilterGaussBorder", MASK_SIZES[job.side]),
-            "FilterGaussAdvancedBorder": call("FilterGaussAdvancedBorder", job.side, cupy.asarray(job.factor)),
+            "FilterGaussAdvancedBorder": call(
+                "FilterGaussAdvancedBorder", job.side, cupy.asarray(job.factor)
+            ),
         }
     if job.family == "erode":
         return {

@@ -1,0 +1,11 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind 2 CONFIG REQUIRED)
+
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS module.cpp)
+target_include_directories(_core PRIVATE ..)
+target_link_libraries(_core PRIVATE clfilter::clfilter)
+
+# The module and the command each find a share/clfilter/cl above them.
+install(TARGETS _core LIBRARY DESTINATION clfilter)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/cl" DESTINATION clfilter/share/clfilter)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/cl" DESTINATION "${SKBUILD_DATA_DIR}/share/clfilter")

@@ -1,0 +1,78 @@
+"""Python's values in the forms that _core takes."""
+
+import operator
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _core
+
+Array = NDArray[Any]
+Weights = ArrayLike | os.PathLike[str] | _core.Kernel
+Size = int | str | Sequence[int]
+Sizes = tuple[int, int, int, int]
+
+TYPES = {"u8": np.uint8, "u16": np.uint16, "f32": np.float32, "f64": np.float64}
+
+
+def sample_type(wanted: DTypeLike) -> np.dtype[Any]:
+    """The names are the command's, so that "u8" is uint8, which it is not to NumPy."""
+    dtype = np.dtype(TYPES.get(wanted, wanted) if isinstance(wanted, str) else wanted).newbyteorder("=")
+    if dtype.type not in TYPES.values():
+        raise TypeError(f"samples are uint8, uint16, float32 or float64, not {dtype}; convert with astype()")
+    return dtype
+
+
+def sizes_of(shape: tuple[int, ...], dtype: DTypeLike) -> Sizes:
+    """Height, width, channels and the bytes of a sample."""
+    if not 1 <= len(shape) <= 3 or 0 in shape or (len(shape) == 3 and shape[2] > 4):
+        raise _core.InvalidArgument(f"an array is N, H x W or H x W x C with 1 to 4 channels, not {shape}")
+    height, width, channels = (1, shape[0], 1) if len(shape) == 1 else (*shape, 1)[:3]
+    return height, width, channels, sample_type(dtype).itemsize
+
+
+def shape_of(sizes: Sizes, axes: int) -> tuple[int, ...]:
+    return sizes[1:2] if axes == 1 else sizes[:axes]
+
+
+def as_array(image: ArrayLike) -> Array:
+    return np.asarray(image, np.float64 if isinstance(image, list | tuple) else None)
+
+
+def as_rows(array: Array) -> Array | None:
+    """The array as H x W x C without a copy, if its rows are contiguous."""
+    sizes_of(array.shape, array.dtype)
+    rows = array[None, :, None] if array.ndim == 1 else array[..., None] if array.ndim == 2 else array
+    apart = len(rows) == 1 or abs(rows.strides[0]) >= rows[0].nbytes
+    return (
+        rows if apart and rows[0].flags.c_contiguous and rows.flags.aligned and rows.dtype.isnative else None
+    )
+
+
+def readable_rows(array: Array) -> Array:
+    rows = as_rows(array)
+    return rows if rows is not None else readable_rows(np.array(array, sample_type(array.dtype), order="C"))
+
+
+def kernel_of(weights: Weights) -> _core.Kernel:
+    if isinstance(weights, _core.Kernel):
+        return weights
+    if isinstance(weights, str):
+        return _core.load_kernel(weights)
+    if isinstance(weights, os.PathLike):
+        return _core.read_kernel(weights)
+    rows = np.atleast_2d(weights).astype(np.float64, casting="same_kind")
+    if rows.ndim != 2:
+        raise _core.InvalidArgument(f"weights have one or two axes, not the shape {rows.shape}")
+    return _core.Kernel(rows.shape[1], rows.shape[0], rows.ravel().tolist())
+
+
+def window_of(size: Size) -> tuple[int, int]:
+    """Width and height, from N, "WxH" or, in the order of NumPy's axes, (H, W)."""
+    if isinstance(size, str):
+        return _core.parse_window(size)
+    height, width = map(operator.index, np.broadcast_to(size, 2))
+    return width, height

@@ -1,0 +1,77 @@
+"""Devices, and arrays in their memory."""
+
+import functools
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _core
+from ._arguments import Array, as_array, readable_rows, shape_of
+
+
+def devices() -> list[dict[str, Any]]:
+    """Every usable device, with the keys of `clfilter devices --json`."""
+    return _core.devices()
+
+
+class Context:
+    """An open device with its built programs. Threads may share it.
+
+    `device` is "auto", an id from devices() or part of a name; by default CLFILTER_DEVICE, else "auto".
+    A NumPy array that needs more than `max_memory` bytes on the device runs in bands.
+    """
+
+    def __init__(self, device: str | None = None, *, max_memory: int | None = None) -> None:
+        self._core = _core.Context(device or "", max_memory or 0)
+
+    @property
+    def device(self) -> dict[str, Any]:
+        return self._core.device()
+
+    def __repr__(self) -> str:
+        return f"<clfilter.Context on {self.device['id']}, {self.device['name']}>"
+
+
+@functools.cache
+def _shared_context(device: str) -> Context:
+    return Context(device)
+
+
+def default_context() -> Context:
+    """The context for CLFILTER_DEVICE as it now stands, which is opened once."""
+    return _shared_context(os.environ.get("CLFILTER_DEVICE") or "auto")
+
+
+def context_of(device: Context | str | None) -> Context:
+    return _shared_context(device) if isinstance(device, str) else device or default_context()
+
+
+class DeviceArray:
+    """An array in a device's memory. upload() makes one, and an operation on one gives another."""
+
+    def __init__(self, context: Context, image: _core.DeviceImage, axes: int) -> None:
+        self._image = image
+        self.context = context
+        self.shape = shape_of(image.sizes(), axes)
+        self.dtype: np.dtype[Any] = np.dtype({1: "u1", 2: "u2", 4: "f4", 8: "f8"}[image.sizes()[3]])
+
+    def download(self) -> Array:
+        array = np.empty(self.shape, self.dtype)
+        self.context._core.download(self._image, readable_rows(array))
+        return array
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        if copy is False:
+            raise ValueError("a DeviceArray cannot become a NumPy array without a copy")
+        return np.asarray(self.download(), dtype)
+
+    def __repr__(self) -> str:
+        return f"<clfilter.DeviceArray {self.shape} of {self.dtype} on {self.context.device['id']}>"
+
+
+def upload(image: ArrayLike, device: Context | str | None = None) -> DeviceArray:
+    """Copies an array to a device."""
+    array, context = as_array(image), context_of(device)
+    return DeviceArray(context, context._core.upload(readable_rows(array)), array.ndim)

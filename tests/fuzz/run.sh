@@ -1,0 +1,30 @@
+#!/bin/bash
+# run.sh FOLDER OPTION...: builds the fuzzer in FOLDER, and runs it on each reader with libFuzzer's options,
+# such as -max_total_time=600. What it finds is left in FOLDER.
+set -euo pipefail
+project=$(realpath "$(dirname "$0")/../..")
+mkdir -p "$1"/{kernel,npy,png,exif,pnm}
+cd "$1"
+shift
+
+printf '#include "%s"\n' "$project"/lib/{values,files}/*.cpp "$project/tests/fuzz/readers.cpp" >all.cpp
+clang++ -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+  -I"$project/lib" -I"$project/lib/include" -isystem /usr/include/stb all.cpp -ldeflate -lspng -ljpeg -o fuzzer
+
+cp "$project"/images/*.{txt,con} kernel
+printf 'CONV NORM\n0,25;0,5\r\n"1,5";1/9' >kernel/sheet
+printf '3x1+0+0: 1 - nan * 2 + 1' >kernel/magick
+printf 'float k[1][2] = (1/2) * np.array({1.f, 2}, dtype=float32); // x' >kernel/literal
+printf "\x93NUMPY\1\0\x39\0{'descr': '>i2', 'fortran_order': True, 'shape': (2, 1)}\nabcd" >npy/seed
+cp "$project/images/badge.png" png
+printf 'Exif\0\0MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0\6\0\0' >exif/seed
+printf 'P5 #\n2 1 300\n\0a\0b' >pnm/seed
+
+readers=(kernel npy png exif pnm)
+for reader in "${readers[@]}"; do
+  READER=$reader ./fuzzer -max_len=4096 -timeout=10 -artifact_prefix="$reader-" "$@" "$reader" 2>"$reader.log" &
+done
+status=0
+for _ in "${readers[@]}"; do wait -n || status=1; done
+tail -n "$((status ? 30 : 1))" ./*.log
+exit $status

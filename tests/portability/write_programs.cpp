@@ -1,0 +1,136 @@
+// write-programs DIR [ARCHITECTURE...]
+// Writes the source of every program, in each of its GPU schedules, for compilers whose GPUs are not here.
+// With architectures such as sm_75, it compiles each with NVRTC too.
+
+#include <atomic>
+#include <fstream>
+#include <future>
+#include <iostream>
+#include <map>
+
+#include "common/check_cases.hpp"
+#include "context/engine.hpp"
+#ifdef CLFILTER_HAS_CUDA
+#include "backends/cuda_api.hpp"
+#endif
+
+namespace clfilter::detail {
+namespace {
+
+/// By the last file of each, and the constants that choose its code.
+using Recorded = std::map<std::string, std::string>;
+
+struct NoProgram final : Program {
+  std::size_t max_group() const override { return 1024; }
+  std::string binary() const override { return {}; }
+};
+
+struct IdleQueue final : Queue {
+  void launch(Program&, std::size_t, std::size_t, std::span<const Argument>) override {}
+  void copy(const Buffer&, Buffer&, std::size_t) override {}
+  void write(Buffer&, std::size_t, std::span<const std::byte>) override {}
+  /// SRAD's survey reads this as a range of zeros.
+  void read(const Buffer&, std::size_t, std::span<std::byte> to) override {
+    for (std::size_t k = 0; k < to.size(); ++k) to[k] = k % 8 == 7 ? std::byte{0x80} : std::byte{0};
+  }
+  std::byte* staging() override { return memory.data(); }
+  void publish(Buffer&, std::size_t) override {}
+  void finish() override {}
+  void start_timer() override {}
+  double stop_timer() override { return 0; }
+
+  std::vector<std::byte> memory = std::vector<std::byte>(staging_bytes);
+};
+
+std::string line_after(const std::string& source, std::size_t at) {
+  return at == std::string::npos ? "" : source.substr(at, source.find('\n', at) - at);
+}
+
+/// A GPU that builds nothing and runs nothing.
+class Recorder final : public Backend {
+ public:
+  explicit Recorder(Recorded& recorded) : recorded_(recorded) {}
+
+  const DeviceInfo& info() const override { return info_; }
+  const Traits& traits() const override { return traits_; }
+  std::string compiler() const override { return "none"; }
+  std::unique_ptr<Program> build(const std::string& source, const std::string&) override {
+    std::string key = line_after(source, source.rfind("#line"));
+    for (const char* name : {"COLS", "ROWS", "GROUP_X", "REAL_SIZE", "PHASE"})
+      key += line_after(source, source.find(cat("#define ", name, " ")));
+    if (by_default)
+      key += line_after(source, source.find("#define ORDER")) +
+             line_after(source, source.find("#define LARGEST"));
+    recorded_.emplace(key, source);
+    return std::make_unique<NoProgram>();
+  }
+  std::unique_ptr<Program> load(const std::string&, const std::string&) override {
+    return std::make_unique<NoProgram>();
+  }
+  std::unique_ptr<Buffer> allocate(std::size_t) override { return std::make_unique<Buffer>(); }
+  std::unique_ptr<Buffer> wrap(void*, std::size_t, bool) override { return std::make_unique<Buffer>(); }
+  std::unique_ptr<Queue> make_queue() override { return std::make_unique<IdleQueue>(); }
+
+  bool by_default = true;
+
+ private:
+  Recorded& recorded_;
+  DeviceInfo info_{.kind = DeviceKind::discrete_gpu,
+                   .global_memory = 1U << 30,
+                   .local_memory = 32 << 10,
+                   .max_allocation = 1U << 30,
+                   .max_work_group = 256,
+                   .fp64 = true};
+  Traits traits_{.launch_work = 1e12};
+};
+
+std::vector<std::string> record_programs() {
+  Recorded recorded;
+  auto owned = std::make_unique<Recorder>(recorded);
+  Recorder& recorder = *owned;
+  const Context context = Access::make_context(std::move(owned), {});
+  const std::vector<apps::CheckCase> cases = apps::check_cases();
+  for (const apps::CheckCase& job : cases) job.pipeline.run(context, job.input, {.type = job.out});
+  recorder.by_default = false;
+  for (const std::string& schedule : context.schedules()) {
+    for (const apps::CheckCase& job : cases) {
+      if (job.input.shape().width == 1 && job.out != SampleType::f64)
+        job.pipeline.run(context, job.input, {.type = job.out, .schedule = schedule});
+    }
+  }
+  std::vector<std::string> sources;
+  for (const auto& [key, source] : recorded) sources.push_back(source);
+  return sources;
+}
+
+void compile_for_cuda([[maybe_unused]] const std::vector<std::string>& sources,
+                      const std::string& architecture) {
+#ifdef CLFILTER_HAS_CUDA
+  const Nvrtc nvrtc;
+  for (const std::string& source : sources) nvrtc.compile(source, architecture);
+  std::cout << cat(sources.size(), " programs compile for ", architecture, "\n");
+#else
+  std::cout << cat("SKIPPED: NVRTC for ", architecture, ", because this build has no CUDA toolkit\n");
+#endif
+}
+
+}  // namespace
+}  // namespace clfilter::detail
+
+int main(int argc, char** argv) {
+  using namespace clfilter::detail;
+  try {
+    const std::vector<std::string> words(argv, argv + argc);
+    const std::vector<std::string> sources = record_programs();
+    for (std::size_t k = 0; k < sources.size(); ++k)
+      std::ofstream(cat(words.at(1), "/", k, ".cl")) << sources[k];
+    std::vector<std::future<void>> compilers;
+    for (std::size_t k = 2; k < words.size(); ++k)
+      compilers.push_back(std::async(std::launch::async, compile_for_cuda, sources, words[k]));
+    for (auto& compiler : compilers) compiler.get();
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << "\n";
+    return 1;
+  }
+}

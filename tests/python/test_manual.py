@@ -1,0 +1,48 @@
+"""Runs the blocks marked sh, python or cpp in the README and the manual, each page in a new folder."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).parents[2]
+BUILD = Path(os.environ.get("CLFILTER_BUILD", PROJECT / "build"))
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(sh|python|cpp)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path):
+    shutil.copytree(PROJECT / "images", tmp_path / "images")
+    shutil.copy(PROJECT / "images/card.png", tmp_path / "in.png")
+    shutil.copy(PROJECT / "images/gauss7.txt", tmp_path)
+    # The command is the wheel's. Other tests hold each device to the reference, which needs no builds.
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "CLFILTER_DEVICE": "reference",
+    }
+    for language, code in blocks(page):
+        (tmp_path / f"example.{language}").write_text(code)
+        libraries = f"{BUILD}/lib/libclfilter.a -lOpenCL -ljpeg -ldeflate -lspng"
+        command = {
+            "sh": "bash -e example.sh",
+            "python": "python example.python",
+            "cpp": f"c++ -std=c++20 -I{PROJECT}/lib/include example.cpp {libraries} && ./a.out",
+        }[language]
+        done = subprocess.run(
+            command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, code + done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []

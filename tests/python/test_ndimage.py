@@ -1,0 +1,87 @@
+"""The reference device stands for all here, because each window would be a program to build."""
+
+import inspect
+
+import numpy as np
+import pytest
+import scipy.ndimage
+from clfilter import ndimage
+
+RANDOM = np.random.default_rng(1)
+SIGNAL, GREY, COLOUR = RANDOM.random(23), RANDOM.random((17, 19)), RANDOM.random((11, 13, 6))
+WEIGHTS = RANDOM.random((4, 3))
+CALLS = [
+    ("correlate", GREY, {"weights": WEIGHTS, "origin": (1, -1)}),
+    ("correlate", COLOUR, {"weights": WEIGHTS[..., None]}),
+    ("correlate", COLOUR, {"weights": WEIGHTS, "axes": (0, 1)}),
+    ("convolve", GREY, {"weights": WEIGHTS, "origin": (-2, 1)}),
+    ("convolve", SIGNAL, {"weights": WEIGHTS[:, 0]}),
+    ("correlate1d", COLOUR, {"weights": [1, 2, 3, 4], "axis": 1, "origin": 1}),
+    ("convolve1d", GREY, {"weights": [1, 2, 3, 4], "axis": 0, "origin": -1}),
+    ("gaussian_filter", GREY, {"sigma": 1.5}),
+    ("gaussian_filter", GREY, {"sigma": (1, 2), "order": (1, 2), "truncate": 3}),
+    ("gaussian_filter", COLOUR, {"sigma": (1, 2, 0), "radius": 3}),
+    ("gaussian_filter", SIGNAL, {"sigma": 2, "order": 3}),
+    ("uniform_filter", GREY, {"size": (4, 5), "origin": (-1, 1)}),
+    ("sobel", GREY, {"axis": 0}),
+    ("sobel", GREY, {}),
+    ("sobel", SIGNAL, {}),
+    ("laplace", GREY, {}),
+    ("laplace", COLOUR, {"axes": (0, 1)}),
+    ("median_filter", GREY, {"size": (4, 3), "origin": (1, 0)}),
+    ("median_filter", COLOUR, {"size": (3, 3, 1)}),
+    ("minimum_filter", GREY, {"footprint": np.ones((2, 5))}),
+    ("maximum_filter", SIGNAL, {"size": 4, "origin": -1}),
+]
+
+
+@pytest.fixture(autouse=True)
+def on_the_reference(monkeypatch):
+    monkeypatch.setenv("CLFILTER_DEVICE", "reference")
+
+
+@pytest.mark.parametrize("mode", ["reflect", "mirror", "nearest", "wrap", "constant", "grid-wrap"])
+@pytest.mark.parametrize(("name", "image", "options"), CALLS)
+def test_it_agrees_with_scipy(name, image, options, mode):
+    for cval in (0, 0.7):
+        got, expected = (
+            getattr(module, name)(image, **options, mode=mode, cval=cval)
+            for module in (ndimage, scipy.ndimage)
+        )
+        np.testing.assert_allclose(got, expected, rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ndimage.__all__)
+def test_it_has_scipys_signatures(name):
+    ours, theirs = (
+        inspect.signature(getattr(module, name)).parameters.values() for module in (ndimage, scipy.ndimage)
+    )
+    assert [(p.name, p.default, p.kind) for p in ours] == [(p.name, p.default, p.kind) for p in theirs]
+
+
+def test_a_mode_for_each_axis():
+    modes = ["wrap", "mirror"]
+    assert np.allclose(
+        ndimage.gaussian_filter(GREY, 2, mode=modes), scipy.ndimage.gaussian_filter(GREY, 2, mode=modes)
+    )
+
+
+@pytest.mark.filterwarnings("error")
+def test_integers_keep_their_values_round_and_saturate():
+    row = np.array([3, 200], np.uint8)
+    assert ndimage.correlate1d(row, [1.5]).tolist() == [4, 255]
+    assert ndimage.correlate1d(row, [1.5], output=np.uint16).tolist() == [4, 300]
+    assert ndimage.correlate1d(row.astype(np.int16), [-200]).tolist() == [-600, -32768]
+    assert ndimage.uniform_filter(np.zeros((0, 3))).shape == (0, 3)
+
+
+def test_what_it_cannot_do_is_not_implemented():
+    for call in (
+        lambda: ndimage.gaussian_filter(COLOUR, 1),
+        lambda: ndimage.sobel(COLOUR, 0),
+        lambda: ndimage.median_filter(GREY, footprint=np.eye(3)),
+        lambda: ndimage.uniform_filter(GREY.astype(complex)),
+        lambda: ndimage.uniform_filter(np.ones((2, 2, 2, 2))),
+    ):
+        with pytest.raises(NotImplementedError):
+            call()

@@ -1,0 +1,126 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import tracemalloc
+
+import clfilter
+import numpy as np
+import pytest
+
+BOX = np.ones((3, 3)) / 9
+IMAGE = np.random.default_rng(1).random((40, 50), np.float32)
+
+
+def test_each_operation_gives_the_expected_values():
+    row = np.array([1, 5, 2], np.float32)
+    assert clfilter.correlate(row, [1, 0, 0], border="wrap").tolist() == [2, 1, 5]
+    assert clfilter.convolve(row, "1 0 0", border="wrap").tolist() == [5, 2, 1]
+    assert clfilter.stencil(row, [1, 0, 0], steps=2, border="wrap").tolist() == [5, 2, 1]
+    with_reference = {"device": "reference"}
+    assert clfilter.median(row, "3x1", **with_reference).tolist() == [1, 2, 2]
+    assert clfilter.erode(row, (1, 3), border="valid", **with_reference).tolist() == [1]
+    assert clfilter.dilate(row, 3, type="u8", **with_reference).dtype == np.uint8
+    assert clfilter.add(row, row, weights=(1, 2)).tolist() == [3, 15, 6]
+    assert clfilter.matmul(row, row[:, None]).tolist() == [30]
+    assert clfilter.srad([[1, 2, 3], [4, 9, 6], [7, 8, 5]], 1, lambda_=0.5, **with_reference)[2, 2] == 5.5
+    rgba = np.array([[[255, 0, 0, 255], [255, 0, 0, 255], [0, 255, 0, 0]]], np.uint8)
+    assert clfilter.correlate(rgba, "box:3x1", alpha="auto", **with_reference)[0, 1].tolist() == [
+        255,
+        0,
+        0,
+        170,
+    ]
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        IMAGE[::2, ::3],
+        IMAGE.T,
+        IMAGE[::-1],
+        IMAGE[:, ::-1],
+        IMAGE[3:20, 5:9],
+        IMAGE.astype(">f4"),
+        np.broadcast_to(IMAGE[0], (4, 50)),
+    ],
+)
+def test_any_strides_in_and_out(view):
+    expected = clfilter.correlate(np.ascontiguousarray(view, np.float32), BOX, device="reference")
+    output = np.zeros(view.shape[::-1], np.float32).T
+    assert clfilter.correlate(view, BOX, output=output) is output
+    assert np.array_equal(output, expected)
+    assert np.array_equal(clfilter.correlate(view, BOX), expected)
+
+
+def test_rows_that_are_contiguous_are_not_copied():
+    image, output = np.ones((1000, 1000), np.float32), np.zeros((1000, 1000), np.float32)
+    tracemalloc.start()
+    clfilter.correlate(image[5:, 5:], BOX, output=output[:-5, :-5])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < image.nbytes / 10
+
+
+def test_device_arrays_stay_on_the_device():
+    resident = clfilter.upload(IMAGE)
+    result = clfilter.add(clfilter.correlate(resident, BOX), resident)
+    assert isinstance(result, clfilter.DeviceArray)
+    assert np.array_equal(np.asarray(result), clfilter.Pipeline().correlate(BOX).add(IMAGE).run(IMAGE))
+
+
+def test_the_default_context_follows_the_environment(monkeypatch):
+    monkeypatch.setenv("CLFILTER_DEVICE", "reference")
+    assert clfilter.default_context().device == clfilter.devices()[-1]
+
+
+def test_errors_are_ordinary_exceptions():
+    with pytest.raises(ValueError, match="symmetric"):
+        clfilter.correlate(IMAGE, BOX, border="reflect")
+    with pytest.raises(TypeError, match="astype"):
+        clfilter.correlate(IMAGE.astype(np.int32), BOX)
+    with pytest.raises(ValueError, match="output is"):
+        clfilter.correlate(IMAGE, BOX, output=IMAGE.T)
+    with pytest.raises(OSError, match="no such kernel file"):
+        clfilter.correlate(IMAGE, "missing.txt")
+    with pytest.raises(RuntimeError, match="no device matches"):
+        clfilter.Context("abacus")
+    with pytest.raises(MemoryError):
+        clfilter.correlate(IMAGE, BOX, device=clfilter.Context("reference", max_memory=10))
+    with pytest.raises(clfilter.Cancelled):
+        clfilter.stencil(IMAGE, BOX, steps=10**9, progress=lambda done: False)
+    with pytest.warns(RuntimeWarning, match="flat"):
+        clfilter.srad(np.ones((3, 3)), 1, device="reference")
+
+
+def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_work():
+    def interrupt():
+        time.sleep(0.5)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=interrupt).start()
+    with pytest.raises(KeyboardInterrupt):
+        clfilter.stencil(IMAGE, BOX, steps=10**9)
+    signal.signal(signal.SIGINT, previous)
+
+
+def test_use_after_fork_works_or_says_why_not():
+    script = """
+import multiprocessing, clfilter, numpy as np
+def work(device):
+    try:
+        return clfilter.add(np.ones(1, np.float32), np.ones(1, np.float32), device=device)[0]
+    except clfilter.DeviceError as error:
+        return str(error)
+def in_a_child(*devices):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        return pool.map(work, devices)
+assert in_a_child(None) == [2]
+assert work(None) == 2
+inherited, fresh, reference = in_a_child(None, "opencl", "reference")
+assert "fork" in inherited and "fork" in fresh and reference == 2
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=100).returncode == 0
