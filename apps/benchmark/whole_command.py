@@ -21,7 +21,8 @@ import sys, cv2, numpy
 from concurrent.futures import ThreadPoolExecutor
 taps = numpy.array({BINOMIAL}, numpy.float32) / 64
 def blur(name):
-    cv2.imwrite("out/" + name, cv2.sepFilter2D(cv2.imread(name), -1, taps, taps, borderType=cv2.BORDER_REPLICATE))
+    soft = cv2.sepFilter2D(cv2.imread(name), -1, taps, taps, borderType=cv2.BORDER_REPLICATE)
+    cv2.imwrite("out/" + name, soft)
 list(ThreadPoolExecutor(THREADS).map(blur, sys.argv[1:]))
 """
 

@@ -5,9 +5,6 @@
 namespace clfilter::detail {
 namespace {
 
-/// Every block's width divides this, and rows of so many samples are aligned.
-constexpr Index apron_unit = 16;
-
 Index up_to(Index n, Index unit) { return (n + unit - 1) / unit * unit; }
 
 /// One axis of the bordered image with its middle cut out.
@@ -43,24 +40,25 @@ Apron::Apron(Session& session, SampleType real, const Footprint& footprint, cons
              const Plane& in, const Shape& out)
     : input_(real) {
   const auto size = static_cast<Index>(size_of(in.shape.type));
+  // Chosen even where there is nothing to fill, so that another size of image builds nothing.
+  const Choice filler = choose_filler(session, real, in.shape);
+  const auto block = static_cast<Index>(filler.schedule.block());
+  // All are powers of two, so that rows of whole units suit both programs and are aligned.
+  const Index unit = std::max({block, static_cast<Index>(schedule.block()), 16 / size});
   const Margins margins(footprint, in.shape.channels, schedule.pack(size));
   const int above = footprint.anchor.y;
   const int below = footprint.window.height - 1 - above;
   const Cut sides(static_cast<Index>(in.shape.row_samples()), static_cast<Index>(out.row_samples()),
-                  margins.left, margins.right, apron_unit, apron_unit);
+                  margins.left, margins.right, unit, unit);
   const Cut caps(static_cast<Index>(in.shape.height), static_cast<Index>(out.height), above, below,
                  schedule.rows, 1);
   const Index sides_samples =
       sides.size * (up_to(static_cast<Index>(out.height), schedule.rows) + above + below);
-  const Index caps_length = sides.inner_end > sides.inner_begin
-                                ? up_to(sides.inner_end + margins.left + margins.right, apron_unit)
-                                : 0;
+  const Index caps_length =
+      sides.inner_end > sides.inner_begin ? up_to(sides.inner_end + margins.left + margins.right, unit) : 0;
   const Index samples = sides_samples + caps_length * caps.size;
 
-  // Chosen even where there is nothing to fill, so that another size of image builds nothing.
-  const Choice filler = choose_filler(session, real, in.shape);
   if (samples > 0) {
-    const auto block = static_cast<Index>(filler.schedule.block());
     if (samples / block > INT32_MAX) throw OutOfMemory("the image's edges are too long for one launch");
     buffer_ = session.allocate(samples * size);
     Arguments arguments =

@@ -12,7 +12,7 @@ namespace clfilter::detail {
 namespace {
 
 /// A band of this size stays in a CPU's cache, and on a GPU hides its transfers behind those of others.
-constexpr std::size_t comfortable_bytes = std::size_t{9} << 20;
+constexpr std::size_t comfortable_bytes = std::size_t{8} << 20;
 constexpr std::size_t most_threads = 12;
 
 /// One attempt at a run, within `budget` bytes of device memory.

@@ -30,7 +30,7 @@ for k in 1 2 3 4 5 6; do cmp $k.png new.png; done
 CLFILTER_CACHE_DIR=cache prints "0 programs built" clfilter card.png 1.png --kernel gauss7.txt --time
 
 # A file past a limit is refused under a cap on processor time and on memory.
-if [ -n "${ASAN_OPTIONS:-}" ]; then
+if ldd "$(command -v clfilter)" | grep -q libasan; then
   echo "SKIPPED: the cap on memory, which AddressSanitizer's reservations exceed"
   exit
 fi

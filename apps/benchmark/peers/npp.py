@@ -12,7 +12,7 @@ import numpy as np
 from calls import Job
 
 REPLICATE = 2
-MASK_SIZES = {7: 400, 15: 700}
+MASK_SIZES = {7: 400, 15: 800}
 
 
 class Pair(ctypes.Structure):

@@ -131,7 +131,7 @@ class Pipeline:
         )
 
     @overload
-    def run(  # type: ignore[overload-overlap]
+    def run(
         self,
         image: DeviceArray,
         *,
