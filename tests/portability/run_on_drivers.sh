@@ -16,8 +16,8 @@ OCL_ICD_VENDORS=$intel clfilter check --device opencl:0 || status=1
 for only in correlate/separable/u8/2x7x3/wrap correlate/{large/f32,long/f32}/2x7x1/symmetric correlate/alpha/u8/2x7x4/keep \
   stencil/heat/f32/53x47x1/reflect101 srad/region/f32/53 median/{3x3/u8/53x47x3,large/u8/2x7x1}/clamp \
   erode/5x4/u16/53x47x2/valid add/weighted/f64/53 matmul/133/f32/53; do
-  OCLGRIND_DATA_RACES=1 OCLGRIND_UNINITIALIZED=1 OCLGRIND_CHECK_API=1 OCLGRIND_LOG=oclgrind.log CLFILTER_CACHE_DIR=cache \
-    OCL_ICD_VENDORS=$(dpkg -L liboclgrind-21.10 | grep 'rt-icd.so$') clfilter check --device oclgrind --only "$only" >oclgrind.txt || status=1
+  CLFILTER_CACHE_DIR=cache oclgrind --data-races --uninitialized --check-api --log oclgrind.log \
+    clfilter check --device oclgrind --only "$only" >oclgrind.txt || status=1
   echo "Oclgrind, $only: $(tail -n 1 oclgrind.txt)"
   if [ -s oclgrind.log ]; then head -n 20 oclgrind.log && status=1; fi
 done
