@@ -2,8 +2,8 @@
 #include <iostream>
 
 #include "benchmark/measure.hpp"
+#include "benchmark/tables.hpp"
 #include "common/arguments.hpp"
-#include "common/table.hpp"
 
 namespace clfilter::apps {
 namespace {
@@ -13,34 +13,6 @@ const char* const benchmark_usage =
 Each program is checked against the reference on a small image, and each timed output against the naive schedule's.
 
 Usage: clfilter-benchmark [OPTIONS])";
-
-Table table_of(const Json& results, const Json& device) {
-  Table table{{"case", "schedule", "ms", "copy", "x copy", "naive", "reference", "with transfers"}};
-  for (const Json& result : results) {
-    if (result["device"] != device["id"]) continue;
-    const double time = result["ms"];
-    const double copy = result["copy_ms"];
-    table.push_back(
-        {result["case"], result["schedule"], fixed(time, 3), fixed(copy, 3), fixed(time / copy, 2)});
-    if (!result.contains("naive_ms")) continue;
-    table.back().insert(table.back().end(), {fixed(result["naive_ms"], 2), fixed(result["reference_ms"], 0),
-                                             fixed(result["host_ms"], 1)});
-  }
-  return table;
-}
-
-Table side_by_side(const Json& report) {
-  Table table{{"case"}};
-  for (const Json& device : report["devices"]) table[0].push_back(device["id"]);
-  for (const Json& result : report["results"]) {
-    auto row = std::ranges::find_if(table, [&](const auto& cells) { return cells[0] == result["case"]; });
-    if (row == table.end()) row = table.insert(row, std::vector<std::string>(table[0].size(), "skipped"));
-    row->front() = result["case"];
-    row->at(std::ranges::find(table[0], result["device"].get<std::string>()) - table[0].begin()) =
-        fixed(result["ms"], 3);
-  }
-  return table;
-}
 
 void run_device(const Arguments& arguments, const std::string& name, Json& report) {
   const Context context({.device = name});
@@ -73,7 +45,9 @@ void run_device(const Arguments& arguments, const std::string& name, Json& repor
   }
   std::cout << device.id << "  " << device.name << " (" << device.platform << ", " << device.driver << "), "
             << side << " x " << side << "\n"
-            << to_text(table_of(report["results"], report["devices"].back())) << std::endl;
+            << to_text((arguments.has("--sweep") ? sweep_table : device_table)(report["results"],
+                                                                               report["devices"].back()))
+            << std::endl;
 }
 
 void run_benchmark(std::span<const std::string> line) {
