@@ -19,13 +19,20 @@ FUNCTION void stage_quad(__local real* to, const __global uchar* from) {
 // The whole group fills TILE_ROWS rows of a tile from sample (left, top) on. The caller sets the barriers.
 FUNCTION void stage_tile(__local real* tile, const Source* in, long left, int top, int item) {
   const int across = TILE_PITCH / QUAD;
-  if (left >= 0 && left + TILE_PITCH <= in->length && top >= 0 && top + TILE_ROWS <= in->height) {
+  const bool inside =
+      left >= 0 && left + TILE_PITCH <= in->length && top >= 0 && top + TILE_ROWS <= in->height;
+  // A large window is bound by the instructions that it issues, and offsets of 32 bits take fewer.
+  if (inside && (TILE_ROWS == 1 || in->pitch < 0x7fffffff / TILE_ROWS)) {
     const __global uchar* corner = in->data + top * in->pitch + left * IN_SIZE;
-    UNROLL_BY(8)
-    for (int round = 0; round < (across * TILE_ROWS + GROUP - 1) / GROUP; round++) {
+    const uint gap = (uint)in->pitch - TILE_PITCH * IN_SIZE;
+    const int quads = across * TILE_ROWS;
+    UNROLL_BY(16)
+    for (int round = 0; round < (quads + GROUP - 1) / GROUP; round++) {
       const uint k = round * GROUP + item;
-      if (k < across * TILE_ROWS)
-        stage_quad(tile + k * QUAD, corner + k / across * in->pitch + k % across * (QUAD * IN_SIZE));
+      if (round < quads / GROUP || k < quads) {
+        stage_quad(tile + round * (GROUP * QUAD) + item * QUAD,
+                   corner + (k / across * gap + k * (QUAD * IN_SIZE)));
+      }
     }
     return;
   }
