@@ -60,6 +60,7 @@ std::vector<BenchmarkCase> main_cases(std::size_t side) {
                  [](const DeviceImage& other) { return Pipeline().matmul(other); }},
                 box,
                 forced(box, "-local", "tile-4x4-32x4"),
+                forced(box, "-registers", "walk-4x4-64x4"),
                 forced(signal, "-local", "tile-4x4-32x4")});
   return cases;
 }

@@ -10,8 +10,10 @@ namespace clfilter::detail {
 
 // cuda.h renames many functions by macro, and the names that are looked up must be the renamed ones.
 #define CLFILTER_NAME_OF(function) #function
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member of that name.
 #define CLFILTER_IMPORT(function) \
   decltype(&::function) function = reinterpret_cast<decltype(&::function)>(find(CLFILTER_NAME_OF(function)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// A shared library that stays loaded: drivers do not survive being unloaded.
 class SharedLibrary {

@@ -91,6 +91,7 @@ std::vector<Candidate> find_opencl_devices() {
       try {
         if (!usable(device)) continue;
         const DeviceInfo info = describe(device, cat("opencl:", found.size()));
+        // NOLINTNEXTLINE(bugprone-exception-escape): moving a cl::Device calls no driver.
         found.push_back({info, [device, info] { return open_opencl(device, info); }});
       } catch (const cl::Error&) {
         continue;

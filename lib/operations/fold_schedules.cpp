@@ -112,6 +112,7 @@ std::vector<std::string_view> roomy_schedules(const Fold& fold, const Shape& in)
   if (side <= 3 && in.channels == 1) return {"walk-4x2-64x2"};
   if (fold.order == Fold::Order::separable) {
     if (bytes) return {"walk-8x128-64x1", "walk-4x64-128x1"};
+    if (side <= 5 && in.channels == 1 && in.type == SampleType::f32) return {"tile-4x4-32x4"};
     return {side <= 9 && in.channels == 1        ? "walk-4x4-64x4"
             : side <= 15 && !is_integer(in.type) ? "walk-4x8-32x4"
                                                  : "walk-4x64-128x1"};

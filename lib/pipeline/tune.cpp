@@ -63,11 +63,11 @@ Image noise(const Shape& shape) {
 /// Races schedules against the best so far on one trial.
 class Race {
  public:
-  Race(const Context& context, const Trial& trial, const DeviceImage& in, const DeviceImage& out)
+  Race(const Context& context, const Trial& trial, const DeviceImage& in, DeviceImage out)
       : context_(context),
         trial_(trial),
         in_(in),
-        out_(out),
+        out_(std::move(out)),
         small_(noise(with_size(in.shape(), 131, 131))),
         expected_(small_.shape()) {
     const Context reference({.device = "reference"});

@@ -48,7 +48,7 @@ TEST_CASE("tuning is saved, used, and ignored with one warning when it is damage
   CHECK(schedule_in(open()) == tuned[0].built_in);
   CHECK(warnings.size() == 1);
   CHECK(message_of<FileError>([&] { return tune(open()); }) == Has{"newer"});
-  cache.write(name, "{\"version\": 1, \"dev");
+  cache.write(name, R"({"version": 1, "dev)");
   CHECK(schedule_in(open()) == tuned[0].built_in);
   REQUIRE(warnings.size() == 1);
   CHECK(warnings[0] == Has{"damaged"});

@@ -24,8 +24,7 @@ Values scaled_weights(const Kernel& kernel) {
 TEST_CASE("one kernel in every form that people save it in") {
   for (const std::string text :
        {"0.25 0.5 0.25\n0.5 -1 0\n",
-        "\xEF\xBB\xBF"
-        "0.25,0.5,0.25,\r\n0.5,-1,0,\r\n,,,\r\n",
+        "\uFEFF0.25,0.5,0.25,\r\n0.5,-1,0,\r\n,,,\r\n",
         "+.25\t5e-1\t1/4\r0.5f\t\u22121\t0",
         "# comment\nA 3x2 blur (sigma = 1.5)\n\n0.25, 0.5, 0.25 % one\n0.5, -1, 0 // two",
         "0,25;0,5;0,25\n0,5;-1;0\n",

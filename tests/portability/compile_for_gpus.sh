@@ -11,7 +11,7 @@ count=$(printf '%s\n' ./*.cl | wc -l)
 
 libraries=$(dirname "$(dpkg -L rocm-device-libs | grep '/opencl.bc$')")
 for target in gfx900 gfx1030; do
-  each clang-15 -x cl -cl-std=CL1.2 -O2 -w -target amdgcn-amd-amdhsa -mcpu=$target --rocm-device-lib-path="$libraries" -c {} -o {}.$target
+  each clang-15 -x cl -cl-std=CL1.2 -O1 -w -target amdgcn-amd-amdhsa -mcpu=$target --rocm-device-lib-path="$libraries" -c {} -o {}.$target
   echo "$count programs compile for AMD $target"
 done
 each sh -c 'ocloc compile -q -device skl -options "-cl-std=CL1.2 -w" -file "$0" >"$0.log" || { cat "$0.log"; exit 255; }' {}

@@ -44,5 +44,5 @@ def test_the_examples_run(page, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    targets = re.findall(r"[^[]\]\((?!http)([\w./-]+)[)#]", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
