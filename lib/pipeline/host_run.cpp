@@ -13,7 +13,7 @@ namespace {
 
 /// A band of this size stays in a CPU's cache, and on a GPU hides its transfers behind those of others.
 constexpr std::size_t comfortable_bytes = std::size_t{8} << 20;
-constexpr std::size_t most_threads = 16;
+constexpr std::size_t most_threads = 12;
 
 /// One attempt at a run, within `budget` bytes of device memory.
 class HostRun {

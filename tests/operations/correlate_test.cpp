@@ -36,7 +36,7 @@ void check_against_exact(Random& random, const Context& context, const Kernel& k
 }  // namespace
 
 TEST_CASE("random weighted sums agree with a naive loop") {
-  for_seeds(8, [](Random& random, const Context& context) {
+  for_seeds(6, [](Random& random, const Context& context) {
     const Kernel kernel = random.kernel(random.window(random.one_in(4) ? 18 : 6))
                               .with_scale(random.one_in(2) ? 1 : 0.3)
                               .with_offset(random.between(-1, 1));

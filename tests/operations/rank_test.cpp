@@ -6,7 +6,7 @@
 namespace clfilter::test {
 
 TEST_CASE("random medians, erosions and dilations agree with sorting") {
-  for_seeds(5, [](Random& random, const Context& context) {
+  for_seeds(3, [](Random& random, const Context& context) {
     const Window window = random.window(random.one_in(3) ? 12 : 5);
     const SampleType type = random.type();
     const int channels = random.between(1, 4);

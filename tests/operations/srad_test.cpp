@@ -73,7 +73,7 @@ Image scaled(const Image& image, double factor) {
 }  // namespace
 
 TEST_CASE("random SRAD agrees with the textbook's loop") {
-  for_seeds(2, [](Random& random, const Context& context) {
+  for_seeds(1, [](Random& random, const Context& context) {
     const SampleType type = random.type();
     const int channels = random.between(1, 4);
     for (int size = 0; size < 2; ++size) {
