@@ -99,27 +99,36 @@ class FoldVariants {
   const Plane& out_;
 };
 
-/// As measured on an NVIDIA H100. Bytes cost two instructions to convert, which wide and long blocks share
-/// out.
-std::vector<std::string_view> roomy_schedules(const Fold& fold, const Shape& in) {
-  const auto [width, height] = fold.footprint.window;
-  const bool bytes = in.type == SampleType::u8;
+using Names = std::vector<std::string_view>;
+
+/// For a dense window that is too large for registers.
+Names roomy_tiles(const Fold& fold, const Shape& in) {
+  if ((fold.footprint.window.width - 1) * in.channels > 160) return {"tile-12x1-16x16"};
+  return {"tile-28x1-8x16", "tile-12x1-16x16"};
+}
+
+/// Bytes cost two instructions to convert, which wide and long blocks share out.
+Names roomy_for_bytes(const Fold& fold, const Shape& in) {
   const int side = fold.side();
-  if (height == 1) return {bytes ? "walk-16x64-32x1" : "walk-4x1-128x1"};
-  if (width == 1) return {bytes && side <= 15 ? "walk-4x8-32x4" : "tile-4x8-16x8"};
-  if (bytes && side <= 3) return {"walk-8x8-32x4"};
-  if (bytes && side <= 7) return {"walk-16x64-32x1"};
-  if (side <= 3 && in.channels == 1) return {"walk-4x2-64x2"};
-  if (fold.order == Fold::Order::separable) {
-    if (bytes) return {"walk-8x128-64x1", "walk-4x64-128x1"};
-    if (side <= 5 && in.channels == 1 && in.type == SampleType::f32) return {"tile-4x4-32x4"};
-    return {side <= 9 && in.channels == 1        ? "walk-4x4-64x4"
-            : side <= 15 && !is_integer(in.type) ? "walk-4x8-32x4"
-                                                 : "walk-4x64-128x1"};
-  }
-  if (bytes && side <= 11) return {"walk-8x128-64x1"};
-  if (!bytes && side <= (in.channels == 1 ? 15 : 9)) return {"walk-4x4-64x4"};
-  return {(width - 1) * in.channels > 160 ? "tile-12x1-16x16" : "tile-28x1-8x16", "tile-12x1-16x16"};
+  if (fold.footprint.window.height == 1) return {"walk-16x64-32x1"};
+  if (fold.footprint.window.width == 1) return {side <= 15 ? "walk-4x8-32x4" : "tile-4x8-16x8"};
+  if (side <= 7) return {side <= 3 ? "walk-8x8-32x4" : "walk-16x64-32x1"};
+  if (side <= 11 || fold.order == Fold::Order::separable) return {"walk-8x128-64x1", "walk-4x64-128x1"};
+  return roomy_tiles(fold, in);
+}
+
+/// As measured on an NVIDIA H100.
+Names roomy_schedules(const Fold& fold, const Shape& in) {
+  if (in.type == SampleType::u8) return roomy_for_bytes(fold, in);
+  const int side = fold.side();
+  const bool grey = in.channels == 1;
+  if (fold.footprint.window.height == 1) return {"walk-4x1-128x1"};
+  if (fold.footprint.window.width == 1) return {"tile-4x8-16x8"};
+  if (grey && side <= 3) return {"walk-4x2-64x2"};
+  if (fold.order != Fold::Order::separable)
+    return side <= (grey ? 15 : 9) ? Names{"walk-4x4-64x4"} : roomy_tiles(fold, in);
+  if (grey && side <= 9) return {side <= 5 && in.type == SampleType::f32 ? "tile-4x4-32x4" : "walk-4x4-64x4"};
+  return {side <= 15 && !is_integer(in.type) ? "walk-4x8-32x4" : "walk-4x64-128x1"};
 }
 
 }  // namespace

@@ -9,7 +9,9 @@ TEST_CASE("every schedule gives the reference's bytes") {
   const Image rgb = random_image({301, 70, 3}, 1);
   const Kernel binomial{{1, 4, 6, 4, 1}, {2, 8, 12, 8, 2}, {1, 4, 6, 4, 1}};
   const std::vector<std::pair<Pipeline, const Image*>> jobs{
-      {Pipeline().correlate(binomial, {.border = Border::reflect101, .normalize = true, .scale = 1.1, .offset = -3}), &rgb},
+      {Pipeline().correlate(binomial,
+                            {.border = Border::reflect101, .normalize = true, .scale = 1.1, .offset = -3}),
+       &rgb},
       {Pipeline().matmul(random_image({133, 301, 1, f32}, 2)), &floats},
       {Pipeline().srad(2), &floats},
       {Pipeline().median(3, {Border::wrap}), &rgb},
