@@ -78,7 +78,7 @@ std::vector<Family> families() {
           {"matmul/133", matmul, {layout(f32, 1), layout(f64, 1)}, false}};
 }
 
-void add_cases(std::vector<CheckCase>& cases, const Family& family, Shape shape, bool every_schedule) {
+void add_cases(std::vector<CheckCase>& cases, const Family& family, Shape shape, bool first_layout) {
   constexpr std::array<std::pair<int, int>, 4> sizes{{{1, 1}, {2, 7}, {53, 47}, {277, 19}}};
   for (const auto& [width, height] : sizes) {
     shape.width = width;
@@ -88,15 +88,16 @@ void add_cases(std::vector<CheckCase>& cases, const Family& family, Shape shape,
       input.row<float>(3)[50] = NAN;
       input.row<float>(40)[2] = INFINITY;
     }
-    for (const std::string border :
-         {"clamp", "symmetric", "reflect101", "wrap", "constant:7", "valid", "keep"}) {
-      if ((!family.has_borders && border != "clamp") ||
-          (border == "valid" && width != (family.name == "correlate/long" ? 277 : 53)))
-        continue;
+    std::vector<std::string> borders{"clamp", "symmetric", "reflect101", "wrap", "constant:7", "keep"};
+    // It is the one border that takes a program of its own.
+    if (first_layout && width == (family.name == "correlate/long" ? 277 : 53)) borders.emplace_back("valid");
+    if (!family.has_borders) borders.resize(1);
+    for (const std::string& border : borders) {
       const std::string name = words(family.name, "/", to_string(shape.type), "/", width, "x", height, "x",
                                      shape.channels, family.has_borders ? "/" + border : "");
       cases.push_back({name, input, family.build(Border::parse(border), shape),
-                       family.out.value_or(shape.type), every_schedule});
+                       family.out.value_or(shape.type),
+                       family.every_schedule && first_layout && border != "valid"});
     }
   }
 }
@@ -107,7 +108,7 @@ std::vector<CheckCase> check_cases() {
   std::vector<CheckCase> cases;
   for (const Family& family : families()) {
     for (const Shape& shape : family.layouts)
-      add_cases(cases, family, shape, family.every_schedule && &shape == family.layouts.data());
+      add_cases(cases, family, shape, &shape == family.layouts.data());
   }
   return cases;
 }
