@@ -63,6 +63,10 @@ bool Session::uses_vectors() const {
          (forced_.empty() || forced_ == built_in || Schedule::named(forced_, traits(), 4).lanes > 1);
 }
 
+bool Session::is_forced_to(Method method) const {
+  return !forced_.empty() && forced_ != built_in && Schedule::named(forced_, traits(), 4).method == method;
+}
+
 Plane Session::allocate(const Shape& shape) {
   const std::size_t pitch = padded_pitch(shape);
   return {.buffer = allocate(pitch * shape.height), .shape = shape, .pitch = pitch, .padded = true};

@@ -88,6 +88,7 @@ class Session {
   bool on_reference() const { return device().kind == DeviceKind::reference; }
   /// Whether work-items will use vectors, and so can take any host memory as it is.
   bool uses_vectors() const;
+  bool is_forced_to(Method method) const;
   /// The bytes of local memory that a program may declare. Some drivers take a few for themselves.
   std::size_t local_memory() const {
     return std::clamp<std::size_t>(device().local_memory, 64, 48 << 10) - 64;

@@ -43,7 +43,7 @@ class FoldVariants {
 
   std::optional<Variant> direct(const Schedule& schedule) const {
     // It folds every row of a separable window afresh, so that two passes soon do better.
-    if (separable() && fold_.footprint.area() > 49) return {};
+    if (separable() && fold_.footprint.area() > 49 && !session_.is_forced_to(Method::direct)) return {};
     return variant(schedule, margins(1), false, {"fold_direct.cl"});
   }
 

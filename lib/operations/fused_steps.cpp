@@ -46,7 +46,8 @@ std::optional<Choice> choose_fused(Session& session, const Fold& fold, const Pla
   };
   // A larger window is bound by its arithmetic, and gains nothing.
   if (fold.footprint.area() > 25 || fold.footprint.border.mode() == Border::valid ||
-      in.shape.type != fold.real || !in.aligned() || session.on_reference() || session.uses_vectors()) {
+      in.shape.type != fold.real || !in.aligned() || session.on_reference() || session.uses_vectors() ||
+      session.is_forced_to(Method::direct)) {
     return {};
   }
   return session.try_choose({cat("steps-", fold_task_name(fold, fold.real)),
