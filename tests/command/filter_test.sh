@@ -19,9 +19,9 @@ on_reference same.png same.png --kernel printed.txt
 cmp same.png expected.png
 
 # An option belongs to the step before it, or to all steps if it comes first.
-on_reference card.png a.npy --border wrap --kernel '-1 0 1' --offset -3 --median 3x1 --border zero --dilate 2
-on_reference card.png b.npy --kernel '-1 0 1' --border wrap --offset -3 --median 3x1 --border zero --dilate 2 --border wrap
-on_reference card.png c.npy --kernel '-1 0 1' --border wrap --offset -3 --median 3x1 --border zero --dilate 2
+on_reference card.png a.npy --border wrap --kernel '-1 1 1' --offset -3 --median 3x1 --border zero --dilate 2
+on_reference card.png b.npy --kernel '-1 1 1' --border wrap --offset -3 --median 3x1 --border zero --dilate 2 --border wrap
+on_reference card.png c.npy --kernel '-1 1 1' --border wrap --offset -3 --median 3x1 --border zero --dilate 2
 cmp a.npy b.npy
 if cmp -s a.npy c.npy; then fail "a step's border reached the next step"; fi
 on_reference card.png twice.npy --add card.png --weights 3,-2
