@@ -26,7 +26,7 @@ def main(source: str, target: str) -> None:
     axes.set(
         xlim=(0, 1.3 * max(ratios)),
         xlabel="the best peer's time over clfilter's",
-        title=f"{device['name']}, {device['platform']}",
+        title=f"{device['name']}, through {device['backend']}",
     )
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)

@@ -118,7 +118,14 @@ int check_command(Words line) {
   for (const std::string& device : arguments->all("--device")) subjects.push_back({device});
   if (subjects.empty()) subjects = checker.find_subjects();
   Json report{{"version", check_report_version}, {"clfilter", version()}, {"devices", Json::array()}};
-  for (const Subject& subject : subjects) report["devices"].push_back(checker.check(subject));
+  for (const Subject& subject : subjects) {
+    const Json column = checker.check(subject);
+    // A name that matches nothing, of which the worker has already told.
+    if (subjects.size() == 1 && !column.contains("backend") &&
+        column.value("failure", "").starts_with("ended"))
+      return 1;
+    report["devices"].push_back(column);
+  }
 
   std::ostringstream matrix;
   const bool same = print_check_matrix(report, matrix);
