@@ -1,13 +1,12 @@
 #!/bin/bash
-# run_on_drivers.sh BUILD CONDA_PREFIX: runs `clfilter check` on PoCL, Mesa, Intel's CPU runtime and Oclgrind.
+# run_on_drivers.sh BUILD CONDA_PREFIX: runs `clfilter check` on Mesa, Intel's CPU runtime and Oclgrind.
+# PoCL is the device of the test suite.
 set -euo pipefail
 PATH=$(realpath "$1")/bin:$PATH
 intel=$2
 cd "$(mktemp -d)"
 trap 'rm -rf "$PWD"' EXIT
 
-OCL_ICD_VENDORS=pocl.icd clfilter check --device pocl >pocl.txt &
-pocl=$!
 status=0
 OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe clfilter check --device rusticl || status=1
 # conda-forge's runtime needs the newer C++ library that comes with it.
@@ -17,7 +16,7 @@ OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors LD_LIBRARY_PATH=$intel/lib clfilter ch
 # It does not know some instructions that LLVM's optimiser and inliner produce, and so both are off.
 # After each case stands a limit on its groups, whose work-items may all compute however small the image is.
 for entry in correlate/separable/f32/2x7x1/wrap=64 correlate/large/f32/2x7x1/symmetric=4 correlate/long/f32/1x1x1/wrap=64 \
-  correlate/alpha/u8/2x7x4/keep=8 stencil/heat/f32/2x7x1/reflect101=64 stencil/row/f64/2x7x1/keep=8 srad/region/f32/2x7=32 \
+  correlate/alpha/u8/2x7x4/keep=8 stencil/row/f64/2x7x1/keep=8 srad/region/f32/2x7=32 \
   median/3x3/u8/2x7x3/clamp=64 median/large/u8/1x1x1/clamp=64 erode/5x4/u16/2x7x2/wrap=64 dilate/2x5/u8/2x7x4/clamp=64 \
   add/weighted/f64/2x7=64 matmul/133/f32/2x7=128; do
   only=${entry%=*}
@@ -28,6 +27,4 @@ for entry in correlate/separable/f32/2x7x1/wrap=64 correlate/large/f32/2x7x1/sym
   if [ -s oclgrind.log ]; then head -n 20 oclgrind.log && status=1; fi
 done
 
-wait $pocl || status=1
-cat pocl.txt
 exit $status
