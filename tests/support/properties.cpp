@@ -85,7 +85,8 @@ Kernel Random::kernel(Window window) {
 void for_seeds(int on_device, const std::function<void(Random&, const Context&)>& job) {
   const char* effort = std::getenv("CLFILTER_TEST_EFFORT");
   on_device *= effort != nullptr ? std::stoi(effort) : 1;
-  for (int seed = 0; seed < std::max(60, on_device); ++seed) {
+  const char* seeds = std::getenv("CLFILTER_TEST_SEEDS");
+  for (int seed = 0; seed < std::max(seeds != nullptr ? std::stoi(seeds) : 60, on_device); ++seed) {
     CAPTURE(seed);
     Random random(seed);
     try {
