@@ -120,10 +120,19 @@ class HostRun {
     Plane source;
     monitor_.time_upload([&] { source = bring(session, input_of(band, in, gathered)); });
 
+    // A device that works in host memory writes a band's rows straight to `out`, overlap and all. The rows
+    // that this spoils below the band are the next one's to write, and those above it are put back.
+    const Rect rows{0, static_cast<std::size_t>(band.y.begin), out.shape().width,
+                    band.y.size - (in.shape().height - out.shape().height)};
     const bool exact = bands.count() == 1 || (segment.reach.x == 0 && segment.reach.y == 0);
+    const bool whole_rows = shares_memory() && !gathered && band.core.width == out.shape().width;
+    const Rect above{0, rows.y, rows.width, band.core.y - rows.y};
+    std::optional<Image> kept;
+    if (!exact && whole_rows && above.height > 0) kept.emplace(out.crop(above));
     bool in_place = false;
     const auto find_target = [&] {
-      std::optional<Plane> shared = exact ? share(session, target, true) : std::nullopt;
+      std::optional<Plane> shared =
+          exact || whole_rows ? share(session, exact ? target : out.crop(rows), true) : std::nullopt;
       in_place = shared.has_value();
       return shared;
     };
@@ -140,6 +149,7 @@ class HostRun {
                    {band.core.x - placement.x, band.core.y - placement.y, band.core.width, band.core.height}),
                target);
     });
+    if (kept) copy_pixels(*kept, out.crop(above));
   }
 
   Engine& engine_;
