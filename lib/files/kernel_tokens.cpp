@@ -25,6 +25,24 @@ std::size_t comment_length(std::string_view text) {
   return to_line_end ? std::min(text.find_first_of("\r\n"), text.size()) : 0;
 }
 
+bool is_symbol(char c) { return token_symbols.find(c) != std::string_view::npos; }
+bool is_space(char c) { return c == ' ' || c == '"' || (c >= '\t' && c <= '\r'); }
+
+/// Calls `take(text, line)` for each symbol and each word.
+template <class Take>
+void for_each_token(std::string_view plain, Take&& take) {
+  for (int line = 1; !plain.empty();) {
+    std::size_t length = 1;
+    if (plain[0] == '\n') ++line;
+    if (!is_space(plain[0])) {
+      const bool word = !is_symbol(plain[0]);
+      while (word && length < plain.size() && !is_space(plain[length]) && !is_symbol(plain[length])) ++length;
+      take(plain.substr(0, length), line);
+    }
+    plain.remove_prefix(length);
+  }
+}
+
 }  // namespace
 
 bool Token::has_letter() const {
@@ -49,16 +67,21 @@ std::string plain_text(std::string_view text) {
                                                                          {"\u00D7", 'x'},
                                                                          {"\x1A", ' '}}};
   std::string plain;
+  const auto is_special = [](char c) {
+    return c != '\n' && (c < ' ' || c > '~' || c == '#' || c == '%' || c == '/');
+  };
   while (!text.empty()) {
+    const auto ordinary = static_cast<std::size_t>(std::ranges::find_if(text, is_special) - text.begin());
+    plain += text.substr(0, ordinary);
+    text.remove_prefix(ordinary);
+    if (text.empty()) break;
     if (const std::size_t length = comment_length(text); length > 0) {
       plain += cat(" ", std::string(std::ranges::count(text.substr(0, length), '\n'), '\n'));
       text.remove_prefix(length);
       continue;
     }
-    const bool ordinary = text[0] == '\n' || (text[0] >= ' ' && text[0] <= '~');
     const auto* spelling =
-        ordinary ? spellings.end()
-                 : std::ranges::find_if(spellings, [&](const auto& s) { return text.starts_with(s.first); });
+        std::ranges::find_if(spellings, [&](const auto& s) { return text.starts_with(s.first); });
     plain += spelling != spellings.end() ? spelling->second : text[0];
     text.remove_prefix(spelling != spellings.end() ? spelling->first.size() : 1);
   }
@@ -66,29 +89,23 @@ std::string plain_text(std::string_view text) {
 }
 
 std::vector<Token> tokenize(std::string_view plain) {
-  const auto is_space = [](char c) { return c == ' ' || c == '"' || (c >= '\t' && c <= '\r'); };
-  const auto is_symbol = [](char c) { return token_symbols.find(c) != std::string_view::npos; };
-  std::vector<Token> tokens;
-  std::size_t numbers = 0;
-  for (int line = 1; !plain.empty();) {
-    std::size_t length = 1;
-    if (plain[0] == '\n') {
-      ++line;
-    } else if (is_symbol(plain[0])) {
-      tokens.push_back({Token::Kind::symbol, line, plain.substr(0, 1)});
-    } else if (!is_space(plain[0])) {
-      while (length < plain.size() && !is_space(plain[length]) && !is_symbol(plain[length])) ++length;
-      const std::optional<double> value = number_of(plain.substr(0, length));
-      tokens.push_back({value ? Token::Kind::number : Token::Kind::word, line, plain.substr(0, length),
-                        value.value_or(0)});
-      ++numbers;
-    }
-    // A fraction, or a number with a decimal comma, is two numbers here.
-    if (numbers > 2 * most_weights + 1024 || tokens.size() > 4 * most_weights + 8192) {
+  // They are counted first, so that too many take no memory. A fraction, or a number with a decimal comma, is
+  // two words and a symbol.
+  std::size_t words = 0;
+  std::size_t count = 0;
+  for_each_token(plain, [&](std::string_view text, int line) {
+    words += is_symbol(text[0]) ? 0 : 1;
+    if (words > 2 * most_weights + 1024 || ++count > 4 * most_weights + 8192) {
       throw TextFault{line, "there are more weights than the limit of 1025 x 1025"};
     }
-    plain.remove_prefix(length);
-  }
+  });
+  std::vector<Token> tokens;
+  tokens.reserve(count);
+  for_each_token(plain, [&](std::string_view text, int line) {
+    const std::optional<double> value = number_of(text);
+    const Token::Kind other = is_symbol(text[0]) ? Token::Kind::symbol : Token::Kind::word;
+    tokens.push_back({value ? Token::Kind::number : other, line, text, value.value_or(0)});
+  });
   return tokens;
 }
 
