@@ -40,7 +40,7 @@ cmake --build git-build --parallel "$(nproc)" >/dev/null
 blurs git-build/blur
 
 cpack --config "$static/CPackConfig.cmake" >/dev/null
-dpkg-deb --field ./*.deb Depends | grep 'libspng0.*opencl-icd'
+dpkg-deb --field ./*.deb Depends | grep libspng0 | grep opencl-icd
 dpkg-deb --extract ./*.deb root
 command_blurs root/usr/bin/clfilter
 for option in $(root/usr/bin/clfilter --help | grep -oE -- '--[a-z0-9-]+' | sort -u); do
