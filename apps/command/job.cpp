@@ -59,6 +59,11 @@ Job::Job(const Arguments& arguments)
   context_ = std::async(std::launch::async, [options] { return Context(options); }).share();
 }
 
+Job::~Job() {
+  context_.wait();
+  [[gnu::used]] static const auto* const kept = new std::shared_future<Context>(context_);
+}
+
 void Job::run(const std::string& in, const std::string& out, Format format,
               const std::function<void(double)>& progress) const {
   Laps laps;

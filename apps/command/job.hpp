@@ -11,6 +11,8 @@ class Job {
  public:
   /// The device opens in the background, while files are decoded.
   explicit Job(const Arguments& arguments);
+  /// Leaves the device open until the process ends: PoCL takes 0.2 s to free a compiler that it has used.
+  ~Job();
 
   /// Throws what keeps the device from opening.
   const Context& context() const { return context_.get(); }
