@@ -21,6 +21,24 @@ BenchmarkCase forced(BenchmarkCase job, const char* suffix, const char* schedule
 
 Kernel bell(int side) { return Kernel::gaussian(0.4 + 0.2 * side, side); }
 
+void add_window_series(std::vector<BenchmarkCase>& cases, const char* label, const Shape& shape) {
+  const auto add = [&](const char* family, const std::vector<int>& sides, const auto& make) {
+    for (const int n : sides) {
+      cases.push_back(
+          {words(family, "-", label, ":", n), shape, [=](const DeviceImage&) { return make(n); }});
+      cases.back().side = n;
+    }
+  };
+  const std::vector many{1, 2, 3, 4, 5, 7, 9, 11, 13, 15, 17, 21, 25, 31, 33, 41, 51, 65, 81, 101};
+  const std::vector few{3, 7, 15, 25, 41, 65, 101};
+  add("dense", many, [](int n) { return Pipeline().correlate(random_kernel(n)); });
+  add("gaussian", many, [](int n) { return Pipeline().correlate(bell(n)); });
+  add("row", few, [](int n) { return Pipeline().correlate(random_kernel({n, 1})); });
+  add("column", few, [](int n) { return Pipeline().correlate(random_kernel({1, n})); });
+  add("erode", few, [](int n) { return Pipeline().erode(n); });
+  add("median", {3, 5, 7, 9, 11, 15, 21}, [](int n) { return Pipeline().median(n); });
+}
+
 }  // namespace
 
 std::vector<BenchmarkCase> main_cases(std::size_t side) {
@@ -69,15 +87,10 @@ std::vector<BenchmarkCase> sweep_cases(std::size_t side) {
   std::vector<BenchmarkCase> cases;
   for (const auto& [label, shape] :
        {std::pair("f32", Shape{side, side, 1, f32}), std::pair("rgb8", Shape{side, side, 3, u8})}) {
-    for (const bool dense : {true, false}) {
-      for (const int n : {1, 2, 3, 4, 5, 7, 9, 11, 13, 15, 17, 21, 25, 31, 33, 41, 51, 65, 81, 101}) {
-        cases.push_back(sum(words(dense ? "dense-" : "gaussian-", label, ":", n), shape,
-                            dense ? random_kernel(n) : bell(n)));
-      }
-    }
-    for (const int n : {15, 41, 101}) {
-      cases.push_back(sum(words("row-", label, ":", n), shape, random_kernel({n, 1})));
-      cases.push_back(sum(words("column-", label, ":", n), shape, random_kernel({1, n})));
+    add_window_series(cases, label, shape);
+    for (const std::size_t inset : {0, 1, 2, 3, 16}) {
+      cases.push_back(sum(words("view-", label, ":", inset), shape, bell(7)));
+      cases.back().inset = inset;
     }
     for (const char* border : {"clamp", "symmetric", "reflect101", "wrap", "zero", "valid", "keep"}) {
       cases.push_back(sum(words("border-", label, ":", border), shape, bell(7), Border::parse(border)));

@@ -13,6 +13,10 @@ struct BenchmarkCase {
   int iterations = 1;      ///< The time is divided by this.
   std::string schedule{};  ///< Forced, where the case is about one.
   std::string naive = "direct-1x1-64x4";
+  /// Timed by the wall clock, between host views that start this many pixels into wider images.
+  std::optional<std::size_t> inset{};
+  /// The window's side, in a series of windows.
+  int side = 0;
 };
 
 /// `side` is the images' width and height.

@@ -10,7 +10,8 @@ namespace {
 
 const char* const benchmark_usage =
     R"(Times the operations on resident random data: medians of warm runs by the device's timers, in milliseconds.
-Each program is checked against the reference on a small image, and each timed output against the naive schedule's.
+Each program is checked against the reference on a small image. Except under --brief and --sweep, each timed
+output is also checked against the naive schedule's.
 
 Usage: clfilter-benchmark [OPTIONS])";
 
@@ -58,7 +59,7 @@ void run_benchmark(std::span<const std::string> line) {
                          {"--only", "NAME", "Only the cases whose names start so. $ is a name's end"},
                          {"--schedule", "NAME", "Time each schedule whose name starts so, or all"},
                          {"--brief", "", "Leave out the naive schedule, the reference and the transfers"},
-                         {"--sweep", "", "Time series of windows, channels, types, borders and sizes"},
+                         {"--sweep", "", "Time series of windows, channels, types, borders, views and sizes"},
                          {"--json", "FILE", "Also write the results there"},
                          {"--dump", "DIR", "Leave the last case's input, output and weights there"}}},
                        line);

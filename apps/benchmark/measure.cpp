@@ -1,10 +1,8 @@
 #include "benchmark/measure.hpp"
 
-#include <atomic>
-#include <future>
-
 #include "common/samples.hpp"
 #include "common/table.hpp"
+#include "common/threads.hpp"
 
 namespace clfilter::apps {
 namespace {
@@ -69,6 +67,25 @@ double reference_milliseconds(const BenchmarkCase& job) {
   return milliseconds_since(start) * (job.name.starts_with("matmul") ? pixels * std::sqrt(pixels) : pixels);
 }
 
+/// From host memory to host memory, by the wall clock.
+double host_milliseconds(const Context& context, const Pipeline& pipeline, ConstView in, View out,
+                         const std::string& schedule) {
+  return median_of([&] {
+    const auto start = Clock::now();
+    pipeline.run_into(context, in, out, {.schedule = schedule});
+    return milliseconds_since(start);
+  });
+}
+
+double inset_milliseconds(const Context& context, const Pipeline& pipeline, Shape shape, std::size_t inset,
+                          const std::string& schedule) {
+  const Rect area{inset, 0, shape.width, shape.height};
+  shape.width += inset;
+  const Image in = random_image(shape, 1);
+  Image out(shape);
+  return host_milliseconds(context, pipeline, in.view().crop(area), out.view().crop(area), schedule);
+}
+
 std::vector<std::string> schedules_for(const BenchmarkCase& job, const MeasureOptions& options) {
   return options.schedules.empty() ? std::vector{job.schedule} : options.schedules;
 }
@@ -82,17 +99,11 @@ void prepare(const Context& context, const std::vector<BenchmarkCase>& cases, co
     for (const std::string& schedule : schedules_for(job, options)) runs.emplace_back(&job, schedule);
     if (options.baselines) runs.emplace_back(&job, job.naive);
   }
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t k = 0; (k = next++) < runs.size();) {
-      const auto& [job, schedule] = runs[k];
-      require_same(run_small(context, *job, schedule), run_small(reference, *job, ""),
-                   words(job->name, " ", schedule));
-    }
-  };
-  std::vector<std::future<void>> threads(std::max(std::thread::hardware_concurrency(), 1U));
-  for (auto& thread : threads) thread = std::async(std::launch::async, work);
-  for (auto& thread : threads) thread.get();
+  share_out(runs.size(), std::thread::hardware_concurrency(), [&](std::size_t k) {
+    const auto& [job, schedule] = runs[k];
+    require_same(run_small(context, *job, schedule), run_small(reference, *job, ""),
+                 words(job->name, " ", schedule));
+  });
 }
 
 std::vector<Json> measure(const Context& context, const BenchmarkCase& job, const MeasureOptions& options) {
@@ -105,6 +116,7 @@ std::vector<Json> measure(const Context& context, const BenchmarkCase& job, cons
               {"device", context.device().id},
               {"shape", to_string(job.shape)},
               {"samples", job.shape.row_samples() * job.shape.height}};
+  if (job.side != 0) common["side"] = job.side;
   common["copy_ms"] = median_of([&] { return run_once(context, Pipeline(), in, copy, "").seconds * 1e3; });
 
   std::optional<Image> expected;
@@ -113,11 +125,7 @@ std::vector<Json> measure(const Context& context, const BenchmarkCase& job, cons
     common["reference_ms"] = reference_milliseconds(job) / job.iterations;
     expected = context.download(out);
     Image output(out.shape());
-    common["host_ms"] = median_of([&] {
-      const auto start = Clock::now();
-      pipeline.run_into(context, input, output, {.schedule = job.schedule});
-      return milliseconds_since(start);
-    });
+    common["host_ms"] = host_milliseconds(context, pipeline, input, output, job.schedule);
     require_same(output, *expected, job.name + " from host memory");
   }
 
@@ -127,8 +135,11 @@ std::vector<Json> measure(const Context& context, const BenchmarkCase& job, cons
     if (!schedule.empty() && used != schedule) continue;
     Json& result = results.emplace_back(common);
     result["schedule"] = used;
-    result["ms"] = median_of(
-        [&] { return run_once(context, pipeline, in, out, schedule).seconds * 1e3 / job.iterations; });
+    const auto once = [&] {
+      return run_once(context, pipeline, in, out, schedule).seconds * 1e3 / job.iterations;
+    };
+    result["ms"] =
+        job.inset ? inset_milliseconds(context, pipeline, job.shape, *job.inset, schedule) : median_of(once);
     if (expected) require_same(context.download(out), *expected, words(job.name, " ", used));
   }
 

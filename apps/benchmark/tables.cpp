@@ -10,19 +10,18 @@ std::string series_of(const Json& result) {
   return name.substr(0, name.find(':'));
 }
 
-/// A series of windows follows a power law between a point's two neighbours. Any other series is level in its
-/// time for a sample.
+/// A series of windows follows a power law through a point's two nearest neighbours, and its first point
+/// costs no more than its second. Any other series is level in its time for a sample.
 double predicted(const std::vector<Json>& series, std::size_t k) {
   const auto time = [&](std::size_t at) { return series[at]["ms"].get<double>(); };
-  const std::string name = series_of(series[k]);
-  if (name.starts_with("dense") || name.starts_with("gaussian") || name.starts_with("row") ||
-      name.starts_with("column")) {
-    if (k == 0 || k + 1 == series.size()) return time(k);
-    const auto side = [&](std::size_t at) {
-      return std::log(std::stod(series[at]["case"].get<std::string>().substr(name.size() + 1)));
-    };
-    return time(k - 1) *
-           std::pow(time(k + 1) / time(k - 1), (side(k) - side(k - 1)) / (side(k + 1) - side(k - 1)));
+  if (series[k].contains("side")) {
+    if (series.size() < 3) return NAN;
+    if (k == 0) return time(1);
+    const auto side = [&](std::size_t at) { return std::log(series[at]["side"].get<double>()); };
+    const std::size_t near = k - 1;
+    const std::size_t other = k + 1 < series.size() ? k + 1 : k - 2;
+    return time(near) *
+           std::pow(time(other) / time(near), (side(k) - side(near)) / (side(other) - side(near)));
   }
   std::vector<double> rates(series.size());
   for (std::size_t at = 0; at < series.size(); ++at)

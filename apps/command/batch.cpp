@@ -5,6 +5,7 @@
 
 #include "command/job.hpp"
 #include "command/terminal.hpp"
+#include "common/threads.hpp"
 
 namespace clfilter::apps {
 namespace {
@@ -73,27 +74,21 @@ int run_batch(const Arguments& arguments, const fs::path& folder, const std::str
   if (error) throw FileError(words(folder.string(), ": cannot make the folder: ", error.message()));
 
   ProgressBar bar(words(outputs.size(), " files"));
-  std::atomic<std::size_t> next = 0;
   std::atomic<double> done = 0;
   std::atomic<bool> failed = false;
   // Each thread takes a file from end to end, so that the stages overlap and one image a thread is in memory.
-  const auto work = [&] {
+  share_out(outputs.size(), std::clamp(std::thread::hardware_concurrency(), 2U, 8U), [&](std::size_t k) {
     const auto count = static_cast<double>(outputs.size());
-    for (std::size_t k = 0; (k = next++) < outputs.size(); bar.show((done += 1) / count)) {
-      try {
-        job.run(arguments.files[k], outputs[k], format_of(outputs[k]),
-                [&](double part) { bar.show((done + part) / count); });
-      } catch (const Error& fault) {
-        job.context();  // Without a device, the whole batch ends with one message.
-        say(fault.what());
-        failed = true;
-      }
+    try {
+      job.run(arguments.files[k], outputs[k], format_of(outputs[k]),
+              [&](double part) { bar.show((done + part) / count); });
+    } catch (const Error& fault) {
+      job.context();  // Without a device, the whole batch ends with one message.
+      say(fault.what());
+      failed = true;
     }
-  };
-  std::vector<std::future<void>> threads(
-      std::min<std::size_t>(outputs.size(), std::clamp(std::thread::hardware_concurrency(), 2U, 8U)));
-  for (auto& thread : threads) thread = std::async(std::launch::async, work);
-  for (auto& thread : threads) thread.get();
+    bar.show((done += 1) / count);
+  });
   return failed ? 1 : 0;
 }
 
