@@ -53,6 +53,7 @@ class Checker {
     const auto hear = [&](const std::string& line) {
       const Json message = Json::parse(line, nullptr, false);
       if (message.contains("device")) column = message["device"];
+      if (message.contains("error")) column["error"] = message["error"];
       if (message.contains("result")) results.push_back(message["result"]);
       if (!message.contains("begins")) return;
       under_way = message["begins"];
@@ -61,6 +62,7 @@ class Checker {
     const std::string fault = run_child({"check", "--worker", "--device", subject.device, "--only", only_},
                                         subject.vendors, patience_, hear);
     if (!fault.empty()) column["failure"] = words(fault, " at ", under_way);
+    if (column.contains("error")) column["failure"] = column["error"];
     if (!subject.vendors.empty()) column["icd"] = subject.vendors;
     column["results"] = std::move(results);
     return column;
@@ -120,10 +122,7 @@ int check_command(Words line) {
   Json report{{"version", check_report_version}, {"clfilter", version()}, {"devices", Json::array()}};
   for (const Subject& subject : subjects) {
     const Json column = checker.check(subject);
-    // A name that matches nothing, of which the worker has already told.
-    if (subjects.size() == 1 && !column.contains("backend") &&
-        column.value("failure", "").starts_with("ended"))
-      return 1;
+    if (subjects.size() == 1 && column.contains("error")) throw Error(column["error"].get<std::string>());
     report["devices"].push_back(column);
   }
 

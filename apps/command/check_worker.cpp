@@ -11,6 +11,15 @@ void tell(const Json& message) {
   if (!(std::cout << dump(message, -1) << std::flush)) throw Error("the check has been ended");
 }
 
+std::optional<Context> open_or_tell(const std::string& device) {
+  try {
+    return Context({.device = device});
+  } catch (const Error& error) {
+    tell({{"error", error.what()}});
+    return std::nullopt;
+  }
+}
+
 /// Null where the schedule does not take the work.
 Json result_of(const Context& context, const CheckCase& job, const Image& expected,
                const std::string& schedule) {
@@ -38,7 +47,9 @@ Json result_of(const Context& context, const CheckCase& job, const Image& expect
 }  // namespace
 
 void run_check_worker(const std::string& device, const std::string& only) {
-  const Context context({.device = device});
+  const std::optional<Context> opened = open_or_tell(device);
+  if (!opened) return;
+  const Context& context = *opened;
   const Context reference({.device = "reference"});
   tell({{"device", to_json(context.device())}});
   std::vector<CheckCase> cases = check_cases();
