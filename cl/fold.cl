@@ -21,10 +21,6 @@
 #define UNROLL_IF_SMALL NO_UNROLL
 #endif
 
-#define FOR_EACH_COLUMN(c) \
-  UNROLL                   \
-  for (int c = 0; c < COLS; c++)
-
 // Folds a line's taps into a block's totals, under the weights from `first` on.
 FUNCTION void fold_taps(lanes* totals, const lanes* line, int first, WEIGHTS_IN) {
   UNROLL

@@ -24,8 +24,7 @@ KERNEL median(GRID, APRONED_INPUT, PLANE(out)) {
     UNROLL
     for (int r = 0; r < ROWS; r++) {
       lanes medians[COLS];
-      UNROLL
-      for (int c = 0; c < COLS; c++) {
+      FOR_EACH_COLUMN (c) {
         integers keys[AREA];
         UNROLL
         for (int k = 0; k < AREA; k++) keys[k] = KEY(lines[r + k / WIDTH][TAP(k % WIDTH) + c]);

@@ -20,6 +20,9 @@
 #define FOR_EACH_BLOCK(x, length) \
   NO_UNROLL                       \
   for (long x = ITEM_LEFT, sweep = 0; sweep < SWEEP && x < (length); sweep++, x += BLOCK)
+#define FOR_EACH_COLUMN(c) \
+  UNROLL                   \
+  for (int c = 0; c < COLS; c++)
 
 // An image as arguments: `length` is the samples in a row, and `start` and `pitch` are in bytes.
 #define PLANE(name)                                                                               \

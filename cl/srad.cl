@@ -18,9 +18,6 @@ enum { IS_EXP, GAIN_IN, GAIN_OUT, LOWEST, HIGHEST };
 #define LOOK_UP(tables, table, x, k) \
   (*(const __global loose_lanes*)((tables) + (table)*PATTERN + (x) % CHANNELS + (k)))
 
-#define FOR_EACH_COLUMN(c) \
-  UNROLL                   \
-  for (int c = 0; c < COLS; c++)
 #define EXP_TERMS (REAL_SIZE == 8 ? 19 : 11)
 #define LOG_TERMS (REAL_SIZE == 8 ? 24 : 10)
 

@@ -5,7 +5,7 @@
 namespace clfilter::detail {
 namespace {
 
-Index up_to(Index n, Index unit) { return (n + unit - 1) / unit * unit; }
+Index up_to(Index n, Index unit) { return static_cast<Index>(round_up(n, unit)); }
 
 /// One axis of the bordered image with its middle cut out.
 struct Cut {

@@ -3,6 +3,13 @@
 #include "operations/add.hpp"
 
 namespace clfilter::detail {
+namespace {
+
+int samples_of(std::size_t pixels, int channels, int unit) {
+  return static_cast<int>(round_up(pixels * channels, unit));
+}
+
+}  // namespace
 
 Footprint Footprint::of(Window window, std::optional<Anchor> anchor, const Border& border) {
   require_valid(window);
@@ -25,8 +32,8 @@ Reach Footprint::reach() const {
 }
 
 Margins::Margins(const Footprint& footprint, int channels, int unit)
-    : left((footprint.anchor.x * channels + unit - 1) / unit * unit),
-      right(((footprint.window.width - 1 - footprint.anchor.x) * channels + unit - 1) / unit * unit) {}
+    : left(samples_of(footprint.anchor.x, channels, unit)),
+      right(samples_of(footprint.window.width - 1 - footprint.anchor.x, channels, unit)) {}
 
 Constants window_constants(const Footprint& footprint, const Margins& margins, const Plane& in,
                            const Plane& out) {

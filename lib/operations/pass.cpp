@@ -22,7 +22,6 @@ Shape Pass::shape_after(const Shape& in, std::int64_t rounds) const {
 }
 
 void Plan::add(std::shared_ptr<Pass> pass, SampleType out, std::int64_t rounds) {
-  if (rounds == 0) return;
   shape = with_type(pass->shape_after(shape, rounds), out);
   stages.push_back({std::move(pass), rounds, out});
 }
@@ -36,14 +35,6 @@ void Plan::admit(const Border& border) {
   if (std::isfinite(value)) require_finite(value, "the border's constant", real);
   const auto holds = [&]<class Sample>(Sample) { return to_sample<Sample>(value) == value; };
   if (!visit_type(shape.type, holds)) convert(real);
-}
-
-double require_finite(double value, std::string_view what, SampleType real) {
-  if (!std::isfinite(value)) throw InvalidArgument(cat(what, " must be finite, not ", value));
-  if (real == SampleType::f32 && std::abs(value) > std::numeric_limits<float>::max()) {
-    throw InvalidArgument(cat(what, " is too large for f32 arithmetic (", value, "); use the type f64"));
-  }
-  return value;
 }
 
 }  // namespace clfilter::detail

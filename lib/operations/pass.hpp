@@ -17,6 +17,10 @@ struct Reach {
     wraps,    ///< A band must go on with the image's other side.
   };
 
+  /// The input that two neighbouring bands have in common.
+  std::size_t overlap_x() const { return 2 * x + shrink_x; }
+  std::size_t overlap_y() const { return 2 * y + shrink_y; }
+
   Edge edge = Edge::none;
   std::size_t x = 0;  ///< pixels to each side
   std::size_t y = 0;
@@ -91,8 +95,5 @@ class Step : public Interface {
   /// The sum of the weights, where there are any.
   virtual std::optional<double> weight_sum() const { return std::nullopt; }
 };
-
-/// `value`, or an InvalidArgument that names `what` if it is not finite in `real`.
-double require_finite(double value, std::string_view what, SampleType real = SampleType::f64);
 
 }  // namespace clfilter::detail

@@ -35,15 +35,14 @@ std::optional<Bands> Bands::within(const Segment& segment, std::size_t bytes) {
 std::size_t Bands::bytes() const {
   const Segment& segment = *segment_;
   const Reach& reach = segment.reach;
-  return device_bytes(
-      segment, width_ == segment.out.width ? segment.in.width : width_ + 2 * reach.x + reach.shrink_x,
-      height_ == segment.out.height ? segment.in.height : height_ + 2 * reach.y + reach.shrink_y);
+  return device_bytes(segment, width_ == segment.out.width ? segment.in.width : width_ + reach.overlap_x(),
+                      height_ == segment.out.height ? segment.in.height : height_ + reach.overlap_y());
 }
 
 bool Bands::shrink() {
   const Reach& reach = segment_->reach;
-  const std::size_t halo_x = 2 * reach.x + reach.shrink_x;
-  const std::size_t halo_y = 2 * reach.y + reach.shrink_y;
+  const std::size_t halo_x = reach.overlap_x();
+  const std::size_t halo_y = reach.overlap_y();
   const bool can_narrow = width_ > 1 && !reach.whole_rows;
   // Whole rows are contiguous, and so they are kept until the overlap grows costly.
   const bool lower = height_ > 8 * halo_y || height_ * (halo_x + 16) > width_ * halo_y;

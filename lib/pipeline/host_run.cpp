@@ -21,23 +21,23 @@ class HostRun {
   HostRun(Engine& engine, Plan plan, const RunOptions& options, std::size_t budget)
       : engine_(engine),
         plan_(std::move(plan)),
+        whole_(Segment::whole(plan_)),
         options_(options),
         monitor_(plan_, options),
         budget_(budget) {}
 
   void run(ConstView in, View out) {
     monitor_.poll();
-    const Segment whole = Segment::whole(plan_);
     const Segment first = next_segment(nullptr, std::min(budget_, comfortable_bytes));
-    const std::size_t needed = device_bytes(whole, in.shape().width, in.shape().height);
+    const std::size_t needed = device_bytes(whole_, in.shape().width, in.shape().height);
     // Bands pay where they overlap transfers, or keep the images in between out of main memory.
     const bool pays =
-        first.ends(plan_) && needed > 4 * comfortable_bytes && (!shares_memory() || whole.has_scratch);
+        first.ends(plan_) && needed > 4 * comfortable_bytes && (!shares_memory() || whole_.has_scratch);
     if (const auto bands = pays ? Bands::within(first, std::min(budget_, comfortable_bytes)) : std::nullopt;
         bands && !first.reach.whole_rows && overlaps_little(first)) {
       run_segment(first, *bands, in, out, threads_for(first));
     } else if (needed <= budget_) {
-      run_segment(whole, Bands(whole), in, out, 1);
+      run_segment(whole_, Bands(whole_), in, out, 1);
     } else {
       run_in_segments(in, out);
     }
@@ -48,7 +48,7 @@ class HostRun {
   bool shares_memory() const { return engine_.backend->traits().shares_memory; }
 
   static bool overlaps_little(const Segment& segment) {
-    return segment.in.height == 1 || 2 * segment.reach.y + segment.reach.shrink_y <= 32;
+    return segment.in.height == 1 || segment.reach.overlap_y() <= 32;
   }
 
   std::size_t threads_for(const Segment& segment) const {
@@ -61,7 +61,7 @@ class HostRun {
   /// Its overlap is at most a quarter of each side of a band that fits in `bytes`.
   Segment next_segment(const Segment* previous, std::size_t bytes) const {
     const Shape& shape = previous != nullptr ? previous->out : plan_.input;
-    const std::size_t pixels = bytes / Segment::whole(plan_).pixel_bytes;
+    const std::size_t pixels = bytes / whole_.pixel_bytes;
     const auto side = static_cast<std::size_t>(std::sqrt(pixels));
     return Segment::next(plan_, previous, std::max(side, pixels / shape.height) / 4,
                          std::max(side, pixels / shape.width) / 4);
@@ -154,6 +154,7 @@ class HostRun {
 
   Engine& engine_;
   Plan plan_;
+  Segment whole_;
   const RunOptions& options_;
   Monitor monitor_;
   std::size_t budget_;

@@ -56,9 +56,9 @@ Segment Segment::next(const Plan& plan, const Segment* previous, std::size_t mos
     const Reach& all = segment.reach;
     const Reach& one = needs.reach;
     const auto left = static_cast<std::size_t>(stage.rounds - first);
-    std::size_t rounds = std::min(
-        {needs.barrier ? 1 : left, rounds_within(most_x, 2 * all.x + all.shrink_x, 2 * one.x + one.shrink_x),
-         rounds_within(most_y, 2 * all.y + all.shrink_y, 2 * one.y + one.shrink_y)});
+    std::size_t rounds =
+        std::min({needs.barrier ? 1 : left, rounds_within(most_x, all.overlap_x(), one.overlap_x()),
+                  rounds_within(most_y, all.overlap_y(), one.overlap_y())});
     if (segment.moves.empty()) {
       rounds = std::max<std::size_t>(rounds, 1);
     } else if (rounds == 0 || !may_follow(segment, needs)) {

@@ -12,6 +12,14 @@
 namespace clfilter {
 namespace detail {
 
+double require_finite(double value, std::string_view what, SampleType real) {
+  if (!std::isfinite(value)) throw InvalidArgument(cat(what, " must be finite, not ", value));
+  if (real == SampleType::f32 && std::abs(value) > std::numeric_limits<float>::max()) {
+    throw InvalidArgument(cat(what, " is too large for f32 arithmetic (", value, "); use the type f64"));
+  }
+  return value;
+}
+
 void require_valid(Window window) {
   const int widest = window.height == 1 ? 65535 : 1025;
   if (window.width < 1 || window.height < 1 || window.width > widest || window.height > 1025) {
@@ -29,11 +37,6 @@ void require_inside(Anchor anchor, Window window) {
 }
 
 namespace {
-
-double finite_number(double value, std::string_view what) {
-  if (!std::isfinite(value)) throw InvalidArgument(cat(what, " must be finite, not ", value));
-  return value;
-}
 
 std::size_t checked_area(Window size) {
   require_valid(size);
@@ -72,7 +75,7 @@ Kernel::Kernel(Window size, std::vector<double> weights)
     throw InvalidArgument(detail::cat("a ", size.width, "x", size.height, " kernel has ",
                                       detail::checked_area(size), " weights, not ", weights_.size()));
   }
-  for (const double weight : weights_) detail::finite_number(weight, "a weight");
+  for (const double weight : weights_) detail::require_finite(weight, "a weight");
 }
 
 Kernel::Kernel(std::initializer_list<std::initializer_list<double>> rows) : Kernel(detail::from_rows(rows)) {}
@@ -124,13 +127,13 @@ Kernel Kernel::with_anchor(Anchor anchor) const {
 
 Kernel Kernel::with_scale(double scale) const {
   Kernel changed = *this;
-  changed.scale_ = detail::finite_number(scale, "the scale");
+  changed.scale_ = detail::require_finite(scale, "the scale");
   return changed;
 }
 
 Kernel Kernel::with_offset(double offset) const {
   Kernel changed = *this;
-  changed.offset_ = detail::finite_number(offset, "the offset");
+  changed.offset_ = detail::require_finite(offset, "the offset");
   return changed;
 }
 

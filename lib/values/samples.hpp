@@ -100,6 +100,8 @@ void for_each_piece(const Shape& shape, Body&& body) {
 /// The position in [0, n) that `i` stands for under a border, or -1 for the border's constant.
 Index remap(Index i, Index n, Border::Mode mode);
 
+/// `value`, or an InvalidArgument that names `what` if it is not finite in `real`.
+double require_finite(double value, std::string_view what, SampleType real = SampleType::f64);
 void require_valid(const Shape& shape);
 void require_valid(Window window);
 void require_inside(Anchor anchor, Window window);
