@@ -22,6 +22,7 @@ typedef unsigned long ulong;
 #define barrier(fence) __syncthreads()
 #define mul_hi __umul64hi
 #define clz __clzll
+#define popcount(word) (sizeof(word) == 8 ? __popcll(word) : __popc(word))
 #define as_float __uint_as_float
 #define as_int __float_as_int
 #define as_uint __float_as_uint

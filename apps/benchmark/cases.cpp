@@ -36,7 +36,7 @@ void add_window_series(std::vector<BenchmarkCase>& cases, const char* label, con
   add("row", few, [](int n) { return Pipeline().correlate(random_kernel({n, 1})); });
   add("column", few, [](int n) { return Pipeline().correlate(random_kernel({1, n})); });
   add("erode", few, [](int n) { return Pipeline().erode(n); });
-  add("median", {3, 5, 7, 9, 11, 15, 21}, [](int n) { return Pipeline().median(n); });
+  add("median", {3, 5, 7, 9, 11, 15, 21, 31}, [](int n) { return Pipeline().median(n); });
 }
 
 }  // namespace

@@ -72,6 +72,8 @@ std::vector<Family> families() {
           {"srad/q0", srad_q0, {layout(f32, 1)}, false},
           {"median/3x3", rank(&Pipeline::median, 3), rgb_first},
           {"median/large", rank(&Pipeline::median, {10, 7}), {layout(u8, 1), layout(f32, 1)}},
+          {"median/tall", rank(&Pipeline::median, {2, 35}), {layout(u16, 2), layout(f64, 1)}},
+          {"median/flat", rank(&Pipeline::median, {33, 2}), {layout(u16, 1)}},
           {"erode/5x4", rank(&Pipeline::erode, {5, 4}), rgb_first},
           {"dilate/2x5", rank(&Pipeline::dilate, {2, 5}), float_first},
           {"add/weighted", add, rgb_first, false},

@@ -3,6 +3,7 @@
 #include "operations/apron.hpp"
 #include "operations/arithmetic.hpp"
 #include "operations/median_network.hpp"
+#include "operations/median_slices.hpp"
 #include "operations/steps.hpp"
 
 namespace clfilter::detail {
@@ -35,10 +36,15 @@ void median_reference(Session& session, const Footprint& footprint, ConstView in
   });
 }
 
+/// The most that a block's networks may name, for the sake of the compiler's time.
+constexpr std::size_t most_places = 4096;
+
 class MedianPass final : public Pass {
  public:
   MedianPass(SampleType real, const Footprint& footprint, std::optional<MedianNetwork> network)
-      : Pass({.name = "median", .reach = footprint.reach()}),
+      : Pass({.name = "median",
+              .reach = footprint.reach(),
+              .scratch = !network && is_worth_slicing(footprint.window) ? 1U : 0U}),
         real_(real),
         footprint_(footprint),
         network_(std::move(network)) {}
@@ -55,24 +61,30 @@ class MedianPass final : public Pass {
   }
 
  private:
+  /// A schedule that walks uses the network where there is one, and otherwise the slices.
+  bool can_use(const Schedule& schedule) const {
+    if (schedule.method != Method::walk) return schedule.method == Method::direct;
+    if (network_) return network_->exchanges.size() * schedule.rows * schedule.cols <= most_places;
+    return schedule.cols == 1 && is_worth_slicing(footprint_.window);
+  }
+
   std::optional<Variant> variant(const Schedule& given, const Plane& in, const Plane& out) const {
     const Schedule schedule = footprint_.window.height == 1 ? given.flattened() : given;
-    const bool walks = schedule.method == Method::walk;
-    constexpr std::size_t most_places = 4096;
-    const bool fits = network_ && network_->exchanges.size() * schedule.rows * schedule.cols <= most_places;
-    if (!(walks ? fits : schedule.method == Method::direct) || !schedule.suits({in, out})) return {};
+    if (!can_use(schedule) || !schedule.suits({in, out})) return {};
     const Margins margins(footprint_, in.shape.channels, schedule.pack(size_of(in.shape.type)));
-    Constants constants = window_constants(footprint_, margins, in, out);
-    if (walks) {
-      constants.set("NETWORK", network_->exchanges).set("NETWORK_LENGTH", network_->exchanges.size());
-      constants.set("NETWORK_RESULT", network_->result);
+    Constants all = window_constants(footprint_, margins, in, out);
+    const char* file = schedule.method == Method::walk ? "median_slices.cl" : "median_count.cl";
+    if (schedule.method == Method::walk && network_) {
+      all.set("NETWORK", network_->exchanges).set("NETWORK_LENGTH", network_->exchanges.size());
+      all.set("NETWORK_RESULT", network_->result);
+      file = "median_network.cl";
     }
-    return Variant{schedule, {"median", {"border.cl", "window.cl", "median.cl"}, constants}};
+    return Variant{schedule, {"median", {"border.cl", "window.cl", "median.cl", file}, all}};
   }
 
   void launch(Session& session, const Plane& in, const Plane& out) const {
     const int area = footprint_.area();
-    const char* size = area <= 9 ? "3" : area <= 25 ? "5" : "large";
+    const char* size = area <= 9 ? "3" : area <= 25 ? "5" : network_ ? "7" : "large";
     const Choice choice =
         session.choose({.name = cat("median-", size, "-", to_string(in.shape.type)),
                         .real = real_,
@@ -80,12 +92,18 @@ class MedianPass final : public Pass {
                         .roomy = {"walk-4x8-32x4", "walk-4x4-64x4", "walk-4x2-64x2"},
                         .scalar = {"walk-1x4-64x2", "direct-1x1-64x4"},
                         .variant = [&](const Schedule& schedule) { return variant(schedule, in, out); }});
-    std::optional<Apron> apron;
-    if (choice.schedule.method == Method::walk)
-      apron.emplace(session, real_, footprint_, choice.schedule, in, out.shape);
-    Arguments arguments = apron ? apron->input() : bordered_input(real_, in, footprint_.border);
-    const double rounds = apron ? 2 : 8.0 * static_cast<double>(size_of(in.shape.type));
-    session.launch(choice, Grid::over(out, choice.schedule, 8 * rounds * area), arguments.plane(out));
+    const int bits = key_bits(real_, in.shape.type);
+    const auto start = [&](Arguments input, int steps) {
+      session.launch(choice, Grid::over(out, choice.schedule, 8.0 * steps), input.plane(out));
+    };
+    if (choice.schedule.method == Method::direct) {
+      start(bordered_input(real_, in, footprint_.border), bits * area);
+    } else if (network_) {
+      start(Apron(session, real_, footprint_, choice.schedule, in, out.shape).input(), 2 * area);
+    } else {
+      start(Arguments(real_).plane(slice(session, real_, footprint_, in, out, choice.schedule.block())),
+            2 * bits * slice_words(footprint_.window));
+    }
   }
 
   SampleType real_;
