@@ -77,6 +77,25 @@ FUNCTION void fold_down(lanes totals[ROWS][VECTORS], const lanes* line, int t, i
   }
 }
 
+// With STREAM, floats that no cache could hold go straight to memory, which spares reading their lines first.
+#if STREAM && defined(__x86_64__)
+#define STREAMS (out_pitch * out_height >= 32 << 20 && ((size_t)ADDRESS(out, 0, 0, 0) | out_pitch) % 16 == 0)
+#define END_STREAM() __builtin_ia32_sfence()
+FUNCTION void stream_lanes(__global uchar* at, lanes value) {
+  const union {
+    lanes all;
+    uint4 quarters[LANES * REAL_SIZE / 16];
+  } parts = {value};
+  UNROLL
+  for (int k = 0; k < LANES * REAL_SIZE / 16; k++)
+    __builtin_nontemporal_store(parts.quarters[k], (__global uint4*)at + k);
+}
+#else
+#define STREAMS false
+#define END_STREAM()
+#define stream_lanes(at, value)
+#endif
+
 KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS, int item_rows) {
   lanes ring[LINES][RING_PITCH], staged[STAGED];
   const Source in = SOURCE;
@@ -120,8 +139,14 @@ KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS, int item_rows) {
 
       if (y + ROWS <= rows && at + VECTORS * LANES <= out_length) {
         FOR_EACH_ROW (r, 0, ROWS) {
-          FOR_EACH_VECTOR (v)
-            write_lanes(ADDRESS(out, at + v * LANES, top + y + r, OUT_SIZE), OUT_SIZE, FINISH(totals[r][v]));
+          FOR_EACH_VECTOR (v) {
+            __global uchar* to = ADDRESS(out, at + v * LANES, top + y + r, OUT_SIZE);
+            if (STREAMS) {
+              stream_lanes(to, FINISH(totals[r][v]));
+            } else {
+              write_lanes(to, OUT_SIZE, FINISH(totals[r][v]));
+            }
+          }
         }
         continue;
       }
@@ -136,4 +161,5 @@ KERNEL fold(GRID, BORDERED_INPUT, PLANE(out), COEFFICIENTS, int item_rows) {
       }
     }
   }
+  END_STREAM();
 }

@@ -79,6 +79,8 @@ struct Traits {
   std::size_t vector_bytes = 0;
   /// A work-item has few registers.
   bool lean = false;
+  /// Stores that bypass the caches are known to pay, for large results.
+  bool streams = false;
   /// The device works in host memory, through Backend::wrap().
   bool shares_memory = false;
   /// Multiply-adds that one launch may hold and still end long before a desktop driver's watchdog.

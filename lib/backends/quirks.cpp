@@ -28,6 +28,7 @@ Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes) {
   Traits traits;
   traits.vector_bytes = cpu ? std::clamp<std::size_t>(native_vector_bytes, 32, 64) : 0;
   traits.shares_memory = cpu;
+  traits.streams = cpu && named("authenticamd");  // Measured on Zen 5. Other makers' CPUs are unmeasured.
   // NVIDIA and AMD give a work-item up to 256 registers. Intel shares 4 KB among 8 to 32 work-items.
   traits.lean = emulated || !(named("nvidia") || named("amd") || named("advanced micro"));
   traits.launch_work =

@@ -85,6 +85,7 @@ class FoldVariants {
     constexpr std::size_t most_stack = std::size_t{512} << 10;
     if (line * real_size() * (schedule.rows + window_.height - 1) > most_stack) return {};
     Variant result = variant(schedule, sides, fold_.taps() <= (separable() ? 32 : 49), {"fold_strip.cl"});
+    result.recipe.constants.set("STREAM", session_.traits().streams && out_.shape.type == fold_.real);
     // The totals take up to three quarters of the registers: there are 32 of 64 bytes, or 16 of 32.
     const int totals = static_cast<int>(session_.traits().vector_bytes * 3 / 8);
     result.recipe.constants.set("VECTORS",

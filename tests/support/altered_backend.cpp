@@ -74,6 +74,7 @@ class AlteredBackend final : public detail::Backend {
         traits_(inner_->traits()) {
     alterations.change_info(info_);
     if (alterations.like_a_gpu) traits_ = {.lean = traits_.lean, .launch_work = traits_.launch_work};
+    if (alterations.streams) traits_.streams = true;
     if (alterations.launch_work != 0) traits_.launch_work = alterations.launch_work;
   }
 

@@ -11,6 +11,7 @@ struct Alterations {
   std::function<void(DeviceInfo&)> change_info = [](DeviceInfo&) {};
   /// Makes a CPU take the path of a GPU: scalar schedules, and memory of its own.
   bool like_a_gpu = false;
+  bool streams = false;  ///< Turns Traits::streams on, whoever made the CPU.
   /// Comes before each backend call, with the bytes of an allocation or else 0. It may throw.
   std::function<void(std::size_t)> before_call = [](std::size_t) {};
   std::atomic<int> live_buffers = 0;
