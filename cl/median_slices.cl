@@ -37,7 +37,7 @@ KERNEL slice(GRID, BORDERED_INPUT, PLANE(slices)) {
   UNROLL                 \
   for (int w = 0; w < WORDS; w++)
 #define FOR_EACH_TAP(i) \
-  UNROLL_BY(16)         \
+  UNROLL_BY(32)         \
   for (int i = 0; i < WIDTH; i++)
 
 #define word PASTE(u, integer)
