@@ -61,7 +61,7 @@ Job::Job(const Arguments& arguments)
 
 Job::~Job() {
   context_.wait();
-  [[gnu::used]] static const auto* const kept = new std::shared_future<Context>(context_);
+  [[gnu::used]] static const auto* const kept = new (std::nothrow) std::shared_future<Context>(context_);
 }
 
 void Job::run(const std::string& in, const std::string& out, Format format,
