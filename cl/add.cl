@@ -6,13 +6,11 @@ KERNEL add(GRID, INPUT(first), INPUT(second), PLANE(out), real a, real b) {
   FOR_EACH_BLOCK (x, out_length) {
     lanes sums[COLS];
     READ_BLOCK(first, x, y, IN_SIZE, sums);
-    UNROLL
-    for (int c = 0; c < COLS; c++) sums[c] *= a;
+    FOR_EACH_COLUMN (c) sums[c] *= a;
 #if SECOND_SIZE > 0
     lanes others[COLS];
     READ_BLOCK(second, x, y, SECOND_SIZE, others);
-    UNROLL
-    for (int c = 0; c < COLS; c++) sums[c] = fma(ALL(b), others[c], sums[c]);
+    FOR_EACH_COLUMN (c) sums[c] = fma(ALL(b), others[c], sums[c]);
 #endif
     WRITE_BLOCK(out, x, y, OUT_SIZE, sums);
   }
