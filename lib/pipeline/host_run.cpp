@@ -26,17 +26,20 @@ class HostRun {
         monitor_(plan_, options),
         budget_(budget) {}
 
+  /// The device memory that the run takes without bands.
+  std::size_t needed() const { return device_bytes(whole_, whole_.in.width, whole_.in.height); }
+
   void run(ConstView in, View out) {
     monitor_.poll();
     const Segment first = next_segment(nullptr, std::min(budget_, comfortable_bytes));
-    const std::size_t needed = device_bytes(whole_, in.shape().width, in.shape().height);
+    const std::size_t bytes = needed();
     // Bands pay where they overlap transfers, or keep the images in between out of main memory.
     const bool pays =
-        first.ends(plan_) && needed > 4 * comfortable_bytes && (!shares_memory() || whole_.has_scratch);
+        first.ends(plan_) && bytes > 4 * comfortable_bytes && (!shares_memory() || whole_.has_scratch);
     if (const auto bands = pays ? Bands::within(first, std::min(budget_, comfortable_bytes)) : std::nullopt;
         bands && !first.reach.whole_rows && overlaps_little(first)) {
       run_segment(first, *bands, in, out, threads_for(first));
-    } else if (needed <= budget_) {
+    } else if (bytes <= budget_) {
       run_segment(whole_, Bands(whole_), in, out, 1);
     } else {
       run_in_segments(in, out);
@@ -169,10 +172,9 @@ void run_on_host(Engine& engine, const std::function<Plan()>& make_plan, ConstVi
   std::size_t budget =
       std::min<std::size_t>(engine.memory.available(), engine.backend->info().max_allocation * 2);
   for (int attempt = 1;; ++attempt) {
-    Plan plan = make_plan();
-    const std::size_t needed = device_bytes(Segment::whole(plan), in.shape().width, in.shape().height);
+    HostRun host_run(engine, make_plan(), options, budget);
     try {
-      return HostRun(engine, std::move(plan), options, budget).run(in, out);
+      return host_run.run(in, out);
     } catch (const OutOfMemory&) {
       constexpr int most_attempts = 8;
       if (attempt == most_attempts) {
@@ -180,7 +182,7 @@ void run_on_host(Engine& engine, const std::function<Plan()>& make_plan, ConstVi
             "the job does not fit in device memory, even in bands; allow it more (--max-memory), or use "
             "another device");
       }
-      budget = std::min(budget, needed) / 2;
+      budget = std::min(budget, host_run.needed()) / 2;
     }
   }
 }
