@@ -222,7 +222,9 @@ KERNEL srad(GRID, APRONED_INPUT, PLANE(out), const __global real* restrict q_tab
         flow = fma(south[c], below[k] - j, flow);
         flow = fma(here[c + CHANNELS], line[k + CHANNELS] - j, flow);
         const lanes next = fma(ALL(rate), flow, j);
-        results[c] = next > ALL(0) ? next : ALL(0);
+        // Rounding may take J below 0. Alpha, which does not move, may lie there.
+        const lanes least = HAS_ALPHA ? (j < ALL(0) ? j : ALL(0)) : ALL(0);
+        results[c] = next > least ? next : least;
       }
       if (top + r < out_height) WRITE_BLOCK(out, x, top + r, REAL_SIZE, results);
       if (IN_REGION(top + r)) count(&moments, results);

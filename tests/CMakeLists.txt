@@ -15,11 +15,20 @@ foreach(file IN LISTS test_files)
 endforeach()
 
 add_library(mock-driver MODULE command/mock_driver.cpp)
+add_library(failing-launch MODULE command/failing_launch.cpp)
+target_link_libraries(failing-launch PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+add_custom_target(mocks DEPENDS mock-driver failing-launch)
+set(mocks "MOCK_DRIVER=$<TARGET_FILE:mock-driver>" "FAILING_LIBRARY=$<TARGET_FILE:failing-launch>")
+if(clfilter_has_cuda)
+  add_library(mock-cuda MODULE command/mock_cuda.cpp)
+  target_include_directories(mock-cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  list(APPEND mocks "MOCK_CUDA=$<TARGET_FILE:mock-cuda>")
+endif()
 target_include_directories(mock-driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 file(GLOB scripts RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" command/*_test.sh)
 foreach(script IN LISTS scripts)
   string(REPLACE "_test.sh" "" name "${script}")
-  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E env "MOCK_DRIVER=$<TARGET_FILE:mock-driver>"
+  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E env ${mocks}
                                 bash "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
 endforeach()
 

@@ -66,9 +66,10 @@ Table side_by_side(const Json& report) {
   Table table{{"case"}};
   for (const Json& device : report["devices"]) table[0].push_back(device["id"]);
   for (const Json& result : report["results"]) {
-    auto row = std::ranges::find_if(table, [&](const auto& cells) { return cells[0] == result["case"]; });
+    const auto name = result["case"].get<std::string>();
+    auto row = std::ranges::find_if(table, [&](const auto& cells) { return cells[0] == name; });
     if (row == table.end()) row = table.insert(row, std::vector<std::string>(table[0].size(), "skipped"));
-    row->front() = result["case"];
+    row->front() = name;
     row->at(std::ranges::find(table[0], result["device"].get<std::string>()) - table[0].begin()) =
         fixed(result["ms"], 3);
   }

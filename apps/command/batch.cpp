@@ -4,6 +4,7 @@
 #include <map>
 
 #include "command/job.hpp"
+#include "command/steps.hpp"
 #include "command/terminal.hpp"
 #include "common/threads.hpp"
 
@@ -41,21 +42,28 @@ std::vector<fs::path> name_outputs(const Arguments& arguments, const fs::path& f
   }
   std::map<std::pair<dev_t, ino_t>, std::string> inputs;
   for (const std::string& name : all_read) {
-    if (const auto identity = identity_of(name)) inputs.emplace(*identity, name);
+    if (const auto identity = identity_of(path_of_input(name)))
+      inputs.emplace(*identity, path_of_input(name));
   }
 
   std::vector<fs::path> outputs;
   std::map<fs::path, std::string> sources;
+  std::map<std::pair<dev_t, ino_t>, fs::path> replaced;
   for (const std::string& in : arguments.files) {
     if (in == "-") throw UsageError("--out-dir needs inputs with names, not standard input");
     const fs::path out = folder / output_name(in, extension);
-    if (const auto [other, fresh] = sources.emplace(out, in); !fresh) {
-      throw UsageError(words(other->second, " and ", in, " would both become ", out.string(),
+    if (const auto [other, fresh] = sources.emplace(file_behind(out), in); !fresh) {
+      throw UsageError(words(other->second, " and ", in, " would both become ", other->first.string(),
                              "; rename one, or run them apart"));
     }
     // A name such as new/../photos leads to an input only once its folders are made.
-    for (const auto& identity : {identity_of(out), identity_of(out.lexically_normal())}) {
-      if (!identity || !inputs.contains(*identity)) continue;
+    for (const auto& identity : {identity_of(out), identity_of(file_behind(out))}) {
+      if (!identity) continue;
+      if (const auto [other, fresh] = replaced.emplace(*identity, out); !fresh && other->second != out) {
+        throw UsageError(words(other->second.string(), " and ", out.string(),
+                               " are links to one file; remove one, or choose another --out-dir"));
+      }
+      if (!inputs.contains(*identity)) continue;
       throw UsageError(
           words(out.string(), " would replace the input ", inputs[*identity], "; choose another --out-dir"));
     }

@@ -3,6 +3,8 @@
 
 #include "command/check.hpp"
 
+#include <strings.h>
+
 #include <iostream>
 #include <set>
 
@@ -49,19 +51,22 @@ class Checker {
     Json column{{"id", subject.device}, {"name", subject.vendors}};
     Json results = Json::array();
     std::string under_way = "opening the device";
+    bool finished = false;
     ProgressBar bar(subject.device);
     const auto hear = [&](const std::string& line) {
       const Json message = Json::parse(line, nullptr, false);
       if (message.contains("device")) column = message["device"];
       if (message.contains("error")) column["error"] = message["error"];
       if (message.contains("result")) results.push_back(message["result"]);
+      finished = finished || message.contains("finished");
       if (!message.contains("begins")) return;
       under_way = message["begins"];
       bar.show(message["done"]);
     };
     const std::string fault = run_child({"check", "--worker", "--device", subject.device, "--only", only_},
                                         subject.vendors, patience_, hear);
-    if (!fault.empty()) column["failure"] = words(fault, " at ", under_way);
+    if (!fault.empty() || !finished)
+      column["failure"] = words(fault.empty() ? "ended early" : fault, " at ", under_way);
     if (column.contains("error")) column["failure"] = column["error"];
     if (!subject.vendors.empty()) column["icd"] = subject.vendors;
     column["results"] = std::move(results);
@@ -78,13 +83,38 @@ class Checker {
     const Json list = Json::parse(text, nullptr, false);
     if (!list.is_array()) return std::nullopt;
     std::vector<Subject> subjects;
-    for (const Json& device : list) subjects.push_back({device.at("id"), vendors});
+    for (const Json& device : list) {
+      if (device.contains("unusable")) {
+        warn(words(device.value("id", ""), " is skipped: ", device.value("unusable", "")));
+      } else {
+        subjects.push_back({device.at("id"), vendors});
+      }
+    }
     return subjects;
   }
 
   std::string only_;
   double patience_;
 };
+
+/// Why a report proves nothing, or "" if it does: each device must have run a case, and the reference counts
+/// as a device only where it was asked for.
+std::string why_nothing_is_shown(const Json& report, const std::vector<std::string>& asked_for) {
+  bool has_a_device = false;
+  for (const Json& device : report["devices"]) {
+    const auto is_unsupported = [](const Json& result) { return result["status"] == "unsupported"; };
+    const bool idle = !device.contains("failure") && std::ranges::all_of(device["results"], is_unsupported);
+    if (idle && !asked_for.empty()) return words(device.value("id", ""), " supports none of the cases");
+    has_a_device = has_a_device || (!idle && device["id"] != "reference");
+  }
+  const auto is_automatic = [](const std::string& name) {
+    return strcasecmp(name.c_str(), "reference") != 0;
+  };
+  if (has_a_device || (!asked_for.empty() && std::ranges::none_of(asked_for, is_automatic))) return "";
+  std::string why = "no device supports the cases";
+  const Context fallback({.device = "auto", .warn = [&](const std::string& message) { why = message; }});
+  return "only the reference was checked: " + why;
+}
 
 }  // namespace
 
@@ -126,10 +156,14 @@ int check_command(Words line) {
     report["devices"].push_back(column);
   }
 
+  if (const std::string why = why_nothing_is_shown(report, arguments->all("--device")); !why.empty()) {
+    report["failure"] = why;
+    say(why);
+  }
   std::ostringstream matrix;
   const bool same = print_check_matrix(report, matrix);
   std::cout << (arguments->has("--json") ? dump(report) : matrix.str());
-  return same ? 0 : 1;
+  return same && !report.contains("failure") ? 0 : 1;
 }
 
 }  // namespace clfilter::apps

@@ -50,24 +50,44 @@ std::string summarise(const Json& device, const std::string& operation, std::str
 /// For each case, the devices that gave each hash.
 using Hashes = std::map<std::string, std::map<std::string, std::set<std::string>>>;
 
-Hashes read_hashes(const std::string& path) {
+/// What a comparison needs of a report.
+struct Findings {
+  Hashes hashes;
+  std::string devices;  ///< A line for each.
+  std::string faults;   ///< What failed or differed within the report, a line each.
+};
+
+void note_device(const std::string& path, const Json& device, Findings& findings) {
+  const std::string label = words(path, " ", text_of(device, "id"));
+  std::map<std::string, std::size_t> counts;
+  for (const Json& result : device.at("results")) {
+    ++counts[result.at("status")];
+    if (result.contains("hash")) findings.hashes[result.at("case")][result["hash"]].insert(label);
+  }
+  findings.devices +=
+      words(label, " (", text_of(device, "name"), "): ", counts["same"] + counts["differs"], " runs\n");
+  if (device.contains("failure"))
+    findings.faults += words(label, " failed: ", text_of(device, "failure"), "\n");
+  if (counts["failed"] > 0) findings.faults += words(label, " failed in ", counts["failed"], " runs\n");
+  if (counts["differs"] > 0)
+    findings.faults += words(label, " differs from its reference in ", counts["differs"], " runs\n");
+}
+
+Findings read_findings(const std::string& path) {
   std::ifstream file(path);
   if (!file) throw FileError(words(path, ": cannot read; check the name and its folder"));
-  Hashes hashes;
+  Findings findings;
   try {
     const Json report = Json::parse(file);
     if (report.at("version").get<int>() > check_report_version)
       throw FileError(words(path, ": the report is from a newer clfilter; compare with that one"));
-    for (const Json& device : report.at("devices")) {
-      for (const Json& result : device.at("results")) {
-        if (result.contains("hash"))
-          hashes[result.at("case")][result["hash"]].insert(words(path, " ", text_of(device, "id")));
-      }
-    }
+    for (const Json& device : report.at("devices")) note_device(path, device, findings);
+    if (report.contains("failure"))
+      findings.faults += words(path, " failed: ", text_of(report, "failure"), "\n");
   } catch (const Json::exception&) {
     throw FileError(words(path, ": not a report; make one with 'clfilter check --json'"));
   }
-  return hashes;
+  return findings;
 }
 
 }  // namespace
@@ -96,8 +116,9 @@ bool print_check_matrix(const Json& report, std::ostream& out) {
 }
 
 bool compare_check_reports(const std::string& first, const std::string& second, std::ostream& out) {
-  const Hashes mine = read_hashes(first);
-  Hashes theirs = read_hashes(second);
+  const auto [mine, my_devices, my_faults] = read_findings(first);
+  auto [theirs, their_devices, their_faults] = read_findings(second);
+  out << my_devices << their_devices << my_faults << their_faults;
   std::size_t shared = 0;
   std::size_t different = 0;
   for (const auto& [name, hashes] : mine) {
@@ -114,7 +135,8 @@ bool compare_check_reports(const std::string& first, const std::string& second, 
   }
   out << shared - different << " cases are the same, " << different << " differ, and "
       << mine.size() + theirs.size() - 2 * shared << " are in one report only\n";
-  return shared > 0 && different == 0;
+  if (shared == 0) out << "the reports have no case in common\n";
+  return shared > 0 && different == 0 && my_faults.empty() && their_faults.empty();
 }
 
 }  // namespace clfilter::apps

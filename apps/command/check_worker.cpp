@@ -67,6 +67,7 @@ void run_check_worker(const std::string& device, const std::string& only) {
     }
     done += 1;
   }
+  tell({{"finished", true}});
 }
 
 }  // namespace clfilter::apps

@@ -19,14 +19,17 @@ Usage: clfilter IN OUT STEP... [OPTIONS]
        clfilter check [OPTIONS]      compare each device with the reference
        clfilter tune [OPTIONS]       find a device's fastest schedules
 
-IN is PNG, JPEG, BMP, TGA, PGM, PPM or .npy. OUT is .png, .jpg, .bmp, .tga or .npy.
+IN is PNG, JPEG, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .bmp, .tga or .npy.
 - is standard input or output.)",
                 step_options(),
                 R"(K is a text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
 gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen, emboss.
+Sample pictures and kernel files, such as gauss7.txt, are in images/ of the source, and are
+installed in share/clfilter/images.
 
 Examples:
-  clfilter in.png out.png --kernel gauss7.txt
+  clfilter in.png out.png --kernel gaussian:2
+  clfilter in.png out.png --kernel '1 2 1; 2 4 2; 1 2 1' --normalize
   clfilter in.png edges.png --kernel gaussian:1.5 --kernel sobel-x --offset 128
   clfilter scan.png clean.png --srad 100 --roi 40,40,64,64
   clfilter heat.npy later.npy --stencil '0 1 0; 1 4 1; 0 1 0' --normalize --steps 1000 --border keep

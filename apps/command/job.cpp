@@ -49,7 +49,7 @@ class Laps {
 Job::Job(const Arguments& arguments)
     : type_(arguments.get("--type", parse_sample_type)),
       writing_{read_level(arguments, "--quality", 1, 100, WriteOptions{}.quality),
-               read_level(arguments, "--compression", 0, 9, WriteOptions{}.compression)},
+               read_level(arguments, "--compression", 0, 9, WriteOptions{}.compression), warn},
       timed_(arguments.has("--time")),
       batch_(arguments.has("--out-dir")),
       pipeline_(read_steps(arguments)) {

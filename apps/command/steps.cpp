@@ -1,5 +1,7 @@
 #include "command/steps.hpp"
 
+#include "command/terminal.hpp"
+
 namespace clfilter::apps {
 namespace {
 
@@ -185,6 +187,8 @@ Pipeline read_steps(const Arguments& arguments) {
   return pipeline;
 }
 
-Image read_input(const std::string& name) { return read_image(name == "-" ? "/dev/stdin" : name); }
+Image read_input(const std::string& name) { return read_image(path_of_input(name), {.warn = warn}); }
+
+std::string path_of_input(const std::string& name) { return name == "-" ? "/dev/stdin" : name; }
 
 }  // namespace clfilter::apps

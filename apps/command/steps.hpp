@@ -14,5 +14,6 @@ Pipeline read_steps(const Arguments& arguments);
 
 /// "-" is standard input.
 Image read_input(const std::string& name);
+std::string path_of_input(const std::string& name);
 
 }  // namespace clfilter::apps

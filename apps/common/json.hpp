@@ -24,6 +24,7 @@ inline Json to_json(const DeviceInfo& device) {
               {"max_work_group", device.max_work_group},
               {"fp64", device.fp64}};
   for (const auto& [name, value] : device.details) object[name] = value;
+  if (!device.unusable.empty()) object["unusable"] = device.unusable;
   return object;
 }
 

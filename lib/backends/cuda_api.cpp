@@ -4,16 +4,17 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <memory>
 
+#include "backends/drivers.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {
 namespace {
 
 constexpr int toolkit_major = CUDA_VERSION / 1000;
-
-std::string nvrtc_file() { return cat("libnvrtc.so.", toolkit_major); }
 
 std::string driver_too_old() {
   return cat("the NVIDIA driver is older than the CUDA ", toolkit_major,
@@ -38,6 +39,11 @@ void* SharedLibrary::find(const char* symbol) const {
   return address;
 }
 
+void SharedLibrary::load_beside(const char* symbol, const std::string& name) const {
+  if (Dl_info place{}; dladdr(find(symbol), &place) != 0)
+    dlopen((std::filesystem::path(place.dli_fname).parent_path() / name).c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
 CudaDriver::CudaDriver()
     : SharedLibrary({"libcuda.so.1"},
                     "CUDA needs the NVIDIA driver, and libcuda.so.1 is missing; install the driver") {
@@ -60,9 +66,29 @@ void CudaDriver::check(CUresult result, const char* what) const {
 }
 
 Nvrtc::Nvrtc()
-    : SharedLibrary({nvrtc_file(), cat(CLFILTER_CUDA_LIBRARY_DIR, "/", nvrtc_file())},
-                    cat("CUDA needs NVRTC, and ", nvrtc_file(),
-                        " is missing; install the CUDA toolkit, or add its folder to LD_LIBRARY_PATH")) {}
+    : SharedLibrary(
+          {nvrtc_file(toolkit_major), cat(CLFILTER_CUDA_LIBRARY_DIR, "/", nvrtc_file(toolkit_major))},
+          cat("CUDA needs NVRTC, and ", nvrtc_file(toolkit_major),
+              " is missing; install the CUDA toolkit, or add its folder to LD_LIBRARY_PATH")) {
+  // NVRTC asks for this by its name alone, which finds it outside the search path only if it is loaded
+  // already.
+  load_beside("nvrtcVersion", cat("libnvrtc-builtins.so.", cuda_version_text(version())));
+}
+
+std::string Nvrtc::architecture_for(int capability) const {
+  int count = 0;
+  check(nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> known(count);
+  check(nvrtcGetSupportedArchs(known.data()));
+  int newest = 0;
+  for (const int each : known) newest = each <= capability ? std::max(newest, each) : newest;
+  if (newest == 0) {
+    throw DeviceError(cat("NVRTC ", cuda_version_text(version()), " compiles for nothing before sm_",
+                          std::ranges::min(known), ", and this card is sm_", capability,
+                          "; use it through OpenCL, or build clfilter with an older CUDA toolkit"));
+  }
+  return cat(newest == capability ? "sm_" : "compute_", newest);
+}
 
 void Nvrtc::check(nvrtcResult result) const {
   if (result != NVRTC_SUCCESS) throw DeviceError(cat("NVRTC failed: ", nvrtcGetErrorString(result)));
@@ -93,7 +119,8 @@ std::string Nvrtc::compile(const std::string& source, const std::string& archite
     const std::string log = fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog);
     throw DeviceError(cat("NVRTC, for ", architecture, ", says:\n", trim(log.substr(0, log.find('\0')))));
   }
-  return fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN);
+  return architecture.starts_with("sm_") ? fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN)
+                                         : fetch(nvrtcGetPTXSize, nvrtcGetPTX);
 }
 
 }  // namespace clfilter::detail

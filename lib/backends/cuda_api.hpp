@@ -5,6 +5,7 @@
 #include <nvrtc.h>
 
 #include <string>
+#include <vector>
 
 namespace clfilter::detail {
 
@@ -21,6 +22,8 @@ class SharedLibrary {
   /// Takes the first of `names` that loads, or throws a DeviceError with `if_missing`.
   SharedLibrary(std::initializer_list<std::string> names, const std::string& if_missing);
   void* find(const char* symbol) const;
+  /// Loads the library `name` from the folder that holds `symbol`, if it is there.
+  void load_beside(const char* symbol, const std::string& name) const;
 
  private:
   void* handle_ = nullptr;
@@ -70,7 +73,11 @@ class Nvrtc : SharedLibrary {
   Nvrtc();
   /// As the driver numbers versions: 13000 is 13.0.
   int version() const;
-  /// Machine code for an architecture such as "sm_90". A failure carries the compiler's log.
+  /// What to compile for a card whose compute capability is `capability` / 10: its own architecture, such as
+  /// "sm_90", else the newest before it as PTX, such as "compute_90". Throws for a card that is older than
+  /// all.
+  std::string architecture_for(int capability) const;
+  /// Machine code or PTX, which the driver loads alike. A failure carries the compiler's log.
   std::string compile(const std::string& source, const std::string& architecture) const;
 
   static constexpr const char* arithmetic_option = "--fmad=false";
@@ -87,6 +94,10 @@ class Nvrtc : SharedLibrary {
   CLFILTER_IMPORT(nvrtcGetProgramLog);
   CLFILTER_IMPORT(nvrtcGetCUBINSize);
   CLFILTER_IMPORT(nvrtcGetCUBIN);
+  CLFILTER_IMPORT(nvrtcGetPTXSize);
+  CLFILTER_IMPORT(nvrtcGetPTX);
+  CLFILTER_IMPORT(nvrtcGetNumSupportedArchs);
+  CLFILTER_IMPORT(nvrtcGetSupportedArchs);
 };
 
 /// 13000 as "13.0".

@@ -218,32 +218,37 @@ Candidate describe_cuda_device(const CudaDriver& api, int ordinal) {
   const auto major = ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
   const auto minor = ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 
-  const DeviceInfo info{
-      .id = cat("cuda:", ordinal),
-      .backend = "cuda",
-      .name = name.data(),
-      .vendor = "NVIDIA Corporation",
-      .platform = "CUDA",
-      .version = cat("compute capability ", major, ".", minor),
-      .driver = cat("CUDA ", cuda_version_text(driver)),
-      .kind =
-          ask(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0 ? DeviceKind::integrated_gpu : DeviceKind::discrete_gpu,
-      .compute_units = ask(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-      .global_memory = memory,
-      .local_memory = ask(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
-      .max_allocation = memory,
-      .max_work_group = ask(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
-      .fp64 = true,
-      .details = {{"compute_capability", cat(major, ".", minor)},
-                  {"registers_per_block", cat(ask(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK))},
-                  {"warp_size", cat(ask(CU_DEVICE_ATTRIBUTE_WARP_SIZE))},
-                  {"max_block", cat(ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X), " x ",
-                                    ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y), " x ",
-                                    ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z))},
-                  {"max_grid", cat(ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), " x ",
-                                   ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y), " x ",
-                                   ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z))}}};
-  return {info, [=] { return std::make_unique<CudaBackend>(api, device, info, cat("sm_", major, minor)); }};
+  DeviceInfo info{.id = cat("cuda:", ordinal),
+                  .backend = "cuda",
+                  .name = name.data(),
+                  .vendor = "NVIDIA Corporation",
+                  .platform = "CUDA",
+                  .version = cat("compute capability ", major, ".", minor),
+                  .driver = cat("CUDA ", cuda_version_text(driver)),
+                  .kind = ask(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0 ? DeviceKind::integrated_gpu
+                                                                   : DeviceKind::discrete_gpu,
+                  .compute_units = ask(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+                  .global_memory = memory,
+                  .local_memory = ask(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
+                  .max_allocation = memory,
+                  .max_work_group = ask(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                  .fp64 = true,
+                  .details = {{"compute_capability", cat(major, ".", minor)},
+                              {"registers_per_block", cat(ask(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK))},
+                              {"warp_size", cat(ask(CU_DEVICE_ATTRIBUTE_WARP_SIZE))},
+                              {"max_block", cat(ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X), " x ",
+                                                ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y), " x ",
+                                                ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z))},
+                              {"max_grid", cat(ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), " x ",
+                                               ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y), " x ",
+                                               ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z))}}};
+  std::string architecture;
+  try {
+    architecture = Nvrtc().architecture_for(static_cast<int>(10 * major + minor));
+  } catch (const DeviceError& error) {
+    info.unusable = error.what();
+  }
+  return {info, [=] { return std::make_unique<CudaBackend>(api, device, info, architecture); }};
 }
 
 }  // namespace

@@ -16,9 +16,14 @@ struct Candidate {
 /// Leaves out the platforms and devices that do not answer.
 std::vector<Candidate> find_opencl_devices();
 
+/// What to do when there are none.
+std::string opencl_remedy();
+
 /// Throws a DeviceError that says what is missing, where there are none.
 std::vector<Candidate> find_cuda_devices();
 bool has_cuda_backend();
+/// The name of NVRTC's library in a major version of the toolkit. All of CUDA 11 from 11.2 on shares one.
+std::string nvrtc_file(int toolkit_major);
 
 /// Has memory and no programs: operations run their plain C++ on it.
 Candidate reference_device();

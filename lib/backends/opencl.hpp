@@ -12,7 +12,8 @@
 
 namespace clfilter::detail {
 
-[[noreturn]] void raise_opencl_error(const cl::Error& error);
+/// `what` is the call or the command that gave the error.
+[[noreturn]] void raise_opencl_error(std::string_view what, cl_int code);
 
 /// Runs OpenCL calls, and turns their failure into a DeviceError.
 template <class Calls>
@@ -20,7 +21,7 @@ decltype(auto) checked(Calls&& calls) {
   try {
     return calls();
   } catch (const cl::Error& error) {
-    raise_opencl_error(error);
+    raise_opencl_error(error.what(), error.err());
   }
 }
 

@@ -74,19 +74,25 @@ class OpenclQueue final : public Queue {
       queue_.enqueueNDRangeKernel(built.kernel, cl::NullRange, groups * group_size, group_size, nullptr,
                                   event());
     });
+    note_first_timed();
   }
 
   void copy(const Buffer& from, Buffer& to, std::size_t bytes) override {
     checked([&] { queue_.enqueueCopyBuffer(memory_of(from), memory_of(to), 0, 0, bytes, nullptr, event()); });
+    note_first_timed();
   }
 
   void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) override {
-    checked([&] { queue_.enqueueWriteBuffer(memory_of(to), CL_FALSE, offset, from.size(), from.data()); });
+    checked([&] {
+      queue_.enqueueWriteBuffer(memory_of(to), CL_FALSE, offset, from.size(), from.data(), nullptr, event());
+    });
     finish();
   }
 
   void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) override {
-    checked([&] { queue_.enqueueReadBuffer(memory_of(from), CL_FALSE, offset, to.size(), to.data()); });
+    checked([&] {
+      queue_.enqueueReadBuffer(memory_of(from), CL_FALSE, offset, to.size(), to.data(), nullptr, event());
+    });
     finish();
   }
 
@@ -102,14 +108,23 @@ class OpenclQueue final : public Queue {
 
   void publish(Buffer& wrapped, std::size_t bytes) override {
     checked([&] {
-      void* mapped = queue_.enqueueMapBuffer(memory_of(wrapped), CL_TRUE, CL_MAP_READ, 0, bytes);
-      queue_.enqueueUnmapMemObject(memory_of(wrapped), mapped);
+      void* mapped =
+          queue_.enqueueMapBuffer(memory_of(wrapped), CL_FALSE, CL_MAP_READ, 0, bytes, nullptr, event());
+      queue_.enqueueUnmapMemObject(memory_of(wrapped), mapped, nullptr, event());
     });
     finish();
   }
 
+  /// clFinish() succeeds after the driver has aborted a command. Only the command's event tells.
   void finish() override {
+    const std::vector<cl::Event> commands = std::exchange(commands_, {});
     checked([&] { queue_.finish(); });
+    for (const cl::Event& command : commands) {
+      if (failure_ != CL_SUCCESS || command() == nullptr) continue;
+      failure_ =
+          std::min(checked([&] { return command.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); }), CL_SUCCESS);
+    }
+    if (failure_ != CL_SUCCESS) raise_opencl_error("command on the device", failure_);
   }
 
   void start_timer() override {
@@ -131,17 +146,22 @@ class OpenclQueue final : public Queue {
   }
 
  private:
-  /// Only the first command that is timed gets an event, because each event holds the next command up.
+  /// The event for a new command, which finish() will ask about.
   cl::Event* event() {
-    if (!timing_ || first_() != nullptr) return nullptr;
-    since_first_ = {};
-    return &first_;
+    if (timing_ && first_() == nullptr) since_first_ = {};
+    return &commands_.emplace_back();
+  }
+
+  void note_first_timed() {
+    if (timing_ && first_() == nullptr) first_ = commands_.back();
   }
 
   cl::CommandQueue queue_;
   bool profiles_;
   cl::Buffer pinned_;
   std::byte* staging_ = nullptr;
+  std::vector<cl::Event> commands_;  ///< Since the last finish().
+  cl_int failure_ = CL_SUCCESS;      ///< Once a command has failed, nothing that follows it can be trusted.
   bool timing_ = false;
   cl::Event first_;
   Stopwatch since_first_;

@@ -1,5 +1,8 @@
 #include <clfilter/error.hpp>
 
+#include <dlfcn.h>
+
+#include <filesystem>
 #include <mutex>
 
 #include "backends/opencl.hpp"
@@ -38,19 +41,56 @@ std::vector<Item> list_or_none(Query&& query) {
   return items;
 }
 
+std::string error_name(cl_int code) {
+  switch (code) {
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+      return " (CL_MEM_OBJECT_ALLOCATION_FAILURE)";
+    case CL_OUT_OF_RESOURCES:
+      return " (CL_OUT_OF_RESOURCES)";
+    case CL_OUT_OF_HOST_MEMORY:
+      return " (CL_OUT_OF_HOST_MEMORY)";
+    case CL_INVALID_BUFFER_SIZE:
+      return " (CL_INVALID_BUFFER_SIZE)";
+    default:
+      return "";
+  }
+}
+
+/// conda's OpenCL loader looks for drivers in its own environment alone.
+bool may_use_condas_loader() {
+  Dl_info loader{};
+  std::error_code absent;
+  return !environment("CONDA_PREFIX").empty() ||
+         (dladdr(reinterpret_cast<void*>(&clGetPlatformIDs), &loader) != 0 &&
+          std::filesystem::exists(std::filesystem::path(loader.dli_fname).parent_path() / "../conda-meta",
+                                  absent));
+}
+
 }  // namespace
 
-void raise_opencl_error(const cl::Error& error) {
-  const std::string call = cat("OpenCL's ", error.what(), " failed with error ", error.err());
-  switch (error.err()) {
-    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
-    case CL_OUT_OF_RESOURCES:
-    case CL_OUT_OF_HOST_MEMORY:
-    case CL_INVALID_BUFFER_SIZE:
-      throw OutOfMemory(cat(call, ": the device is out of memory or resources"));
-    default:
-      throw DeviceError(cat(call, "; try another device, or update its driver"));
+void raise_opencl_error(std::string_view what, cl_int code) {
+  const std::string failure = cat("OpenCL's ", what, " failed with error ", code, error_name(code));
+  // A launch that faults or times out gives CL_OUT_OF_RESOURCES too, and smaller bands would not help it.
+  const bool lacks_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY ||
+                            code == CL_INVALID_BUFFER_SIZE ||
+                            (code == CL_OUT_OF_RESOURCES && what == "clCreateBuffer");
+  if (lacks_memory) throw OutOfMemory(cat(failure, ": the device is out of memory"));
+  throw DeviceError(
+      cat(failure, "; the driver gave the work up, so try another device, or update its driver"));
+}
+
+std::string opencl_remedy() {
+  const std::string install =
+      "install your GPU's OpenCL driver, or PoCL for the CPU (apt install pocl-opencl-icd)";
+  if (may_use_condas_loader()) {
+    return cat(
+        "conda's OpenCL loader does not see the system's drivers, so run 'conda install -c conda-forge "
+        "ocl-icd-system' or set OCL_ICD_VENDORS=/etc/OpenCL/vendors; if the system has none, ",
+        install);
   }
+  if (const std::string vendors = environment("OCL_ICD_VENDORS"); !vendors.empty())
+    return cat("OCL_ICD_VENDORS limits the drivers to ", in_quotes(vendors), ", so unset it, or ", install);
+  return install;
 }
 
 DeviceInfo describe(const cl::Device& device, std::string id) {

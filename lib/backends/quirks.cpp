@@ -36,6 +36,10 @@ Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes) {
   return traits;
 }
 
+std::string nvrtc_file(int toolkit_major) {
+  return cat("libnvrtc.so.", toolkit_major, toolkit_major == 11 ? ".2" : "");
+}
+
 void require_unforked() {
   static const pid_t first_user = getpid();
   if (getpid() != first_user) {

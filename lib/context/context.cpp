@@ -15,10 +15,8 @@ Context open_context(const ContextOptions& options) {
   const bool automatic = detail::lower_case(wanted) == "auto";
   Context context = detail::Access::make_context(detail::open_device(wanted), options);
   if (automatic && context.device().kind == DeviceKind::reference && options.warn) {
-    options.warn(
-        "no OpenCL device was found, so the slower reference device is used; install your GPU's OpenCL "
-        "driver, "
-        "or PoCL for the CPU (apt install pocl-opencl-icd)");
+    options.warn("no OpenCL device was found, so the slower reference device is used; " +
+                 detail::opencl_remedy());
   }
   return context;
 }
@@ -43,12 +41,16 @@ std::vector<std::string> Context::schedules() const {
 
 DeviceImage Context::allocate(const Shape& shape) const {
   detail::require_valid(shape);
-  return detail::Access::make_image(*this, detail::Session(detail::Access::engine(*this)).allocate(shape));
+  detail::Engine& engine = detail::Access::engine(*this);
+  const detail::MemoryPool::Reservation turn(engine.memory, detail::padded_pitch(shape) * shape.height + 256);
+  return detail::Access::make_image(*this, detail::allocate_plane(engine, shape, nullptr));
 }
 
 DeviceImage Context::upload(ConstView image) const {
-  detail::Session session(detail::Access::engine(*this));
-  return detail::Access::make_image(*this, detail::upload(session, image));
+  DeviceImage resident = allocate(image.shape());
+  detail::Session session(*engine_);
+  detail::upload(session, image, *resident.plane_);
+  return resident;
 }
 
 Image Context::download(const DeviceImage& image) const {

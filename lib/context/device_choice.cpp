@@ -20,10 +20,14 @@ bool matches(const DeviceInfo& device, const std::string& wanted) {
   return lower_case(names).find(wanted) != std::string::npos;
 }
 
+/// A device that cannot be used comes after all that can.
+auto preference(const DeviceInfo& device) { return std::pair(!device.unusable.empty(), device.kind); }
+
 const Candidate* best_match(const std::vector<Candidate>& candidates, const std::string& wanted) {
   const Candidate* best = nullptr;
   for (const Candidate& candidate : candidates) {
-    if (matches(candidate.info, wanted) && (best == nullptr || candidate.info.kind < best->info.kind))
+    if (matches(candidate.info, wanted) &&
+        (best == nullptr || preference(candidate.info) < preference(best->info)))
       best = &candidate;
   }
   return best;
@@ -58,11 +62,13 @@ std::unique_ptr<Backend> open_device(const std::string& wanted) {
   if (name == "auto" && best->info.backend == "cuda") {
     try {
       return best->open();
-    } catch (const DeviceError&) {  // Many machines have NVIDIA's driver and no NVRTC.
+    } catch (const DeviceError&) {  // Another process may hold the card for itself.
       std::erase_if(candidates, [](const Candidate& candidate) { return candidate.info.backend == "cuda"; });
       best = best_match(candidates, name);
     }
   }
+  if (best != nullptr && !best->info.unusable.empty())
+    throw DeviceError(cat(best->info.id, " (", best->info.name, ") cannot be used: ", best->info.unusable));
   if (best != nullptr) return best->open();
 
   std::string list;
@@ -70,7 +76,7 @@ std::unique_ptr<Backend> open_device(const std::string& wanted) {
     list += cat(list.empty() ? "" : ", ", device.id, " (", device.name, ")");
   throw DeviceError(cat("no device matches ", in_quotes(wanted),
                         only_cuda && !why_no_cuda.empty() ? ": " + why_no_cuda : "", "; the devices are ",
-                        list));
+                        list, !only_cuda && candidates.size() == 1 ? "; " + opencl_remedy() : ""));
 }
 
 }  // namespace detail

@@ -9,12 +9,51 @@
 
 namespace clfilter::detail {
 
-std::shared_ptr<Buffer> MemoryPool::allocate(std::size_t bytes) {
+MemoryPool::Reservation::Reservation(MemoryPool& pool, std::size_t wanted, const std::function<void()>& poll)
+    : pool_(pool) {
+  try {
+    wait_for_turn(wanted, poll);
+  } catch (...) {
+    leave();
+    throw;
+  }
+}
+
+void MemoryPool::Reservation::wait_for_turn(std::size_t wanted, const std::function<void()>& poll) {
+  std::unique_lock lock(pool_.mutex_);
+  if (std::ranges::count(pool_.reservations_, thread_, &Reservation::thread_) != 0) {
+    bytes_ = std::min(wanted, pool_.budget_ - pool_.held_);
+    return;
+  }
+  pool_.reservations_.push_back(this);
+  const auto try_to_take = [&] {
+    const std::size_t room = pool_.budget_ - pool_.resident_;
+    std::size_t taken = bytes_ = std::min(wanted, room);
+    for (auto earlier = pool_.reservations_.begin(); *earlier != this; ++earlier) {
+      if (!(*earlier)->granted_ || (taken += (*earlier)->bytes_) > room) return false;
+    }
+    return granted_ = true;
+  };
+  while (!pool_.released_.wait_for(lock, std::chrono::milliseconds(50), try_to_take)) {
+    lock.unlock();
+    if (poll) poll();
+    lock.lock();
+  }
+  pool_.released_.notify_all();  // The next in line may fit too.
+}
+
+void MemoryPool::Reservation::leave() {
+  const std::scoped_lock lock(pool_.mutex_);
+  pool_.reservations_.remove(this);
+  pool_.released_.notify_all();
+}
+
+std::shared_ptr<Buffer> MemoryPool::allocate(std::size_t bytes, const Queue* queue) {
   bytes = round_up(bytes, 256);
   const std::scoped_lock lock(mutex_);
   const auto reusable = std::ranges::find_if(idle_, [&](const Idle& idle) {
     return idle.bytes >= bytes && idle.bytes - bytes <= bytes / 8 &&
-           (idle.busy_in == std::thread::id{} || idle.busy_in == std::this_thread::get_id());
+           (idle.busy_in == nullptr || idle.busy_in == queue);
   });
 
   std::unique_ptr<Buffer> buffer;
@@ -36,31 +75,46 @@ std::shared_ptr<Buffer> MemoryPool::allocate(std::size_t bytes) {
     }
   }
   count(bytes);
-  return {buffer.release(), [this, bytes](Buffer* released) {
+  if (queue == nullptr) resident_ += bytes;
+  return {buffer.release(), [this, bytes, queue](Buffer* released) {
             const std::scoped_lock returning(mutex_);
             held_ -= bytes;
+            if (queue == nullptr) resident_ -= bytes;
             idle_bytes_ += bytes;
-            idle_.push_back({std::unique_ptr<Buffer>(released), bytes, std::this_thread::get_id()});
+            idle_.push_back({std::unique_ptr<Buffer>(released), bytes, queue});
           }};
 }
 
-std::shared_ptr<Buffer> MemoryPool::wrap(void* memory, std::size_t bytes, bool writable) {
-  const std::scoped_lock lock(mutex_);
-  make_room(bytes);
-  std::unique_ptr<Buffer> buffer = backend_.wrap(memory, bytes, writable);
-  count(bytes);
-  return {buffer.release(), [this, bytes](Buffer* released) {
-            const std::unique_ptr<Buffer> owner(released);
-            const std::scoped_lock returning(mutex_);
-            held_ -= bytes;
-          }};
-}
-
-void MemoryPool::settle() {
+void MemoryPool::settle(const Queue& queue) {
   const std::scoped_lock lock(mutex_);
   for (Idle& idle : idle_) {
-    if (idle.busy_in == std::this_thread::get_id()) idle.busy_in = {};
+    if (idle.busy_in == &queue) idle.busy_in = nullptr;
   }
+}
+
+std::optional<MemoryPool::Wrapped> MemoryPool::wrap(void* memory, std::size_t bytes, bool writable) {
+  const auto begin = reinterpret_cast<std::uintptr_t>(memory);
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(wrapped_, [](const HostRange& range) { return range.buffer.expired(); });
+  std::shared_ptr<Buffer> buffer;
+  std::size_t start = 0;
+  for (const HostRange& range : wrapped_) {
+    if (range.end <= begin || begin + bytes <= range.begin) continue;
+    if (writable || range.writable || begin < range.begin || begin + bytes > range.end) return std::nullopt;
+    buffer = range.buffer.lock();
+    start = buffer ? begin - range.begin : 0;
+  }
+  make_room(bytes);
+  if (!buffer) {
+    buffer = backend_.wrap(memory, bytes, writable);
+    wrapped_.push_back({begin, begin + bytes, writable, buffer});
+  }
+  count(bytes);
+  const std::shared_ptr<Buffer> counted(buffer.get(), [this, bytes, buffer](Buffer*) {
+    const std::scoped_lock returning(mutex_);
+    held_ -= bytes;
+  });
+  return Wrapped{counted, start, buffer};
 }
 
 std::size_t MemoryPool::available() const {

@@ -30,6 +30,11 @@ Arguments& Arguments::plane(const Plane& plane) {
       .int32(plane.shape.height);
 }
 
+std::string layout_name(const Shape& in, SampleType out, int usual) {
+  return cat(to_string(in.type), in.channels != usual ? cat("x", in.channels) : "",
+             out != in.type ? cat("-to-", to_string(out)) : "");
+}
+
 Grid Grid::over(const Plane& plane, const Schedule& schedule, double work) {
   const Shape& shape = plane.shape;
   // Moving a sample costs about as much as 16 multiply-adds.
@@ -51,10 +56,12 @@ Session::Session(Engine& engine, std::string schedule)
 Session::~Session() {
   try {
     queue_->finish();
-    engine_.memory.settle();
+    engine_.memory.settle(*queue_);
     engine_.give_back(std::move(queue_));
   } catch (const std::exception&) {
-    return;  // Work that succeeds has called finish() itself, so an error is already on its way.
+    // Work that succeeds has called finish() itself, so an error is already on its way. The queue is not used
+    // again.
+    engine_.memory.settle(*queue_);
   }
 }
 
@@ -67,10 +74,15 @@ bool Session::is_forced_to(Method method) const {
   return !forced_.empty() && forced_ != built_in && Schedule::named(forced_, traits(), 4).method == method;
 }
 
-Plane Session::allocate(const Shape& shape) {
+Plane allocate_plane(Engine& engine, const Shape& shape, const Queue* queue) {
   const std::size_t pitch = padded_pitch(shape);
-  return {.buffer = allocate(pitch * shape.height), .shape = shape, .pitch = pitch, .padded = true};
+  return {.buffer = engine.memory.allocate(pitch * shape.height, queue),
+          .shape = shape,
+          .pitch = pitch,
+          .padded = true};
 }
+
+Plane Session::allocate(const Shape& shape) { return allocate_plane(engine_, shape, queue_.get()); }
 
 std::shared_ptr<Buffer> Session::upload(std::span<const double> values, SampleType real) {
   return visit_real(real, [&]<class Real>(Real) {
@@ -123,7 +135,7 @@ void Session::launch(const Choice& choice, const Grid& grid, Arguments arguments
   const std::size_t groups = grid.across * grid.down;
   if (groups > UINT32_MAX) throw OutOfMemory("the image has too many blocks for one launch");
   const double group_work = grid.work / static_cast<double>(groups);
-  const std::size_t fewest = 4 * std::max<std::size_t>(device().compute_units, 1);
+  const std::size_t fewest = std::max<std::size_t>(device().compute_units, 1);
   const std::size_t most = (std::size_t{1} << 30) / choice.schedule.group();
   const auto at_once = static_cast<std::size_t>(std::min(
       std::max(traits().launch_work / group_work, static_cast<double>(fewest)), static_cast<double>(most)));
@@ -135,8 +147,13 @@ void Session::launch(const Choice& choice, const Grid& grid, Arguments arguments
     queue_->launch(*choice.program, count, choice.schedule.group(), arguments.all_);
     // However small they are, not more than a thousand launches wait in the queue.
     advance(group_work * static_cast<double>(count) + traits().launch_work / 1000,
-            static_cast<double>(first + count) / static_cast<double>(groups));
+            std::lerp(grid.done_before, grid.done_after,
+                      static_cast<double>(first + count) / static_cast<double>(groups)));
   }
+}
+
+double Session::group_budget() const {
+  return traits().launch_work / static_cast<double>(std::max<std::size_t>(device().compute_units, 1));
 }
 
 void Session::advance(double work, double done) {

@@ -54,6 +54,11 @@ struct Task {
   std::function<std::optional<Variant>(const Schedule&)> variant;
 };
 
+/// The end of a task's name, so that tuning applies only to the layout that it was measured on: the input's
+/// type, then the channels unless they are the `usual` count, then the output's type if it is another. As in
+/// "f32x3-to-u8".
+std::string layout_name(const Shape& in, SampleType out, int usual = 1);
+
 /// A schedule with its program.
 struct Choice {
   Schedule schedule;
@@ -63,7 +68,9 @@ struct Choice {
 struct Grid {
   std::size_t across;  ///< groups
   std::size_t down;
-  double work;  ///< multiply-adds, or their like, in all
+  double work;             ///< multiply-adds, or their like, in all
+  double done_before = 0;  ///< The part of its operation that this launch is, for the progress.
+  double done_after = 1;
 
   /// Covers a plane, with `work` for each sample.
   static Grid over(const Plane& plane, const Schedule& schedule, double work);
@@ -95,7 +102,9 @@ class Session {
   }
 
   Plane allocate(const Shape& shape);
-  std::shared_ptr<Buffer> allocate(std::size_t bytes) { return engine_.memory.allocate(bytes); }
+  std::shared_ptr<Buffer> allocate(std::size_t bytes) { return engine_.memory.allocate(bytes, queue_.get()); }
+  /// Keeps something alive until the session's commands have finished.
+  void hold(std::shared_ptr<void> resource) { held_.push_back(std::move(resource)); }
   /// A new buffer that holds `values` as `real`.
   std::shared_ptr<Buffer> upload(std::span<const double> values, SampleType real);
 
@@ -103,6 +112,9 @@ class Session {
   std::optional<Choice> try_choose(const Task& task);
   Choice choose(const Task& task);
   void launch(const Choice& choice, const Grid& grid, Arguments arguments);
+
+  /// The work that one group may do in a launch. A launch has at least a group for each compute unit.
+  double group_budget() const;
 
   /// Counts work. After about a launch's worth it waits for the device and calls `checkpoint` with `done`.
   void advance(double work, double done);
@@ -119,8 +131,12 @@ class Session {
   std::unique_ptr<Queue> queue_;
   std::string forced_;
   std::vector<std::string_view> catalogue_;
+  std::vector<std::shared_ptr<void>> held_;
   double pending_work_ = 0;
 };
+
+/// A plane for the commands of `queue`, or without one for a device image.
+Plane allocate_plane(Engine& engine, const Shape& shape, const Queue* queue);
 
 /// A plane of the reference device.
 View host_view(const Plane& plane);

@@ -42,6 +42,11 @@ void stream(std::byte* to, const std::byte* from, std::size_t bytes) {
 
 Plane upload(Session& session, ConstView image) {
   Plane plane = session.allocate(image.shape());
+  upload(session, image, plane);
+  return plane;
+}
+
+void upload(Session& session, ConstView image, const Plane& plane) {
   const std::size_t size = plane.pitch * plane.shape.height;
   std::byte* staging = session.queue().staging();
   for (std::size_t begin = 0; begin < size; begin += Queue::staging_bytes) {
@@ -51,7 +56,6 @@ Plane upload(Session& session, ConstView image) {
     });
     session.queue().write(*plane.buffer, begin, {staging, end - begin});
   }
-  return plane;
 }
 
 void download(Session& session, const Plane& plane, View out) {
@@ -79,9 +83,14 @@ std::optional<Plane> share(Session& session, ConstView image, bool writable) {
   // The gaps between rows would count as device memory, so a view that is mostly gaps is copied.
   if (pitch < 0 || static_cast<std::size_t>(pitch) > shape.row_bytes() + shape.row_bytes() / 8 + 64)
     return std::nullopt;
-  auto buffer =
+  auto wrapped =
       session.engine().memory.wrap(const_cast<std::byte*>(image.row(0)), extent(shape, pitch), writable);
-  return Plane{.buffer = std::move(buffer), .shape = shape, .pitch = static_cast<std::size_t>(pitch)};
+  if (!wrapped) return std::nullopt;
+  session.hold(std::move(wrapped->claim));
+  return Plane{.buffer = std::move(wrapped->buffer),
+               .shape = shape,
+               .pitch = static_cast<std::size_t>(pitch),
+               .start = wrapped->start};
 }
 
 void publish(Session& session, const Plane& shared) {

@@ -7,6 +7,8 @@ namespace clfilter::detail {
 
 /// A new plane with the image's pixels.
 Plane upload(Session& session, ConstView image);
+/// `plane` is a whole one of the library's.
+void upload(Session& session, ConstView image, const Plane& plane);
 void download(Session& session, const Plane& plane, View out);
 
 /// The image's own memory as a plane, where the device can work in it.

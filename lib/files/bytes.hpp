@@ -12,6 +12,7 @@
 namespace clfilter::detail {
 
 using Bytes = std::span<const std::byte>;
+using Warn = std::function<void(const std::string&)>;
 
 inline std::string_view as_text(Bytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
@@ -25,7 +26,10 @@ std::string read_file(const std::filesystem::path& path,
                       const std::function<std::size_t(std::string_view)>& limit_of);
 
 /// Writes `parts` beside the file and renames them onto it, so that it is always whole, old or new.
-/// A link is followed, an existing file's permissions are kept, and a pipe or a device is written directly.
-void replace_file(const std::filesystem::path& path, std::initializer_list<Bytes> parts);
+/// A link is followed, and a pipe or a device is written directly. An existing file's owner, group,
+/// permissions and extended attributes are kept, and `warn` is told of those that the system does not let
+/// this user keep.
+void replace_file(const std::filesystem::path& path, std::initializer_list<Bytes> parts,
+                  const Warn& warn = {});
 
 }  // namespace clfilter::detail

@@ -14,25 +14,37 @@ constexpr std::size_t most_file_pixels = std::size_t{1} << 30;
 /// give.
 void require_believable(std::size_t width, std::size_t height, std::size_t most_held);
 
-Image decode_png(Bytes file);
+/// For a sound file of a kind that no decoder takes. `kind` is as in "a JPEG of 12 bits".
+[[noreturn]] void refuse_kind(std::string_view kind);
+
+/// What a decoder had to leave out or guess.
+using Warnings = std::vector<std::string>;
+constexpr const char* profile_is_dropped =
+    "the colour profile is dropped, so colours may look different; only PNG to PNG keeps it";
+
+Image decode_png(Bytes file, Warnings& warnings);
 std::vector<std::byte> encode_png(const Image& image, int compression);
 
 struct PngChunks {
-  Bytes before_pixels;          ///< From the signature up to the first IDAT.
-  std::vector<Bytes> pixels;    ///< The contents of the IDATs.
-  std::vector<std::byte> kept;  ///< The colour and resolution chunks.
+  std::vector<Bytes> before_pixels;  ///< The signature, and the chunks that say how to read the pixels.
+  std::vector<Bytes> pixels;         ///< The contents of the IDATs.
+  std::vector<std::byte> kept;       ///< The colour and resolution chunks.
+  int orientation = 1;
 };
 /// Checks that the file is whole, chunk by chunk.
-PngChunks walk_png_chunks(Bytes file);
+PngChunks walk_png_chunks(Bytes file, Warnings& warnings);
+bool has_colour_profile(const Metadata& metadata);
 
-Image decode_jpeg(Bytes file);
+Image decode_jpeg(Bytes file, Warnings& warnings);
 std::vector<std::byte> encode_jpeg(const Image& image, int quality);
 
-/// 1 to 8, from the contents of an APP1 marker. 1, which is upright, where they do not say.
-int exif_orientation(Bytes app1);
+/// 1 to 8, from EXIF data with or without JPEG's "Exif" before it. 1, which is upright, where it does not
+/// say.
+int exif_orientation(Bytes exif);
 Image make_upright(Image image, int orientation);
 
-Image decode_pnm(Bytes file);
+Image decode_pnm(Bytes file, Warnings& warnings);
+Image decode_bmp(Bytes file, Warnings& warnings);
 
 /// With `any_number`, signed and wide integers are taken too, and become f64.
 Image decode_npy(Bytes file, bool any_number = false);
@@ -40,8 +52,8 @@ Image decode_npy(Bytes file, bool any_number = false);
 std::string npy_header(const Image& image);
 inline bool is_npy(std::string_view head) { return head.starts_with("\x93NUMPY"); }
 
-bool is_bmp_or_tga(Bytes head);
-Image decode_bmp_or_tga(Bytes file);
+bool is_tga(Bytes head);
+Image decode_tga(Bytes file);
 /// PNG of 8 bits, BMP or TGA, of less than `most_stb_bytes`.
 std::vector<std::byte> encode_with_stb(Format format, const Image& image, int compression);
 constexpr std::size_t most_stb_bytes = std::size_t{1} << 30;

@@ -5,11 +5,11 @@
 
 namespace clfilter::detail {
 
-int exif_orientation(Bytes app1) {
+int exif_orientation(Bytes exif) {
   constexpr std::string_view mark{"Exif\0\0", 6};
-  if (!as_text(app1).starts_with(mark) || app1.size() < mark.size() + 8) return 1;
-  const Bytes tiff = app1.subspan(mark.size());
+  const Bytes tiff = exif.subspan(as_text(exif).starts_with(mark) ? mark.size() : 0);
   const bool big_endian = as_text(tiff).starts_with("MM");
+  if (tiff.size() < 8 || (!big_endian && !as_text(tiff).starts_with("II"))) return 1;
   const auto word = [&](std::size_t at) {
     return at + 2 <= tiff.size() ? read_number<std::uint16_t>(tiff, at, big_endian) : 0;
   };

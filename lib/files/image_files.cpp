@@ -8,17 +8,18 @@ namespace clfilter {
 namespace detail {
 namespace {
 
-using Decoder = Image (*)(Bytes);
+using Decoder = Image (*)(Bytes, Warnings&);
 
 Decoder decoder_for(std::string_view head) {
   if (head.empty()) throw FileError("the file is empty");
   if (head.starts_with("\x89PNG")) return decode_png;
   if (head.starts_with("\xFF\xD8\xFF")) return decode_jpeg;
-  if (is_npy(head)) return [](Bytes file) { return decode_npy(file); };
-  if (head.size() > 2 && head[0] == 'P' && std::string_view("2356").find(head[1]) != std::string_view::npos)
-    return decode_pnm;
-  if (is_bmp_or_tga(as_bytes(head))) return decode_bmp_or_tga;
-  throw FileError("not an image that clfilter reads; convert it to PNG, JPEG, BMP, TGA, PGM, PPM or .npy");
+  if (is_npy(head)) return [](Bytes file, Warnings&) { return decode_npy(file); };
+  if (head.size() > 2 && head[0] == 'P' && head[1] >= '1' && head[1] <= '6') return decode_pnm;
+  if (head.starts_with("BM")) return decode_bmp;
+  if (is_tga(as_bytes(head))) return [](Bytes file, Warnings&) { return decode_tga(file); };
+  throw FileError(
+      "not an image that clfilter reads; convert it to PNG, JPEG, BMP, TGA, PBM, PGM, PPM or .npy");
 }
 
 template <class Action>
@@ -32,7 +33,25 @@ auto naming(const std::filesystem::path& path, Action&& action) {
 
 Bytes pixels_of(const Image& image) { return {image.row(0), image.shape().bytes()}; }
 
+/// `warn` with the file's name before each message.
+Warn naming_warnings(const std::filesystem::path& path, const Warn& warn) {
+  return [=](const std::string& message) {
+    if (warn) warn(cat(path.string(), ": ", message));
+  };
+}
+
+void warn_of_losses(Format format, const Image& image, const Warn& warn) {
+  if (!warn) return;
+  if (format != Format::png && has_colour_profile(image.metadata())) warn(profile_is_dropped);
+  if (format != Format::npy && image.shape().width * image.shape().height > most_file_pixels)
+    warn("clfilter cannot read a picture of more than 2^30 pixels back; .npy has no such limit");
+}
+
 }  // namespace
+
+void refuse_kind(std::string_view kind) {
+  throw FileError(cat("clfilter does not read ", kind, "; save it as PNG"));
+}
 
 void require_believable(std::size_t width, std::size_t height, std::size_t most_held) {
   if (width == 0 || height == 0) throw FileError("the image has no pixels");
@@ -82,16 +101,23 @@ void require_writable(Format format, const Shape& shape) {
   }
 }
 
-Image decode_image(std::span<const std::byte> file) {
-  return detail::decoder_for(detail::as_text(file))(file);
+Image decode_image(std::span<const std::byte> file, const ReadOptions& options) {
+  detail::Warnings warnings;
+  Image image = detail::decoder_for(detail::as_text(file))(file, warnings);
+  for (const std::string& warning : warnings) {
+    if (options.warn) options.warn(warning);
+  }
+  return image;
 }
 
-Image read_image(const std::filesystem::path& path) {
+Image read_image(const std::filesystem::path& path, const ReadOptions& options) {
   const std::string file = detail::read_file(path, [&](std::string_view head) {
     detail::naming(path, [&] { return detail::decoder_for(head); });
     return std::size_t{detail::is_npy(head) ? 64U : 4U} << 30;
   });
-  return detail::naming(path, [&] { return decode_image(detail::as_bytes(file)); });
+  return detail::naming(path, [&] {
+    return decode_image(detail::as_bytes(file), {detail::naming_warnings(path, options.warn)});
+  });
 }
 
 std::vector<std::byte> encode_image(Format format, const Image& image, const WriteOptions& options) {
@@ -101,6 +127,7 @@ std::vector<std::byte> encode_image(Format format, const Image& image, const Wri
     throw InvalidArgument(cat("the quality is 1 to 100, not ", options.quality));
   if (options.compression < 0 || options.compression > 9)
     throw InvalidArgument(cat("the compression is 0 to 9, not ", options.compression));
+  warn_of_losses(format, image, options.warn);
   if (format == Format::png) return encode_png(image, options.compression);
   if (format == Format::jpeg) return encode_jpeg(image, options.quality);
   if (format != Format::npy) return encode_with_stb(format, image, 0);
@@ -111,11 +138,12 @@ std::vector<std::byte> encode_image(Format format, const Image& image, const Wri
 }
 
 void write_image(const std::filesystem::path& path, const Image& image, const WriteOptions& options) {
+  using namespace detail;
   const Format format = format_of(path);
-  if (format == Format::npy)
-    return detail::replace_file(path,
-                                {detail::as_bytes(detail::npy_header(image)), detail::pixels_of(image)});
-  detail::replace_file(path, {encode_image(format, image, options)});
+  const WriteOptions named{options.quality, options.compression, naming_warnings(path, options.warn)};
+  if (format != Format::npy) return replace_file(path, {encode_image(format, image, named)}, named.warn);
+  warn_of_losses(format, image, named.warn);
+  replace_file(path, {as_bytes(npy_header(image)), pixels_of(image)}, named.warn);
 }
 
 }  // namespace clfilter

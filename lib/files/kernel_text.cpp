@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "files/kernel_cells.hpp"
+#include "values/factors.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {
@@ -61,7 +63,8 @@ Kernel read_with_geometry(const Geometry& geometry, Tokens tokens) {
 std::vector<Tokens> take_titles(Tokens& tokens) {
   const auto numbers_in = [](Tokens line) { return std::ranges::count_if(line, &Token::is_number); };
   const auto on_last_line = [&](const Token& token) { return token.line == tokens.back().line; };
-  const auto width = numbers_in({std::ranges::find_if(tokens, on_last_line), tokens.end()});
+  const Tokens last_line{std::ranges::find_if(tokens, on_last_line), tokens.end()};
+  const auto width = numbers_in(last_line);
   std::vector<Tokens> titles;
   while (!tokens.empty()) {
     const Tokens line = first_line(tokens);
@@ -75,6 +78,7 @@ std::vector<Tokens> take_titles(Tokens& tokens) {
         });
     if (Geometry::of(line) || std::ranges::none_of(line, &Token::has_letter) || nearly_a_row || misspelt_row)
       break;
+    refuse_a_bad_row(line, last_line);
     titles.push_back(line);
     tokens = tokens.subspan(line.size());
   }
@@ -117,6 +121,7 @@ bool has_decimal_commas(Tokens tokens, TextOrigin origin) {
 
 /// A spreadsheet may put its cells in quotes, and a comma in there is a decimal one.
 void point_quoted_commas(std::string& plain) {
+  refuse_quoted_groups(plain);
   for (std::size_t open = plain.find('"'); open != std::string::npos;) {
     const std::size_t close = plain.find('"', open + 1);
     if (close == std::string::npos) return;
@@ -172,7 +177,7 @@ Kernel read_rows(std::span<const Row> rows, TextOrigin origin) {
 }  // namespace
 
 Kernel read_kernel_text(std::string_view text, TextOrigin origin) {
-  std::string plain = plain_text(text);
+  std::string plain = plain_text(restate_magick_listing(text).value_or(std::string(text)));
   point_quoted_commas(plain);
   std::vector<Token> all = tokenize(plain);
   if (auto literal = read_literal(all)) return *literal;
@@ -183,6 +188,7 @@ Kernel read_kernel_text(std::string_view text, TextOrigin origin) {
   const bool normalize = std::ranges::any_of(titles, [](Tokens title) {
     return title.size() == 2 && lower_case(title[0].text) == "conv" && lower_case(title[1].text) == "norm";
   });
+  refuse_grouped_digits(tokens);
 
   const bool decimal_commas = has_decimal_commas(tokens, origin);
   if (decimal_commas) {
@@ -194,7 +200,9 @@ Kernel read_kernel_text(std::string_view text, TextOrigin origin) {
   }
   const Kernel kernel = read_rows(
       take_rows(tokens, semicolons_split_cells(tokens, decimal_commas, origin) ? "\n" : ";\n"), origin);
-  return normalize ? kernel.normalized() : kernel;
+  // SExtractor divides by the sum of the absolute values.
+  const double total = magnitude(kernel.weights());
+  return normalize && total > 0 ? kernel.with_scale(1 / total) : kernel;
 }
 
 }  // namespace clfilter::detail

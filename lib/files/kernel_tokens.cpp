@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "files/kernel_cells.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {
@@ -28,6 +29,36 @@ std::size_t comment_length(std::string_view text) {
 bool is_symbol(char c) { return token_symbols.find(c) != std::string_view::npos; }
 bool is_space(char c) { return c == ' ' || c == '"' || (c >= '\t' && c <= '\r'); }
 
+bool is_letter(char c) { return (c | 32) >= 'a' && (c | 32) <= 'z'; }
+
+/// The length of the word that `text` starts with. A slash goes on with a word such as n/a.
+std::size_t word_length(std::string_view text) {
+  const auto is_inner_slash = [&](std::size_t at) {
+    return text[at] == '/' && is_letter(text[0]) && at + 1 < text.size() && is_letter(text[at + 1]);
+  };
+  std::size_t length = 1;
+  while (length < text.size() && !is_space(text[length]) &&
+         (!is_symbol(text[length]) || is_inner_slash(length)))
+    ++length;
+  return length;
+}
+
+/// Blanks the lines that open and close a block of code in Markdown, and the ticks around code within a line.
+void remove_fences(std::string& plain) {
+  int fences = 0;
+  int number = 0;
+  for (const std::string_view line : split(plain, '\n')) {
+    ++number;
+    const bool is_fence = (line.starts_with("```") || line.starts_with("~~~")) &&
+                          line.find_first_of(" ,;", line.find_first_not_of("`~ ")) == std::string_view::npos;
+    if (!is_fence) continue;
+    if (++fences > 2)
+      throw TextFault{number, "a second block of code starts here; keep the one with the weights"};
+    std::fill_n(plain.begin() + (line.data() - plain.data()), line.size(), ' ');
+  }
+  std::ranges::replace(plain, '`', ' ');
+}
+
 /// Calls `take(text, line)` for each symbol and each word.
 template <class Take>
 void for_each_token(std::string_view plain, Take&& take) {
@@ -35,8 +66,7 @@ void for_each_token(std::string_view plain, Take&& take) {
     std::size_t length = 1;
     if (plain[0] == '\n') ++line;
     if (!is_space(plain[0])) {
-      const bool word = !is_symbol(plain[0]);
-      while (word && length < plain.size() && !is_space(plain[length]) && !is_symbol(plain[length])) ++length;
+      if (!is_symbol(plain[0])) length = word_length(plain);
       take(plain.substr(0, length), line);
     }
     plain.remove_prefix(length);
@@ -46,8 +76,8 @@ void for_each_token(std::string_view plain, Take&& take) {
 }  // namespace
 
 bool Token::has_letter() const {
-  return kind == Kind::word && std::ranges::any_of(text, [](unsigned char c) {
-           return c >= 128 || ((c | 32) >= 'a' && (c | 32) <= 'z');
+  return kind == Kind::word && std::ranges::any_of(text, [](char c) {
+           return static_cast<unsigned char>(c) >= 128 || is_letter(c);
          });
 }
 
@@ -66,6 +96,7 @@ std::string plain_text(std::string_view text) {
                                                                          {"\u202F", ' '},
                                                                          {"\u00D7", 'x'},
                                                                          {"\x1A", ' '}}};
+  const std::string_view whole = text;
   std::string plain;
   const auto is_special = [](char c) {
     return c != '\n' && (c < ' ' || c > '~' || c == '#' || c == '%' || c == '/');
@@ -75,6 +106,12 @@ std::string plain_text(std::string_view text) {
     plain += text.substr(0, ordinary);
     text.remove_prefix(ordinary);
     if (text.empty()) break;
+    if ((text[0] == '#' || text[0] == '%') && is_inside_a_cell(whole, whole.size() - text.size())) {
+      const std::size_t word = plain.find_last_of(",;\" \t\n") + 1;
+      const std::string cell = cat(plain.substr(word), text.substr(0, text.find_first_of(",;\" \t\r\n")));
+      throw TextFault{1 + static_cast<int>(std::ranges::count(plain, '\n')),
+                      cat("the cell ", in_quotes(cell), " is not a weight; write a plain number there")};
+    }
     if (const std::size_t length = comment_length(text); length > 0) {
       plain += cat(" ", std::string(std::ranges::count(text.substr(0, length), '\n'), '\n'));
       text.remove_prefix(length);
@@ -85,6 +122,7 @@ std::string plain_text(std::string_view text) {
     plain += spelling != spellings.end() ? spelling->second : text[0];
     text.remove_prefix(spelling != spellings.end() ? spelling->first.size() : 1);
   }
+  if (plain.find_first_of("`~") != std::string::npos) remove_fences(plain);
   return plain;
 }
 

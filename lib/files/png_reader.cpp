@@ -20,6 +20,9 @@ constexpr std::string_view png_signature = "\x89PNG\r\n\x1A\n";
 /// A chunk's length, name and checksum.
 constexpr std::size_t chunk_frame = 12;
 
+/// A reader may pass over a chunk whose name starts with a small letter.
+bool is_critical(std::string_view name) { return name[0] < 'a' || name[0] > 'z'; }
+
 void check_spng(int code) {
   if (code != 0) throw FileError(cat("the PNG is damaged (", spng_strerror(code), ")"));
 }
@@ -45,7 +48,8 @@ std::pair<int, int> layout_of(const spng_ihdr& header, bool transparent) {
 /// than twice as fast as the zlib that libspng would use.
 class InflatedPng {
  public:
-  InflatedPng(const PngChunks& chunks, const spng_ihdr& header) : pieces_{chunks.before_pixels} {
+  InflatedPng(const PngChunks& chunks, const spng_ihdr& header)
+      : pieces_(chunks.before_pixels.begin(), chunks.before_pixels.end()) {
     std::string deflated;
     for (const Bytes part : chunks.pixels) deflated += as_text(part);
     // Each row of each of up to seven passes has a filter byte and padding. Some writers add a little more.
@@ -100,6 +104,27 @@ class InflatedPng {
   std::deque<Bytes> pieces_;
 };
 
+/// Files a chunk whose checksum is right under what it is needed for. libspng never sees the others, and so
+/// cannot stumble over one that carries no pixels.
+void sort_chunk(Bytes chunk, PngChunks& chunks, Warnings& warnings) {
+  constexpr std::array<std::string_view, 6> kept_names{"iCCP", "sRGB", "gAMA", "cHRM", "cICP", "pHYs"};
+  const std::string_view name = as_text(chunk.subspan(4, 4));
+  const Bytes data = chunk.subspan(8, chunk.size() - chunk_frame);
+  if (name == "IDAT") {
+    chunks.pixels.push_back(data);
+  } else if (name == "IHDR" || name == "PLTE" || name == "tRNS") {
+    if (chunks.pixels.empty()) chunks.before_pixels.push_back(chunk);
+  } else if (std::ranges::count(kept_names, name) != 0) {
+    if (!data.empty()) chunks.kept.insert(chunks.kept.end(), chunk.begin(), chunk.end());
+  } else if (name == "eXIf") {
+    chunks.orientation = exif_orientation(data);
+  } else if (name == "acTL") {
+    warnings.emplace_back("the PNG is animated, and only one frame was read");
+  } else if (is_critical(name)) {
+    refuse_kind(cat("a PNG with the chunk ", in_quotes(name)));
+  }
+}
+
 spng_ihdr header_of(Bytes file) {
   const Spng decoder(spng_ctx_new(0), spng_ctx_free);
   spng_ihdr header{};
@@ -110,31 +135,39 @@ spng_ihdr header_of(Bytes file) {
 
 }  // namespace
 
-PngChunks walk_png_chunks(Bytes file) {
+PngChunks walk_png_chunks(Bytes file, Warnings& warnings) {
   if (!as_text(file).starts_with(png_signature))
     throw FileError("the PNG's signature is damaged, as by a transfer in text mode");
-  constexpr std::array<std::string_view, 6> kept_names{"iCCP", "sRGB", "gAMA", "cHRM", "cICP", "pHYs"};
   PngChunks chunks;
+  chunks.before_pixels = {file.first(png_signature.size())};
   for (Bytes rest = file.subspan(png_signature.size());;) {
     const std::size_t length = rest.size() >= chunk_frame ? read_number<std::uint32_t>(rest, 0, true) : 0;
     if (rest.size() < chunk_frame + length) throw FileError("the PNG is cut off");
     const Bytes chunk = rest.first(chunk_frame + length);
     const std::string_view name = as_text(chunk.subspan(4, 4));
-    if (libdeflate_crc32(0, name.data(), 4 + length) != read_number<std::uint32_t>(chunk, 8 + length, true)) {
+    if (libdeflate_crc32(0, name.data(), 4 + length) == read_number<std::uint32_t>(chunk, 8 + length, true)) {
+      if (name == "IEND") return chunks;
+      sort_chunk(chunk, chunks, warnings);
+    } else if (is_critical(name) || name == "tRNS") {
       throw FileError(cat("the PNG is damaged (the checksum of the chunk at byte ", file.size() - rest.size(),
                           " is wrong)"));
+    } else {
+      warnings.push_back(cat("the PNG's chunk ", in_quotes(name), " is damaged, and was passed over"));
     }
-    if (name == "IEND") return chunks;
-    if (name == "IDAT" && chunks.pixels.empty()) chunks.before_pixels = {file.begin(), rest.begin()};
-    if (name == "IDAT") chunks.pixels.push_back(chunk.subspan(8, length));
-    if (std::ranges::find(kept_names, name) != kept_names.end())
-      chunks.kept.insert(chunks.kept.end(), chunk.begin(), chunk.end());
     rest = rest.subspan(chunk.size());
   }
 }
 
-Image decode_png(Bytes file) {
-  PngChunks chunks = walk_png_chunks(file);
+bool has_colour_profile(const Metadata& metadata) {
+  for (Bytes rest = metadata.png_chunks; rest.size() >= chunk_frame;) {
+    if (as_text(rest.subspan(4, 4)) == "iCCP") return true;
+    rest = rest.subspan(std::min(rest.size(), chunk_frame + read_number<std::uint32_t>(rest, 0, true)));
+  }
+  return false;
+}
+
+Image decode_png(Bytes file, Warnings& warnings) {
+  PngChunks chunks = walk_png_chunks(file, warnings);
   const spng_ihdr header = header_of(file);
   constexpr std::size_t best_deflate_ratio = 1032;
   require_believable(header.width, header.height, file.size() * best_deflate_ratio * 8 / header.bit_depth);
@@ -143,8 +176,6 @@ Image decode_png(Bytes file) {
   const Spng decoder(spng_ctx_new(SPNG_CTX_IGNORE_ADLER32), spng_ctx_free);
   check_spng(spng_set_png_stream(decoder.get(), InflatedPng::read, &inflated));
   check_spng(spng_set_crc_action(decoder.get(), SPNG_CRC_USE, SPNG_CRC_USE));
-  // Text and profiles are inflated as they are met, and a small file could make them huge.
-  check_spng(spng_set_chunk_limits(decoder.get(), std::size_t{256} << 20, std::size_t{256} << 20));
   spng_trns transparency{};
   const int found = spng_get_trns(decoder.get(), &transparency);
   if (found != SPNG_ECHUNKAVAIL) check_spng(found);
@@ -153,6 +184,7 @@ Image decode_png(Bytes file) {
                header.bit_depth == 16 ? SampleType::u16 : SampleType::u8, channels % 2 == 0});
   check_spng(spng_decode_image(decoder.get(), image.row(0), image.shape().bytes(), format,
                                found == 0 ? SPNG_DECODE_TRNS : 0));
+  image = make_upright(std::move(image), chunks.orientation);
   image.metadata().png_chunks = std::move(chunks.kept);
   return image;
 }

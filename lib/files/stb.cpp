@@ -34,7 +34,6 @@ unsigned char* compress_for_stb(const unsigned char* data, int size, int* compre
 }  // namespace clfilter::detail
 
 #define STB_IMAGE_STATIC
-#define STBI_ONLY_BMP
 #define STBI_ONLY_TGA
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
@@ -83,36 +82,59 @@ bool read_size(Bytes file, int& width, int& height) {
                                nullptr) != 0;
 }
 
-}  // namespace
+/// What stb_image does not look at in a TGA's header.
+struct TgaLayout {
+  explicit TgaLayout(Bytes file) {
+    const auto descriptor = std::to_integer<unsigned>(file[17]);
+    has_alpha_bits = (descriptor & 0x0f) != 0;
+    right_to_left = (descriptor & 0x10) != 0;
+    if ((descriptor & 0xc0) != 0) refuse_kind("a TGA with interleaved rows");
+    if (file[1] != std::byte{0} && read_number<std::uint16_t>(file, 3, false) != 0)
+      refuse_kind("a TGA whose palette does not start at 0");
+  }
 
-bool is_bmp_or_tga(Bytes head) {
-  int width = 0;
-  int height = 0;
-  return as_text(head).starts_with("BM") || read_size(head, width, height);
+  bool has_alpha_bits;
+  bool right_to_left;
+};
+
+bool is_wholly_transparent(const Image& image) {
+  const Shape& shape = image.shape();
+  for (std::size_t k = shape.channels - 1; k < shape.bytes(); k += shape.channels) {
+    if (image.row(0)[k] != std::byte{0}) return false;
+  }
+  return true;
 }
 
-Image decode_bmp_or_tga(Bytes file) {
-  const char* name = as_text(file).starts_with("BM") ? "BMP" : "TGA";
-  const auto refuse = [&] {
-    return FileError(
-        cat("the ", name, " is damaged, or of a kind that clfilter does not read; save it as PNG"));
-  };
+}  // namespace
+
+bool is_tga(Bytes head) {
+  int width = 0;
+  int height = 0;
+  return head.size() >= 18 && read_size(head, width, height);
+}
+
+Image decode_tga(Bytes file) {
+  const auto refuse = [] { return FileError("the TGA is damaged"); };
   int width = 0;
   int height = 0;
   int channels = 0;
   if (!read_size(file, width, height)) throw refuse();
-  require_believable(static_cast<unsigned>(width), std::abs(static_cast<std::int64_t>(height)),
-                     64 * file.size());
+  require_believable(width, height, 64 * file.size());
+  const TgaLayout layout(file);
 
   StbFeed feed{file};
   const stbi_io_callbacks callbacks{StbFeed::read, StbFeed::skip, StbFeed::at_end};
   const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
       stbi_load_from_callbacks(&callbacks, &feed, &width, &height, &channels, 0), stbi_image_free);
-  if (feed.ran_out) throw FileError(cat("the ", name, " is cut off"));
+  if (feed.ran_out) throw FileError("the TGA is cut off");
   if (!pixels) throw refuse();
   const Shape shape{static_cast<std::size_t>(width), static_cast<std::size_t>(height), channels,
                     SampleType::u8, channels % 2 == 0};
-  return Image(ConstView(pixels.get(), shape));
+  Image image(ConstView(pixels.get(), shape));
+  // Many writers declare no alpha bits and store alpha all the same, so only zeros count as padding.
+  if (shape.alpha && !layout.has_alpha_bits && is_wholly_transparent(image)) make_opaque(image);
+  constexpr int mirrored = 2;  // As EXIF numbers orientations.
+  return make_upright(std::move(image), layout.right_to_left ? mirrored : 1);
 }
 
 std::vector<std::byte> encode_with_stb(Format format, const Image& image, int compression) {

@@ -17,7 +17,8 @@ class SumPass final : public Pass {
   SumPass(const char* name, Fold fold, Alpha alpha, Anchor anchor, double opaque)
       : Pass({.name = name,
               .reach = fold.footprint.reach(),
-              .scratch = (alpha == Alpha::premultiply ? 2U : 0U) + (fold.always_split() ? 1U : 0U)}),
+              .scratch = (alpha == Alpha::premultiply ? 2U : 0U) + (fold.always_split() ? 1U : 0U),
+              .fixed_bytes = fold.weights.size() * size_of(fold.real)}),
         fold_(std::move(fold)),
         alpha_(alpha),
         anchor_(anchor),
@@ -77,7 +78,7 @@ class SumStep final : public Step {
     const Alpha alpha = plan.shape.alpha ? alpha_mode() : Alpha::separate;
     const bool bytes_to_bytes = plan.shape.type == SampleType::u8 && out == SampleType::u8 && steps_ == 1 &&
                                 alpha != Alpha::premultiply;
-    Fold fold = plan_weighted_sum(kernel_, border_, plan.real, bytes_to_bytes);
+    Fold fold = plan_weighted_sum(kernel_, border_, plan.real, {plan.shape.type, bytes_to_bytes});
     fold.repeated = steps_ > 1;
     plan.add(std::make_shared<SumPass>(name_, std::move(fold), alpha, kernel_.anchor(),
                                        full_scale(plan.input.type)),

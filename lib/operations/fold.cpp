@@ -5,21 +5,8 @@
 namespace clfilter::detail {
 namespace {
 
-/// What a row of nothing but the border's constant folds to.
-double fold_of_constant(const Fold& across) {
-  const Border& border = across.footprint.border;
-  if (across.kind != Fold::Kind::sum) return border.value();
-  return visit_real(across.real, [&]<class Real>(Real) -> double {
-    auto value = static_cast<Real>(border.value());
-    const Shape pixel{1, 1, 1, across.real};
-    Real folded = 0;
-    fold_reference(nullptr, across, ConstView(&value, pixel), View(&folded, pixel));
-    return folded;
-  });
-}
-
-/// A separable fold as two, through an image in between. Up to Fold::longest_run that changes no bit.
-void run_split(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
+/// A separable fold as one across and one down. Up to Fold::longest_run that changes no bit.
+std::pair<Fold, Fold> split_in_two(const Fold& fold) {
   const auto& [window, anchor, border] = fold.footprint;
   const bool sum = fold.kind == Fold::Kind::sum;
   const auto order = [&](int taps) {
@@ -32,12 +19,18 @@ void run_split(Session& session, const Fold& fold, const Plane& in, const Plane&
                     {{window.width, 1}, {anchor.x, 0}, border},
                     fold.real,
                     {fold.weights.begin(), middle}};
-  const Border beyond = border.mode() == Border::zero ? Border::constant(fold_of_constant(across)) : border;
+  const Border beyond =
+      border.mode() == Border::zero ? Border::constant(fold_of_flat_image(across, border.value())) : border;
   const Fold down{fold.kind,  order(window.height),         {{1, window.height}, {0, anchor.y}, beyond},
                   fold.real,  {middle, fold.weights.end()}, fold.scale,
                   fold.offset};
-  const Plane between = session.allocate(
-      {out.shape.width, in.shape.height, in.shape.channels, sum ? fold.real : in.shape.type});
+  return {across, down};
+}
+
+void run_split(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
+  const auto [across, down] = split_in_two(fold);
+  const SampleType type = fold.kind == Fold::Kind::sum ? fold.real : in.shape.type;
+  const Plane between = session.allocate({out.shape.width, in.shape.height, in.shape.channels, type});
   run_fold(session, across, in, between);
   run_fold(session, down, between, out);
 }
@@ -46,7 +39,10 @@ void run_split(Session& session, const Fold& fold, const Plane& in, const Plane&
 std::size_t strip_rows(const Session& session, const Fold& fold, const Schedule& schedule, const Shape& out) {
   const std::size_t across = divide_up(out.row_samples(), schedule.group_length());
   const std::size_t down = divide_up(2 * std::max<std::size_t>(session.device().compute_units, 1), across);
-  const std::size_t tall = std::max(128, 16 * fold.footprint.window.height);
+  const double affordable =
+      session.group_budget() / (fold.taps() + 16) / static_cast<double>(schedule.group_length());
+  const auto tall = static_cast<std::size_t>(
+      std::clamp(affordable, 1.0, std::max(128.0, 16.0 * fold.footprint.window.height)));
   return round_up(divide_up(out.height, std::max(down, divide_up(out.height, tall))), schedule.rows);
 }
 
@@ -61,6 +57,23 @@ std::size_t walk_rows(const Session& session, const Fold& fold, const Schedule& 
 }
 
 }  // namespace
+
+double fold_of_flat_image(const Fold& fold, double value) {
+  if (fold.kind != Fold::Kind::sum) return value;
+  if (fold.order == Fold::Order::separable) {
+    const auto [across, down] = split_in_two(fold);
+    return fold_of_flat_image(down, fold_of_flat_image(across, value));
+  }
+  Fold clamped = fold;
+  clamped.footprint.border = Border::clamp;
+  return visit_real(fold.real, [&]<class Real>(Real) -> double {
+    auto sample = static_cast<Real>(value);
+    const Shape pixel{1, 1, 1, fold.real};
+    Real folded = 0;
+    fold_reference(nullptr, clamped, ConstView(&sample, pixel), View(&folded, pixel));
+    return folded;
+  });
+}
 
 void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   if (fold.always_split()) return run_split(session, fold, in, out);

@@ -37,11 +37,14 @@ void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& 
 /// `session`, if given, hears of the progress.
 void fold_reference(Session* session, const Fold& fold, ConstView in, View out);
 
+/// What a window of nothing but `value` folds to.
+double fold_of_flat_image(const Fold& fold, double value);
+
 /// The constants and files of a fold's arithmetic, to which a schedule adds its own.
 Recipe fold_recipe(const Fold& fold, const Margins& margins, bool built_in_weights, const Plane& in,
                    const Plane& out);
 /// The class of work, as in "separable-7-u8".
-std::string fold_task_name(const Fold& fold, SampleType in);
+std::string fold_task_name(const Fold& fold, const Shape& in, SampleType out);
 
 /// The task for run_fold(), whose programs take the weights from a buffer where `built_in_weights()` says
 /// not.

@@ -153,20 +153,23 @@ Recipe fold_recipe(const Fold& fold, const Margins& margins, bool built_in_weigh
   return {"fold", {"border.cl", "window.cl", "correlate.cl", "fold.cl"}, constants};
 }
 
-std::string fold_task_name(const Fold& fold, SampleType in) {
+std::string fold_task_name(const Fold& fold, const Shape& in, SampleType out) {
+  // Tuning files name sums of RGB bytes, the commonest work, without their channels.
+  const std::string layout =
+      layout_name(in, out, fold.kind == Fold::Kind::sum && in.type == SampleType::u8 ? 3 : 1);
   const Window window = fold.footprint.window;
   const char* family = fold.order == Fold::Order::separable ? "separable" : "dense";
   if (fold.kind != Fold::Kind::sum) family = "extreme";
   if (window.width == 1) family = "column";
   if (window.height == 1) family = "row";
   for (const int side : {3, 5, 7, 11, 15, 31}) {
-    if (fold.side() <= side) return cat(family, "-", side, "-", to_string(in));
+    if (fold.side() <= side) return cat(family, "-", side, "-", layout);
   }
-  return cat(family, "-large-", to_string(in));
+  return cat(family, "-large-", layout);
 }
 
 Task fold_task(const Session& session, const Fold& fold, const Plane& in, const Plane& out) {
-  return {.name = fold_task_name(fold, in.shape.type),
+  return {.name = fold_task_name(fold, in.shape, out.shape.type),
           .real = fold.real,
           .vector = {fold.taps() > 81 ? "strip-vx5-64" : "strip-vx4-128", "strip-vx5-64", "strip-vx4-16",
                      "direct-vx1-64"},

@@ -50,7 +50,7 @@ std::optional<Choice> choose_fused(Session& session, const Fold& fold, const Pla
       session.is_forced_to(Method::direct)) {
     return {};
   }
-  return session.try_choose({cat("steps-", fold_task_name(fold, fold.real)),
+  return session.try_choose({cat("steps-", fold_task_name(fold, in.shape, fold.real)),
                              fold.real,
                              {},
                              {},

@@ -68,7 +68,11 @@ void multiply(Session& session, const Plane& a, const Plane& b, const Plane& out
 class MatmulPass final : public Pass {
  public:
   explicit MatmulPass(Operand right)
-      : Pass({.name = "matmul", .reach = {.whole_rows = true}, .scratch = 1}), right_(std::move(right)) {}
+      : Pass({.name = "matmul",
+              .reach = {.whole_rows = true},
+              .scratch = 1,
+              .fixed_bytes = 4 * right.shape().bytes()}),
+        right_(std::move(right)) {}
 
   Shape shape_after(const Shape& in, std::int64_t) const override {
     return with_size(in, right_.shape().width, in.height);

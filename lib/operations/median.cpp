@@ -30,9 +30,9 @@ void median_reference(Session& session, const Footprint& footprint, ConstView in
       }
       std::ranges::nth_element(keys, keys.begin() + footprint.area() / 2);
       medians[x] = from_key<Real>(keys[footprint.area() / 2]);
+      session.advance(8.0 * footprint.area(), done);
     }
     write_row(out.crop(piece), 0, medians.data());
-    session.advance(8.0 * static_cast<double>(medians.size() * keys.size()), done);
   });
 }
 
@@ -44,7 +44,9 @@ class MedianPass final : public Pass {
   MedianPass(SampleType real, const Footprint& footprint, std::optional<MedianNetwork> network)
       : Pass({.name = "median",
               .reach = footprint.reach(),
-              .scratch = !network && is_worth_slicing(footprint.window) ? 1U : 0U}),
+              .scratch = network                              ? 0U
+                         : is_worth_slicing(footprint.window) ? 1U
+                                                              : 2U}),
         real_(real),
         footprint_(footprint),
         network_(std::move(network)) {}
@@ -86,7 +88,7 @@ class MedianPass final : public Pass {
     const int area = footprint_.area();
     const char* size = area <= 9 ? "3" : area <= 25 ? "5" : network_ ? "7" : "large";
     const Choice choice =
-        session.choose({.name = cat("median-", size, "-", to_string(in.shape.type)),
+        session.choose({.name = cat("median-", size, "-", layout_name(in.shape, out.shape.type)),
                         .real = real_,
                         .vector = {"walk-vx4-64", "direct-vx1-64"},
                         .roomy = {"walk-4x8-32x4", "walk-4x4-64x4", "walk-4x2-64x2"},
@@ -97,12 +99,34 @@ class MedianPass final : public Pass {
       session.launch(choice, Grid::over(out, choice.schedule, 8.0 * steps), input.plane(out));
     };
     if (choice.schedule.method == Method::direct) {
-      start(bordered_input(real_, in, footprint_.border), bits * area);
+      count_in_turns(session, choice, in, out);
     } else if (network_) {
       start(Apron(session, real_, footprint_, choice.schedule, in, out.shape).input(), 2 * area);
     } else {
       start(Arguments(real_).plane(slice(session, real_, footprint_, in, out, choice.schedule.block())),
             2 * bits * slice_words(footprint_.window));
+    }
+  }
+
+  /// In as many launches as keep each group within its budget (cl/median_count.cl).
+  void count_in_turns(Session& session, const Choice& choice, const Plane& in, const Plane& out) const {
+    const Schedule& schedule = choice.schedule;
+    const int readings = key_bits(real_, in.shape.type) * footprint_.window.height;
+    const double reading_work = 8.0 * footprint_.window.width;
+    const double affordable = session.group_budget() / reading_work /
+                              static_cast<double>(schedule.group_length() * schedule.group_rows());
+    const int at_once = static_cast<int>(std::clamp<double>(affordable, 1, readings));
+    const std::size_t pitch = round_up(out.shape.row_samples(), schedule.block());
+    const auto search =
+        at_once < readings ? session.allocate(2 * pitch * out.shape.height * size_of(real_)) : nullptr;
+    for (int first = 0; first < readings; first += at_once) {
+      const int end = std::min(first + at_once, readings);
+      Arguments arguments = bordered_input(real_, in, footprint_.border).plane(out);
+      arguments.buffer(search).int64(pitch).int32(first).int32(end);
+      Grid grid = Grid::over(out, schedule, reading_work * (end - first));
+      grid.done_before = static_cast<double>(first) / readings;
+      grid.done_after = static_cast<double>(end) / readings;
+      session.launch(choice, grid, arguments);
     }
   }
 

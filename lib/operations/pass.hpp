@@ -47,10 +47,11 @@ class Pass : public Interface {
   struct Needs {
     const char* name;
     Reach reach{};
-    std::size_t scratch = 0;  ///< planes of `real` beside the input and the output
-    bool inspects = false;    ///< inspect() must see the whole input before the first run().
-    bool barrier = false;     ///< A round must be done for every band before anything further.
-    bool stateful = false;    ///< Only one thread may run it.
+    std::size_t scratch = 0;      ///< planes of `real` beside the input and the output
+    std::size_t fixed_bytes = 0;  ///< of device memory that it takes whatever the size of the planes
+    bool inspects = false;        ///< inspect() must see the whole input before the first run().
+    bool barrier = false;         ///< A round must be done for every band before anything further.
+    bool stateful = false;        ///< Only one thread may run it.
   };
 
   explicit Pass(const Needs& what) : needs(what) {}

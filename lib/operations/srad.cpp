@@ -6,23 +6,25 @@ namespace clfilter {
 namespace detail {
 namespace {
 
-SradScale scale_of(const Range& range, bool exponential, SampleType source, SampleType real) {
+/// `domain` is nothing for alpha, which is only copied.
+SradScale scale_of(const Range& range, std::optional<Domain> domain, SampleType source, SampleType real) {
   for (const double end : {range.low, range.high}) {
     if (!std::isfinite(end))
       throw InvalidArgument(
           cat("SRAD needs finite samples, but the image holds ", std::isnan(end) ? "NaN" : cat(end)));
   }
-  if (exponential) {
+  if (domain == Domain::exp) {
     const double top = std::max({full_scale(source), range.high, -range.low});
     return {1, 1 / top, top, range.low, range.high};
   }
-  if (range.low < 0) {
+  if (domain && range.low < 0) {
     throw InvalidArgument(cat("SRAD's linear domain needs samples of 0 or more, but the image holds ",
                               range.low, "; use the domain exp"));
   }
   // A power of two changes no bit but the exponent.
+  const double largest = std::max(range.high, -range.low);
   const int shift =
-      range.high == 0 ? 0 : std::min(27 - std::ilogb(range.high), real == SampleType::f64 ? 1022 : 126);
+      largest == 0 ? 0 : std::min(27 - std::ilogb(largest), real == SampleType::f64 ? 1022 : 126);
   return {0, std::ldexp(1, shift), std::ldexp(1, -shift), range.low, range.high};
 }
 
@@ -73,11 +75,11 @@ class Diffusion {
   }
 
   PerChannel<SradScale> scales() const {
-    const bool exponential =
-        options_.domain == Domain::automatic ? is_integer(source_) : options_.domain == Domain::exp;
+    const Domain usual = is_integer(source_) ? Domain::exp : Domain::linear;
+    const std::optional<Domain> domain = options_.domain == Domain::automatic ? usual : options_.domain;
     PerChannel<SradScale> scales{};
     for (int c = 0; c < setup_.channels; ++c)
-      scales[c] = scale_of(ranges_[c], exponential && c < setup_.diffusing, source_, setup_.real);
+      scales[c] = scale_of(ranges_[c], c < setup_.diffusing ? domain : std::nullopt, source_, setup_.real);
     return scales;
   }
 

@@ -102,6 +102,7 @@ class SradPrograms final : public SradWork {
       const Margins margins(diffusion_footprint, setup_.channels, schedule.pack(size_of(setup_.real)));
       Constants constants = window_constants(diffusion_footprint, margins, in, out);
       constants.set("PHASE", phase)
+          .set("HAS_ALPHA", setup_.diffusing < setup_.channels)
           .set("PATTERN", table_pattern)
           .set("INVERSES", inverses_, setup_.real == SampleType::f64);
       return Variant{schedule, {"srad", {"window.cl", "tally.cl", "srad.cl"}, constants}};
@@ -109,7 +110,7 @@ class SradPrograms final : public SradWork {
     if (phase == Phase::total)
       return session.choose(
           {"", setup_.real, {}, {"walk-4x4-64x4"}, {"walk-1x4-64x2", "walk-1x16-32x1"}, variant});
-    const std::string name = phase == Phase::diffuse ? cat("srad-", to_string(setup_.real)) : "";
+    const std::string name = phase == Phase::diffuse ? cat("srad-", layout_name(in.shape, setup_.real)) : "";
     return session.choose(
         {name, setup_.real, {"walk-vx16-64"}, {"walk-4x32-128x1"}, {"walk-1x16-32x1"}, variant});
   }

@@ -55,7 +55,7 @@ CLFILTER_INLINE_FMA void diffuse_row(const Real* line, Index step, Index pitch,
     Real flow = coefficient(at, step, pitch, q) * ((at[-pitch] - *at) + (at[-step] - *at));
     flow = std::fma(coefficient(at + pitch, step, pitch, q), at[pitch] - *at, flow);
     flow = std::fma(coefficient(at + step, step, pitch, q), at[step] - *at, flow);
-    results[x] = std::max(Real{0}, std::fma(rate, flow, *at));
+    results[x] = std::max(std::min(Real{0}, *at), std::fma(rate, flow, *at));
   }
 }
 

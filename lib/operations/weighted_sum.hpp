@@ -4,8 +4,13 @@
 
 namespace clfilter::detail {
 
+/// What a sum is taken of.
+struct Summands {
+  SampleType type;
+  bool bytes_to_bytes;  ///< The sum goes straight from u8 to u8, which allows it a larger error.
+};
+
 /// The arithmetic for a kernel: its taps, their order, and whether it is separable.
-/// `bytes_to_bytes` says that the sum goes straight from u8 to u8, which allows it a larger error.
-Fold plan_weighted_sum(const Kernel& kernel, const Border& border, SampleType real, bool bytes_to_bytes);
+Fold plan_weighted_sum(const Kernel& kernel, const Border& border, SampleType real, const Summands& summands);
 
 }  // namespace clfilter::detail

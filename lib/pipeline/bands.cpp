@@ -24,6 +24,12 @@ std::size_t device_bytes(const Segment& segment, std::size_t width, std::size_t 
   return (widest + 16) * height * segment.pixel_bytes / 8 * 9 + 1024;
 }
 
+std::size_t wanted_bytes(const Plan& plan) {
+  std::size_t fixed = 0;
+  for (const Stage& stage : plan.stages) fixed = std::max(fixed, stage.pass->needs.fixed_bytes);
+  return device_bytes(Segment::whole(plan), plan.input.width, plan.input.height) + fixed;
+}
+
 std::optional<Bands> Bands::within(const Segment& segment, std::size_t bytes) {
   Bands bands(segment);
   while (bands.bytes() > bytes) {

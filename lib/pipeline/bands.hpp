@@ -41,6 +41,9 @@ class Bands {
 /// The device memory that a segment needs for an input of this size.
 std::size_t device_bytes(const Segment& segment, std::size_t width, std::size_t height);
 
+/// The device memory that a plan takes without bands, with its weights and second images.
+std::size_t wanted_bytes(const Plan& plan);
+
 /// The band's input. It is a part of `image` or else, where it wraps, gathered in `storage`.
 ConstView input_of(const Band& band, ConstView image, std::optional<Image>& storage);
 

@@ -168,19 +168,22 @@ class HostRun {
 
 void run_on_host(Engine& engine, const std::function<Plan()>& make_plan, ConstView in, View out,
                  const RunOptions& options) {
+  const Plan plan = make_plan();
+  Monitor waiting(plan, options);
+  const MemoryPool::Reservation share(engine.memory, wanted_bytes(plan), [&] { waiting.poll(); });
   // Two planes share the budget, and so each is within the largest allocation.
-  std::size_t budget =
-      std::min<std::size_t>(engine.memory.available(), engine.backend->info().max_allocation * 2);
+  std::size_t budget = std::min<std::size_t>(share.bytes(), engine.backend->info().max_allocation * 2);
+  std::string first_cause;
   for (int attempt = 1;; ++attempt) {
-    HostRun host_run(engine, make_plan(), options, budget);
+    HostRun host_run(engine, attempt == 1 ? plan : make_plan(), options, budget);
     try {
       return host_run.run(in, out);
-    } catch (const OutOfMemory&) {
+    } catch (const OutOfMemory& error) {
       constexpr int most_attempts = 8;
+      if (attempt == 1) first_cause = error.what();
       if (attempt == most_attempts) {
-        throw OutOfMemory(
-            "the job does not fit in device memory, even in bands; allow it more (--max-memory), or use "
-            "another device");
+        throw OutOfMemory(cat("the job does not fit in device memory, even in bands (", first_cause,
+                              "); allow it more (--max-memory), or use another device"));
       }
       budget = std::min(budget, host_run.needed()) / 2;
     }

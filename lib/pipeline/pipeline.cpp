@@ -3,6 +3,7 @@
 
 #include "operations/add.hpp"
 #include "operations/steps.hpp"
+#include "pipeline/bands.hpp"
 #include "pipeline/clipping.hpp"
 #include "pipeline/host_run.hpp"
 #include "pipeline/runner.hpp"
@@ -149,6 +150,7 @@ void Pipeline::run_into(const Context& context, const DeviceImage& in, const Dev
   const Plane& target = Access::plane(engine, out);
   const Plan plan = make_plan(steps_, engine, in.shape(), out.shape(), options);
   Monitor monitor(plan, options);
+  const MemoryPool::Reservation share(engine.memory, wanted_bytes(plan), [&] { monitor.poll(); });
   Session session(engine, options.schedule);
   const auto clashes = [&](const DeviceImage& image) {
     return Access::plane(engine, image).buffer->identity() == target.buffer->identity();

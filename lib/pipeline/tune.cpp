@@ -31,12 +31,17 @@ std::vector<Trial> all_trials() {
   constexpr auto u8 = SampleType::u8;
   constexpr auto f32 = SampleType::f32;
   std::vector<Trial> trials;
-  for (const int side : {7, 3, 5, 15, 11, 31}) {
-    for (const Kernel& kernel : {Kernel::gaussian(side / 5.0, side), uneven_kernel(side)}) {
-      const auto pipeline = [kernel](const DeviceImage&) { return Pipeline().correlate(kernel); };
-      trials.insert(trials.end(), {{3, u8, "correlate", pipeline}, {1, f32, "correlate", pipeline}});
+  const auto add_sums = [&](int byte_channels, int float_channels) {
+    for (const int side : {7, 3, 5, 15, 11, 31}) {
+      for (const Kernel& kernel : {Kernel::gaussian(side / 5.0, side), uneven_kernel(side)}) {
+        const auto pipeline = [kernel](const DeviceImage&) { return Pipeline().correlate(kernel); };
+        trials.insert(trials.end(), {{byte_channels, u8, "correlate", pipeline},
+                                     {float_channels, f32, "correlate", pipeline}});
+      }
     }
-  }
+  };
+  add_sums(3, 1);
+  add_sums(1, 3);
   const Kernel heat{{0, 0.2, 0}, {0.2, 0.2, 0.2}, {0, 0.2, 0}};
   trials.insert(
       trials.begin() + 8,
@@ -58,6 +63,14 @@ Image noise(const Shape& shape) {
     write_row(image, y, row.data());
   }
   return image;
+}
+
+/// The trial's class of work, as a run on a few pixels reports it.
+std::string task_of(const Context& context, const Trial& trial) {
+  Report report;
+  const DeviceImage in = context.upload(noise({16, 16, trial.channels, trial.type}));
+  trial.pipeline(in).run(context, in, {.report = &report, .schedule = std::string(Session::built_in)});
+  return std::ranges::find(report.stages, std::string_view(trial.stage), &Report::Stage::name)->task;
 }
 
 /// Races schedules against the best so far on one trial.
@@ -163,6 +176,7 @@ std::vector<Tuned> tune(const Context& context, const TuneOptions& options) {
       return done < 1;
     };
     if (!may_go_on() && !outcomes.empty()) break;
+    if (!options.only.empty() && task_of(context, trial) != options.only) continue;
     const std::size_t own_side = trial.stage == std::string_view("matmul") ? side / 2 : side;
     const Shape shape{own_side, own_side, trial.channels, trial.type};
     Race race(context, trial, context.upload(noise(shape)), context.allocate(shape));
@@ -173,7 +187,10 @@ std::vector<Tuned> tune(const Context& context, const TuneOptions& options) {
     }
     winners[race.outcome.task] = race.outcome.best;
     outcomes.push_back(race.outcome);
+    if (race.outcome.task == options.only) break;
   }
+  if (outcomes.empty())
+    throw InvalidArgument(cat("no class of work that is tuned is called ", in_quotes(options.only)));
   engine.tuning.update(winners);
   return outcomes;
 }

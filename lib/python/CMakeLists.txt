@@ -12,4 +12,4 @@ target_link_libraries(_core PRIVATE clfilter::clfilter)
 # The module and the command each find a share/clfilter/cl above them.
 install(TARGETS _core LIBRARY DESTINATION clfilter)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/cl" DESTINATION clfilter/share/clfilter)
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/cl" DESTINATION "${SKBUILD_DATA_DIR}/share/clfilter")
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/cl" "${PROJECT_SOURCE_DIR}/images" DESTINATION "${SKBUILD_DATA_DIR}/share/clfilter")

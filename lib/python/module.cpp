@@ -63,7 +63,12 @@ void run_interruptibly(const Pipeline& pipeline, const Context& context, const S
     since_last = {};
     const nb::gil_scoped_acquire locked;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    return progress.is_none() || !progress(done).is(nb::bool_(false));
+    if (progress.is_none()) return true;
+    // NumPy's and other libraries' booleans are no `False`, but have one as their item(). None and 0 go on.
+    const nb::object answer = progress(done);
+    const bool is_scalar =
+        nb::hasattr(answer, "item") && nb::getattr(answer, "ndim", nb::int_(1)).equal(nb::int_(0));
+    return !(is_scalar ? answer.attr("item")() : answer).is(nb::bool_(false));
   };
   const nb::gil_scoped_release unlocked;
   pipeline.run_into(context, in, out, {.progress = poll, .warn = warns ? warn : nullptr});
@@ -89,6 +94,7 @@ nb::dict describe(const DeviceInfo& device) {
     all[name] = value;
   }
   all["fp64"] = device.fp64;
+  if (!device.unusable.empty()) all["unusable"] = device.unusable;
   for (const auto& [name, value] : device.details) all[name.c_str()] = value;
   return all;
 }

@@ -66,6 +66,15 @@ void copy_pixels(ConstView from, View to) {
   }
 }
 
+void make_opaque(View image) {
+  const Shape& shape = image.shape();
+  const std::size_t size = size_of(shape.type);
+  for (std::size_t y = 0; y < shape.height; ++y) {
+    for (std::size_t x = 1; x <= shape.width; ++x)
+      std::memset(image.row(y) + x * shape.pixel_bytes() - size, 0xff, size);
+  }
+}
+
 std::size_t extent(const Shape& shape, std::size_t stride) {
   return (shape.height - 1) * stride + shape.row_bytes();
 }

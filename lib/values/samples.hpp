@@ -112,6 +112,8 @@ void require_inside(const Rect& area, const Shape& shape);
 void* allocate_pages(std::size_t bytes);
 
 void copy_pixels(ConstView from, View to);
+/// Sets the last channel of an integer image to its full scale.
+void make_opaque(View image);
 /// The bytes from the first sample to the last, in the order of memory.
 std::size_t extent(const Shape& shape, std::size_t stride);
 bool may_overlap(ConstView a, ConstView b);

@@ -6,6 +6,12 @@ check --json >good.json
 clfilter check --device reference --only add --json >reference.json
 prints "4 cases are the same, 0 differ" clfilter check --compare good.json reference.json
 
+sed 's/"same"/"failed"/; s/"hash"/"error"/' good.json >failed.json
+clfilter check --device reference --only matmul --json >other.json
+for other in failed.json other.json; do
+  if clfilter check --compare good.json $other >report; then fail "$other passed"; fi
+done
+
 # With one program altered, it fails, and so does the command that it prints.
 cp -r "$project/cl" altered
 sed -i 's/\*= a;/*= a * 1.02f;/' altered/add.cl

@@ -1,3 +1,4 @@
+#include "backends/drivers.hpp"
 #include "support/altered_backend.hpp"
 
 namespace clfilter::test {
@@ -24,6 +25,11 @@ TEST_CASE("a device with a work-group limit of 1, or with little local memory") 
     CHECK(same(chain.run(context, in), chain.run(reference(), in)));
     CHECK(same(srad(context, in, 2), srad(reference(), in, 2)));
   }
+}
+
+TEST_CASE("NVRTC goes by the name that each toolkit gives it") {
+  CHECK(detail::nvrtc_file(11) == "libnvrtc.so.11.2");
+  CHECK(detail::nvrtc_file(12) == "libnvrtc.so.12");
 }
 
 TEST_CASE("a device without f64 says so") {

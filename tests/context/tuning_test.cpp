@@ -1,8 +1,30 @@
 #include <nlohmann/json.hpp>
 
-#include "support/support.hpp"
+#include "support/altered_backend.hpp"
 
 namespace clfilter::test {
+
+TEST_CASE("a faster challenger wins its race, and is used only on the layout that it was timed on") {
+  const Folder cache;
+  Alterations rigged{.seconds_of = [](const std::string& source) {
+    return source.find("\"fold_direct.cl\"") != std::string::npos ? 1.0 : 2.0;
+  }};
+  const Context context = altered_context(rigged, {.cache_dir = cache.path});
+  const std::vector<Tuned> tuned = tune(context, {.seconds = 1e6, .only = "separable-7-f32"});
+  REQUIRE(tuned.size() == 1);
+  CHECK(tuned[0].best.starts_with("direct"));
+  CHECK(tuned[0].built_in_seconds / tuned[0].best_seconds == 2);
+
+  const auto schedule_for = [&](int channels, SampleType out) {
+    Report report;
+    correlate(context, random_image({9, 9, channels, f32}, 1), Kernel::gaussian(1.4, 7), {},
+              {.type = out, .report = &report});
+    return report.stages.at(1).schedule;
+  };
+  CHECK(schedule_for(1, f32) == tuned[0].best);
+  CHECK(schedule_for(3, f32) != tuned[0].best);
+  CHECK(schedule_for(1, u8) != tuned[0].best);
+}
 
 TEST_CASE("tuning is saved, used, and ignored with one warning when it is damaged or newer") {
   const Folder cache;

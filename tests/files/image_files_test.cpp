@@ -1,31 +1,13 @@
-#include <libdeflate.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
-#include "files/bytes.hpp"
-#include "support/support.hpp"
+#include "support/file_bytes.hpp"
 
 namespace clfilter::test {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::string_literals;
-
-Image decode(std::string_view file) { return decode_image(detail::as_bytes(file)); }
-std::string encode(Format format, const Image& image) {
-  return std::string(detail::as_text(encode_image(format, image)));
-}
-std::string refusal_of(std::string_view file) {
-  return message_of<FileError>([&] { return decode(file); });
-}
-
-std::string big_endian(std::size_t n) {
-  return {static_cast<char>(n >> 24), static_cast<char>(n >> 16), static_cast<char>(n >> 8),
-          static_cast<char>(n)};
-}
-
-std::string chunk(const std::string& name_and_data) {
-  return big_endian(name_and_data.size() - 4) + name_and_data +
-         big_endian(libdeflate_crc32(0, name_and_data.data(), name_and_data.size()));
-}
 
 std::string npy(const std::string& descr, const char* fortran, const char* shape, const std::string& data) {
   const std::string header =
@@ -55,7 +37,8 @@ TEST_CASE("a file that is cut off anywhere is refused") {
   for (const std::string& file :
        {encode(Format::png, image), encode(Format::jpeg, image), encode(Format::bmp, image),
         encode(Format::tga, image), encode(Format::npy, image), "P5 2 2 255\nabcd"s}) {
-    for (std::size_t size = 0; size < file.size(); ++size)
+    const std::size_t end_marker = file.ends_with("\xFF\xD9") ? 2 : 0;  // A JPEG has all its pixels without.
+    for (std::size_t size = 0; size < file.size() - end_marker; ++size)
       CHECK_THROWS_AS(decode(file.substr(0, size)), FileError);
   }
 }
@@ -140,6 +123,32 @@ TEST_CASE("a format that cannot hold the image names the remedy") {
   CHECK(message_of([] { require_writable(Format::bmp, {1, 1, 3, u16}); }) == Has{"16 bits"});
   CHECK(message_of([] { return format_of("a.tiff"); }) == Has{"use .png"});
   CHECK(format_of("A.JPEG") == Format::jpeg);
+}
+
+TEST_CASE("a replaced file keeps its owner, group and extended attributes") {
+  const Folder folder;
+  const fs::path path = folder.write("old.png", "old");
+  const bool has_attribute = setxattr(path.c_str(), "user.note", "kept", 4, 0) == 0;
+  const bool is_anothers = chown(path.c_str(), 1234, 4321) == 0;
+  if (!has_attribute) MESSAGE("SKIPPED: extended attributes, which this file system lacks");
+  if (!is_anothers) MESSAGE("SKIPPED: the owner of a replaced file, which only root can change");
+  write_image(path, random_image({4, 4}, 1));
+  struct stat status {};
+  REQUIRE(stat(path.c_str(), &status) == 0);
+  CHECK((!is_anothers || (status.st_uid == 1234 && status.st_gid == 4321)));
+  CHECK((!has_attribute || getxattr(path.c_str(), "user.note", nullptr, 0) == 4));
+}
+
+TEST_CASE("writing follows a link to a file that does not exist yet") {
+  const Folder folder;
+  const Image image = random_image({4, 4}, 1);
+  fs::create_symlink("second.png", folder / "first.png");
+  fs::create_symlink("new.png", folder / "second.png");
+  write_image(folder / "first.png", image);
+  CHECK(fs::is_symlink(folder / "first.png"));
+  CHECK(same(read_image(folder / "new.png"), image));
+  fs::create_symlink("loop.png", folder / "loop.png");
+  CHECK(message_of<FileError>([&] { write_image(folder / "loop.png", image); }) == Has{"loop"});
 }
 
 TEST_CASE("writing follows a link, keeps permissions, and reports a full disk") {

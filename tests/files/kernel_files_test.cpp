@@ -48,6 +48,11 @@ TEST_CASE("one kernel in every form that people save it in") {
         "[\n [\n  0.25,\n  0.5,\n  0.25\n ],\n [\n  0.5,\n  -1,\n  0\n ]\n]",
         "/* blur */\nstatic const float k[2][3] = {{1.f/4, .5f, .25f},\n  {.5f, -1, 0},};",
         "float k[2][3] = {0.25, 0.5, 0.25, 0.5, -1, 0};",
+        "```\n0.25 0.5 0.25\n0.5 -1 0\n```\n",
+        "Use this:\r\n\r\n```python\r\n[[0.25, 0.5, 0.25], [0.5, -1, 0]]\r\n```",
+        "~~~text\n0.25 0.5 0.25\n0.5 -1 0\n~~~",
+        "`[0.25 0.5 0.25; 0.5 -1 0]`",
+        "#TODO! check\n#1,2,3\n#X,Y,Z\nGaussian sigma 1.5\n0.25 0.5 0.25\n0.5 -1 0",
         "CONV NONORM\n# a mask\n0.25 0.5 0.25\n0.5 -1 0"}) {
     CAPTURE(text);
     const Kernel kernel = from_file(text);
@@ -60,6 +65,8 @@ TEST_CASE("what a header says") {
   CHECK(from_file("3 1 2 128\n1 0 -1") == Kernel{{1, 0, -1}}.with_scale(0.5).with_offset(128));
   CHECK(from_file("3x1+0+0: 1 - 1") == Kernel{{1, 0, 1}}.with_anchor({0, 0}));
   CHECK(from_file("CONV NORM\n1 2 1").sum() == 1);
+  CHECK(from_file("CONV NORM\n-1 3 -1") == Kernel{{-1, 3, -1}}.with_scale(0.2));
+  CHECK(from_file("CONV NORM\n-1 2 -1") == Kernel{{-1, 2, -1}}.with_scale(0.25));
   CHECK(from_file("2\n1 2\n3 4") == Kernel{{1, 2}, {3, 4}});
   CHECK(from_file("3 2 4\n1 2 1\n2 4 2").size() == Window(3, 3));
   CHECK(from_file("3 2 4\n1 2 1\n2 4 2", "k.con").size() == Window(3, 2));
@@ -101,6 +108,43 @@ TEST_CASE("a malformed kernel file gets its name, the line and the cause") {
   CHECK(message_of<FileError>([] { return load_kernel("gauss7.txt"); }) ==
         Has{"gauss7.txt: no such kernel file"});
   CHECK(message_of([] { return load_kernel("box:x"); }) == Has{"N or WxH"});
+}
+
+TEST_CASE("a row with a bad cell is neither a title nor a comment") {
+  for (const std::string cell :
+       {"n/a", "N/A", "#N/A", "#DIV/0!", "#NAME?", "#WERT!", "NULL", "Err:502", "25%"}) {
+    for (const char* gap : {",", ";", "\t", " ", ", "}) {
+      const std::string row = words("\n1", gap, "2", gap, "1");
+      for (const std::string& first : {words(cell, gap, "2", gap, "1"), words("1", gap, "2", gap, cell)}) {
+        CAPTURE(first);
+        CHECK(fault_in(first + row + row) == Has{cell.substr(0, cell.find(':'))});
+        CHECK(fault_in(first + row + row) == Has{"line 1"});
+      }
+    }
+    CHECK(fault_in(cell + "\n2\n1") == Has{"line 1"});
+  }
+  CHECK(fault_in("not measured;0,5;0,25\n0,5;1;0,5") == Has{"'not measured'"});
+  CHECK(fault_in("1,2,1\n#REF!,2,1\n1,2,1") == Has{"line 2: the cell '#REF!'"});
+}
+
+TEST_CASE("a thousands separator does not split a cell") {
+  CHECK(fault_in("0,0625;0,125;0,0625\n0,0625;0,125;0,0625\n0,0625;-0,125;1.062,5") ==
+        Has{"line 3: the comma in '1.062,5'"});
+  for (const char* text :
+       {"1,062.5\t2\n1,062.5\t3", "1,000\t2,000\n3,000\t4,000", "0,5;0.5\n0.5;0,5", "\"1,062\",2\n3,4"})
+    CHECK(fault_in(text) == Has{"thousands"});
+  CHECK(from_file("1.062,5\n2.125,3") == Kernel{{1.062, 5}, {2.125, 3}});
+  CHECK(from_file("1,062;2\n3;4") == Kernel{{1.062, 2}, {3, 4}});
+}
+
+TEST_CASE("what ImageMagick prints of a kernel") {
+  const std::string listing =
+      "Kernel #0 \"Comet@90\" of size 3x2+2+0 with values from -2 to 2\n"
+      "Forming a output range from -4 to 4 (Zero-Summing)\n"
+      " 0:         1       nan        -1\n"
+      " 1:         2         0        -2\n";
+  CHECK(from_file(listing) == Kernel{{1, 0, -1}, {2, 0, -2}}.with_anchor({2, 0}));
+  CHECK(fault_in(listing + listing) == Has{"line 5: a second kernel"});
 }
 
 TEST_CASE("presets") {

@@ -1,5 +1,5 @@
-// The libFuzzer target for the reader that the environment variable READER names: kernel, npy, png, exif or
-// pnm.
+// The libFuzzer target for the reader that the environment variable READER names: kernel, npy, png, exif,
+// pnm, bmp or jpeg.
 
 #include <clfilter/error.hpp>
 
@@ -13,17 +13,22 @@ namespace clfilter::detail {
 namespace {
 
 void read_as(const std::string& reader, Bytes bytes) {
+  Warnings warnings;
   if (reader == "kernel") {
     const Kernel kernel = read_kernel_text(as_text(bytes), static_cast<TextOrigin>(bytes.size() % 3));
     if (read_kernel_text(to_string(kernel), TextOrigin::file) != kernel) std::abort();
   } else if (reader == "npy") {
     decode_npy(bytes, true);
   } else if (reader == "png") {
-    walk_png_chunks(bytes);
+    walk_png_chunks(bytes, warnings);
   } else if (reader == "exif") {
     make_upright(Image(Shape{3, 2}), exif_orientation(bytes));
   } else if (reader == "pnm") {
-    decode_pnm(bytes);
+    decode_pnm(bytes, warnings);
+  } else if (reader == "bmp") {
+    decode_bmp(bytes, warnings);
+  } else if (reader == "jpeg") {
+    decode_jpeg(bytes, warnings);
   } else {
     std::abort();
   }

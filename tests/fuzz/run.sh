@@ -3,7 +3,7 @@
 # such as -max_total_time=600. What it finds is left in FOLDER.
 set -euo pipefail
 project=$(realpath "$(dirname "$0")/../..")
-mkdir -p "$1"/{kernel,npy,png,exif,pnm}
+mkdir -p "$1"/{kernel,npy,png,exif,pnm,bmp,jpeg}
 cd "$1"
 shift
 
@@ -20,7 +20,10 @@ cp "$project/images/badge.png" png
 printf 'Exif\0\0MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0\6\0\0' >exif/seed
 printf 'P5 #\n2 1 300\n\0a\0b' >pnm/seed
 
-readers=(kernel npy png exif pnm)
+printf 'BM\0\0\0\0\0\0\0\0\x3e\0\0\0\x28\0\0\0\3\0\0\0\2\0\0\0\1\0\x08\0\1\0\0\0%020dabc\0def\0\3\1\0\0\0\3\0\1\0\0\0\1' 0 >bmp/seed
+printf 'P5 9 9 255 %081d' 1 | "${CLFILTER:-$project/build/bin/clfilter}" - - --type u8 --format jpg --device reference >jpeg/seed
+
+readers=(kernel npy png exif pnm bmp jpeg)
 for reader in "${readers[@]}"; do
   READER=$reader ./fuzzer -max_len=4096 -timeout=10 -artifact_prefix="$reader-" "$@" "$reader" 2>"$reader.log" &
 done

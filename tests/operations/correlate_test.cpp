@@ -106,6 +106,31 @@ TEST_CASE("integers round to even, saturate, and stay constant under an average"
   }
 }
 
+TEST_CASE("a partial sum does not overflow where the result fits") {
+  const Kernel binomial = Kernel{{1, 2, 1}, {2, 4, 2}, {1, 2, 1}}.with_scale(1 / 16.0);
+  for (const auto& [kernel, value] :
+       {std::pair(Kernel::box(101), 1e37), {binomial, 1e38}, {Kernel::sharpen(), 3e38}}) {
+    for (const double got : result(sum(kernel), flat_image({5, 4, 1, f32}, value)))
+      CHECK(got == doctest::Approx(value).epsilon(1e-5));
+  }
+  CHECK(result(sum(Kernel::sobel_y()), flat_image({5, 4, 1, f32}, 0x1p127)) == Values(20, 0));
+  CHECK(correlate(reference(), flat_image({1, 1, 1, f64}, 1e308), Kernel::box(301)).row<double>(0)[0] ==
+        doctest::Approx(1e308));
+}
+
+TEST_CASE("a mean of ones is at most 1") {
+  for (const SampleType type : {f32, f64}) {
+    const Image ones = flat_image({2, 2, 1, type}, 1);
+    for (int n = 1; n < 140; ++n) {
+      for (const Kernel& kernel : {Kernel::gaussian(0.17 * n), Kernel::box(n), random_kernel(1 + n % 20)}) {
+        const double mean = values_of(correlate(reference(), ones, kernel))[0];
+        CHECK_MESSAGE((mean <= 1 && mean > 1 - (type == f32 ? 2e-6 : 1e-13)), n);
+      }
+    }
+  }
+  CHECK(result(sum(Kernel::gaussian(2)), flat_image({2, 2, 1, f32}, 1))[0] <= 1);
+}
+
 TEST_CASE("Sobel neither wraps around nor is normalised") {
   const Image edge = row_of(u16, {1000, 1000, 0, 0});
   CHECK(result(sum(Kernel::sobel_x()), edge) == Values{0, 0, 0, 0});

@@ -142,6 +142,15 @@ TEST_CASE("SRAD keeps alpha") {
   for (std::size_t k = 1; k < before.size(); k += 2) CHECK(after[k] == before[k]);
 }
 
+TEST_CASE("SRAD only copies alpha, even where a step before it has made that negative") {
+  const Image in = random_image({20, 10, 4, u8, true}, 1);
+  const Pipeline sharpen = Pipeline().correlate(Kernel::sharpen(), {.alpha = Alpha::separate});
+  const Values before = result(sharpen, in, {.type = f32});
+  const Values after = result(Pipeline(sharpen).srad(3, {.domain = Domain::exp}), in, {.type = f32});
+  CHECK(std::ranges::min(before) < 0);
+  for (std::size_t k = 3; k < before.size(); k += 4) CHECK(after[k] == before[k]);
+}
+
 TEST_CASE("SRAD needs two float images and little more") {
   const Context context({.device = device().device().id});
   const Image in = random_image({2048, 1024, 1, f32}, 1);

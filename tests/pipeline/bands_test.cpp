@@ -39,7 +39,7 @@ void add_random_step(Random& random, Pipeline& pipeline, const Shape& in) {
 }  // namespace
 
 TEST_CASE("random chains give the same bytes in bands") {
-  for_seeds(0, [](Random& random, const Context& context) {
+  for_seeds(4, [](Random& random, const Context& context) {
     const bool long_row = random.one_in(4);
     const int channels = random.between(1, 4);
     const Shape shape{long_row ? 12000U : random.between(100, 150), long_row ? 1U : random.between(90, 120),
@@ -83,6 +83,18 @@ TEST_CASE("the largest allocation, or one that fails, leads to smaller bands") {
   CHECK(message_of<OutOfMemory>([&] {
           return pipeline.run(Context({.device = "reference", .max_memory = 100}), in);
         }) == Has{"--max-memory"});
+}
+
+TEST_CASE("a large median keeps to the launch budget, and can be cancelled within a row") {
+  const Image in = random_image({64, 1, 1, f32}, 1);
+  const Window window{301, 2};
+  Alterations watchdog{.change_info = [](DeviceInfo& info) { info.compute_units = 1; }, .launch_work = 1e6};
+  CHECK(same(median(altered_context(watchdog), in, window), median(reference(), in, window)));
+  CHECK(watchdog.launches >= 64 * 301 * 2 * 32 * 8 / 1e6);
+
+  int polls = 0;
+  median(reference(), in, 601, {}, {.progress = [&](double) { return ++polls > 0; }});
+  CHECK(polls > 8);
 }
 
 TEST_CASE("long work is split into short launches") {

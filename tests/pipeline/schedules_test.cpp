@@ -20,6 +20,7 @@ TEST_CASE("every schedule gives the reference's bytes") {
       {Pipeline().erode({2, 5}), &rgb}};
   // Each pair is a program to build. By default a schedule takes the first job that it can do.
   const bool every_pair = std::getenv("CLFILTER_TEST_EFFORT") != nullptr;
+  REQUIRE_MESSAGE(!device().schedules().empty(), "this test needs an OpenCL or CUDA device");
   for (const std::string& schedule : device().schedules()) {
     bool used = false;
     for (const auto& [pipeline, in] : jobs) {

@@ -14,6 +14,10 @@ CALLS = [
     ("correlate", GREY, {"weights": WEIGHTS, "origin": (1, -1)}),
     ("correlate", COLOUR, {"weights": WEIGHTS[..., None]}),
     ("correlate", COLOUR, {"weights": WEIGHTS, "axes": (0, 1)}),
+    ("correlate", GREY, {"weights": WEIGHTS, "axes": (1, 0), "origin": (1, -1)}),
+    ("convolve", COLOUR, {"weights": WEIGHTS, "axes": (1, 0), "origin": (-1, 1)}),
+    ("median_filter", COLOUR, {"size": (4, 3), "axes": (1, 0), "origin": (0, 1)}),
+    ("minimum_filter", GREY, {"size": (4, 3), "axes": (1, 0), "origin": (0, 1)}),
     ("convolve", GREY, {"weights": WEIGHTS, "origin": (-2, 1)}),
     ("convolve", SIGNAL, {"weights": WEIGHTS[:, 0]}),
     ("correlate1d", COLOUR, {"weights": [1, 2, 3, 4], "axis": 1, "origin": 1}),
@@ -73,6 +77,20 @@ def test_integers_keep_their_values_round_and_saturate():
     assert ndimage.correlate1d(row, [1.5], output=np.uint16).tolist() == [4, 300]
     assert ndimage.correlate1d(row.astype(np.int16), [-200]).tolist() == [-600, -32768]
     assert ndimage.uniform_filter(np.zeros((0, 3))).shape == (0, 3)
+
+
+def test_booleans_round_and_huge_integers_are_refused():
+    assert not ndimage.gaussian_filter(np.arange(9) == 4, 1).any()
+    assert ndimage.gaussian_filter(np.ones(9, bool), 1).all()
+    with pytest.raises(NotImplementedError, match="2\\*\\*53"):
+        ndimage.minimum_filter(np.full(3, 2**62 + 12345), 3)
+
+
+@pytest.mark.parametrize("name", ["minimum_filter", "median_filter", "uniform_filter", "gaussian_filter"])
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_wrong_number_of_modes_is_refused(name, count):
+    with pytest.raises(RuntimeError, match="length"):
+        getattr(ndimage, name)(GREY, 3, mode=["wrap"] * count)
 
 
 def test_what_it_cannot_do_is_not_implemented():

@@ -95,6 +95,20 @@ def test_errors_are_ordinary_exceptions():
         clfilter.srad(np.ones((3, 3)), 1, device="reference")
 
 
+@pytest.mark.parametrize("no", [False, np.False_, np.array(False)])
+def test_any_false_boolean_cancels(no):
+    with pytest.raises(clfilter.Cancelled):
+        clfilter.median(IMAGE, 3, device="reference", progress=lambda done: no)
+    assert clfilter.median(IMAGE, 3, device="reference", progress=lambda done: None).shape == IMAGE.shape
+
+
+def test_numbers_out_of_range_are_named():
+    with pytest.raises(clfilter.InvalidArgument, match=str(2**40)):
+        clfilter.median(IMAGE, 2**40)
+    with pytest.raises(clfilter.InvalidArgument, match="max_memory"):
+        clfilter.Context("reference", max_memory=-1)
+
+
 def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_work():
     def interrupt():
         time.sleep(0.5)

@@ -23,6 +23,16 @@ struct CountedBuffer final : Buffer {
 
 Buffer& inner_of(const Buffer& buffer) { return *static_cast<const CountedBuffer&>(buffer).inner; }
 
+struct ProgramWithSource final : Program {
+  ProgramWithSource(std::unique_ptr<Program> program, std::string text)
+      : inner(std::move(program)), source(std::move(text)) {}
+  std::size_t max_group() const override { return inner->max_group(); }
+  std::string binary() const override { return inner->binary(); }
+
+  std::unique_ptr<Program> inner;
+  std::string source;  ///< Empty if it came from the cache.
+};
+
 class AlteredQueue final : public detail::Queue {
  public:
   AlteredQueue(std::unique_ptr<Queue> inner, Alterations& alterations)
@@ -35,7 +45,8 @@ class AlteredQueue final : public detail::Queue {
       if (argument.buffer != nullptr) argument.buffer = &inner_of(*argument.buffer);
     }
     ++alterations_.launches;
-    call().launch(program, groups, size, unwrapped);
+    last_ = &static_cast<ProgramWithSource&>(program);
+    call().launch(*last_->inner, groups, size, unwrapped);
   }
   void copy(const Buffer& from, Buffer& to, std::size_t bytes) override {
     call().copy(inner_of(from), inner_of(to), bytes);
@@ -53,7 +64,10 @@ class AlteredQueue final : public detail::Queue {
     call();
   }
   void start_timer() override { call().start_timer(); }
-  double stop_timer() override { return call().stop_timer(); }
+  double stop_timer() override {
+    const double seconds = call().stop_timer();
+    return alterations_.seconds_of ? alterations_.seconds_of(last_->source) : seconds;
+  }
 
  private:
   Queue& call() {
@@ -62,6 +76,7 @@ class AlteredQueue final : public detail::Queue {
   }
 
   std::unique_ptr<Queue> inner_;
+  ProgramWithSource* last_ = nullptr;
   Alterations& alterations_;
 };
 
@@ -84,15 +99,16 @@ class AlteredBackend final : public detail::Backend {
     return inner_->compiler() + (info_.driver != inner_->info().driver ? info_.driver : "");
   }
   std::unique_ptr<Program> build(const std::string& source, const std::string& entry) override {
-    return call().build(source, entry);
+    return std::make_unique<ProgramWithSource>(call().build(source, entry), source);
   }
   std::unique_ptr<Program> load(const std::string& binary, const std::string& entry) override {
-    return call().load(binary, entry);
+    return std::make_unique<ProgramWithSource>(call().load(binary, entry), "");
   }
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
     return std::make_unique<CountedBuffer>(call(bytes).allocate(bytes), alterations_);
   }
   std::unique_ptr<Buffer> wrap(void* memory, std::size_t bytes, bool writable) override {
+    ++alterations_.wraps;
     return std::make_unique<CountedBuffer>(call(bytes).wrap(memory, bytes, writable), alterations_);
   }
   std::unique_ptr<detail::Queue> make_queue() override {

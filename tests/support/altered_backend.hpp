@@ -14,7 +14,11 @@ struct Alterations {
   bool streams = false;  ///< Turns Traits::streams on, whoever made the CPU.
   /// Comes before each backend call, with the bytes of an allocation or else 0. It may throw.
   std::function<void(std::size_t)> before_call = [](std::size_t) {};
+  /// Gives the seconds that the device's timer reports, from the source of the last program that was
+  /// launched.
+  std::function<double(const std::string&)> seconds_of{};
   std::atomic<int> live_buffers = 0;
+  std::atomic<int> wraps = 0;
   std::atomic<int> launches = 0;
   double launch_work = 0;  ///< Replaces the device's, unless 0.
 };

@@ -45,6 +45,7 @@ class DeviceImage {
 
  private:
   friend struct detail::Access;
+  friend class Context;
   DeviceImage() = default;
 
   std::shared_ptr<detail::Engine> engine_;

@@ -29,9 +29,11 @@ struct DeviceInfo {
   bool fp64 = false;
   /// What only this backend reports, as names and values.
   std::vector<std::pair<std::string, std::string>> details{};
+  /// Why the device cannot be opened, such as a card that is too old for NVRTC. Empty for one that can.
+  std::string unusable{};
 };
 
-/// Every usable device, with "reference" last. A broken driver is left out.
+/// Every device, with "reference" last. A broken driver is left out.
 std::vector<DeviceInfo> devices();
 
 /// The backends that this build has.

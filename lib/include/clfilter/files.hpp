@@ -4,6 +4,7 @@
 #include <clfilter/kernel.hpp>
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,18 +17,29 @@ enum class Format { png, jpeg, bmp, tga, npy };
 /// The format that write_image() chooses for this name's extension, in any letter case.
 Format format_of(const std::filesystem::path& path);
 
+struct ReadOptions {
+  /// Is called with what the file holds and the image does not, such as further frames.
+  std::function<void(const std::string&)> warn{};
+};
+
 struct WriteOptions {
   int quality = 90;     ///< JPEG: 1 to 100
   int compression = 1;  ///< PNG: 0 (none) to 9 (smallest)
+  /// Is called with what could not be kept, such as a colour profile or the replaced file's owner.
+  std::function<void(const std::string&)> warn{};
 };
 
-/// Reads PNG, JPEG, BMP, TGA, PGM, PPM or .npy, known by content.
-Image read_image(const std::filesystem::path& path);
-Image decode_image(std::span<const std::byte> file);
+/// Reads PNG, JPEG, BMP, TGA, PBM, PGM, PPM or .npy, known by content.
+Image read_image(const std::filesystem::path& path, const ReadOptions& options = {});
+Image decode_image(std::span<const std::byte> file, const ReadOptions& options = {});
 
 /// The file appears whole or not at all, and a failure leaves an existing file as it was.
 void write_image(const std::filesystem::path& path, const Image& image, const WriteOptions& options = {});
 std::vector<std::byte> encode_image(Format format, const Image& image, const WriteOptions& options = {});
+
+/// The file that write_image() writes for this name: symbolic links are followed, also to a file that does
+/// not exist yet.
+std::filesystem::path file_behind(const std::filesystem::path& path);
 
 /// Throws InvalidArgument, naming the remedy, if the format cannot hold an image of this shape.
 void require_writable(Format format, const Shape& shape);

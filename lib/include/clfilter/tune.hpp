@@ -12,6 +12,8 @@ struct TuneOptions {
   double seconds = 120;  ///< No new trial starts after this long.
   /// Hears the share that is done. Returning false ends the tuning with Cancelled, and saves nothing.
   std::function<bool(double)> progress{};
+  /// Only the class of work of this name, as in "separable-7-u8". Empty: all.
+  std::string only{};
 };
 
 /// The outcome for one class of work.

@@ -18,6 +18,17 @@ Sizes = tuple[int, int, int, int]
 TYPES = {"u8": np.uint8, "u16": np.uint16, "f32": np.float32, "f64": np.float64}
 
 
+def whole(name: str, value: Any, lowest: int = -(2**31), highest: int = 2**31 - 1) -> int:
+    """The value, if it is an integer that _core can take."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} is a whole number, not {value!r}") from None
+    if not lowest <= number <= highest:
+        raise _core.InvalidArgument(f"{name} is out of range: {number} is not in {lowest} to {highest}")
+    return number
+
+
 def sample_type(wanted: DTypeLike) -> np.dtype[Any]:
     """The names are the command's, so that "u8" is uint8, which it is not to NumPy."""
     dtype = np.dtype(TYPES.get(wanted, wanted) if isinstance(wanted, str) else wanted).newbyteorder("=")
@@ -74,5 +85,8 @@ def window_of(size: Size) -> tuple[int, int]:
     """Width and height, from N, "WxH" or, in the order of NumPy's axes, (H, W)."""
     if isinstance(size, str):
         return _core.parse_window(size)
-    height, width = map(operator.index, np.broadcast_to(size, 2))
+    sides = np.ravel(np.array(size, object)).tolist()
+    if len(sides) not in (1, 2):
+        raise _core.InvalidArgument(f'a window is N, "WxH" or (H, W), not {size}')
+    height, width = (whole("a window's side", side) for side in (sides[0], sides[-1]))
     return width, height

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import Array, as_array, readable_rows, shape_of
+from ._arguments import Array, as_array, readable_rows, shape_of, whole
 
 
 def devices() -> list[dict[str, Any]]:
-    """Every usable device, with the keys of `clfilter devices --json`."""
+    """Every device, with the keys of `clfilter devices --json`."""
     return _core.devices()
 
 
@@ -24,7 +24,7 @@ class Context:
     """
 
     def __init__(self, device: str | None = None, *, max_memory: int | None = None) -> None:
-        self._core = _core.Context(device or "", max_memory or 0)
+        self._core = _core.Context(device or "", whole("max_memory", max_memory or 0, 0, 2**64 - 1))
 
     @property
     def device(self) -> dict[str, Any]:

@@ -33,8 +33,8 @@ def _border(mode: str, cval: float) -> str:
     return _BORDERS[mode]
 
 
-def _one_border(mode: _Modes, cval: float) -> str:
-    borders = {_border(each, cval) for each in ([mode] if isinstance(mode, str) else mode)}
+def _one_border(mode: _Modes, cval: float, axes: list[int]) -> str:
+    borders = {_border(each, cval) for each in _each(mode, axes)} or {"clamp"}
     if len(borders) != 1:
         raise NotImplementedError("this filter takes one mode for all axes")
     return borders.pop()
@@ -47,6 +47,16 @@ def _axes(axes: _Axes, ndim: int) -> list[int]:
     ):
         raise ValueError(f"the axes {axes} are not distinct axes of an array with {ndim}")
     return [axis % ndim for axis in chosen]
+
+
+def _in_array_order(axes: list[int], ndim: int, origin: _Ints) -> tuple[list[int], list[int]]:
+    """The axes of an array of weights, and their origins.
+
+    SciPy lays such an array over the axes in rising order, however they are listed. The origins follow the list,
+    unless it has all axes.
+    """
+    origins = _each(origin, axes)
+    return sorted(axes), origins if len(axes) == ndim else [origins[k] for k in np.argsort(axes)]
 
 
 def _each(value: Any, axes: list[int]) -> list[Any]:
@@ -95,6 +105,8 @@ def _run(pipeline: Pipeline, input: ArrayLike, output: Any) -> Array:
         raise RuntimeError("output shape not correct")
     if image.dtype.kind not in "biuf" or result.dtype.kind not in "biuf" or image.ndim not in (1, 2, 3):
         raise NotImplementedError(f"an array of {image.dtype} with {image.ndim} axes")
+    if image.dtype.kind in "iu" and image.size and max(-int(image.min()), int(image.max())) > 2**53:
+        raise NotImplementedError("integers beyond 2**53, which float64 does not hold exactly")
     if image.dtype.type not in TYPES.values():
         image = image.astype(np.float32 if image.dtype.itemsize <= 2 else np.float64)
     # Between uint8 and uint16 a Pipeline scales, where SciPy keeps the values.
@@ -114,7 +126,7 @@ def _run(pipeline: Pipeline, input: ArrayLike, output: Any) -> Array:
         highest = np.nextafter(float(limits.max), 0) if limits.bits == 64 else limits.max
         direct = np.nan_to_num(direct).round().clip(limits.min, highest)
     if direct is not result:
-        result[...] = direct
+        result[...] = direct > 0.5 if result.dtype.kind == "b" else direct
     return result
 
 
@@ -145,9 +157,8 @@ def correlate(
     axes: _Axes = None,
 ) -> Array:
     ndim = np.ndim(input)
-    pipeline = _weigh(
-        Pipeline(), ndim, _axes(axes, ndim), np.asarray(weights), origin, _one_border(mode, cval)
-    )
+    chosen, origins = _in_array_order(_axes(axes, ndim), ndim, origin)
+    pipeline = _weigh(Pipeline(), ndim, chosen, np.asarray(weights), origins, _one_border(mode, cval, chosen))
     return _run(pipeline, input, output)
 
 
@@ -161,9 +172,9 @@ def convolve(
     *,
     axes: _Axes = None,
 ) -> Array:
-    shifts = _each(origin, _axes(axes, np.ndim(input)))
+    chosen, shifts = _in_array_order(_axes(axes, np.ndim(input)), np.ndim(input), origin)
     turned = [-shift - (size + 1) % 2 for shift, size in zip(shifts, np.shape(weights), strict=False)]
-    return correlate(input, np.flip(weights), output, mode, cval, turned, axes=axes)
+    return correlate(input, np.flip(weights), output, mode, cval, turned, axes=chosen)
 
 
 def correlate1d(
@@ -263,7 +274,7 @@ def laplace(
     distance = np.abs(np.indices([3] * len(chosen)) - 1).sum(axis=0)
     weights = (distance == 1) - 2 * len(chosen) * (distance == 0)
     return _run(
-        _weigh(Pipeline(), np.ndim(input), chosen, weights, 0, _one_border(mode, cval)), input, output
+        _weigh(Pipeline(), np.ndim(input), chosen, weights, 0, _one_border(mode, cval, chosen)), input, output
     )
 
 
@@ -285,8 +296,13 @@ def _rank_filter(step: Callable[..., Pipeline], name: str) -> Callable[..., Arra
         if footprint is not None and not np.all(footprint):
             raise NotImplementedError("a footprint must be a full rectangle")
         sizes = _each(size if footprint is None else np.shape(footprint), chosen)
+        # SciPy takes minima and maxima an axis at a time, as listed, but a median under an array of ones.
+        if step is Pipeline.median:
+            chosen, origin = _in_array_order(chosen, np.ndim(input), origin)
         shape, anchor = _window(np.ndim(input), chosen, sizes, origin)
-        return _run(step(Pipeline(), shape, border=_one_border(mode, cval), anchor=anchor), input, output)
+        return _run(
+            step(Pipeline(), shape, border=_one_border(mode, cval, chosen), anchor=anchor), input, output
+        )
 
     rank_filter.__name__ = rank_filter.__qualname__ = name
     return rank_filter
