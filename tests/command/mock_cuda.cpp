@@ -40,6 +40,8 @@ SUCCEEDS(cuEventElapsedTime)
 // NOLINTEND(readability-identifier-naming)
 
 CUresult cuDriverGetVersion(int* version) { return *version = CUDA_VERSION, CUDA_SUCCESS; }
+// NVRTC asks the driver for this.
+CUresult cuGetExportTable(const void**, const CUuuid*) { return CUDA_ERROR_NOT_SUPPORTED; }
 CUresult cuDeviceGetCount(int* count) { return *count = 1, CUDA_SUCCESS; }
 CUresult cuDeviceGetName(char* name, int room, CUdevice) {
   return std::strncpy(name, "Mock", room), CUDA_SUCCESS;

@@ -52,8 +52,8 @@ def _axes(axes: _Axes, ndim: int) -> list[int]:
 def _in_array_order(axes: list[int], ndim: int, origin: _Ints) -> tuple[list[int], list[int]]:
     """The axes of an array of weights, and their origins.
 
-    SciPy lays such an array over the axes in rising order, however they are listed. The origins follow the list,
-    unless it has all axes.
+    SciPy lays such an array over the axes in rising order, however they are listed. The origins follow the
+    list, unless it has all axes.
     """
     origins = _each(origin, axes)
     return sorted(axes), origins if len(axes) == ndim else [origins[k] for k in np.argsort(axes)]
