@@ -1,4 +1,4 @@
-file(GLOB programs CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cl/*.cl")
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cl/*.cl")
 add_custom_command(
   OUTPUT embedded_sources.cpp
   COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/cl" -DOUTPUT=embedded_sources.cpp
@@ -10,8 +10,8 @@ add_library(clfilter "${CMAKE_CURRENT_BINARY_DIR}/embedded_sources.cpp")
 add_library(clfilter::clfilter ALIAS clfilter)
 
 # With CMAKE_UNITY_BUILD, each layer is one unit.
-foreach(layer values files backends context operations pipeline)
-  file(GLOB sources CONFIGURE_DEPENDS "${layer}/*.cpp")
+foreach(layer platform values files backends context graph operations execute)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${layer}/*.cpp")
   if(clfilter_has_cuda)
     list(FILTER sources EXCLUDE REGEX "/cuda_absent.cpp$")
   else()

@@ -1,6 +1,6 @@
 find_package(doctest REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp values/*.cpp files/*.cpp context/*.cpp operations/*.cpp pipeline/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp values/*.cpp files/*.cpp context/*.cpp graph/*.cpp operations/*.cpp execute/*.cpp)
 add_executable(clfilter-tests ${sources})
 set_source_files_properties(support/main.cpp context/opencl_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(clfilter-tests PRIVATE . "${PROJECT_SOURCE_DIR}/lib")
@@ -13,6 +13,8 @@ foreach(file IN LISTS test_files)
   string(REPLACE "_test.cpp" "" name "${file}")
   add_test(NAME ${name} COMMAND clfilter-tests "--source-file=*/${file}")
 endforeach()
+
+add_test(NAME generated-files COMMAND clfilter-generate --check "${PROJECT_SOURCE_DIR}")
 
 add_library(mock-driver MODULE command/mock_driver.cpp)
 add_library(failing-launch MODULE command/failing_launch.cpp)

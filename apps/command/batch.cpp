@@ -1,4 +1,4 @@
-#include <sys/stat.h>
+
 
 #include <atomic>
 #include <map>
@@ -7,18 +7,12 @@
 #include "command/steps.hpp"
 #include "command/terminal.hpp"
 #include "common/threads.hpp"
+#include "platform/system.hpp"
 
 namespace clfilter::apps {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The same for all names of one file.
-std::optional<std::pair<dev_t, ino_t>> identity_of(const fs::path& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return std::pair(status.st_dev, status.st_ino);
-}
 
 /// Without an extension given, it keeps the input's, or takes .png for one that cannot be written.
 fs::path output_name(const fs::path& in, const std::string& extension) {
@@ -34,21 +28,14 @@ fs::path output_name(const fs::path& in, const std::string& extension) {
 
 std::vector<fs::path> name_outputs(const Arguments& arguments, const fs::path& folder,
                                    const std::string& extension) {
-  std::vector<std::string> all_read = arguments.files;
-  for (const Given& given : arguments.options) {
-    if (given.name == "--add" || given.name == "--matmul" || given.name == "--kernel" ||
-        given.name == "--stencil")
-      all_read.push_back(given.value);
-  }
-  std::map<std::pair<dev_t, ino_t>, std::string> inputs;
-  for (const std::string& name : all_read) {
-    if (const auto identity = identity_of(path_of_input(name)))
-      inputs.emplace(*identity, path_of_input(name));
+  std::map<FileIdentity, std::string> inputs;
+  for (const std::string& name : files_read(arguments)) {
+    if (const auto identity = identity_of(name)) inputs.emplace(*identity, name);
   }
 
   std::vector<fs::path> outputs;
   std::map<fs::path, std::string> sources;
-  std::map<std::pair<dev_t, ino_t>, fs::path> replaced;
+  std::map<FileIdentity, fs::path> replaced;
   for (const std::string& in : arguments.files) {
     if (in == "-") throw UsageError("--out-dir needs inputs with names, not standard input");
     const fs::path out = folder / output_name(in, extension);

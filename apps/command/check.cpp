@@ -3,14 +3,12 @@
 
 #include "command/check.hpp"
 
-#include <strings.h>
-
 #include <iostream>
 #include <set>
 
-#include "command/child.hpp"
 #include "command/terminal.hpp"
 #include "common/check_cases.hpp"
+#include "platform/child.hpp"
 
 namespace clfilter::apps {
 namespace {
@@ -108,7 +106,8 @@ std::string why_nothing_is_shown(const Json& report, const std::vector<std::stri
     has_a_device = has_a_device || (!idle && device["id"] != "reference");
   }
   const auto is_automatic = [](const std::string& name) {
-    return strcasecmp(name.c_str(), "reference") != 0;
+    return !std::ranges::equal(name, std::string_view("reference"), {},
+                               [](unsigned char c) { return std::tolower(c); });
   };
   if (has_a_device || (!asked_for.empty() && std::ranges::none_of(asked_for, is_automatic))) return "";
   std::string why = "no device supports the cases";
@@ -139,8 +138,9 @@ int check_command(Words line) {
   const std::string only = arguments->text("--only");
   if (arguments->has("--worker")) return run_check_worker(arguments->text("--device"), only), 0;
   if (std::ranges::none_of(check_cases(), [&](const CheckCase& job) { return job.name.starts_with(only); })) {
-    throw UsageError(words("--only: no case starts with '", only,
-                           "'; try correlate, stencil, srad, median, erode, dilate, add or matmul"));
+    std::vector<std::string> names(operations().size());
+    std::ranges::transform(operations(), names.begin(), &Operation::name);
+    throw UsageError(words("--only: no case starts with '", only, "'; try ", listed(names)));
   }
   const double patience = arguments->get("--timeout", read_number<double>).value_or(120);
   if (!(patience > 0)) throw UsageError(words("--timeout must be above 0, not ", patience));

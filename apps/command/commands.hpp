@@ -3,7 +3,7 @@
 
 #include <clfilter/clfilter.hpp>
 
-#include "common/arguments.hpp"
+#include "common/syntax.hpp"
 #include "common/table.hpp"
 
 namespace clfilter::apps {
@@ -15,9 +15,5 @@ int devices_command(Words line);
 int kernel_command(Words line);
 int check_command(Words line);
 int tune_command(Words line);
-
-inline Option device_option() {
-  return {"--device", "D", "auto, an id from 'clfilter devices', or part of a name (also CLFILTER_DEVICE)"};
-}
 
 }  // namespace clfilter::apps

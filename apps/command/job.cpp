@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <iostream>
+#include <utility>
 
 #include "command/steps.hpp"
 #include "command/terminal.hpp"
+#include "platform/system.hpp"
 
 namespace clfilter::apps {
 namespace {

@@ -1,8 +1,9 @@
-#include <cstdlib>
+
 #include <iostream>
 
 #include "command/commands.hpp"
 #include "command/terminal.hpp"
+#include "platform/system.hpp"
 
 namespace {
 
@@ -22,7 +23,7 @@ int main(int argc, char** argv) {
   using namespace clfilter::apps;
   handle_signals();
   // PoCL would compile each program twice: once for the cache, and again for the launch's sizes.
-  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+  set_default_variable("POCL_WORK_GROUP_SPECIALIZATION", "0");
   try {
     const int status = dispatch(std::vector<std::string>(argv + 1, argv + argc));
     if (!std::cout.flush())

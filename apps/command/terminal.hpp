@@ -1,4 +1,4 @@
-// Standard error and signals. Threads may share all of it.
+// Messages and progress on standard error. Threads may share all of it.
 #pragma once
 
 #include <chrono>
@@ -28,18 +28,6 @@ class ProgressBar {
   std::string label_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_ = start_ + std::chrono::seconds(1);
-};
-
-/// Ctrl-C ends the process at once, or as soon as no Uninterrupted lives. A failed write becomes an error.
-void handle_signals();
-
-/// For the time in which a file has a temporary name.
-class Uninterrupted {
- public:
-  Uninterrupted();
-  Uninterrupted(const Uninterrupted&) = delete;
-  Uninterrupted& operator=(const Uninterrupted&) = delete;
-  ~Uninterrupted();
 };
 
 }  // namespace clfilter::apps

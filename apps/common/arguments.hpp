@@ -21,6 +21,8 @@ struct Option {
   std::string value;  ///< What the help calls it. Empty for a flag.
   std::string help;
   std::string group = "Options";
+  std::vector<std::string> choices{};  ///< Values for the shell to offer.
+  bool takes_file = false;             ///< Its value may name a file that is read.
 };
 
 struct Syntax {

@@ -9,12 +9,6 @@
 namespace clfilter::apps {
 namespace {
 
-/// Knuth's linear congruential generator. The standard's distributions differ between libraries.
-std::uint32_t next_random(std::uint64_t& state) {
-  state = state * 6364136223846793005U + 1442695040888963407U;
-  return state >> 32;
-}
-
 double sample_at(const Image& image, std::size_t k) {
   switch (image.shape().type) {
     case SampleType::u8:
@@ -30,32 +24,7 @@ double sample_at(const Image& image, std::size_t k) {
 
 std::size_t count_samples(const Shape& shape) { return shape.row_samples() * shape.height; }
 
-template <class Sample>
-void fill_randomly(Image& image, std::uint64_t state, double unit) {
-  auto* samples = image.row<Sample>(0);
-  for (std::size_t k = 0, count = count_samples(image.shape()); k < count; ++k)
-    samples[k] = static_cast<Sample>(next_random(state) * unit);
-}
-
 }  // namespace
-
-Image random_image(const Shape& shape, unsigned seed) {
-  Image image(shape);
-  if (shape.type == SampleType::u8) fill_randomly<std::uint8_t>(image, seed, 0x1p-24);
-  if (shape.type == SampleType::u16) fill_randomly<std::uint16_t>(image, seed, 0x1p-16);
-  if (shape.type == SampleType::f32) fill_randomly<float>(image, seed, 0x1p-24);
-  if (shape.type == SampleType::f64) fill_randomly<double>(image, seed, 0x1p-24);
-  return image;
-}
-
-Kernel random_kernel(Window size) {
-  std::vector<double> weights(static_cast<std::size_t>(size.width) * size.height);
-  std::uint64_t state = weights.size();
-  double sum = 0;
-  for (double& weight : weights) sum += weight = 0.1 + next_random(state) * 0x1p-32;
-  for (double& weight : weights) weight /= sum;
-  return {size, std::move(weights)};
-}
 
 Difference compare(const Image& a, const Image& b) {
   Difference difference;

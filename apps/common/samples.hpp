@@ -1,14 +1,13 @@
-// Seeded images and weights that are the same on every machine, and their comparison.
+// The comparison of two images.
 #pragma once
 
 #include <clfilter/clfilter.hpp>
+#include <clfilter/seeded.hpp>
 
 namespace clfilter::apps {
 
-/// Integers over their whole range, and floats in [0, 256).
-Image random_image(const Shape& shape, unsigned seed);
-/// Positive weights that sum to 1, and are not separable unless they are a single row or column.
-Kernel random_kernel(Window size);
+using seeded::random_image;
+using seeded::random_kernel;
 
 /// How two images of one shape differ. All NaNs are equal, and so are both zeros.
 struct Difference {

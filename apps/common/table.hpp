@@ -16,6 +16,20 @@ std::string words(const Parts&... parts) {
   return text.str();
 }
 
+inline std::string joined(const std::vector<std::string>& items, const char* between,
+                          const char* before_last = nullptr) {
+  std::string text;
+  for (std::size_t k = 0; k < items.size(); ++k)
+    text.append(k == 0                                            ? ""
+                : k + 1 == items.size() && before_last != nullptr ? before_last
+                                                                  : between)
+        .append(items[k]);
+  return text;
+}
+
+/// As in "a, b or c".
+inline std::string listed(const std::vector<std::string>& items) { return joined(items, ", ", " or "); }
+
 inline std::string fixed(double value, int decimals) {
   return words(std::fixed, std::setprecision(decimals), value);
 }

@@ -37,18 +37,15 @@ class Program : public Interface {
   virtual std::string binary() const = 0;
 };
 
-/// An argument of a launch: a buffer, which may be null, or a number of exactly the parameter's type.
+/// An argument of a launch: a buffer, which may be null, or the bytes of a value. A launch is refused unless
+/// its arguments have the count and the sizes of the program's parameters.
 struct Argument {
-  Argument(const Buffer* memory) : buffer(memory) {}
-  template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
-  Argument(T number) : size(sizeof number) {
-    std::memcpy(bytes.data(), &number, sizeof number);
-  }
-
   const Buffer* buffer = nullptr;
-  std::size_t size = 0;  ///< 0 for a buffer
-  alignas(8) std::array<std::byte, 8> bytes{};
+  std::span<const std::byte> value{};  ///< Empty for a buffer.
 };
+
+/// A point in a queue, which is reached when the commands before it have finished.
+class Event : public Interface {};
 
 /// Commands that run in order. One thread uses a queue at a time.
 class Queue : public Interface {
@@ -65,7 +62,14 @@ class Queue : public Interface {
   virtual std::byte* staging() = 0;
   /// Waits until the host memory behind a buffer from Backend::wrap() holds what the device wrote.
   virtual void publish(Buffer& wrapped, std::size_t bytes) = 0;
+  /// Waits for all commands, and throws if any has failed.
   virtual void finish() = 0;
+
+  /// Starts the commands so far, and gives the point after them. A backend without events finishes them
+  /// instead, and gives null.
+  virtual std::unique_ptr<Event> mark() { return finish(), nullptr; }
+  /// Holds later commands back until another queue's event is reached. The host does not wait.
+  virtual void follow(const Event&) {}
 
   /// stop_timer() waits, and gives the seconds from the first launch or copy since start_timer() to the
   /// end of the last.

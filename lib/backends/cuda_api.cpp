@@ -2,8 +2,6 @@
 
 #include <clfilter/error.hpp>
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <memory>
@@ -21,32 +19,29 @@ std::string driver_too_old() {
              " toolkit that clfilter was built with; update the driver, or use the card through OpenCL");
 }
 
-}  // namespace
-
-std::string cuda_version_text(int version) { return cat(version / 1000, ".", version % 1000 / 10); }
-
-SharedLibrary::SharedLibrary(std::initializer_list<std::string> names, const std::string& if_missing) {
+SharedLibrary load_first(std::initializer_list<std::string> names, const std::string& if_missing) {
   for (const std::string& name : names) {
-    handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (handle_ != nullptr) return;
+    if (const auto library = SharedLibrary::load(name)) return *library;
   }
   throw DeviceError(if_missing);
 }
 
-void* SharedLibrary::find(const char* symbol) const {
-  void* address = dlsym(handle_, symbol);
+}  // namespace
+
+std::string cuda_version_text(int version) { return cat(version / 1000, ".", version % 1000 / 10); }
+
+CudaLibrary::CudaLibrary(std::initializer_list<std::string> names, const std::string& if_missing)
+    : library(load_first(names, if_missing)) {}
+
+void* CudaLibrary::find(const char* symbol) const {
+  void* address = library.find(symbol);
   if (address == nullptr) throw DeviceError(cat(driver_too_old(), " (", symbol, " is missing)"));
   return address;
 }
 
-void SharedLibrary::load_beside(const char* symbol, const std::string& name) const {
-  if (Dl_info place{}; dladdr(find(symbol), &place) != 0)
-    dlopen((std::filesystem::path(place.dli_fname).parent_path() / name).c_str(), RTLD_NOW | RTLD_LOCAL);
-}
-
 CudaDriver::CudaDriver()
-    : SharedLibrary({"libcuda.so.1"},
-                    "CUDA needs the NVIDIA driver, and libcuda.so.1 is missing; install the driver") {
+    : CudaLibrary({"libcuda.so.1"},
+                  "CUDA needs the NVIDIA driver, and libcuda.so.1 is missing; install the driver") {
   int version = 0;
   check(cuDriverGetVersion(&version), "asking for the driver's version");
   if (version / 1000 < toolkit_major) {
@@ -66,13 +61,13 @@ void CudaDriver::check(CUresult result, const char* what) const {
 }
 
 Nvrtc::Nvrtc()
-    : SharedLibrary(
-          {nvrtc_file(toolkit_major), cat(CLFILTER_CUDA_LIBRARY_DIR, "/", nvrtc_file(toolkit_major))},
-          cat("CUDA needs NVRTC, and ", nvrtc_file(toolkit_major),
-              " is missing; install the CUDA toolkit, or add its folder to LD_LIBRARY_PATH")) {
+    : CudaLibrary({nvrtc_file(toolkit_major), cat(CLFILTER_CUDA_LIBRARY_DIR, "/", nvrtc_file(toolkit_major))},
+                  cat("CUDA needs NVRTC, and ", nvrtc_file(toolkit_major),
+                      " is missing; install the CUDA toolkit, or add its folder to LD_LIBRARY_PATH")) {
   // NVRTC asks for this by its name alone, which finds it outside the search path only if it is loaded
   // already.
-  load_beside("nvrtcVersion", cat("libnvrtc-builtins.so.", cuda_version_text(version())));
+  SharedLibrary::load(binary_holding(find("nvrtcVersion"))
+                          .replace_filename("libnvrtc-builtins.so." + cuda_version_text(version())));
 }
 
 std::string Nvrtc::architecture_for(int capability) const {

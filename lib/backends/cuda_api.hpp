@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "platform/process.hpp"
+
 namespace clfilter::detail {
 
 // cuda.h renames many functions by macro, and the names that are looked up must be the renamed ones.
@@ -16,20 +18,17 @@ namespace clfilter::detail {
   decltype(&::function) function = reinterpret_cast<decltype(&::function)>(find(CLFILTER_NAME_OF(function)))
 // NOLINTEND(bugprone-macro-parentheses)
 
-/// A shared library that stays loaded: drivers do not survive being unloaded.
-class SharedLibrary {
+class CudaLibrary {
  protected:
   /// Takes the first of `names` that loads, or throws a DeviceError with `if_missing`.
-  SharedLibrary(std::initializer_list<std::string> names, const std::string& if_missing);
+  CudaLibrary(std::initializer_list<std::string> names, const std::string& if_missing);
+  /// Throws if the library lacks it.
   void* find(const char* symbol) const;
-  /// Loads the library `name` from the folder that holds `symbol`, if it is there.
-  void load_beside(const char* symbol, const std::string& name) const;
 
- private:
-  void* handle_ = nullptr;
+  SharedLibrary library;
 };
 
-class CudaDriver : SharedLibrary {
+class CudaDriver : CudaLibrary {
  public:
   CudaDriver();
   /// Throws unless `result` is a success.
@@ -66,9 +65,17 @@ class CudaDriver : SharedLibrary {
   CLFILTER_IMPORT(cuEventDestroy);
   CLFILTER_IMPORT(cuEventRecord);
   CLFILTER_IMPORT(cuEventElapsedTime);
+  /// Only runs that do not wait for the device need this, so it is looked up when one does.
+  decltype(&::cuStreamWaitEvent) wait_for_event() const {
+    return reinterpret_cast<decltype(&::cuStreamWaitEvent)>(find("cuStreamWaitEvent"));
+  }
+
+  /// cuFuncGetParamInfo(), which drivers before CUDA 12.4 lack.
+  using ParameterQuery = CUresult (*)(CUfunction, std::size_t index, std::size_t* offset, std::size_t* size);
+  ParameterQuery describe_parameter = reinterpret_cast<ParameterQuery>(library.find("cuFuncGetParamInfo"));
 };
 
-class Nvrtc : SharedLibrary {
+class Nvrtc : CudaLibrary {
  public:
   Nvrtc();
   /// As the driver numbers versions: 13000 is 13.0.

@@ -1,6 +1,8 @@
 #include <clfilter/error.hpp>
 
+#include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "backends/cuda_api.hpp"
 #include "backends/drivers.hpp"
@@ -20,8 +22,13 @@ class PrimaryContext final : Interface {
 
   template <class Function, class... Arguments>
   CUresult attempt(Function CudaDriver::*function, Arguments... arguments) const {
+    return attempt(api.*function, arguments...);
+  }
+
+  template <class... Parameters, class... Arguments>
+  CUresult attempt(CUresult (*function)(Parameters...), Arguments... arguments) const {
     if (const CUresult pushed = api.cuCtxPushCurrent(context_); pushed != CUDA_SUCCESS) return pushed;
-    const CUresult result = (api.*function)(arguments...);
+    const CUresult result = function(arguments...);
     CUcontext popped = nullptr;
     api.cuCtxPopCurrent(&popped);
     return result;
@@ -70,6 +77,22 @@ struct CudaProgram final : Program {
                   entry.c_str());
     context->call("asking about a program", &CudaDriver::cuFuncGetAttribute, &group_limit,
                   CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+    std::size_t offset = 0;
+    std::size_t size = 0;
+    while (context->api.describe_parameter != nullptr &&
+           context->attempt(&CudaDriver::describe_parameter, function, sizes.size(), &offset, &size) ==
+               CUDA_SUCCESS) {
+      sizes.push_back(size);
+    }
+  }
+
+  /// CUDA itself takes whatever bytes it is given.
+  void require_sizes(std::span<const Argument> arguments) const {
+    const auto size_of_one = [](const Argument& each) {
+      return each.value.empty() ? sizeof(CUdeviceptr) : each.value.size();
+    };
+    if (!sizes.empty() && !std::ranges::equal(arguments, sizes, {}, size_of_one))
+      throw DeviceError("the arguments of a launch do not have the sizes of the program's parameters");
   }
 
   std::size_t max_group() const override { return group_limit; }
@@ -79,6 +102,14 @@ struct CudaProgram final : Program {
   Owned<CUmodule, &CudaDriver::cuModuleUnload> module;
   CUfunction function = nullptr;
   int group_limit = 0;
+  std::vector<std::size_t> sizes;  ///< Of its parameters, where the driver tells them.
+};
+
+struct CudaEvent final : Event {
+  explicit CudaEvent(const SharedContext& context) : event(context) {
+    context->call("making an event", &CudaDriver::cuEventCreate, &event.handle, CU_EVENT_DISABLE_TIMING);
+  }
+  Owned<CUevent, &CudaDriver::cuEventDestroy> event;
 };
 
 class CudaQueue final : public Queue {
@@ -93,11 +124,13 @@ class CudaQueue final : public Queue {
 
   void launch(Program& program, std::size_t groups, std::size_t group_size,
               std::span<const Argument> arguments) override {
-    std::vector<Argument> values(arguments.begin(), arguments.end());
-    std::vector<void*> pointers;
-    for (Argument& value : values) {
-      if (value.buffer != nullptr) value = address_of(*value.buffer);
-      pointers.push_back(value.bytes.data());
+    static_cast<CudaProgram&>(program).require_sizes(arguments);
+    std::vector<CUdeviceptr> addresses(arguments.size());
+    std::vector<void*> pointers(arguments.size());
+    for (std::size_t k = 0; k < arguments.size(); ++k) {
+      const auto& [buffer, value] = arguments[k];
+      if (buffer != nullptr) addresses[k] = address_of(*buffer);
+      pointers[k] = value.empty() ? static_cast<void*>(&addresses[k]) : const_cast<std::byte*>(value.data());
     }
     begin_command();
     context_->call("a launch", &CudaDriver::cuLaunchKernel, static_cast<CudaProgram&>(program).function,
@@ -133,6 +166,17 @@ class CudaQueue final : public Queue {
   void publish(Buffer&, std::size_t) override { finish(); }
   void finish() override {
     context_->call("running a program", &CudaDriver::cuStreamSynchronize, stream_.handle);
+  }
+
+  std::unique_ptr<Event> mark() override {
+    auto point = std::make_unique<CudaEvent>(context_);
+    context_->call("recording an event", &CudaDriver::cuEventRecord, point->event.handle, stream_.handle);
+    return point;
+  }
+
+  void follow(const Event& point) override {
+    context_->call("ordering two streams", context_->api.wait_for_event(), stream_.handle,
+                   static_cast<const CudaEvent&>(point).event.handle, 0U);
   }
 
   void start_timer() override { timer_ = Timer::armed; }

@@ -46,6 +46,10 @@ struct OpenclProgram final : Program {
   std::mutex launching;  ///< A cl_kernel holds its arguments until it is enqueued.
 };
 
+struct OpenclEvent final : Event {
+  cl::Event event;
+};
+
 class OpenclQueue final : public Queue {
  public:
   explicit OpenclQueue(cl::CommandQueue queue)
@@ -64,9 +68,10 @@ class OpenclQueue final : public Queue {
     const std::scoped_lock lock(built.launching);
     checked([&] {
       for (cl_uint i = 0; i < arguments.size(); ++i) {
+        // The driver refuses a value of the wrong size, and a launch with too few or too many.
         const Argument& argument = arguments[i];
-        if (argument.size != 0) {
-          built.kernel.setArg(i, argument.size, argument.bytes.data());
+        if (!argument.value.empty()) {
+          built.kernel.setArg(i, argument.value.size(), argument.value.data());
         } else {
           built.kernel.setArg(i, argument.buffer != nullptr ? memory_of(*argument.buffer) : cl::Buffer());
         }
@@ -125,6 +130,20 @@ class OpenclQueue final : public Queue {
           std::min(checked([&] { return command.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); }), CL_SUCCESS);
     }
     if (failure_ != CL_SUCCESS) raise_opencl_error("command on the device", failure_);
+  }
+
+  std::unique_ptr<Event> mark() override {
+    auto point = std::make_unique<OpenclEvent>();
+    checked([&] {
+      queue_.enqueueMarkerWithWaitList(nullptr, &point->event);
+      queue_.flush();
+    });
+    return point;
+  }
+
+  void follow(const Event& point) override {
+    const std::vector earlier{static_cast<const OpenclEvent&>(point).event};
+    checked([&] { queue_.enqueueBarrierWithWaitList(&earlier, event()); });
   }
 
   void start_timer() override {

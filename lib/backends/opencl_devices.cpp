@@ -1,11 +1,10 @@
 #include <clfilter/error.hpp>
 
-#include <dlfcn.h>
-
 #include <filesystem>
 #include <mutex>
 
 #include "backends/opencl.hpp"
+#include "platform/process.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {
@@ -58,12 +57,10 @@ std::string error_name(cl_int code) {
 
 /// conda's OpenCL loader looks for drivers in its own environment alone.
 bool may_use_condas_loader() {
-  Dl_info loader{};
+  const std::filesystem::path loader = binary_holding(reinterpret_cast<void*>(&clGetPlatformIDs));
   std::error_code absent;
   return !environment("CONDA_PREFIX").empty() ||
-         (dladdr(reinterpret_cast<void*>(&clGetPlatformIDs), &loader) != 0 &&
-          std::filesystem::exists(std::filesystem::path(loader.dli_fname).parent_path() / "../conda-meta",
-                                  absent));
+         std::filesystem::exists(loader.parent_path() / "../conda-meta", absent);
 }
 
 }  // namespace

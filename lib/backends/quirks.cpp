@@ -2,13 +2,12 @@
 
 #include <clfilter/error.hpp>
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
 
 #include "backends/drivers.hpp"
+#include "platform/process.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {
@@ -41,8 +40,8 @@ std::string nvrtc_file(int toolkit_major) {
 }
 
 void require_unforked() {
-  static const pid_t first_user = getpid();
-  if (getpid() != first_user) {
+  static const int first_user = process_id();
+  if (process_id() != first_user) {
     throw DeviceError(
         "a device cannot be used after fork(); fork before the first use, or start processes afresh ('spawn' "
         "in Python)");

@@ -1,10 +1,9 @@
 #include <clfilter/error.hpp>
 
-#include <unistd.h>
-
 #include <new>
 
 #include "backends/drivers.hpp"
+#include "platform/memory.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -80,7 +79,7 @@ class HostBackend final : public Backend {
 std::byte* host_memory(const Buffer& buffer) { return static_cast<const HostBuffer&>(buffer).memory; }
 
 Candidate reference_device() {
-  const auto memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  const std::uint64_t memory = physical_memory();
   const DeviceInfo info{.id = "reference",
                         .backend = "reference",
                         .name = "Plain C++ on the host",

@@ -25,18 +25,20 @@ Context open_context(const ContextOptions& options) {
 
 const Shape& DeviceImage::shape() const { return plane_->shape; }
 
+DeviceImage DeviceImage::with_alpha(bool alpha) const {
+  if (alpha == shape().alpha) return *this;
+  detail::Plane plane = *plane_;
+  plane.shape.alpha = alpha;
+  detail::require_valid(plane.shape);
+  return detail::Access::make_image(Context(engine_), std::move(plane));
+}
+
 Context::Context(const ContextOptions& options) : Context(open_context(options)) {}
 
 const DeviceInfo& Context::device() const { return engine_->backend->info(); }
 
 Statistics Context::statistics() const {
   return {engine_->programs.built(), engine_->programs.loaded(), engine_->memory.peak()};
-}
-
-std::vector<std::string> Context::schedules() const {
-  if (device().kind == DeviceKind::reference) return {};
-  const std::vector<std::string_view> names = detail::catalogue(engine_->backend->traits());
-  return {names.begin(), names.end()};
 }
 
 DeviceImage Context::allocate(const Shape& shape) const {
@@ -64,8 +66,10 @@ void Context::download(const DeviceImage& image, View out) const {
     throw InvalidArgument(detail::cat("an image of ", to_string(image.shape()), " does not fit a view of ",
                                       to_string(out.shape())));
   }
-  detail::Session session(detail::Access::engine(*this));
-  detail::download(session, detail::Access::plane(*engine_, image), out);
+  const detail::Plane& plane = detail::Access::plane(detail::Access::engine(*this), image);
+  engine_->wait_for_writers(plane);
+  detail::Session session(*engine_);
+  detail::download(session, plane, out);
 }
 
 }  // namespace clfilter

@@ -2,9 +2,8 @@
 
 #include <clfilter/error.hpp>
 
-#include <unistd.h>
-
 #include "backends/drivers.hpp"
+#include "platform/process.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -26,11 +25,15 @@ Engine::Engine(std::unique_ptr<Backend> opened, const ContextOptions& options)
       programs(*backend, Sources(options.kernel_dir), DiskCache(program_folder(options))),
       memory(*backend, memory_budget(backend->info(), options)),
       tuning(cache_folder(options.cache_dir), backend->info(), options.warn),
-      process_(getpid()) {
+      process_(process_id()) {
   note_driver_activity();
 }
 
-bool Engine::alive() const { return getpid() == process_ && !process_is_exiting(); }
+void Engine::wait_for_writers(const Plane& plane) const {
+  for (const auto& run : in_flight.before({.read = {plane.buffer->identity()}})) run->wait();
+}
+
+bool Engine::alive() const { return process_id() == process_ && !process_is_exiting(); }
 
 std::unique_ptr<Queue> Engine::take_queue() {
   const std::scoped_lock lock(mutex_);

@@ -3,6 +3,7 @@
 #include <clfilter/context.hpp>
 #include <clfilter/options.hpp>
 
+#include "context/in_flight.hpp"
 #include "context/memory_pool.hpp"
 #include "context/plane.hpp"
 #include "context/program_cache.hpp"
@@ -19,6 +20,9 @@ class Engine {
   std::unique_ptr<Queue> take_queue();
   void give_back(std::unique_ptr<Queue> queue);
 
+  /// Waits on the host for the submitted runs that write the plane.
+  void wait_for_writers(const Plane& plane) const;
+
   /// Whether the drivers may still be called: not in a forked child, and not once they have shut down.
   bool alive() const;
 
@@ -26,6 +30,7 @@ class Engine {
   ProgramCache programs;
   MemoryPool memory;
   TuningTable tuning;
+  InFlight in_flight;
 
  private:
   int process_;

@@ -2,35 +2,43 @@
 
 #include <clfilter/error.hpp>
 
+#include <algorithm>
+
 #include "backends/drivers.hpp"
 
 namespace clfilter::detail {
 
-std::shared_ptr<Program> ProgramCache::get(const Recipe& recipe) {
-  const std::shared_ptr<Slot> slot = slot_of(recipe);
+std::shared_ptr<BuiltProgram> ProgramCache::get(const ProgramSource& source) {
+  const std::shared_ptr<Slot> slot = slot_of(source);
   const std::scoped_lock lock(slot->filling);
   if (!slot->program) {
-    slot->program = load_or_build(recipe);
+    const std::string text = sources_.assemble(source);
+    slot->program = std::make_shared<BuiltProgram>(
+        BuiltProgram{load_or_build(text, source), Signature::of(text, source.entry)});
     note_driver_activity();
   }
   return slot->program;
 }
 
-std::shared_ptr<ProgramCache::Slot> ProgramCache::slot_of(const Recipe& recipe) {
-  std::string key = recipe.constants.text();
-  for (const char* file : recipe.files) key += file;
+std::shared_ptr<ProgramCache::Slot> ProgramCache::slot_of(const ProgramSource& source) {
+  std::string key = source.constants.text();
+  for (const char* file : source.files) key += file;
   const std::scoped_lock lock(mutex_);
-  auto& slot = slots_[key];
-  if (!slot) slot = std::make_shared<Slot>();
+  auto& entry = slots_[key];
+  if (!entry) entry = std::make_shared<Slot>();
+  std::shared_ptr<Slot> slot = entry;
+  slot->last_use = ++uses_;
+  if (slots_.size() > limit_)
+    slots_.erase(
+        std::ranges::min_element(slots_, {}, [](const auto& each) { return each.second->last_use; }));
   return slot;
 }
 
-std::unique_ptr<Program> ProgramCache::load_or_build(const Recipe& recipe) {
-  const std::string source = sources_.assemble(recipe);
-  const std::string key = cat(backend_.compiler(), "\n", source);
+std::unique_ptr<Program> ProgramCache::load_or_build(const std::string& text, const ProgramSource& source) {
+  const std::string key = cat(backend_.compiler(), "\n", text);
   if (const auto binary = disk_.find(key)) {
     try {
-      auto program = backend_.load(*binary, recipe.entry);
+      auto program = backend_.load(*binary, source.entry);
       ++loaded_;
       return program;
     } catch (const DeviceError&) {
@@ -40,11 +48,11 @@ std::unique_ptr<Program> ProgramCache::load_or_build(const Recipe& recipe) {
 
   std::unique_ptr<Program> program;
   try {
-    program = backend_.build(source, recipe.entry);
+    program = backend_.build(text, source.entry);
   } catch (const OutOfMemory&) {
     throw;
   } catch (const DeviceError& error) {
-    throw DeviceError(cat("the program ", recipe.files.back(), " does not build; ", error.what()));
+    throw DeviceError(cat("the program ", source.files.back(), " does not build; ", error.what()));
   }
   ++built_;
   disk_.store(key, program->binary());

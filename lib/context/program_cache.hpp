@@ -7,37 +7,50 @@
 #include <unordered_map>
 
 #include "backends/backend.hpp"
+#include "context/arguments.hpp"
 #include "context/disk_cache.hpp"
 #include "context/sources.hpp"
 
 namespace clfilter::detail {
 
+struct BuiltProgram {
+  std::unique_ptr<Program> code;
+  Signature signature;
+};
+
 /// A context's programs. Threads may share it.
 class ProgramCache {
  public:
-  ProgramCache(Backend& backend, Sources sources, DiskCache disk)
-      : backend_(backend), sources_(std::move(sources)), disk_(std::move(disk)) {}
+  /// Beyond so many, the program that was used longest ago leaves memory. It stays on the disk.
+  static constexpr std::size_t most_kept = 256;
+
+  ProgramCache(Backend& backend, Sources sources, DiskCache disk, std::size_t limit = most_kept)
+      : backend_(backend), sources_(std::move(sources)), disk_(std::move(disk)), limit_(limit) {}
 
   /// From memory, else from the disk, else from the compiler.
-  std::shared_ptr<Program> get(const Recipe& recipe);
+  std::shared_ptr<BuiltProgram> get(const ProgramSource& source);
 
   std::size_t built() const { return built_; }
   std::size_t loaded() const { return loaded_; }
 
  private:
+  /// Has a lock of its own, so that threads build different programs side by side, and the same one once.
   struct Slot {
     std::mutex filling;
-    std::shared_ptr<Program> program;
+    std::shared_ptr<BuiltProgram> program;
+    std::uint64_t last_use = 0;
   };
 
-  std::shared_ptr<Slot> slot_of(const Recipe& recipe);
-  std::unique_ptr<Program> load_or_build(const Recipe& recipe);
+  std::shared_ptr<Slot> slot_of(const ProgramSource& source);
+  std::unique_ptr<Program> load_or_build(const std::string& text, const ProgramSource& source);
 
   Backend& backend_;
   Sources sources_;
   DiskCache disk_;
+  std::size_t limit_;
   std::mutex mutex_;
   std::unordered_map<std::string, std::shared_ptr<Slot>> slots_;
+  std::uint64_t uses_ = 0;
   std::atomic<std::size_t> built_ = 0;
   std::atomic<std::size_t> loaded_ = 0;
 };

@@ -1,9 +1,7 @@
 // How work is laid out on a device. A schedule never changes a result.
 #pragma once
 
-#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "context/plane.hpp"
@@ -11,27 +9,33 @@
 
 namespace clfilter::detail {
 
+/// Where the samples of a window wait while they are used.
 enum class Method {
-  direct,  ///< Reads each tap from global memory.
-  walk,    ///< Keeps a block's windows in registers.
-  tile,    ///< Stages a group's input in local memory.
-  strip,   ///< Keeps a ring of rows in a CPU's cache.
+  direct,  ///< In global memory: each tap is read from there.
+  walk,    ///< In registers, while a work-item moves down its block.
+  tile,    ///< In local memory, which a group fills together.
+  strip,   ///< In a ring of rows that stays in a CPU's cache.
 };
 
-/// Named METHOD-COLSxROWS-GROUP_XxGROUP_Y or, where a work-item uses vectors, METHOD-vxROWS-SWEEP.
-/// cl/plane.cl says what the numbers mean.
+/// cl/common/grid.cl says what the numbers mean.
 struct Schedule {
-  std::string_view name;
-  Method method = Method::direct;
-  int lanes = 1;
-  int cols = 1;
-  int rows = 1;
-  int group_x = 1;
-  int group_y = 1;
-  int sweep = 1;
+  struct Size {
+    int x, y;
+  };
 
-  /// One of catalogue(), for a device with these traits and arithmetic of `real_size` bytes.
-  static Schedule named(std::string_view name, const Traits& traits, std::size_t real_size);
+  /// For devices whose work-items are the lanes, as on a GPU.
+  static constexpr Schedule scalar(Method method, Size block, Size group) {
+    return {.method = method, .cols = block.x, .rows = block.y, .group_x = group.x, .group_y = group.y};
+  }
+  /// For CPUs: a group is one work-item, which takes `sweep` vectors side by side.
+  static constexpr Schedule vector(Method method, int rows, int sweep) {
+    return {.method = method, .uses_vectors = true, .rows = rows, .sweep = sweep};
+  }
+
+  /// As tuning files and reports have it: "tile-4x4-32x8" for a block and a group, "strip-vx4-128" for
+  /// vectors.
+  std::string name() const;
+  bool operator==(const Schedule&) const = default;
 
   std::size_t group() const { return static_cast<std::size_t>(group_x) * group_y; }
   std::size_t block() const { return static_cast<std::size_t>(cols) * lanes; }
@@ -48,9 +52,23 @@ struct Schedule {
   /// With at most `limit` work-items a group.
   Schedule shrunk(std::size_t limit) const;
   Constants constants() const;
+
+  Method method = Method::direct;
+  bool uses_vectors = false;
+  int lanes = 1;  ///< Of a vector. The session fills it in, for its device and the type of the arithmetic.
+  int cols = 1;
+  int rows = 1;
+  int group_x = 1;
+  int group_y = 1;
+  int sweep = 1;
 };
 
-/// Every schedule that a device with these traits can be given.
-std::vector<std::string_view> catalogue(const Traits& traits);
+using Schedules = std::vector<Schedule>;
+
+/// A sample for each work-item, or a vector at a time. Most programs can run under these.
+inline constexpr Schedule sample_by_sample = Schedule::scalar(Method::direct, {1, 1}, {64, 4});
+inline constexpr Schedule vector_by_vector = Schedule::vector(Method::direct, 1, 64);
+/// Four samples of a row for each work-item, in one access.
+inline constexpr Schedule quad_by_quad = Schedule::scalar(Method::walk, {4, 1}, {128, 1});
 
 }  // namespace clfilter::detail

@@ -17,19 +17,6 @@ View host_view(const Plane& plane) {
   return {host_memory(*plane.buffer) + plane.start, plane.shape, static_cast<Index>(plane.pitch)};
 }
 
-Arguments& Arguments::add(Argument argument) {
-  all_.push_back(argument);
-  return *this;
-}
-
-Arguments& Arguments::plane(const Plane& plane) {
-  return buffer(plane.buffer)
-      .int64(plane.start)
-      .int64(plane.pitch)
-      .int64(plane.shape.row_samples())
-      .int32(plane.shape.height);
-}
-
 std::string layout_name(const Shape& in, SampleType out, int usual) {
   return cat(to_string(in.type), in.channels != usual ? cat("x", in.channels) : "",
              out != in.type ? cat("-to-", to_string(out)) : "");
@@ -43,15 +30,8 @@ Grid Grid::over(const Plane& plane, const Schedule& schedule, double work) {
           (work + 16) * static_cast<double>(shape.row_samples() * shape.height)};
 }
 
-Session::Session(Engine& engine, std::string schedule)
-    : engine_(engine), forced_(std::move(schedule)), catalogue_(catalogue(traits())) {
-  if (!forced_.empty() && forced_ != built_in && std::ranges::find(catalogue_, forced_) == catalogue_.end()) {
-    std::string names;
-    for (const std::string_view name : catalogue_) names += cat(names.empty() ? "" : ", ", name);
-    throw InvalidArgument(cat("unknown schedule ", in_quotes(forced_), "; ", device().id, " has ", names));
-  }
-  queue_ = engine.take_queue();
-}
+Session::Session(Engine& engine, const ScheduleOverrides& overrides)
+    : engine_(engine), queue_(engine.take_queue()), overrides_(overrides) {}
 
 Session::~Session() {
   try {
@@ -66,12 +46,11 @@ Session::~Session() {
 }
 
 bool Session::uses_vectors() const {
-  return traits().vector_bytes != 0 &&
-         (forced_.empty() || forced_ == built_in || Schedule::named(forced_, traits(), 4).lanes > 1);
+  return traits().vector_bytes != 0 && (!overrides_.forced || overrides_.forced->uses_vectors);
 }
 
-bool Session::is_forced_to(Method method) const {
-  return !forced_.empty() && forced_ != built_in && Schedule::named(forced_, traits(), 4).method == method;
+void Session::hold(std::shared_ptr<const void> resource) {
+  if (std::ranges::find(held_, resource) == held_.end()) held_.push_back(std::move(resource));
 }
 
 Plane allocate_plane(Engine& engine, const Shape& shape, const Queue* queue) {
@@ -93,58 +72,62 @@ std::shared_ptr<Buffer> Session::upload(std::span<const double> values, SampleTy
   });
 }
 
-std::optional<Choice> Session::try_schedule(const Task& task, std::string_view name) {
-  const auto listed = std::ranges::find(catalogue_, name);
-  if (listed == catalogue_.end()) return std::nullopt;
-  const Schedule wanted = Schedule::named(*listed, traits(), size_of(task.real));
+std::optional<ScheduledProgram> Session::try_schedule(const Work& work, Schedule schedule) {
+  if (schedule.uses_vectors && traits().vector_bytes == 0) return std::nullopt;
+  if (schedule.uses_vectors) schedule.lanes = static_cast<int>(traits().vector_bytes / size_of(work.real));
   // A program's own limit on its group is known only once it is built.
   for (std::size_t limit = device().max_work_group;;) {
-    std::optional<Variant> variant = task.variant(wanted.shrunk(limit));
-    if (!variant) return std::nullopt;
-    variant->recipe.constants.add(variant->schedule.constants()).set("REAL_SIZE", size_of(task.real));
-    std::shared_ptr<Program> program = engine_.programs.get(variant->recipe);
-    limit = std::max<std::size_t>(program->max_group(), 1);
-    if (variant->schedule.group() <= limit) return Choice{variant->schedule, std::move(program)};
+    std::optional<ScheduledSource> wanted = work.source_for(schedule.shrunk(limit));
+    if (!wanted) return std::nullopt;
+    wanted->source.constants.add(wanted->schedule.constants()).set("REAL_SIZE", size_of(work.real));
+    std::shared_ptr<BuiltProgram> program = engine_.programs.get(wanted->source);
+    limit = std::max<std::size_t>(program->code->max_group(), 1);
+    if (wanted->schedule.group() <= limit) return ScheduledProgram{wanted->schedule, std::move(program)};
   }
 }
 
-std::optional<Choice> Session::try_choose(const Task& task) {
-  const bool named = !task.name.empty();
-  const std::string tuned = named && forced_ != built_in ? engine_.tuning.find(task.name) : "";
-  std::vector<std::string_view> names;
-  if (named) names = {forced_, tuned};
-  if (uses_vectors()) names.insert(names.end(), task.vector.begin(), task.vector.end());
-  if (!traits().lean) names.insert(names.end(), task.roomy.begin(), task.roomy.end());
-  names.insert(names.end(), task.scalar.begin(), task.scalar.end());
+std::optional<ScheduledProgram> Session::try_choose(const Work& work) {
+  Schedules order;
+  if (!work.name.empty()) {
+    if (overrides_.forced) order.push_back(*overrides_.forced);
+    if (const std::string tuned = engine_.tuning.find(work.name); !tuned.empty()) {
+      std::ranges::copy_if(overrides_.known, std::back_inserter(order),
+                           [&](const Schedule& each) { return each.name() == tuned; });
+    }
+  }
+  if (uses_vectors()) order.insert(order.end(), work.on_cpus.begin(), work.on_cpus.end());
+  if (!traits().lean) order.insert(order.end(), work.on_large_gpus.begin(), work.on_large_gpus.end());
+  order.insert(order.end(), work.anywhere.begin(), work.anywhere.end());
 
-  for (const std::string_view name : names) {
-    if (std::optional<Choice> choice = try_schedule(task, name)) {
-      if (named) std::tie(last_task, last_schedule) = std::tie(task.name, name);
-      return choice;
+  for (const Schedule& schedule : order) {
+    if (std::optional<ScheduledProgram> program = try_schedule(work, schedule)) {
+      if (!work.name.empty()) std::tie(last_work, last_schedule) = std::tie(work.name, schedule);
+      return program;
     }
   }
   return std::nullopt;
 }
 
-Choice Session::choose(const Task& task) {
-  if (std::optional<Choice> choice = try_choose(task)) return *choice;
-  throw Unsupported(cat(device().name, " has no schedule for ", task.name, "; try another device"));
+ScheduledProgram Session::choose(const Work& work) {
+  if (std::optional<ScheduledProgram> program = try_choose(work)) return *program;
+  throw Unsupported(cat(device().name, " has no schedule for ", work.name, "; try another device"));
 }
 
-void Session::launch(const Choice& choice, const Grid& grid, Arguments arguments) {
+void Session::launch(const ScheduledProgram& program, const Grid& grid, Arguments arguments) {
+  arguments.require_match(program.program->signature);
+  hold(program.program);
   const std::size_t groups = grid.across * grid.down;
   if (groups > UINT32_MAX) throw OutOfMemory("the image has too many blocks for one launch");
   const double group_work = grid.work / static_cast<double>(groups);
   const std::size_t fewest = std::max<std::size_t>(device().compute_units, 1);
-  const std::size_t most = (std::size_t{1} << 30) / choice.schedule.group();
+  const std::size_t most = (std::size_t{1} << 30) / program.schedule.group();
   const auto at_once = static_cast<std::size_t>(std::min(
       std::max(traits().launch_work / group_work, static_cast<double>(fewest)), static_cast<double>(most)));
 
-  arguments.all_[1] = static_cast<std::uint32_t>(grid.across);
   for (std::size_t first = 0; first < groups; first += at_once) {
     const std::size_t count = std::min(at_once, groups - first);
-    arguments.all_[0] = static_cast<std::uint32_t>(first);
-    queue_->launch(*choice.program, count, choice.schedule.group(), arguments.all_);
+    queue_->launch(*program.program->code, count, program.schedule.group(),
+                   arguments.for_groups(first, grid.across));
     // However small they are, not more than a thousand launches wait in the queue.
     advance(group_work * static_cast<double>(count) + traits().launch_work / 1000,
             std::lerp(grid.done_before, grid.done_after,
@@ -159,9 +142,13 @@ double Session::group_budget() const {
 void Session::advance(double work, double done) {
   pending_work_ += work;
   if (pending_work_ < traits().launch_work) return;
+  finish();
+  if (checkpoint) checkpoint(done);
+}
+
+void Session::finish() {
   pending_work_ = 0;
   queue_->finish();
-  if (checkpoint) checkpoint(done);
 }
 
 }  // namespace clfilter::detail

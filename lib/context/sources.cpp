@@ -2,21 +2,18 @@
 
 #include <clfilter/error.hpp>
 
-#include <dlfcn.h>
-
 #include <cmath>
 
-#include "files/bytes.hpp"
+#include "platform/files.hpp"
+#include "platform/process.hpp"
 
 namespace clfilter::detail {
 namespace {
 
 /// share/clfilter/cl of the prefix that holds this code, be it in a program, a library or a Python module.
 std::filesystem::path installed_folder() {
-  Dl_info self{};
-  if (dladdr(reinterpret_cast<void*>(&installed_folder), &self) == 0) return {};
   std::error_code error;
-  for (const char* binary : {self.dli_fname, "/proc/self/exe"}) {
+  for (const auto& binary : {binary_holding(reinterpret_cast<void*>(&installed_folder)), program_path()}) {
     std::filesystem::path prefix = std::filesystem::canonical(binary, error).parent_path();
     for (int up = 0; up < 3 && !error; ++up, prefix = prefix.parent_path()) {
       std::error_code absent;
@@ -69,12 +66,13 @@ std::string Sources::read(const char* file) const {
   }
 }
 
-std::string Sources::assemble(const Recipe& recipe) const {
-  std::vector<const char*> files{"dialect.cl", "lanes.cl", "plane.cl"};
-  files.insert(files.end(), recipe.files.begin(), recipe.files.end());
-  std::string source = recipe.constants.text();
-  for (const char* file : files) source += cat("\n#line 1 \"", file, "\"\n", read(file));
-  return source;
+std::string Sources::assemble(const ProgramSource& source) const {
+  std::vector<const char*> files{"common/dialect.cl", "common/lanes.cl", "common/types.cl", "common/grid.cl",
+                                 "common/plane.cl"};
+  files.insert(files.end(), source.files.begin(), source.files.end());
+  std::string text = source.constants.text();
+  for (const char* file : files) text += cat("\n#line 1 \"", file, "\"\n", read(file));
+  return text;
 }
 
 }  // namespace clfilter::detail

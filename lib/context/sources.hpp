@@ -30,9 +30,10 @@ class Constants {
 };
 
 /// What to build.
-struct Recipe {
+struct ProgramSource {
   const char* entry;
-  /// In order, after dialect.cl, lanes.cl and plane.cl.
+  /// Paths below cl/, in order. The files that every program needs come before them, and the last has the
+  /// entry.
   std::vector<const char*> files;
   Constants constants;
 };
@@ -43,7 +44,7 @@ class Sources {
   /// program that was linked statically and moved away, the copy inside the library.
   explicit Sources(std::filesystem::path folder);
 
-  std::string assemble(const Recipe& recipe) const;
+  std::string assemble(const ProgramSource& source) const;
 
  private:
   std::string read(const char* file) const;

@@ -1,8 +1,6 @@
 #include "context/transfer.hpp"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "platform/memory.hpp"
 
 #include "values/samples.hpp"
 
@@ -19,23 +17,6 @@ void for_each_run(const Plane& plane, std::size_t begin, std::size_t end, Run&& 
     const std::size_t last = std::min(end, row + plane.shape.row_bytes());
     if (first < last) run(y, first - row, first - begin, last - first);
   }
-}
-
-/// A memcpy that does not first read the lines that it writes. Uploads gain nothing by it.
-void stream(std::byte* to, const std::byte* from, std::size_t bytes) {
-  std::size_t done = 0;
-#ifdef __SSE2__
-  if (bytes >= 4096) {
-    done = -reinterpret_cast<std::uintptr_t>(to) % 64;
-    std::memcpy(to, from, done);
-    for (const std::size_t end = done + (bytes - done) / 64 * 64; done < end; done += 16) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
-    }
-    _mm_sfence();
-  }
-#endif
-  std::memcpy(to + done, from + done, bytes - done);
 }
 
 }  // namespace
@@ -70,7 +51,7 @@ void download(Session& session, const Plane& plane, View out) {
     const std::size_t end = std::min(size, begin + Queue::staging_bytes);
     session.queue().read(*plane.buffer, plane.start + begin, {staging, end - begin});
     for_each_run(plane, begin, end, [&](std::size_t y, std::size_t x, std::size_t at, std::size_t bytes) {
-      stream(out.row(y) + x, staging + at, bytes);
+      copy_past_caches(out.row(y) + x, staging + at, bytes);
     });
   }
 }

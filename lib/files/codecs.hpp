@@ -53,7 +53,7 @@ std::string npy_header(const Image& image);
 inline bool is_npy(std::string_view head) { return head.starts_with("\x93NUMPY"); }
 
 bool is_tga(Bytes head);
-Image decode_tga(Bytes file);
+Image decode_tga(Bytes file, Warnings& warnings);
 /// PNG of 8 bits, BMP or TGA, of less than `most_stb_bytes`.
 std::vector<std::byte> encode_with_stb(Format format, const Image& image, int compression);
 constexpr std::size_t most_stb_bytes = std::size_t{1} << 30;

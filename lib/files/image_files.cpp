@@ -17,7 +17,7 @@ Decoder decoder_for(std::string_view head) {
   if (is_npy(head)) return [](Bytes file, Warnings&) { return decode_npy(file); };
   if (head.size() > 2 && head[0] == 'P' && head[1] >= '1' && head[1] <= '6') return decode_pnm;
   if (head.starts_with("BM")) return decode_bmp;
-  if (is_tga(as_bytes(head))) return [](Bytes file, Warnings&) { return decode_tga(file); };
+  if (is_tga(as_bytes(head))) return decode_tga;
   throw FileError(
       "not an image that clfilter reads; convert it to PNG, JPEG, BMP, TGA, PBM, PGM, PPM or .npy");
 }
@@ -83,10 +83,12 @@ void require_writable(Format format, const Shape& shape) {
   const char* name = std::array{"PNG", "JPEG", "BMP", "TGA"}.at(static_cast<std::size_t>(format));
   if (!detail::is_integer(shape.type)) {
     throw InvalidArgument(
-        cat(name, " cannot hold ", to_string(shape.type), " samples; write .npy, or use --type u8"));
+        Message(cat(name, " cannot hold ", to_string(shape.type), " samples; write .npy, or use "))
+        << Mention{"type", "u8"});
   }
   if (format != Format::png && shape.type == SampleType::u16) {
-    throw InvalidArgument(cat(name, " cannot hold 16 bits; write .png, or use --type u8"));
+    throw InvalidArgument(Message(cat(name, " cannot hold 16 bits; write .png, or use "))
+                          << Mention{"type", "u8"});
   }
   if ((format == Format::jpeg && shape.channels % 2 == 0) || (format == Format::bmp && shape.channels == 2)) {
     throw InvalidArgument(

@@ -52,12 +52,14 @@ class LeftoverWatch {
 };
 
 /// Reads scans until the picture is complete, so that nothing after them is taken for a marker.
-void read_scans(JpegDecoder& jpeg, const LeftoverWatch& watch) {
+void read_scans(JpegDecoder& jpeg, const LeftoverWatch& watch, Warnings& warnings) {
   int reached = 0;
   do {
     jpeg.guarded([&] { reached = jpeg_consume_input(&jpeg.info); });
   } while (reached != JPEG_REACHED_EOI && !(reached == JPEG_SCAN_COMPLETED && has_all_scans(jpeg.info)));
   if (watch.ran_out() && !has_all_scans(jpeg.info)) throw FileError("the JPEG is cut off");
+  if (!has_all_scans(jpeg.info))
+    warnings.emplace_back("the JPEG ends before its last scan, so it lacks fine detail");
   jpeg.guarded([&] { jpeg_start_output(&jpeg.info, jpeg.info.input_scan_number); });
 }
 
@@ -103,7 +105,7 @@ Image decode_jpeg(Bytes file, Warnings& warnings) {
 
   Image image({info.output_width, info.output_height, info.output_components});
   jpeg.guarded([&] { jpeg_start_decompress(&info); });
-  if (info.buffered_image != 0) read_scans(jpeg, watch);
+  if (info.buffered_image != 0) read_scans(jpeg, watch, warnings);
   jpeg.guarded([&] {
     while (info.output_scanline < info.output_height) {
       auto* row = image.row<JSAMPLE>(info.output_scanline);

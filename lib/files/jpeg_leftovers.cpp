@@ -9,12 +9,18 @@ namespace {
 /// libjpeg reads so many bytes ahead of those that it has used.
 constexpr std::size_t read_ahead = 8;
 
+[[noreturn]] void refuse_leftovers() {
+  throw FileError(
+      "the JPEG is damaged or cut off (its coded pixels run into bytes that do not belong to them)");
+}
+
 bool is_repeated(std::string_view bytes) {
   return bytes.find_first_not_of(bytes[0]) == std::string_view::npos;
 }
 
 bool is_text(std::string_view bytes) {
-  return std::ranges::all_of(bytes, [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\r'; });
+  return std::ranges::all_of(bytes,
+                             [](char c) { return (c >= ' ' && c <= '~') || (c >= '\t' && c <= '\r'); });
 }
 
 /// The coded data between one restart marker and the next, from `at` to the end of the scan.
@@ -88,21 +94,21 @@ std::size_t next_jpeg_marker(Bytes file, std::size_t at) {
 void require_padding(Bytes file, std::size_t scan_start, std::span<const std::size_t> positions,
                      Warnings& warnings) {
   const std::string_view bytes = as_text(file);
+  std::size_t longest = 0;
   const auto is_plainly_padding = [&](std::size_t at) {
     const std::size_t end = next_jpeg_marker(file, at);
     // With some bytes that the decoder has used. If they are padding too, it has made pixels of padding.
     const auto from = [&](std::size_t back) { return bytes.substr(at - back, end - at + back); };
-    if (end - at <= read_ahead && end < file.size()) return true;
-    if (is_repeated(from(read_ahead + 3)) || is_text(from(2 * read_ahead))) return false;
-    return end == at || is_repeated(from(0)) || is_text(from(0));
+    if (end == at && end < file.size()) return true;
+    if (is_repeated(from(read_ahead + 3)) || is_text(from(2 * read_ahead))) refuse_leftovers();
+    longest = std::max(longest, end - at);
+    return end == at || is_repeated(from(0)) || (end - at > read_ahead && is_text(from(0)));
   };
-  if (std::ranges::all_of(positions, is_plainly_padding)) return;
-  if (!ends_as_encoded(file, scan_start)) {
-    throw FileError(
-        "the JPEG is damaged or cut off (its coded pixels run into bytes that do not belong to them)");
-  }
-  warnings.emplace_back(
-      "bytes after the JPEG's pixels were passed over; if the picture looks wrong, it is damaged");
+  if (std::ranges::count_if(positions, is_plainly_padding) == std::ssize(positions)) return;
+  if (!ends_as_encoded(file, scan_start)) refuse_leftovers();
+  if (longest > read_ahead)
+    warnings.emplace_back(
+        "bytes after the JPEG's pixels were passed over; if the picture looks wrong, it is damaged");
 }
 
 }  // namespace clfilter::detail

@@ -76,16 +76,41 @@ bool is_one_number(std::string_view cell, char decimal, char group) {
           "thousands separators")};
 }
 
+/// As in "1 000;2 000". On a single line, semicolons are likelier to split rows.
+void refuse_spaced_groups(std::string_view text, int first_line) {
+  const std::vector<std::string_view> cells = cells_of(text, ";\t\n");
+  const auto is_spaced = [](std::string_view cell) {
+    return is_grouped(cell.substr(0, cell.find_first_of(".,")), ' ');
+  };
+  const auto is_one = [&](std::string_view cell) { return is_spaced(cell) || is_numeric(cell); };
+  const auto spaced = std::ranges::find_if(cells, is_spaced);
+  if (spaced == cells.end() || !has_any(text, "\t\n") || cells.size() == cells_of(text, "\n").size() ||
+      !std::ranges::all_of(cells, is_one))
+    return;
+  throw TextFault{first_line + static_cast<int>(std::count(text.begin(), spaced->begin(), '\n')),
+                  cat(in_quotes(*spaced), " may be one weight or several; write no thousands separators")};
+}
+
 }  // namespace
 
-bool is_inside_a_cell(std::string_view text, std::size_t at) {
-  const std::size_t end = std::min(text.find_first_of(",;\" \t\r\n", at), text.size());
-  const std::string_view cell = text.substr(at, end - at);
-  const std::string_view before = text.substr(at == 0 ? 0 : at - 1, at == 0 ? 0 : 1);
+bool is_inside_a_cell(std::string_view earlier, std::string_view text) {
+  const std::size_t end = std::min(text.find_first_of(",;\" \t\r\n"), text.size());
+  const std::string_view cell = text.substr(0, end);
+  const auto last_of = [](std::string_view part) { return part.substr(part.empty() ? 0 : part.size() - 1); };
+  const std::string_view before = last_of(earlier);
+  const bool after_number =
+      has_any(last_of(earlier.substr(0, earlier.find_last_not_of(" \t") + 1)), decimal_digits);
   const std::string_view next = without_leading(text.substr(end, 64), ",;\" \t");
   const bool number_follows = starts_with_any(next, "0123456789+-.");
   const bool row_goes_on = number_follows || next.empty() || starts_with_any(next, "\r\n#");
-  if (text[at] == '%') return cell == "%" && has_any(before, decimal_digits) && row_goes_on;
+  // "1 2 % 3 x 3" has a comment, and "25 %;50 %" has none.
+  const bool ends_a_cell = has_any(before, decimal_digits) || !starts_with_any(text.substr(end), " ");
+  if (text[0] == '%') return cell == "%" && after_number && ends_a_cell && row_goes_on;
+
+  // What a spreadsheet shows for a number that is too wide.
+  if (cell.size() > 2 && has_only(cell, "#") && row_goes_on &&
+      (before == "\t" ? after_number : text.substr(end).starts_with("\t#")))
+    return true;
 
   if (lower_case(cell) == "#n/a" || cell == "#NV") return row_goes_on;
   if (cell.size() < 2 || has_any(cell, "abcdefghijklmnopqrstuvwxyz") || is_numeric(cell.substr(1)))
@@ -97,6 +122,12 @@ bool is_inside_a_cell(std::string_view text, std::size_t at) {
 }
 
 void refuse_a_bad_row(Tokens line, Tokens row) {
+  if (line[0].is(",;") &&
+      cells_of(text_of(line), line[0].text).size() + 1 == cells_of(text_of(row), line[0].text).size()) {
+    throw TextFault{line[0].line,
+                    "the first column has no name, and so may number the rows; save the weights without it, "
+                    "as index=False does in pandas"};
+  }
   for (const std::string_view separators : {";", "\t", ",", " \t"}) {
     const std::vector<std::string_view> model = cells_of(text_of(row), separators);
     const std::vector<std::string_view> cells = cells_of(text_of(line), separators);
@@ -114,6 +145,7 @@ void refuse_a_bad_row(Tokens line, Tokens row) {
 
 void refuse_grouped_digits(Tokens tokens) {
   const std::string_view text = text_of(tokens);
+  refuse_spaced_groups(text, tokens[0].line);
   if (!has_any(text, ",")) return;
   const std::vector<std::string_view> cells = cells_of(text, "; \t\n");
   const auto is_either = [](std::string_view cell) {

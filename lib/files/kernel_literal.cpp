@@ -42,7 +42,9 @@ bool is_wrapper(const Token& token) {
   constexpr std::array<std::string_view, 8> names{"array",   "asarray", "matrix", "tensor",
                                                   "float32", "float64", "single", "double"};
   const std::string_view name = token.text.substr(token.text.rfind('.') + 1);
-  return token.kind == Token::Kind::word && std::ranges::count(names, name) != 0;
+  // The word may start with a sign, or a term, before a module's name.
+  const bool is_only_a_name = token.text.find_first_of("+-") == std::string_view::npos;
+  return token.kind == Token::Kind::word && is_only_a_name && std::ranges::count(names, name) != 0;
 }
 
 /// The product of what stands around the literal.
@@ -147,7 +149,13 @@ std::optional<Kernel> read_literal(Tokens tokens) {
           std::ranges::any_of(statement, [](const Token& token) { return token.text.ends_with("array"); });
       rows = flat_rows(group, from_numpy, declared);
     }
-    return kernel_of(rows).with_scale(factor_around(statement, group));
+    const Kernel kernel = kernel_of(rows);
+    const auto [width, height] = kernel.size();
+    if (declared.size() == 2 && (declared[0] != height || declared[1] != width)) {
+      throw TextFault{group[0].line, cat("the array is declared ", declared[0], " by ", declared[1],
+                                         ", but has ", height, " rows of ", width)};
+    }
+    return kernel.with_scale(factor_around(statement, group));
   }
   return std::nullopt;
 }

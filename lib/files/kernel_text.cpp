@@ -91,10 +91,15 @@ bool has_decimal_commas(Tokens tokens, TextOrigin origin) {
   const auto digits = [](std::string_view text) {
     return text.find_first_not_of("0123456789") == std::string_view::npos;
   };
+  const auto has = [&](const char* symbol) {
+    return std::ranges::any_of(tokens, [&](const Token& token) { return token.is(symbol); });
+  };
+  if (has("/") && !has(";")) return false;  // As in 1/16,2/16.
   std::size_t commas = 0;
   std::size_t cells = 0;
   bool spaced = false;        // Some line has several cells.
   bool all_below_one = true;  // As in 0,25, which is an unlikely pair of weights.
+  bool odd_as_pairs = false;  // So are -0,25 and 1,05.
   for (std::size_t k = 0, previous = 0; k < tokens.size(); ++k) {
     if (tokens[k].is(",") && k + 1 < tokens.size() && touches(tokens[k], tokens[k + 1])) return false;
     if (!tokens[k].is_number()) continue;
@@ -105,14 +110,16 @@ bool has_decimal_commas(Tokens tokens, TextOrigin origin) {
     if (tokens[k + 2].line != tokens[k].line) continue;
     if (!touches(tokens[k + 1], tokens[k + 2]) || !digits(tokens[k + 2].text.substr(0, 1))) return false;
     all_below_one = all_below_one && tokens[k].value == 0;
+    odd_as_pairs = odd_as_pairs || tokens[k].text == "-0" ||
+                   (tokens[k + 2].text.size() > 1 && tokens[k + 2].text[0] == '0');
     ++commas;
     k += 2;
   }
   if (commas == 0) return false;
   const bool one_line = tokens.front().line == tokens.back().line;
   if (spaced && (!one_line || commas < cells || all_below_one)) return true;
-  const bool pairs_are_likelier =
-      spaced ? origin == TextOrigin::argument : !all_below_one || origin == TextOrigin::argument;
+  const bool pairs_are_likelier = spaced ? origin == TextOrigin::argument
+                                         : !(all_below_one || odd_as_pairs) || origin == TextOrigin::argument;
   if (pairs_are_likelier) return false;
   throw TextFault{tokens[0].line,
                   "the commas may be decimal commas, or stand between weights; write decimal points, or a "

@@ -96,7 +96,6 @@ std::string plain_text(std::string_view text) {
                                                                          {"\u202F", ' '},
                                                                          {"\u00D7", 'x'},
                                                                          {"\x1A", ' '}}};
-  const std::string_view whole = text;
   std::string plain;
   const auto is_special = [](char c) {
     return c != '\n' && (c < ' ' || c > '~' || c == '#' || c == '%' || c == '/');
@@ -106,11 +105,13 @@ std::string plain_text(std::string_view text) {
     plain += text.substr(0, ordinary);
     text.remove_prefix(ordinary);
     if (text.empty()) break;
-    if ((text[0] == '#' || text[0] == '%') && is_inside_a_cell(whole, whole.size() - text.size())) {
+    if ((text[0] == '#' || text[0] == '%') && is_inside_a_cell(plain, text)) {
       const std::size_t word = plain.find_last_of(",;\" \t\n") + 1;
       const std::string cell = cat(plain.substr(word), text.substr(0, text.find_first_of(",;\" \t\r\n")));
-      throw TextFault{1 + static_cast<int>(std::ranges::count(plain, '\n')),
-                      cat("the cell ", in_quotes(cell), " is not a weight; write a plain number there")};
+      throw TextFault{
+          1 + static_cast<int>(std::ranges::count(plain, '\n')),
+          cat("the cell ", in_quotes(cell),
+              " is not a weight; write a plain number there, or a space after the start of a comment")};
     }
     if (const std::size_t length = comment_length(text); length > 0) {
       plain += cat(" ", std::string(std::ranges::count(text.substr(0, length), '\n'), '\n'));

@@ -12,16 +12,20 @@
 namespace clfilter::detail {
 namespace {
 
-constexpr std::array<std::string_view, 4> npy_types{"u1", "u2", "f4", "f8"};
 constexpr char native_order = std::endian::native == std::endian::big ? '>' : '<';
 
 [[noreturn]] void refuse_header() { throw FileError("the .npy header is damaged or cut off"); }
 
-/// The value of `key`, from after its first character up to one of `closers`.
-std::string_view npy_field(std::string_view header, std::string_view key, std::string_view closers) {
+/// All of the header that follows `key` and its colon.
+std::string_view after_key(std::string_view header, std::string_view key) {
   const std::size_t colon = header.find(':', header.find(key));
   if (colon == std::string_view::npos) refuse_header();
-  const std::string_view value = trim(header.substr(colon + 1));
+  return trim(header.substr(colon + 1));
+}
+
+/// The value of `key` without the quotes or brackets around it, of which `closers` has the second.
+std::string_view npy_field(std::string_view header, std::string_view key, std::string_view closers) {
+  const std::string_view value = after_key(header, key);
   const std::size_t end = value.find_first_of(closers, 1);
   if (end == std::string_view::npos) refuse_header();
   return value.substr(1, end - 1);
@@ -81,16 +85,17 @@ Image decode_npy(Bytes file, bool any_number) {
 
   const std::string_view descr = npy_field(header, "descr", "'\"");
   const std::string_view code = descr.size() == 3 ? descr.substr(1) : "";
-  const auto* known = std::ranges::find(npy_types, code == "b1" ? "u1" : code);
-  const bool widens = known == npy_types.end();
+  const auto* known = std::ranges::find(sample_types, code == "b1" ? "u1" : code, &SampleTraits::numpy_code);
+  const bool widens = known == sample_types.end();
   constexpr std::array<std::string_view, 6> integers{"i1", "i2", "i4", "i8", "u4", "u8"};
   if (widens && (!any_number || std::ranges::count(integers, code) == 0)) {
     throw FileError(cat("the array's dtype is ", in_quotes(descr),
                         "; save it as uint8, uint16, float32 or float64, with astype()"));
   }
   const std::size_t size = code[1] - '0';
-  const std::string_view order = trim(npy_field(header, "fortran_order", ",}"));
-  if (order != "rue" && order != "alse") refuse_header();
+  const std::string_view order = after_key(header, "fortran_order");
+  const bool fortran = order.starts_with("True");
+  if (!fortran && !order.starts_with("False")) refuse_header();
 
   const std::vector<std::size_t> sizes = npy_sizes(header);
   const Bytes data = file.subspan(start + length);
@@ -104,19 +109,19 @@ Image decode_npy(Bytes file, bool any_number) {
     throw FileError("the .npy file holds more data than its shape; it is damaged, or several arrays");
   const Shape shape{sizes[sizes.size() > 1 ? 1 : 0], sizes.size() > 1 ? sizes[0] : 1,
                     sizes.size() > 2 ? static_cast<int>(sizes[2]) : 1,
-                    widens ? SampleType::f64 : static_cast<SampleType>(known - npy_types.begin())};
+                    widens ? SampleType::f64 : known->type};
 
   Image image(shape);
   image.metadata().axes = static_cast<int>(sizes.size());
   const bool big_endian = (descr[0] == '<' || descr[0] == '>' ? descr[0] : native_order) == '>';
   if (!widens) {
-    arrange(data, size, order == "rue", big_endian != (native_order == '>'), shape, image.row(0));
+    arrange(data, size, fortran, big_endian != (native_order == '>'), shape, image.row(0));
     return image;
   }
   std::vector<double> numbers(bytes / size);
   for (std::size_t k = 0; k < numbers.size(); ++k)
     numbers[k] = integer_at(data.subspan(k * size, size), code[0] == 'i', big_endian);
-  arrange(std::as_bytes(std::span(numbers)), sizeof(double), order == "rue", false, shape, image.row(0));
+  arrange(std::as_bytes(std::span(numbers)), sizeof(double), fortran, false, shape, image.row(0));
   return image;
 }
 
@@ -129,9 +134,9 @@ std::string npy_header(const Image& image) {
   } else if (shape.height == 1 && axes == 1) {
     sizes = cat(shape.width, ",");
   }
-  std::string header = cat("\x93NUMPY\x01...{'descr': '", shape.type == SampleType::u8 ? '|' : native_order,
-                           npy_types.at(static_cast<std::size_t>(shape.type)),
-                           "', 'fortran_order': False, 'shape': (", sizes, "), }");
+  std::string header =
+      cat("\x93NUMPY\x01...{'descr': '", size_of(shape.type) == 1 ? '|' : native_order,
+          sample_traits(shape.type).numpy_code, "', 'fortran_order': False, 'shape': (", sizes, "), }");
   header.resize(127, ' ');
   header += '\n';
   header[7] = header[9] = 0;

@@ -8,6 +8,7 @@
 #include <deque>
 
 #include "files/codecs.hpp"
+#include "platform/memory.hpp"
 #include "values/samples.hpp"
 #include "values/text.hpp"
 

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "files/codecs.hpp"
+#include "platform/memory.hpp"
 #include "values/samples.hpp"
 #include "values/text.hpp"
 
@@ -113,7 +114,7 @@ bool is_tga(Bytes head) {
   return head.size() >= 18 && read_size(head, width, height);
 }
 
-Image decode_tga(Bytes file) {
+Image decode_tga(Bytes file, Warnings& warnings) {
   const auto refuse = [] { return FileError("the TGA is damaged"); };
   int width = 0;
   int height = 0;
@@ -131,6 +132,8 @@ Image decode_tga(Bytes file) {
   const Shape shape{static_cast<std::size_t>(width), static_cast<std::size_t>(height), channels,
                     SampleType::u8, channels % 2 == 0};
   Image image(ConstView(pixels.get(), shape));
+  if (layout.has_alpha_bits && !shape.alpha && file[16] == std::byte{16})
+    warnings.emplace_back("the TGA's single bit of alpha is dropped");
   // Many writers declare no alpha bits and store alpha all the same, so only zeros count as padding.
   if (shape.alpha && !layout.has_alpha_bits && is_wholly_transparent(image)) make_opaque(image);
   constexpr int mirrored = 2;  // As EXIF numbers orientations.

@@ -4,9 +4,8 @@ find_package(nanobind CONFIG REQUIRED)
 # nanobind compiles its own sources here, and they are not held to our warnings.
 get_directory_property(warnings COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS module.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS module.cpp devices.cpp pipelines.cpp)
 target_compile_options(_core PRIVATE ${warnings})
-target_include_directories(_core PRIVATE ..)
 target_link_libraries(_core PRIVATE clfilter::clfilter)
 
 # The module and the command each find a share/clfilter/cl above them.

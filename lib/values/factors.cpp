@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "values/weights.hpp"
+
 namespace clfilter::detail {
 namespace {
 
@@ -21,19 +23,23 @@ double common_unit(const std::vector<double>& values) {
   return unit;
 }
 
+int place_of_largest(const std::vector<double>& values) {
+  return static_cast<int>(std::ranges::max_element(values, {}, [](double w) { return std::abs(w); }) -
+                          values.begin());
+}
+
 /// The row and the column through the largest weight.
-Factors through_peak(const Kernel& kernel) {
-  const std::vector<double>& weights = kernel.weights();
-  const auto peak =
-      std::ranges::max_element(weights, {}, [](double w) { return std::abs(w); }) - weights.begin();
-  const int width = kernel.size().width;
-  const auto row_start = weights.begin() + peak / width * width;
-  Factors factors{{row_start, row_start + width}, {}};
+Factors through_peak(const Weights& weights) {
+  const std::optional<Factors>& given = weights.given_factors();
+  const int place = given ? 0 : place_of_largest(weights.all());
+  const int peak_x = given ? place_of_largest(given->row) : place % weights.size.width;
+  const int peak_y = given ? place_of_largest(given->column) : place / weights.size.width;
+  Factors factors;
+  for (int x = 0; x < weights.size.width; ++x) factors.row.push_back(weights.at(x, peak_y));
   const double unit = common_unit(factors.row);
   for (double& weight : factors.row) weight /= unit;
-  for (std::size_t k = peak % width; k < weights.size(); k += width) {
-    factors.column.push_back(weights[k] / factors.row[peak % width]);
-  }
+  for (int y = 0; y < weights.size.height; ++y)
+    factors.column.push_back(weights.at(peak_x, y) / factors.row[peak_x]);
   return factors;
 }
 
@@ -58,7 +64,7 @@ bool close_enough(const Kernel& kernel, const Factors& factors, Tolerance tolera
       error += std::abs(*weight++ - down * across);
     }
   }
-  const double total = magnitude(kernel.weights());
+  const double total = Weights::of(kernel).magnitude;
   if (tolerance == Tolerance::f64) return error <= 1e-14 * total;
   return error <= 5e-7 * total ||
          (tolerance == Tolerance::u8 && error * std::abs(kernel.scale()) * 255 <= 0.04);
@@ -72,9 +78,10 @@ double magnitude(const std::vector<double>& weights) {
 }
 
 std::optional<Factors> factorize(const Kernel& kernel, Tolerance tolerance) {
-  if (magnitude(kernel.weights()) == 0) return std::nullopt;
-  Factors factors = through_peak(kernel);
-  if (close_enough(kernel, factors, Tolerance::f64)) return factors;
+  const Weights& weights = Weights::of(kernel);
+  if (weights.magnitude == 0) return std::nullopt;
+  Factors factors = through_peak(weights);
+  if (weights.given_factors() || close_enough(kernel, factors, Tolerance::f64)) return factors;
   refit_column(kernel, factors);
   if (close_enough(kernel, factors, tolerance)) return factors;
   return std::nullopt;

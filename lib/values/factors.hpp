@@ -14,6 +14,7 @@ enum class Tolerance { u8, f32, f64 };
 struct Factors {
   std::vector<double> row;
   std::vector<double> column;
+  bool operator==(const Factors&) const = default;
 };
 
 /// Whole-number weights get whole-number factors, so that exact sums stay exact.

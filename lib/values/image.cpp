@@ -1,20 +1,17 @@
 #include <clfilter/error.hpp>
 #include <clfilter/image.hpp>
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
+#include "platform/memory.hpp"
 #include "values/samples.hpp"
 #include "values/text.hpp"
 
 namespace clfilter {
 namespace detail {
 namespace {
-
-constexpr std::array<std::string_view, 4> type_names{"u8", "u16", "f32", "f64"};
 
 std::byte* allocate_pixels(const Shape& shape) {
   require_valid(shape);
@@ -24,16 +21,6 @@ std::byte* allocate_pixels(const Shape& shape) {
 }
 
 }  // namespace
-
-void* allocate_pages(std::size_t bytes) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : 4096;
-  void* memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
-#ifdef MADV_HUGEPAGE
-  if (memory != nullptr && alignment == huge_page) madvise(memory, round_up(bytes, alignment), MADV_HUGEPAGE);
-#endif
-  return memory;
-}
 
 void require_valid(const Shape& shape) {
   if (shape.channels < 1 || shape.channels > 4) {
@@ -90,14 +77,16 @@ bool may_overlap(ConstView a, ConstView b) {
 
 }  // namespace detail
 
-std::string to_string(SampleType type) { return std::string(detail::type_names.at(static_cast<int>(type))); }
+std::string to_string(SampleType type) { return std::string(sample_traits(type).name); }
 
 SampleType parse_sample_type(std::string_view text) {
-  const auto* found = std::ranges::find(detail::type_names, detail::lower_case(text));
-  if (found == detail::type_names.end()) {
-    throw InvalidArgument(detail::cat("unknown type ", detail::in_quotes(text), "; use u8, u16, f32 or f64"));
+  std::vector<std::string> names;
+  for (const SampleTraits& each : sample_types) {
+    if (each.name == detail::lower_case(text)) return each.type;
+    names.emplace_back(each.name);
   }
-  return static_cast<SampleType>(found - detail::type_names.begin());
+  throw InvalidArgument(
+      detail::cat("unknown type ", detail::in_quotes(text), "; use ", detail::one_of(names)));
 }
 
 std::string to_string(const Shape& shape) {

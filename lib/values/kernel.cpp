@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "values/factors.hpp"
 #include "values/samples.hpp"
 #include "values/text.hpp"
+#include "values/weights.hpp"
 
 namespace clfilter {
 namespace detail {
@@ -15,7 +15,8 @@ namespace detail {
 double require_finite(double value, std::string_view what, SampleType real) {
   if (!std::isfinite(value)) throw InvalidArgument(cat(what, " must be finite, not ", value));
   if (real == SampleType::f32 && std::abs(value) > std::numeric_limits<float>::max()) {
-    throw InvalidArgument(cat(what, " is too large for f32 arithmetic (", value, "); use the type f64"));
+    throw InvalidArgument(Message(cat(what, " is too large for f32 arithmetic (", value, "); use "))
+                          << Mention{"type", "f64"});
   }
   return value;
 }
@@ -37,11 +38,6 @@ void require_inside(Anchor anchor, Window window) {
 }
 
 namespace {
-
-std::size_t checked_area(Window size) {
-  require_valid(size);
-  return static_cast<std::size_t>(size.width) * size.height;
-}
 
 Kernel from_rows(std::initializer_list<std::initializer_list<double>> rows) {
   const std::size_t width = rows.size() == 0 ? 0 : rows.begin()->size();
@@ -69,13 +65,14 @@ std::vector<double> bell(double sigma, int size) {
 }  // namespace
 }  // namespace detail
 
+Kernel::Kernel(std::shared_ptr<const detail::Weights> weights)
+    : weights_(std::move(weights)), size_(weights_->size), anchor_{size_.width / 2, size_.height / 2} {}
+
 Kernel::Kernel(Window size, std::vector<double> weights)
-    : size_(size), weights_(std::move(weights)), anchor_{size.width / 2, size.height / 2} {
-  if (weights_.size() != detail::checked_area(size)) {
-    throw InvalidArgument(detail::cat("a ", size.width, "x", size.height, " kernel has ",
-                                      detail::checked_area(size), " weights, not ", weights_.size()));
-  }
-  for (const double weight : weights_) detail::require_finite(weight, "a weight");
+    : Kernel(std::make_shared<detail::Weights>(size, std::move(weights))) {}
+
+Kernel Kernel::outer_product(std::vector<double> column, std::vector<double> row) {
+  return Kernel(std::make_shared<detail::Weights>(std::move(column), std::move(row)));
 }
 
 Kernel::Kernel(std::initializer_list<std::initializer_list<double>> rows) : Kernel(detail::from_rows(rows)) {}
@@ -92,17 +89,17 @@ Kernel Kernel::gaussian(double sigma, Window size) {
   if (!(sigma > 0) || !std::isfinite(sigma)) {
     throw InvalidArgument(detail::cat("a Gaussian's sigma must be above 0 and finite, not ", sigma));
   }
-  std::vector<double> weights;
-  weights.reserve(detail::checked_area(size));
-  const std::vector<double> row = detail::bell(sigma, size.width);
-  for (const double down : detail::bell(sigma, size.height)) {
-    for (const double across : row) weights.push_back(down * across);
-  }
-  return {size, std::move(weights)};
+  detail::require_valid(size);
+  return outer_product(detail::bell(sigma, size.height), detail::bell(sigma, size.width));
 }
 
 Kernel Kernel::box(Window size) { return ones(size).normalized(); }
-Kernel Kernel::ones(Window size) { return {size, std::vector<double>(detail::checked_area(size), 1)}; }
+
+Kernel Kernel::ones(Window size) {
+  detail::require_valid(size);
+  return outer_product(std::vector<double>(size.height, 1), std::vector<double>(size.width, 1));
+}
+
 Kernel Kernel::sobel_x() { return {{-1, 0, 1}, {-2, 0, 2}, {-1, 0, 1}}; }
 Kernel Kernel::sobel_y() { return {{-1, -2, -1}, {0, 0, 0}, {1, 2, 1}}; }
 Kernel Kernel::laplacian() { return {{0, 1, 0}, {1, -4, 1}, {0, 1, 0}}; }
@@ -111,10 +108,17 @@ Kernel Kernel::emboss() { return {{-2, -1, 0}, {-1, 1, 1}, {0, 1, 2}}; }
 
 double Kernel::at(int x, int y) const {
   detail::require_inside(Anchor{x, y}, size_);
-  return weights_[static_cast<std::size_t>(y) * size_.width + x];
+  return weights_->at(x, y);
 }
 
-double Kernel::sum() const { return scale_ * std::accumulate(weights_.begin(), weights_.end(), 0.0); }
+const std::vector<double>& Kernel::weights() const { return weights_->all(); }
+
+double Kernel::sum() const { return scale_ * weights_->sum; }
+
+bool Kernel::operator==(const Kernel& other) const {
+  return anchor_ == other.anchor_ && scale_ == other.scale_ && offset_ == other.offset_ &&
+         *weights_ == *other.weights_;
+}
 
 bool Kernel::separable() const { return detail::factorize(*this, detail::Tolerance::u8).has_value(); }
 
@@ -139,15 +143,15 @@ Kernel Kernel::with_offset(double offset) const {
 
 Kernel Kernel::flipped() const {
   Kernel turned = with_anchor({size_.width - 1 - anchor_.x, size_.height - 1 - anchor_.y});
-  std::ranges::reverse(turned.weights_);
+  turned.weights_ = weights_->flipped();
   return turned;
 }
 
 Kernel Kernel::normalized() const {
+  detail::require_finite(weights_->magnitude, "the sum of the weights");
   // Weights that were meant to cancel rarely do so exactly once they have been printed to six decimals.
-  const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
-  if (std::abs(total) <= 1e-5 * detail::magnitude(weights_)) return *this;
-  return with_scale(1 / total);
+  if (std::abs(weights_->sum) <= 1e-5 * weights_->magnitude) return *this;
+  return with_scale(1 / weights_->sum);
 }
 
 }  // namespace clfilter

@@ -10,18 +10,12 @@
 #include <cstdint>
 #include <limits>
 
+#include "values/sample_types.hpp"
+
 namespace clfilter::detail {
 
 /// A position that may lie before the image.
 using Index = std::ptrdiff_t;
-
-constexpr bool is_integer(SampleType type) { return type == SampleType::u8 || type == SampleType::u16; }
-
-/// White, or opaque: 255, 65535, or 1 for floats.
-constexpr double full_scale(SampleType type) {
-  if (!is_integer(type)) return 1;
-  return type == SampleType::u8 ? 255 : 65535;
-}
 
 constexpr std::size_t divide_up(std::size_t n, std::size_t unit) { return (n + unit - 1) / unit; }
 constexpr std::size_t round_up(std::size_t n, std::size_t unit) { return divide_up(n, unit) * unit; }
@@ -35,33 +29,6 @@ constexpr Shape with_size(Shape shape, std::size_t width, std::size_t height) {
   shape.width = width;
   shape.height = height;
   return shape;
-}
-
-/// Calls `body` with a zero of the type's C++ type.
-template <class Body>
-decltype(auto) visit_type(SampleType type, Body&& body) {
-  if (type == SampleType::u8) return body(std::uint8_t{});
-  if (type == SampleType::u16) return body(std::uint16_t{});
-  if (type == SampleType::f32) return body(float{});
-  return body(double{});
-}
-
-/// Likewise for the two types that arithmetic is done in.
-template <class Body>
-decltype(auto) visit_real(SampleType type, Body&& body) {
-  if (type == SampleType::f64) return body(double{});
-  return body(float{});
-}
-
-/// Integers round to nearest, ties to even, and saturate; NaN becomes 0.
-template <class Sample, class Real>
-Sample to_sample(Real value) {
-  if constexpr (std::is_integral_v<Sample>) {
-    constexpr Real top = std::numeric_limits<Sample>::max();
-    return static_cast<Sample>(std::rint(value > 0 ? (value < top ? value : top) : Real{0}));
-  } else {
-    return static_cast<Sample>(value);
-  }
 }
 
 template <class Real>
@@ -106,10 +73,6 @@ void require_valid(const Shape& shape);
 void require_valid(Window window);
 void require_inside(Anchor anchor, Window window);
 void require_inside(const Rect& area, const Shape& shape);
-
-/// Null, or memory for std::free(). It is page-aligned, so that CPU drivers use it in place. A large block
-/// asks for huge pages, because faulting in small ones takes longer than most filters.
-void* allocate_pages(std::size_t bytes);
 
 void copy_pixels(ConstView from, View to);
 /// Sets the last channel of an integer image to its full scale.

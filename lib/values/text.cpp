@@ -39,6 +39,13 @@ std::string in_quotes(std::string_view text) {
   return cat("'", shown, length < text.size() ? "...'" : "'");
 }
 
+std::string one_of(const std::vector<std::string>& words) {
+  std::string list;
+  for (const std::string& word : words)
+    list += cat(list.empty() ? "" : &word == &words.back() ? " or " : ", ", word);
+  return list;
+}
+
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";

@@ -46,6 +46,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// Users' text for a one-line message: in quotes, shortened, and without control characters.
 std::string in_quotes(std::string_view text);
 
+/// As in "a, b or c".
+std::string one_of(const std::vector<std::string>& words);
+
 /// The value of an environment variable, or "".
 std::string environment(const char* name);
 

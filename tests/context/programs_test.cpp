@@ -1,7 +1,8 @@
 #include <filesystem>
 
-#include "context/disk_cache.hpp"
-#include "context/sources.hpp"
+#include "context/device_choice.hpp"
+#include "context/program_cache.hpp"
+#include "context/schedule.hpp"
 #include "support/altered_backend.hpp"
 
 namespace clfilter::test {
@@ -21,7 +22,9 @@ Values add_afresh(const fs::path& cache, const fs::path& programs = {}) {
 }
 
 void copy_programs(const Folder& folder) {
-  for (const char* name : {"dialect.cl", "lanes.cl", "plane.cl", "add.cl"})
+  for (const char* name : {"common", "add"}) fs::create_directory(folder / name);
+  for (const char* name : {"common/dialect.cl", "common/lanes.cl", "common/types.cl", "common/grid.cl",
+                           "common/plane.cl", "add/add.cl"})
     folder.write(name, detail::embedded_source(name));
 }
 
@@ -80,17 +83,46 @@ TEST_CASE("a new size or border builds nothing") {
   CHECK(programs() == before);
 }
 
+TEST_CASE("a launch is refused unless its arguments are those that the program declares") {
+  const Folder folder;
+  copy_programs(folder);
+  const auto with_parameters = [&](const char* last_two) {
+    std::string source(detail::embedded_source("add/add.cl"));
+    folder.write("add/add.cl", source.replace(source.find("real a, real b"), 14, last_two));
+    return message_of<DeviceError>([&] { return add_afresh(folder.path, folder.path); });
+  };
+  CHECK(with_parameters("int a, real b") ==
+        Has{"argument 8 of the program add is int in its source and real"});
+  CHECK(with_parameters("real a, real b, int c") == Has{"argument 10"});
+
+  copy_programs(folder);
+  std::string source(detail::embedded_source("common/plane.cl"));
+  folder.write("common/plane.cl", source.replace(source.find("int unused;"), 11, "int unused[9];"));
+  CHECK_THROWS_AS(add_afresh(folder.path, folder.path), DeviceError);
+}
+
+TEST_CASE("only so many programs stay in memory") {
+  const auto backend = detail::open_device(device().device().id);
+  detail::ProgramCache cache(*backend, detail::Sources({}), detail::DiskCache({}), 2);
+  for (const int type : {0, 1, 0, 2, 0, 1}) {
+    detail::Constants constants = detail::sample_by_sample.shrunk(1).constants();
+    constants.set("REAL_SIZE", 4).set("IN_TYPE", type).set("OUT_TYPE", type);
+    cache.get({"convert", {"common/convert.cl"}, constants});
+  }
+  CHECK(cache.built() == 4);
+}
+
 TEST_CASE("an edited program takes effect, and a missing or broken one is named") {
   const Folder folder;
   copy_programs(folder);
-  std::string source(detail::embedded_source("add.cl"));
-  folder.write("add.cl", source.replace(source.find("*= a"), 4, "*= 2"));
+  std::string source(detail::embedded_source("add/add.cl"));
+  folder.write("add/add.cl", source.replace(source.find("*= a"), 4, "*= 2"));
   CHECK(add_afresh(folder.path, folder.path)[0] == 10);
-  folder.write("add.cl", "KERNEL add(GRID) { not_a_function(); }\n");
+  folder.write("add/add.cl", "KERNEL add(GRID) { not_a_function(); }\n");
   const std::string log = message_of<DeviceError>([&] { return add_afresh(folder.path, folder.path); });
   CHECK(log == Has{"add.cl does not build"});
   CHECK(log == Has{"not_a_function"});
-  fs::remove(folder / "add.cl");
+  fs::remove(folder / "add/add.cl");
   CHECK(message_of<FileError>([&] { return add_afresh(folder.path, folder.path); }) ==
         Has{"add.cl: cannot read"});
 }

@@ -7,7 +7,7 @@ namespace clfilter::test {
 TEST_CASE("a faster challenger wins its race, and is used only on the layout that it was timed on") {
   const Folder cache;
   Alterations rigged{.seconds_of = [](const std::string& source) {
-    return source.find("\"fold_direct.cl\"") != std::string::npos ? 1.0 : 2.0;
+    return source.find("\"fold/direct.cl\"") != std::string::npos ? 1.0 : 2.0;
   }};
   const Context context = altered_context(rigged, {.cache_dir = cache.path});
   const std::vector<Tuned> tuned = tune(context, {.seconds = 1e6, .only = "separable-7-f32"});

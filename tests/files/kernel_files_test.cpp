@@ -137,6 +137,20 @@ TEST_CASE("a thousands separator does not split a cell") {
   CHECK(from_file("1,062;2\n3;4") == Kernel{{1.062, 2}, {3, 4}});
 }
 
+TEST_CASE("what looks like other weights is read rightly or refused") {
+  CHECK(from_file("0,1/2\n1/2,0") == Kernel{{0, 0.5}, {0.5, 0}});
+  CHECK(from_file("1/4,1/2,1/4") == Kernel{{0.25, 0.5, 0.25}});
+  CHECK(from_file("1 2 % 3 x 3\n3 4") == Kernel{{1, 2}, {3, 4}});
+  CHECK(fault_in("-np.array([[1, 2], [3, 4]])") == Has{"'-np.array'"});
+  CHECK(fault_in("25 %;50 %;25 %") == Has{"'%'"});
+  CHECK(fault_in("1 000;2 000\n2 000;4 000") == Has{"'1 000'"});
+  CHECK(fault_in(",a,b\n0,1,2\n1,3,4") == Has{"number the rows"});
+  CHECK(fault_in("1\t2\t#####\n1\t2\t#####") == Has{"'#####'"});
+  CHECK(fault_in("####\t####\n1\t2") == Has{"'####'"});
+  CHECK(fault_in("-0,25\n1,50\n-0,25") == Has{"decimal commas"});
+  CHECK(fault_in("float k[3][3] = {{1}, {2}, {3}};") == Has{"declared 3 by 3"});
+}
+
 TEST_CASE("what ImageMagick prints of a kernel") {
   const std::string listing =
       "Kernel #0 \"Comet@90\" of size 3x2+2+0 with values from -2 to 2\n"

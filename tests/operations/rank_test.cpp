@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "operations/median_network.hpp"
+#include "operations/median/network.hpp"
 #include "support/properties.hpp"
 
 namespace clfilter::test {

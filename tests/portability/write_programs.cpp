@@ -56,7 +56,7 @@ class Recorder final : public Backend {
   std::string compiler() const override { return "none"; }
   std::unique_ptr<Program> build(const std::string& source, const std::string&) override {
     std::string key = line_after(source, source.rfind("#line"));
-    for (const char* name : {"COLS", "ROWS", "GROUP_X", "REAL_SIZE", "PHASE"})
+    for (const char* name : {"COLS", "ROWS", "GROUP_X", "REAL_SIZE"})
       key += line_after(source, source.find(cat("#define ", name, " ")));
     if (by_default)
       key += line_after(source, source.find("#define ORDER")) +

@@ -31,6 +31,7 @@ class Border {
 
   constexpr Mode mode() const { return mode_; }
   constexpr double value() const { return value_; }
+  bool operator==(const Border&) const = default;
 
  private:
   Mode mode_;

@@ -27,7 +27,7 @@ struct ContextOptions {
   std::filesystem::path kernel_dir{};
   /// Where built programs and tuning are kept. Empty: CLFILTER_CACHE_DIR, else the user's cache folder.
   std::filesystem::path cache_dir{};
-  /// Hears of what does not stop the work, such as a damaged tuning file.
+  /// Is called with what does not stop the work, such as a damaged tuning file.
   std::function<void(const std::string&)> warn{};
 };
 
@@ -42,6 +42,8 @@ struct Statistics {
 class DeviceImage {
  public:
   const Shape& shape() const;
+  /// The same pixels, with their last channel taken for opacity or not.
+  DeviceImage with_alpha(bool alpha) const;
 
  private:
   friend struct detail::Access;
@@ -53,7 +55,7 @@ class DeviceImage {
 };
 
 /// An open device with its built programs. Copies share it, and so may threads.
-/// Every call has finished on the device when it returns.
+/// Every call but Pipeline::submit() has finished on the device when it returns.
 class Context {
  public:
   Context() : Context(ContextOptions{}) {}
@@ -73,6 +75,7 @@ class Context {
 
  private:
   friend struct detail::Access;
+  friend class DeviceImage;
   explicit Context(std::shared_ptr<detail::Engine> engine) : engine_(std::move(engine)) {}
 
   std::shared_ptr<detail::Engine> engine_;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <clfilter/message.hpp>
+
+#include <memory>
 #include <stdexcept>
 
 namespace clfilter {
@@ -7,7 +10,14 @@ namespace clfilter {
 /// The base of every exception that the library raises itself.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const Message& message)
+      : std::runtime_error(message), message_(std::make_shared<Message>(message)) {}
+
+  /// what(), with the parameters that it mentions.
+  const Message& message() const { return *message_; }
+
+ private:
+  std::shared_ptr<const Message> message_;  // Shared, so that copying an exception cannot throw.
 };
 
 /// A value that the call does not allow.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -12,7 +13,26 @@ namespace clfilter {
 
 enum class SampleType { u8, u16, f32, f64 };
 
-constexpr std::size_t size_of(SampleType type) { return std::size_t{1} << static_cast<int>(type); }
+/// What sets a sample type apart.
+struct SampleTraits {
+  SampleType type;
+  std::string_view name;
+  std::string_view numpy_code;  ///< As in a .npy header, without the byte order.
+  std::size_t size;             ///< bytes
+  bool is_integer;
+  double full_scale;  ///< White, or opaque.
+};
+
+/// In the order of SampleType.
+inline constexpr std::array sample_types{SampleTraits{SampleType::u8, "u8", "u1", 1, true, 255},
+                                         SampleTraits{SampleType::u16, "u16", "u2", 2, true, 65535},
+                                         SampleTraits{SampleType::f32, "f32", "f4", 4, false, 1},
+                                         SampleTraits{SampleType::f64, "f64", "f8", 8, false, 1}};
+
+constexpr const SampleTraits& sample_traits(SampleType type) {
+  return sample_types.at(static_cast<std::size_t>(type));
+}
+constexpr std::size_t size_of(SampleType type) { return sample_traits(type).size; }
 std::string to_string(SampleType type);
 SampleType parse_sample_type(std::string_view text);
 
@@ -40,6 +60,7 @@ struct Rect {
   std::size_t y = 0;
   std::size_t width = 0;
   std::size_t height = 0;
+  bool operator==(const Rect&) const = default;
 };
 
 /// Pixels in host memory that someone else owns. Use it as View or ConstView.

@@ -1,9 +1,14 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory>
 #include <vector>
 
 namespace clfilter {
+
+namespace detail {
+class Weights;
+}
 
 /// The size of a window in pixels: up to 1025 a side, or 65,535 in a single row.
 struct Window {
@@ -31,6 +36,8 @@ class Kernel {
   Kernel(Window size, std::vector<double> weights);
   Kernel(std::initializer_list<std::initializer_list<double>> rows);
 
+  /// w[j][i] = column[j] * row[i]. Only the two factors are stored.
+  static Kernel outer_product(std::vector<double> column, std::vector<double> row);
   /// Sums to 1. Without a size, the radius is ceil(3 sigma).
   static Kernel gaussian(double sigma);
   static Kernel gaussian(double sigma, Window size);
@@ -45,7 +52,7 @@ class Kernel {
   static Kernel emboss();
 
   Window size() const { return size_; }
-  const std::vector<double>& weights() const { return weights_; }
+  const std::vector<double>& weights() const;
   double at(int x, int y) const;
   Anchor anchor() const { return anchor_; }
   double scale() const { return scale_; }
@@ -64,11 +71,15 @@ class Kernel {
   /// Scaled so that sum() is 1. Weights that sum to 0 stay as they are.
   Kernel normalized() const;
 
-  bool operator==(const Kernel&) const = default;
+  bool operator==(const Kernel& other) const;
 
  private:
+  friend class detail::Weights;
+  explicit Kernel(std::shared_ptr<const detail::Weights> weights);
+
+  std::shared_ptr<const detail::Weights>
+      weights_;  ///< Copies share them, and what has been worked out of them.
   Window size_;
-  std::vector<double> weights_;
   Anchor anchor_;
   double scale_ = 1;
   double offset_ = 0;

@@ -55,4 +55,8 @@ auto matmul(const Context& context, const AnyImage auto& left, Operand right, co
   return Pipeline().matmul(std::move(right)).run(context, left, run);
 }
 
+auto abs(const Context& context, const AnyImage auto& in, const RunOptions& run = {}) {
+  return Pipeline().abs().run(context, in, run);
+}
+
 }  // namespace clfilter

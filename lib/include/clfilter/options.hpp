@@ -4,6 +4,7 @@
 #include <clfilter/border.hpp>
 #include <clfilter/context.hpp>
 #include <clfilter/kernel.hpp>
+#include <clfilter/message.hpp>
 
 #include <optional>
 #include <string_view>
@@ -72,11 +73,17 @@ class Operand {
   Operand(Image&& image) : owned_(std::make_shared<const Image>(std::move(image))), host_(owned_->view()) {}
   Operand(DeviceImage image) : device_(std::move(image)) {}
 
-  const Shape& shape() const { return host_ ? host_->shape() : device_->shape(); }
+  /// An image of which only the shape is known. A pipeline that has one can be planned, and not run.
+  static Operand placeholder(const Shape& shape) { return Operand(shape); }
+
+  const Shape& shape() const { return host_ ? host_->shape() : device_ ? device_->shape() : shape_; }
 
  private:
   friend struct detail::Access;
 
+  explicit Operand(const Shape& shape) : shape_(shape) {}
+
+  Shape shape_;
   std::shared_ptr<const Image> owned_;
   std::optional<ConstView> host_;
   std::optional<DeviceImage> device_;
@@ -97,10 +104,11 @@ struct Report {
 struct RunOptions {
   /// The output's type, by default the input's. Between u8 and u16 full range maps to full range.
   std::optional<SampleType> type{};
-  /// Hears the share that is done, on the calling thread. Returning false ends the run with Cancelled.
+  /// Is called with the fraction done, from 0 to 1, on the calling thread. Returning false ends the run with
+  /// Cancelled.
   std::function<bool(double)> progress{};
-  /// Hears of a result that is probably not what was meant, on the calling thread.
-  std::function<void(const std::string&)> warn{};
+  /// Is called on the calling thread when the result is probably not what was meant. A Message is a string.
+  std::function<void(const Message&)> warn{};
   /// Filled in, if given.
   Report* report = nullptr;
   /// One of Context::schedules(), used wherever it can do the work. It changes the speed, never the result.

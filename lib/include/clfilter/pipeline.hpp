@@ -1,7 +1,10 @@
 #pragma once
 
 #include <clfilter/context.hpp>
+#include <clfilter/descriptors.hpp>
 #include <clfilter/options.hpp>
+#include <clfilter/plan.hpp>
+#include <clfilter/rows.hpp>
 
 #include <memory>
 #include <vector>
@@ -9,8 +12,22 @@
 namespace clfilter {
 
 namespace detail {
-class Step;
-}
+struct Step;
+class DeviceRun;
+}  // namespace detail
+
+/// A run that the device may still be working on. Letting go of it waits too, but cannot report an error.
+class [[nodiscard]] Submission {
+ public:
+  /// Waits for the result, and throws if this run, or one whose result it used, has failed.
+  void wait() const;
+
+ private:
+  friend class Pipeline;
+  explicit Submission(std::shared_ptr<detail::DeviceRun> run) : run_(std::move(run)) {}
+
+  std::shared_ptr<detail::DeviceRun> run_;
+};
 
 /// Steps that run in order on the device and pass floating point to one another, so that a chain rounds once.
 /// Without steps it copies, or changes the type.
@@ -34,6 +51,14 @@ class Pipeline {
   Pipeline& add(Operand second, const AddOptions& options = {});
   /// The matrix product image x right, of one-channel float arrays.
   Pipeline& matmul(Operand right);
+  /// The absolute value of each sample.
+  Pipeline& abs() { return apply("abs"); }
+
+  /// Any of operations(), by name. The functions above come down to this.
+  Pipeline& apply(std::string_view operation, const Settings& settings = {});
+
+  /// The work for an input of this shape. Throws as run() would for an input that does not suit.
+  Plan plan(const Shape& input, std::optional<SampleType> type = {}) const;
 
   /// The shape that run() gives for this input. Throws as run() would for an input that does not suit.
   Shape output_shape(const Shape& input, std::optional<SampleType> type = {}) const;
@@ -48,9 +73,18 @@ class Pipeline {
   void run_into(const Context& context, const DeviceImage& in, const DeviceImage& out,
                 const RunOptions& options = {}) const;
 
+  /// From rows to rows. Memory follows the image's width and the windows, unless a step needs the whole
+  /// image, as SRAD and the border `wrap` do.
+  void run_rows(const Context& context, RowSource& source, RowSink& sink,
+                const RunOptions& options = {}) const;
+
+  /// run_into() without its wait: it returns once the last launch is queued. Later calls on the context that
+  /// use these images come after it on the device.
+  Submission submit(const Context& context, const DeviceImage& in, const DeviceImage& out,
+                    const RunOptions& options = {}) const;
+
  private:
   friend struct detail::Access;
-  Pipeline& append(std::shared_ptr<const detail::Step> step);
 
   std::vector<std::shared_ptr<const detail::Step>> steps_;
 };

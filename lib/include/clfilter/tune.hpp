@@ -10,7 +10,8 @@ namespace clfilter {
 
 struct TuneOptions {
   double seconds = 120;  ///< No new trial starts after this long.
-  /// Hears the share that is done. Returning false ends the tuning with Cancelled, and saves nothing.
+  /// Is called with the fraction done, from 0 to 1. Returning false ends the tuning with Cancelled, and saves
+  /// nothing.
   std::function<bool(double)> progress{};
   /// Only the class of work of this name, as in "separable-7-u8". Empty: all.
   std::string only{};

@@ -4,15 +4,16 @@ Arrays are N, H x W or H x W x C (1 to 4 channels) of uint8, uint16, float32 or 
 clfilter.ndimage stands in for scipy.ndimage, and clfilter.dask has the operations on Dask arrays.
 """
 
+from . import _operations
 from ._context import Context, DeviceArray, default_context, devices, upload
 from ._core import Cancelled, DeviceError, Error, FileError, InvalidArgument, OutOfMemory, Unsupported
 from ._core import version as _version
-from ._operations import add, convolve, correlate, dilate, erode, matmul, median, srad, stencil
+from ._operations import *  # noqa: F403
 from ._pipeline import Pipeline
 
 __version__ = _version()
 __all__ = [
     "Cancelled", "Context", "DeviceArray", "DeviceError", "Error", "FileError", "InvalidArgument",
-    "OutOfMemory", "Pipeline", "Unsupported", "add", "convolve", "correlate", "default_context", "devices",
-    "dilate", "erode", "matmul", "median", "srad", "stencil", "upload",
+    "OutOfMemory", "Pipeline", "Unsupported", "default_context", "devices", "upload",
 ]  # fmt: skip
+__all__ += _operations.__all__

@@ -1,4 +1,4 @@
-"""Python's values in the forms that _core takes."""
+"""Arrays, their types and their shapes, in the forms that _core takes."""
 
 import operator
 import os
@@ -15,7 +15,9 @@ Weights = ArrayLike | os.PathLike[str] | _core.Kernel
 Size = int | str | Sequence[int]
 Sizes = tuple[int, int, int, int]
 
-TYPES = {"u8": np.uint8, "u16": np.uint16, "f32": np.float32, "f64": np.float64}
+# By the command's names, so that "u8" is uint8, which it is not to NumPy. _core numbers them in this order.
+TYPES = {name: np.dtype(code) for name, code in _core.sample_types()}
+DTYPES = list(TYPES.values())
 
 
 def whole(name: str, value: Any, lowest: int = -(2**31), highest: int = 2**31 - 1) -> int:
@@ -30,19 +32,20 @@ def whole(name: str, value: Any, lowest: int = -(2**31), highest: int = 2**31 - 
 
 
 def sample_type(wanted: DTypeLike) -> np.dtype[Any]:
-    """The names are the command's, so that "u8" is uint8, which it is not to NumPy."""
     dtype = np.dtype(TYPES.get(wanted, wanted) if isinstance(wanted, str) else wanted).newbyteorder("=")
-    if dtype.type not in TYPES.values():
-        raise TypeError(f"samples are uint8, uint16, float32 or float64, not {dtype}; convert with astype()")
+    if dtype not in DTYPES:
+        raise TypeError(
+            f"samples are one of {', '.join(map(str, DTYPES))}, not {dtype}; convert with astype()"
+        )
     return dtype
 
 
 def sizes_of(shape: tuple[int, ...], dtype: DTypeLike) -> Sizes:
-    """Height, width, channels and the bytes of a sample."""
+    """Height, width, channels and the number of the type."""
     if not 1 <= len(shape) <= 3 or 0 in shape or (len(shape) == 3 and shape[2] > 4):
         raise _core.InvalidArgument(f"an array is N, H x W or H x W x C with 1 to 4 channels, not {shape}")
     height, width, channels = (1, shape[0], 1) if len(shape) == 1 else (*shape, 1)[:3]
-    return height, width, channels, sample_type(dtype).itemsize
+    return height, width, channels, DTYPES.index(sample_type(dtype))
 
 
 def shape_of(sizes: Sizes, axes: int) -> tuple[int, ...]:
@@ -66,27 +69,3 @@ def as_rows(array: Array) -> Array | None:
 def readable_rows(array: Array) -> Array:
     rows = as_rows(array)
     return rows if rows is not None else readable_rows(np.array(array, sample_type(array.dtype), order="C"))
-
-
-def kernel_of(weights: Weights) -> _core.Kernel:
-    if isinstance(weights, _core.Kernel):
-        return weights
-    if isinstance(weights, str):
-        return _core.load_kernel(weights)
-    if isinstance(weights, os.PathLike):
-        return _core.read_kernel(weights)
-    rows = np.atleast_2d(weights).astype(np.float64, casting="same_kind")
-    if rows.ndim != 2:
-        raise _core.InvalidArgument(f"weights have one or two axes, not the shape {rows.shape}")
-    return _core.Kernel(rows.shape[1], rows.shape[0], rows.ravel().tolist())
-
-
-def window_of(size: Size) -> tuple[int, int]:
-    """Width and height, from N, "WxH" or, in the order of NumPy's axes, (H, W)."""
-    if isinstance(size, str):
-        return _core.parse_window(size)
-    sides = np.ravel(np.array(size, object)).tolist()
-    if len(sides) not in (1, 2):
-        raise _core.InvalidArgument(f'a window is N, "WxH" or (H, W), not {size}')
-    height, width = (whole("a window's side", side) for side in (sides[0], sides[-1]))
-    return width, height

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import Array, as_array, readable_rows, shape_of, whole
+from ._arguments import DTYPES, Array, as_array, readable_rows, shape_of, whole
 
 
 def devices() -> list[dict[str, Any]]:
@@ -54,8 +54,9 @@ class DeviceArray:
     def __init__(self, context: Context, image: _core.DeviceImage, axes: int) -> None:
         self._image = image
         self.context = context
-        self.shape = shape_of(image.sizes(), axes)
-        self.dtype: np.dtype[Any] = np.dtype({1: "u1", 2: "u2", 4: "f4", 8: "f8"}[image.sizes()[3]])
+        self._sizes = image.sizes()
+        self.shape = shape_of(self._sizes, axes)
+        self.dtype: np.dtype[Any] = DTYPES[self._sizes[3]]
 
     def download(self) -> Array:
         array = np.empty(self.shape, self.dtype)

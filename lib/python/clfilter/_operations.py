@@ -1,62 +1,341 @@
-"""Each operation as one call. The keywords are those of the Pipeline step and of Pipeline.run()."""
+# Made from the operations' descriptors by the build target `generate`. Do not edit.
+"""Each operation as one call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from numpy.typing import ArrayLike
+from numpy.typing import DTypeLike
 
-from ._arguments import Size, Weights
-from ._context import DeviceArray
+from ._arguments import Array, Size, Weights
+from ._context import Context, DeviceArray
 from ._pipeline import Pipeline
+from ._settings import Image
 
-Image = ArrayLike | DeviceArray
-
-
-def _apply(step: Callable[..., Pipeline], image: Image, argument: object, options: dict[str, Any]) -> Any:
-    run = {name: options.pop(name) for name in ("output", "type", "device", "progress") if name in options}
-    return step(Pipeline(), argument, **options).run(image, **run)
-
-
-def correlate(image: Image, weights: Weights, **options: Any) -> Any:
-    """The weighted sum of each window. Takes border, anchor, flip, normalize, scale, offset and alpha."""
-    return _apply(Pipeline.correlate, image, weights, options)
-
-
-def convolve(image: Image, weights: Weights, **options: Any) -> Any:
-    """correlate() with the weights and the anchor turned by 180 degrees."""
-    return _apply(Pipeline.convolve, image, weights, options)
+__all__ = [
+    "correlate",
+    "convolve",
+    "stencil",
+    "srad",
+    "median",
+    "erode",
+    "dilate",
+    "add",
+    "matmul",
+    "abs",
+]
 
 
-def stencil(image: Image, weights: Weights, **options: Any) -> Any:
-    """correlate(), many times. Takes steps, border, anchor and normalize."""
-    return _apply(Pipeline.stencil, image, weights, options)
+def correlate(
+    image: Image,
+    weights: Weights,
+    *,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    flip: bool = False,
+    normalize: bool = False,
+    scale: float = 1,
+    offset: float = 0,
+    alpha: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Any:
+    """The weighted sum of each window.
+
+    out[y, x] = scale * sum(w[j, i] * image[y + j - anchor_y, x + i - anchor_x]) + offset
+
+    weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+        gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
+        an array too.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    flip: Turn the weights and the anchor by 180 degrees.
+    normalize: Divide the weights by their sum, unless that is 0.
+    scale: Multiply the sum by S (default 1).
+    offset: Add B to the scaled sum (default 0).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    output, type, device and progress are as for Pipeline.run().
+    """
+    step = Pipeline().correlate(
+        weights=weights,
+        border=border,
+        anchor=anchor,
+        flip=flip,
+        normalize=normalize,
+        scale=scale,
+        offset=offset,
+        alpha=alpha,
+    )
+    return step._run(image, output, type, device, progress)
 
 
-def srad(image: Image, iterations: int, **options: Any) -> Any:
-    """Speckle-reducing anisotropic diffusion. Takes lambda_, roi, q0, decay and domain."""
-    return _apply(Pipeline.srad, image, iterations, options)
+def convolve(
+    image: Image,
+    weights: Weights,
+    *,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    flip: bool = False,
+    normalize: bool = False,
+    scale: float = 1,
+    offset: float = 0,
+    alpha: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Any:
+    """The weighted sum with the weights and the anchor turned by 180 degrees.
+
+    weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+        gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
+        an array too.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    flip: Turn the weights and the anchor by 180 degrees.
+    normalize: Divide the weights by their sum, unless that is 0.
+    scale: Multiply the sum by S (default 1).
+    offset: Add B to the scaled sum (default 0).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    output, type, device and progress are as for Pipeline.run().
+    """
+    step = Pipeline().convolve(
+        weights=weights,
+        border=border,
+        anchor=anchor,
+        flip=flip,
+        normalize=normalize,
+        scale=scale,
+        offset=offset,
+        alpha=alpha,
+    )
+    return step._run(image, output, type, device, progress)
 
 
-def median(image: Image, size: Size, **options: Any) -> Any:
-    """The median of each window of N, "WxH" or (H, W). Takes border and anchor."""
-    return _apply(Pipeline.median, image, size, options)
+def stencil(
+    image: Image,
+    weights: Weights,
+    *,
+    steps: int = 1,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    normalize: bool = False,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Any:
+    """The weighted sum, applied many times.
+
+    weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+        gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
+        an array too.
+    steps: How often a stencil is applied (default 1).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    normalize: Divide the weights by their sum, unless that is 0.
+
+    output, type, device and progress are as for Pipeline.run().
+    """
+    step = Pipeline().stencil(
+        weights=weights,
+        steps=steps,
+        border=border,
+        anchor=anchor,
+        normalize=normalize,
+    )
+    return step._run(image, output, type, device, progress)
 
 
-def erode(image: Image, size: Size, **options: Any) -> Any:
-    """The minimum of each window. Takes border and anchor."""
-    return _apply(Pipeline.erode, image, size, options)
+def srad(
+    image: Image,
+    iterations: int,
+    *,
+    lambda_: float = 0.5,
+    roi: Sequence[int] | None = None,
+    q0: float | None = None,
+    decay: float = 0,
+    domain: str = "auto",
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Any:
+    """Speckle-reducing anisotropic diffusion.
+
+    iterations: The number of iterations.
+    lambda_: SRAD's time step, in (0, 1] (default 0.5).
+    roi: Where SRAD measures speckle, by default everywhere. It is (x, y, width, height).
+    q0: SRAD's speckle scale, in place of measuring it.
+    decay: Iteration t uses q0 exp(-R t) (default 0).
+    domain: What SRAD diffuses; auto is exp for integers and linear for floats: auto, exp or linear
+        (default auto).
+
+    output, type, device and progress are as for Pipeline.run().
+    """
+    step = Pipeline().srad(
+        iterations=iterations,
+        lambda_=lambda_,
+        roi=roi,
+        q0=q0,
+        decay=decay,
+        domain=domain,
+    )
+    return step._run(image, output, type, device, progress)
 
 
-def dilate(image: Image, size: Size, **options: Any) -> Any:
-    """The maximum of each window. Takes border and anchor."""
-    return _apply(Pipeline.dilate, image, size, options)
+def median(
+    image: Image,
+    size: Size,
+    *,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Any:
+    """The median of each window.
+
+    size: The size of the window. It is N, "WxH" or (H, W).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+
+    output, type, device and progress are as for Pipeline.run().
+    """
+    step = Pipeline().median(
+        size=size,
+        border=border,
+        anchor=anchor,
+    )
+    return step._run(image, output, type, device, progress)
 
 
-def add(image: Image, second: Image, **options: Any) -> Any:
-    """a * image + b * second, saturating for integers. Takes weights=(a, b)."""
-    return _apply(Pipeline.add, image, second, options)
+def erode(
+    image: Image,
+    size: Size,
+    *,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Any:
+    """The minimum of each window.
+
+    size: The size of the window. It is N, "WxH" or (H, W).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+
+    output, type, device and progress are as for Pipeline.run().
+    """
+    step = Pipeline().erode(
+        size=size,
+        border=border,
+        anchor=anchor,
+    )
+    return step._run(image, output, type, device, progress)
 
 
-def matmul(image: Image, right: Image, **options: Any) -> Any:
-    """The matrix product image @ right, of float arrays."""
-    return _apply(Pipeline.matmul, image, right, options)
+def dilate(
+    image: Image,
+    size: Size,
+    *,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Any:
+    """The maximum of each window.
+
+    size: The size of the window. It is N, "WxH" or (H, W).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+
+    output, type, device and progress are as for Pipeline.run().
+    """
+    step = Pipeline().dilate(
+        size=size,
+        border=border,
+        anchor=anchor,
+    )
+    return step._run(image, output, type, device, progress)
+
+
+def add(
+    image: Image,
+    second: Image,
+    *,
+    weights: Sequence[float] = (1, 1),
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Any:
+    """The weighted sum of two images.
+
+    out = A * image + B * second
+
+    second: An image of the same size and channel count.
+    weights: The weights of the two images (default 1,1). It is two numbers.
+
+    output, type, device and progress are as for Pipeline.run().
+    """
+    step = Pipeline().add(
+        second=second,
+        weights=weights,
+    )
+    return step._run(image, output, type, device, progress)
+
+
+def matmul(
+    image: Image,
+    right: Image,
+    *,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Any:
+    """The matrix product of two one-channel float arrays.
+
+    out = image @ right
+
+    right: A matrix with as many rows as the image has columns.
+
+    output, type, device and progress are as for Pipeline.run().
+    """
+    step = Pipeline().matmul(
+        right=right,
+    )
+    return step._run(image, output, type, device, progress)
+
+
+def abs(
+    image: Image,
+    *,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Any:
+    """The absolute value of each sample.
+
+    output, type, device and progress are as for Pipeline.run().
+    """
+    step = Pipeline().abs()
+    return step._run(image, output, type, device, progress)

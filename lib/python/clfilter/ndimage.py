@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import TYPES, Array
+from ._arguments import DTYPES, Array
 from ._pipeline import Pipeline
 
 __all__ = [
@@ -107,15 +107,13 @@ def _run(pipeline: Pipeline, input: ArrayLike, output: Any) -> Array:
         raise NotImplementedError(f"an array of {image.dtype} with {image.ndim} axes")
     if image.dtype.kind in "iu" and image.size and max(-int(image.min()), int(image.max())) > 2**53:
         raise NotImplementedError("integers beyond 2**53, which float64 does not hold exactly")
-    if image.dtype.type not in TYPES.values():
+    if image.dtype.newbyteorder("=") not in DTYPES:
         image = image.astype(np.float32 if image.dtype.itemsize <= 2 else np.float64)
     # Between uint8 and uint16 a Pipeline scales, where SciPy keeps the values.
     rescales = image.dtype.kind == result.dtype.kind == "u" and image.itemsize != result.itemsize
-    direct = (
-        result if result.dtype.type in TYPES.values() and not rescales else np.empty(image.shape, np.float64)
-    )
+    direct = result if result.dtype in DTYPES and not rescales else np.empty(image.shape, np.float64)
 
-    pipeline._warns = False  # Its warning names an option that SciPy does not have.
+    pipeline._warns = False  # SciPy does not warn of clipping.
     parts: list[Any] = (
         [np.s_[..., k : k + 4] for k in range(0, image.shape[2], 4)] if image.ndim == 3 else [...]
     )

@@ -1,0 +1,110 @@
+#include "common/syntax.hpp"
+
+#include <cmath>
+
+#include "common/table.hpp"
+
+namespace clfilter::apps {
+namespace {
+
+Option option_of(const Parameter& parameter, std::string name, std::string help, const char* heading) {
+  const bool takes_file =
+      parameter.kind == Parameter::Kind::image || parameter.kind == Parameter::Kind::weights;
+  return {std::move(name), parameter.placeholder, std::move(help), heading, parameter.choices, takes_file};
+}
+
+/// Steps may share an option, which is then listed once.
+std::vector<Option> step_options() {
+  std::vector<Option> options;
+  for (const Operation* operation : operations()) {
+    options.push_back(operation->argument ? option_of(*operation->argument, operation->option,
+                                                      operation->summary, steps_heading)
+                                          : Option{operation->option, "", operation->summary, steps_heading});
+  }
+  for (const Operation* operation : operations()) {
+    for (const Parameter& parameter : operation->options) {
+      const std::string name = option_for(parameter.name);
+      if (std::ranges::count(options, name, &Option::name) == 0)
+        options.push_back(option_of(parameter, name, describe(parameter), step_options_heading));
+    }
+  }
+  return options;
+}
+
+/// What the steps' arguments may be, where there is more to say than their names.
+std::string argument_notes() {
+  std::string notes;
+  for (const Operation* operation : operations()) {
+    if (!operation->argument || operation->argument->choices.empty()) continue;
+    const std::string note =
+        words(operation->argument->placeholder, ": ", describe(*operation->argument), ".\n");
+    if (notes.find(note) == std::string::npos) notes += note;
+  }
+  return notes;
+}
+
+}  // namespace
+
+std::string describe(const Parameter& parameter) {
+  std::string text = parameter.help;
+  if (!parameter.choices.empty()) text += words(": ", listed(parameter.choices));
+  if (const Parameter::Range& range = parameter.range; std::isfinite(range.highest))
+    text += words(", in ", range.excludes_lowest ? "(" : "[", range.lowest, ", ", range.highest, "]");
+  return parameter.default_text.empty() ? text : words(text, " (default ", parameter.default_text, ")");
+}
+
+Option device_option() {
+  return {.name = "--device",
+          .value = "D",
+          .help = "auto, an id from 'clfilter devices', or part of a name (also CLFILTER_DEVICE)",
+          .choices = {"auto", "nvidia", "amd", "intel", "pocl", "opencl", "cuda", "reference"}};
+}
+
+Syntax filter_syntax() {
+  Syntax syntax{
+      R"(Filters images, with the same bytes on every OpenCL and CUDA device.
+
+Usage: clfilter IN OUT STEP... [OPTIONS]
+       clfilter IN... --out-dir DIR [--format EXT] STEP... [OPTIONS]
+       clfilter devices [--json]     list the devices
+       clfilter kernel K             show how weights are understood
+       clfilter check [OPTIONS]      compare each device with the reference
+       clfilter tune [OPTIONS]       find a device's fastest schedules
+
+IN is PNG, JPEG, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .bmp, .tga or .npy.
+- is standard input or output.)",
+      step_options(),
+      argument_notes() +
+          R"(Sample pictures and kernel files, such as gauss7.txt, are in images/ of the source, and are
+installed in share/clfilter/images.
+
+Examples:
+  clfilter in.png out.png --kernel gaussian:2
+  clfilter in.png out.png --kernel '1 2 1; 2 4 2; 1 2 1' --normalize
+  clfilter in.png edges.png --kernel gaussian:1.5 --kernel sobel-x --offset 128
+  clfilter scan.png clean.png --srad 100 --roi 40,40,64,64
+  clfilter heat.npy later.npy --stencil '0 1 0; 1 4 1; 0 1 0' --normalize --steps 1000 --border keep
+  clfilter *.jpg --out-dir clean --format png --median 3)"};
+  const std::vector<std::string> formats{"png", "jpg", "bmp", "tga", "npy"};
+  std::vector<std::string> types(sample_types.size());
+  std::ranges::transform(sample_types, types.begin(), &SampleTraits::name);
+  syntax.options.insert(syntax.options.end(),
+                        {{"--out-dir", "DIR", "Write each input to a file of its name in DIR"},
+                         {.name = "--format",
+                          .value = "EXT",
+                          .help = "The format for --out-dir or standard output: " + listed(formats),
+                          .choices = formats},
+                         {.name = "--type",
+                          .value = "T",
+                          .help = words("The output's samples: ", listed(types), " (default: the input's)"),
+                          .choices = types},
+                         {"--quality", "N", "JPEG: 1 to 100 (default 90)"},
+                         {"--compression", "N", "PNG: 0 to 9 (default 1)"},
+                         device_option(),
+                         {"--max-memory", "SIZE", "Device memory to stay within, such as 64M or 2G"},
+                         {"--time", "", "Show the device, the method and the time of each stage"},
+                         {"--version", "", "Print the version and the backends"}});
+  return syntax;
+}
+
+}  // namespace clfilter::apps

@@ -1,0 +1,26 @@
+// The files that are made from the operations' descriptors. Each function gives a file's whole text.
+#pragma once
+
+#include <clfilter/descriptors.hpp>
+
+#include "common/table.hpp"
+
+namespace clfilter::apps {
+
+inline constexpr const char* generated_notice =
+    "Made from the operations' descriptors by the build target `generate`. Do not edit.";
+
+std::string python_steps();
+std::string python_functions();
+std::string dask_functions();
+
+std::string man_page();
+std::string bash_completion();
+std::string steps_reference();
+
+/// Python's name for a parameter.
+inline std::string keyword_of(const Parameter& parameter) {
+  return parameter.name == "lambda" ? "lambda_" : parameter.name;
+}
+
+}  // namespace clfilter::apps

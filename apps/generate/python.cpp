@@ -1,0 +1,187 @@
+// Python's methods and functions, with their types, defaults and docstrings.
+
+#include "common/syntax.hpp"
+#include "generate/files.hpp"
+
+namespace clfilter::apps {
+namespace {
+
+using Kind = Parameter::Kind;
+using Lines = std::vector<std::string>;
+
+/// How Python takes a kind of value.
+struct PythonKind {
+  const char* annotation;
+  const char* converter;  ///< In _settings.py.
+  const char* form;       ///< For the docstring, where the command's form is not Python's.
+};
+
+PythonKind python_kind(Kind kind) {
+  static const std::map<Kind, PythonKind> kinds{
+      {Kind::flag, {"bool", "flag", ""}},
+      {Kind::count, {"int", "count", ""}},
+      {Kind::number, {"float", "number", ""}},
+      {Kind::pair, {"Sequence[float]", "numbers", " It is two numbers."}},
+      {Kind::choice, {"str", "text", ""}},
+      {Kind::border, {"str", "text", ""}},
+      {Kind::weights, {"Weights", "weights", " It may be an array too."}},
+      {Kind::window, {"Size", "window", " It is N, \"WxH\" or (H, W)."}},
+      {Kind::anchor, {"Sequence[int]", "numbers", " It is (x, y)."}},
+      {Kind::region, {"Sequence[int]", "numbers", " It is (x, y, width, height)."}},
+      {Kind::image, {"Image", "image", ""}}};
+  return kinds.at(kind);
+}
+
+/// An array does not say whether it has alpha, so in Python giving this option says so.
+bool is_alpha(const Parameter& parameter) { return parameter.name == "alpha"; }
+
+std::string declaration_of(const Parameter& option) {
+  const std::string start = words(keyword_of(option), ": ", python_kind(option.kind).annotation);
+  if (option.kind == Kind::flag) return start + " = False";
+  if (option.default_text.empty() || is_alpha(option)) return start + " | None = None";
+  std::string value = option.default_text;
+  if (option.kind == Kind::pair) value = words("(", value.replace(value.find(','), 1, ", "), ")");
+  const bool is_text = option.kind == Kind::choice || option.kind == Kind::border;
+  return words(start, " = ", is_text ? words('"', value, '"') : value);
+}
+
+std::vector<Parameter> parameters_of(const Operation& operation) {
+  std::vector<Parameter> all = operation.options;
+  if (operation.argument) all.insert(all.begin(), *operation.argument);
+  return all;
+}
+
+void append(Lines& lines, const Lines& more, const std::string& indent = "") {
+  for (const std::string& line : more) lines.push_back(line.empty() ? "" : indent + line);
+}
+
+/// Lines after the first hang.
+Lines wrapped(const std::string& text) {
+  constexpr std::size_t width = 100;
+  Lines lines{""};
+  std::istringstream stream(text);
+  for (std::string word; stream >> word;) {
+    if (lines.back().size() + word.size() >= width) lines.emplace_back("   ");
+    lines.back() += words(lines.back().empty() ? "" : " ", word);
+  }
+  return lines;
+}
+
+Lines docstring_of(const Operation& operation, const std::string& closing) {
+  Lines body;
+  if (!operation.formula.empty()) append(body, {"", operation.formula});
+  if (!parameters_of(operation).empty()) body.emplace_back();
+  for (const Parameter& parameter : parameters_of(operation)) {
+    const char* note = is_alpha(parameter) ? " Giving it says that the last channel is alpha."
+                                           : python_kind(parameter.kind).form;
+    append(body, wrapped(words(keyword_of(parameter), ": ", describe(parameter), ".", note)));
+  }
+  if (!closing.empty()) append(body, {"", closing});
+  Lines lines{words(R"(""")", operation.summary, body.empty() ? R"(.""")" : ".")};
+  if (!body.empty()) body.emplace_back(R"(""")");
+  append(lines, body);
+  return lines;
+}
+
+/// `first` is the parameter before the operation's own, and `last` are those after them.
+Lines definition_of(const Operation& operation, const std::string& first, const Lines& last,
+                    const std::string& result) {
+  Lines parameters{first};
+  if (const auto& argument = operation.argument)
+    parameters.push_back(words(keyword_of(*argument), ": ", python_kind(argument->kind).annotation));
+  if (!operation.options.empty() || !last.empty()) parameters.emplace_back("*");
+  std::ranges::transform(operation.options, std::back_inserter(parameters), declaration_of);
+  append(parameters, last);
+  Lines lines{words("def ", operation.name, "(")};
+  for (const std::string& parameter : parameters) lines.push_back(words("    ", parameter, ","));
+  lines.push_back(words(") -> ", result, ":"));
+  return lines;
+}
+
+/// `start(arguments)`, an argument a line.
+Lines call_of(const std::string& start, const Lines& arguments) {
+  if (arguments.empty()) return {start + "()"};
+  Lines lines{start + "("};
+  for (const std::string& argument : arguments) lines.push_back(words("    ", argument, ","));
+  lines.emplace_back(")");
+  return lines;
+}
+
+/// A module with a function for each operation, which adds its step to a `builder` and then does `run`.
+std::string function_module(const Lines& head, const std::string& first, const Lines& last,
+                            const char* builder, const std::string& run, const std::string& closing) {
+  Lines lines = head;
+  append(lines, {"", "__all__ = ["});
+  for (const Operation* operation : operations()) lines.push_back(words("    \"", operation->name, "\","));
+  lines.emplace_back("]");
+  for (const Operation* operation : operations()) {
+    Lines arguments;
+    for (const Parameter& parameter : parameters_of(*operation))
+      arguments.push_back(words(keyword_of(parameter), "=", keyword_of(parameter)));
+    append(lines, {"", ""});
+    append(lines, definition_of(*operation, first, last, "Any"));
+    append(lines, docstring_of(*operation, closing), "    ");
+    append(lines, call_of(words("step = ", builder, "().", operation->name), arguments), "    ");
+    lines.push_back(words("    return step.", run));
+  }
+  return joined(lines, "\n") + "\n";
+}
+
+}  // namespace
+
+std::string python_steps() {
+  Lines lines{words("# ", generated_notice),
+              R"("""A method for each operation.""")",
+              "",
+              "from collections.abc import Sequence",
+              "from typing import TypeVar",
+              "",
+              "from . import _settings",
+              "from ._arguments import Size, Weights",
+              "from ._settings import Image, StepList",
+              "",
+              R"(_Self = TypeVar("_Self", bound="Steps"))",
+              "",
+              "",
+              "class Steps(StepList):"};
+  for (const Operation* operation : operations()) {
+    Lines arguments{words('"', operation->name, '"')};
+    for (const Parameter& parameter : parameters_of(*operation))
+      arguments.push_back(words("(\"", parameter.name, "\", _settings.",
+                                python_kind(parameter.kind).converter, ", ", keyword_of(parameter), ")"));
+    if (operation != operations().front()) lines.emplace_back();
+    append(lines, definition_of(*operation, "self: _Self", {}, "_Self"), "    ");
+    append(lines, docstring_of(*operation, ""), "        ");
+    append(lines, call_of("self._add", arguments), "        ");
+    lines.emplace_back("        return self");
+  }
+  return joined(lines, "\n") + "\n";
+}
+
+std::string python_functions() {
+  return function_module(
+      {words("# ", generated_notice), R"("""Each operation as one call.""")", "",
+       "from collections.abc import Callable, Sequence", "from typing import Any", "",
+       "from numpy.typing import DTypeLike", "", "from ._arguments import Array, Size, Weights",
+       "from ._context import Context, DeviceArray", "from ._pipeline import Pipeline",
+       "from ._settings import Image"},
+      "image: Image",
+      {"output: Array | DeviceArray | None = None", "type: DTypeLike | None = None",
+       "device: Context | str | None = None", "progress: Callable[[float], object] | None = None"},
+      "Pipeline", "_run(image, output, type, device, progress)",
+      "output, type, device and progress are as for Pipeline.run().");
+}
+
+std::string dask_functions() {
+  return function_module(
+      {words("# ", generated_notice),
+       R"("""The operations on Dask arrays, with the bytes of the run on one machine, for any chunks.""")",
+       "", "from collections.abc import Sequence", "from typing import Any", "",
+       "from numpy.typing import DTypeLike", "", "from ._arguments import Size, Weights",
+       "from ._chunks import ChunkedPipeline", "from ._settings import Image"},
+      "array: Any", {"type: DTypeLike | None = None", "device: str | None = None"}, "ChunkedPipeline",
+      "run(array, type, device)",
+      "type is the result's. device is a name, which each worker process opens once.");
+}
+
+}  // namespace clfilter::apps

@@ -1,0 +1,63 @@
+#include "platform/system.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+
+namespace clfilter::apps {
+namespace {
+
+std::atomic<const char*> parting_text = "";
+std::atomic<int> uninterrupted = 0;
+std::atomic<int> caught_signal = 0;
+
+void die_if_asked() {
+  if (caught_signal == 0 || uninterrupted > 0) return;
+  const char* text = parting_text;
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, text, std::strlen(text));
+  std::signal(caught_signal, SIG_DFL);
+  std::raise(caught_signal);
+}
+
+extern "C" void catch_signal(int number) {
+  // A second one does not wait, so that a write that blocks can be ended too.
+  if (caught_signal.exchange(number) != 0) uninterrupted = 0;
+  die_if_asked();
+}
+
+}  // namespace
+
+std::optional<FileIdentity> identity_of(const std::filesystem::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileIdentity(status.st_dev, status.st_ino);
+}
+
+bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
+
+void set_default_variable(const char* name, const char* value) { setenv(name, value, 0); }
+
+void handle_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(number, catch_signal) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
+}
+
+void set_parting_text(const char* text) { parting_text = text; }
+
+Uninterrupted::Uninterrupted() {
+  while (caught_signal != 0) pause();
+  ++uninterrupted;
+}
+
+Uninterrupted::~Uninterrupted() {
+  --uninterrupted;
+  die_if_asked();
+}
+
+}  // namespace clfilter::apps

@@ -1,0 +1,35 @@
+// What the programs need of the operating system, beside child processes.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <optional>
+
+namespace clfilter::apps {
+
+inline constexpr const char* standard_input_path = "/dev/stdin";
+
+/// The same for all names of one file.
+using FileIdentity = std::pair<std::uintmax_t, std::uintmax_t>;
+std::optional<FileIdentity> identity_of(const std::filesystem::path& path);
+
+bool is_terminal(std::FILE* stream);
+
+/// Sets an environment variable, unless the user has.
+void set_default_variable(const char* name, const char* value);
+
+/// Ctrl-C ends the process at once, or as soon as no Uninterrupted lives. A failed write becomes an error.
+void handle_signals();
+/// Text for standard error when a signal ends the process. It must stay valid, and may be "".
+void set_parting_text(const char* text);
+
+/// For the time in which a file has a temporary name.
+class Uninterrupted {
+ public:
+  Uninterrupted();
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+  ~Uninterrupted();
+};
+
+}  // namespace clfilter::apps

@@ -1,0 +1,51 @@
+// Which part of the image a work-item has.
+//
+// A row is a flat list of samples, so that x counts samples and a pixel's neighbours are CHANNELS away.
+// A work-item's block is COLS x LANES samples wide (one of the two is 1) and ROWS high. A group has
+// GROUP_X x GROUP_Y work-items, and each does SWEEP blocks, side by side.
+
+#define GROUP (GROUP_X * GROUP_Y)
+#define BLOCK (COLS * LANES)
+
+// The first argument of every program. Groups are numbered along one axis, which has no limit of 65,535 and
+// lets the host split a long launch.
+typedef struct {
+  uint first_group;
+  uint groups_across;
+} Grid;
+HAS_SIZE(Grid, 8);
+
+typedef struct {
+  uint group;  // The group's number, and its place among the groups.
+  uint group_x, group_y;
+  long group_left;  // The group's first sample and row.
+  int group_top;
+  int index;  // The work-item's number in its group.
+  int row;    // Its place among all the work-items of a column.
+  long left;  // Its first sample and row.
+  int top;
+} Item;
+
+FUNCTION Item item_in(Grid grid) {
+  Item item;
+  item.group = grid.first_group + (uint)get_group_id(0);
+  item.group_x = item.group % grid.groups_across;
+  item.group_y = item.group / grid.groups_across;
+  item.group_left = (long)item.group_x * (GROUP_X * SWEEP * BLOCK);
+  item.group_top = (int)item.group_y * (GROUP_Y * ROWS);
+  item.index = (int)get_local_id(0);
+  item.row = (int)item.group_y * GROUP_Y + item.index / GROUP_X;
+  item.left = item.group_left + item.index % GROUP_X * (SWEEP * BLOCK);
+  item.top = item.row * ROWS;
+  return item;
+}
+
+// Loops over the first samples of a work-item's blocks, in a row of `length` samples.
+#define FOR_EACH_BLOCK(x, item, length) \
+  NO_UNROLL                             \
+  for (long x = (item).left; x - (item).left < SWEEP * BLOCK && x < (length); x += BLOCK)
+
+// Loops over the columns of a block.
+#define FOR_EACH_COLUMN(c) \
+  UNROLL                   \
+  for (int c = 0; c < COLS; c++)

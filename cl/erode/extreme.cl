@@ -1,0 +1,23 @@
+// The minimum or, with LARGEST, the maximum of a window, as the arithmetic of a fold (fold/fold.cl).
+// NaN is passed over, unless the window holds nothing else.
+
+#define Weights const __global real* restrict  // There are none.
+
+#if IS_INTEGER(IN_TYPE)
+#define EMPTY ALL(LARGEST ? 0 : HIGHEST_OF(IN_TYPE))
+#else
+#define EMPTY ALL(NAN)
+#endif
+
+FUNCTION lanes take(Weights weights, lanes best, int k, lanes value) {
+#if IS_INTEGER(IN_TYPE)
+  // Values that are never negative sort as their bits do.
+  return AS_LANES(LARGEST ? max(AS_INTEGERS(best), AS_INTEGERS(value))
+                          : min(AS_INTEGERS(best), AS_INTEGERS(value)));
+#else
+  return (LARGEST ? value > best : value < best) | (best != best) ? value : best;
+#endif
+}
+
+FUNCTION bool takes_part(Weights weights, int k) { return true; }
+FUNCTION lanes finish(lanes total, real scale, real offset) { return total; }

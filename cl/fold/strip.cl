@@ -1,0 +1,171 @@
+// The CPU's schedule. A work-item takes a strip SWEEP vectors wide and `item_rows` high. It keeps the last
+// LINES input rows in a ring that stays in cache: converted, bordered and, if separable, already folded
+// across. From the ring it folds ROWS x VECTORS vectors at a time.
+
+#define STRIP (SWEEP * LANES)
+#define STAGED ((LEFT + STRIP + RIGHT) / LANES)
+
+#if ORDER == SEPARABLE
+#define RING_PITCH SWEEP
+#define RING_TAPS 1
+#define RING_TAP(i) 0
+#define RING_WEIGHT(j, i) (WIDTH + (j))
+#else
+#define RING_PITCH STAGED
+#define RING_TAPS WIDTH
+#define RING_TAP(i) TAP(i)
+#define RING_WEIGHT(j, i) ((j)*WIDTH + (i))
+#endif
+
+#define FOR_EACH_VECTOR(v) \
+  UNROLL                   \
+  for (int v = 0; v < VECTORS; v++)
+#define FOR_EACH_ROW(r, first, last) \
+  UNROLL                             \
+  for (int r = 0; r < ROWS; r++)     \
+    if (r >= (first) && r <= (last))
+
+FUNCTION lanes shifted(const lanes* line, int samples) {
+  return *(const loose_lanes*)((const real*)line + samples);
+}
+
+FUNCTION void stage_row(lanes* line, const Source* in, long left, int y, int vectors) {
+  const long row = remap(y, in->height, in->border);
+  const int first = row < 0 ? vectors : (int)min((long)vectors, max(0L, -left) / LANES);
+  const int end = (int)max((long)first, min((long)vectors, (in->length - left) / LANES));
+  const __global uchar* at = source_address(in, left, row);
+  for (int v = first; v < end; v++) line[v] = read_lanes(at + v * (LANES * SIZE_OF(IN_TYPE)), IN_TYPE);
+  NO_UNROLL
+  for (int v = first > 0 ? 0 : end; v < vectors; v = v + 1 == first ? end : v + 1) {
+    line[v] = lanes_at(in, left + v * LANES, row);
+  }
+}
+
+FUNCTION void fold_across(lanes* folded, const lanes* line, int vectors, Weights weights) {
+  NO_UNROLL
+  for (int x = 0; x < vectors; x += 4) {
+    lanes totals[4] = {EMPTY, EMPTY, EMPTY, EMPTY};
+    UNROLL_IF_SMALL
+    for (int i = 0; i < WIDTH; i++) {
+      if (!takes_part(weights, i)) continue;
+      UNROLL
+      for (int v = 0; v < 4; v++) totals[v] = take(weights, totals[v], i, shifted(line + x + v, TAP(i)));
+    }
+    UNROLL
+    for (int v = 0; v < 4; v++) folded[x + v] = totals[v];
+  }
+}
+
+// Folds line t of the ring into the output rows from `first` to `last`, for which it is window row t - r.
+FUNCTION void fold_down(lanes totals[ROWS][VECTORS], const lanes* line, int t, int first, int last,
+                        Weights weights) {
+  lanes running[ROWS][VECTORS];
+  FOR_EACH_ROW (r, first, last) {
+    FOR_EACH_VECTOR (v) running[r][v] = ORDER == BY_ROWS ? EMPTY : totals[r][v];
+  }
+  UNROLL_IF_SMALL
+  for (int i = 0; i < RING_TAPS; i++) {
+    lanes values[VECTORS];
+    FOR_EACH_VECTOR (v) values[v] = shifted(line + v, RING_TAP(i));
+    FOR_EACH_ROW (r, first, last) {
+      if (!takes_part(weights, RING_WEIGHT(t - r, i))) continue;
+      FOR_EACH_VECTOR (v) running[r][v] = take(weights, running[r][v], RING_WEIGHT(t - r, i), values[v]);
+    }
+  }
+  FOR_EACH_ROW (r, first, last) {
+    FOR_EACH_VECTOR (v) totals[r][v] = ORDER == BY_ROWS ? totals[r][v] + running[r][v] : running[r][v];
+  }
+}
+
+// With STREAM, floats that no cache could hold go straight to memory, which spares reading their lines first.
+#if STREAM && defined(__x86_64__)
+FUNCTION bool is_streamed(Plane out) {
+  return out.pitch * out.height >= 32 << 20 && ((size_t)out.data | out.pitch) % 16 == 0;
+}
+FUNCTION void end_stream(void) { __builtin_ia32_sfence(); }
+FUNCTION void stream_lanes(__global uchar* at, lanes value) {
+  const union {
+    lanes all;
+    uint4 quarters[LANES * REAL_SIZE / 16];
+  } parts = {value};
+  UNROLL
+  for (int k = 0; k < LANES * REAL_SIZE / 16; k++)
+    __builtin_nontemporal_store(parts.quarters[k], (__global uint4*)at + k);
+}
+#else
+FUNCTION bool is_streamed(Plane out) { return false; }
+FUNCTION void end_stream(void) {}
+FUNCTION void stream_lanes(__global uchar* at, lanes value) {}
+#endif
+
+KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
+            Layout out_layout, const __global real* restrict weights, real scale, real offset,
+            int item_rows) {
+  const Item item = item_in(grid);
+  const Source in = source_of(in_data, in_layout, border, outside);
+  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  lanes ring[LINES][RING_PITCH], staged[STAGED];
+  const long left = item.group_left;
+  const int top = item.row * item_rows;
+  const int rows = min(item_rows, out.height - top);
+  const int vectors = ROUND_UP((int)min((long)STRIP, out.length - left), 4 * LANES) / LANES;
+
+  int filled = 0;
+  for (int y = 0; y < rows; y += ROWS) {
+    NO_UNROLL
+    for (; filled < y + LINES; filled++) {
+      lanes* slot = ring[filled % LINES];
+      stage_row(ORDER == SEPARABLE ? staged : slot, &in, left - LEFT, top + filled - ANCHOR_Y,
+                vectors + STAGED - SWEEP);
+      if (ORDER == SEPARABLE) fold_across(slot, staged, vectors, weights);
+    }
+    const lanes* lines[LINES];
+    for (int t = 0; t < LINES; t++) lines[t] = ring[(y + t) % LINES];
+
+    NO_UNROLL
+    for (int x = 0; x < vectors; x += VECTORS) {
+      const long at = left + x * LANES;
+      lanes totals[ROWS][VECTORS];
+      FOR_EACH_ROW (r, 0, ROWS) {
+        FOR_EACH_VECTOR (v) {
+          totals[r][v] = EMPTY;
+          if (v * LANES * SIZE_OF(IN_TYPE) % 64 == 0)
+            PREFETCH(source_address(&in, at + v * LANES + RIGHT, top + filled + r - ANCHOR_Y));
+        }
+      }
+
+      // The first and the last lines serve only some of the rows.
+      UNROLL
+      for (int t = 0; t < ROWS - 1; t++) fold_down(totals, lines[t] + x, t, t - HEIGHT + 1, t, weights);
+      UNROLL_IF_SMALL
+      for (int t = ROWS - 1; t < HEIGHT; t++) fold_down(totals, lines[t] + x, t, 0, ROWS, weights);
+      UNROLL
+      for (int t = LARGER(HEIGHT, ROWS - 1); t < LINES; t++)
+        fold_down(totals, lines[t] + x, t, t - HEIGHT + 1, ROWS, weights);
+
+      if (y + ROWS <= rows && at + VECTORS * LANES <= out.length) {
+        FOR_EACH_ROW (r, 0, ROWS) {
+          FOR_EACH_VECTOR (v) {
+            __global uchar* to = address(out, at + v * LANES, top + y + r);
+            if (is_streamed(out)) {
+              stream_lanes(to, finish(totals[r][v], scale, offset));
+            } else {
+              write_lanes(to, OUT_TYPE, finish(totals[r][v], scale, offset));
+            }
+          }
+        }
+        continue;
+      }
+      lanes results[ROWS * VECTORS];
+      FOR_EACH_ROW (r, 0, ROWS) {
+        FOR_EACH_VECTOR (v) results[r * VECTORS + v] = finish(totals[r][v], scale, offset);
+      }
+      NO_UNROLL
+      for (int k = 0; k < min(ROWS, rows - y) * VECTORS; k++) {
+        const long to = at + k % VECTORS * LANES;
+        if (to < out.length) write_block(out, to, top + y + k / VECTORS, results + k);
+      }
+    }
+  }
+  end_stream();
+}

@@ -1,0 +1,45 @@
+// A group stages its input in local memory, and each work-item folds a block from there.
+// A tall window is taken in slabs of SLAB rows, so that the tile fits.
+
+KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
+            Layout out_layout, const __global real* restrict weights, real scale, real offset) {
+  const Item item = item_in(grid);
+  const Source in = source_of(in_data, in_layout, border, outside);
+  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  SHARED real tile[TILE_ROWS * TILE_PITCH];
+  const __local real* corner =
+      tile + item.index / GROUP_X * (ROWS * TILE_PITCH) + item.index % GROUP_X * COLS;
+
+  real totals[ROWS][COLS];
+  UNROLL
+  for (int r = 0; r < ROWS; r++) {
+    FOR_EACH_COLUMN (c) totals[r][c] = EMPTY;
+  }
+
+  NO_UNROLL
+  for (int first = 0; first < HEIGHT; first += SLAB) {
+    if (SLAB < HEIGHT) barrier(CLK_LOCAL_MEM_FENCE);
+    stage_tile(tile, &in, item.group_left - LEFT, item.group_top - ANCHOR_Y + first, item.index);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const int slab = SLAB < HEIGHT ? min(SLAB, HEIGHT - first) : HEIGHT;
+    UNROLL_IF_SMALL
+    for (int t = 0; t < ROWS + slab - 1; t++) {
+      real line[LINE], shared[COLS];
+      read_tile_line(corner + t * TILE_PITCH, line);
+      prepare_line(shared, line, weights);
+      UNROLL
+      for (int r = 0; r < ROWS; r++) {
+        if (t - r >= 0 && t - r < slab) fold_line(totals[r], line, shared, first + t - r, weights);
+      }
+    }
+  }
+
+  const long x = item.left;
+  UNROLL
+  for (int r = 0; r < ROWS; r++) {
+    const int y = item.top + r;
+    FOR_EACH_COLUMN (c) totals[r][c] = finish(totals[r][c], scale, offset);
+    if (x < out.length && y < out.height) write_block(out, x, y, totals[r]);
+  }
+}

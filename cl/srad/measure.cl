@@ -1,0 +1,19 @@
+// Sums J and J^2 over an area.
+
+KERNEL measure(Grid grid, Input in_data, Layout in_layout, Area area, __global ulong* restrict tallies) {
+  const Item item = item_in(grid);
+  const Plane in = plane_of(in_data, in_layout, IN_TYPE);
+  SHARED ulong scratch[GROUP * TALLIES];
+  Tally own = empty_tally();
+  FOR_EACH_BLOCK (x, item, in.length) {
+    Moments moments;
+    clear(&moments);
+    for (int y = max(item.top, area.top); y < min(item.top + ROWS, area.bottom); y++) {
+      lanes values[COLS];
+      read_block(in, x, y, values);
+      count(&moments, values);
+    }
+    tally_moments(&own, &moments, x, area);
+  }
+  write_tallies(tallies, item, scratch, &own, false);
+}

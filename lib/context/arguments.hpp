@@ -1,0 +1,65 @@
+// The arguments of a launch, and their check against the program's parameters.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "context/plane.hpp"
+
+namespace clfilter::detail {
+
+/// The types of a program's parameters as its source names them, with "buffer" for every kind of pointer.
+struct Signature {
+  /// Finds `KERNEL entry(...)` in the text.
+  static Signature of(std::string_view source, const std::string& entry);
+
+  std::string entry;
+  std::vector<std::string> types;
+};
+
+class Arguments {
+ public:
+  /// `real` is the type that the program computes in. The first argument, the Grid, is there from the start.
+  explicit Arguments(SampleType real);
+
+  /// Two arguments: the buffer and its Layout.
+  Arguments& plane(const Plane& plane);
+  Arguments& buffer(const std::shared_ptr<Buffer>& buffer);
+  Arguments& real(double value) {
+    return real_ == SampleType::f64 ? value_of("real", value) : value_of("real", static_cast<float>(value));
+  }
+  template <class Number>
+  Arguments& int32(Number value) {
+    return value_of("int", static_cast<std::int32_t>(value));
+  }
+  template <class Number>
+  Arguments& int64(Number value) {
+    return value_of("long", static_cast<std::int64_t>(value));
+  }
+  /// A value whose type the program calls `type`. A struct must have the same members there, and no gaps.
+  template <class Value>
+  Arguments& value_of(const char* type, const Value& value) {
+    return bytes_of(type, std::as_bytes(std::span(&value, 1)));
+  }
+  Arguments& bytes_of(const char* type, std::span<const std::byte> value);
+
+  /// Throws a DeviceError that names the first argument that the program does not expect.
+  void require_match(const Signature& signature) const;
+  /// For a backend, with the Grid filled in. The values are valid until the next change.
+  std::vector<Argument> for_groups(std::uint32_t first_group, std::uint32_t groups_across);
+
+ private:
+  struct Entry {
+    const char* type;
+    const Buffer* buffer;
+    std::size_t at;  ///< Where in values_ it is.
+    std::size_t size;
+  };
+
+  SampleType real_;
+  std::vector<Entry> entries_;
+  std::vector<std::byte> values_;
+};
+
+}  // namespace clfilter::detail

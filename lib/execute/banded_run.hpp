@@ -1,0 +1,58 @@
+// Runs graphs from host memory to host memory, within a share of the device's memory.
+#pragma once
+
+#include <clfilter/error.hpp>
+
+#include "execute/bands.hpp"
+#include "execute/inputs.hpp"
+#include "execute/monitor.hpp"
+#include "graph/passes.hpp"
+
+namespace clfilter::detail {
+
+/// In all of these, `out` is apart from the inputs.
+class BandedRun {
+ public:
+  /// A band of this size stays in a CPU's cache, and on a GPU hides its transfers behind those of others.
+  static constexpr std::size_t comfortable_bytes = std::size_t{8} << 20;
+
+  /// Waits for the memory that `region` of the graph's output takes at once, or for all that it may have.
+  BandedRun(Engine& engine, const Graph& graph, const Region& region, const RunOptions& options);
+
+  /// All of a plan at once, if it fits and bands would not be faster. Says whether it did.
+  bool try_uncut(const Graph& plan, std::span<const InputImage> inputs, View out);
+  /// The overlap of bands that a pass should keep to: a quarter of each side of a band.
+  PerAxis<std::size_t> affordable_overlap(const Graph& plan) const;
+  /// Measures `region` of the first input, for a pass that needs that.
+  Measurement measure(const Pass& pass, const InputImage& input, const Region& region);
+  /// Computes `region` of the pass's output. A failed allocation starts it over in smaller bands.
+  void run(const Pass& pass, std::span<const InputImage> inputs, const Measurements& measurements,
+           const Region& region, View out);
+
+  Monitor monitor;
+
+ private:
+  struct Job {
+    const Graph& graph;
+    std::span<const InputImage> inputs;
+    const Measurements* measurements;
+    Region region;
+    View out;
+  };
+
+  bool shares_memory() const { return engine_.backend->traits().shares_memory; }
+  std::optional<Bands> faster_bands(const Graph& graph, const Region& region) const;
+  void within_budget(const Graph& graph, const Region& region, const std::function<void(const Bands&)>& work);
+  void note_failure(const OutOfMemory& error, std::size_t bytes);
+  void run_side_by_side(const Job& job, const Bands& bands);
+  void run_band(const Job& job, const Region& band, bool in_order);
+
+  Engine& engine_;
+  ScheduleOverrides overrides_;
+  MemoryPool::Reservation share_;
+  std::size_t budget_;
+  int failures_ = 0;
+  std::string first_failure_;
+};
+
+}  // namespace clfilter::detail

@@ -1,0 +1,31 @@
+// Cuts a region of a graph's output into bands, which are computed one at a time.
+#pragma once
+
+#include "graph/graph.hpp"
+
+namespace clfilter::detail {
+
+class Bands {
+ public:
+  /// One band, which is all of the region.
+  explicit Bands(const Region& region);
+  /// As large as fit in `bytes` of device memory. Nothing, where not even a single pixel does.
+  static std::optional<Bands> within(const Graph& graph, const Region& region, std::size_t bytes);
+
+  std::size_t count() const;
+  /// X runs fastest, and then Y.
+  Region operator[](std::size_t index) const;
+
+  /// The device memory that a band takes.
+  std::size_t bytes(const Graph& graph) const;
+  /// The same for each of its pixels. It rises as halos take a greater share.
+  double bytes_per_pixel(const Graph& graph) const;
+
+ private:
+  std::optional<Bands> smaller(const Graph& graph) const;
+
+  Region region_;
+  PerAxis<std::size_t> size_{};
+};
+
+}  // namespace clfilter::detail

@@ -1,0 +1,35 @@
+#include "execute/clipping.hpp"
+
+#include "values/samples.hpp"
+#include "values/text.hpp"
+
+namespace clfilter::detail {
+
+/// From a grid of at most 64 x 64 pixels.
+double ClipWatch::share_at_end(ConstView image) const {
+  const Shape& shape = image.shape();
+  if (!is_integer(shape.type)) return 0;
+  const double end = sum_ > 0 ? full_scale(shape.type) : 0;
+  const int colours = shape.channels - (shape.alpha ? 1 : 0);
+  double seen = 0;
+  double at_end = 0;
+  for (std::size_t y = 0; y < shape.height; y += divide_up(shape.height, 64)) {
+    for (std::size_t x = 0; x < shape.width; x += divide_up(shape.width, 64)) {
+      std::array<double, 4> pixel{};
+      read_row(image.crop({x, y, 1, 1}), 0, pixel.data());
+      seen += colours;
+      at_end += static_cast<double>(std::count(pixel.begin(), pixel.begin() + colours, end));
+    }
+  }
+  return at_end / seen;
+}
+
+std::optional<Message> ClipWatch::warning(ConstView out) const {
+  const double after = share_at_end(out);
+  if (after - before_ <= 0.1) return std::nullopt;
+  return Message(cat("the weights sum to ", static_cast<float>(sum_), ", and about ",
+                     std::lround(100 * after), "% of the result clips; "))
+         << Mention{"normalize"} << " divides them by their sum";
+}
+
+}  // namespace clfilter::detail

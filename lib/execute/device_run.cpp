@@ -1,0 +1,75 @@
+#include "execute/device_run.hpp"
+
+#include "execute/evaluate.hpp"
+#include "execute/overrides.hpp"
+#include "operations/common/pointwise.hpp"
+
+namespace clfilter::detail {
+
+DeviceRun::DeviceRun(const Context& context, Steps steps, DeviceImage in, DeviceImage out)
+    : context_(context),
+      engine_(Access::engine(context)),
+      steps_(std::move(steps)),
+      in_(std::move(in)),
+      out_(std::move(out)) {}
+
+DeviceRun::~DeviceRun() {
+  session_.reset();
+  engine_.in_flight.remove(*this);
+  end.reset();
+}
+
+void DeviceRun::submit(const Graph& plan, Monitor& monitor, const RunOptions& options) {
+  require_real(engine_, plan.real);
+  const Plane& source = Access::plane(engine_, in_);
+  const Plane& target = Access::plane(engine_, out_);
+  std::vector<InputImage> inputs = second_images(engine_, steps_);
+  inputs.emplace(inputs.begin(), source);
+  use.written = target.buffer->identity();
+  for (const InputImage& input : inputs) {
+    if (input.plane()) use.read.push_back(input.plane()->buffer->identity());
+  }
+  const bool apart = std::ranges::count(use.read, use.written) == 0;
+
+  // All allocations are made by the time that this returns, so the reservation can end then.
+  const Region whole = Region::whole(plan.output());
+  const MemoryPool::Reservation share(engine_.memory, plan.device_bytes(whole), [&] { monitor.poll(); });
+  monitor.poll();
+  Session& session = session_.emplace(engine_, overrides_for(engine_, options));
+  earlier_ = engine_.in_flight.before(use);
+  for (const auto& run : earlier_) {
+    if (run->end) session.queue().follow(*run->end);
+  }
+
+  if (steps_.empty() && apart && source.is_like(target)) {
+    return monitor.time_node(session, plan.nodes[0], [&] {
+      session.queue().copy(*source.buffer, *target.buffer, source.pitch * source.shape.height);
+    });
+  }
+  const auto into_target = [&](const Region&) { return apart ? std::optional(target) : std::nullopt; };
+  const ImagePart result = Evaluation{session, plan, inputs, monitor, nullptr}.run(whole, into_target);
+  if (!apart) convert(session, plan.real, result.plane, target);
+}
+
+void DeviceRun::leave_pending(const std::shared_ptr<DeviceRun>& run) {
+  run->end = run->session_->queue().mark();
+  run->engine_.in_flight.add(run);
+}
+
+void DeviceRun::wait() {
+  const std::scoped_lock lock(waiting_);
+  if (session_) {
+    try {
+      for (const auto& run : earlier_) run->wait();
+      session_->finish();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    session_.reset();
+    earlier_.clear();
+    engine_.in_flight.remove(*this);
+  }
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+}  // namespace clfilter::detail

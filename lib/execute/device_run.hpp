@@ -1,0 +1,33 @@
+#pragma once
+
+#include "execute/inputs.hpp"
+#include "execute/monitor.hpp"
+
+namespace clfilter::detail {
+
+/// A plan on device images, from its submission until it has been waited for. It keeps all that it uses
+/// alive.
+class DeviceRun final : public PendingRun {
+ public:
+  DeviceRun(const Context& context, Steps steps, DeviceImage in, DeviceImage out);
+  ~DeviceRun() override;
+
+  /// Queues all of the work, behind that of the pending runs whose images it shares.
+  void submit(const Graph& plan, Monitor& monitor, const RunOptions& options);
+  /// Lets later runs find this one, for a caller who does not wait at once.
+  static void leave_pending(const std::shared_ptr<DeviceRun>& run);
+  void wait() override;
+
+ private:
+  Context context_;
+  Engine& engine_;
+  Steps steps_;
+  DeviceImage in_;
+  DeviceImage out_;
+  std::vector<std::shared_ptr<PendingRun>> earlier_;
+  std::mutex waiting_;
+  std::exception_ptr failure_;
+  std::optional<Session> session_;  ///< Last, so that its commands end before what they use is let go of.
+};
+
+}  // namespace clfilter::detail

@@ -1,0 +1,134 @@
+#include "execute/evaluate.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// What changes while an Evaluation runs.
+class Evaluator {
+ public:
+  Evaluator(const Evaluation& evaluation, const Region& region)
+      : session_(evaluation.session),
+        graph_(evaluation.graph),
+        evaluation_(evaluation),
+        needed_(graph_.needs(region)),
+        last_readers_(graph_.last_readers()),
+        parts_(graph_.image_count()),
+        share_(static_cast<double>(region.pixels()) /
+               static_cast<double>(Region::whole(graph_.output()).pixels())) {}
+
+  ImagePart run(const Evaluation::Target& target) {
+    for (std::size_t index = 0; index < graph_.nodes.size(); ++index) {
+      const Node& node = graph_.nodes[index];
+      const ImageNumber result = graph_.inputs.size() + index;
+      Region computed = needed_[result];
+      std::vector<Plane> inputs = take_inputs(index, computed);
+      const auto target_for_node = [&] {
+        return result + 1 == parts_.size() ? target(computed) : std::nullopt;
+      };
+      evaluation_.monitor.time_node(session_, node, [&] {
+        if (is_uncut() && node.filter->properties.measures == Filter::Measures::always)
+          own_measurements_[node.key] =
+              node.filter->measure(session_, inputs[0], Region::whole(inputs[0].shape));
+        for (std::int64_t done = 0; done < node.iterations;)
+          done += iterate(node, done, inputs, target_for_node);
+      });
+      parts_[result] = {std::move(inputs[0]), computed};
+    }
+    return std::move(parts_.back());
+  }
+
+ private:
+  bool is_uncut() const { return evaluation_.measurements == nullptr; }
+
+  /// The planes for a node, and through `result` the region that it computes from them, which is at least the
+  /// one that `result` has at first. An image that no later node reads is let go of.
+  std::vector<Plane> take_inputs(std::size_t index, Region& result) {
+    const Node& node = graph_.nodes[index];
+    std::vector<Plane> planes;
+    std::vector<Shape> shapes;
+    Region first;
+    for (std::size_t k = 0; k < node.inputs.size(); ++k) {
+      const ImagePart& part = part_of(node.inputs[k]);
+      Region region = graph_.needs(node, k, result);
+      // A lone input keeps its columns, and with them the alignment that the faster schedules need.
+      if (node.inputs.size() == 1) region.axes[0] = part.region.axes[0];
+      shapes.push_back(planes.emplace_back(part.plane.crop(rect_within(part.region, region))).shape);
+      if (k == 0) first = region;
+    }
+    for (const ImageNumber input : node.inputs) {
+      if (last_readers_[input] == index) parts_[input] = {};
+    }
+    // Where the result is larger than was asked for, it has the first input's halo, and starts where that
+    // does.
+    const Region size = Region::whole(node.filter->output_shape(shapes, node.iterations));
+    for (std::size_t axis = 0; axis < Region::axis_count; ++axis) {
+      if (size.axes[axis].size != result.axes[axis].size)
+        result.axes[axis] = {first.axes[axis].begin, size.axes[axis].size};
+    }
+    return planes;
+  }
+
+  /// The graph's inputs come to the device when they are first read.
+  const ImagePart& part_of(ImageNumber image) {
+    if (parts_[image].plane.buffer) return parts_[image];
+    const InputImage& input = evaluation_.inputs[image];
+    const auto fetch = [&] { parts_[image] = {input.fetch(session_, needed_[image]), needed_[image]}; };
+    if (input.host()) {
+      evaluation_.monitor.time_upload(fetch);
+    } else {
+      fetch();
+    }
+    return parts_[image];
+  }
+
+  /// Does as many iterations after the first `done` as one call can, and says how many. The result takes the
+  /// place of the first input.
+  template <class Target>
+  int iterate(const Node& node, std::int64_t done, std::vector<Plane>& inputs, const Target& target) {
+    const Filter& filter = *node.filter;
+    const std::int64_t left = node.iterations - done;
+    auto count = static_cast<int>(
+        left > 1 ? std::min<std::int64_t>(left, filter.iterations_at_once(session_, inputs[0])) : 1);
+    std::optional<Plane> out = count == left ? target() : std::nullopt;
+    // Iterations that share a call cannot change the type or write unaligned rows, so the last then goes
+    // alone.
+    if (count == left && count > 1 && (node.shape.type != inputs[0].shape.type || (out && !out->aligned()))) {
+      --count;
+      out.reset();
+    }
+    if (!out) {
+      std::vector<Shape> shapes(inputs.size());
+      std::ranges::transform(inputs, shapes.begin(), &Plane::shape);
+      out = session_.allocate(
+          with_type(filter.output_shape(shapes, count), count == left ? node.shape.type : graph_.real));
+    }
+    out->shape.alpha = node.shape.alpha;  // A caller's plane need not say that it has alpha.
+
+    Monitor& monitor = evaluation_.monitor;
+    session_.checkpoint = [&monitor, each = count * share_](double part) { monitor.poll(part * each); };
+    filter.run({session_, inputs, *out, node.first_iteration + done, count, is_uncut(),
+                is_uncut() ? own_measurements_ : *evaluation_.measurements, state_, monitor.warn});
+    session_.checkpoint = nullptr;
+    inputs[0] = std::move(*out);
+    monitor.complete(count * share_);
+    return count;
+  }
+
+  Session& session_;
+  const Graph& graph_;
+  const Evaluation& evaluation_;
+  std::vector<Region> needed_;
+  std::vector<std::size_t> last_readers_;
+  std::vector<ImagePart> parts_;
+  double share_;  ///< Of the output, that the region is.
+  Measurements own_measurements_;
+  std::any state_;
+};
+
+}  // namespace
+
+ImagePart Evaluation::run(const Region& region, const Target& target) const {
+  return Evaluator(*this, region).run(target);
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,55 @@
+#include "execute/inputs.hpp"
+
+#include <clfilter/error.hpp>
+
+#include "context/transfer.hpp"
+
+namespace clfilter::detail {
+
+Plane InputImage::fetch(Session& session, const Region& region) const {
+  if (plane_) return plane_->crop(rect_within(held_, region));
+  if (contains(held_, region)) return bring(session, host_->crop(rect_within(held_, region)));
+  const auto gathered = std::make_shared<const Image>(gather(region));
+  session.hold(gathered);
+  return bring(session, *gathered);
+}
+
+/// Along an axis on which the region reaches beyond what is held, the whole image is held.
+Image InputImage::gather(const Region& region) const {
+  const auto place_of = [&](std::size_t axis, std::size_t k) {
+    const Index at = region.axes[axis].begin + static_cast<Index>(k);
+    const bool is_held = contains(held_.axes[axis], region.axes[axis]);
+    return static_cast<std::size_t>(is_held ? at - held_.axes[axis].begin
+                                            : remap(at, whole_.axes[axis].end(), Border::wrap));
+  };
+  const Shape& shape = host_->shape();
+  const std::size_t pixel = shape.pixel_bytes();
+  Image gathered(with_size(shape, region));
+  for (std::size_t y = 0; y < gathered.shape().height; ++y) {
+    for (std::size_t x = 0; x < gathered.shape().width;) {
+      const std::size_t from = place_of(0, x);
+      const std::size_t run = std::min(shape.width - from, gathered.shape().width - x);
+      std::memcpy(gathered.row(y) + x * pixel, host_->row(place_of(1, y)) + from * pixel, run * pixel);
+      x += run;
+    }
+  }
+  return gathered;
+}
+
+std::vector<InputImage> second_images(const Engine& engine, const Steps& steps) {
+  std::vector<InputImage> images;
+  for (const auto& step : steps) {
+    for (const Operand& image : step->images) {
+      if (const auto& host = Access::host(image)) {
+        images.emplace_back(*host);
+      } else if (const auto& resident = Access::device(image)) {
+        images.emplace_back(Access::plane(engine, *resident));
+      } else {
+        throw InvalidArgument("a pipeline with a placeholder for an image can be planned, but not run");
+      }
+    }
+  }
+  return images;
+}
+
+}  // namespace clfilter::detail

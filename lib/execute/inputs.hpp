@@ -1,0 +1,34 @@
+// The images that a graph reads, wherever they are.
+#pragma once
+
+#include "graph/descriptor.hpp"
+
+namespace clfilter::detail {
+
+class InputImage {
+ public:
+  InputImage(ConstView whole) : InputImage(whole, Region::whole(whole.shape()), whole.shape()) {}
+  /// `part` holds `region` of an image of the shape `whole`.
+  InputImage(ConstView part, const Region& region, const Shape& whole)
+      : host_(part), held_(region), whole_(Region::whole(whole)) {}
+  explicit InputImage(const Plane& whole) : plane_(whole), held_(Region::whole(whole.shape)), whole_(held_) {}
+
+  const std::optional<ConstView>& host() const { return host_; }
+  const std::optional<Plane>& plane() const { return plane_; }
+
+  /// A region on the session's device. A region of a host image may reach beyond it, and then wraps around.
+  Plane fetch(Session& session, const Region& region) const;
+
+ private:
+  Image gather(const Region& region) const;
+
+  std::optional<ConstView> host_;
+  std::optional<Plane> plane_;
+  Region held_;
+  Region whole_;
+};
+
+/// A plan's inputs after the first: the steps' second images.
+std::vector<InputImage> second_images(const Engine& engine, const Steps& steps);
+
+}  // namespace clfilter::detail

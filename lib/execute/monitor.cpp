@@ -1,0 +1,80 @@
+#include "execute/monitor.hpp"
+
+#include <clfilter/error.hpp>
+
+namespace clfilter::detail {
+
+Monitor::Monitor(const Graph& graph, const RunOptions& options)
+    : warn(options.warn ? decltype(warn)([this](const Message& warning) { keep_warning(warning); })
+                        : nullptr),
+      options_(options) {
+  for (const Node& node : graph.nodes) total_ += static_cast<double>(node.iterations);
+}
+
+void Monitor::complete(double iterations) {
+  done_ += iterations;
+  poll();
+}
+
+void Monitor::poll(double under_way) {
+  if (std::this_thread::get_id() == caller_) {
+    hand_on_warnings();
+    // An iteration may be several launches, each of which counts from 0.
+    told_ = std::clamp((done_ + under_way) / total_, told_, 1.0);
+    if (options_.progress && !options_.progress(told_)) stopped_ = true;
+  }
+  if (stopped_) throw Cancelled("the run was cancelled");
+}
+
+void Monitor::keep_warning(const Message& warning) {
+  const std::scoped_lock lock(mutex_);
+  if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(warning);
+}
+
+void Monitor::hand_on_warnings() {
+  std::unique_lock lock(mutex_);
+  while (warnings_told_ < warnings_.size()) {
+    const Message warning = warnings_[warnings_told_++];
+    lock.unlock();
+    options_.warn(warning);
+    lock.lock();
+  }
+}
+
+void Monitor::time_node(Session& session, const Node& node, const std::function<void()>& work) {
+  if (options_.report == nullptr) return work();
+  session.last_work.clear();
+  session.queue().start_timer();
+  work();
+  const double seconds = session.queue().stop_timer();
+  record(node.key, {node.filter->properties.name, session.last_work,
+                    session.last_work.empty() ? "" : session.last_schedule.name(), seconds});
+}
+
+void Monitor::time_on_host(Session* wait_for, std::size_t place, const char* name,
+                           const std::function<void()>& work) {
+  if (options_.report == nullptr) return work();
+  if (wait_for != nullptr) wait_for->finish();
+  const Stopwatch watch;
+  work();
+  record(place, {.name = name, .seconds = watch.seconds()});
+}
+
+void Monitor::record(std::size_t place, const Report::Stage& stage) {
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, fresh] = stages_.emplace(place, stage);
+  if (fresh) return;
+  entry->second.seconds += stage.seconds;
+  if (entry->second.task.empty())
+    std::tie(entry->second.task, entry->second.schedule) = std::tie(stage.task, stage.schedule);
+}
+
+void Monitor::finish() {
+  hand_on_warnings();
+  if (options_.progress && told_ < 1) options_.progress(1);
+  if (options_.report == nullptr) return;
+  *options_.report = {.bands = bands_};
+  for (const auto& [place, stage] : stages_) options_.report->stages.push_back(stage);
+}
+
+}  // namespace clfilter::detail

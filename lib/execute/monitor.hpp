@@ -1,0 +1,59 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "graph/graph.hpp"
+
+namespace clfilter::detail {
+
+/// The progress, the warnings and the report of a run. Threads may share it, and only the one that made it
+/// calls the user back.
+class Monitor {
+ public:
+  Monitor(const Graph& graph, const RunOptions& options);
+
+  /// Counts `iterations`, or a share of one, as done.
+  void complete(double iterations);
+  /// Tells the user, with `under_way` iterations added to those that are done. Throws Cancelled on every
+  /// thread once the user has said so.
+  void poll(double under_way = 0);
+
+  /// Times `work` on the device as part of the node.
+  void time_node(Session& session, const Node& node, const std::function<void()>& work);
+  /// Times a transfer by the host's clock.
+  void time_upload(const std::function<void()>& work) { time_on_host(nullptr, 0, "upload", work); }
+  void time_download(Session& session, const std::function<void()>& work) {
+    time_on_host(&session, SIZE_MAX, "download", work);
+  }
+  void count_bands(std::size_t bands) { bands_ = std::max(bands_, bands); }
+
+  /// Hands the user the last of the progress, and the report.
+  void finish();
+
+  /// Empty if the user does not listen. Each warning reaches the user once, however many bands give it.
+  const std::function<void(const Message&)> warn;
+
+ private:
+  void time_on_host(Session* wait_for, std::size_t place, const char* name,
+                    const std::function<void()>& work);
+  void record(std::size_t place, const Report::Stage& stage);
+  void keep_warning(const Message& warning);
+  void hand_on_warnings();
+
+  const RunOptions& options_;
+  std::thread::id caller_ = std::this_thread::get_id();
+  double total_ = 0;
+  double told_ = 0;
+  std::size_t bands_ = 1;
+  std::atomic<double> done_ = 0;
+  std::atomic<bool> stopped_ = false;
+  std::mutex mutex_;
+  std::map<std::size_t, Report::Stage> stages_;
+  std::vector<Message> warnings_;
+  std::size_t warnings_told_ = 0;
+};
+
+}  // namespace clfilter::detail

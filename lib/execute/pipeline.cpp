@@ -1,0 +1,127 @@
+#include <clfilter/error.hpp>
+#include <clfilter/pipeline.hpp>
+
+#include "execute/clipping.hpp"
+#include "execute/device_run.hpp"
+#include "execute/host_run.hpp"
+#include "graph/plan_cache.hpp"
+#include "operations/common/pointwise.hpp"
+#include "operations/registry.hpp"
+
+namespace clfilter {
+namespace detail {
+namespace {
+
+std::shared_ptr<const Graph> plan_for(const Steps& steps, const Shape& in, SampleType out) {
+  static PlanCache& cache = *new PlanCache(make_conversion);  // As descriptors(), it is never destroyed.
+  return cache.get(steps, in, out);
+}
+
+/// For a run into memory of the caller's, which must have the result's shape.
+std::shared_ptr<const Graph> plan_into(const Steps& steps, const Shape& in, const Shape& out,
+                                       const RunOptions& options) {
+  if (options.type && *options.type != out.type)
+    throw InvalidArgument(cat("the type ", to_string(*options.type), " was asked for, but the output holds ",
+                              to_string(out.type)));
+  std::shared_ptr<const Graph> plan = plan_for(steps, in, out.type);
+  const Shape& result = plan->output();
+  if (result.width != out.width || result.height != out.height || result.channels != out.channels)
+    throw InvalidArgument(cat("the result is ", to_string(result), ", but the output is ", to_string(out)));
+  return plan;
+}
+
+}  // namespace
+}  // namespace detail
+
+Pipeline& Pipeline::apply(std::string_view operation, const Settings& settings) {
+  steps_.push_back(std::make_shared<detail::Step>(detail::descriptor_named(operation), settings));
+  return *this;
+}
+
+Plan Pipeline::plan(const Shape& input, std::optional<SampleType> type) const {
+  return Plan(detail::plan_for(steps_, input, type.value_or(input.type)));
+}
+
+Shape Pipeline::output_shape(const Shape& input, std::optional<SampleType> type) const {
+  return plan(input, type).output_shape();
+}
+
+Image Pipeline::run(const Context& context, const Image& in, const RunOptions& options) const {
+  Image out = run(context, in.view(), options);
+  out.metadata() = in.metadata();
+  return out;
+}
+
+Image Pipeline::run(const Context& context, ConstView in, const RunOptions& options) const {
+  Image out(output_shape(in.shape(), options.type));
+  run_into(context, in, out, options);
+  return out;
+}
+
+DeviceImage Pipeline::run(const Context& context, const DeviceImage& in, const RunOptions& options) const {
+  DeviceImage out = context.allocate(output_shape(in.shape(), options.type));
+  run_into(context, in, out, options);
+  return out;
+}
+
+void Pipeline::run_into(const Context& context, ConstView in, View out, const RunOptions& options) const {
+  using namespace detail;
+  Engine& engine = Access::engine(context);
+  const auto graph = plan_into(steps_, in.shape(), out.shape(), options);
+  const std::vector<InputImage> seconds = second_images(engine, steps_);
+  std::optional<ClipWatch> watch;
+  if (options.warn && graph->suspect_weight_sum) watch.emplace(*graph->suspect_weight_sum, in);
+
+  const auto overlaps_out = [&](const InputImage& image) {
+    return image.host() && may_overlap(*image.host(), out);
+  };
+  if (may_overlap(in, out) || std::ranges::any_of(seconds, overlaps_out)) {
+    Image apart(out.shape());
+    run_on_host(engine, *graph, in, seconds, apart, options);
+    copy_pixels(apart, out);
+  } else {
+    run_on_host(engine, *graph, in, seconds, out, options);
+  }
+  if (const auto warning = watch ? watch->warning(out) : std::nullopt) options.warn(*warning);
+}
+
+void Pipeline::run_rows(const Context& context, RowSource& source, RowSink& sink,
+                        const RunOptions& options) const {
+  using namespace detail;
+  Engine& engine = Access::engine(context);
+  run_on_host(engine, *plan(source.shape(), options.type).graph_, source, second_images(engine, steps_), sink,
+              options);
+}
+
+void Pipeline::run_into(const Context& context, const DeviceImage& in, const DeviceImage& out,
+                        const RunOptions& options) const {
+  const auto graph = detail::plan_into(steps_, in.shape(), out.shape(), options);
+  detail::Monitor monitor(*graph, options);
+  detail::DeviceRun run(context, steps_, in, out);
+  run.submit(*graph, monitor, options);
+  run.wait();
+  monitor.finish();
+}
+
+Submission Pipeline::submit(const Context& context, const DeviceImage& in, const DeviceImage& out,
+                            const RunOptions& options) const {
+  using detail::DeviceRun;
+  const auto graph = detail::plan_into(steps_, in.shape(), out.shape(), options);
+  detail::Monitor monitor(*graph, options);
+  const auto run = std::make_shared<DeviceRun>(context, steps_, in, out);
+  run->submit(*graph, monitor, options);
+  monitor.finish();
+  DeviceRun::leave_pending(run);
+  // Later runs may hold on to this one, so the caller's last copy waits by itself.
+  return Submission({run.get(), [run](DeviceRun*) {
+                       try {
+                         run->wait();
+                       } catch (const std::exception&) {
+                         return;  // Only wait() can report it.
+                       }
+                     }});
+}
+
+void Submission::wait() const { run_->wait(); }
+
+}  // namespace clfilter

@@ -1,0 +1,83 @@
+// The public face of graphs and passes.
+
+#include "execute/banded_run.hpp"
+
+namespace clfilter {
+namespace {
+
+void require_part(const Shape& whole, const Region& region, const Shape& given) {
+  const Shape wanted = detail::with_size(whole, region);
+  if (to_string(wanted) != to_string(given))
+    throw InvalidArgument(
+        detail::cat("the region is ", to_string(wanted), ", but its view is ", to_string(given)));
+}
+
+void require_inside(const Region& region, const Shape& shape) {
+  if (region.pixels() == 0 || !detail::contains(Region::whole(shape), region))
+    throw InvalidArgument(
+        detail::cat("a region must have pixels, and lie inside its image of ", to_string(shape)));
+}
+
+/// The caller's view need not say that it has alpha.
+detail::InputImage input_of(ConstView part, const Region& region, const Shape& whole) {
+  require_part(whole, region, part.shape());
+  return {{part.row(0), detail::with_size(whole, region), part.stride()}, region, whole};
+}
+
+}  // namespace
+
+Shape Plan::output_shape() const { return graph_->output(); }
+
+std::vector<PlanPass> Plan::passes(std::size_t overlap) const {
+  std::vector<PlanPass> all;
+  for (detail::PassCutter cutter(*graph_); !cutter.is_done();)
+    all.push_back(PlanPass(std::make_shared<detail::Pass>(cutter.next({overlap, overlap, overlap}))));
+  return all;
+}
+
+std::vector<std::size_t> PlanPass::inputs() const { return pass_->inputs; }
+std::size_t PlanPass::output() const { return pass_->output; }
+Shape PlanPass::output_shape() const { return pass_->graph.output(); }
+
+std::vector<Region> PlanPass::needs(const Region& region) const {
+  require_inside(region, output_shape());
+  std::vector<Region> regions = pass_->graph.needs(region);
+  regions.resize(pass_->inputs.size());
+  return regions;
+}
+
+std::optional<std::size_t> PlanPass::measures() const {
+  return pass_->measures() ? std::optional(pass_->graph.nodes[0].key) : std::nullopt;
+}
+
+Measurement PlanPass::measure(const Context& context, ConstView part, const Region& region) const {
+  const Shape& whole = pass_->graph.inputs[0];
+  require_inside(region, whole);
+  const RunOptions options;
+  detail::BandedRun run(detail::Access::engine(context), pass_->graph, Region::whole(output_shape()),
+                        options);
+  return run.measure(*pass_, input_of(part, region, whole), region);
+}
+
+Measurement PlanPass::merge(const Measurement& first, const Measurement& second) const {
+  return pass_->graph.nodes[0].filter->merge(first, second);
+}
+
+void PlanPass::run_into(const Context& context, std::span<const ConstView> parts, const Region& region,
+                        const Measurements& measurements, View out, const RunOptions& options) const {
+  const std::vector<Region> regions = needs(region);
+  if (parts.size() != regions.size())
+    throw InvalidArgument(detail::cat("the pass has ", regions.size(), " inputs, not ", parts.size()));
+  require_part(output_shape(), region, out.shape());
+  std::vector<detail::InputImage> inputs;
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    if (detail::may_overlap(parts[k], out))
+      throw InvalidArgument("a pass cannot write into the memory of its input");
+    inputs.push_back(input_of(parts[k], regions[k], pass_->graph.inputs[k]));
+  }
+  detail::BandedRun run(detail::Access::engine(context), pass_->graph, region, options);
+  run.run(*pass_, inputs, measurements, region, out);
+  run.monitor.finish();
+}
+
+}  // namespace clfilter

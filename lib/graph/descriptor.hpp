@@ -1,0 +1,48 @@
+// What an operation declares, once: the public Operation, and how it becomes nodes.
+#pragma once
+
+#include <clfilter/descriptors.hpp>
+
+#include "graph/graph.hpp"
+
+namespace clfilter::detail {
+
+class GraphBuilder;
+
+struct Descriptor {
+  Operation operation;
+  /// Adds the nodes for one step. Settings have been through normalised().
+  void (*plan)(GraphBuilder& builder, const Settings& settings);
+  /// Throws for settings that are each in range and together wrong, as far as that shows without an image.
+  void (*check)(const Settings& settings) = nullptr;
+  /// Those that its programs have been written for. Tuning tries them, and a run may force them.
+  Schedules schedules{};
+};
+
+/// An operation with its settings, in a pipeline.
+struct Step {
+  Step(const Descriptor& what, const Settings& given);
+
+  const Descriptor* descriptor;
+  /// Images are placeholders here, so that a plan that is kept keeps no pixels alive.
+  std::shared_ptr<const Settings> settings;
+  std::vector<Operand> images;  ///< In the order of their names.
+};
+
+using Steps = std::vector<std::shared_ptr<const Step>>;
+
+/// With every value in its parameter's own type and range, and with the defaults.
+Settings normalised(const Operation& operation, const Settings& given);
+
+/// A setting that has a default, or is the argument.
+template <class Value>
+const Value& setting(const Settings& settings, std::string_view name) {
+  return std::get<Value>(settings.find(name)->second);
+}
+
+template <class Value>
+std::optional<Value> optional_setting(const Settings& settings, std::string_view name) {
+  return settings.contains(name) ? std::optional(setting<Value>(settings, name)) : std::nullopt;
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,85 @@
+// What a node of a plan does. Each operation has one or a few kinds of Filter.
+#pragma once
+
+#include <clfilter/plan.hpp>
+
+#include <any>
+
+#include "context/session.hpp"
+#include "values/samples.hpp"
+
+namespace clfilter::detail {
+
+template <class T>
+using PerAxis = std::array<T, Region::axis_count>;
+
+/// The pixels around its own that an output pixel depends on, in one iteration.
+struct Halo {
+  enum class Edge {
+    none,     ///< It does not matter where the image ends.
+    bounded,  ///< The halo ends where the image does.
+    wraps,    ///< The halo goes on at the image's other side.
+  };
+
+  /// The input that two neighbouring bands have in common.
+  std::size_t overlap(std::size_t axis) const { return 2 * reach[axis] + shrink[axis]; }
+
+  Edge edge = Edge::none;
+  PerAxis<std::size_t> reach{};   ///< pixels to each side
+  PerAxis<std::size_t> shrink{};  ///< pixels by which the output is smaller, at its far end
+};
+
+/// One call of a filter. It takes the planes for whole images: where they are only bands, the pixels that
+/// this spoils lie in the halo, and are thrown away.
+struct FilterCall {
+  const Plane& in() const { return inputs[0]; }
+
+  Session& session;
+  std::span<const Plane> inputs;
+  const Plane& out;
+  std::int64_t iteration;  ///< The first that this call does.
+  int iterations;          ///< At most Filter::iterations_at_once().
+  /// All of the plan runs at once on the whole image. A filter that measures `when_cut` then does so itself.
+  bool uncut;
+  const Measurements& measurements;
+  /// Filters never change. What one call leaves for the next on the same band goes here, and is empty at
+  /// first.
+  std::any& state;
+  const std::function<void(const Message&)>& warn;
+};
+
+/// It never changes, and so plans, and the threads that run them, may share it.
+class Filter : public Interface {
+ public:
+  /// Whether a filter needs a measurement of all of its first input before each iteration.
+  enum class Measures { never, always, when_cut };
+
+  struct Properties {
+    const char* name;  ///< For reports.
+    Halo halo{};
+    std::size_t scratch = 0;      ///< Planes of `real`, as large as the input, that a call allocates.
+    std::size_t fixed_bytes = 0;  ///< Device memory that it takes whatever the size of the planes.
+    Measures measures = Measures::never;
+  };
+
+  explicit Filter(const Properties& what) : properties(what) {}
+
+  /// The size of the result, by default the first input's less the halo's shrink. The plan sets its type.
+  virtual Shape output_shape(std::span<const Shape> inputs, std::int64_t iterations) const;
+  /// The region of an input, whose whole is `whole`, that `region` of the result depends on. By default that
+  /// is the region with the halo of each iteration around it.
+  virtual Region needs(std::size_t input, const Region& whole, const Region& region,
+                       std::int64_t iterations) const;
+
+  /// Measures `part`, which holds `region` of the first input. merge() must give the same in any order.
+  virtual Measurement measure(Session&, const Plane& /*part*/, const Region& /*region*/) const { return {}; }
+  virtual Measurement merge(const Measurement& first, const Measurement& /*second*/) const { return first; }
+
+  /// How many iterations one call can do, from `in` into an aligned plane of the same type.
+  virtual int iterations_at_once(Session&, const Plane& /*in*/) const { return 1; }
+  virtual void run(const FilterCall& call) const = 0;
+
+  const Properties properties;
+};
+
+}  // namespace clfilter::detail

@@ -1,0 +1,79 @@
+#include "graph/graph.hpp"
+
+#include <numeric>
+
+namespace clfilter::detail {
+namespace {
+
+/// The additions stand for padding and aprons.
+std::size_t plane_bytes(const Shape& shape, const Region& region) {
+  return (region.axes[0].size + 16) * region.axes[1].size * region.axes[2].size * shape.pixel_bytes() / 8 * 9;
+}
+
+}  // namespace
+
+std::vector<Shape> Graph::input_shapes(const Node& node) const {
+  std::vector<Shape> shapes;
+  shapes.reserve(node.inputs.size());
+  for (const ImageNumber input : node.inputs) shapes.push_back(shape_of(input));
+  return shapes;
+}
+
+Region Graph::needs(const Node& node, std::size_t k, const Region& region) const {
+  return node.filter->needs(k, Region::whole(shape_of(node.inputs[k])), region, node.iterations);
+}
+
+std::vector<Region> Graph::needs(const Region& region) const {
+  std::vector<Region> regions(image_count());
+  std::vector<bool> is_needed(image_count());
+  regions.back() = region;
+  for (std::size_t index = nodes.size(); index-- > 0;) {
+    const Node& node = nodes[index];
+    for (std::size_t k = 0; k < node.inputs.size(); ++k) {
+      const ImageNumber input = node.inputs[k];
+      const Region needed = needs(node, k, regions[inputs.size() + index]);
+      regions[input] = is_needed[input] ? hull(regions[input], needed) : needed;
+      is_needed[input] = true;
+    }
+  }
+  return regions;
+}
+
+std::vector<std::size_t> Graph::last_readers() const {
+  std::vector<std::size_t> readers(image_count());
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    for (const ImageNumber input : nodes[index].inputs) readers[input] = index;
+  }
+  return readers;
+}
+
+std::size_t Graph::device_bytes(const Region& region) const {
+  // A result is as large as its first input, halo and all, until it is let go of.
+  std::vector<Region> held = needs(region);
+  const std::vector<std::size_t> readers = last_readers();
+  std::vector<std::size_t> alive(image_count());
+  std::size_t most = 0;
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    const Node& node = nodes[index];
+    const Filter::Properties& properties = node.filter->properties;
+    const ImageNumber result = inputs.size() + index;
+    if (node.inputs.size() == 1) held[result] = held[node.inputs[0]];
+    for (const ImageNumber input : node.inputs) alive[input] = plane_bytes(shape_of(input), held[input]);
+    alive[result] = plane_bytes(node.shape, held[result]);
+
+    const std::size_t reals = plane_bytes(with_type(node.shape, real), held[result]);
+    const std::size_t ends = alive[node.inputs[0]] + alive[result];
+    const std::size_t between_iterations = node.iterations > 1 ? 2 * reals - std::min(ends, 2 * reals) : 0;
+    most = std::max(most, std::reduce(alive.begin(), alive.end()) + between_iterations +
+                              properties.scratch * reals + properties.fixed_bytes);
+    for (const ImageNumber input : node.inputs) alive[input] = readers[input] == index ? 0 : alive[input];
+  }
+  constexpr std::size_t small_tables = 1024;
+  return most + small_tables;
+}
+
+bool Graph::has_scratch() const {
+  return nodes.size() > 1 || nodes[0].iterations > 1 || nodes[0].filter->properties.scratch > 0;
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,51 @@
+// A plan's nodes. Images go by number: the graph's inputs first, and then the result of each node.
+#pragma once
+
+#include "graph/filter.hpp"
+#include "graph/region.hpp"
+
+namespace clfilter::detail {
+
+using ImageNumber = std::size_t;
+
+/// A filter on some images. Each further iteration takes the last one's result, as `real`, for its first
+/// input.
+struct Node {
+  std::shared_ptr<const Filter> filter;
+  std::vector<ImageNumber> inputs;
+  Shape shape;  ///< Of its result.
+  /// The number of its result in the whole plan. Its measurement and its line of the report go by it.
+  ImageNumber key;
+  std::int64_t iterations = 1;
+  std::int64_t first_iteration = 0;  ///< Above 0 where an earlier pass has done some.
+};
+
+/// It depends on the steps and the shapes alone, never on the device, and holds no pixels.
+struct Graph {
+  std::size_t image_count() const { return inputs.size() + nodes.size(); }
+  const Shape& shape_of(ImageNumber image) const {
+    return image < inputs.size() ? inputs[image] : nodes[image - inputs.size()].shape;
+  }
+  const Shape& output() const { return nodes.back().shape; }
+  std::vector<Shape> input_shapes(const Node& node) const;
+
+  /// The region of the node's input `k` that `region` of its result depends on.
+  Region needs(const Node& node, std::size_t k, const Region& region) const;
+  /// The region of each image that `region` of the output depends on.
+  std::vector<Region> needs(const Region& region) const;
+  /// For each image, the index of the last node that reads it.
+  std::vector<std::size_t> last_readers() const;
+  /// The most device memory that computing `region` of the output takes at a time.
+  std::size_t device_bytes(const Region& region) const;
+  /// Whether it needs images beside its inputs and its output.
+  bool has_scratch() const;
+
+  SampleType real;  ///< The type of all arithmetic: f64 if any image of the plan is, else f32.
+  std::vector<Shape> inputs{};
+  /// Each comes after those that it reads. All lead to the last, whose result is the output.
+  std::vector<Node> nodes{};
+  /// Of the first weights that are likely to make an integer image clip.
+  std::optional<double> suspect_weight_sum{};
+};
+
+}  // namespace clfilter::detail

@@ -1,0 +1,45 @@
+// Cuts a plan into passes, for an image that runs in bands.
+//
+// A new pass starts where a node needs a measurement of a whole image, where halos that wrap meet halos that
+// do not, and where the halos together grow too large. Between two passes, images wait in host memory.
+#pragma once
+
+#include "graph/graph.hpp"
+
+namespace clfilter::detail {
+
+/// A part of a plan whose bands do not depend on one another. Only its first node may measure.
+struct Pass {
+  bool measures() const { return graph.nodes[0].filter->properties.measures != Filter::Measures::never; }
+  bool wraps() const;
+
+  Graph graph;
+  /// The plan's numbers for the graph's inputs and its output. A node that is left unfinished has its number
+  /// as both.
+  std::vector<ImageNumber> inputs{};
+  ImageNumber output = 0;
+};
+
+/// Makes the passes one by one, because a plan may have a million iterations.
+class PassCutter {
+ public:
+  explicit PassCutter(const Graph& plan) : plan_(plan), readers_(plan.last_readers()) {}
+
+  bool is_done() const { return next_node_ == plan_.nodes.size(); }
+  /// Its bands overlap by at most `overlap`, unless a single iteration needs more.
+  Pass next(const PerAxis<std::size_t>& overlap);
+  /// Whether a pass that is still to come reads the image.
+  bool will_read(ImageNumber image) const;
+
+ private:
+  std::vector<std::int64_t> iterations_that_fit(const PerAxis<std::size_t>& overlap) const;
+  bool has_one_output(std::size_t count) const;
+  Shape shape_after(const Node& node, std::int64_t iterations) const;
+
+  const Graph& plan_;
+  std::vector<std::size_t> readers_;
+  std::size_t next_node_ = 0;
+  std::int64_t next_iteration_ = 0;
+};
+
+}  // namespace clfilter::detail

@@ -1,0 +1,65 @@
+#include "graph/plan_cache.hpp"
+
+#include "values/weights.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// Images count as equal if their shapes are.
+bool plans_alike(const Setting& a, const Setting& b) {
+  const auto equals_b = [&]<class Value>(const Value& value) {
+    if constexpr (std::is_same_v<Value, Operand>) {
+      return value.shape() == std::get<Operand>(b).shape();
+    } else {
+      return value == std::get<Value>(b);
+    }
+  };
+  return a.index() == b.index() && std::visit(equals_b, a);
+}
+
+std::size_t count_weights(const Settings& settings) {
+  std::size_t count = 0;
+  for (const auto& [name, value] : settings) {
+    if (const auto* kernel = std::get_if<Kernel>(&value)) count += Weights::of(*kernel).stored_count();
+  }
+  return count;
+}
+
+}  // namespace
+
+bool PlanCache::Entry::is_for(const Steps& wanted, const Shape& input, SampleType output) const {
+  const auto same_setting = [](const auto& a, const auto& b) {
+    return a.first == b.first && plans_alike(a.second, b.second);
+  };
+  const auto same_step = [&](const auto& kept, const std::shared_ptr<const Step>& step) {
+    return kept.first == step->descriptor && std::ranges::equal(*kept.second, *step->settings, same_setting);
+  };
+  return graph->inputs[0] == input && graph->output().type == output &&
+         std::ranges::equal(steps, wanted, same_step);
+}
+
+std::shared_ptr<const Graph> PlanCache::get(const Steps& steps, const Shape& input, SampleType output) {
+  std::unique_lock lock(mutex_);
+  const auto found =
+      std::ranges::find_if(entries_, [&](const Entry& entry) { return entry.is_for(steps, input, output); });
+  if (found != entries_.end()) {
+    entries_.splice(entries_.begin(), entries_, found);
+    return found->graph;
+  }
+
+  lock.unlock();
+  Entry entry{{}, std::make_shared<Graph>(GraphBuilder::build(steps, input, output, make_conversion_))};
+  for (const auto& step : steps) {
+    entry.steps.emplace_back(step->descriptor, step->settings);
+    entry.weights += count_weights(*step->settings);
+  }
+  lock.lock();
+  weights_ += entries_.emplace_front(std::move(entry)).weights;
+  // The newest stays whatever its size, because a call asks for its plan more than once.
+  for (; entries_.size() > 1 && (entries_.size() > most_plans || weights_ > most_weights);
+       entries_.pop_back())
+    weights_ -= entries_.back().weights;
+  return entries_.front().graph;
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <list>
+#include <mutex>
+
+#include "graph/builder.hpp"
+
+namespace clfilter::detail {
+
+/// The plans that were used last, by their steps and shapes. Threads may share it.
+class PlanCache {
+ public:
+  static constexpr std::size_t most_plans = 64;
+  static constexpr std::size_t most_weights = std::size_t{4} << 20;
+
+  explicit PlanCache(GraphBuilder::MakeConversion make_conversion) : make_conversion_(make_conversion) {}
+
+  std::shared_ptr<const Graph> get(const Steps& steps, const Shape& input, SampleType output);
+
+ private:
+  struct Entry {
+    bool is_for(const Steps& wanted, const Shape& input, SampleType output) const;
+
+    std::vector<std::pair<const Descriptor*, std::shared_ptr<const Settings>>> steps;
+    std::shared_ptr<const Graph> graph;
+    std::size_t weights = 0;
+  };
+
+  GraphBuilder::MakeConversion make_conversion_;
+  std::mutex mutex_;
+  std::list<Entry> entries_;  ///< The latest first.
+  std::size_t weights_ = 0;
+};
+
+}  // namespace clfilter::detail

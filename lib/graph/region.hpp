@@ -1,0 +1,41 @@
+// Arithmetic on regions.
+#pragma once
+
+#include <clfilter/plan.hpp>
+
+#include "values/samples.hpp"
+
+namespace clfilter::detail {
+
+inline bool contains(const Region::Interval& outer, const Region::Interval& inner) {
+  return outer.begin <= inner.begin && inner.end() <= outer.end();
+}
+
+inline bool contains(const Region& outer, const Region& inner) {
+  return std::ranges::equal(outer.axes, inner.axes,
+                            [](const auto& a, const auto& b) { return contains(a, b); });
+}
+
+/// The smallest region that holds both.
+inline Region hull(Region a, const Region& b) {
+  for (std::size_t axis = 0; axis < Region::axis_count; ++axis) {
+    const Index begin = std::min(a.axes[axis].begin, b.axes[axis].begin);
+    const Index end = std::max(a.axes[axis].end(), b.axes[axis].end());
+    a.axes[axis] = {begin, static_cast<std::size_t>(end - begin)};
+  }
+  return a;
+}
+
+/// Where `inner` lies in an image that holds `outer`.
+inline Rect rect_within(const Region& outer, const Region& inner) {
+  return {static_cast<std::size_t>(inner.axes[0].begin - outer.axes[0].begin),
+          static_cast<std::size_t>(inner.axes[1].begin - outer.axes[1].begin), inner.axes[0].size,
+          inner.axes[1].size};
+}
+
+/// The shape of a region of an image.
+inline Shape with_size(const Shape& shape, const Region& region) {
+  return with_size(shape, region.axes[0].size, region.axes[1].size);
+}
+
+}  // namespace clfilter::detail

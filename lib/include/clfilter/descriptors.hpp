@@ -1,0 +1,84 @@
+// Each operation as data: its name, its parameters and its examples. The command's options and help, the man
+// page, Python's functions and the cases of `check` and `tune` are all made from these.
+#pragma once
+
+#include <clfilter/options.hpp>
+
+#include <limits>
+#include <map>
+#include <span>
+#include <variant>
+
+namespace clfilter {
+
+/// A parameter's value. Text is read as the command reads it, and a list of numbers may stand for a window
+/// (width, height), an anchor or a region.
+using Setting = std::variant<bool, std::int64_t, double, std::string, std::vector<double>, Border, Kernel,
+                             Window, Anchor, Rect, Operand>;
+/// By parameter name. A parameter that is left out has its default.
+using Settings = std::map<std::string, Setting, std::less<>>;
+
+struct Parameter {
+  /// What a value is, with its type in a Setting.
+  enum class Kind {
+    flag,     ///< bool
+    count,    ///< std::int64_t, 0 or more
+    number,   ///< double, finite
+    pair,     ///< std::vector<double> of two finite numbers
+    choice,   ///< std::string, one of `choices`
+    border,   ///< Border
+    weights,  ///< Kernel
+    window,   ///< Window
+    anchor,   ///< Anchor
+    region,   ///< Rect
+    image,    ///< Operand
+  };
+
+  /// The values that a number may have.
+  struct Range {
+    double lowest = -std::numeric_limits<double>::infinity();
+    double highest = std::numeric_limits<double>::infinity();
+    bool excludes_lowest = false;
+  };
+
+  std::string name;  ///< Python's keyword. option_for() gives the command's option.
+  Kind kind;
+  std::string placeholder;  ///< What the help calls the value, such as "X,Y".
+  std::string help;
+  std::string
+      default_text{};  ///< The default as it would be typed. Empty: none, or one that `help` describes.
+  Range range{};
+  std::vector<std::string> choices{};  ///< All the values of a choice. For other kinds, suggestions.
+};
+
+/// A job on which an operation is tried.
+struct Example {
+  std::string name;
+  /// Given an image of the input's shape, for the operations that take two.
+  std::function<Settings(const Operand& like_the_input)> settings;
+  /// Channels, type and alpha of each input to try. Each costs a program to build.
+  std::vector<Shape> layouts;
+  std::optional<SampleType> out{};
+  bool under_every_schedule = false;  ///< For `check`, on the first layout.
+  int rarity = 0;                     ///< For `tune`, which takes the lowest first.
+};
+
+struct Operation {
+  std::string name;    ///< In C++, Python and Dask.
+  std::string option;  ///< The command's, such as "--kernel".
+  std::string summary;
+  std::string formula{};
+  std::optional<Parameter> argument{};  ///< The value that follows the option, and the image in a call.
+  std::vector<Parameter> options{};
+  /// For `clfilter check`. Reports are compared by their names, so what a name stands for never changes.
+  std::vector<Example> checks{};
+  std::vector<Example> trials{};  ///< For tune().
+
+  /// The argument or an option, or null.
+  const Parameter* find(std::string_view parameter) const;
+};
+
+/// In the order of the help.
+std::span<const Operation* const> operations();
+
+}  // namespace clfilter

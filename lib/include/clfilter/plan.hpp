@@ -1,0 +1,89 @@
+// A pipeline's work on images of given shapes, for programs that cut images up themselves, as clfilter.dask
+// does. Any way of cutting gives the bytes of Pipeline::run().
+#pragma once
+
+#include <clfilter/options.hpp>
+
+#include <array>
+#include <map>
+#include <span>
+
+namespace clfilter {
+
+namespace detail {
+struct Graph;
+struct Pass;
+}  // namespace detail
+
+/// A box of pixels, as an interval along each of X, Y and Z. A flat image is 1 deep.
+struct Region {
+  struct Interval {
+    std::ptrdiff_t begin = 0;
+    std::size_t size = 1;
+
+    std::ptrdiff_t end() const { return begin + static_cast<std::ptrdiff_t>(size); }
+    bool operator==(const Interval&) const = default;
+  };
+  static constexpr std::size_t axis_count = 3;
+
+  static Region whole(const Shape& shape) { return {{{{0, shape.width}, {0, shape.height}, {0, 1}}}}; }
+  std::size_t pixels() const { return axes[0].size * axes[1].size * axes[2].size; }
+  bool operator==(const Region&) const = default;
+
+  std::array<Interval, axis_count> axes{};
+};
+
+/// What an operation has found out about an image, or about a part of one. Only the operation can read it.
+using Measurement = std::vector<std::uint64_t>;
+/// The latest measurements of whole images, by PlanPass::measures().
+using Measurements = std::map<std::size_t, Measurement>;
+
+/// One trip over an image. Each region of its output can be computed on its own, from regions of its inputs.
+///
+/// Images go by number: 0 is the pipeline's input, the steps' second images follow in their order, and each
+/// higher number is the output of an earlier pass.
+class PlanPass {
+ public:
+  std::vector<std::size_t> inputs() const;
+  std::size_t output() const;
+  Shape output_shape() const;
+
+  /// The region of each input that a region of the output is computed from. Where one reaches beyond its
+  /// image, it goes on at the image's other side.
+  std::vector<Region> needs(const Region& region) const;
+
+  /// If the pass needs a measurement of all of its first input: the key under which it, and every later pass,
+  /// expects that in their Measurements.
+  std::optional<std::size_t> measures() const;
+  /// `part` holds `region` of the first input. The parts must cover the image without overlapping.
+  Measurement measure(const Context& context, ConstView part, const Region& region) const;
+  /// Joins the measurements of two parts, in any order.
+  Measurement merge(const Measurement& first, const Measurement& second) const;
+
+  /// Computes `region` of the output. `parts` hold the regions that needs() gives for it.
+  void run_into(const Context& context, std::span<const ConstView> parts, const Region& region,
+                const Measurements& measurements, View out, const RunOptions& options = {}) const;
+
+ private:
+  friend class Plan;
+  explicit PlanPass(std::shared_ptr<const detail::Pass> pass) : pass_(std::move(pass)) {}
+
+  std::shared_ptr<const detail::Pass> pass_;
+};
+
+/// Comes from Pipeline::plan(). It never changes, and does not depend on a device.
+class Plan {
+ public:
+  Shape output_shape() const;
+  /// As few passes as need at most `overlap` pixels more than they give along any axis, where a single
+  /// iteration allows that. The last one's output is the result.
+  std::vector<PlanPass> passes(std::size_t overlap) const;
+
+ private:
+  friend class Pipeline;
+  explicit Plan(std::shared_ptr<const detail::Graph> graph) : graph_(std::move(graph)) {}
+
+  std::shared_ptr<const detail::Graph> graph_;
+};
+
+}  // namespace clfilter

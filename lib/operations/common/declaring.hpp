@@ -1,0 +1,50 @@
+// What the descriptors of several operations have in common.
+#pragma once
+
+#include <clfilter/error.hpp>
+#include <clfilter/seeded.hpp>
+
+#include "graph/builder.hpp"
+
+namespace clfilter::detail {
+
+using Kind = Parameter::Kind;
+
+inline Parameter border_option() {
+  return {"border",
+          Kind::border,
+          "MODE",
+          "What a window sees beyond the image",
+          "clamp",
+          {},
+          {"clamp", "symmetric", "reflect101", "wrap", "zero", "constant:V", "valid", "keep"}};
+}
+
+inline Parameter anchor_option() {
+  return {"anchor", Kind::anchor, "X,Y",
+          "The place in the window that lies on the output pixel, by default the middle"};
+}
+
+inline Parameter window_argument() { return {"size", Kind::window, "N|WxH", "The size of the window"}; }
+
+/// An example's layout.
+constexpr Shape layout(SampleType type, int channels, bool alpha = false) {
+  return {0, 0, channels, type, alpha};
+}
+
+/// Two sets of layouts with every type, over which the channel counts are spread.
+inline std::vector<Shape> rgb_first() {
+  return {layout(SampleType::u8, 3), layout(SampleType::u16, 2), layout(SampleType::f32, 1),
+          layout(SampleType::f64, 4)};
+}
+inline std::vector<Shape> float_first() {
+  return {layout(SampleType::f32, 1), layout(SampleType::u8, 4), layout(SampleType::u16, 1),
+          layout(SampleType::f64, 3)};
+}
+
+/// An example's settings, where they do not depend on the input.
+inline std::function<Settings(const Operand&)> with(Settings settings) {
+  return [fixed = std::move(settings)](const Operand&) { return fixed; };
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,68 @@
+// What all operations on windows share.
+#pragma once
+
+#include "graph/descriptor.hpp"
+
+namespace clfilter::detail {
+
+/// The pixels that an output pixel depends on.
+struct Neighbourhood {
+  /// Checks the window and the anchor. Under `valid` the anchor is the window's corner, wherever it was.
+  static Neighbourhood of(Window window, std::optional<Anchor> anchor, const Border& border);
+
+  /// From the settings "border" and "anchor".
+  static Neighbourhood of(Window window, const Settings& settings);
+
+  Halo halo() const;
+  int area() const { return window.width * window.height; }
+
+  Window window;
+  Anchor anchor;
+  Border border;
+};
+
+/// A Descriptor::check for the settings "size", "border" and "anchor".
+inline void check_window(const Settings& settings) {
+  Neighbourhood::of(setting<Window>(settings, "size"), settings);
+}
+
+/// The samples that a block needs before and after its own in a row, in whole units.
+struct Margins {
+  Margins(const Neighbourhood& around, int channels, int unit);
+
+  int left;
+  int right;
+};
+
+/// What cl/common/window.cl needs.
+Constants window_constants(const Neighbourhood& around, const Margins& margins, const Plane& in,
+                           const Plane& out);
+
+/// The arguments from which a program makes its Source (cl/common/border.cl).
+Arguments bordered_input(SampleType real, const Plane& in, const Border& border);
+
+/// Under the border `keep`, copies the pixels that have no whole window.
+void keep_rim(Session& session, SampleType real, const Neighbourhood& around, const Plane& in,
+              const Plane& out);
+
+/// For the references: `count` pixels of the bordered image from (left, y) on.
+template <class Real>
+void read_bordered(ConstView in, const Border& border, Index left, Index y, std::size_t count, Real* values) {
+  const Shape& shape = in.shape();
+  const Index row = remap(y, static_cast<Index>(shape.height), border.mode());
+  const auto width = static_cast<Index>(shape.width);
+  for (Index x = left, end = left + static_cast<Index>(count); x < end;) {
+    const Index from = row < 0 ? -1 : remap(x, width, border.mode());
+    const Index run = from >= 0 && from == x ? std::min(end, width) - x : 1;
+    if (from < 0) {
+      std::fill_n(values, shape.channels, static_cast<Real>(border.value()));
+    } else {
+      read_row(in.crop({static_cast<std::size_t>(from), 0, static_cast<std::size_t>(run), shape.height}), row,
+               values);
+    }
+    values += run * shape.channels;
+    x += run;
+  }
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,158 @@
+// The descriptors of weighted sums: applied once, turned, or many times as a stencil.
+
+#include "operations/common/declaring.hpp"
+#include "operations/correlate/fused_steps.hpp"
+#include "operations/correlate/sum_filter.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+Parameter weights_argument() {
+  return {
+      "weights",
+      Kind::weights,
+      "K",
+      "A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset",
+      "",
+      {},
+      {"gaussian:SIGMA[,SIZE]", "box:N", "ones:N", "sobel-x", "sobel-y", "laplacian", "sharpen", "emboss"}};
+}
+
+Parameter normalize_option() {
+  return {"normalize", Kind::flag, "", "Divide the weights by their sum, unless that is 0"};
+}
+
+std::vector<Parameter> correlate_options() {
+  return {border_option(),
+          anchor_option(),
+          {"flip", Kind::flag, "", "Turn the weights and the anchor by 180 degrees"},
+          normalize_option(),
+          {"scale", Kind::number, "S", "Multiply the sum by S", "1"},
+          {"offset", Kind::number, "B", "Add B to the scaled sum", "0"},
+          {"alpha",
+           Kind::choice,
+           "MODE",
+           "What to do with an alpha channel",
+           "auto",
+           {},
+           {"auto", "premultiply", "keep", "separate"}}};
+}
+
+/// With the settings that every sum has.
+Kernel kernel_in(const Settings& settings) {
+  Kernel kernel = setting<Kernel>(settings, "weights");
+  if (const auto anchor = optional_setting<Anchor>(settings, "anchor")) kernel = kernel.with_anchor(*anchor);
+  return setting<bool>(settings, "normalize") ? kernel.normalized() : kernel;
+}
+
+void check_sum(const Settings& settings) { kernel_in(settings); }
+
+template <bool turned>
+void plan_once(GraphBuilder& builder, const Settings& settings) {
+  const bool flip = setting<bool>(settings, "flip") != turned;
+  const double scale = setting<double>(settings, "scale");
+  const Kernel given = flip ? kernel_in(settings).flipped() : kernel_in(settings);
+  const Kernel kernel = given.with_scale(given.scale() * scale)
+                            .with_offset(given.offset() * scale + setting<double>(settings, "offset"));
+  plan_sum(builder, flip ? "convolve" : "correlate", kernel, setting<Border>(settings, "border"),
+           parse_alpha(setting<std::string>(settings, "alpha")), 1);
+}
+
+void plan_stencil(GraphBuilder& builder, const Settings& settings) {
+  plan_sum(builder, "stencil", kernel_in(settings), setting<Border>(settings, "border"), Alpha::automatic,
+           setting<std::int64_t>(settings, "steps"));
+}
+
+std::vector<Example> correlate_checks() {
+  using enum SampleType;
+  using seeded::random_kernel;
+  const auto dense = with({{"weights", random_kernel({4, 3})}, {"anchor", Anchor{3, 0}}});
+  const Kernel binomial{{1, 4, 6, 4, 1}, {2, 8, 12, 8, 2}, {1, 4, 6, 4, 1}};
+  return {{"dense", dense, float_first()},
+          {"separable",
+           with({{"weights", binomial}, {"normalize", true}, {"scale", 1.1}, {"offset", -3.0}}),
+           rgb_first(),
+           {},
+           true},
+          {"large", with({{"weights", random_kernel({15, 13})}, {"flip", true}}), {layout(f32, 1)}},
+          {"long", with({{"weights", random_kernel({131, 1})}}), {layout(f32, 1)}},
+          {"alpha", dense, {layout(u8, 4, true)}},
+          {"to-u16", with({{"weights", Kernel::sobel_x()}}), {layout(u8, 2, true)}, u16}};
+}
+
+std::vector<Example> correlate_trials() {
+  using enum SampleType;
+  std::vector<Example> trials;
+  for (const int side : {7, 3, 5, 15, 11, 31}) {
+    const auto separable = [side](const Operand&) {
+      return Settings{{"weights", Kernel::gaussian(side / 5.0, side)}};
+    };
+    const auto dense = [side](const Operand&) { return Settings{{"weights", seeded::random_kernel(side)}}; };
+    for (Example trial : {Example{"separable", separable, {}}, Example{"dense", dense, {}}}) {
+      trial.layouts = {layout(u8, 3), layout(f32, 1)};
+      trial.rarity = side == 7 || side == 3 ? 0 : 2;
+      trials.push_back(trial);
+      trial.layouts = {layout(u8, 1), layout(f32, 3)};
+      trial.rarity = 3;
+      trials.push_back(trial);
+    }
+  }
+  return trials;
+}
+
+}  // namespace
+
+Descriptor describe_correlate() {
+  return {{.name = "correlate",
+           .option = "--kernel",
+           .summary = "The weighted sum of each window",
+           .formula = "out[y, x] = scale * sum(w[j, i] * image[y + j - anchor_y, x + i - anchor_x]) + offset",
+           .argument = weights_argument(),
+           .options = correlate_options(),
+           .checks = correlate_checks(),
+           .trials = correlate_trials()},
+          plan_once<false>,
+          check_sum,
+          fold_schedules()};
+}
+
+Descriptor describe_convolve() {
+  const auto dense = with({{"weights", seeded::random_kernel({4, 3})}, {"anchor", Anchor{0, 2}}});
+  return {{.name = "convolve",
+           .option = "--convolve",
+           .summary = "The weighted sum with the weights and the anchor turned by 180 degrees",
+           .argument = weights_argument(),
+           .options = correlate_options(),
+           .checks = {{"dense", dense, {layout(SampleType::f32, 1)}}}},
+          plan_once<true>,
+          check_sum};
+}
+
+Descriptor describe_stencil() {
+  using enum SampleType;
+  const Kernel uneven{{0, 0.2, 0}, {0.1, 0.3, 0.2}, {0, 0.2, 0}};
+  const Kernel heat{{0, 0.2, 0}, {0.2, 0.2, 0.2}, {0, 0.2, 0}};
+  return {{.name = "stencil",
+           .option = "--stencil",
+           .summary = "The weighted sum, applied many times",
+           .argument = weights_argument(),
+           .options = {{"steps", Kind::count, "N", "How often a stencil is applied", "1"},
+                       border_option(),
+                       anchor_option(),
+                       normalize_option()},
+           .checks = {{"heat",
+                       with({{"weights", uneven}, {"steps", "11"}}),
+                       {layout(f32, 1), layout(u8, 1), layout(u16, 1)}},
+                      {"row",
+                       with({{"weights", seeded::random_kernel({5, 1})}, {"steps", "4"}}),
+                       {layout(f64, 1)}}},
+           .trials = {{.name = "heat",
+                       .settings = with({{"weights", heat}, {"steps", "18"}}),
+                       .layouts = {layout(f32, 1)},
+                       .rarity = 1}}},
+          plan_stencil,
+          check_sum,
+          fused_step_schedules()};
+}
+
+}  // namespace clfilter::detail

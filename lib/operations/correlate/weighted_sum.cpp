@@ -1,0 +1,110 @@
+#include "operations/correlate/weighted_sum.hpp"
+
+#include <algorithm>
+
+#include "values/weights.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+std::size_t count_taps(const std::vector<double>& weights) {
+  return weights.size() - std::ranges::count(weights, 0.0);
+}
+
+/// Rounded to `real`. What would be subnormal becomes 0, because devices differ on it.
+double narrowed(double value, std::string_view what, SampleType real) {
+  require_finite(value, what, real);
+  return visit_real(real, [&]<class Real>(Real) -> double {
+    return std::abs(value) < std::numeric_limits<Real>::min() ? 0 : static_cast<Real>(value);
+  });
+}
+
+Fold::Order dense_order(const Kernel& kernel, bool bytes_to_bytes) {
+  if (std::max(kernel.size().width, kernel.size().height) > Fold::longest_run)
+    return Fold::Order::compensated;
+  // Each tap of a chain may lose 2^-24 of the largest sum. The promise is 1e-5 of that, and 0.05 more for u8.
+  const auto taps = static_cast<double>(Weights::of(kernel).nonzero);
+  const double error = taps * 0x1p-24 * 255 * Weights::of(kernel).magnitude * std::abs(kernel.scale());
+  return taps <= 160 || (bytes_to_bytes && error <= 0.04) ? Fold::Order::chained : Fold::Order::by_rows;
+}
+
+/// The least power of two that weights can be divided by so that no sum under them exceeds its largest
+/// sample.
+int headroom_of(std::span<const double> weights) {
+  const double total = magnitude({weights.begin(), weights.end()});
+  return total > 1 + 0x1p-20 ? std::min(static_cast<int>(std::ceil(std::log2(total))), 60) : 0;
+}
+
+void scale_by_power_of_two(std::span<double> weights, int exponent) {
+  for (double& weight : weights) weight = std::ldexp(weight, exponent);
+}
+
+/// Moves powers of two to the end of the arithmetic, so that a partial sum of floats overflows only where the
+/// result does. That changes no other bit. `last` are the weights of the last pass, and `first` of any before
+/// it.
+void leave_headroom(std::span<double> first, std::span<double> last, double& scale) {
+  const int across = headroom_of(first);
+  scale_by_power_of_two(first, -across);
+  scale_by_power_of_two(last, across);
+  // Under weights of one sign, a flat image's partial sums only grow, and the multiplication can be spared.
+  const auto [least, most] = std::ranges::minmax(last);
+  const int down = least < 0 && most > 0 ? headroom_of(last) : 0;
+  scale_by_power_of_two(last, -down);
+  scale = std::ldexp(scale, down);
+}
+
+/// Rounding can take a mean of ones above 1, and so a mean of any samples out of their range. This takes the
+/// excess, a few units of the last place, from the scale or else from the largest of `last`.
+void keep_mean_in_range(Fold& fold, std::span<double> last) {
+  double& adjusted = fold.scale != 1 ? fold.scale : *std::ranges::max_element(last);
+  for (double excess = 0; (excess = fold_of_flat_image(fold, 1) - 1) > 0;) {
+    adjusted = visit_real(fold.real, [&]<class Real>(Real) -> double {
+      const auto value = static_cast<Real>(adjusted);
+      return std::min(std::nextafter(value, Real{0}), static_cast<Real>(value - excess / 2));
+    });
+  }
+}
+
+bool is_mean(const Kernel& kernel, SampleType real) {
+  return kernel.offset() == 0 && kernel.scale() > 0 && !Weights::of(kernel).has_negative &&
+         std::abs(kernel.sum() - 1) <= (real == SampleType::f64 ? 2e-13 : 0x1p-24);
+}
+
+}  // namespace
+
+Fold plan_weighted_sum(const Kernel& kernel, const Border& border, SampleType real,
+                       const Summands& summands) {
+  const bool bytes_to_bytes = summands.bytes_to_bytes;
+  Fold fold{Fold::Kind::sum, dense_order(kernel, bytes_to_bytes),
+            Neighbourhood::of(kernel.size(), kernel.anchor(), border), real};
+  std::size_t scaled_from = 0;
+  const bool plain_border = border.value() >= 0 && border.value() <= 255;
+  const Tolerance tolerance = real == SampleType::f64          ? Tolerance::f64
+                              : bytes_to_bytes && plain_border ? Tolerance::u8
+                                                               : Tolerance::f32;
+  if (const auto factors = factorize(kernel, tolerance);
+      factors && count_taps(factors->row) + count_taps(factors->column) < Weights::of(kernel).nonzero) {
+    fold.order = Fold::Order::separable;
+    fold.weights = factors->row;
+    fold.weights.insert(fold.weights.end(), factors->column.begin(), factors->column.end());
+    scaled_from = factors->row.size();
+  } else {
+    fold.weights = kernel.weights();
+  }
+
+  // The scale's power of two goes into the weights. That is exact, and often leaves nothing to multiply by.
+  const int exponent = kernel.scale() != 0 ? std::ilogb(kernel.scale()) : 0;
+  const std::span<double> last = std::span(fold.weights).subspan(scaled_from);
+  scale_by_power_of_two(last, exponent);
+  double scale = std::ldexp(kernel.scale(), -exponent);
+  const bool floats = !is_integer(summands.type);
+  if (floats) leave_headroom(std::span(fold.weights).first(scaled_from), last, scale);
+
+  for (double& weight : fold.weights) weight = narrowed(weight, "a weight times the scale", real);
+  fold.scale = narrowed(scale, "the scale", real);
+  fold.offset = narrowed(kernel.offset(), "the offset", real);
+  if (floats && is_mean(kernel, real)) keep_mean_in_range(fold, last);
+  return fold;
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,120 @@
+#include "operations/common/arithmetic.hpp"
+#include "operations/fold/fold.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+template <class Real>
+CLFILTER_INLINE_FMA void add_weighted(Real* totals, Real weight, const Real* values, std::size_t count) {
+  for (std::size_t x = 0; x < count; ++x) totals[x] = std::fma(weight, values[x], totals[x]);
+}
+
+/// Folds a column of the output, a row at a time, from a ring of the input's lines.
+template <class Real>
+class ColumnFolder {
+ public:
+  using Line = std::vector<Real>;
+
+  ColumnFolder(const Fold& fold, ConstView in, std::size_t left, std::size_t pixels)
+      : fold_(fold),
+        window_(fold.around.window),
+        in_(in),
+        left_(left),
+        pixels_(pixels),
+        ring_(window_.height) {
+    for (int j = 0; j + 1 < window_.height; ++j) load(j);
+  }
+
+  /// For y = 0, 1, ... in turn.
+  Line row(std::size_t y) {
+    load(y + window_.height - 1);
+    Line totals = empty();
+    Line lost(fold_.order == Fold::Order::compensated ? totals.size() : 0);
+    for (int j = 0; j < window_.height; ++j) {
+      const Line& line = ring_[(y + j) % window_.height];
+      if (fold_.order == Fold::Order::separable) {
+        take(totals, window_.width + j, line.data());
+      } else if (fold_.order == Fold::Order::chained) {
+        totals = run(std::move(totals), line, j, 0, window_.width);
+      } else if (fold_.order == Fold::Order::by_rows) {
+        add_weighted(totals.data(), Real{1}, run(empty(), line, j, 0, window_.width).data(), totals.size());
+      } else {
+        for (int i = 0; i < window_.width; i += 16) {
+          add_compensated(totals, lost, run(empty(), line, j, i, std::min(i + 16, window_.width)));
+        }
+      }
+    }
+    if (fold_.scale == 1 && fold_.offset == 0) return totals;
+    Line finished(totals.size(), static_cast<Real>(fold_.offset));
+    add_weighted(finished.data(), static_cast<Real>(fold_.scale), totals.data(), totals.size());
+    return finished;
+  }
+
+ private:
+  Line empty() const {
+    return Line(pixels_ * in_.shape().channels,
+                fold_.kind == Fold::Kind::sum ? 0 : std::numeric_limits<Real>::quiet_NaN());
+  }
+
+  void load(std::size_t t) {
+    const Neighbourhood& around = fold_.around;
+    const std::size_t count = pixels_ + window_.width - 1;
+    Line line(count * in_.shape().channels);
+    read_bordered(in_, around.border, static_cast<Index>(left_) - around.anchor.x,
+                  static_cast<Index>(t) - around.anchor.y, count, line.data());
+    ring_[t % window_.height] =
+        fold_.order == Fold::Order::separable ? run(empty(), line, 0, 0, window_.width) : std::move(line);
+  }
+
+  void take(Line& totals, int tap, const Real* values) const {
+    if (fold_.kind == Fold::Kind::sum) {
+      const auto weight = static_cast<Real>(fold_.weights[tap]);
+      if (weight != 0) add_weighted(totals.data(), weight, values, totals.size());
+      return;
+    }
+    const bool largest = fold_.kind == Fold::Kind::maximum;
+    for (std::size_t x = 0; x < totals.size(); ++x) {
+      const bool better = largest ? values[x] > totals[x] : values[x] < totals[x];
+      totals[x] = better || std::isnan(totals[x]) ? values[x] : totals[x];
+    }
+  }
+
+  /// Folds in the taps from `begin` to `end` of the window's row j.
+  Line run(Line totals, const Line& line, int j, int begin, int end) const {
+    for (int i = begin; i < end; ++i)
+      take(totals, j * window_.width + i, line.data() + Index{i} * in_.shape().channels);
+    return totals;
+  }
+
+  static void add_compensated(Line& totals, Line& lost, const Line& parts) {
+    for (std::size_t x = 0; x < totals.size(); ++x) {
+      const Real part = parts[x] - lost[x];
+      const Real sum = totals[x] + part;
+      const Real error = (sum - totals[x]) - part;
+      lost[x] = std::isfinite(error) ? error : 0;
+      totals[x] = sum;
+    }
+  }
+
+  const Fold& fold_;
+  Window window_;
+  ConstView in_;
+  std::size_t left_;
+  std::size_t pixels_;
+  std::vector<Line> ring_;
+};
+
+}  // namespace
+
+void fold_reference(Session* session, const Fold& fold, ConstView in, View out) {
+  visit_real(fold.real, [&]<class Real>(Real) {
+    std::optional<ColumnFolder<Real>> folder;
+    for_each_piece(out.shape(), [&](const Rect& piece, double done) {
+      if (piece.y == 0) folder.emplace(fold, in, piece.x, piece.width);
+      write_row(out.crop(piece), 0, folder->row(piece.y).data());
+      if (session != nullptr) session->advance(static_cast<double>(piece.width) * fold.taps(), done);
+    });
+  });
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,207 @@
+// Which schedules can run a fold, and which do so by default.
+
+#include <algorithm>
+#include <bit>
+
+#include "operations/fold/fold.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// Multiply-adds that a program may hold unrolled. More takes long to build, and falls out of the instruction
+/// cache.
+constexpr int most_unrolled = 4096;
+
+// Walks keep a block of columns x rows in registers. Long ones share the work on a row among more rows.
+constexpr Schedule walk_4x2 = Schedule::scalar(Method::walk, {4, 2}, {64, 2});
+constexpr Schedule walk_4x4 = Schedule::scalar(Method::walk, {4, 4}, {64, 4});
+constexpr Schedule walk_4x8 = Schedule::scalar(Method::walk, {4, 8}, {32, 4});
+constexpr Schedule walk_8x8 = Schedule::scalar(Method::walk, {8, 8}, {32, 4});
+constexpr Schedule long_walk_4 = Schedule::scalar(Method::walk, {4, 64}, {128, 1});
+constexpr Schedule long_walk_8 = Schedule::scalar(Method::walk, {8, 128}, {64, 1});
+constexpr Schedule long_walk_16 = Schedule::scalar(Method::walk, {16, 64}, {32, 1});
+// Tiles. Blocks of 12 and 28 samples read local memory without bank conflicts.
+constexpr Schedule unaligned_tile = Schedule::scalar(Method::tile, {1, 4}, {32, 4});
+constexpr Schedule square_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 4});
+constexpr Schedule tall_tile = Schedule::scalar(Method::tile, {4, 8}, {16, 8});
+constexpr Schedule wide_tile = Schedule::scalar(Method::tile, {12, 1}, {16, 16});
+constexpr Schedule widest_tile = Schedule::scalar(Method::tile, {28, 1}, {8, 16});
+// Strips, for CPUs. A narrower one has room for a taller window.
+constexpr Schedule wide_strip = Schedule::vector(Method::strip, 4, 128);
+constexpr Schedule deep_strip = Schedule::vector(Method::strip, 5, 64);
+constexpr Schedule narrow_strip = Schedule::vector(Method::strip, 4, 16);
+
+bool has_zeros(const Fold& fold) { return std::ranges::count(fold.weights, 0.0) != 0; }
+
+class FoldSources {
+ public:
+  FoldSources(const Session& session, const Fold& fold, const Plane& in, const Plane& out)
+      : session_(session), fold_(fold), window_(fold.around.window), in_(in), out_(out) {}
+
+  std::optional<ScheduledSource> operator()(const Schedule& given) const {
+    const Schedule schedule = window_.height == 1 ? given.flattened() : given;
+    if (!schedule.suits({in_, out_})) return {};
+    if (schedule.method == Method::direct) return direct(schedule);
+    if (fold_.order == Fold::Order::compensated || fold_.side() > Fold::longest_run) return {};
+    if (schedule.method == Method::walk) return walk(schedule);
+    return schedule.method == Method::tile ? tile(schedule) : strip(schedule);
+  }
+
+ private:
+  bool separable() const { return fold_.order == Fold::Order::separable; }
+  int real_size() const { return static_cast<int>(size_of(fold_.real)); }
+  Margins margins(int unit) const { return {fold_.around, in_.shape.channels, unit}; }
+
+  ScheduledSource source_for(const Schedule& schedule, const Margins& margins, bool small,
+                             std::vector<const char*> files) const {
+    ProgramSource source = fold_source(fold_, margins, built_in_weights(fold_, schedule), in_, out_);
+    source.files.insert(source.files.end(), files.begin(), files.end());
+    source.constants.set("SMALL", small);
+    return {schedule, std::move(source)};
+  }
+
+  std::optional<ScheduledSource> direct(const Schedule& schedule) const {
+    // It folds every row of a separable window afresh, so that two passes soon do better.
+    if (separable() && fold_.around.area() > 49 && !session_.is_forced_to(Method::direct)) return {};
+    return source_for(schedule, margins(1), false, {"fold/direct.cl"});
+  }
+
+  std::optional<ScheduledSource> walk(const Schedule& schedule) const {
+    const bool unrolled = schedule.rows <= 8;
+    const int registers = (unrolled ? std::min(schedule.rows, window_.height) : window_.height) *
+                          schedule.cols * real_size() / 4;
+    const int lines = unrolled ? schedule.rows + window_.height - 1 : 2;
+    const int rows = unrolled ? schedule.rows : 2;
+    const int code =
+        schedule.cols * (separable() ? lines * window_.width + rows * window_.height : rows * fold_.taps());
+    if (schedule.lanes > 1 || registers > 160 || code > most_unrolled || window_.height > 21) return {};
+    if (separable() && window_.width > 21) return {};
+    return source_for(schedule, margins(schedule.pack(size_of(in_.shape.type))), true, {"fold/walk.cl"});
+  }
+
+  std::optional<ScheduledSource> tile(const Schedule& schedule) const {
+    const int quad = schedule.pack(1);
+    if (quad > 4 || (separable() && fold_.side() > 15)) return {};
+    const Margins sides = margins(quad);
+    const auto pitch = sides.left + schedule.group_length() + sides.right;
+    const int fitting = static_cast<int>(session_.local_memory() / (pitch * real_size()));
+    const int rows = static_cast<int>(schedule.group_rows());
+    const int most_slab = fitting - rows + 1;
+    if (most_slab < 1 || schedule.rows * schedule.cols * window_.width > most_unrolled) return {};
+    const int slab = static_cast<int>(divide_up(window_.height, divide_up(window_.height, most_slab)));
+    // Unrolled, a wide window's lines are all loaded at once, and spill.
+    const bool small = slab == window_.height &&
+                       schedule.rows * schedule.cols * fold_.taps() <= most_unrolled &&
+                       (window_.height == 1 || sides.left + sides.right <= 24);
+    ScheduledSource result =
+        source_for(schedule, sides, small, {"common/quads.cl", "common/tile.cl", "fold/tile.cl"});
+    result.source.constants.set("SLAB", slab).set("TILE_ROWS", rows + slab - 1);
+    return result;
+  }
+
+  std::optional<ScheduledSource> strip(const Schedule& schedule) const {
+    const Margins sides = margins(schedule.lanes);
+    const std::size_t line = schedule.group_length() + (separable() ? 0 : sides.left + sides.right);
+    constexpr std::size_t most_stack = std::size_t{512} << 10;
+    if (line * real_size() * (schedule.rows + window_.height - 1) > most_stack) return {};
+    ScheduledSource result =
+        source_for(schedule, sides, fold_.taps() <= (separable() ? 32 : 49), {"fold/strip.cl"});
+    result.source.constants.set("STREAM", session_.traits().streams && out_.shape.type == fold_.real);
+    // The totals take up to three quarters of the registers: there are 32 of 64 bytes, or 16 of 32.
+    const int totals = static_cast<int>(session_.traits().vector_bytes * 3 / 8);
+    result.source.constants.set("VECTORS",
+                                std::bit_floor<unsigned>(std::clamp(totals / schedule.rows, 1, 4)));
+    return result;
+  }
+
+  const Session& session_;
+  const Fold& fold_;
+  Window window_;
+  const Plane& in_;
+  const Plane& out_;
+};
+
+/// For a dense window that is too large for registers.
+Schedules large_tiles(const Fold& fold, const Shape& in) {
+  if ((fold.around.window.width - 1) * in.channels > 160) return {wide_tile};
+  return {widest_tile, wide_tile};
+}
+
+/// Bytes cost two instructions to convert, which wide and long blocks share out.
+Schedules large_gpu_bytes(const Fold& fold, const Shape& in) {
+  const int side = fold.side();
+  if (fold.around.window.height == 1) return {long_walk_16};
+  if (fold.around.window.width == 1) return {side <= 15 ? walk_4x8 : tall_tile};
+  if (side <= 7) return {side <= 3 ? walk_8x8 : long_walk_16};
+  if (side <= 11 || fold.order == Fold::Order::separable) return {long_walk_8, long_walk_4};
+  return large_tiles(fold, in);
+}
+
+/// As measured on an NVIDIA H100.
+Schedules large_gpu_schedules(const Fold& fold, const Shape& in) {
+  if (in.type == SampleType::u8) return large_gpu_bytes(fold, in);
+  const int side = fold.side();
+  const bool grey = in.channels == 1;
+  if (fold.around.window.height == 1) return {quad_by_quad};
+  if (fold.around.window.width == 1) return {tall_tile};
+  if (grey && side <= 3) return {walk_4x2};
+  if (fold.order != Fold::Order::separable)
+    return side <= (grey ? 15 : 9) ? Schedules{walk_4x4} : large_tiles(fold, in);
+  if (grey && side <= 9) return {side <= 5 && in.type == SampleType::f32 ? square_tile : walk_4x4};
+  return {side <= 15 && !is_integer(in.type) ? walk_4x8 : long_walk_4};
+}
+
+}  // namespace
+
+Schedules fold_schedules() {
+  return {sample_by_sample, quad_by_quad, walk_4x2,         walk_4x4,       walk_4x8,    walk_8x8,
+          long_walk_4,      long_walk_8,  long_walk_16,     unaligned_tile, square_tile, tall_tile,
+          wide_tile,        widest_tile,  vector_by_vector, narrow_strip,   deep_strip,  wide_strip};
+}
+
+bool built_in_weights(const Fold& fold, const Schedule& schedule) {
+  // A CPU loads a weight into a register either way, and so one program serves all kernels of a size.
+  if (schedule.lanes > 1) return fold.weights.size() <= 49 && (fold.repeated || has_zeros(fold));
+  return schedule.method != Method::direct && fold.weights.size() * size_of(fold.real) <= 48 << 10;
+}
+
+ProgramSource fold_source(const Fold& fold, const Margins& margins, bool built_in_weights, const Plane& in,
+                          const Plane& out) {
+  Constants constants = window_constants(fold.around, margins, in, out).set("ORDER", fold.order);
+  if (fold.kind != Fold::Kind::sum) {
+    return {"fold",
+            {"common/border.cl", "common/window.cl", "erode/extreme.cl", "fold/fold.cl"},
+            constants.set("LARGEST", fold.kind == Fold::Kind::maximum)};
+  }
+  constants.set("SKIP_ZEROS", has_zeros(fold)).set("AFFINE", fold.scale != 1 || fold.offset != 0);
+  if (built_in_weights) constants.set("WEIGHTS", fold.weights, fold.real == SampleType::f64);
+  return {
+      "fold", {"common/border.cl", "common/window.cl", "correlate/correlate.cl", "fold/fold.cl"}, constants};
+}
+
+std::string fold_work_name(const Fold& fold, const Shape& in, SampleType out) {
+  // Tuning files name sums of RGB bytes, the commonest work, without their channels.
+  const std::string layout =
+      layout_name(in, out, fold.kind == Fold::Kind::sum && in.type == SampleType::u8 ? 3 : 1);
+  const Window window = fold.around.window;
+  const char* family = fold.order == Fold::Order::separable ? "separable" : "dense";
+  if (fold.kind != Fold::Kind::sum) family = "extreme";
+  if (window.width == 1) family = "column";
+  if (window.height == 1) family = "row";
+  for (const int side : {3, 5, 7, 11, 15, 31}) {
+    if (fold.side() <= side) return cat(family, "-", side, "-", layout);
+  }
+  return cat(family, "-large-", layout);
+}
+
+Work fold_work(const Session& session, const Fold& fold, const Plane& in, const Plane& out) {
+  return {
+      .name = fold_work_name(fold, in.shape, out.shape.type),
+      .real = fold.real,
+      .on_cpus = {fold.taps() > 81 ? deep_strip : wide_strip, deep_strip, narrow_strip, vector_by_vector},
+      .on_large_gpus = large_gpu_schedules(fold, in.shape),
+      .anywhere = {fold.taps() <= 25 ? walk_4x2 : square_tile, square_tile, unaligned_tile, sample_by_sample},
+      .source_for = FoldSources(session, fold, in, out)};
+}
+
+}  // namespace clfilter::detail

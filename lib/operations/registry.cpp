@@ -1,0 +1,68 @@
+// The list of operations.
+
+#include "operations/registry.hpp"
+
+#include <clfilter/error.hpp>
+
+// The descriptor that the operation's folder defines as describe_NAME().
+#define DESCRIBED(name)                  \
+  [] {                                   \
+    extern Descriptor describe_##name(); \
+    return describe_##name();            \
+  }()
+
+namespace clfilter {
+namespace detail {
+
+const std::vector<Descriptor>& descriptors() {
+  // It is never destroyed, because a static of the caller's may run a pipeline at exit.
+  static const auto& all = *new std::vector{
+      DESCRIBED(correlate),  //
+      DESCRIBED(convolve),   //
+      DESCRIBED(stencil),    //
+      DESCRIBED(srad),       //
+      DESCRIBED(median),     //
+      DESCRIBED(erode),      //
+      DESCRIBED(dilate),     //
+      DESCRIBED(add),        //
+      DESCRIBED(matmul),     //
+      DESCRIBED(abs),        //
+  };
+  return all;
+}
+
+const Descriptor& descriptor_named(std::string_view name) {
+  for (const Descriptor& descriptor : descriptors()) {
+    if (descriptor.operation.name == name) return descriptor;
+  }
+  throw InvalidArgument(cat("there is no operation ", in_quotes(name)));
+}
+
+std::span<const Schedule> known_schedules(const Traits& traits) {
+  static const Schedules& all = *[] {
+    auto* each_once = new Schedules;
+    for (const Descriptor& descriptor : descriptors()) {
+      std::ranges::copy_if(
+          descriptor.schedules, std::back_inserter(*each_once),
+          [&](const Schedule& schedule) { return std::ranges::count(*each_once, schedule) == 0; });
+    }
+    std::ranges::stable_sort(*each_once, {},
+                             [](const Schedule& each) { return std::pair(each.uses_vectors, each.method); });
+    return each_once;
+  }();
+  return {all.begin(),
+          traits.vector_bytes != 0 ? all.end() : std::ranges::find(all, true, &Schedule::uses_vectors)};
+}
+
+}  // namespace detail
+
+std::span<const Operation* const> operations() {
+  static const std::vector<const Operation*> all = [] {
+    std::vector<const Operation*> list;
+    for (const detail::Descriptor& descriptor : detail::descriptors()) list.push_back(&descriptor.operation);
+    return list;
+  }();
+  return all;
+}
+
+}  // namespace clfilter

@@ -1,0 +1,193 @@
+#include "operations/common/apron.hpp"
+#include "operations/common/arithmetic.hpp"
+#include "operations/srad/phases.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+constexpr Schedule vector_column = Schedule::vector(Method::walk, 16, 64);
+constexpr Schedule quad_column = Schedule::scalar(Method::walk, {4, 32}, {128, 1});
+constexpr Schedule single_column = Schedule::scalar(Method::walk, {1, 16}, {32, 1});
+
+// As in cl/srad/srad.cl and tally.cl.
+constexpr std::size_t table_pattern = 32;
+constexpr std::size_t tallies_a_channel = 3;
+struct TallyArea {
+  std::uint64_t left, right;
+  std::int32_t top, bottom;
+};
+static_assert(sizeof(TallyArea) == 24);
+
+/// An iteration reaches one pixel up and left, and two down and right.
+const Neighbourhood diffusion_window{4, {1, 1}, Border::clamp};
+
+struct SradProgram {
+  const char* entry;
+  const char* file;
+};
+
+class SradPrograms final : public SradPhases {
+ public:
+  SradPrograms(Session& session, const SradSetup& setup) : session_(session), setup_(setup) {}
+
+  PerChannel<Range> survey(const Plane& in) override {
+    const std::vector<std::uint64_t> keys =
+        read_tallies({"survey", "srad/survey.cl"}, in, {0, 0, in.shape.width, in.shape.height});
+    PerChannel<Range> ranges;
+    for (std::size_t k = 0; k < keys.size(); k += tallies_a_channel) {
+      if (keys[k] != 0) ranges[channel_of(k)].include({-value_of(keys[k + 1]), value_of(keys[k])});
+    }
+    return ranges;
+  }
+
+  PerChannel<Moments> measure(const Plane& j, const Rect& area) override {
+    const std::vector<std::uint64_t> sums = read_tallies({"measure", "srad/measure.cl"}, j, area);
+    PerChannel<Moments> moments;
+    for (std::size_t k = 0; k < sums.size(); k += tallies_a_channel)
+      moments[channel_of(k)].include(
+          {sums[k], sums[k + 1] + (static_cast<Moments::Huge>(sums[k + 2]) << 32)});
+    return moments;
+  }
+
+  void enter(const PerChannel<SradScale>& scales, const Plane& in, const Plane& out, Speckle* next) override {
+    const ScheduledProgram program = choose({"enter", "srad/enter.cl"}, in, out);
+    const auto tables = upload_scales(scales);
+    launch_measuring(program, out, Arguments(setup_.real).plane(in).plane(out).buffer(tables), next);
+  }
+
+  void diffuse(Speckle& speckle, double factor, const Plane& in, const Plane& out, bool renew) override {
+    if (!speckle.table)
+      speckle.table = session_.upload(patterned([&](int c) { return speckle.q[c]; }), setup_.real);
+    const ScheduledProgram program =
+        choose({"diffuse", "srad/diffuse.cl"}, in, out, cat("srad-", layout_name(in.shape, setup_.real)));
+    const Apron apron(session_, setup_.real, diffusion_window, program.schedule, in, out.shape);
+    Arguments arguments = apron.input().plane(out).buffer(speckle.table).real(factor).real(setup_.rate);
+    launch_measuring(program, out, std::move(arguments), renew ? &speckle : nullptr);
+  }
+
+  void leave(const PerChannel<SradScale>& scales, const Plane& in, const Plane& out) override {
+    const ScheduledProgram program = choose({"leave", "srad/leave.cl"}, in, out);
+    const auto tables = upload_scales(scales);
+    session_.launch(program, Grid::over(out, program.schedule, 32),
+                    Arguments(setup_.real).plane(in).plane(out).buffer(tables));
+  }
+
+  PerChannel<double> on_host(const Speckle& speckle) override {
+    if (!speckle.table) return speckle.q;
+    return visit_real(setup_.real, [&]<class Real>(Real) {
+      PerChannel<Real> q{};
+      session_.queue().read(*speckle.table, 0, std::as_writable_bytes(std::span(q)));
+      return PerChannel<double>{q[0], q[1], q[2], q[3]};
+    });
+  }
+
+ private:
+  std::size_t channel_of(std::size_t tally) const { return tally / tallies_a_channel % setup_.channels; }
+  std::size_t count_tallies(const Grid& grid) const {
+    return grid.across * grid.down * setup_.channels * tallies_a_channel;
+  }
+
+  double value_of(std::uint64_t shifted_key) const {
+    return visit_real(setup_.real, [&]<class Real>(Real) -> double {
+      return from_key<Real>(static_cast<IntegerOf<Real>>(shifted_key ^ std::uint64_t{1} << 63));
+    });
+  }
+
+  /// A table with each channel's value, over and over.
+  template <class ValueOf>
+  std::vector<double> patterned(ValueOf&& value_of_channel) const {
+    std::vector<double> table(table_pattern);
+    for (std::size_t k = 0; k < table.size(); ++k) table[k] = value_of_channel(k % setup_.channels);
+    return table;
+  }
+
+  std::shared_ptr<Buffer> upload_scales(const PerChannel<SradScale>& scales) const {
+    std::vector<double> tables;
+    for (const auto member : {&SradScale::is_exp, &SradScale::gain_in, &SradScale::gain_out,
+                              &SradScale::lowest, &SradScale::highest})
+      std::ranges::copy(patterned([&](int c) { return scales[c].*member; }), std::back_inserter(tables));
+    return session_.upload(tables, setup_.real);
+  }
+
+  std::optional<ScheduledSource> source_for(const SradProgram& which, const Schedule& schedule,
+                                            const Plane& in, const Plane& out) const {
+    if (schedule.method != Method::walk || schedule.cols > 8) return {};
+    if (schedule.group() * tallies_a_channel * sizeof(std::uint64_t) > session_.local_memory()) return {};
+    const Margins margins(diffusion_window, setup_.channels, schedule.pack(size_of(setup_.real)));
+    Constants constants = window_constants(diffusion_window, margins, in, out);
+    constants.set("HAS_ALPHA", setup_.diffusing < setup_.channels).set("PATTERN", table_pattern);
+    if (which.entry == std::string_view("enter") || which.entry == std::string_view("leave"))
+      constants.set("INVERSES", series_inverses(), setup_.real == SampleType::f64);
+    return ScheduledSource{
+        schedule,
+        {which.entry, {"common/window.cl", "srad/tally.cl", "srad/srad.cl", which.file}, constants}};
+  }
+
+  ScheduledProgram choose(const SradProgram& which, const Plane& in, const Plane& out,
+                          std::string work = "") const {
+    const auto if_aligned = [&](const Schedule& schedule) {
+      return schedule.suits({in, out}) ? source_for(which, schedule, in, out) : std::nullopt;
+    };
+    return session_.choose(
+        {std::move(work), setup_.real, {vector_column}, {quad_column}, {single_column}, if_aligned});
+  }
+
+  /// Gives the buffer with each group's tallies of `area`.
+  std::shared_ptr<Buffer> launch_tallied(const ScheduledProgram& program, const Grid& grid,
+                                         Arguments arguments, const Rect& area) {
+    auto tallies = session_.allocate(count_tallies(grid) * sizeof(std::uint64_t));
+    const TallyArea samples{area.x * setup_.channels, (area.x + area.width) * setup_.channels,
+                            static_cast<std::int32_t>(area.y),
+                            static_cast<std::int32_t>(area.y + area.height)};
+    session_.launch(program, grid, arguments.value_of("Area", samples).buffer(tallies));
+    return tallies;
+  }
+
+  std::vector<std::uint64_t> read_tallies(const SradProgram& which, const Plane& in, const Rect& area) {
+    const ScheduledProgram program = choose(which, in, in);
+    const Grid grid = Grid::over(in, program.schedule, 8);
+    const auto tallies = launch_tallied(program, grid, Arguments(setup_.real).plane(in), area);
+    std::vector<std::uint64_t> values(count_tallies(grid));
+    session_.queue().read(*tallies, 0, std::as_writable_bytes(std::span(values)));
+    return values;
+  }
+
+  /// Launches a program that sums its result and, with `next`, another that makes Q of the sums.
+  void launch_measuring(const ScheduledProgram& program, const Plane& out, Arguments arguments,
+                        Speckle* next) {
+    const Grid grid = Grid::over(out, program.schedule, 64);
+    const auto tallies =
+        launch_tallied(program, grid, std::move(arguments), next != nullptr ? setup_.region : Rect{});
+    if (next == nullptr) return;
+
+    // It is one group, of which only the size matters.
+    const auto total_source = [&](const Schedule& schedule) {
+      return source_for({"total", "srad/total.cl"}, schedule, out, out);
+    };
+    const ScheduledProgram total =
+        session_.choose({"",
+                         setup_.real,
+                         {},
+                         {Schedule::scalar(Method::walk, {1, 1}, {256, 1})},
+                         {Schedule::scalar(Method::walk, {1, 1}, {128, 1}), single_column},
+                         total_source});
+    if (!next->table) next->table = session_.allocate(table_pattern * size_of(setup_.real));
+    Arguments sums = Arguments(setup_.real).buffer(tallies).int32(grid.across * grid.down);
+    session_.launch(
+        total, {1, 1, 1},
+        sums.int64(setup_.region.width * setup_.region.height).int32(setup_.diffusing).buffer(next->table));
+  }
+
+  Session& session_;
+  const SradSetup& setup_;
+};
+
+}  // namespace
+
+Schedules srad_schedules() { return {vector_column, quad_column, single_column}; }
+
+std::unique_ptr<SradPhases> make_srad_programs(Session& session, const SradSetup& setup) {
+  return std::make_unique<SradPrograms>(session, setup);
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,159 @@
+#include "operations/common/arithmetic.hpp"
+#include "operations/common/window.hpp"
+#include "operations/srad/phases.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+template <class Real>
+Real exponential(Real x) {
+  const auto& inverses = series_inverses();
+  Real sum = 1;
+  for (int n = sizeof(Real) == 8 ? 19 : 11; n > 0; --n)
+    sum = std::fma(x * static_cast<Real>(inverses[n]), sum, Real{1});
+  return sum;
+}
+
+template <class Real>
+Real logarithm(Real x) {
+  const auto& inverses = series_inverses();
+  const Real z = quotient(x - 1, x + 1);
+  Real sum = 0;
+  for (int n = sizeof(Real) == 8 ? 24 : 10; n >= 0; --n)
+    sum = std::fma(sum, z * z, static_cast<Real>(inverses[2 * n + 1]));
+  return (z + z) * sum;
+}
+
+/// `at` points into lines that are `pitch` samples apart, and whose pixels have `step` samples.
+template <class Real>
+[[gnu::always_inline]] inline Real coefficient(const Real* at, Index step, Index pitch, Real q) {
+  const Real j = *at;
+  const Real north = at[-pitch] - j;
+  const Real south = at[pitch] - j;
+  const Real west = at[-step] - j;
+  const Real east = at[step] - j;
+  const Real s = std::fma(east, east, std::fma(west, west, std::fma(south, south, north * north)));
+  const Real quarter = (north + south + west + east) * Real{0.25};
+  const Real d = (j + quarter) * (j + quarter);
+  const Real divisor = std::fma(q * q, d, std::fma(-quarter, quarter, std::fma(s, Real{0.5}, Real{0x1p-60})));
+  const Real c = std::fma(q, q, q) * d * reciprocal(divisor);
+  return c < 1 ? c : 1;
+}
+
+template <class Real>
+CLFILTER_INLINE_FMA void diffuse_row(const Real* line, Index step, Index pitch,
+                                     const PerChannel<Real>& speckle, Real rate, std::span<Real> results) {
+  for (std::size_t x = 0; x < results.size(); ++x) {
+    const Real* at = line + x;
+    const Real q = speckle[x % step];
+    Real flow = coefficient(at, step, pitch, q) * ((at[-pitch] - *at) + (at[-step] - *at));
+    flow = std::fma(coefficient(at + pitch, step, pitch, q), at[pitch] - *at, flow);
+    flow = std::fma(coefficient(at + step, step, pitch, q), at[step] - *at, flow);
+    results[x] = std::max(std::min(Real{0}, *at), std::fma(rate, flow, *at));
+  }
+}
+
+template <class Real>
+class SradReference final : public SradPhases {
+ public:
+  SradReference(Session& session, const SradSetup& setup) : session_(session), setup_(setup) {}
+
+  PerChannel<Range> survey(const Plane& in) override {
+    PerChannel<Range> ranges;
+    visit(in, nullptr, [&](Real value, int channel) {
+      ranges[channel].include({value, value});
+      return value;
+    });
+    return ranges;
+  }
+
+  PerChannel<Moments> measure(const Plane& j, const Rect& area) override {
+    PerChannel<Moments> moments;
+    visit(j.crop(area), nullptr, [&](Real value, int channel) {
+      const Moments::Huge whole = static_cast<std::uint32_t>(static_cast<std::int32_t>(value));
+      moments[channel].include({whole, whole * whole});
+      return value;
+    });
+    return moments;
+  }
+
+  void enter(const PerChannel<SradScale>& scales, const Plane& in, const Plane& out, Speckle* next) override {
+    visit(in, &out, [&](Real value, int channel) {
+      const Real scaled = value * static_cast<Real>(scales[channel].gain_in);
+      return scales[channel].is_exp != 0 ? exponential(scaled) * Real{0x1p26} : scaled;
+    });
+    if (next != nullptr) next->q = setup_.speckle_from(measure(out, setup_.region));
+  }
+
+  void diffuse(Speckle& speckle, double factor, const Plane& in, const Plane& out, bool renew) override {
+    PerChannel<Real> q{};
+    for (int c = 0; c < setup_.channels; ++c)
+      q[c] = static_cast<Real>(speckle.q[c]) * static_cast<Real>(factor);
+    const Index step = setup_.channels;
+    const Index pitch = (piece_pixels + 3) * step;
+    std::vector<Real> lines(4 * pitch);
+    for_each_piece(in.shape, [&](const Rect& piece, double done) {
+      for (Index t = 0; t < 4; ++t) {
+        read_bordered(host_view(in), Border::clamp, static_cast<Index>(piece.x) - 1,
+                      static_cast<Index>(piece.y) + t - 1, piece.width + 3, &lines[t * pitch]);
+      }
+      const std::span<Real> results(host_view(out).crop(piece).template row<Real>(0), piece.width * step);
+      diffuse_row(&lines[pitch + step], step, pitch, q, static_cast<Real>(setup_.rate), results);
+      session_.advance(64.0 * static_cast<double>(results.size()), done);
+    });
+    if (renew) speckle.q = setup_.speckle_from(measure(out, setup_.region));
+  }
+
+  void leave(const PerChannel<SradScale>& scales, const Plane& in, const Plane& out) override {
+    visit(in, &out, [&](Real j, int channel) {
+      const SradScale& scale = scales[channel];
+      const Real value =
+          (scale.is_exp != 0 ? logarithm(j * Real{0x1p-26}) : j) * static_cast<Real>(scale.gain_out);
+      return std::min(static_cast<Real>(scale.highest), std::max(static_cast<Real>(scale.lowest), value));
+    });
+  }
+
+  PerChannel<double> on_host(const Speckle& speckle) override { return speckle.q; }
+
+ private:
+  /// Maps each sample through `map(value, channel)`.
+  template <class Map>
+  void visit(const Plane& in, const Plane* out, Map&& map) const {
+    std::vector<Real> values(piece_pixels * setup_.channels);
+    for_each_piece(in.shape, [&](const Rect& piece, double done) {
+      read_row(host_view(in).crop(piece), 0, values.data());
+      for (std::size_t x = 0; x < piece.width * setup_.channels; ++x)
+        values[x] = map(values[x], static_cast<int>(x % setup_.channels));
+      if (out != nullptr) write_row(host_view(*out).crop(piece), 0, values.data());
+      session_.advance(64.0 * static_cast<double>(piece.width), done);
+    });
+  }
+
+  Session& session_;
+  const SradSetup& setup_;
+};
+
+}  // namespace
+
+const std::array<double, 50>& series_inverses() {
+  static constexpr auto inverses = [] {
+    std::array<double, 50> all{};
+    for (std::size_t n = 1; n < all.size(); ++n) all[n] = 1 / static_cast<double>(n);
+    return all;
+  }();
+  return inverses;
+}
+
+PerChannel<double> SradSetup::speckle_from(const PerChannel<Moments>& moments) const {
+  PerChannel<double> q{};
+  for (int c = 0; c < diffusing; ++c) q[c] = speckle_of(moments[c], region.width * region.height, real);
+  return q;
+}
+
+std::unique_ptr<SradPhases> make_srad_reference(Session& session, const SradSetup& setup) {
+  return visit_real(setup.real, [&]<class Real>(Real) -> std::unique_ptr<SradPhases> {
+    return std::make_unique<SradReference<Real>>(session, setup);
+  });
+}
+
+}  // namespace clfilter::detail

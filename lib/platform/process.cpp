@@ -1,0 +1,24 @@
+#include "platform/process.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+namespace clfilter::detail {
+
+int process_id() { return getpid(); }
+
+std::filesystem::path program_path() { return "/proc/self/exe"; }
+
+std::filesystem::path binary_holding(const void* code) {
+  Dl_info place{};
+  return dladdr(code, &place) != 0 ? place.dli_fname : "";
+}
+
+std::optional<SharedLibrary> SharedLibrary::load(const std::string& name) {
+  void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+  return handle != nullptr ? std::optional(SharedLibrary(handle)) : std::nullopt;
+}
+
+void* SharedLibrary::find(const char* symbol) const { return dlsym(handle_, symbol); }
+
+}  // namespace clfilter::detail

@@ -1,0 +1,267 @@
+# Made from the operations' descriptors by the build target `generate`. Do not edit.
+"""A method for each operation."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from . import _settings
+from ._arguments import Size, Weights
+from ._settings import Image, StepList
+
+_Self = TypeVar("_Self", bound="Steps")
+
+
+class Steps(StepList):
+    def correlate(
+        self: _Self,
+        weights: Weights,
+        *,
+        border: str = "clamp",
+        anchor: Sequence[int] | None = None,
+        flip: bool = False,
+        normalize: bool = False,
+        scale: float = 1,
+        offset: float = 0,
+        alpha: str | None = None,
+    ) -> _Self:
+        """The weighted sum of each window.
+
+        out[y, x] = scale * sum(w[j, i] * image[y + j - anchor_y, x + i - anchor_x]) + offset
+
+        weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+            gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
+            an array too.
+        border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+            valid or keep (default clamp).
+        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        flip: Turn the weights and the anchor by 180 degrees.
+        normalize: Divide the weights by their sum, unless that is 0.
+        scale: Multiply the sum by S (default 1).
+        offset: Add B to the scaled sum (default 0).
+        alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+            it says that the last channel is alpha.
+        """
+        self._add(
+            "correlate",
+            ("weights", _settings.weights, weights),
+            ("border", _settings.text, border),
+            ("anchor", _settings.numbers, anchor),
+            ("flip", _settings.flag, flip),
+            ("normalize", _settings.flag, normalize),
+            ("scale", _settings.number, scale),
+            ("offset", _settings.number, offset),
+            ("alpha", _settings.text, alpha),
+        )
+        return self
+
+    def convolve(
+        self: _Self,
+        weights: Weights,
+        *,
+        border: str = "clamp",
+        anchor: Sequence[int] | None = None,
+        flip: bool = False,
+        normalize: bool = False,
+        scale: float = 1,
+        offset: float = 0,
+        alpha: str | None = None,
+    ) -> _Self:
+        """The weighted sum with the weights and the anchor turned by 180 degrees.
+
+        weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+            gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
+            an array too.
+        border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+            valid or keep (default clamp).
+        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        flip: Turn the weights and the anchor by 180 degrees.
+        normalize: Divide the weights by their sum, unless that is 0.
+        scale: Multiply the sum by S (default 1).
+        offset: Add B to the scaled sum (default 0).
+        alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+            it says that the last channel is alpha.
+        """
+        self._add(
+            "convolve",
+            ("weights", _settings.weights, weights),
+            ("border", _settings.text, border),
+            ("anchor", _settings.numbers, anchor),
+            ("flip", _settings.flag, flip),
+            ("normalize", _settings.flag, normalize),
+            ("scale", _settings.number, scale),
+            ("offset", _settings.number, offset),
+            ("alpha", _settings.text, alpha),
+        )
+        return self
+
+    def stencil(
+        self: _Self,
+        weights: Weights,
+        *,
+        steps: int = 1,
+        border: str = "clamp",
+        anchor: Sequence[int] | None = None,
+        normalize: bool = False,
+    ) -> _Self:
+        """The weighted sum, applied many times.
+
+        weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+            gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
+            an array too.
+        steps: How often a stencil is applied (default 1).
+        border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+            valid or keep (default clamp).
+        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        normalize: Divide the weights by their sum, unless that is 0.
+        """
+        self._add(
+            "stencil",
+            ("weights", _settings.weights, weights),
+            ("steps", _settings.count, steps),
+            ("border", _settings.text, border),
+            ("anchor", _settings.numbers, anchor),
+            ("normalize", _settings.flag, normalize),
+        )
+        return self
+
+    def srad(
+        self: _Self,
+        iterations: int,
+        *,
+        lambda_: float = 0.5,
+        roi: Sequence[int] | None = None,
+        q0: float | None = None,
+        decay: float = 0,
+        domain: str = "auto",
+    ) -> _Self:
+        """Speckle-reducing anisotropic diffusion.
+
+        iterations: The number of iterations.
+        lambda_: SRAD's time step, in (0, 1] (default 0.5).
+        roi: Where SRAD measures speckle, by default everywhere. It is (x, y, width, height).
+        q0: SRAD's speckle scale, in place of measuring it.
+        decay: Iteration t uses q0 exp(-R t) (default 0).
+        domain: What SRAD diffuses; auto is exp for integers and linear for floats: auto, exp or linear
+            (default auto).
+        """
+        self._add(
+            "srad",
+            ("iterations", _settings.count, iterations),
+            ("lambda", _settings.number, lambda_),
+            ("roi", _settings.numbers, roi),
+            ("q0", _settings.number, q0),
+            ("decay", _settings.number, decay),
+            ("domain", _settings.text, domain),
+        )
+        return self
+
+    def median(
+        self: _Self,
+        size: Size,
+        *,
+        border: str = "clamp",
+        anchor: Sequence[int] | None = None,
+    ) -> _Self:
+        """The median of each window.
+
+        size: The size of the window. It is N, "WxH" or (H, W).
+        border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+            valid or keep (default clamp).
+        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        """
+        self._add(
+            "median",
+            ("size", _settings.window, size),
+            ("border", _settings.text, border),
+            ("anchor", _settings.numbers, anchor),
+        )
+        return self
+
+    def erode(
+        self: _Self,
+        size: Size,
+        *,
+        border: str = "clamp",
+        anchor: Sequence[int] | None = None,
+    ) -> _Self:
+        """The minimum of each window.
+
+        size: The size of the window. It is N, "WxH" or (H, W).
+        border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+            valid or keep (default clamp).
+        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        """
+        self._add(
+            "erode",
+            ("size", _settings.window, size),
+            ("border", _settings.text, border),
+            ("anchor", _settings.numbers, anchor),
+        )
+        return self
+
+    def dilate(
+        self: _Self,
+        size: Size,
+        *,
+        border: str = "clamp",
+        anchor: Sequence[int] | None = None,
+    ) -> _Self:
+        """The maximum of each window.
+
+        size: The size of the window. It is N, "WxH" or (H, W).
+        border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+            valid or keep (default clamp).
+        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        """
+        self._add(
+            "dilate",
+            ("size", _settings.window, size),
+            ("border", _settings.text, border),
+            ("anchor", _settings.numbers, anchor),
+        )
+        return self
+
+    def add(
+        self: _Self,
+        second: Image,
+        *,
+        weights: Sequence[float] = (1, 1),
+    ) -> _Self:
+        """The weighted sum of two images.
+
+        out = A * image + B * second
+
+        second: An image of the same size and channel count.
+        weights: The weights of the two images (default 1,1). It is two numbers.
+        """
+        self._add(
+            "add",
+            ("second", _settings.image, second),
+            ("weights", _settings.numbers, weights),
+        )
+        return self
+
+    def matmul(
+        self: _Self,
+        right: Image,
+    ) -> _Self:
+        """The matrix product of two one-channel float arrays.
+
+        out = image @ right
+
+        right: A matrix with as many rows as the image has columns.
+        """
+        self._add(
+            "matmul",
+            ("right", _settings.image, right),
+        )
+        return self
+
+    def abs(
+        self: _Self,
+    ) -> _Self:
+        """The absolute value of each sample."""
+        self._add(
+            "abs",
+        )
+        return self

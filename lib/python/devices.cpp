@@ -1,0 +1,66 @@
+// Devices, contexts, and arrays in their memory.
+
+#include "bindings.hpp"
+
+namespace clfilter::python {
+namespace {
+
+nb::dict describe(const DeviceInfo& device) {
+  nb::dict all;
+  for (const auto& [name, value] : {std::pair("id", device.id),
+                                    {"name", device.name},
+                                    {"vendor", device.vendor},
+                                    {"platform", device.platform},
+                                    {"backend", device.backend},
+                                    {"kind", to_string(device.kind)},
+                                    {"version", device.version},
+                                    {"driver", device.driver}}) {
+    all[name] = value;
+  }
+  for (const auto& [name, value] : {std::pair("compute_units", device.compute_units),
+                                    {"global_memory", device.global_memory},
+                                    {"local_memory", device.local_memory},
+                                    {"max_allocation", device.max_allocation},
+                                    {"max_work_group", device.max_work_group}}) {
+    all[name] = value;
+  }
+  all["fp64"] = device.fp64;
+  if (!device.unusable.empty()) all["unusable"] = device.unusable;
+  for (const auto& [name, value] : device.details) all[name.c_str()] = value;
+  return all;
+}
+
+}  // namespace
+
+void bind_devices(nb::module_& module) {
+  module.def("devices", [] {
+    nb::list all;
+    for (const DeviceInfo& device : devices()) all.append(describe(device));
+    return all;
+  });
+  nb::class_<DeviceImage>(module, "DeviceImage").def("sizes", [](const DeviceImage& image) {
+    return sizes_of(image.shape());
+  });
+  nb::class_<Context>(module, "Context")
+      .def(
+          "__init__",
+          [](Context* self, const std::string& device, std::size_t max_memory) {
+            new (self) Context({.device = device, .max_memory = max_memory, .warn = warn});
+          },
+          Unlocked())
+      .def("device", [](const Context& self) { return describe(self.device()); })
+      .def(
+          "allocate", [](const Context& self, const Sizes& sizes) { return self.allocate(shape_of(sizes)); },
+          Unlocked())
+      .def(
+          "upload", [](const Context& self, const In& in) { return self.upload(view_of<ConstView>(in)); },
+          Unlocked())
+      .def(
+          "download",
+          [](const Context& self, const DeviceImage& image, const Out& out) {
+            self.download(image, view_of<View>(out));
+          },
+          Unlocked());
+}
+
+}  // namespace clfilter::python

@@ -1,0 +1,11 @@
+// The names of the typed API's choices.
+#pragma once
+
+#include <clfilter/options.hpp>
+
+namespace clfilter::detail {
+
+std::string name_of(Alpha alpha);
+std::string name_of(Domain domain);
+
+}  // namespace clfilter::detail

@@ -1,0 +1,37 @@
+#include "support/altered_backend.hpp"
+
+namespace clfilter::test {
+
+TEST_CASE("submitted runs keep their order without a wait between them") {
+  const Image in = random_image({900, 700, 1, f32}, 1);
+  const Pipeline blur = Pipeline().stencil(Kernel::box(3), {.steps = 12});
+  const DeviceImage a = device().upload(in);
+  const DeviceImage b = device().allocate(in.shape());
+  std::vector<Submission> pending;
+  for (int round = 0; round < 3; ++round) {
+    pending.push_back(blur.submit(device(), a, b));
+    pending.push_back(blur.submit(device(), b, a));
+  }
+  const Image doubled = device().download(add(device(), a, a));
+  const Image expected = stencil(reference(), in, Kernel::box(3), {.steps = 72});
+  CHECK(same(device().download(a), expected));
+  CHECK(same(doubled, add(reference(), expected, expected)));
+  for (const Submission& each : pending) each.wait();
+}
+
+TEST_CASE("a submitted run that fails says so, to all that wait for its result") {
+  bool failing = false;
+  Alterations faulty{.before_call = [&](std::size_t) {
+    if (std::exchange(failing, false)) throw DeviceError("injected");
+  }};
+  const Context context = altered_context(faulty);
+  const DeviceImage in = context.upload(random_image({9, 9}, 1));
+  const DeviceImage out = context.allocate(in.shape());
+  const Submission submitted = Pipeline().median(3).submit(context, in, out);
+  failing = true;
+  CHECK_THROWS_AS(context.download(out), DeviceError);
+  CHECK_THROWS_AS(submitted.wait(), DeviceError);
+  CHECK(same(context.download(median(context, in, 3)), median(reference(), context.download(in), 3)));
+}
+
+}  // namespace clfilter::test
