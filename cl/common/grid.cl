@@ -40,10 +40,12 @@ FUNCTION Item item_in(Grid grid) {
   return item;
 }
 
-// Loops over the first samples of a work-item's blocks, in a row of `length` samples.
-#define FOR_EACH_BLOCK(x, item, length) \
-  NO_UNROLL                             \
-  for (long x = (item).left; x - (item).left < SWEEP * BLOCK && x < (length); x += BLOCK)
+// Loops over the first samples of a work-item's blocks, in a row of `length` samples. With a SWEEP of 1 the
+// compiler must see that it is no loop, or it spends registers on one.
+#define FOR_EACH_BLOCK(x, item, length)                                       \
+  NO_UNROLL                                                                   \
+  for (long x = (item).left; x - (item).left < SWEEP * BLOCK && x < (length); \
+       x = SWEEP == 1 ? (length) : x + BLOCK)
 
 // Loops over the columns of a block.
 #define FOR_EACH_COLUMN(c) \

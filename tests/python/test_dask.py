@@ -42,6 +42,11 @@ def test_srad_and_add_give_the_bytes_of_one_machine(array, chunks):
     check("add", array, chunks, array[::-1], weights=(0.3, 0.9))
 
 
+def test_a_window_larger_than_the_chunks_and_a_step_without_an_argument():
+    check("median", GREY, 7, (31, 51), border="wrap")
+    assert np.array_equal(clfilter.dask.abs(da.from_array(-GREY, 20), device="reference").compute(), GREY)
+
+
 def test_matmul_and_early_errors():
     check("matmul", GREY, (20, 13), da.from_array(GREY.T, 16))
     with pytest.raises(ValueError, match="lambda"):

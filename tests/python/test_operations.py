@@ -1,3 +1,4 @@
+import inspect
 import os
 import signal
 import subprocess
@@ -100,6 +101,17 @@ def test_any_false_boolean_cancels(no):
     with pytest.raises(clfilter.Cancelled):
         clfilter.median(IMAGE, 3, device="reference", progress=lambda done: no)
     assert clfilter.median(IMAGE, 3, device="reference", progress=lambda done: None).shape == IMAGE.shape
+
+
+def test_functions_have_real_signatures_and_messages_use_their_keywords():
+    parameters = inspect.signature(clfilter.srad).parameters
+    assert (parameters["lambda_"].default, parameters["roi"].default) == (0.5, None)
+    assert "time step" in clfilter.srad.__doc__
+    assert clfilter.abs(np.array([-2.0, 3.0]), device="reference").tolist() == [2, 3]
+    with pytest.raises(ValueError, match="^lambda_: must be in"):
+        clfilter.srad(IMAGE, 1, lambda_=2)
+    with pytest.raises(MemoryError, match=r"\(max_memory\)"):
+        clfilter.median(IMAGE, 3, device=clfilter.Context("reference", max_memory=10))
 
 
 def test_numbers_out_of_range_are_named():

@@ -1,7 +1,7 @@
 """Runs steps on the chunks of a Dask array.
 
-The library's plan says what each pass needs for a chunk, and how the measurements of chunks merge. This file only
-turns that into tasks.
+The library's plan says what each pass needs for a chunk, and how the measurements of chunks merge.
+This file only turns that into tasks.
 """
 
 import functools
