@@ -7,8 +7,15 @@ _clfilter() {
     --kernel | kernel) choices='gaussian: box: ones: sobel-x sobel-y laplacian sharpen emboss' files=yes ;;
     --convolve) choices='gaussian: box: ones: sobel-x sobel-y laplacian sharpen emboss' files=yes ;;
     --stencil) choices='gaussian: box: ones: sobel-x sobel-y laplacian sharpen emboss' files=yes ;;
+    --median) choices='disk: diamond: cross:' ;;
+    --percentile) choices='disk: diamond: cross:' ;;
+    --erode) choices='disk: diamond: cross:' ;;
+    --dilate) choices='disk: diamond: cross:' ;;
+    --open) choices='disk: diamond: cross:' ;;
+    --close) choices='disk: diamond: cross:' ;;
     --border) choices='clamp symmetric reflect101 wrap zero constant: valid keep' ;;
     --alpha) choices='auto premultiply keep separate' ;;
+    --method) choices='auto direct fft' ;;
     --domain) choices='auto exp linear' ;;
     --format) choices='png jpg bmp tga npy' ;;
     --type) choices='u8 u16 f32 f64' ;;

@@ -25,7 +25,7 @@ PythonKind python_kind(Kind kind) {
       {Kind::choice, {"str", "text", ""}},
       {Kind::border, {"str", "text", ""}},
       {Kind::weights, {"Weights", "weights", " It may be an array too."}},
-      {Kind::window, {"Size", "window", " It is N, \"WxH\" or (H, W)."}},
+      {Kind::footprint, {"Size", "footprint", " It may be (H, W) or a boolean array too."}},
       {Kind::anchor, {"Sequence[int]", "numbers", " It is (x, y)."}},
       {Kind::region, {"Sequence[int]", "numbers", " It is (x, y, width, height)."}},
       {Kind::image, {"Image", "image", ""}}};
@@ -74,7 +74,10 @@ Lines docstring_of(const Operation& operation, const std::string& closing) {
   for (const Parameter& parameter : parameters_of(operation)) {
     const char* note = is_alpha(parameter) ? " Giving it says that the last channel is alpha."
                                            : python_kind(parameter.kind).form;
-    append(body, wrapped(words(keyword_of(parameter), ": ", describe(parameter), ".", note)));
+    // Formulas and help call numbers by the command's letters.
+    const bool has_letters = parameter.kind == Kind::number || parameter.kind == Kind::pair;
+    const std::string letters = has_letters ? words(" (", parameter.placeholder, ")") : "";
+    append(body, wrapped(words(keyword_of(parameter), letters, ": ", describe(parameter), ".", note)));
   }
   if (!closing.empty()) append(body, {"", closing});
   Lines lines{words(R"(""")", operation.summary, body.empty() ? R"(.""")" : ".")};
@@ -133,6 +136,8 @@ std::string python_steps() {
   Lines lines{words("# ", generated_notice),
               R"("""A method for each operation.""")",
               "",
+              "from __future__ import annotations",
+              "",
               "from collections.abc import Sequence",
               "from typing import TypeVar",
               "",
@@ -161,10 +166,10 @@ std::string python_steps() {
 std::string python_functions() {
   return function_module(
       {words("# ", generated_notice), R"("""Each operation as one call.""")", "",
-       "from collections.abc import Callable, Sequence", "from typing import Any", "",
-       "from numpy.typing import DTypeLike", "", "from ._arguments import Array, Size, Weights",
-       "from ._context import Context, DeviceArray", "from ._pipeline import Pipeline",
-       "from ._settings import Image"},
+       "from __future__ import annotations", "", "from collections.abc import Callable, Sequence",
+       "from typing import Any", "", "from numpy.typing import DTypeLike", "",
+       "from ._arguments import Array, Size, Weights", "from ._context import Context, DeviceArray",
+       "from ._pipeline import Pipeline", "from ._settings import Image"},
       "image: Image",
       {"output: Array | DeviceArray | None = None", "type: DTypeLike | None = None",
        "device: Context | str | None = None", "progress: Callable[[float], object] | None = None"},
@@ -176,9 +181,10 @@ std::string dask_functions() {
   return function_module(
       {words("# ", generated_notice),
        R"("""The operations on Dask arrays, with the bytes of the run on one machine, for any chunks.""")",
-       "", "from collections.abc import Sequence", "from typing import Any", "",
-       "from numpy.typing import DTypeLike", "", "from ._arguments import Size, Weights",
-       "from ._chunks import ChunkedPipeline", "from ._settings import Image"},
+       "", "from __future__ import annotations", "", "from collections.abc import Sequence",
+       "from typing import Any", "", "from numpy.typing import DTypeLike", "",
+       "from ._arguments import Size, Weights", "from ._chunks import ChunkedPipeline",
+       "from ._settings import Image"},
       "array: Any", {"type: DTypeLike | None = None", "device: str | None = None"}, "ChunkedPipeline",
       "run(array, type, device)",
       "type is the result's. device is a name, which each worker process opens once.");

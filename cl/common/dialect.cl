@@ -20,6 +20,7 @@ typedef unsigned long ulong;
 #define get_group_id(axis) blockIdx.x
 #define get_local_id(axis) threadIdx.x
 #define barrier(fence) __syncthreads()
+#define atomic_or atomicOr
 #define mul_hi __umul64hi
 #define clz __clzll
 #define popcount(word) (sizeof(word) == 8 ? __popcll(word) : __popc(word))

@@ -40,6 +40,16 @@ FUNCTION Item item_in(Grid grid) {
   return item;
 }
 
+// Which of a launch's slots of scratch memory is this group's.
+FUNCTION uint slot_of_group(void) { return get_group_id(0); }
+
+// Waits for the group's work-items, and for what they have written.
+FUNCTION void wait_for_group(void) {
+#if GROUP > 1
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
 // Loops over the first samples of a work-item's blocks, in a row of `length` samples. With a SWEEP of 1 the
 // compiler must see that it is no loop, or it spends registers on one.
 #define FOR_EACH_BLOCK(x, item, length)                                       \

@@ -1,8 +1,6 @@
 // The minimum or, with LARGEST, the maximum of a window, as the arithmetic of a fold (fold/fold.cl).
 // NaN is passed over, unless the window holds nothing else.
 
-#define Weights const __global real* restrict  // There are none.
-
 #if IS_INTEGER(IN_TYPE)
 #define EMPTY ALL(LARGEST ? 0 : HIGHEST_OF(IN_TYPE))
 #else

@@ -11,7 +11,9 @@
 // CHAINED      one running total through the whole window.
 // BY_ROWS      a total for each row, and these are added up. This bounds the error of a larger window.
 // SEPARABLE    the first WIDTH weights fold each row, and the next HEIGHT weights fold the rows' totals.
-// COMPENSATED  totals of up to 16 taps of a row, added up with Kahan's correction.
+// COMPENSATED  the window is cut into panels of PANEL columns. Panel by panel, the total of each of its rows
+// is
+//              added with Kahan's correction. A window of one column counts as a row.
 
 #define CHAINED 0
 #define BY_ROWS 1

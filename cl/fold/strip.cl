@@ -25,22 +25,6 @@
   for (int r = 0; r < ROWS; r++)     \
     if (r >= (first) && r <= (last))
 
-FUNCTION lanes shifted(const lanes* line, int samples) {
-  return *(const loose_lanes*)((const real*)line + samples);
-}
-
-FUNCTION void stage_row(lanes* line, const Source* in, long left, int y, int vectors) {
-  const long row = remap(y, in->height, in->border);
-  const int first = row < 0 ? vectors : (int)min((long)vectors, max(0L, -left) / LANES);
-  const int end = (int)max((long)first, min((long)vectors, (in->length - left) / LANES));
-  const __global uchar* at = source_address(in, left, row);
-  for (int v = first; v < end; v++) line[v] = read_lanes(at + v * (LANES * SIZE_OF(IN_TYPE)), IN_TYPE);
-  NO_UNROLL
-  for (int v = first > 0 ? 0 : end; v < vectors; v = v + 1 == first ? end : v + 1) {
-    line[v] = lanes_at(in, left + v * LANES, row);
-  }
-}
-
 FUNCTION void fold_across(lanes* folded, const lanes* line, int vectors, Weights weights) {
   NO_UNROLL
   for (int x = 0; x < vectors; x += 4) {
@@ -99,11 +83,12 @@ FUNCTION void stream_lanes(__global uchar* at, lanes value) {}
 #endif
 
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
-            Layout out_layout, const __global real* restrict weights, real scale, real offset,
-            int item_rows) {
+            Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
+            real offset, int item_rows) {
   const Item item = item_in(grid);
   const Source in = source_of(in_data, in_layout, border, outside);
   const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Weights weights = WEIGHTS_IN(weight_buffer, passed);
   lanes ring[LINES][RING_PITCH], staged[STAGED];
   const long left = item.group_left;
   const int top = item.row * item_rows;
@@ -115,7 +100,7 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
     NO_UNROLL
     for (; filled < y + LINES; filled++) {
       lanes* slot = ring[filled % LINES];
-      stage_row(ORDER == SEPARABLE ? staged : slot, &in, left - LEFT, top + filled - ANCHOR_Y,
+      stage_row(ORDER == SEPARABLE ? staged : slot, 1, &in, left - LEFT, top + filled - ANCHOR_Y,
                 vectors + STAGED - SWEEP);
       if (ORDER == SEPARABLE) fold_across(slot, staged, vectors, weights);
     }

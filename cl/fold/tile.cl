@@ -2,10 +2,12 @@
 // A tall window is taken in slabs of SLAB rows, so that the tile fits.
 
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
-            Layout out_layout, const __global real* restrict weights, real scale, real offset) {
+            Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
+            real offset) {
   const Item item = item_in(grid);
   const Source in = source_of(in_data, in_layout, border, outside);
   const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Weights weights = WEIGHTS_IN(weight_buffer, passed);
   SHARED real tile[TILE_ROWS * TILE_PITCH];
   const __local real* corner =
       tile + item.index / GROUP_X * (ROWS * TILE_PITCH) + item.index % GROUP_X * COLS;

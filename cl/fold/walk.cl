@@ -11,11 +11,12 @@
 #endif
 
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLayout apron_layout,
-            Output out_data, Layout out_layout, const __global real* restrict weights, real scale,
-            real offset, int item_rows) {
+            Output out_data, Layout out_layout, const __global real* restrict weight_buffer,
+            PassedWeights passed, real scale, real offset, int item_rows) {
   const Item item = item_in(grid);
   const Plane in = plane_of(in_data, in_layout, IN_TYPE);
   const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Weights weights = WEIGHTS_IN(weight_buffer, passed);
   const int walk = ROWS <= 8 ? ROWS : item_rows;
   const int top = item.row * walk;
   if (top >= out.height) return;

@@ -1,5 +1,8 @@
-// Small windows go through a selection network: pairs of places to put in order, after which the median
-// stands at NETWORK_RESULT. It begins by sorting each row, which the compiler shares among a block's windows.
+// Small windows go through a selection network: pairs of places to put in order, after which the wanted value
+// stands at NETWORK_RESULT. The compiler drops the places and the exchanges that do not lead there. For the
+// median of a rectangle it begins by sorting each row, which the compiler shares among a block's windows.
+
+#define AREA (WIDTH * HEIGHT)
 
 TABLE uchar network[] = NETWORK;
 

@@ -89,6 +89,8 @@ struct Traits {
   bool shares_memory = false;
   /// Multiply-adds that one launch may hold and still end long before a desktop driver's watchdog.
   double launch_work = 0;
+  /// What all arguments of a launch may take together.
+  std::size_t argument_bytes = 1024;
 };
 
 /// An open device. Threads may share it. Every failure is a DeviceError.

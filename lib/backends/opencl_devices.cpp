@@ -77,8 +77,7 @@ void raise_opencl_error(std::string_view what, cl_int code) {
 }
 
 std::string opencl_remedy() {
-  const std::string install =
-      "install your GPU's OpenCL driver, or PoCL for the CPU (apt install pocl-opencl-icd)";
+  std::string install = "install your GPU's OpenCL driver, or PoCL for the CPU (apt install pocl-opencl-icd)";
   if (may_use_condas_loader()) {
     return cat(
         "conda's OpenCL loader does not see the system's drivers, so run 'conda install -c conda-forge "

@@ -58,6 +58,12 @@ Arguments& Arguments::buffer(const std::shared_ptr<Buffer>& buffer) {
   return *this;
 }
 
+Arguments& Arguments::reals_of(const char* type, std::span<const double> values) {
+  if (real_ == SampleType::f64) return bytes_of(type, std::as_bytes(values));
+  const std::vector<float> narrow(values.begin(), values.end());
+  return bytes_of(type, std::as_bytes(std::span(narrow)));
+}
+
 Arguments& Arguments::bytes_of(const char* type, std::span<const std::byte> value) {
   const std::size_t at = round_up(values_.size(), 8);
   entries_.push_back({type, nullptr, at, value.size()});

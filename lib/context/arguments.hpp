@@ -42,6 +42,8 @@ class Arguments {
   Arguments& value_of(const char* type, const Value& value) {
     return bytes_of(type, std::as_bytes(std::span(&value, 1)));
   }
+  /// A struct that holds nothing but an array of `real`.
+  Arguments& reals_of(const char* type, std::span<const double> values);
   Arguments& bytes_of(const char* type, std::span<const std::byte> value);
 
   /// Throws a DeviceError that names the first argument that the program does not expect.

@@ -7,6 +7,7 @@
 #include "context/memory_pool.hpp"
 #include "context/plane.hpp"
 #include "context/program_cache.hpp"
+#include "context/table_cache.hpp"
 #include "context/tuning_table.hpp"
 
 namespace clfilter::detail {
@@ -29,6 +30,7 @@ class Engine {
   const std::unique_ptr<Backend> backend;
   ProgramCache programs;
   MemoryPool memory;
+  TableCache tables;
   TuningTable tuning;
   InFlight in_flight;
 

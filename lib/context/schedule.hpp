@@ -68,6 +68,10 @@ using Schedules = std::vector<Schedule>;
 /// A sample for each work-item, or a vector at a time. Most programs can run under these.
 inline constexpr Schedule sample_by_sample = Schedule::scalar(Method::direct, {1, 1}, {64, 4});
 inline constexpr Schedule vector_by_vector = Schedule::vector(Method::direct, 1, 64);
+/// For programs whose group takes a tile of a size that the host gives it. On a CPU the group is one
+/// work-item.
+inline constexpr Schedule one_per_tile = Schedule::vector(Method::tile, 1, 1);
+inline constexpr Schedule group_per_tile = Schedule::scalar(Method::tile, {1, 1}, {256, 1});
 /// Four samples of a row for each work-item, in one access.
 inline constexpr Schedule quad_by_quad = Schedule::scalar(Method::walk, {4, 1}, {128, 1});
 

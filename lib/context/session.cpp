@@ -63,13 +63,48 @@ Plane allocate_plane(Engine& engine, const Shape& shape, const Queue* queue) {
 
 Plane Session::allocate(const Shape& shape) { return allocate_plane(engine_, shape, queue_.get()); }
 
-std::shared_ptr<Buffer> Session::upload(std::span<const double> values, SampleType real) {
-  return visit_real(real, [&]<class Real>(Real) {
+void Session::write(Buffer& buffer, std::span<const double> values, SampleType real) {
+  visit_real(real, [&]<class Real>(Real) {
     const std::vector<Real> converted(values.begin(), values.end());
-    auto buffer = allocate(converted.size() * sizeof(Real));
-    queue_->write(*buffer, 0, std::as_bytes(std::span(converted)));
-    return buffer;
+    queue_->write(buffer, 0, std::as_bytes(std::span(converted)));
   });
+}
+
+std::shared_ptr<Buffer> Session::upload(std::span<const double> values, SampleType real) {
+  auto buffer = allocate(values.size() * size_of(real));
+  write(*buffer, values, real);
+  return buffer;
+}
+
+std::shared_ptr<Buffer> Session::table(const TableOwner& owner, const TableTag& tag, std::size_t bytes,
+                                       const std::function<void(const std::shared_ptr<Buffer>&)>& fill) {
+  std::shared_ptr<Buffer> buffer = engine_.tables.find(owner, tag);
+  if (!buffer) {
+    // Where memory is short, tables would crowd out the bands.
+    const bool keeps = bytes <= TableCache::most_bytes && can_spare(TableCache::most_bytes);
+    buffer = engine_.memory.allocate(bytes, keeps ? nullptr : queue_.get());
+    if (keeps) hold(buffer);
+    fill(buffer);
+    if (!keeps) return buffer;
+    finish();  // Other queues may read it from now on.
+    engine_.tables.keep(owner, tag, buffer, bytes);
+  }
+  hold(buffer);
+  return buffer;
+}
+
+std::shared_ptr<Buffer> Session::table(const TableOwner& owner, const TableTag& tag,
+                                       std::span<const double> values, SampleType real) {
+  return table(owner, tag, values.size() * size_of(real),
+               [&](const auto& buffer) { write(*buffer, values, real); });
+}
+
+std::shared_ptr<Buffer> Session::table(const TableOwner& owner, const TableTag& tag,
+                                       const std::function<std::vector<std::int32_t>()>& make) {
+  if (std::shared_ptr<Buffer> kept = engine_.tables.find(owner, tag)) return hold(kept), kept;
+  const std::vector<std::int32_t> numbers = make();
+  const auto bytes = std::as_bytes(std::span(numbers));
+  return table(owner, tag, bytes.size(), [&](const auto& buffer) { queue_->write(*buffer, 0, bytes); });
 }
 
 std::optional<ScheduledProgram> Session::try_schedule(const Work& work, Schedule schedule) {
@@ -88,7 +123,7 @@ std::optional<ScheduledProgram> Session::try_schedule(const Work& work, Schedule
 
 std::optional<ScheduledProgram> Session::try_choose(const Work& work) {
   Schedules order;
-  if (!work.name.empty()) {
+  if (!work.name.empty() && work.is_tunable) {
     if (overrides_.forced) order.push_back(*overrides_.forced);
     if (const std::string tuned = engine_.tuning.find(work.name); !tuned.empty()) {
       std::ranges::copy_if(overrides_.known, std::back_inserter(order),
@@ -120,7 +155,7 @@ void Session::launch(const ScheduledProgram& program, const Grid& grid, Argument
   if (groups > UINT32_MAX) throw OutOfMemory("the image has too many blocks for one launch");
   const double group_work = grid.work / static_cast<double>(groups);
   const std::size_t fewest = std::max<std::size_t>(device().compute_units, 1);
-  const std::size_t most = (std::size_t{1} << 30) / program.schedule.group();
+  const std::size_t most = std::min((std::size_t{1} << 30) / program.schedule.group(), grid.slots);
   const auto at_once = static_cast<std::size_t>(std::min(
       std::max(traits().launch_work / group_work, static_cast<double>(fewest)), static_cast<double>(most)));
 
@@ -130,8 +165,7 @@ void Session::launch(const ScheduledProgram& program, const Grid& grid, Argument
                    arguments.for_groups(first, grid.across));
     // However small they are, not more than a thousand launches wait in the queue.
     advance(group_work * static_cast<double>(count) + traits().launch_work / 1000,
-            std::lerp(grid.done_before, grid.done_after,
-                      static_cast<double>(first + count) / static_cast<double>(groups)));
+            static_cast<double>(first + count) / static_cast<double>(groups));
   }
 }
 

@@ -30,6 +30,8 @@ struct Work {
   Schedules on_cpus, on_large_gpus, anywhere;
   /// Nothing for a schedule that cannot do the work.
   std::function<std::optional<ScheduledSource>(const Schedule&)> source_for;
+  /// False if only its built-in schedules can do it. Its name is then for reports alone.
+  bool is_tunable = true;
 };
 
 /// The end of a class of work's name, so that tuning applies only to the layout that it was measured on: the
@@ -41,9 +43,9 @@ std::string layout_name(const Shape& in, SampleType out, int usual = 1);
 struct Grid {
   std::size_t across;
   std::size_t down;
-  double work;             ///< multiply-adds, or their like, in all
-  double done_before = 0;  ///< The part of its filter's work that this launch is, for the progress.
-  double done_after = 1;
+  double work;  ///< multiply-adds, or their like, in all
+  /// For groups that each need a slot of scratch memory: the most that a launch may have.
+  std::size_t slots = SIZE_MAX;
 
   /// Covers a plane, with `work` for each sample.
   static Grid over(const Plane& plane, const Schedule& schedule, double work);
@@ -71,6 +73,7 @@ class Session {
   bool on_reference() const { return device().kind == DeviceKind::reference; }
   /// Whether work-items will use vectors, and so can take any host memory as it is.
   bool uses_vectors() const;
+  bool is_forced() const { return overrides_.forced.has_value(); }
   bool is_forced_to(Method method) const { return overrides_.forced && overrides_.forced->method == method; }
   /// The bytes of local memory that a program may declare. Some drivers take a few for themselves.
   std::size_t local_memory() const {
@@ -79,8 +82,20 @@ class Session {
 
   Plane allocate(const Shape& shape);
   std::shared_ptr<Buffer> allocate(std::size_t bytes) { return engine_.memory.allocate(bytes, queue_.get()); }
+  void write(Buffer& buffer, std::span<const double> values, SampleType real);
   /// A new buffer that holds `values` as `real`.
   std::shared_ptr<Buffer> upload(std::span<const double> values, SampleType real);
+  /// A buffer that `fill` has been given, in this session or in an earlier one.
+  std::shared_ptr<Buffer> table(const TableOwner& owner, const TableTag& tag, std::size_t bytes,
+                                const std::function<void(const std::shared_ptr<Buffer>&)>& fill);
+  /// Likewise, with `values` as `real`.
+  std::shared_ptr<Buffer> table(const TableOwner& owner, const TableTag& tag, std::span<const double> values,
+                                SampleType real);
+  /// Likewise, with the integers that `make` gives.
+  std::shared_ptr<Buffer> table(const TableOwner& owner, const TableTag& tag,
+                                const std::function<std::vector<std::int32_t>()>& make);
+  /// Whether so many bytes beyond what the run has reserved are only a small part of the memory that is free.
+  bool can_spare(std::size_t bytes) const { return bytes <= engine_.memory.available() / 8; }
   /// Keeps something alive until the session's commands have finished.
   void hold(std::shared_ptr<const void> resource);
 

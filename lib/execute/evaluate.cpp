@@ -55,6 +55,7 @@ class Evaluator {
       shapes.push_back(planes.emplace_back(part.plane.crop(rect_within(part.region, region))).shape);
       if (k == 0) first = region;
     }
+    placement_ = {first, result, Region::whole(node.shape).pixels()};
     for (const ImageNumber input : node.inputs) {
       if (last_readers_[input] == index) parts_[input] = {};
     }
@@ -106,7 +107,7 @@ class Evaluator {
 
     Monitor& monitor = evaluation_.monitor;
     session_.checkpoint = [&monitor, each = count * share_](double part) { monitor.poll(part * each); };
-    filter.run({session_, inputs, *out, node.first_iteration + done, count, is_uncut(),
+    filter.run({session_, inputs, *out, placement_, node.first_iteration + done, count, is_uncut(),
                 is_uncut() ? own_measurements_ : *evaluation_.measurements, state_, monitor.warn});
     session_.checkpoint = nullptr;
     inputs[0] = std::move(*out);
@@ -120,7 +121,8 @@ class Evaluator {
   std::vector<Region> needed_;
   std::vector<std::size_t> last_readers_;
   std::vector<ImagePart> parts_;
-  double share_;  ///< Of the output, that the region is.
+  double share_;           ///< Of the output, that the region is.
+  Placement placement_{};  ///< Of the node that runs.
   Measurements own_measurements_;
   std::any state_;
 };

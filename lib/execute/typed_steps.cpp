@@ -20,12 +20,13 @@ Settings settings_of(const Kernel& kernel, const CorrelateOptions& options) {
                         {"normalize", options.normalize},
                         {"scale", options.scale},
                         {"offset", options.offset},
-                        {"alpha", detail::name_of(options.alpha)}},
+                        {"alpha", detail::name_of(options.alpha)},
+                        {"method", detail::name_of(options.method)}},
                        "anchor", options.anchor);
 }
 
-Settings settings_of(Window window, const RankOptions& options) {
-  return with_optional({{"size", window}, {"border", options.border}}, "anchor", options.anchor);
+Settings settings_of(const Footprint& footprint, const RankOptions& options) {
+  return with_optional({{"size", footprint}, {"border", options.border}}, "anchor", options.anchor);
 }
 
 }  // namespace
@@ -55,15 +56,36 @@ Pipeline& Pipeline::srad(std::int64_t iterations, const SradOptions& options) {
 }
 
 Pipeline& Pipeline::median(Window window, const RankOptions& options) {
-  return apply("median", settings_of(window, options));
+  return median_under(window, options);
 }
-
-Pipeline& Pipeline::erode(Window window, const RankOptions& options) {
-  return apply("erode", settings_of(window, options));
-}
-
+Pipeline& Pipeline::erode(Window window, const RankOptions& options) { return erode_under(window, options); }
 Pipeline& Pipeline::dilate(Window window, const RankOptions& options) {
-  return apply("dilate", settings_of(window, options));
+  return dilate_under(window, options);
+}
+
+Pipeline& Pipeline::median_under(const Footprint& footprint, const RankOptions& options) {
+  return apply("median", settings_of(footprint, options));
+}
+
+Pipeline& Pipeline::erode_under(const Footprint& footprint, const RankOptions& options) {
+  return apply("erode", settings_of(footprint, options));
+}
+
+Pipeline& Pipeline::dilate_under(const Footprint& footprint, const RankOptions& options) {
+  return apply("dilate", settings_of(footprint, options));
+}
+
+Pipeline& Pipeline::percentile(const Footprint& footprint, double percent, const RankOptions& options) {
+  return apply("percentile",
+               with_optional(settings_of(footprint, options), "percent", std::optional(percent)));
+}
+
+Pipeline& Pipeline::open(const Footprint& footprint, const RankOptions& options) {
+  return apply("open", settings_of(footprint, options));
+}
+
+Pipeline& Pipeline::close(const Footprint& footprint, const RankOptions& options) {
+  return apply("close", settings_of(footprint, options));
 }
 
 Pipeline& Pipeline::add(Operand second, const AddOptions& options) {

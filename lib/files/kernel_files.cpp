@@ -11,7 +11,8 @@ namespace clfilter {
 namespace detail {
 namespace {
 
-constexpr std::size_t most_kernel_bytes = std::size_t{32} << 20;
+constexpr std::size_t most_text_bytes = std::size_t{32} << 20;
+constexpr std::size_t most_array_bytes = std::size_t{129} << 20;  // 4097 x 4097 doubles
 
 std::optional<Kernel> preset_of(std::string_view text) {
   const std::string lower = lower_case(trim(text));
@@ -32,9 +33,9 @@ std::optional<Kernel> preset_of(std::string_view text) {
 
 Kernel kernel_of_array(const Image& array) {
   const Shape& shape = array.shape();
-  if (shape.channels != 1 || shape.width > 65535 || shape.height > 1025) {
+  if (shape.channels != 1 || std::max(shape.width, shape.height) > most_side) {
     throw FileError(
-        cat("weights are an array of N or H x W, up to 1025 a side, but this is ", to_string(shape)));
+        cat("weights are an array of N or H x W, up to 4097 a side, but this is ", to_string(shape)));
   }
   std::vector<double> weights(shape.width * shape.height);
   for (std::size_t y = 0; y < shape.height; ++y) read_row(array, y, &weights[y * shape.width]);
@@ -66,6 +67,30 @@ Window parse_window(std::string_view text) {
   return {*width, *height};
 }
 
+Footprint load_footprint(const std::string& text) {
+  using namespace detail;
+  const std::string lower = lower_case(trim(text));
+  if (lower.find_first_not_of("0123456789x+-. ") == std::string::npos &&
+      (lower.find(' ') == std::string::npos || lower.find('x') != std::string::npos))
+    return parse_window(text);
+  const std::vector<std::string_view> parts = split(lower, ':');
+  const bool is_round = parts[0] == "disk" || parts[0] == "ball";
+  if (is_round || parts[0] == "diamond" || parts[0] == "cross") {
+    const auto radius = to_number<double>(parts.back());
+    const auto whole = to_number<int>(parts.back());
+    if (parts.size() != 2 || !radius || !(is_round || whole))
+      throw InvalidArgument(cat(in_quotes(text), " is not ", parts[0], ":R, with a ",
+                                is_round ? "" : "whole ", "number for the radius"));
+    if (is_round) return Footprint::disk(*radius);
+    return parts[0] == "diamond" ? Footprint::diamond(whole.value_or(0))
+                                 : Footprint::cross(whole.value_or(0));
+  }
+  if (std::error_code not_a_path; std::filesystem::exists(text, not_a_path))
+    return Footprint(read_kernel(text));
+  if (!looks_like_a_name(text)) return Footprint(parse_kernel(text));
+  throw InvalidArgument(cat(in_quotes(text), " is no file, and not N or WxH, disk:R, diamond:R or cross:R"));
+}
+
 Kernel parse_kernel(std::string_view text) {
   if (auto preset = detail::preset_of(text)) return *preset;
   try {
@@ -79,7 +104,8 @@ Kernel parse_kernel(std::string_view text) {
 
 Kernel read_kernel(const std::filesystem::path& path) {
   using namespace detail;
-  const std::string file = read_file(path, most_kernel_bytes);
+  const std::string file = read_file(
+      path, [](std::string_view head) { return is_npy(head) ? most_array_bytes : most_text_bytes; });
   const std::string extension = lower_case(path.extension().string());
   try {
     if (is_npy(file)) return kernel_of_array(decode_npy(as_bytes(file), true));

@@ -135,7 +135,8 @@ std::vector<Token> tokenize(std::string_view plain) {
   for_each_token(plain, [&](std::string_view text, int line) {
     words += is_symbol(text[0]) ? 0 : 1;
     if (words > 2 * most_weights + 1024 || ++count > 4 * most_weights + 8192) {
-      throw TextFault{line, "there are more weights than the limit of 1025 x 1025"};
+      throw TextFault{line,
+                      "there are more weights than the limit of 1025 x 1025 for text; save them as .npy"};
     }
   });
   std::vector<Token> tokens;

@@ -33,9 +33,10 @@ Setting from_text(const Parameter& parameter, const std::string& text) {
       return Border::parse(text);
     case Kind::weights:
       return load_kernel(text);
-    case Kind::window:
-      return parse_window(text);
+    case Kind::footprint:
+      return load_footprint(text);
     case Kind::flag:
+      return text == "true" || text == "false" ? Setting(text == "true") : Setting(text);
     case Kind::image:
       return text;
     default:
@@ -60,7 +61,7 @@ Setting from_numbers(const Parameter& parameter, const Numbers& numbers) {
   const auto whole = [&](std::size_t k) { return static_cast<int>(numbers[k]); };
   if (is_region) return Rect{size(0), size(1), size(2), size(3)};
   if (parameter.kind == Kind::anchor) return Anchor{whole(0), whole(1)};
-  if (parameter.kind == Kind::window) return Window(whole(0), whole(1));
+  if (parameter.kind == Kind::footprint) return Window(whole(0), whole(1));
   return numbers;
 }
 
@@ -80,8 +81,8 @@ bool has_kind(const Setting& value, Kind kind) {
       return std::holds_alternative<Border>(value);
     case Kind::weights:
       return std::holds_alternative<Kernel>(value);
-    case Kind::window:
-      return std::holds_alternative<Window>(value);
+    case Kind::footprint:
+      return std::holds_alternative<Footprint>(value);
     case Kind::anchor:
       return std::holds_alternative<Anchor>(value);
     case Kind::region:
@@ -90,6 +91,17 @@ bool has_kind(const Setting& value, Kind kind) {
       break;
   }
   return std::holds_alternative<Operand>(value);
+}
+
+const char* name_of_kind(Kind kind) {
+  static const std::map<Kind, const char*> names{
+      {Kind::flag, "true or false"}, {Kind::count, "a whole number"},
+      {Kind::number, "a number"},    {Kind::pair, "two numbers"},
+      {Kind::choice, "a word"},      {Kind::border, "a Border"},
+      {Kind::weights, "a Kernel"},   {Kind::footprint, "a size or a Footprint"},
+      {Kind::anchor, "an Anchor"},   {Kind::region, "a Rect"},
+      {Kind::image, "an Operand"}};
+  return names.at(kind);
 }
 
 void require_in_range(const Parameter::Range& range, double value) {
@@ -105,17 +117,25 @@ void require_in_range(const Parameter::Range& range, double value) {
 
 Setting normalised(const Parameter& parameter, Setting value) {
   if (const auto* text = std::get_if<std::string>(&value)) value = from_text(parameter, *text);
+  if (const auto* side = std::get_if<std::int64_t>(&value);
+      side != nullptr && parameter.kind == Kind::footprint)
+    value = Numbers(2, static_cast<double>(*side));
+  if (const auto* mode = std::get_if<Border::Mode>(&value)) value = Border(*mode);
   if (const auto* numbers = std::get_if<Numbers>(&value)) value = from_numbers(parameter, *numbers);
   if (const auto* whole = std::get_if<std::int64_t>(&value);
       whole != nullptr && parameter.kind == Kind::number)
     value = static_cast<double>(*whole);
+  if (const auto* window = std::get_if<Window>(&value)) value = Footprint(*window);
+  if (const auto* kernel = std::get_if<Kernel>(&value);
+      kernel != nullptr && parameter.kind == Kind::footprint)
+    value = Footprint(*kernel);
   if (!has_kind(value, parameter.kind))
-    throw InvalidArgument(cat("the value is of the wrong kind for ", parameter.name));
+    throw InvalidArgument(cat("the value is of the wrong kind for ", parameter.name, ", which takes ",
+                              name_of_kind(parameter.kind)));
 
   if (const auto* count = std::get_if<std::int64_t>(&value); count != nullptr && *count < 0)
     throw InvalidArgument(cat("there are 0 or more ", parameter.name, ", not ", *count));
   if (const auto* number = std::get_if<double>(&value)) require_in_range(parameter.range, *number);
-  if (const auto* window = std::get_if<Window>(&value)) require_valid(*window);
   if (const auto* word = std::get_if<std::string>(&value);
       word != nullptr && std::ranges::count(parameter.choices, *word) == 0)
     throw InvalidArgument(

@@ -29,6 +29,13 @@ struct Halo {
   PerAxis<std::size_t> shrink{};  ///< pixels by which the output is smaller, at its far end
 };
 
+/// Where the planes of a call lie in their whole images. Only an anchored filter's result depends on it.
+struct Placement {
+  Region held;               ///< By the first input. The output starts at the same pixel.
+  Region wanted;             ///< Of the output. The rest of it may be left as it is.
+  std::size_t whole_pixels;  ///< Of the whole output.
+};
+
 /// One call of a filter. It takes the planes for whole images: where they are only bands, the pixels that
 /// this spoils lie in the halo, and are thrown away.
 struct FilterCall {
@@ -37,6 +44,7 @@ struct FilterCall {
   Session& session;
   std::span<const Plane> inputs;
   const Plane& out;
+  const Placement& placement;
   std::int64_t iteration;  ///< The first that this call does.
   int iterations;          ///< At most Filter::iterations_at_once().
   /// All of the plan runs at once on the whole image. A filter that measures `when_cut` then does so itself.
@@ -57,9 +65,14 @@ class Filter : public Interface {
   struct Properties {
     const char* name;  ///< For reports.
     Halo halo{};
-    std::size_t scratch = 0;      ///< Planes of `real`, as large as the input, that a call allocates.
+    std::size_t scratch = 0;  ///< Planes of `real`, as large as the input, that a call allocates.
+    /// It takes one more such plane where memory is plentiful.
+    bool likes_scratch = false;
     std::size_t fixed_bytes = 0;  ///< Device memory that it takes whatever the size of the planes.
     Measures measures = Measures::never;
+    /// Its arithmetic depends on where in the whole image a pixel lies. It is then the last of its pass, and
+    /// so is never asked for pixels beyond the image's edge.
+    bool is_anchored = false;
   };
 
   explicit Filter(const Properties& what) : properties(what) {}

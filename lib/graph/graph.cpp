@@ -73,7 +73,8 @@ std::size_t Graph::device_bytes(const Region& region) const {
 }
 
 bool Graph::has_scratch() const {
-  return nodes.size() > 1 || nodes[0].iterations > 1 || nodes[0].filter->properties.scratch > 0;
+  const Filter::Properties& first = nodes[0].filter->properties;
+  return nodes.size() > 1 || nodes[0].iterations > 1 || first.scratch > 0 || first.likes_scratch;
 }
 
 }  // namespace clfilter::detail

@@ -33,7 +33,7 @@ std::vector<std::int64_t> PassCutter::iterations_that_fit(const PerAxis<std::siz
 
     count = std::max<std::size_t>(count, 1);
     counts.push_back(static_cast<std::int64_t>(count));
-    if (counts.back() < left) break;
+    if (counts.back() < left || properties.is_anchored) break;
     for (std::size_t axis = 0; axis < Region::axis_count; ++axis)
       room[axis] -= std::min(room[axis], count * properties.halo.overlap(axis));
     if (edge_of(node) != Halo::Edge::none) edge = edge_of(node);

@@ -1,7 +1,8 @@
 // Cuts a plan into passes, for an image that runs in bands.
 //
 // A new pass starts where a node needs a measurement of a whole image, where halos that wrap meet halos that
-// do not, and where the halos together grow too large. Between two passes, images wait in host memory.
+// do not, where the halos together grow too large, and after an anchored filter. Between two passes, images
+// wait in host memory.
 #pragma once
 
 #include "graph/graph.hpp"

@@ -21,6 +21,7 @@ std::size_t count_weights(const Settings& settings) {
   std::size_t count = 0;
   for (const auto& [name, value] : settings) {
     if (const auto* kernel = std::get_if<Kernel>(&value)) count += Weights::of(*kernel).stored_count();
+    if (const auto* footprint = std::get_if<Footprint>(&value)) count += footprint->chords().size();
   }
   return count;
 }

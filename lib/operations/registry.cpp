@@ -17,16 +17,19 @@ namespace detail {
 const std::vector<Descriptor>& descriptors() {
   // It is never destroyed, because a static of the caller's may run a pipeline at exit.
   static const auto& all = *new std::vector{
-      DESCRIBED(correlate),  //
-      DESCRIBED(convolve),   //
-      DESCRIBED(stencil),    //
-      DESCRIBED(srad),       //
-      DESCRIBED(median),     //
-      DESCRIBED(erode),      //
-      DESCRIBED(dilate),     //
-      DESCRIBED(add),        //
-      DESCRIBED(matmul),     //
-      DESCRIBED(abs),        //
+      DESCRIBED(correlate),   //
+      DESCRIBED(convolve),    //
+      DESCRIBED(stencil),     //
+      DESCRIBED(srad),        //
+      DESCRIBED(median),      //
+      DESCRIBED(percentile),  //
+      DESCRIBED(erode),       //
+      DESCRIBED(dilate),      //
+      DESCRIBED(open),        //
+      DESCRIBED(close),       //
+      DESCRIBED(add),         //
+      DESCRIBED(matmul),      //
+      DESCRIBED(abs),         //
   };
   return all;
 }

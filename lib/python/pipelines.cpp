@@ -55,6 +55,30 @@ void run_interruptibly(nb::handle progress, bool warns, Run&& run) {
   run(RunOptions{.progress = poll, .warn = warns ? warn : nullptr});
 }
 
+/// For pickle: a column and a row, or no column and all the weights; the width; the anchor; the scale and the
+/// offset.
+using KernelState =
+    std::tuple<std::pair<std::vector<double>, std::vector<double>>, int, int, int, double, double>;
+
+KernelState state_of(const Kernel& kernel) {
+  const auto factors = kernel.factors();
+  return {factors ? *factors : std::pair(std::vector<double>{}, kernel.weights()),
+          kernel.size().width,
+          kernel.anchor().x,
+          kernel.anchor().y,
+          kernel.scale(),
+          kernel.offset()};
+}
+
+Kernel kernel_from(const KernelState& state) {
+  const auto& [weights, width, x, y, scale, offset] = state;
+  const auto& [column, rest] = weights;
+  const Kernel plain = column.empty()
+                           ? Kernel({width, static_cast<int>(rest.size()) / std::max(width, 1)}, rest)
+                           : Kernel::outer_product(column, rest);
+  return plain.with_anchor({x, y}).with_scale(scale).with_offset(offset);
+}
+
 void bind_values(nb::module_& module) {
   module.def("load_kernel", load_kernel).def("read_kernel", read_kernel);
   nb::class_<Kernel>(module, "Kernel")
@@ -66,9 +90,9 @@ void bind_values(nb::module_& module) {
              };
              new (self) Kernel({side(1), side(0)}, {rows.data(), rows.data() + rows.size()});
            })
-      .def("__getstate__", [](const Kernel& self) { return to_string(self); })
+      .def("__getstate__", state_of)
       .def("__setstate__",
-           [](Kernel& self, const std::string& text) { new (&self) Kernel(parse_kernel(text)); });
+           [](Kernel& self, const KernelState& state) { new (&self) Kernel(kernel_from(state)); });
   nb::class_<Operand>(module, "Operand")
       .def(nb::init<DeviceImage>())
       .def(

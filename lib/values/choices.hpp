@@ -7,5 +7,6 @@ namespace clfilter::detail {
 
 std::string name_of(Alpha alpha);
 std::string name_of(Domain domain);
+std::string name_of(SumMethod method);
 
 }  // namespace clfilter::detail

@@ -22,10 +22,17 @@ double require_finite(double value, std::string_view what, SampleType real) {
 }
 
 void require_valid(Window window) {
-  const int widest = window.height == 1 ? 65535 : 1025;
-  if (window.width < 1 || window.height < 1 || window.width > widest || window.height > 1025) {
+  if (std::min(window.width, window.height) < 1 || std::max(window.width, window.height) > most_side)
+    throw InvalidArgument(
+        cat("a window of ", window.width, "x", window.height, " is not allowed; a side is 1 to ", most_side));
+}
+
+void require_dense(Window window) {
+  require_valid(window);
+  if (std::min(window.width, window.height) > 1 && std::max(window.width, window.height) > most_dense_side) {
     throw InvalidArgument(cat("a window of ", window.width, "x", window.height,
-                              " is not allowed; a side is 1 to 1025, and a single row up to 65535"));
+                              " is not allowed here; a side is 1 to ", most_dense_side,
+                              ", unless the window is separable or a single row or column"));
   }
 }
 
@@ -78,9 +85,10 @@ Kernel Kernel::outer_product(std::vector<double> column, std::vector<double> row
 Kernel::Kernel(std::initializer_list<std::initializer_list<double>> rows) : Kernel(detail::from_rows(rows)) {}
 
 Kernel Kernel::gaussian(double sigma) {
-  if (sigma > 170) {
-    throw InvalidArgument(detail::cat("a Gaussian of sigma ", sigma,
-                                      " needs more than 1025 taps a side; use at most 170, or give a size"));
+  if (sigma > 10922) {
+    throw InvalidArgument(
+        detail::cat("a Gaussian of sigma ", sigma,
+                    " needs more than 65535 taps a side; use at most 10922, or give a size"));
   }
   return gaussian(sigma, sigma > 0 ? 2 * static_cast<int>(std::ceil(3 * sigma)) + 1 : 1);
 }
@@ -112,6 +120,11 @@ double Kernel::at(int x, int y) const {
 }
 
 const std::vector<double>& Kernel::weights() const { return weights_->all(); }
+
+std::optional<std::pair<std::vector<double>, std::vector<double>>> Kernel::factors() const {
+  const std::optional<detail::Factors>& given = weights_->given_factors();
+  return given ? std::optional(std::pair(given->column, given->row)) : std::nullopt;
+}
 
 double Kernel::sum() const { return scale_ * weights_->sum; }
 

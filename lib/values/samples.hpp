@@ -70,7 +70,11 @@ Index remap(Index i, Index n, Border::Mode mode);
 /// `value`, or an InvalidArgument that names `what` if it is not finite in `real`.
 double require_finite(double value, std::string_view what, SampleType real = SampleType::f64);
 void require_valid(const Shape& shape);
+constexpr int most_side = 65535;
+constexpr int most_dense_side = 4097;
 void require_valid(Window window);
+/// For a window that is more than a column times a row.
+void require_dense(Window window);
 void require_inside(Anchor anchor, Window window);
 void require_inside(const Rect& area, const Shape& shape);
 

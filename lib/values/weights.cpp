@@ -8,7 +8,7 @@
 namespace clfilter::detail {
 
 Weights::Weights(Window window, std::vector<double> all) : size(window), all_(std::move(all)) {
-  require_valid(size);
+  require_dense(size);
   if (const std::size_t area = static_cast<std::size_t>(size.width) * size.height; all_.size() != area)
     throw InvalidArgument(
         cat("a ", size.width, "x", size.height, " kernel has ", area, " weights, not ", all_.size()));
@@ -41,6 +41,7 @@ double Weights::at(int x, int y) const {
 
 const std::vector<double>& Weights::all() const {
   if (!factors_) return all_;
+  require_dense(size);
   std::call_once(multiplied_, [&] {
     all_.reserve(static_cast<std::size_t>(size.width) * size.height);
     for (const double down : factors_->column) {

@@ -44,4 +44,8 @@ refuses 1 "limit of 2^30" capped wide.pgm x.png --median 3
 refuses 1 "limit of 4096 MiB" capped long.png x.png --median 3
 refuses 1 "limit of 32 MiB" capped card.png x.png --kernel long.txt
 refuses 1 "limit of 1025 x 1025" capped card.png x.png --kernel many.txt
-refuses 2 "1 to 1025" capped card.png x.png --kernel box:100000
+refuses 2 "1 to 65535" capped card.png x.png --kernel box:100000
+refuses 2 "4097" capped card.png x.png --median 4098x4098
+refuses 2 "radius" capped card.png x.png --erode disk:100000
+refuses 2 "empty" capped card.png x.png --open '0 0; 0 0'
+refuses 2 "100" capped card.png x.png --percentile 3 --percent 101

@@ -117,8 +117,8 @@ TEST_CASE("a row with a bad cell is neither a title nor a comment") {
       const std::string row = words("\n1", gap, "2", gap, "1");
       for (const std::string& first : {words(cell, gap, "2", gap, "1"), words("1", gap, "2", gap, cell)}) {
         CAPTURE(first);
-        CHECK(fault_in(first + row + row) == Has{cell.substr(0, cell.find(':'))});
-        CHECK(fault_in(first + row + row) == Has{"line 1"});
+        CHECK(fault_in(words(first, row, row)) == Has{cell.substr(0, cell.find(':'))});
+        CHECK(fault_in(words(first, row, row)) == Has{"line 1"});
       }
     }
     CHECK(fault_in(cell + "\n2\n1") == Has{"line 1"});

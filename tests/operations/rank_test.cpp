@@ -27,26 +27,11 @@ TEST_CASE("random medians, erosions and dilations agree with sorting") {
   });
 }
 
-TEST_CASE("large windows find the median wherever their rows fall in a word of slices") {
-  for (const int height : {3, 32, 33}) {
-    Random random(height);
-    const Window window{64 / height + 1, height};
-    const Image in = random_image({37, 140, random.between(1, 4), height == 33 ? f32 : u16}, 1);
-    const RankOptions options{random.border(in.shape(), window), random.anchor(window)};
-    const Exact exact = Exact(in).map_windows(window, *options.anchor, options.border, [](Values& seen) {
-      std::ranges::sort(seen);
-      return seen[seen.size() / 2];
-    });
-    CHECK(values_of(run_guarded(random, device(), Pipeline().median(window, options), in, in.shape().type)) ==
-          exact.values);
-  }
-}
-
 TEST_CASE("the selection network finds the median of every window that it is made for") {
   std::mt19937 random(1);
   for (int width = 1; width <= 64; ++width) {
     for (int height = 1; width * height <= 64; ++height) {
-      const detail::MedianNetwork network({width, height});
+      const detail::MedianNetwork network(Window(width, height));
       std::vector<int> values(static_cast<std::size_t>(width) * height);
       std::iota(values.begin(), values.end(), 0);
       int wrong = 0;

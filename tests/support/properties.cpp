@@ -3,6 +3,8 @@
 #include <cstring>
 #include <numeric>
 
+#include "support/altered_backend.hpp"
+
 namespace clfilter::test {
 namespace {
 
@@ -59,6 +61,11 @@ Shape Random::shape(SampleType type, int channels) {
   return {width, side(width > 90 ? 12 : 80), channels, type};
 }
 
+Shape Random::common_shape() {
+  const int which = between(0, 2);
+  return which == 0 ? shape(u8, 3) : which == 1 ? shape(f32, 1) : shape(u16, 1);
+}
+
 Border Random::border(const Shape& shape, Window window, int times) {
   const auto mode = static_cast<Border::Mode>(between(0, 6));
   const bool has_room = static_cast<int>(shape.width) > times * (window.width - 1) &&
@@ -95,6 +102,17 @@ void for_seeds(int on_device, const std::function<void(Random&, const Context&)>
       if (device().device().fp64) throw;
       MESSAGE("SKIPPED: ", std::string(error.what()));
     }
+  }
+}
+
+void for_seeds_on_both_paths(int seeds, const std::function<void(Random&, const Context&)>& job) {
+  Alterations alterations{.like_a_gpu = true};
+  const Context scalar = altered_context(alterations);
+  const char* effort = std::getenv("CLFILTER_TEST_EFFORT");
+  for (int seed = 0; seed < seeds * (effort != nullptr ? std::stoi(effort) : 1); ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    job(random, seed % 2 == 0 ? device() : scalar);
   }
 }
 

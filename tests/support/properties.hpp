@@ -14,6 +14,8 @@ class Random {
   SampleType type() { return static_cast<SampleType>(between(0, 3)); }
   /// Often tiny, and now and then wider than any work-group.
   Shape shape(SampleType type, int channels);
+  /// One of three pairs of a type and a channel count, so that the builds are few.
+  Shape common_shape();
   Window window(int most) { return {between(1, most), between(1, most)}; }
   Anchor anchor(Window window) { return {between(0, window.width - 1), between(0, window.height - 1)}; }
   /// `valid` only if the image has room for `times` such windows.
@@ -28,6 +30,10 @@ class Random {
 /// Calls `job(random, context)` for many seeds on the reference, and for `on_device` of them on the device
 /// too, where each costs a build. CLFILTER_TEST_EFFORT multiplies the latter.
 void for_seeds(int on_device, const std::function<void(Random&, const Context&)>& job);
+
+/// Likewise for programs that do not depend on the window, and so are cheap to run with many. They run on the
+/// device, and again on it with the schedules of a GPU.
+void for_seeds_on_both_paths(int seeds, const std::function<void(Random&, const Context&)>& job);
 
 /// Runs from and into views with random strides, among canaries, and checks the bytes against the
 /// reference's.

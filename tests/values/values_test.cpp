@@ -33,7 +33,7 @@ TEST_CASE("kernels") {
   CHECK(Kernel::sobel_x().normalized() == Kernel::sobel_x());
   CHECK(Kernel{{1, 2, 3, 4}}.flipped() == Kernel{{4, 3, 2, 1}}.with_anchor({1, 0}));
   CHECK(message_of([] { return Kernel::box(3).with_anchor({3, 0}); }) == Has{"X is 0 to 2"});
-  CHECK(message_of([] { return Kernel::box({1026, 2}); }) == Has{"1025"});
+  CHECK(message_of([] { return Kernel::box({65536, 2}); }) == Has{"65535"});
   CHECK(message_of([] { return Kernel{{1, INFINITY}}; }) == Has{"finite"});
 }
 

@@ -11,27 +11,27 @@
 
 namespace clfilter {
 
-/// A parameter's value. Text is read as the command reads it, and a list of numbers may stand for a window
-/// (width, height), an anchor or a region.
-using Setting = std::variant<bool, std::int64_t, double, std::string, std::vector<double>, Border, Kernel,
-                             Window, Anchor, Rect, Operand>;
+/// A parameter's value. Text is read as the command reads it. A list of numbers may stand for a window
+/// (width, height), an anchor or a region, and a whole number, a Window or a Kernel for a Footprint.
+using Setting = std::variant<bool, std::int64_t, double, std::string, std::vector<double>, Border,
+                             Border::Mode, Kernel, Window, Footprint, Anchor, Rect, Operand>;
 /// By parameter name. A parameter that is left out has its default.
 using Settings = std::map<std::string, Setting, std::less<>>;
 
 struct Parameter {
   /// What a value is, with its type in a Setting.
   enum class Kind {
-    flag,     ///< bool
-    count,    ///< std::int64_t, 0 or more
-    number,   ///< double, finite
-    pair,     ///< std::vector<double> of two finite numbers
-    choice,   ///< std::string, one of `choices`
-    border,   ///< Border
-    weights,  ///< Kernel
-    window,   ///< Window
-    anchor,   ///< Anchor
-    region,   ///< Rect
-    image,    ///< Operand
+    flag,       ///< bool
+    count,      ///< std::int64_t, 0 or more
+    number,     ///< double, finite
+    pair,       ///< std::vector<double> of two finite numbers
+    choice,     ///< std::string, one of `choices`
+    border,     ///< Border
+    weights,    ///< Kernel
+    footprint,  ///< Footprint
+    anchor,     ///< Anchor
+    region,     ///< Rect
+    image,      ///< Operand
   };
 
   /// The values that a number may have.

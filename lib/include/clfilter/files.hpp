@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clfilter/footprint.hpp>
 #include <clfilter/image.hpp>
 #include <clfilter/kernel.hpp>
 
@@ -55,5 +56,8 @@ std::string to_string(const Kernel& kernel);
 
 /// Reads "N" or "WxH".
 Window parse_window(std::string_view text);
+/// Reads "N", "WxH", "disk:R", "diamond:R" or "cross:R", else a kernel file or weights, of which the nonzero
+/// count.
+Footprint load_footprint(const std::string& text);
 
 }  // namespace clfilter

@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace clfilter {
@@ -10,7 +11,8 @@ namespace detail {
 class Weights;
 }
 
-/// The size of a window in pixels: up to 1025 a side, or 65,535 in a single row.
+/// The size of a window in pixels: up to 65,535 a side. Dense weights and medians take up to 4097, unless the
+/// window is a single row or column.
 struct Window {
   constexpr Window(int side) : width(side), height(side) {}
   constexpr Window(int columns, int rows) : width(columns), height(rows) {}
@@ -53,6 +55,8 @@ class Kernel {
 
   Window size() const { return size_; }
   const std::vector<double>& weights() const;
+  /// The column and the row, if the kernel was made of them.
+  std::optional<std::pair<std::vector<double>, std::vector<double>>> factors() const;
   double at(int x, int y) const;
   Anchor anchor() const { return anchor_; }
   double scale() const { return scale_; }

@@ -46,6 +46,37 @@ auto dilate(const Context& context, const AnyImage auto& in, Window window, cons
   return Pipeline().dilate(window, options).run(context, in, run);
 }
 
+// Templates, so that a size in braces still means a Window.
+auto median(const Context& context, const AnyImage auto& in, const std::same_as<Footprint> auto& footprint,
+            const RankOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().median_under(footprint, options).run(context, in, run);
+}
+
+auto erode(const Context& context, const AnyImage auto& in, const std::same_as<Footprint> auto& footprint,
+           const RankOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().erode_under(footprint, options).run(context, in, run);
+}
+
+auto dilate(const Context& context, const AnyImage auto& in, const std::same_as<Footprint> auto& footprint,
+            const RankOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().dilate_under(footprint, options).run(context, in, run);
+}
+
+auto percentile(const Context& context, const AnyImage auto& in, const Footprint& footprint, double percent,
+                const RankOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().percentile(footprint, percent, options).run(context, in, run);
+}
+
+auto open(const Context& context, const AnyImage auto& in, const Footprint& footprint,
+          const RankOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().open(footprint, options).run(context, in, run);
+}
+
+auto close(const Context& context, const AnyImage auto& in, const Footprint& footprint,
+           const RankOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().close(footprint, options).run(context, in, run);
+}
+
 auto add(const Context& context, const AnyImage auto& first, Operand second, const AddOptions& options = {},
          const RunOptions& run = {}) {
   return Pipeline().add(std::move(second), options).run(context, first, run);

@@ -3,6 +3,7 @@
 
 #include <clfilter/border.hpp>
 #include <clfilter/context.hpp>
+#include <clfilter/footprint.hpp>
 #include <clfilter/kernel.hpp>
 #include <clfilter/message.hpp>
 
@@ -20,6 +21,14 @@ enum class Alpha {
 };
 Alpha parse_alpha(std::string_view text);
 
+/// How weights that are not separable are summed.
+enum class SumMethod {
+  automatic,  ///< `fft` from integers to integers where that is faster, else `direct`
+  direct,     ///< Tap by tap.
+  fft,        ///< Its error at a pixel follows the largest values far around it.
+};
+SumMethod parse_sum_method(std::string_view text);
+
 struct CorrelateOptions {
   Border border{};
   std::optional<Anchor> anchor{};  ///< Replaces the kernel's, before any flip.
@@ -28,6 +37,7 @@ struct CorrelateOptions {
   double scale = 1;                ///< Multiplies the kernel's result.
   double offset = 0;               ///< Is added last.
   Alpha alpha = Alpha::automatic;
+  SumMethod method = SumMethod::automatic;
 };
 
 struct StencilOptions {
@@ -54,7 +64,7 @@ struct SradOptions {
 
 struct RankOptions {
   Border border{};
-  std::optional<Anchor> anchor{};  ///< By default (width / 2, height / 2).
+  std::optional<Anchor> anchor{};  ///< By default (width / 2, height / 2), or a footprint's own.
 };
 
 /// out = a * first + b * second

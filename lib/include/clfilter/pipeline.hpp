@@ -47,6 +47,16 @@ class Pipeline {
   Pipeline& erode(Window window, const RankOptions& options = {});
   /// The maximum of each window, with NaN as in erode().
   Pipeline& dilate(Window window, const RankOptions& options = {});
+  /// The same three under a footprint.
+  Pipeline& median_under(const Footprint& footprint, const RankOptions& options = {});
+  Pipeline& erode_under(const Footprint& footprint, const RankOptions& options = {});
+  Pipeline& dilate_under(const Footprint& footprint, const RankOptions& options = {});
+  /// Of the n values in order, the one at index min(n - 1, floor(n percent / 100)). NaN ranks as in median().
+  Pipeline& percentile(const Footprint& footprint, double percent, const RankOptions& options = {});
+  /// Erodes, and then dilates under the footprint turned by 180 degrees.
+  Pipeline& open(const Footprint& footprint, const RankOptions& options = {});
+  /// Dilates, and then erodes under the footprint turned by 180 degrees.
+  Pipeline& close(const Footprint& footprint, const RankOptions& options = {});
   /// a * image + b * second, of the same size and channel count.
   Pipeline& add(Operand second, const AddOptions& options = {});
   /// The matrix product image x right, of one-channel float arrays.

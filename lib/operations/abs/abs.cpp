@@ -22,7 +22,7 @@ class AbsoluteValue final : public Filter {
 };
 
 void plan_abs(GraphBuilder& builder, const Settings&) {
-  builder.add(std::make_shared<AbsoluteValue>(builder.real()), builder.result_type(builder.shape().type));
+  builder.add(std::make_shared<AbsoluteValue>(builder.real()), builder.result_type(builder.real()));
 }
 
 }  // namespace

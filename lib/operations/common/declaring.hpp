@@ -25,7 +25,21 @@ inline Parameter anchor_option() {
           "The place in the window that lies on the output pixel, by default the middle"};
 }
 
-inline Parameter window_argument() { return {"size", Kind::window, "N|WxH", "The size of the window"}; }
+inline Parameter footprint_argument() {
+  return {"size",
+          Kind::footprint,
+          "F",
+          "N, WxH, a kernel file whose nonzero entries take part, or a shape",
+          "",
+          {},
+          {"disk:R", "diamond:R", "cross:R"}};
+}
+
+/// From the settings "size" and "anchor".
+inline Footprint footprint_in(const Settings& settings) {
+  const auto& footprint = setting<Footprint>(settings, "size");
+  return footprint.with_anchor(optional_setting<Anchor>(settings, "anchor").value_or(footprint.anchor()));
+}
 
 /// An example's layout.
 constexpr Shape layout(SampleType type, int channels, bool alpha = false) {

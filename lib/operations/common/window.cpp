@@ -18,10 +18,6 @@ Neighbourhood Neighbourhood::of(Window window, std::optional<Anchor> anchor, con
   return {window, border.mode() == Border::valid ? Anchor{} : given, border};
 }
 
-Neighbourhood Neighbourhood::of(Window window, const Settings& settings) {
-  return of(window, optional_setting<Anchor>(settings, "anchor"), setting<Border>(settings, "border"));
-}
-
 Halo Neighbourhood::halo() const {
   Halo halo{.edge = border.mode() == Border::wrap ? Halo::Edge::wraps : Halo::Edge::bounded};
   for (const auto& [axis, side, at] :

@@ -1,7 +1,7 @@
 // What all operations on windows share.
 #pragma once
 
-#include "graph/descriptor.hpp"
+#include "graph/filter.hpp"
 
 namespace clfilter::detail {
 
@@ -10,21 +10,13 @@ struct Neighbourhood {
   /// Checks the window and the anchor. Under `valid` the anchor is the window's corner, wherever it was.
   static Neighbourhood of(Window window, std::optional<Anchor> anchor, const Border& border);
 
-  /// From the settings "border" and "anchor".
-  static Neighbourhood of(Window window, const Settings& settings);
-
   Halo halo() const;
-  int area() const { return window.width * window.height; }
+  std::int64_t area() const { return std::int64_t{window.width} * window.height; }
 
   Window window;
   Anchor anchor;
   Border border;
 };
-
-/// A Descriptor::check for the settings "size", "border" and "anchor".
-inline void check_window(const Settings& settings) {
-  Neighbourhood::of(setting<Window>(settings, "size"), settings);
-}
 
 /// The samples that a block needs before and after its own in a row, in whole units.
 struct Margins {
@@ -63,6 +55,34 @@ void read_bordered(ConstView in, const Border& border, Index left, Index y, std:
     values += run * shape.channels;
     x += run;
   }
+}
+
+/// For the references: calls `reduce` with the samples under the footprint, for each sample of the output.
+template <class Real, class Reduce>
+void reduce_windows(Session& session, const Footprint& footprint, const Neighbourhood& around, ConstView in,
+                    View out, Reduce&& reduce) {
+  const std::size_t channels = in.shape().channels;
+  std::vector<Real> seen(footprint.count());
+  std::vector<Real> lines;
+  for_each_piece(out.shape(), [&](const Rect& piece, double done) {
+    const std::size_t pixels = piece.width + around.window.width - 1;
+    lines.resize(around.window.height * pixels * channels);
+    for (int j = 0; j < around.window.height; ++j) {
+      read_bordered(in, around.border, static_cast<Index>(piece.x) - around.anchor.x,
+                    static_cast<Index>(piece.y) + j - around.anchor.y, pixels, &lines[j * pixels * channels]);
+    }
+    std::vector<Real> results(piece.width * channels);
+    for (std::size_t x = 0; x < results.size(); ++x) {
+      auto next = seen.begin();
+      for (const Footprint::Chord& chord : footprint.chords()) {
+        for (int i = chord.x; i < chord.x + chord.length; ++i)
+          *next++ = lines[(chord.y * pixels + i) * channels + x];
+      }
+      results[x] = reduce(seen);
+      session.advance(8.0 * static_cast<double>(seen.size()), done);
+    }
+    write_row(out.crop(piece), 0, results.data());
+  });
 }
 
 }  // namespace clfilter::detail

@@ -35,7 +35,14 @@ std::vector<Parameter> correlate_options() {
            "What to do with an alpha channel",
            "auto",
            {},
-           {"auto", "premultiply", "keep", "separate"}}};
+           {"auto", "premultiply", "keep", "separate"}},
+          {"method",
+           Kind::choice,
+           "METHOD",
+           "How to sum a large dense window",
+           "auto",
+           {},
+           {"auto", "direct", "fft"}}};
 }
 
 /// With the settings that every sum has.
@@ -54,13 +61,18 @@ void plan_once(GraphBuilder& builder, const Settings& settings) {
   const Kernel given = flip ? kernel_in(settings).flipped() : kernel_in(settings);
   const Kernel kernel = given.with_scale(given.scale() * scale)
                             .with_offset(given.offset() * scale + setting<double>(settings, "offset"));
-  plan_sum(builder, flip ? "convolve" : "correlate", kernel, setting<Border>(settings, "border"),
-           parse_alpha(setting<std::string>(settings, "alpha")), 1);
+  plan_sum(builder, kernel,
+           {.name = flip ? "convolve" : "correlate",
+            .border = setting<Border>(settings, "border"),
+            .alpha = parse_alpha(setting<std::string>(settings, "alpha")),
+            .method = parse_sum_method(setting<std::string>(settings, "method"))});
 }
 
 void plan_stencil(GraphBuilder& builder, const Settings& settings) {
-  plan_sum(builder, "stencil", kernel_in(settings), setting<Border>(settings, "border"), Alpha::automatic,
-           setting<std::int64_t>(settings, "steps"));
+  plan_sum(builder, kernel_in(settings),
+           {.name = "stencil",
+            .border = setting<Border>(settings, "border"),
+            .steps = setting<std::int64_t>(settings, "steps")});
 }
 
 std::vector<Example> correlate_checks() {
@@ -76,6 +88,12 @@ std::vector<Example> correlate_checks() {
            true},
           {"large", with({{"weights", random_kernel({15, 13})}, {"flip", true}}), {layout(f32, 1)}},
           {"long", with({{"weights", random_kernel({131, 1})}}), {layout(f32, 1)}},
+          {"wide", with({{"weights", random_kernel({19, 17})}}), {layout(u8, 3), layout(f64, 1)}},
+          {"gaussian", with({{"weights", "gaussian:23"}}), {layout(f32, 1)}},
+          {"box", with({{"weights", "box:45"}}), {layout(f32, 1)}},
+          {"fft",
+           with({{"weights", random_kernel({9, 6})}, {"method", "fft"}}),
+           {layout(f32, 1), layout(u8, 3), layout(f64, 1)}},
           {"alpha", dense, {layout(u8, 4, true)}},
           {"to-u16", with({{"weights", Kernel::sobel_x()}}), {layout(u8, 2, true)}, u16}};
 }
@@ -83,7 +101,7 @@ std::vector<Example> correlate_checks() {
 std::vector<Example> correlate_trials() {
   using enum SampleType;
   std::vector<Example> trials;
-  for (const int side : {7, 3, 5, 15, 11, 31}) {
+  for (const int side : {7, 3, 5, 15, 11}) {
     const auto separable = [side](const Operand&) {
       return Settings{{"weights", Kernel::gaussian(side / 5.0, side)}};
     };

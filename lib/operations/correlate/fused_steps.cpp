@@ -40,7 +40,7 @@ std::optional<ScheduledProgram> choose_fused(Session& session, const Fold& fold,
         rows * (margins.left + schedule.group_length() + margins.right) * size_of(fold.real);
     if (fusion.steps < 2 || bytes > session.local_memory()) return {};
 
-    ProgramSource source = fold_source(fold, margins, true, in, in);
+    ProgramSource source = fold_source(session, fold, schedule, margins, in, in);
     source.files.insert(source.files.end(),
                         {"common/quads.cl", "common/tile.cl", "correlate/fused_steps.cl"});
     source.constants.set("SMALL", true)
@@ -50,8 +50,8 @@ std::optional<ScheduledProgram> choose_fused(Session& session, const Fold& fold,
     return ScheduledSource{schedule, std::move(source)};
   };
   // A larger window is bound by its arithmetic, and gains nothing.
-  if (fold.around.area() > 25 || fold.around.border.mode() == Border::valid || in.shape.type != fold.real ||
-      !in.aligned() || session.on_reference() || session.uses_vectors() ||
+  if (fold.around.area() > 25 || fold.is_best_split() || fold.around.border.mode() == Border::valid ||
+      in.shape.type != fold.real || !in.aligned() || session.on_reference() || session.uses_vectors() ||
       session.is_forced_to(Method::direct)) {
     return {};
   }
@@ -79,8 +79,9 @@ void run_fused_steps(Session& session, const Fold& fold, int steps, const Plane&
   Grid grid = Grid::over(out, schedule, 2.0 * steps * fold.taps());
   grid.across = divide_up(out.shape.row_samples(), schedule.group_length() - 2 * fusion.margin_x);
   grid.down = divide_up(out.shape.height, schedule.group_rows() - 2 * fusion.margin_y);
-  Arguments arguments = bordered_input(fold.real, in, fold.around.border).plane(out).buffer(nullptr);
-  session.launch(program, grid, arguments.real(fold.scale).real(fold.offset).int32(steps));
+  Arguments arguments = bordered_input(fold.real, in, fold.around.border).plane(out);
+  const auto weights = add_weights(arguments, session, fold, schedule);
+  session.launch(program, grid, arguments.int32(steps));
 }
 
 }  // namespace clfilter::detail

@@ -5,64 +5,98 @@
 #include "operations/correlate/alpha.hpp"
 #include "operations/correlate/fused_steps.hpp"
 #include "operations/correlate/weighted_sum.hpp"
+#include "operations/fft/fft.hpp"
 #include "values/weights.hpp"
 
 namespace clfilter::detail {
 namespace {
 
+/// From this many weights that are not 0 on, an FFT is faster than the direct sum on CPUs and GPUs alike.
+constexpr std::size_t fewest_taps_for_fft = 600;
+
+/// What the plan has decided about a sum.
+struct SumPlan {
+  Fold fold;
+  std::optional<FftTiling> fft;  ///< If that is its method.
+  bool suggests_fft;             ///< A slow run warns that it is not.
+  Alpha alpha;
+  Anchor anchor;  ///< The kernel's, which the fold does not keep under `valid`.
+  double opaque;  ///< The input's full alpha.
+};
+
 class WeightedSum final : public Filter {
  public:
-  /// `anchor` is the kernel's, which the fold does not keep under `valid`. `opaque` is the input's full
-  /// alpha.
-  WeightedSum(const char* name, Fold fold, Alpha alpha, Anchor anchor, double opaque)
+  WeightedSum(const char* name, SumPlan plan)
       : Filter({.name = name,
-                .halo = fold.around.halo(),
-                .scratch = (alpha == Alpha::premultiply ? 2U : 0U) + (fold.always_split() ? 1U : 0U),
-                .fixed_bytes = fold.weights.size() * size_of(fold.real)}),
-        fold_(std::move(fold)),
-        alpha_(alpha),
-        anchor_(anchor),
-        opaque_(opaque) {}
+                .halo = plan.fold.around.halo(),
+                .scratch = (plan.alpha == Alpha::premultiply ? 2U : 0U) +
+                           (plan.fold.always_split() || plan.fft ? 1U : 0U),
+                .likes_scratch = plan.fold.is_best_split(),
+                .fixed_bytes = plan.fft ? plan.fft->device_bytes(plan.fold.real)
+                                        : plan.fold.weights.size() * size_of(plan.fold.real),
+                .is_anchored = plan.fft.has_value()}),
+        plan_(std::move(plan)) {}
+
+  Region needs(std::size_t input, const Region& whole, const Region& region,
+               std::int64_t iterations) const override {
+    return Filter::needs(input, whole, plan_.fft ? plan_.fft->whole_blocks(region) : region, iterations);
+  }
 
   int iterations_at_once(Session& session, const Plane& in) const override {
-    return alpha_ == Alpha::separate ? fusable_steps(session, fold_, in) : 1;
+    return plan_.alpha == Alpha::separate ? fusable_steps(session, plan_.fold, in) : 1;
   }
 
   void run(const FilterCall& call) const override {
     Session& session = call.session;
-    if (call.iterations > 1) return run_fused_steps(session, fold_, call.iterations, call.in(), call.out);
-    if (alpha_ == Alpha::premultiply) {
-      run_premultiplied(session, call.in(), call.out);
+    if (call.iterations > 1)
+      return run_fused_steps(session, plan_.fold, call.iterations, call.in(), call.out);
+    if (plan_.alpha == Alpha::premultiply) {
+      run_premultiplied(call);
     } else {
-      run_fold(session, fold_, call.in(), call.out);
+      sum(call, plan_.fold, call.in(), call.out);
     }
-    if (alpha_ == Alpha::keep) {
-      const Anchor corner = fold_.around.border.mode() == Border::valid ? anchor_ : Anchor{};
+    if (plan_.alpha == Alpha::keep) {
+      const Anchor corner = plan_.fold.around.border.mode() == Border::valid ? plan_.anchor : Anchor{};
       const Rect under{static_cast<std::size_t>(corner.x), static_cast<std::size_t>(corner.y),
                        call.out.shape.width, call.out.shape.height};
-      run_alpha(session, {AlphaWork::Action::copy_alpha, fold_.real}, call.in().crop(under), call.out);
+      run_alpha(session, {AlphaWork::Action::copy_alpha, plan_.fold.real}, call.in().crop(under), call.out);
     }
-    keep_rim(session, fold_.real, fold_.around, call.in(), call.out);
+    keep_rim(session, plan_.fold.real, plan_.fold.around, call.in(), call.out);
   }
 
  private:
-  void run_premultiplied(Session& session, const Plane& in, const Plane& out) const {
-    // With the border's constant as the unit, that constant is its own premultiplied value.
-    const double constant = fold_.around.border.value();
-    const double unit = constant > 0x1p-20 && constant < 0x1p20 ? constant : opaque_;
-    const Plane weighted = session.allocate(with_type(in.shape, fold_.real));
-    const Plane summed = session.allocate(with_type(out.shape, fold_.real));
-    Fold without_offset = fold_;
-    without_offset.offset = 0;
-    run_alpha(session, {AlphaWork::Action::premultiply, fold_.real, unit}, in, weighted);
-    run_fold(session, without_offset, weighted, summed);
-    run_alpha(session, {AlphaWork::Action::unpremultiply, fold_.real, unit, fold_.offset}, summed, out);
+  void sum(const FilterCall& call, const Fold& fold, const Plane& in, const Plane& out) const {
+    if (plan_.fft) return run_fft(call.session, {fold, *plan_.fft, call.placement}, in, out);
+    constexpr double slow_launches = 20;
+    const double work = static_cast<double>(call.placement.whole_pixels) * out.shape.channels * fold.taps();
+    if (plan_.suggests_fft && call.warn && work > slow_launches * call.session.traits().launch_work) {
+      const Window window = fold.around.window;
+      call.warn(
+          Message(cat("summing ", window.width, "x", window.height, " weights directly is slow; "))
+          << Mention{"method", "fft"}
+          << " is many times faster, but its rounding errors follow the largest values far around a pixel");
+    }
+    run_fold(call.session, fold, in, out);
   }
 
-  Fold fold_;
-  Alpha alpha_;
-  Anchor anchor_;
-  double opaque_;
+  void run_premultiplied(const FilterCall& call) const {
+    Session& session = call.session;
+    const Plane& in = call.in();
+    const Plane& out = call.out;
+    // With the border's constant as the unit, that constant is its own premultiplied value.
+    const double constant = plan_.fold.around.border.value();
+    const double unit = constant > 0x1p-20 && constant < 0x1p20 ? constant : plan_.opaque;
+    const Plane weighted = session.allocate(with_type(in.shape, plan_.fold.real));
+    const Plane summed = session.allocate(with_type(out.shape, plan_.fold.real));
+    Fold without_offset = plan_.fold;
+    without_offset.offset = 0;
+    run_alpha(session, {AlphaWork::Action::premultiply, plan_.fold.real, unit}, in, weighted);
+    sum(call, without_offset, weighted, summed);
+    run_alpha(session, {AlphaWork::Action::unpremultiply, plan_.fold.real, unit, plan_.fold.offset}, summed,
+              out);
+  }
+
+  SumPlan plan_;
 };
 
 Alpha automatic_alpha(const Kernel& kernel) {
@@ -72,10 +106,17 @@ Alpha automatic_alpha(const Kernel& kernel) {
   return !has_negative && std::abs(kernel.sum() - 1) <= 0.01 ? Alpha::premultiply : Alpha::keep;
 }
 
+/// Whether the noise of an FFT disappears when the result is rounded.
+bool hides_fft_noise(const Kernel& kernel, const Border& border, SampleType in, SampleType out) {
+  const double largest_sum = std::max(full_scale(in), std::abs(border.value())) *
+                             Weights::of(kernel).magnitude * std::abs(kernel.scale());
+  return is_integer(in) && is_integer(out) && largest_sum <= (out == SampleType::u8 ? 0x1p14 : 0x1p18);
+}
+
 }  // namespace
 
-void plan_sum(GraphBuilder& builder, const char* name, const Kernel& kernel, const Border& border,
-              Alpha alpha, std::int64_t steps) {
+void plan_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& options) {
+  auto [name, border, alpha, method, steps] = options;
   if (steps == 0) return;
   builder.admit(border);
   builder.note_weight_sum(kernel.sum());
@@ -85,11 +126,23 @@ void plan_sum(GraphBuilder& builder, const char* name, const Kernel& kernel, con
   if (alpha == Alpha::automatic) alpha = automatic_alpha(kernel);
   const bool bytes_to_bytes =
       in.type == SampleType::u8 && out == SampleType::u8 && steps == 1 && alpha != Alpha::premultiply;
-  Fold fold = plan_weighted_sum(kernel, border, builder.real(), {in.type, bytes_to_bytes});
-  fold.repeated = steps > 1;
-  const double opaque = full_scale(builder.pipeline_input().type);
-  builder.add(std::make_shared<WeightedSum>(name, std::move(fold), alpha, kernel.anchor(), opaque), out,
-              steps);
+  SumPlan plan{plan_weighted_sum(kernel, border, builder.real(), {in.type, bytes_to_bytes, steps > 1}),
+               std::nullopt,
+               false,
+               alpha,
+               kernel.anchor(),
+               full_scale(builder.pipeline_input().type)};
+
+  // Rows, columns and their products are summed faster, and more exactly, without an FFT.
+  const std::size_t taps = Weights::of(kernel).nonzero;
+  const bool is_dense =
+      plan.fold.order != Fold::Order::separable && plan.fold.side() < plan.fold.around.area() && taps > 0;
+  const bool could_gain = method == SumMethod::automatic && is_dense && taps >= fewest_taps_for_fft;
+  // Dividing by a small alpha would magnify the noise.
+  const bool is_safe = alpha != Alpha::premultiply && hides_fft_noise(kernel, border, in.type, out);
+  if ((method == SumMethod::fft && is_dense) || (could_gain && is_safe)) plan.fft.emplace(plan.fold, in);
+  plan.suggests_fft = could_gain && taps >= 4 * fewest_taps_for_fft;
+  builder.add(std::make_shared<WeightedSum>(name, std::move(plan)), out, steps);
 }
 
 }  // namespace clfilter::detail

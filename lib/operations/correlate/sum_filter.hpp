@@ -4,8 +4,14 @@
 
 namespace clfilter::detail {
 
-/// Adds the node for a weighted sum that is applied `steps` times. `name` is for reports.
-void plan_sum(GraphBuilder& builder, const char* name, const Kernel& kernel, const Border& border,
-              Alpha alpha, std::int64_t steps);
+struct SumOptions {
+  const char* name;  ///< For reports.
+  Border border;
+  Alpha alpha = Alpha::automatic;
+  SumMethod method = SumMethod::direct;
+  std::int64_t steps = 1;
+};
+
+void plan_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& options);
 
 }  // namespace clfilter::detail

@@ -15,13 +15,14 @@ std::size_t count_taps(const std::vector<double>& weights) {
 double narrowed(double value, std::string_view what, SampleType real) {
   require_finite(value, what, real);
   return visit_real(real, [&]<class Real>(Real) -> double {
-    return std::abs(value) < std::numeric_limits<Real>::min() ? 0 : static_cast<Real>(value);
+    return std::abs(value) < std::numeric_limits<Real>::min() ? Real{0} : static_cast<Real>(value);
   });
 }
 
 Fold::Order dense_order(const Kernel& kernel, bool bytes_to_bytes) {
-  if (std::max(kernel.size().width, kernel.size().height) > Fold::longest_run)
-    return Fold::Order::compensated;
+  const auto [shorter, longer] = std::minmax({kernel.size().width, kernel.size().height});
+  if (longer > Fold::longest_run) return Fold::Order::compensated;
+  if (longer > Fold::most_compiled_side && shorter > 1) return Fold::Order::by_rows;
   // Each tap of a chain may lose 2^-24 of the largest sum. The promise is 1e-5 of that, and 0.05 more for u8.
   const auto taps = static_cast<double>(Weights::of(kernel).nonzero);
   const double error = taps * 0x1p-24 * 255 * Weights::of(kernel).magnitude * std::abs(kernel.scale());
@@ -54,9 +55,12 @@ void leave_headroom(std::span<double> first, std::span<double> last, double& sca
 }
 
 /// Rounding can take a mean of ones above 1, and so a mean of any samples out of their range. This takes the
-/// excess, a few units of the last place, from the scale or else from the largest of `last`.
+/// excess, a few units of the last place, from the scale. A stencil with no scale loses it from the largest
+/// of `last`, which spares it a multiplication in each step.
 void keep_mean_in_range(Fold& fold, std::span<double> last) {
-  double& adjusted = fold.scale != 1 ? fold.scale : *std::ranges::max_element(last);
+  double& adjusted = fold.scale != 1 || !fold.repeated || fold.side() > Fold::most_compiled_side
+                         ? fold.scale
+                         : *std::ranges::max_element(last);
   for (double excess = 0; (excess = fold_of_flat_image(fold, 1) - 1) > 0;) {
     adjusted = visit_real(fold.real, [&]<class Real>(Real) -> double {
       const auto value = static_cast<Real>(adjusted);
@@ -77,6 +81,7 @@ Fold plan_weighted_sum(const Kernel& kernel, const Border& border, SampleType re
   const bool bytes_to_bytes = summands.bytes_to_bytes;
   Fold fold{Fold::Kind::sum, dense_order(kernel, bytes_to_bytes),
             Neighbourhood::of(kernel.size(), kernel.anchor(), border), real};
+  fold.repeated = summands.repeated;
   std::size_t scaled_from = 0;
   const bool plain_border = border.value() >= 0 && border.value() <= 255;
   const Tolerance tolerance = real == SampleType::f64          ? Tolerance::f64
@@ -101,6 +106,7 @@ Fold plan_weighted_sum(const Kernel& kernel, const Border& border, SampleType re
   if (floats) leave_headroom(std::span(fold.weights).first(scaled_from), last, scale);
 
   for (double& weight : fold.weights) weight = narrowed(weight, "a weight times the scale", real);
+  fold.has_zeros = count_taps(fold.weights) < fold.weights.size();
   fold.scale = narrowed(scale, "the scale", real);
   fold.offset = narrowed(kernel.offset(), "the offset", real);
   if (floats && is_mean(kernel, real)) keep_mean_in_range(fold, last);

@@ -8,6 +8,7 @@ namespace clfilter::detail {
 struct Summands {
   SampleType type;
   bool bytes_to_bytes;  ///< The sum goes straight from u8 to u8, which allows it a larger error.
+  bool repeated;        ///< As in Fold.
 };
 
 /// The arithmetic for a kernel: its taps, their order, and whether it is separable.

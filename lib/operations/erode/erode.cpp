@@ -1,63 +1,91 @@
-// Erode and dilate: the extreme of each row of the window, then the extreme of those.
+// The descriptors of erode and dilate, and of open and close, which are one after the other.
 
 #include "operations/common/declaring.hpp"
-#include "operations/fold/fold.hpp"
+#include "operations/erode/extreme.hpp"
 
 namespace clfilter::detail {
 namespace {
 
 class Extreme final : public Filter {
  public:
-  explicit Extreme(const Fold& fold)
-      : Filter({.name = fold.kind == Fold::Kind::minimum ? "erode" : "dilate",
-                .halo = fold.around.halo(),
-                .scratch = fold.always_split() ? 1U : 0U}),
-        fold_(fold) {}
+  Extreme(const char* name, const ExtremeFold& fold, SampleType real)
+      : Filter({.name = name, .halo = fold.around().halo(), .scratch = fold.is_split() ? 1U : 0U}),
+        fold_(fold),
+        real_(real) {}
 
   void run(const FilterCall& call) const override {
-    run_fold(call.session, fold_, call.in(), call.out);
-    keep_rim(call.session, fold_.real, fold_.around, call.in(), call.out);
+    fold_.run(call.session, call.in(), call.out);
+    keep_rim(call.session, real_, fold_.around(), call.in(), call.out);
   }
 
  private:
-  Fold fold_;
+  ExtremeFold fold_;
+  SampleType real_;
 };
+
+void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footprint, const Border& border) {
+  builder.admit(border);
+  const char* name = kind == Fold::Kind::minimum ? "erode" : "dilate";
+  builder.add(
+      std::make_shared<Extreme>(name, ExtremeFold(kind, footprint, border, builder.real()), builder.real()),
+      builder.shape().type);
+}
 
 template <Fold::Kind kind>
 void plan_extreme(GraphBuilder& builder, const Settings& settings) {
-  const Neighbourhood around = Neighbourhood::of(setting<Window>(settings, "size"), settings);
-  builder.admit(around.border);
-  const bool line = around.window.width == 1 || around.window.height == 1;
-  const Fold fold{kind, line ? Fold::Order::chained : Fold::Order::separable, around, builder.real()};
-  builder.add(std::make_shared<Extreme>(fold), builder.result_type(builder.shape().type));
+  add_extreme(builder, kind, footprint_in(settings), setting<Border>(settings, "border"));
+}
+
+template <Fold::Kind first, Fold::Kind second>
+void plan_both(GraphBuilder& builder, const Settings& settings) {
+  plan_extreme<first>(builder, settings);
+  add_extreme(builder, second, footprint_in(settings).flipped(), setting<Border>(settings, "border"));
+}
+
+Descriptor describe_extreme(const char* name, const char* summary, decltype(Descriptor::plan) plan,
+                            std::vector<Example> checks) {
+  return {{.name = name,
+           .option = option_for(name),
+           .summary = summary,
+           .argument = footprint_argument(),
+           .options = {border_option(), anchor_option()},
+           .checks = std::move(checks)},
+          plan,
+          [](const Settings& settings) { footprint_in(settings); }};
 }
 
 }  // namespace
 
 Descriptor describe_erode() {
-  return {{.name = "erode",
-           .option = "--erode",
-           .summary = "The minimum of each window",
-           .argument = window_argument(),
-           .options = {border_option(), anchor_option()},
-           .checks = {{"5x4", with({{"size", "5x4"}}), rgb_first()}},
-           .trials = {{.name = "15",
-                       .settings = with({{"size", "15"}}),
-                       .layouts = {layout(SampleType::u8, 1)},
-                       .rarity = 1}}},
-          plan_extreme<Fold::Kind::minimum>,
-          check_window};
+  using enum SampleType;
+  Descriptor erode =
+      describe_extreme("erode", "The minimum of each window", plan_extreme<Fold::Kind::minimum>,
+                       {{"5x4", with({{"size", "5x4"}}), rgb_first()},
+                        {"disk", with({{"size", "disk:6"}}), {layout(u16, 2), layout(f32, 1)}},
+                        {"long", with({{"size", "300x41"}}), {layout(u8, 3)}}});
+  erode.operation.trials = {
+      {.name = "15", .settings = with({{"size", "15"}}), .layouts = {layout(u8, 1)}, .rarity = 1}};
+  return erode;
 }
 
 Descriptor describe_dilate() {
-  return {{.name = "dilate",
-           .option = "--dilate",
-           .summary = "The maximum of each window",
-           .argument = window_argument(),
-           .options = {border_option(), anchor_option()},
-           .checks = {{"2x5", with({{"size", "2x5"}}), float_first()}}},
-          plan_extreme<Fold::Kind::maximum>,
-          check_window};
+  return describe_extreme(
+      "dilate", "The maximum of each window", plan_extreme<Fold::Kind::maximum>,
+      {{"2x5", with({{"size", "2x5"}}), float_first()},
+       {"uneven", with({{"size", "[1 0 0 1 1; 0 0 0 0 0; 0 1 1 1 0]"}}), {layout(SampleType::f64, 3)}}});
+}
+
+Descriptor describe_open() {
+  return describe_extreme("open",
+                          "Erode, then dilate: removes bright details that the window does not fit in",
+                          plan_both<Fold::Kind::minimum, Fold::Kind::maximum>,
+                          {{"uneven", with({{"size", "[1 1 0; 0 1 1]"}}), {layout(SampleType::f32, 1)}}});
+}
+
+Descriptor describe_close() {
+  return describe_extreme("close", "Dilate, then erode: fills dark details that the window does not fit in",
+                          plan_both<Fold::Kind::maximum, Fold::Kind::minimum>,
+                          {{"diamond", with({{"size", "diamond:3"}}), {layout(SampleType::f32, 1)}}});
 }
 
 }  // namespace clfilter::detail

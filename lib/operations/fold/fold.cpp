@@ -1,6 +1,8 @@
 #include "operations/fold/fold.hpp"
 
+#include "operations/chords/chords.hpp"
 #include "operations/common/apron.hpp"
+#include "operations/long_sum/long_sum.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -14,17 +16,39 @@ std::pair<Fold, Fold> split_in_two(const Fold& fold) {
   };
   const auto middle = fold.weights.begin() + (sum ? window.width : 0);
 
-  const Fold across{fold.kind,
-                    order(window.width),
-                    {{window.width, 1}, {anchor.x, 0}, border},
-                    fold.real,
-                    {fold.weights.begin(), middle}};
+  const auto half = [&](const Neighbourhood& around, std::vector<double> weights) {
+    const bool has_zeros = std::ranges::count(weights, 0.0) != 0;
+    return Fold{.kind = fold.kind,
+                .order = order(static_cast<int>(around.area())),
+                .around = around,
+                .real = fold.real,
+                .weights = std::move(weights),
+                .has_zeros = has_zeros,
+                .tables = fold.tables};
+  };
+
+  const Fold across = half({{window.width, 1}, {anchor.x, 0}, border}, {fold.weights.begin(), middle});
   const Border beyond =
       border.mode() == Border::zero ? Border::constant(fold_of_flat_image(across, border.value())) : border;
-  const Fold down{fold.kind,  order(window.height),         {{1, window.height}, {0, anchor.y}, beyond},
-                  fold.real,  {middle, fold.weights.end()}, fold.scale,
-                  fold.offset};
+  Fold down = half({{1, window.height}, {0, anchor.y}, beyond}, {middle, fold.weights.end()});
+  down.scale = fold.scale;
+  down.offset = fold.offset;
   return {across, down};
+}
+
+bool suits_chords(std::span<const double> line) {
+  constexpr std::size_t fewest_taps = 32;
+  return line.size() >= fewest_taps && line[0] != 0 &&
+         std::ranges::adjacent_find(line, std::not_equal_to()) == line.end();
+}
+
+/// A long row or column of equal weights is summed by chords on every device, whatever its `order` says.
+std::optional<ChordFold> as_chords(const Fold& fold) {
+  if (fold.order == Fold::Order::separable || fold.side() != fold.around.area() ||
+      !suits_chords(fold.weights))
+    return std::nullopt;
+  return ChordFold{fold.kind,       fold.around.window, fold.around, fold.real,
+                   fold.weights[0], fold.scale,         fold.offset, fold.tables};
 }
 
 void run_split(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
@@ -58,6 +82,18 @@ std::size_t walk_rows(const Session& session, const Fold& fold, const Schedule& 
 
 }  // namespace
 
+bool Fold::always_split() const {
+  if (order != Order::separable) return false;
+  const std::span all(weights);
+  const std::size_t across = kind == Kind::sum ? around.window.width : 0;
+  return side() > longest_run || suits_chords(all.first(across)) || suits_chords(all.subspan(across));
+}
+
+Fold extreme_fold(Fold::Kind kind, const Neighbourhood& around, SampleType real) {
+  const bool is_line = std::min(around.window.width, around.window.height) == 1;
+  return {kind, is_line ? Fold::Order::chained : Fold::Order::separable, around, real};
+}
+
 double fold_of_flat_image(const Fold& fold, double value) {
   if (fold.kind != Fold::Kind::sum) return value;
   if (fold.order == Fold::Order::separable) {
@@ -70,14 +106,25 @@ double fold_of_flat_image(const Fold& fold, double value) {
     auto sample = static_cast<Real>(value);
     const Shape pixel{1, 1, 1, fold.real};
     Real folded = 0;
-    fold_reference(nullptr, clamped, ConstView(&sample, pixel), View(&folded, pixel));
+    if (const std::optional<ChordFold> chords = as_chords(clamped)) {
+      chords_reference(nullptr, *chords, ConstView(&sample, pixel), View(&folded, pixel));
+    } else {
+      fold_reference(nullptr, clamped, ConstView(&sample, pixel), View(&folded, pixel));
+    }
     return folded;
   });
 }
 
 void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
-  if (fold.always_split()) return run_split(session, fold, in, out);
+  const std::size_t between_bytes = out.shape.row_samples() * in.shape.height * size_of(fold.real);
+  if (fold.always_split() || (fold.is_best_split() && session.can_spare(between_bytes)))
+    return run_split(session, fold, in, out);
+  if (const std::optional<ChordFold> chords = as_chords(fold)) return run_chords(session, *chords, in, out);
   if (session.on_reference()) return fold_reference(&session, fold, host_view(in), host_view(out));
+  const bool is_long = fold.kind == Fold::Kind::sum && fold.order != Fold::Order::separable &&
+                       fold.side() > Fold::most_compiled_side;
+  if (is_long && !session.is_forced_to(Method::direct) && try_long_sum(session, fold, in, out)) return;
+
   const Work work = fold_work(session, fold, in, out);
   const std::optional<ScheduledProgram> program =
       fold.order == Fold::Order::separable ? session.try_choose(work) : session.choose(work);
@@ -88,17 +135,16 @@ void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& 
     schedule.rows = static_cast<int>(walk_rows(session, fold, schedule, out.shape));
   if (schedule.method == Method::strip)
     schedule.rows = static_cast<int>(strip_rows(session, fold, schedule, out.shape));
-  const bool from_buffer = fold.kind == Fold::Kind::sum && !built_in_weights(fold, schedule);
-  const auto weights = from_buffer ? session.upload(fold.weights, fold.real) : nullptr;
   std::optional<Apron> apron;
   if (schedule.method == Method::walk)
     apron.emplace(session, fold.real, fold.around, schedule, in, out.shape);
   Arguments arguments = apron ? apron->input() : bordered_input(fold.real, in, fold.around.border);
-  arguments.plane(out).buffer(weights).real(fold.scale).real(fold.offset);
+  const auto weights = add_weights(arguments.plane(out), session, fold, schedule);
   if (schedule.method == Method::walk || schedule.method == Method::strip) arguments.int32(schedule.rows);
 
-  const Grid grid =
-      Grid::over(out, schedule, schedule.method == Method::direct ? 8.0 * fold.around.area() : fold.taps());
+  const Grid grid = Grid::over(
+      out, schedule,
+      schedule.method == Method::direct ? 8.0 * static_cast<double>(fold.around.area()) : fold.taps());
   session.launch(*program, grid, std::move(arguments));
 }
 

@@ -11,14 +11,23 @@ struct Fold {
 
   /// The longest run of taps that one running total takes accurately.
   static constexpr int longest_run = 127;
+  /// The columns of a panel, in the compensated order.
+  static constexpr int panel = 128;
+  /// A window up to this side has a program for its size, and lives in registers. All larger ones share a
+  /// program.
+  static constexpr int most_compiled_side = 15;
 
   int side() const { return std::max(around.window.width, around.window.height); }
   /// The work for a sample.
   int taps() const {
-    return order == Order::separable ? around.window.width + around.window.height : around.area();
+    return order == Order::separable ? around.window.width + around.window.height
+                                     : static_cast<int>(around.area());
   }
-  /// Whether it runs as a pass across and a pass down on every device.
-  bool always_split() const { return order == Order::separable && side() > longest_run; }
+  /// Whether its arithmetic is that of a pass across and a pass down, on every device.
+  bool always_split() const;
+  /// Whether it runs so wherever there is room for the plane in between, because those passes need no program
+  /// for its size.
+  bool is_best_split() const { return order == Order::separable && side() > most_compiled_side; }
 
   Kind kind;
   Order order;
@@ -28,9 +37,14 @@ struct Fold {
   std::vector<double> weights{};
   double scale = 1;
   double offset = 0;
-  /// It runs many times, so that a program with the weights built in pays.
+  bool has_zeros = false;  ///< Whether any weight may be 0.
+  /// It runs many times, so that a program that knows which weights are 0 pays.
   bool repeated = false;
+  TableOwner tables = new_table_owner();
 };
+
+/// The minimum or the maximum of a rectangle.
+Fold extreme_fold(Fold::Kind kind, const Neighbourhood& around, SampleType real);
 
 /// Under `keep` it leaves the rim to the caller.
 void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& out);
@@ -41,17 +55,19 @@ void fold_reference(Session* session, const Fold& fold, ConstView in, View out);
 double fold_of_flat_image(const Fold& fold, double value);
 
 /// The constants and files of a fold's arithmetic, to which a schedule adds its own.
-ProgramSource fold_source(const Fold& fold, const Margins& margins, bool built_in_weights, const Plane& in,
-                          const Plane& out);
+ProgramSource fold_source(const Session& session, const Fold& fold, const Schedule& schedule,
+                          const Margins& margins, const Plane& in, const Plane& out);
+/// Adds the arguments that follow the output in such a program: the weights, the scale and the offset.
+/// What it gives must be kept until the launch.
+std::shared_ptr<Buffer> add_weights(Arguments& arguments, Session& session, const Fold& fold,
+                                    const Schedule& schedule);
 /// The class of work, as in "separable-7-u8".
 std::string fold_work_name(const Fold& fold, const Shape& in, SampleType out);
 
 /// Every schedule that folds have been written for.
 Schedules fold_schedules();
 
-/// The work for run_fold(), whose programs take the weights from a buffer where `built_in_weights()` says
-/// not.
+/// The work for a program that is built for the window's size.
 Work fold_work(const Session& session, const Fold& fold, const Plane& in, const Plane& out);
-bool built_in_weights(const Fold& fold, const Schedule& schedule);
 
 }  // namespace clfilter::detail

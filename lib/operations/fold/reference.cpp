@@ -29,20 +29,10 @@ class ColumnFolder {
   Line row(std::size_t y) {
     load(y + window_.height - 1);
     Line totals = empty();
-    Line lost(fold_.order == Fold::Order::compensated ? totals.size() : 0);
-    for (int j = 0; j < window_.height; ++j) {
-      const Line& line = ring_[(y + j) % window_.height];
-      if (fold_.order == Fold::Order::separable) {
-        take(totals, window_.width + j, line.data());
-      } else if (fold_.order == Fold::Order::chained) {
-        totals = run(std::move(totals), line, j, 0, window_.width);
-      } else if (fold_.order == Fold::Order::by_rows) {
-        add_weighted(totals.data(), Real{1}, run(empty(), line, j, 0, window_.width).data(), totals.size());
-      } else {
-        for (int i = 0; i < window_.width; i += 16) {
-          add_compensated(totals, lost, run(empty(), line, j, i, std::min(i + 16, window_.width)));
-        }
-      }
+    if (fold_.order == Fold::Order::compensated) {
+      take_panels(totals, y);
+    } else {
+      for (int j = 0; j < window_.height; ++j) take_line(totals, y, j);
     }
     if (fold_.scale == 1 && fold_.offset == 0) return totals;
     Line finished(totals.size(), static_cast<Real>(fold_.offset));
@@ -51,6 +41,35 @@ class ColumnFolder {
   }
 
  private:
+  const Line& line_at(std::size_t y, int j) const { return ring_[(y + j) % window_.height]; }
+
+  void take_line(Line& totals, std::size_t y, int j) const {
+    if (fold_.order == Fold::Order::separable) {
+      take(totals, window_.width + j, line_at(y, j).data());
+    } else if (fold_.order == Fold::Order::chained) {
+      totals = run(std::move(totals), line_at(y, j), j, 0, window_.width);
+    } else {
+      add_weighted(totals.data(), Real{1}, run(empty(), line_at(y, j), j, 0, window_.width).data(),
+                   totals.size());
+    }
+  }
+
+  void take_panels(Line& totals, std::size_t y) const {
+    Line lost(totals.size());
+    const int length = window_.width == 1 ? window_.height : window_.width;
+    for (int first = 0; first < length; first += Fold::panel) {
+      const int end = std::min(first + Fold::panel, length);
+      if (window_.width == 1) {
+        Line part = empty();
+        for (int j = first; j < end; ++j) take(part, j, line_at(y, j).data());
+        add_compensated(totals, lost, part);
+      } else {
+        for (int j = 0; j < window_.height; ++j)
+          add_compensated(totals, lost, run(empty(), line_at(y, j), j, first, end));
+      }
+    }
+  }
+
   Line empty() const {
     return Line(pixels_ * in_.shape().channels,
                 fold_.kind == Fold::Kind::sum ? 0 : std::numeric_limits<Real>::quiet_NaN());

@@ -31,7 +31,22 @@ constexpr Schedule wide_strip = Schedule::vector(Method::strip, 4, 128);
 constexpr Schedule deep_strip = Schedule::vector(Method::strip, 5, 64);
 constexpr Schedule narrow_strip = Schedule::vector(Method::strip, 4, 16);
 
-bool has_zeros(const Fold& fold) { return std::ranges::count(fold.weights, 0.0) != 0; }
+/// How many weights go with the launch as an argument: all or none. A CPU loads a weight into a register
+/// either way.
+std::size_t passed_weights(const Session& session, const Fold& fold, const Schedule& schedule) {
+  constexpr std::size_t other_arguments = 256;
+  const bool fits =
+      fold.weights.size() * size_of(fold.real) + other_arguments <= session.traits().argument_bytes;
+  return fits && !schedule.uses_vectors && schedule.method != Method::direct ? fold.weights.size() : 0;
+}
+
+std::int64_t known_zero_taps(const Fold& fold) {
+  if (!fold.repeated || fold.weights.size() >= 64) return 0;
+  std::int64_t bits = 0;
+  for (std::size_t k = 0; k < fold.weights.size(); ++k)
+    bits |= fold.weights[k] == 0 ? std::int64_t{1} << k : 0;
+  return bits;
+}
 
 class FoldSources {
  public:
@@ -54,7 +69,7 @@ class FoldSources {
 
   ScheduledSource source_for(const Schedule& schedule, const Margins& margins, bool small,
                              std::vector<const char*> files) const {
-    ProgramSource source = fold_source(fold_, margins, built_in_weights(fold_, schedule), in_, out_);
+    ProgramSource source = fold_source(session_, fold_, schedule, margins, in_, out_);
     source.files.insert(source.files.end(), files.begin(), files.end());
     source.constants.set("SMALL", small);
     return {schedule, std::move(source)};
@@ -63,7 +78,7 @@ class FoldSources {
   std::optional<ScheduledSource> direct(const Schedule& schedule) const {
     // It folds every row of a separable window afresh, so that two passes soon do better.
     if (separable() && fold_.around.area() > 49 && !session_.is_forced_to(Method::direct)) return {};
-    return source_for(schedule, margins(1), false, {"fold/direct.cl"});
+    return source_for(schedule, margins(1), false, {"common/compensated.cl", "fold/direct.cl"});
   }
 
   std::optional<ScheduledSource> walk(const Schedule& schedule) const {
@@ -104,8 +119,8 @@ class FoldSources {
     const std::size_t line = schedule.group_length() + (separable() ? 0 : sides.left + sides.right);
     constexpr std::size_t most_stack = std::size_t{512} << 10;
     if (line * real_size() * (schedule.rows + window_.height - 1) > most_stack) return {};
-    ScheduledSource result =
-        source_for(schedule, sides, fold_.taps() <= (separable() ? 32 : 49), {"fold/strip.cl"});
+    ScheduledSource result = source_for(schedule, sides, fold_.taps() <= (separable() ? 32 : 49),
+                                        {"common/strip_row.cl", "fold/strip.cl"});
     result.source.constants.set("STREAM", session_.traits().streams && out_.shape.type == fold_.real);
     // The totals take up to three quarters of the registers: there are 32 of 64 bytes, or 16 of 32.
     const int totals = static_cast<int>(session_.traits().vector_bytes * 3 / 8);
@@ -159,24 +174,33 @@ Schedules fold_schedules() {
           wide_tile,        widest_tile,  vector_by_vector, narrow_strip,   deep_strip,  wide_strip};
 }
 
-bool built_in_weights(const Fold& fold, const Schedule& schedule) {
-  // A CPU loads a weight into a register either way, and so one program serves all kernels of a size.
-  if (schedule.lanes > 1) return fold.weights.size() <= 49 && (fold.repeated || has_zeros(fold));
-  return schedule.method != Method::direct && fold.weights.size() * size_of(fold.real) <= 48 << 10;
+ProgramSource fold_source(const Session& session, const Fold& fold, const Schedule& schedule,
+                          const Margins& margins, const Plane& in, const Plane& out) {
+  Constants constants = window_constants(fold.around, margins, in, out).set("ORDER", fold.order);
+  constants.set("PASSED_WEIGHTS", passed_weights(session, fold, schedule));
+  const bool is_sum = fold.kind == Fold::Kind::sum;
+  if (is_sum) {
+    constants.set("SKIP_ZEROS", fold.has_zeros && !is_integer(in.shape.type))
+        .set("ZERO_TAPS", known_zero_taps(fold));
+    constants.set("AFFINE", !fold.repeated || fold.scale != 1 || fold.offset != 0);
+  } else {
+    constants.set("LARGEST", fold.kind == Fold::Kind::maximum);
+  }
+  return {"fold",
+          {"common/border.cl", "common/window.cl", "fold/weights.cl",
+           is_sum ? "correlate/correlate.cl" : "erode/extreme.cl", "fold/fold.cl"},
+          constants};
 }
 
-ProgramSource fold_source(const Fold& fold, const Margins& margins, bool built_in_weights, const Plane& in,
-                          const Plane& out) {
-  Constants constants = window_constants(fold.around, margins, in, out).set("ORDER", fold.order);
-  if (fold.kind != Fold::Kind::sum) {
-    return {"fold",
-            {"common/border.cl", "common/window.cl", "erode/extreme.cl", "fold/fold.cl"},
-            constants.set("LARGEST", fold.kind == Fold::Kind::maximum)};
-  }
-  constants.set("SKIP_ZEROS", has_zeros(fold)).set("AFFINE", fold.scale != 1 || fold.offset != 0);
-  if (built_in_weights) constants.set("WEIGHTS", fold.weights, fold.real == SampleType::f64);
-  return {
-      "fold", {"common/border.cl", "common/window.cl", "correlate/correlate.cl", "fold/fold.cl"}, constants};
+std::shared_ptr<Buffer> add_weights(Arguments& arguments, Session& session, const Fold& fold,
+                                    const Schedule& schedule) {
+  const bool are_passed = passed_weights(session, fold, schedule) > 0;
+  auto buffer = are_passed || fold.weights.empty() ? nullptr : session.upload(fold.weights, fold.real);
+  const std::array<double, 1> none{};
+  arguments.buffer(buffer).reals_of("PassedWeights",
+                                    are_passed ? std::span<const double>(fold.weights) : none);
+  arguments.real(fold.scale).real(fold.offset);
+  return buffer;
 }
 
 std::string fold_work_name(const Fold& fold, const Shape& in, SampleType out) {

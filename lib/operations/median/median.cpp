@@ -1,42 +1,16 @@
-#include <algorithm>
+// The median and other percentiles: by a selection network for a few pixels, and by sliding windows for more.
 
 #include "operations/common/apron.hpp"
 #include "operations/common/arithmetic.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/median/network.hpp"
-#include "operations/median/slices.hpp"
+#include "operations/median/sliding.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-template <class Real>
-void median_reference(Session& session, const Neighbourhood& around, ConstView in, View out) {
-  const Window window = around.window;
-  const std::size_t channels = in.shape().channels;
-  std::vector<IntegerOf<Real>> keys(around.area());
-  for_each_piece(out.shape(), [&](const Rect& piece, double done) {
-    const std::size_t pixels = piece.width + window.width - 1;
-    std::vector<Real> lines(window.height * pixels * channels);
-    for (int j = 0; j < window.height; ++j) {
-      read_bordered(in, around.border, static_cast<Index>(piece.x) - around.anchor.x,
-                    static_cast<Index>(piece.y) + j - around.anchor.y, pixels, &lines[j * pixels * channels]);
-    }
-    std::vector<Real> medians(piece.width * channels);
-    for (std::size_t x = 0; x < medians.size(); ++x) {
-      auto key = keys.begin();
-      for (int j = 0; j < window.height; ++j) {
-        for (int i = 0; i < window.width; ++i) *key++ = to_key(lines[(j * pixels + i) * channels + x]);
-      }
-      std::ranges::nth_element(keys, keys.begin() + around.area() / 2);
-      medians[x] = from_key<Real>(keys[around.area() / 2]);
-      session.advance(8.0 * around.area(), done);
-    }
-    write_row(out.crop(piece), 0, medians.data());
-  });
-}
-
 /// The most that a block's networks may name, for the sake of the compiler's time.
-constexpr std::size_t most_places = 4096;
+constexpr std::size_t most_places = 4400;
 
 constexpr Schedule vector_walk = Schedule::vector(Method::walk, 4, 64);
 constexpr Schedule narrow_walk = Schedule::scalar(Method::walk, {1, 4}, {64, 2});
@@ -45,115 +19,111 @@ Schedules wide_walks() {
           Schedule::scalar(Method::walk, {4, 2}, {64, 2})};
 }
 
-class Median final : public Filter {
+std::shared_ptr<const MedianNetwork> network_for(const Footprint& footprint, std::int64_t rank) {
+  const Window size = footprint.size();
+  if (footprint.count() == 1 || footprint.count() > 64 || size.width * size.height > 256) return nullptr;
+  if (footprint.is_rectangle() && rank == footprint.count() / 2) return MedianNetwork::kept_for(size);
+  return std::make_shared<MedianNetwork>(footprint, rank);
+}
+
+/// What a rank filter is to find.
+struct Ranking {
+  Footprint footprint;
+  Neighbourhood around;
+  std::int64_t rank;
+  SampleType real;
+};
+
+class RankFilter final : public Filter {
  public:
-  Median(SampleType real, const Neighbourhood& around, std::shared_ptr<const MedianNetwork> network)
-      : Filter({.name = "median",
-                .halo = around.halo(),
-                .scratch = network                           ? 0U
-                           : is_worth_slicing(around.window) ? 1U
-                                                             : 2U}),
-        real_(real),
-        around_(around),
+  RankFilter(const char* name, const Ranking& ranking, const SlidingRank& sliding,
+             std::shared_ptr<const MedianNetwork> network)
+      : Filter({.name = name,
+                .halo = ranking.around.halo(),
+                .scratch = network ? 0U : 3U,
+                .fixed_bytes = network ? 0 : sliding.least_bytes()}),
+        ranking_(ranking),
+        sliding_(sliding),
         network_(std::move(network)) {}
 
   void run(const FilterCall& call) const override {
     if (call.session.on_reference()) {
-      visit_real(real_, [&]<class Real>(Real) {
-        median_reference<Real>(call.session, around_, host_view(call.in()), host_view(call.out));
-      });
-    } else {
-      launch(call.session, call.in(), call.out);
+      run_on_reference(call);
+    } else if (!network_ || !try_network(call.session, call.in(), call.out)) {
+      sliding_.run(call.session, call.in(), call.out);
     }
-    keep_rim(call.session, real_, around_, call.in(), call.out);
+    keep_rim(call.session, ranking_.real, ranking_.around, call.in(), call.out);
   }
 
  private:
-  /// A schedule that walks uses the network where there is one, and otherwise the slices.
-  bool can_use(const Schedule& schedule) const {
-    if (schedule.method != Method::walk) return schedule.method == Method::direct;
-    if (network_) return network_->exchanges.size() * schedule.rows * schedule.cols <= most_places;
-    return schedule.cols == 1 && is_worth_slicing(around_.window);
+  void run_on_reference(const FilterCall& call) const {
+    visit_real(ranking_.real, [&]<class Real>(Real) {
+      std::vector<IntegerOf<Real>> keys(ranking_.footprint.count());
+      reduce_windows<Real>(call.session, ranking_.footprint, ranking_.around, host_view(call.in()),
+                           host_view(call.out), [&](const std::vector<Real>& seen) {
+                             std::ranges::transform(seen, keys.begin(), to_key<Real>);
+                             std::ranges::nth_element(keys, keys.begin() + ranking_.rank);
+                             return from_key<Real>(keys[ranking_.rank]);
+                           });
+    });
   }
 
-  std::optional<ScheduledSource> source_for(const Schedule& given, const Plane& in, const Plane& out) const {
-    const Schedule schedule = around_.window.height == 1 ? given.flattened() : given;
-    if (!can_use(schedule) || !schedule.suits({in, out})) return {};
-    const Margins margins(around_, in.shape.channels, schedule.pack(size_of(in.shape.type)));
-    Constants all = window_constants(around_, margins, in, out);
-    std::vector<const char*> files{"common/border.cl", "common/window.cl", "median/median.cl"};
-    if (schedule.method == Method::walk && network_) {
-      all.set("NETWORK", network_->exchanges).set("NETWORK_LENGTH", network_->exchanges.size());
-      all.set("NETWORK_RESULT", network_->result);
-      files.push_back("median/network.cl");
-    } else if (schedule.method == Method::walk) {
-      files.insert(files.end(), {"median/slices.cl", "median/search_slices.cl"});
-    } else {
-      files.push_back("median/count.cl");
-    }
-    return ScheduledSource{schedule, {"median", files, all}};
+  std::optional<ScheduledSource> network_source(const Schedule& given, const Plane& in,
+                                                const Plane& out) const {
+    const Neighbourhood& around = ranking_.around;
+    const Schedule schedule = around.window.height == 1 ? given.flattened() : given;
+    if (schedule.method != Method::walk || !schedule.suits({in, out}) ||
+        network_->exchanges.size() * schedule.rows * schedule.cols > most_places)
+      return {};
+    Constants all = window_constants(
+        around, Margins(around, in.shape.channels, schedule.pack(size_of(in.shape.type))), in, out);
+    all.set("NETWORK", network_->exchanges)
+        .set("NETWORK_LENGTH", network_->exchanges.size())
+        .set("NETWORK_RESULT", network_->result);
+    return ScheduledSource{schedule,
+                           {"median", {"common/border.cl", "common/window.cl", "median/network.cl"}, all}};
   }
 
-  void launch(Session& session, const Plane& in, const Plane& out) const {
-    const int area = around_.area();
-    const char* size = area <= 9 ? "3" : area <= 25 ? "5" : network_ ? "7" : "large";
-    const ScheduledProgram program = session.choose(
-        {.name = cat("median-", size, "-", layout_name(in.shape, out.shape.type)),
-         .real = real_,
-         .on_cpus = {vector_walk, vector_by_vector},
+  bool try_network(Session& session, const Plane& in, const Plane& out) const {
+    const std::int64_t count = ranking_.footprint.count();
+    const std::optional<ScheduledProgram> program = session.try_choose(
+        {.name = cat("median-",
+                     count <= 9    ? "3"
+                     : count <= 25 ? "5"
+                                   : "7",
+                     "-", layout_name(in.shape, out.shape.type)),
+         .real = ranking_.real,
+         .on_cpus = {vector_walk},
          .on_large_gpus = wide_walks(),
-         .anywhere = {narrow_walk, sample_by_sample},
-         .source_for = [&](const Schedule& schedule) { return source_for(schedule, in, out); }});
-    const int bits = key_bits(real_, in.shape.type);
-    const auto start = [&](Arguments input, int steps) {
-      session.launch(program, Grid::over(out, program.schedule, 8.0 * steps), input.plane(out));
-    };
-    if (program.schedule.method == Method::direct) {
-      count_in_turns(session, program, in, out);
-    } else if (network_) {
-      start(Apron(session, real_, around_, program.schedule, in, out.shape).input(), 2 * area);
-    } else {
-      start(Arguments(real_).plane(slice(session, real_, around_, in, out, program.schedule.block())),
-            2 * bits * slice_words(around_.window));
-    }
+         .anywhere = {narrow_walk},
+         .source_for = [&](const Schedule& schedule) { return network_source(schedule, in, out); }});
+    if (!program) return false;
+    const Apron apron(session, ranking_.real, ranking_.around, program->schedule, in, out.shape);
+    session.launch(*program, Grid::over(out, program->schedule, 16.0 * static_cast<double>(count)),
+                   apron.input().plane(out));
+    return true;
   }
 
-  /// In as many launches as keep each group within its budget (cl/median/count.cl).
-  void count_in_turns(Session& session, const ScheduledProgram& program, const Plane& in,
-                      const Plane& out) const {
-    const Schedule& schedule = program.schedule;
-    const int readings = key_bits(real_, in.shape.type) * around_.window.height;
-    const double reading_work = 8.0 * around_.window.width;
-    const double affordable = session.group_budget() / reading_work /
-                              static_cast<double>(schedule.group_length() * schedule.group_rows());
-    const int at_once = static_cast<int>(std::clamp<double>(affordable, 1, readings));
-    const std::size_t pitch = round_up(out.shape.row_samples(), schedule.block());
-    const auto search =
-        at_once < readings ? session.allocate(2 * pitch * out.shape.height * size_of(real_)) : nullptr;
-    for (int first = 0; first < readings; first += at_once) {
-      const int end = std::min(first + at_once, readings);
-      Arguments arguments = bordered_input(real_, in, around_.border).plane(out);
-      arguments.buffer(search).int64(pitch).int32(first).int32(end);
-      Grid grid = Grid::over(out, schedule, reading_work * (end - first));
-      grid.done_before = static_cast<double>(first) / readings;
-      grid.done_after = static_cast<double>(end) / readings;
-      session.launch(program, grid, arguments);
-    }
-  }
-
-  SampleType real_;
-  Neighbourhood around_;
+  Ranking ranking_;
+  SlidingRank sliding_;
   std::shared_ptr<const MedianNetwork> network_;
 };
 
-void plan_median(GraphBuilder& builder, const Settings& settings) {
-  const Neighbourhood around = Neighbourhood::of(setting<Window>(settings, "size"), settings);
+void add_rank_filter(GraphBuilder& builder, const char* name, const Settings& settings, double percent) {
+  const Footprint footprint = footprint_in(settings);
+  const Neighbourhood around =
+      Neighbourhood::of(footprint.size(), footprint.anchor(), setting<Border>(settings, "border"));
+  const std::int64_t rank =
+      std::min(footprint.count() - 1,
+               static_cast<std::int64_t>(static_cast<double>(footprint.count()) * percent / 100));
   builder.admit(around.border);
-  const auto network =
-      around.area() > 1 && around.area() <= 64 ? MedianNetwork::kept_for(around.window) : nullptr;
-  builder.add(std::make_shared<Median>(builder.real(), around, network),
+  builder.add(std::make_shared<RankFilter>(name, Ranking{footprint, around, rank, builder.real()},
+                                           SlidingRank(footprint, around, rank, builder.real()),
+                                           network_for(footprint, rank)),
               builder.result_type(builder.shape().type));
 }
+
+void check_rank_filter(const Settings& settings) { require_dense(footprint_in(settings).size()); }
 
 }  // namespace
 
@@ -165,17 +135,39 @@ Descriptor describe_median() {
       {.name = "median",
        .option = "--median",
        .summary = "The median of each window",
-       .argument = window_argument(),
+       .argument = footprint_argument(),
        .options = {border_option(), anchor_option()},
        .checks = {{"3x3", with({{"size", "3"}}), rgb_first()},
                   {"large", with({{"size", "10x7"}}), {layout(u8, 1), layout(f32, 1)}},
                   {"tall", with({{"size", "2x35"}}), {layout(u16, 2), layout(f64, 1)}},
-                  {"flat", with({{"size", "33x2"}}), {layout(u16, 1)}}},
+                  {"flat", with({{"size", "33x2"}}), {layout(u16, 1)}},
+                  {"disk", with({{"size", "disk:20"}}), {layout(u16, 1)}}},
        .trials = {{.name = "3", .settings = with({{"size", "3"}}), .layouts = {layout(u8, 1)}, .rarity = 1},
                   {.name = "5", .settings = with({{"size", "5"}}), .layouts = {layout(u8, 1)}, .rarity = 1}}},
-      plan_median,
-      check_window,
+      [](GraphBuilder& builder, const Settings& settings) {
+        add_rank_filter(builder, "median", settings, 50);
+      },
+      check_rank_filter,
       schedules};
+}
+
+Descriptor describe_percentile() {
+  using enum SampleType;
+  return {
+      {.name = "percentile",
+       .option = "--percentile",
+       .summary = "A percentile of each window",
+       .formula = "Of the n values in order, the one at index min(n - 1, floor(n * percent / 100))",
+       .argument = footprint_argument(),
+       .options = {{"percent", Kind::number, "P", "Which percentile", "50", {.lowest = 0, .highest = 100}},
+                   border_option(),
+                   anchor_option()},
+       .checks = {{"cross", with({{"size", "cross:2"}, {"percent", 80.0}}), {layout(u8, 3)}},
+                  {"diamond", with({{"size", "diamond:7"}, {"percent", 10.0}}), {layout(f32, 1)}}}},
+      [](GraphBuilder& builder, const Settings& settings) {
+        add_rank_filter(builder, "percentile", settings, setting<double>(settings, "percent"));
+      },
+      check_rank_filter};
 }
 
 }  // namespace clfilter::detail

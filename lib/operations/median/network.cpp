@@ -74,6 +74,15 @@ std::shared_ptr<const MedianNetwork> MedianNetwork::kept_for(Window window) {
   return network;
 }
 
+MedianNetwork::MedianNetwork(const Footprint& footprint, std::int64_t rank) {
+  std::vector<int> places;
+  for (const Footprint::Chord& chord : footprint.chords())
+    std::ranges::copy(series(chord.y * footprint.size().width + chord.x, chord.length, 1),
+                      std::back_inserter(places));
+  append_sort(exchanges, places);
+  result = places.at(rank);
+}
+
 MedianNetwork::MedianNetwork(Window window) {
   const auto [width, height] = window;
   const int area = width * height;

@@ -39,7 +39,7 @@ struct Diffusion {
   bool measures_q() const { return !options.q0; }
 
   PerChannel<SradScale> scales(const Measurements& measurements) const {
-    const PerChannel<Range> ranges = from_measurement<Range>(measurements.at(entry));
+    const PerChannel<Range> ranges = from_measurement<Range>(measurements, entry);
     const Domain usual = is_integer(source) ? Domain::exp : Domain::linear;
     const std::optional<Domain> domain = options.domain == Domain::automatic ? usual : options.domain;
     PerChannel<SradScale> all{};
@@ -115,7 +115,7 @@ class Diffuse final : public Filter {
   /// A given q0 is all in factor().
   PerChannel<double> first_q(const Measurements& measurements) const {
     if (diffusion_.measures_q())
-      return diffusion_.setup.speckle_from(from_measurement<Moments>(measurements.at(diffusion_.entry + 1)));
+      return diffusion_.setup.speckle_from(from_measurement<Moments>(measurements, diffusion_.entry + 1));
     PerChannel<double> ones{};
     std::fill_n(ones.begin(), diffusion_.setup.diffusing, 1);
     return ones;

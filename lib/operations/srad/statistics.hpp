@@ -1,6 +1,8 @@
 // What SRAD measures of an image: each channel's range, and the sums that give Q.
 #pragma once
 
+#include <clfilter/error.hpp>
+
 #include <bit>
 
 #include "graph/filter.hpp"
@@ -44,8 +46,17 @@ Measurement to_measurement(const PerChannel<Value>& values) {
 template <class Value>
 PerChannel<Value> from_measurement(const Measurement& measurement) {
   std::array<std::uint64_t, sizeof(PerChannel<Value>) / 8> numbers{};
-  for (std::size_t k = 0; k < numbers.size(); ++k) numbers[k] = measurement.at(k);
+  if (measurement.size() != numbers.size())
+    throw InvalidArgument("the measurement is not one that this pass has given");
+  std::ranges::copy(measurement, numbers.begin());
   return std::bit_cast<PerChannel<Value>>(numbers);
+}
+
+template <class Value>
+PerChannel<Value> from_measurement(const Measurements& measurements, std::size_t key) {
+  if (!measurements.contains(key))
+    throw InvalidArgument(cat("the pass needs the measurement with the key ", key));
+  return from_measurement<Value>(measurements.at(key));
 }
 
 template <class Value>

@@ -2,7 +2,6 @@
 
 import operator
 import os
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from . import _core
 
 Array = NDArray[Any]
 Weights = ArrayLike | os.PathLike[str] | _core.Kernel
-Size = int | str | Sequence[int]
+Size = ArrayLike | os.PathLike[str]
 Sizes = tuple[int, int, int, int]
 
 # By the command's names, so that "u8" is uint8, which it is not to NumPy. _core numbers them in this order.
@@ -42,7 +41,9 @@ def sample_type(wanted: DTypeLike) -> np.dtype[Any]:
 
 def sizes_of(shape: tuple[int, ...], dtype: DTypeLike) -> Sizes:
     """Height, width, channels and the number of the type."""
-    if not 1 <= len(shape) <= 3 or 0 in shape or (len(shape) == 3 and shape[2] > 4):
+    if 0 in shape:
+        raise _core.InvalidArgument(f"the array is empty: its shape is {shape}")
+    if not 1 <= len(shape) <= 3 or (len(shape) == 3 and shape[2] > 4):
         raise _core.InvalidArgument(f"an array is N, H x W or H x W x C with 1 to 4 channels, not {shape}")
     height, width, channels = (1, shape[0], 1) if len(shape) == 1 else (*shape, 1)[:3]
     return height, width, channels, DTYPES.index(sample_type(dtype))

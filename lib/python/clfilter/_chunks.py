@@ -19,7 +19,7 @@ from numpy.typing import DTypeLike
 
 from . import _core, _settings
 from ._arguments import DTYPES, Array, Sizes, readable_rows, sample_type, sizes_of
-from ._context import context_of
+from ._context import DeviceArray, context_of
 from ._steps import Steps
 
 _Lazy = Any
@@ -108,6 +108,15 @@ def _output_chunks(length: int, inputs: list[Sequence[int]]) -> tuple[int, ...]:
     return tuple(min(size, length - begin) for begin, size in _intervals(chunks) if size and begin < length)
 
 
+def _as_lazy(array: Any) -> _Lazy:
+    lazy = da.asarray(array.download() if isinstance(array, DeviceArray) else array)
+    if np.isnan(lazy.size):
+        raise _core.InvalidArgument(
+            "the sizes of the array's chunks are unknown; call its compute_chunk_sizes() first"
+        )
+    return lazy
+
+
 def _as_rows(array: _Lazy) -> _Lazy:
     """As H x W x C, with all channels in each chunk."""
     return (
@@ -172,7 +181,7 @@ class ChunkedPipeline(Steps):
         settings: dict[str, object] = {}
         for name, convert, value in sorted(given, key=lambda setting: setting[0]):
             if convert is _settings.image:
-                self._seconds.append(da.asarray(value))
+                self._seconds.append(_as_lazy(value))
                 settings[name] = sizes_of(self._seconds[-1].shape, self._seconds[-1].dtype)
             elif value is not None:
                 settings[name] = convert(name, value)
@@ -180,7 +189,7 @@ class ChunkedPipeline(Steps):
         self._alpha |= "alpha" in settings
 
     def run(self, array: _Lazy, type: DTypeLike | None, device: str | None) -> _Lazy:
-        array = da.asarray(array)
+        array = _as_lazy(array)
         wanted = DTYPES.index(sample_type(array.dtype if type is None else type))
         # Chunks exchange their edges as often as keeps the overlap to half a chunk, or to 64 pixels.
         overlap = max(min(array.chunksize[:2]) // 2, 64)

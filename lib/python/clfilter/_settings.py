@@ -19,6 +19,8 @@ Converter = Callable[[str, Any], object]
 
 
 def flag(name: str, value: object) -> bool:
+    if not isinstance(value, int | np.bool_ | np.integer):
+        raise TypeError(f"{name} is True or False, not {value!r}")
     return bool(value)
 
 
@@ -60,13 +62,17 @@ def weights(name: str, value: Weights) -> _core.Kernel:
     return _core.Kernel(rows)
 
 
-def window(name: str, size: Size) -> str | list[int]:
-    """Width and height, from N, "WxH" or, in the order of NumPy's axes, (H, W)."""
+def footprint(name: str, size: Size) -> str | list[int] | _core.Kernel:
+    """A size becomes [width, height], and an array or a file the weights of which the nonzero count."""
     if isinstance(size, str):
         return size
+    if isinstance(size, os.PathLike) or (
+        not isinstance(size, int) and (np.ndim(size) > 1 or np.asarray(size).dtype == bool)
+    ):
+        return weights(name, size)
     sides = [size] if isinstance(size, int) else np.ravel(np.array(size, object)).tolist()
     if len(sides) not in (1, 2):
-        raise _core.InvalidArgument(f'{name} is N, "WxH" or (H, W), not {size}')
+        raise _core.InvalidArgument(f'{name} is N, "WxH", (H, W) or a boolean array, not {size}')
     return [whole(name, sides[-1]), whole(name, sides[0])]
 
 
@@ -83,8 +89,22 @@ class StepList:
         self._steps: list[tuple[str, dict[str, object]]] = []
         self._alpha = False
 
+    def __copy__(self) -> Any:
+        """The same steps, to which others can be added without changing these."""
+        other = type(self)()
+        for operation, settings in self._steps:
+            other._apply(operation, settings)
+        return other
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.__copy__()  # Steps never change.
+
     def _add(self, operation: str, *given: tuple[str, Converter, Any]) -> None:
-        settings = {name: convert(name, value) for name, convert, value in given if value is not None}
+        self._apply(
+            operation, {name: convert(name, value) for name, convert, value in given if value is not None}
+        )
+
+    def _apply(self, operation: str, settings: dict[str, object]) -> None:
         self._core.apply(operation, settings)
         self._steps.append((operation, settings))
         self._alpha |= "alpha" in settings

@@ -1,6 +1,8 @@
 # Made from the operations' descriptors by the build target `generate`. Do not edit.
 """A method for each operation."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -23,6 +25,7 @@ class Steps(StepList):
         scale: float = 1,
         offset: float = 0,
         alpha: str | None = None,
+        method: str = "auto",
     ) -> _Self:
         """The weighted sum of each window.
 
@@ -36,10 +39,11 @@ class Steps(StepList):
         anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
         flip: Turn the weights and the anchor by 180 degrees.
         normalize: Divide the weights by their sum, unless that is 0.
-        scale: Multiply the sum by S (default 1).
-        offset: Add B to the scaled sum (default 0).
+        scale (S): Multiply the sum by S (default 1).
+        offset (B): Add B to the scaled sum (default 0).
         alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
             it says that the last channel is alpha.
+        method: How to sum a large dense window: auto, direct or fft (default auto).
         """
         self._add(
             "correlate",
@@ -51,6 +55,7 @@ class Steps(StepList):
             ("scale", _settings.number, scale),
             ("offset", _settings.number, offset),
             ("alpha", _settings.text, alpha),
+            ("method", _settings.text, method),
         )
         return self
 
@@ -65,6 +70,7 @@ class Steps(StepList):
         scale: float = 1,
         offset: float = 0,
         alpha: str | None = None,
+        method: str = "auto",
     ) -> _Self:
         """The weighted sum with the weights and the anchor turned by 180 degrees.
 
@@ -76,10 +82,11 @@ class Steps(StepList):
         anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
         flip: Turn the weights and the anchor by 180 degrees.
         normalize: Divide the weights by their sum, unless that is 0.
-        scale: Multiply the sum by S (default 1).
-        offset: Add B to the scaled sum (default 0).
+        scale (S): Multiply the sum by S (default 1).
+        offset (B): Add B to the scaled sum (default 0).
         alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
             it says that the last channel is alpha.
+        method: How to sum a large dense window: auto, direct or fft (default auto).
         """
         self._add(
             "convolve",
@@ -91,6 +98,7 @@ class Steps(StepList):
             ("scale", _settings.number, scale),
             ("offset", _settings.number, offset),
             ("alpha", _settings.text, alpha),
+            ("method", _settings.text, method),
         )
         return self
 
@@ -137,10 +145,10 @@ class Steps(StepList):
         """Speckle-reducing anisotropic diffusion.
 
         iterations: The number of iterations.
-        lambda_: SRAD's time step, in (0, 1] (default 0.5).
+        lambda_ (L): SRAD's time step, in (0, 1] (default 0.5).
         roi: Where SRAD measures speckle, by default everywhere. It is (x, y, width, height).
-        q0: SRAD's speckle scale, in place of measuring it.
-        decay: Iteration t uses q0 exp(-R t) (default 0).
+        q0 (Q): SRAD's speckle scale, in place of measuring it.
+        decay (R): Iteration t uses q0 exp(-R t) (default 0).
         domain: What SRAD diffuses; auto is exp for integers and linear for floats: auto, exp or linear
             (default auto).
         """
@@ -164,14 +172,43 @@ class Steps(StepList):
     ) -> _Self:
         """The median of each window.
 
-        size: The size of the window. It is N, "WxH" or (H, W).
+        size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
+            cross:R. It may be (H, W) or a boolean array too.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
             valid or keep (default clamp).
         anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
         """
         self._add(
             "median",
-            ("size", _settings.window, size),
+            ("size", _settings.footprint, size),
+            ("border", _settings.text, border),
+            ("anchor", _settings.numbers, anchor),
+        )
+        return self
+
+    def percentile(
+        self: _Self,
+        size: Size,
+        *,
+        percent: float = 50,
+        border: str = "clamp",
+        anchor: Sequence[int] | None = None,
+    ) -> _Self:
+        """A percentile of each window.
+
+        Of the n values in order, the one at index min(n - 1, floor(n * percent / 100))
+
+        size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
+            cross:R. It may be (H, W) or a boolean array too.
+        percent (P): Which percentile, in [0, 100] (default 50).
+        border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+            valid or keep (default clamp).
+        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        """
+        self._add(
+            "percentile",
+            ("size", _settings.footprint, size),
+            ("percent", _settings.number, percent),
             ("border", _settings.text, border),
             ("anchor", _settings.numbers, anchor),
         )
@@ -186,14 +223,15 @@ class Steps(StepList):
     ) -> _Self:
         """The minimum of each window.
 
-        size: The size of the window. It is N, "WxH" or (H, W).
+        size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
+            cross:R. It may be (H, W) or a boolean array too.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
             valid or keep (default clamp).
         anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
         """
         self._add(
             "erode",
-            ("size", _settings.window, size),
+            ("size", _settings.footprint, size),
             ("border", _settings.text, border),
             ("anchor", _settings.numbers, anchor),
         )
@@ -208,14 +246,61 @@ class Steps(StepList):
     ) -> _Self:
         """The maximum of each window.
 
-        size: The size of the window. It is N, "WxH" or (H, W).
+        size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
+            cross:R. It may be (H, W) or a boolean array too.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
             valid or keep (default clamp).
         anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
         """
         self._add(
             "dilate",
-            ("size", _settings.window, size),
+            ("size", _settings.footprint, size),
+            ("border", _settings.text, border),
+            ("anchor", _settings.numbers, anchor),
+        )
+        return self
+
+    def open(
+        self: _Self,
+        size: Size,
+        *,
+        border: str = "clamp",
+        anchor: Sequence[int] | None = None,
+    ) -> _Self:
+        """Erode, then dilate: removes bright details that the window does not fit in.
+
+        size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
+            cross:R. It may be (H, W) or a boolean array too.
+        border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+            valid or keep (default clamp).
+        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        """
+        self._add(
+            "open",
+            ("size", _settings.footprint, size),
+            ("border", _settings.text, border),
+            ("anchor", _settings.numbers, anchor),
+        )
+        return self
+
+    def close(
+        self: _Self,
+        size: Size,
+        *,
+        border: str = "clamp",
+        anchor: Sequence[int] | None = None,
+    ) -> _Self:
+        """Dilate, then erode: fills dark details that the window does not fit in.
+
+        size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
+            cross:R. It may be (H, W) or a boolean array too.
+        border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+            valid or keep (default clamp).
+        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        """
+        self._add(
+            "close",
+            ("size", _settings.footprint, size),
             ("border", _settings.text, border),
             ("anchor", _settings.numbers, anchor),
         )
@@ -232,7 +317,7 @@ class Steps(StepList):
         out = A * image + B * second
 
         second: An image of the same size and channel count.
-        weights: The weights of the two images (default 1,1). It is two numbers.
+        weights (A,B): The weights of the two images (default 1,1). It is two numbers.
         """
         self._add(
             "add",

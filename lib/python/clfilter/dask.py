@@ -1,6 +1,8 @@
 # Made from the operations' descriptors by the build target `generate`. Do not edit.
 """The operations on Dask arrays, with the bytes of the run on one machine, for any chunks."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,8 +18,11 @@ __all__ = [
     "stencil",
     "srad",
     "median",
+    "percentile",
     "erode",
     "dilate",
+    "open",
+    "close",
     "add",
     "matmul",
     "abs",
@@ -35,6 +40,7 @@ def correlate(
     scale: float = 1,
     offset: float = 0,
     alpha: str | None = None,
+    method: str = "auto",
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
@@ -50,10 +56,11 @@ def correlate(
     anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
     flip: Turn the weights and the anchor by 180 degrees.
     normalize: Divide the weights by their sum, unless that is 0.
-    scale: Multiply the sum by S (default 1).
-    offset: Add B to the scaled sum (default 0).
+    scale (S): Multiply the sum by S (default 1).
+    offset (B): Add B to the scaled sum (default 0).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
+    method: How to sum a large dense window: auto, direct or fft (default auto).
 
     type is the result's. device is a name, which each worker process opens once.
     """
@@ -66,6 +73,7 @@ def correlate(
         scale=scale,
         offset=offset,
         alpha=alpha,
+        method=method,
     )
     return step.run(array, type, device)
 
@@ -81,6 +89,7 @@ def convolve(
     scale: float = 1,
     offset: float = 0,
     alpha: str | None = None,
+    method: str = "auto",
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
@@ -94,10 +103,11 @@ def convolve(
     anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
     flip: Turn the weights and the anchor by 180 degrees.
     normalize: Divide the weights by their sum, unless that is 0.
-    scale: Multiply the sum by S (default 1).
-    offset: Add B to the scaled sum (default 0).
+    scale (S): Multiply the sum by S (default 1).
+    offset (B): Add B to the scaled sum (default 0).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
+    method: How to sum a large dense window: auto, direct or fft (default auto).
 
     type is the result's. device is a name, which each worker process opens once.
     """
@@ -110,6 +120,7 @@ def convolve(
         scale=scale,
         offset=offset,
         alpha=alpha,
+        method=method,
     )
     return step.run(array, type, device)
 
@@ -163,10 +174,10 @@ def srad(
     """Speckle-reducing anisotropic diffusion.
 
     iterations: The number of iterations.
-    lambda_: SRAD's time step, in (0, 1] (default 0.5).
+    lambda_ (L): SRAD's time step, in (0, 1] (default 0.5).
     roi: Where SRAD measures speckle, by default everywhere. It is (x, y, width, height).
-    q0: SRAD's speckle scale, in place of measuring it.
-    decay: Iteration t uses q0 exp(-R t) (default 0).
+    q0 (Q): SRAD's speckle scale, in place of measuring it.
+    decay (R): Iteration t uses q0 exp(-R t) (default 0).
     domain: What SRAD diffuses; auto is exp for integers and linear for floats: auto, exp or linear
         (default auto).
 
@@ -194,7 +205,8 @@ def median(
 ) -> Any:
     """The median of each window.
 
-    size: The size of the window. It is N, "WxH" or (H, W).
+    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
+        cross:R. It may be (H, W) or a boolean array too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
@@ -203,6 +215,38 @@ def median(
     """
     step = ChunkedPipeline().median(
         size=size,
+        border=border,
+        anchor=anchor,
+    )
+    return step.run(array, type, device)
+
+
+def percentile(
+    array: Any,
+    size: Size,
+    *,
+    percent: float = 50,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+) -> Any:
+    """A percentile of each window.
+
+    Of the n values in order, the one at index min(n - 1, floor(n * percent / 100))
+
+    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
+        cross:R. It may be (H, W) or a boolean array too.
+    percent (P): Which percentile, in [0, 100] (default 50).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+
+    type is the result's. device is a name, which each worker process opens once.
+    """
+    step = ChunkedPipeline().percentile(
+        size=size,
+        percent=percent,
         border=border,
         anchor=anchor,
     )
@@ -220,7 +264,8 @@ def erode(
 ) -> Any:
     """The minimum of each window.
 
-    size: The size of the window. It is N, "WxH" or (H, W).
+    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
+        cross:R. It may be (H, W) or a boolean array too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
@@ -246,7 +291,8 @@ def dilate(
 ) -> Any:
     """The maximum of each window.
 
-    size: The size of the window. It is N, "WxH" or (H, W).
+    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
+        cross:R. It may be (H, W) or a boolean array too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
@@ -254,6 +300,60 @@ def dilate(
     type is the result's. device is a name, which each worker process opens once.
     """
     step = ChunkedPipeline().dilate(
+        size=size,
+        border=border,
+        anchor=anchor,
+    )
+    return step.run(array, type, device)
+
+
+def open(
+    array: Any,
+    size: Size,
+    *,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+) -> Any:
+    """Erode, then dilate: removes bright details that the window does not fit in.
+
+    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
+        cross:R. It may be (H, W) or a boolean array too.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+
+    type is the result's. device is a name, which each worker process opens once.
+    """
+    step = ChunkedPipeline().open(
+        size=size,
+        border=border,
+        anchor=anchor,
+    )
+    return step.run(array, type, device)
+
+
+def close(
+    array: Any,
+    size: Size,
+    *,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+) -> Any:
+    """Dilate, then erode: fills dark details that the window does not fit in.
+
+    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
+        cross:R. It may be (H, W) or a boolean array too.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+
+    type is the result's. device is a name, which each worker process opens once.
+    """
+    step = ChunkedPipeline().close(
         size=size,
         border=border,
         anchor=anchor,
@@ -274,7 +374,7 @@ def add(
     out = A * image + B * second
 
     second: An image of the same size and channel count.
-    weights: The weights of the two images (default 1,1). It is two numbers.
+    weights (A,B): The weights of the two images (default 1,1). It is two numbers.
 
     type is the result's. device is a name, which each worker process opens once.
     """

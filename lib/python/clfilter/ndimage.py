@@ -76,8 +76,8 @@ def _window(ndim: int, axes: list[int], sizes: Sequence[int], origin: _Ints) -> 
             raise ValueError(f"invalid origin {shift} for a size of {size}")
     if ndim not in (1, 2, 3) or shape[2] != 1:
         raise NotImplementedError("arrays are 1-D, 2-D, or H x W x C with a last axis that is not filtered")
-    if shape[0] > 1025 or shape[1] > (65535 if shape[0] == 1 else 1025):
-        raise NotImplementedError("a window is at most 1025 a side, or 65535 in a single row")
+    if max(shape) > (65535 if min(shape[:2]) == 1 else 4097):
+        raise NotImplementedError("a window is at most 4097 a side, or 65535 in a single row or column")
     return shape[:2], anchor[1::-1]
 
 
@@ -291,15 +291,15 @@ def _rank_filter(step: Callable[..., Pipeline], name: str) -> Callable[..., Arra
         chosen = _axes(axes, np.ndim(input))
         if footprint is None and size is None:
             raise RuntimeError("no footprint or filter size provided")
-        if footprint is not None and not np.all(footprint):
-            raise NotImplementedError("a footprint must be a full rectangle")
+        is_full = footprint is None or bool(np.all(footprint))
         sizes = _each(size if footprint is None else np.shape(footprint), chosen)
-        # SciPy takes minima and maxima an axis at a time, as listed, but a median under an array of ones.
-        if step is Pipeline.median:
+        # SciPy takes a rectangle's minimum or maximum an axis at a time, as listed, and all else under an array.
+        if step is Pipeline.median or not is_full:
             chosen, origin = _in_array_order(chosen, np.ndim(input), origin)
         shape, anchor = _window(np.ndim(input), chosen, sizes, origin)
+        window = shape if is_full else np.asarray(footprint, bool).reshape(shape)
         return _run(
-            step(Pipeline(), shape, border=_one_border(mode, cval, chosen), anchor=anchor), input, output
+            step(Pipeline(), window, border=_one_border(mode, cval, chosen), anchor=anchor), input, output
         )
 
     rank_filter.__name__ = rank_filter.__qualname__ = name

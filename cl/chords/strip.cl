@@ -1,0 +1,153 @@
+// For CPUs: the table and the totals are in cache, and a vector has as many cells as fit, so 8-bit minima go
+// four times as fast as floats. The table has room for CAPACITY cells and the totals for OUTPUTS. A tile's
+// width is a multiple of four vectors, and its pitch of one.
+
+#define CELL_LANES (LANES * REAL_SIZE / (int)sizeof(cell))
+typedef cell __attribute__((ext_vector_type(CELL_LANES))) cells;
+typedef cells __attribute__((aligned(1))) loose_cells;
+
+FUNCTION cells read_cells(const __global uchar* at, real weight) {
+#if KIND == SUM
+  return read_lanes(at, IN_TYPE) * weight;
+#elif IS_INTEGER(IN_TYPE)
+  return ORDERED(*(const __global loose_cells*)at);
+#else
+  const lanes samples = read_lanes(at, IN_TYPE);
+  const cells bits = AS_INTEGERS(samples);
+  return samples == samples ? ORDERED(SIGN_FLIPPED(bits)) : (cells)(EMPTY_CELL);
+#endif
+}
+
+FUNCTION void write_cells(__global uchar* at, cells totals, real scale, real offset) {
+#if KIND == SUM
+  write_lanes(at, OUT_TYPE, fma(totals, ALL(scale), ALL(offset)));
+#elif IS_INTEGER(IN_TYPE)
+  *(__global loose_cells*)at = ORDERED(totals);
+#else
+  const cells keys = ORDERED(totals);
+  write_lanes(at, OUT_TYPE, AS_LANES(SIGN_FLIPPED(keys)));
+#endif
+}
+
+// The cells from `first` up to `end` of a line that starts at sample `left`, all on one side of the image.
+FUNCTION void fill_outside(cell* line, const Source* in, long left, long row, int first, int end,
+                           real weight) {
+  // Under most borders, what lies outside repeats with each pixel.
+  const bool repeats = row < 0 || in->border == CLAMP || in->border >= CONSTANT;
+  const int period = CHANNELS * CELL_LANES;
+  const int read = repeats ? min(end, first + CHANNELS) : end;
+  int k = first;
+  for (; k < read; k++) line[k] = cell_of(sample_at(in, left + k, row), weight);
+  if (CHANNELS == 1 && k < end) {
+    for (const cells same = (cells)(line[first]); k + CELL_LANES <= end; k += CELL_LANES)
+      *(loose_cells*)(line + k) = same;
+  }
+  NO_UNROLL
+  for (; k < min(end, first + period); k++) line[k] = line[k - CHANNELS];
+  for (; k + CELL_LANES <= end; k += CELL_LANES)
+    *(loose_cells*)(line + k) = *(loose_cells*)(line + k - period);
+  NO_UNROLL
+  for (; k < end; k++) line[k] = line[k - CHANNELS];
+}
+
+FUNCTION void fill_line(cell* line, const Source* in, long left, long y, int count, real weight) {
+  const long row = remap(y, in->height, in->border);
+  const int first = row < 0 ? count : (int)clamp(-left, 0L, (long)count);
+  const int end = (int)clamp(in->length - left, (long)first, (long)count);
+  const __global uchar* at = source_address(in, left, row);
+  if (end - first >= CELL_LANES) {
+    // The last vector overlaps the one before it.
+    for (int k = first; k < end; k += CELL_LANES) {
+      const int start = min(k, end - CELL_LANES);
+      PREFETCH(at + 4 * in->pitch + start * SIZE_OF(IN_TYPE));
+      *(loose_cells*)(line + start) = read_cells(at + start * SIZE_OF(IN_TYPE), weight);
+    }
+  } else {
+    for (int k = first; k < end; k++)
+      line[k] = cell_of(read_sample(at + k * SIZE_OF(IN_TYPE), IN_TYPE), weight);
+  }
+  NO_UNROLL
+  for (int side = 0; side < 2 && (first > 0 || end < count); side++)
+    fill_outside(line, in, left, row, side == 0 ? 0 : end, side == 0 ? first : count, weight);
+}
+
+FUNCTION void write_line(Plane out, long left, long y, const cell* totals, int count, real scale,
+                         real offset) {
+  __global uchar* at = address(out, left, y);
+  if (count < CELL_LANES) {
+    for (int k = 0; k < count; k++)
+      write_sample(at + k * SIZE_OF(OUT_TYPE), OUT_TYPE, result_of(totals[k], scale, offset));
+    return;
+  }
+  for (int k = 0; k < count; k += CELL_LANES) {
+    const int start = min(k, count - CELL_LANES);
+    PREFETCH(at + 4 * out.pitch + start * SIZE_OF(OUT_TYPE));
+    write_cells(at + start * SIZE_OF(OUT_TYPE), *(const loose_cells*)(totals + start), scale, offset);
+  }
+}
+
+// Joins a row of totals with the chords that a level takes.
+FUNCTION void take_chords(cells* totals, const cell* chords, int vectors, const __global int* list,
+                          Level level, bool afresh) {
+  for (int v = 0; v < vectors; v += 4) {
+    cells four[4];
+    UNROLL
+    for (int k = 0; k < 4; k++) four[k] = afresh ? (cells)(EMPTY_CELL) : totals[v + k];
+    NO_UNROLL
+    for (int take = level.first_take; take < level.end_take; take++) {
+      const loose_cells* from = (const loose_cells*)(chords + list[take]) + v;
+      UNROLL
+      for (int k = 0; k < 4; k++) {
+        const cells chord = from[k];
+        four[k] = JOINED(four[k], chord);
+      }
+    }
+    UNROLL
+    for (int k = 0; k < 4; k++) totals[v + k] = four[k];
+  }
+}
+
+KERNEL fold_chords(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
+                   Layout out_layout, ChordTile tile, const __global int* restrict list, real weight,
+                   real scale, real offset) {
+  const Item item = item_in(grid);
+  const Source in = source_of(in_data, in_layout, border, outside);
+  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  cells table[CAPACITY / CELL_LANES + 1], totals[OUTPUTS / CELL_LANES];
+  const long left = (long)item.group_x * tile.width;
+  const long top = (long)item.group_y * tile.height;
+  const int height = (int)min((long)tile.height, out.height - top);
+  const int rows = tile.rows - tile.height + height;
+  const int vectors = tile.width / CELL_LANES;
+
+  bool afresh = true;
+  int whole_cells = 0;  // Those that still stand for a whole chord.
+  NO_UNROLL
+  for (int step = 0; step < list[0]; step++) {
+    const Level level = level_at(list, step);
+    if (level.restages) {
+      for (int row = 0; row < rows; row++)
+        fill_line((cell*)table + row * tile.pitch, &in, left + level.left, top + level.top + row, tile.pitch,
+                  weight);
+      whole_cells = rows * tile.pitch;
+    } else {
+      whole_cells -= level.grow;
+      const loose_cells* further = (const loose_cells*)((cell*)table + level.grow);
+      UNROLL_BY(4)
+      for (int v = 0; v < (whole_cells + CELL_LANES - 1) / CELL_LANES; v++) {
+        const cells near = table[v], far = further[v];
+        table[v] = JOINED(near, far);
+      }
+    }
+    if (level.first_take == level.end_take) continue;
+    const bool is_last = step == list[0] - 1;
+    for (int row = 0; row < height; row++) {
+      cells* line = totals + (afresh && is_last ? 0 : row * vectors);
+      take_chords(line, (cell*)table + row * tile.pitch, vectors, list, level, afresh);
+      if (is_last)
+        write_line(out, left, top + row, (cell*)line, (int)min((long)tile.width, out.length - left), scale,
+                   offset);
+    }
+    afresh = false;
+  }
+}

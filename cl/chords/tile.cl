@@ -1,0 +1,93 @@
+// For GPUs: the table is CAPACITY cells of local memory, and each work-item keeps OUTPUTS totals in
+// registers. A tile's width is a power of two that is at most GROUP, or else the tile is one row.
+
+#define CELLS_AT_ONCE 8
+
+FUNCTION void fill_table(__local cell* table, const Source* in, Patch patch, ChordTile tile, real weight,
+                         int item) {
+  const Divider by_pitch = divider_by(tile.pitch);
+  const int cells = tile.pitch * tile.rows;
+  if (patch.inside) {
+    UNROLL_BY(8)
+    for (int k = item; k < cells; k += GROUP) {
+      const int row = divided(k, by_pitch);
+      table[k] = cell_of(inner_sample(in, patch, k - row * tile.pitch, row), weight);
+    }
+  } else {
+    UNROLL_BY(2)
+    for (int k = item; k < cells; k += GROUP) {
+      const int row = divided(k, by_pitch);
+      table[k] = cell_of(any_sample(in, patch, k - row * tile.pitch, row), weight);
+    }
+  }
+}
+
+// In place. A round writes only cells that no later round reads.
+FUNCTION void grow_table(__local cell* table, int cells, int by, int item) {
+  NO_UNROLL
+  for (int first = 0; first < cells; first += CELLS_AT_ONCE * GROUP) {
+    cell grown[CELLS_AT_ONCE];
+    __local cell* own = table + first + item;
+    const int room = cells - first - item;
+    UNROLL
+    for (int k = 0; k < CELLS_AT_ONCE; k++) {
+      const cell near = k * GROUP < room ? own[k * GROUP] : 0,
+                 far = k * GROUP < room ? own[k * GROUP + by] : 0;
+      grown[k] = JOINED(near, far);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLL
+    for (int k = 0; k < CELLS_AT_ONCE; k++) {
+      if (k * GROUP < room) own[k * GROUP] = grown[k];
+    }
+  }
+}
+
+KERNEL fold_chords(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
+                   Layout out_layout, ChordTile tile, const __global int* restrict list, real weight,
+                   real scale, real offset) {
+  const Item item = item_in(grid);
+  const Source in = source_of(in_data, in_layout, border, outside);
+  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  SHARED cell table[CAPACITY];
+  const long left = (long)item.group_x * tile.width;
+  const long top = (long)item.group_y * tile.height;
+  // A work-item's outputs are GROUP apart.
+  const int column = item.index % tile.width, row = item.index / tile.width;
+  const int columns_on = tile.width > GROUP ? GROUP : 0, rows_on = GROUP / tile.width;
+  const int cells_on = rows_on * tile.pitch + columns_on;
+
+  cell totals[OUTPUTS];
+  UNROLL
+  for (int k = 0; k < OUTPUTS; k++) totals[k] = EMPTY_CELL;
+  int cells = 0;  // Those that still stand for a whole chord.
+  NO_UNROLL
+  for (int step = 0; step < list[0]; step++) {
+    const Level level = level_at(list, step);
+    if (level.restages) {
+      barrier(CLK_LOCAL_MEM_FENCE);
+      fill_table(table, &in, patch_at(&in, left + level.left, top + level.top, tile.pitch, tile.rows, 1),
+                 tile, weight, item.index);
+      cells = tile.pitch * tile.rows;
+    } else {
+      cells -= level.grow;
+      grow_table(table, cells, level.grow, item.index);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int take = level.first_take; take < level.end_take; take++) {
+      const __local cell* chords = table + row * tile.pitch + column + list[take];
+      UNROLL
+      for (int k = 0; k < OUTPUTS; k++) {
+        const cell chord = chords[k * cells_on];
+        totals[k] = JOINED(totals[k], chord);
+      }
+    }
+  }
+
+  UNROLL
+  for (int k = 0; k < OUTPUTS; k++) {
+    const long x = left + column + k * columns_on, y = top + row + k * rows_on;
+    if (x < out.length && y < out.height)
+      write_sample(address(out, x, y), OUT_TYPE, result_of(totals[k], scale, offset));
+  }
+}

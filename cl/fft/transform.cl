@@ -1,0 +1,106 @@
+// Fourier transforms of a power of two, in place, by butterflies of four. Several transforms lie side by
+// side: point k of transform b is cell (k << batch_bits) + b. On a CPU each lane of a cell belongs to a
+// transform of its own.
+//
+// forward() leaves the frequencies in a scrambled order, and inverse() takes them in that order. A product of
+// two spectra does not mind. lib/operations/fft/reference.cpp has the same arithmetic.
+//
+// CAPACITY  the cells that a group keeps in local memory, or on its stack. With 0 they are in a buffer.
+
+typedef struct __attribute__((aligned(LARGER(2, LANES) * REAL_SIZE))) {
+  lanes re, im;
+} Complex;
+
+// exp(-2 pi i m j / (4 q)) is at 3 * (q + j) + m - 1, for m from 1 to 3, each power of two q, and j below it.
+typedef struct __attribute__((aligned(2 * REAL_SIZE))) {
+  real re, im;
+} Twiddle;
+
+#if CAPACITY == 0
+typedef __global Complex* Cells;
+#elif LANES > 1
+typedef Complex* Cells;
+#else
+typedef __local Complex* Cells;
+#endif
+
+// Where cell k is kept. On a GPU this spreads the cells of each stage over the banks of local memory.
+FUNCTION int place_of(int k) { return LANES > 1 ? k : k ^ (k >> 4 & 3) * 5; }
+
+FUNCTION Complex complex_of(lanes re, lanes im) {
+  const Complex z = {re, im};
+  return z;
+}
+FUNCTION Complex plus(Complex a, Complex b) { return complex_of(a.re + b.re, a.im + b.im); }
+FUNCTION Complex minus(Complex a, Complex b) { return complex_of(a.re - b.re, a.im - b.im); }
+FUNCTION Complex times(Complex a, lanes re, lanes im) {
+  return complex_of(fma(a.re, re, -(a.im * im)), fma(a.re, im, a.im * re));
+}
+
+FUNCTION void butterfly(Complex* z, bool is_inverse) {
+  const Complex even_sum = plus(z[0], z[2]), even_difference = minus(z[0], z[2]);
+  const Complex odd_sum = plus(z[1], z[3]), odd_difference = minus(z[1], z[3]);
+  const Complex turned = complex_of(odd_difference.im, -odd_difference.re);
+  z[0] = plus(even_sum, odd_sum);
+  z[2] = minus(even_sum, odd_sum);
+  z[is_inverse ? 3 : 1] = plus(even_difference, turned);
+  z[is_inverse ? 1 : 3] = minus(even_difference, turned);
+}
+
+// The butterflies whose four points are 2^quarter_bits apart.
+FUNCTION void stage_of_four(Cells cells, int count, int batch_bits, int quarter_bits,
+                            const __global Twiddle* restrict twiddles, bool is_inverse, int item) {
+  const int span = 1 << (quarter_bits + batch_bits);
+  for (int k = item; k < count / 4; k += GROUP) {
+    const int within = k & (span - 1);
+    const int first = 4 * (k - within) + within;
+    const __global Twiddle* factors = twiddles + 3 * ((span + within) >> batch_bits);
+    Complex z[4];
+    UNROLL
+    for (int m = 0; m < 4; m++) z[m] = cells[place_of(first + m * span)];
+    if (!is_inverse) butterfly(z, false);
+    UNROLL
+    for (int m = 1; m < 4; m++) {
+      const Twiddle factor = factors[m - 1];
+      z[m] = times(z[m], ALL(factor.re), ALL(is_inverse ? -factor.im : factor.im));
+    }
+    if (is_inverse) butterfly(z, true);
+    UNROLL
+    for (int m = 0; m < 4; m++) cells[place_of(first + m * span)] = z[m];
+  }
+}
+
+// The butterflies of neighbouring points, which an odd power of two needs. They are their own inverse.
+FUNCTION void stage_of_two(Cells cells, int count, int batch_bits, int item) {
+  const int span = 1 << batch_bits;
+  for (int k = item; k < count / 2; k += GROUP) {
+    const int first = 2 * k - (k & (span - 1));
+    const Complex a = cells[place_of(first)], b = cells[place_of(first + span)];
+    cells[place_of(first)] = plus(a, b);
+    cells[place_of(first + span)] = minus(a, b);
+  }
+}
+
+// Both wait for the group before they start and after they end.
+
+FUNCTION void forward(Cells cells, int bits, int batch_bits, const __global Twiddle* restrict twiddles,
+                      int item) {
+  wait_for_group();
+  for (int quarter_bits = bits - 2; quarter_bits >= 0; quarter_bits -= 2) {
+    stage_of_four(cells, 1 << (bits + batch_bits), batch_bits, quarter_bits, twiddles, false, item);
+    wait_for_group();
+  }
+  stage_of_two(cells, bits % 2 << (bits + batch_bits), batch_bits, item);
+  wait_for_group();
+}
+
+FUNCTION void inverse(Cells cells, int bits, int batch_bits, const __global Twiddle* restrict twiddles,
+                      int item) {
+  wait_for_group();
+  stage_of_two(cells, bits % 2 << (bits + batch_bits), batch_bits, item);
+  wait_for_group();
+  for (int quarter_bits = bits % 2; quarter_bits < bits; quarter_bits += 2) {
+    stage_of_four(cells, 1 << (bits + batch_bits), batch_bits, quarter_bits, twiddles, true, item);
+    wait_for_group();
+  }
+}

@@ -1,0 +1,29 @@
+// A weighted sum whose window's size is known only at run time, so that one program serves every large
+// window. Its arithmetic is that of fold/fold.cl in the orders BY_ROWS and COMPENSATED.
+//
+// The program sees the image as lines, along which the taps follow one another. Lines are rows, but for a
+// window of one column, where they are columns.
+
+typedef struct {
+  int taps;          // The window's size along a line,
+  int lines;         // and across the lines.
+  int weight_pitch;  // From a line's weights to the next's. Zeros fill the gap.
+  int left, top;     // Where the window starts, in samples and rows from its output.
+  int is_column;
+  int compensated;
+  int skips_zeros;  // Whether a zero weight must be left out, because a sample may be NaN or infinite.
+  int tile_lines;   // The lines of a group's outputs.
+  int tile_pitch;   // For a tile in local memory: from one of its lines to the next,
+  int slab;         // and how many of the window's lines it takes at a time.
+  int unused;
+} LongSum;
+HAS_SIZE(LongSum, 48);
+
+// Adds the total of one line of one panel.
+FUNCTION void add_run(LongSum sum, lanes* total, lanes* lost, lanes run) {
+  if (sum.compensated) {
+    add_compensated(total, lost, run);
+  } else {
+    *total += run;
+  }
+}

@@ -1,0 +1,115 @@
+// The GPU's schedule. A group stages lines of one channel in local memory. A work-item has COLS neighbouring
+// outputs of a line, and slides along its samples in registers, CHUNK taps at a time.
+//
+// CAPACITY  the samples that local memory holds.
+
+#define CHUNK 16
+
+// Takes the next CHUNK taps into the running totals.
+FUNCTION void take_chunk(real* runs, const __local real* samples, const __global real* restrict weights,
+                         bool tests) {
+  real line[COLS + CHUNK], factors[CHUNK];
+  UNROLL
+  for (int k = 0; k < COLS + CHUNK; k += QUAD) get_quad(samples + k, line + k);
+  UNROLL
+  for (int k = 0; k < CHUNK; k += PACK(REAL_TYPE))
+    read_pack((const __global uchar*)(weights + k), REAL_TYPE, factors + k);
+  UNROLL
+  for (int i = 0; i < CHUNK; i++) {
+    if (tests && factors[i] == 0) continue;
+    FOR_EACH_COLUMN (c) runs[c] = fma(factors[i], line[i + c], runs[c]);
+  }
+}
+
+// Fills `lines` lines of the tile with `length` samples each, from sample (left, top) on.
+FUNCTION void stage_lines(__local real* tile, LongSum sum, const Source* in, long left, long top, int lines,
+                          int length, int item) {
+  const int columns = sum.is_column ? lines : length;
+  const int rows = sum.is_column ? length : lines;
+  const int column_pitch = sum.is_column ? sum.tile_pitch : 1;
+  const int row_pitch = sum.is_column ? 1 : sum.tile_pitch;
+  const Patch patch = patch_at(in, left, top, columns, rows, sum.is_column ? 1 : CHANNELS);
+  const Divider by_columns = divider_by(columns);
+  if (patch.inside) {
+    UNROLL_BY(8)
+    for (int k = item; k < columns * rows; k += GROUP) {
+      const int row = divided(k, by_columns), column = k - row * columns;
+      tile[row * row_pitch + column * column_pitch] = inner_sample(in, patch, column, row);
+    }
+    return;
+  }
+  NO_UNROLL
+  for (int k = item; k < columns * rows; k += GROUP) {
+    const int row = divided(k, by_columns), column = k - row * columns;
+    tile[row * row_pitch + column * column_pitch] = any_sample(in, patch, column, row);
+  }
+}
+
+// The reverse, for the results. Through the tile, neighbouring work-items write neighbouring samples.
+FUNCTION void write_lines(Plane out, const __local real* tile, LongSum sum, long left, int top, int length,
+                          int item) {
+  const int columns = sum.is_column ? sum.tile_lines : length;
+  const Divider by_columns = divider_by(columns);
+  UNROLL_BY(4)
+  for (int k = item; k < GROUP * COLS; k += GROUP) {
+    const int row = divided(k, by_columns), column = k - row * columns;
+    const long x = left + column * (sum.is_column ? 1 : CHANNELS);
+    const real result = tile[sum.is_column ? column * sum.tile_pitch + row : row * sum.tile_pitch + column];
+    if (x < out.length && top + row < out.height) write_sample(address(out, x, top + row), OUT_TYPE, result);
+  }
+}
+
+KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
+                Layout out_layout, LongSum sum, const __global real* restrict weights, real scale,
+                real offset) {
+  const Item item = item_in(grid);
+  const Source in = source_of(in_data, in_layout, border, outside);
+  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  SHARED real tile[CAPACITY];
+  const int length = GROUP / sum.tile_lines * COLS;
+  const long left = sum.is_column
+                        ? (long)item.group_x * sum.tile_lines
+                        : (long)(item.group_x / CHANNELS) * length * CHANNELS + item.group_x % CHANNELS;
+  const int top = item.group_y * (sum.is_column ? length : sum.tile_lines);
+  __local real* own =
+      tile + item.index % sum.tile_lines * sum.tile_pitch + item.index / sum.tile_lines * COLS;
+
+  real totals[COLS], lost[COLS];
+  FOR_EACH_COLUMN (c) totals[c] = lost[c] = 0;
+  NO_UNROLL
+  for (int first_tap = 0; first_tap < sum.taps; first_tap += PANEL) {
+    const int taps = min(PANEL, sum.taps - first_tap);
+    const int untested = sum.skips_zeros ? 0 : taps / CHUNK * CHUNK;
+    NO_UNROLL
+    for (int first_line = 0; first_line < sum.lines; first_line += sum.slab) {
+      const int slab = min(sum.slab, sum.lines - first_line);
+      stage_lines(tile, sum, &in, left + sum.left + (sum.is_column ? 0 : first_tap * CHANNELS),
+                  (long)top + sum.top + (sum.is_column ? first_tap : first_line), sum.tile_lines + slab - 1,
+                  length + taps - 1, item.index);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      NO_UNROLL
+      for (int j = 0; j < slab; j++) {
+        const __local real* samples = own + j * sum.tile_pitch;
+        const __global real* factors = weights + ((first_line + j) * sum.weight_pitch + first_tap);
+        real runs[COLS];
+        FOR_EACH_COLUMN (c) runs[c] = 0;
+        NO_UNROLL
+        for (int i = 0; i < untested; i += CHUNK) take_chunk(runs, samples + i, factors + i, false);
+        NO_UNROLL
+        for (int i = untested; i < taps; i += CHUNK) take_chunk(runs, samples + i, factors + i, true);
+        if (sum.compensated) {
+          FOR_EACH_COLUMN (c) add_compensated(totals + c, lost + c, runs[c]);
+        } else {
+          FOR_EACH_COLUMN (c) totals[c] += runs[c];
+        }
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
+    }
+  }
+
+  FOR_EACH_COLUMN (c) totals[c] = fma(totals[c], scale, offset);
+  UNROLL
+  for (int c = 0; c < COLS; c += QUAD) put_quad(own + c, totals + c);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  write_lines(out, tile, sum, left, top, length, item.index);
+}

@@ -1,0 +1,28 @@
+// Minima and maxima under any footprint, and plain sums along a line, at a cost that hardly grows with their
+// size. cl/chords/chords.cl says how.
+#pragma once
+
+#include "operations/fold/fold.hpp"
+
+namespace clfilter::detail {
+
+struct ChordFold {
+  Fold::Kind kind;
+  Footprint footprint;  ///< For a sum, a single row or column.
+  Neighbourhood around;
+  SampleType real;
+  double weight = 1;  ///< A sum multiplies each sample by this first, and ends with `scale` and `offset`.
+  double scale = 1;
+  double offset = 0;
+  TableOwner tables = new_table_owner();
+};
+
+/// The lengths of the parts of a sum of `count` taps, in the order in which they lie and are added. Each is a
+/// power of two, and is summed as a tree of pairs. So the arithmetic is the same wherever a band starts.
+std::vector<int> sum_parts(int count);
+
+/// A minimum or maximum keeps its type. Under `keep` it leaves the rim to the caller.
+void run_chords(Session& session, const ChordFold& fold, const Plane& in, const Plane& out);
+void chords_reference(Session* session, const ChordFold& fold, ConstView in, View out);
+
+}  // namespace clfilter::detail

@@ -1,0 +1,139 @@
+// Chooses the tiles for a fold by chords, and launches it.
+
+#include <clfilter/error.hpp>
+
+#include <bit>
+
+#include "operations/chords/levels.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// As in cl/chords/chords.cl.
+struct ChordTile {
+  std::int32_t width, height, pitch, rows;
+};
+static_assert(sizeof(ChordTile) == 16);
+
+/// What a program has room for, in cells.
+struct ChordRoom {
+  ChordRoom(const Session& session, const ChordFold& fold, const Schedule& schedule, SampleType in) {
+    const bool narrow = schedule.uses_vectors && fold.kind != Fold::Kind::sum && is_integer(in);
+    const auto cell = static_cast<int>(size_of(narrow ? in : fold.real));
+    if (schedule.uses_vectors) {
+      vector = static_cast<int>(session.traits().vector_bytes) / cell;
+      table = (256 << 10) / cell;  // Both stay in a CPU's second cache.
+      outputs = (128 << 10) / cell;
+      row_cost = 256 / cell;
+    } else {
+      const auto group = static_cast<int>(schedule.group());
+      table = static_cast<int>(std::min<std::size_t>(session.local_memory(), 36 << 10)) / cell;
+      outputs = group * static_cast<int>(std::clamp(std::bit_floor<unsigned>(table / group / 2), 1U, 16U));
+      row_cost = 8;
+    }
+  }
+
+  int table;
+  int outputs;
+  int vector = 1;
+  int row_cost;  ///< What starting another row of the image is worth.
+};
+
+struct Tiling {
+  ChordTile tile;
+  Window piece;
+  double cost;
+};
+
+/// With the largest pieces of the window that the table has room for, if it has any.
+std::optional<Tiling> tiling_of(const ChordFold& fold, const ChordRoom& room, const Shape& out, int width,
+                                int height) {
+  const Window window = fold.around.window;
+  const auto pitch_for = [&](Window piece) {
+    return static_cast<int>(round_up(width + (piece.width - 1) * out.channels, room.vector));
+  };
+  const int shortest =
+      fold.kind == Fold::Kind::sum ? sum_parts(std::max(window.width, window.height)).back() : 1;
+  Window piece = window;
+  while (std::int64_t{pitch_for(piece)} * (height + piece.height - 1) > room.table) {
+    const bool is_wider =
+        std::int64_t{piece.width - 1} * out.channels * height > std::int64_t{piece.height - 1} * width;
+    int& side = is_wider ? piece.width : piece.height;
+    if (side <= shortest) return std::nullopt;
+    side = std::max(shortest, side * 7 / 8);
+  }
+  const ChordTile tile{width, height, pitch_for(piece), height + piece.height - 1};
+  const std::size_t tables = divide_up(out.row_samples(), width) * divide_up(out.height, height) *
+                             divide_up(window.width, piece.width) * divide_up(window.height, piece.height);
+  return Tiling{tile, piece, static_cast<double>(tables) * (tile.pitch + room.row_cost) * tile.rows};
+}
+
+Tiling best_tiling(const Session& session, const ChordFold& fold, const Schedule& schedule,
+                   const ChordRoom& room, const Shape& out) {
+  std::optional<Tiling> best;
+  const auto consider = [&](int width, int height) {
+    const std::optional<Tiling> tiling = tiling_of(fold, room, out, width, height);
+    if (tiling && (!best || tiling->cost < best->cost)) best = tiling;
+  };
+  for (int width = 4 * room.vector; width <= room.outputs; width *= 2) {
+    if (!schedule.uses_vectors) {
+      if (width <= static_cast<int>(schedule.group()) || width == room.outputs)
+        consider(width, room.outputs / width);
+      continue;
+    }
+    // A CPU's tiles may be lower, so that each core gets some. Without rows to share, they stay in the first
+    // cache.
+    const std::size_t tiles_down =
+        divide_up(2 * session.device().compute_units, divide_up(out.row_samples(), width));
+    const int most = std::max(room.outputs / width / (fold.around.window.height == 1 ? 8 : 1), 1);
+    consider(width,
+             static_cast<int>(divide_up(out.height, std::max(tiles_down, divide_up(out.height, most)))));
+  }
+  if (!best)
+    throw Unsupported(
+        cat(session.device().name, " has too little local memory for this window; try another device"));
+  return *best;
+}
+
+}  // namespace
+
+void run_chords(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
+  if (session.on_reference()) return chords_reference(&session, fold, host_view(in), host_view(out));
+  const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {
+    if (schedule.method != Method::tile || schedule.rows != 1 || schedule.cols != 1) return {};
+    const ChordRoom room(session, fold, schedule, in.shape.type);
+    Constants constants;
+    constants.set("KIND", fold.kind)
+        .set("CHANNELS", in.shape.channels)
+        .set("IN_TYPE", in.shape.type)
+        .set("OUT_TYPE", out.shape.type);
+    constants.set("CAPACITY", room.table).set("OUTPUTS", room.outputs / schedule.group());
+    const char* file = schedule.uses_vectors ? "chords/strip.cl" : "chords/tile.cl";
+    return ScheduledSource{
+        schedule,
+        {"fold_chords", {"common/border.cl", "common/patch.cl", "chords/chords.cl", file}, constants}};
+  };
+  const ScheduledProgram program = session.choose({cat("chords-", layout_name(in.shape, out.shape.type)),
+                                                   fold.real,
+                                                   {one_per_tile},
+                                                   {},
+                                                   {group_per_tile},
+                                                   source_for});
+
+  const ChordRoom room(session, fold, program.schedule, in.shape.type);
+  const Tiling tiling = best_tiling(session, fold, program.schedule, room, out.shape);
+  const auto list = session.table(
+      fold.tables, {tiling.piece.width, tiling.piece.height, tiling.tile.pitch, in.shape.channels},
+      [&] { return list_levels(fold, tiling.piece, tiling.tile.pitch, in.shape.channels); });
+  const std::size_t takes = fold.footprint.is_rectangle() ? 0 : 2 * fold.footprint.chords().size();
+  const Grid grid{
+      divide_up(out.shape.row_samples(), tiling.tile.width), divide_up(out.shape.height, tiling.tile.height),
+      64 * tiling.cost + 4.0 * static_cast<double>(takes * out.shape.row_samples() * out.shape.height)};
+  Arguments arguments = bordered_input(fold.real, in, fold.around.border)
+                            .plane(out)
+                            .value_of("ChordTile", tiling.tile)
+                            .buffer(list);
+  session.launch(program, grid, arguments.real(fold.weight).real(fold.scale).real(fold.offset));
+}
+
+}  // namespace clfilter::detail

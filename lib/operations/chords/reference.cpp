@@ -1,0 +1,69 @@
+#include "operations/chords/chords.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// Sums `count` cells from each of the first `outputs` on, `step` apart, and leaves the sums in `totals`.
+template <class Real>
+void sum_by_parts(std::vector<Real>& cells, std::size_t step, int count, std::vector<Real>& totals) {
+  std::size_t grown = 1;
+  std::size_t at = 0;
+  for (const std::size_t length : sum_parts(count)) {
+    for (; grown < length; grown *= 2) {
+      for (std::size_t k = 0; k + grown * step < cells.size(); ++k) cells[k] += cells[k + grown * step];
+    }
+    for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += cells[k + at * step];
+    at += length;
+  }
+}
+
+/// In blocks that are one row of the output for a sum across, and a few columns for a sum down.
+template <class Real>
+void sum_reference(Session* session, const ChordFold& fold, ConstView in, View out) {
+  const auto& [window, anchor, border] = fold.around;
+  const Shape& shape = out.shape();
+  const Window block = window.height == 1 ? Window(1 << 16, 1) : Window(16, 1 << 12);
+  for (std::size_t top = 0; top < shape.height; top += block.height) {
+    for (std::size_t left = 0; left < shape.width; left += block.width) {
+      const Rect area{left, top, std::min<std::size_t>(block.width, shape.width - left),
+                      std::min<std::size_t>(block.height, shape.height - top)};
+      const std::size_t pixels = area.width + window.width - 1;
+      const std::size_t pitch = pixels * shape.channels;
+      std::vector<Real> cells(pitch * (area.height + window.height - 1));
+      for (std::size_t row = 0; row * pitch < cells.size(); ++row)
+        read_bordered(in, border, static_cast<Index>(left) - anchor.x,
+                      static_cast<Index>(top + row) - anchor.y, pixels, &cells[row * pitch]);
+      for (Real& cell : cells) cell *= static_cast<Real>(fold.weight);
+
+      std::vector<Real> totals(area.width * shape.channels * area.height);
+      sum_by_parts(cells, window.height == 1 ? shape.channels : pitch, std::max(window.width, window.height),
+                   totals);
+      for (Real& total : totals)
+        total = std::fma(total, static_cast<Real>(fold.scale), static_cast<Real>(fold.offset));
+      for (std::size_t row = 0; row < area.height; ++row)
+        write_row(out.crop(area), row, &totals[row * area.width * shape.channels]);
+      if (session != nullptr)
+        session->advance(32.0 * static_cast<double>(cells.size()),
+                         static_cast<double>(top) / static_cast<double>(shape.height));
+    }
+  }
+}
+
+}  // namespace
+
+void chords_reference(Session* session, const ChordFold& fold, ConstView in, View out) {
+  visit_real(fold.real, [&]<class Real>(Real) {
+    if (fold.kind == Fold::Kind::sum) return sum_reference<Real>(session, fold, in, out);
+    if (fold.footprint.is_rectangle())
+      return fold_reference(session, extreme_fold(fold.kind, fold.around, fold.real), in, out);
+    reduce_windows<Real>(*session, fold.footprint, fold.around, in, out, [&](const std::vector<Real>& seen) {
+      Real best = seen[0];
+      for (const Real value : seen)
+        best = std::isnan(best) || (fold.kind == Fold::Kind::maximum ? value > best : value < best) ? value
+                                                                                                    : best;
+      return best;
+    });
+  });
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,128 @@
+#include "operations/long_sum/long_sum.hpp"
+
+#include <bit>
+
+namespace clfilter::detail {
+namespace {
+
+/// As in cl/long_sum/long_sum.cl.
+struct LongSum {
+  std::int32_t taps, lines, weight_pitch, left, top, is_column, compensated, skips_zeros;
+  std::int32_t tile_lines = 1, tile_pitch = 0, slab = 1, unused = 0;
+};
+static_assert(sizeof(LongSum) == 48);
+
+constexpr int chunk_taps = 16;
+/// An odd number of quads, so that local memory is read without bank conflicts.
+constexpr Schedule sliding_tile = Schedule::scalar(Method::tile, {20, 1}, {128, 1});
+constexpr int sliding_doubles = 12;
+
+LongSum long_sum_of(const Fold& fold, const Shape& in) {
+  const auto& [window, anchor, border] = fold.around;
+  const bool is_column = window.width == 1;
+  const int taps = is_column ? window.height : window.width;
+  return {.taps = taps,
+          .lines = is_column ? 1 : window.height,
+          .weight_pitch = static_cast<int>(round_up(taps, chunk_taps)),
+          .left = -anchor.x * in.channels,
+          .top = -anchor.y,
+          .is_column = is_column ? 1 : 0,
+          .compensated = fold.order == Fold::Order::compensated ? 1 : 0,
+          .skips_zeros = fold.has_zeros && !is_integer(in.type) ? 1 : 0};
+}
+
+int local_capacity(const Session& session, SampleType real) {
+  return static_cast<int>(std::min<std::size_t>(session.local_memory(), 32 << 10) / size_of(real));
+}
+
+int pitch_for(const Schedule& schedule, int lines, int taps) {
+  const auto length = schedule.group() / lines * schedule.cols;
+  return static_cast<int>(length + round_up(std::min(taps, Fold::panel), chunk_taps)) | 4;
+}
+
+/// Lays a group's tile out in local memory, and gives the samples and the rows that it covers.
+Window fit_local_tile(LongSum& sum, const Schedule& schedule, int capacity, const Shape& out) {
+  const std::size_t wanted = sum.is_column != 0 ? 32 : sum.lines > 1 ? 16 : 8;
+  const std::size_t there = sum.is_column != 0 ? out.row_samples() : out.height;
+  sum.tile_lines = static_cast<int>(std::min({wanted, std::bit_floor(there), schedule.group()}));
+  const int spare_lines = std::min(sum.lines - 1, 3);
+  while (sum.tile_lines > 1 &&
+         (sum.tile_lines + spare_lines) * pitch_for(schedule, sum.tile_lines, sum.taps) > capacity)
+    sum.tile_lines /= 2;
+  sum.tile_pitch = pitch_for(schedule, sum.tile_lines, sum.taps);
+  sum.slab = static_cast<int>(
+      divide_up(sum.lines, divide_up(sum.lines, capacity / sum.tile_pitch - sum.tile_lines + 1)));
+  const int length = static_cast<int>(schedule.group()) / sum.tile_lines * schedule.cols;
+  return sum.is_column != 0 ? Window(sum.tile_lines, length) : Window(length * out.channels, sum.tile_lines);
+}
+
+/// Likewise for a CPU, with the sizes of cl/long_sum/strip.cl.
+Window fit_cached_tile(LongSum& sum, const Session& session, int lanes) {
+  if (sum.is_column != 0) {
+    sum.tile_lines = 24;
+    return {24 * lanes, 48};
+  }
+  const int samples = (sum.lines == 1 ? 96 : 24) * lanes;
+  const double affordable = session.group_budget() / samples / sum.taps / sum.lines;
+  sum.tile_lines = static_cast<int>(std::clamp(affordable, 4.0, sum.lines == 1 ? 8.0 : 48.0));
+  return {samples, sum.tile_lines};
+}
+
+std::vector<double> padded_weights(const Fold& fold, const LongSum& sum) {
+  std::vector<double> padded(static_cast<std::size_t>(sum.lines) * sum.weight_pitch);
+  for (Index j = 0; j < sum.lines; ++j)
+    std::copy_n(fold.weights.begin() + j * sum.taps, sum.taps, padded.begin() + j * sum.weight_pitch);
+  return padded;
+}
+
+}  // namespace
+
+bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
+  const int capacity = local_capacity(session, fold.real);
+  const auto source_for = [&](Schedule schedule) -> std::optional<ScheduledSource> {
+    Constants constants;
+    constants.set("CHANNELS", in.shape.channels)
+        .set("IN_TYPE", in.shape.type)
+        .set("OUT_TYPE", out.shape.type);
+    ProgramSource source{
+        "long_sum", {"common/border.cl", "common/compensated.cl", "long_sum/long_sum.cl"}, constants};
+    if (schedule.uses_vectors) {
+      source.files.insert(source.files.end(), {"common/strip_row.cl", "long_sum/strip.cl"});
+      return ScheduledSource{schedule, std::move(source)};
+    }
+    if (fold.real == SampleType::f64) schedule.cols = sliding_doubles;
+    if (pitch_for(schedule, 1, Fold::panel) > capacity) return {};
+    source.files.insert(source.files.end(), {"common/quads.cl", "common/patch.cl", "long_sum/tile.cl"});
+    source.constants.set("CAPACITY", capacity);
+    return ScheduledSource{schedule, std::move(source)};
+  };
+  const std::optional<ScheduledProgram> program =
+      session.try_choose({.name = cat("long-sum-", layout_name(in.shape, out.shape.type)),
+                          .real = fold.real,
+                          .on_cpus = {one_per_tile},
+                          .on_large_gpus = {},
+                          .anywhere = {sliding_tile},
+                          .source_for = source_for,
+                          .is_tunable = false});
+  if (!program) return false;
+
+  const Schedule& schedule = program->schedule;
+  LongSum sum = long_sum_of(fold, in.shape);
+  const Window tile = schedule.uses_vectors ? fit_cached_tile(sum, session, schedule.lanes)
+                                            : fit_local_tile(sum, schedule, capacity, out.shape);
+  const std::size_t groups_for_channels =
+      schedule.uses_vectors || sum.is_column != 0 ? 1 : out.shape.channels;
+  const Grid grid{divide_up(out.shape.row_samples(), tile.width) * groups_for_channels,
+                  divide_up(out.shape.height, tile.height),
+                  (fold.taps() + 16.0) * static_cast<double>(out.shape.row_samples() * out.shape.height)};
+  const std::size_t bytes = size_of(fold.real) * sum.lines * sum.weight_pitch;
+  const auto weights = session.table(fold.tables, {-1, sum.is_column}, bytes, [&](const auto& buffer) {
+    session.write(*buffer, padded_weights(fold, sum), fold.real);
+  });
+  Arguments arguments =
+      bordered_input(fold.real, in, fold.around.border).plane(out).value_of("LongSum", sum).buffer(weights);
+  session.launch(*program, grid, arguments.real(fold.scale).real(fold.offset));
+  return true;
+}
+
+}  // namespace clfilter::detail

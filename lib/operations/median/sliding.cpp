@@ -1,0 +1,168 @@
+#include "operations/median/sliding.hpp"
+
+#include <bit>
+
+namespace clfilter::detail {
+namespace {
+
+using Chord = Footprint::Chord;
+
+/// Room for the positions that cl/median/sliding.cl reads beyond both ends.
+constexpr std::size_t slack = 64;
+
+/// A CPU's tile: larger ones sort less halo, and search longer for each result.
+Window cpu_tile(Window window) {
+  const int width = window.width < 4 ? window.width : static_cast<int>(round_up(2 * window.width, 8));
+  return {std::min(width, 256), std::clamp(2 * window.height, 32, 512)};
+}
+
+std::vector<Chord> columns_of(const Footprint& footprint) {
+  std::vector<Chord> columns;
+  std::vector<std::size_t> open(footprint.size().width, SIZE_MAX);  // The last column that began at each x.
+  for (const Chord& chord : footprint.chords()) {
+    for (int x = chord.x; x < chord.x + chord.length; ++x) {
+      if (open[x] == SIZE_MAX || columns[open[x]].y + columns[open[x]].length != chord.y) {
+        open[x] = columns.size();
+        columns.push_back({x, chord.y, 0});
+      }
+      ++columns[open[x]].length;
+    }
+  }
+  return columns;
+}
+
+}  // namespace
+
+/// RankTile of cl/median/sliding.cl.
+struct SlidingRank::Tile {
+  int pitch() const { return width + window_width - 1; }
+  std::size_t capacity() const {
+    return round_up(static_cast<std::size_t>(pitch()) * (height + window_height - 1) + slack, 16);
+  }
+
+  std::int32_t width, height, rows_each, window_width, window_height, anchor_x, anchor_y, transposed, rank,
+      count, columns, column_bits;
+};
+
+SlidingRank::SlidingRank(const Footprint& footprint, const Neighbourhood& around, std::int64_t rank,
+                         SampleType real)
+    : footprint_(footprint),
+      around_(around),
+      rank_(rank),
+      real_(real),
+      transposed_(around.window.width > around.window.height),
+      window_(transposed_ ? Window(around.window.height, around.window.width) : around.window) {
+  static_assert(sizeof(Tile) == 48);
+  if (!transposed_) columns_ = columns_of(footprint);
+  for (const Chord& chord : transposed_ ? footprint.chords() : std::vector<Chord>{})
+    columns_.push_back({chord.y, chord.x, chord.length});
+}
+
+std::size_t SlidingRank::least_bytes() const {
+  // A band's tile is no larger than the band, whose own share is in the filter's scratch planes.
+  return (static_cast<std::size_t>(around_.area()) + slack) * (size_of(real_) + 8) + 8 * columns_.size();
+}
+
+SlidingRank::Tile SlidingRank::tile_for(const Schedule& schedule, const Shape& out) const {
+  const auto across = static_cast<int>(std::min<std::size_t>(transposed_ ? out.height : out.width, 1 << 20));
+  const auto down = static_cast<int>(std::min<std::size_t>(transposed_ ? out.width : out.height, 1 << 20));
+  Tile tile{0,
+            0,
+            0,
+            window_.width,
+            window_.height,
+            around_.anchor.x,
+            around_.anchor.y,
+            transposed_ ? 1 : 0,
+            static_cast<int>(rank_),
+            static_cast<int>(footprint_.count()),
+            static_cast<int>(columns_.size()),
+            0};
+  if (schedule.uses_vectors) {
+    tile.width = std::min(cpu_tile(window_).width, across);
+    tile.height = tile.rows_each = std::min(cpu_tile(window_).height, down);
+  } else {
+    // About as large as the window, and at least four rows for each work-item.
+    const auto group = static_cast<int>(schedule.group());
+    tile.width = std::min(static_cast<int>(std::bit_ceil<unsigned>(std::min(window_.width, across))), group);
+    const int segments = group / tile.width;
+    tile.height = std::min(segments * std::clamp(window_.height * 3 / 2 / segments, 4, 256), down);
+    tile.rows_each = static_cast<int>(divide_up(tile.height, segments));
+  }
+  tile.column_bits = static_cast<int>(std::bit_width<unsigned>(tile.pitch() - 1));
+  return tile;
+}
+
+/// The offsets of each column's first and end, and then the footprint's bits.
+std::vector<std::int32_t> SlidingRank::list_for(const Tile& tile) const {
+  std::vector<std::int32_t> list;
+  for (const Chord& column : columns_)
+    list.insert(list.end(),
+                {column.y * tile.pitch() + column.x, (column.y + column.length) * tile.pitch() + column.x});
+  if (footprint_.is_rectangle()) return list;
+  const std::size_t bits_at = list.size();
+  list.resize(bits_at + divide_up(static_cast<std::size_t>(window_.height) << tile.column_bits, 32));
+  for (const Chord& column : columns_) {
+    for (int y = column.y; y < column.y + column.length; ++y) {
+      const int position = (y << tile.column_bits) + column.x;
+      list[bits_at + position / 32] |= static_cast<std::int32_t>(1U << position % 32);
+    }
+  }
+  return list;
+}
+
+void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const {
+  const std::size_t key_size = is_integer(in.shape.type) ? 4 : size_of(real_);
+  bool in_local = false;
+  const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {
+    if (schedule.method != Method::tile || schedule.rows != 1 || schedule.cols != 1) return {};
+    const int digit_bits = schedule.uses_vectors ? 8 : 4;
+    const std::size_t counters = (std::size_t{2} << digit_bits) * schedule.group() + 4 * schedule.group();
+    const std::size_t capacity =
+        (session.local_memory() - std::min(counters + 64, session.local_memory())) / (key_size + 4) / 16 * 16;
+    // By the window alone, so that images of any size use the same program.
+    in_local = !schedule.uses_vectors && tile_for(schedule, {SIZE_MAX, SIZE_MAX}).capacity() <= capacity;
+    Constants constants;
+    constants.set("CHANNELS", in.shape.channels)
+        .set("IN_TYPE", in.shape.type)
+        .set("OUT_TYPE", out.shape.type);
+    constants.set("IS_RECTANGLE", footprint_.is_rectangle())
+        .set("DIGIT_BITS", digit_bits)
+        .set("IN_LOCAL", in_local)
+        .set("CAPACITY", capacity);
+    return ScheduledSource{schedule,
+                           {"rank_filter",
+                            {"common/border.cl", "common/patch.cl", "median/sort.cl", "median/sliding.cl"},
+                            constants}};
+  };
+  const ScheduledProgram program =
+      session.choose({cat("median-large-", layout_name(in.shape, out.shape.type)),
+                      real_,
+                      {one_per_tile},
+                      {},
+                      {group_per_tile},
+                      source_for});
+
+  const Tile tile = tile_for(program.schedule, out.shape);
+  const auto list = session.table(tables_, {tile.pitch()}, [&] { return list_for(tile); });
+  Grid grid{divide_up(transposed_ ? out.shape.height : out.shape.width, tile.width) * out.shape.channels,
+            divide_up(transposed_ ? out.shape.width : out.shape.height, tile.height), 0};
+  const std::size_t tiles = grid.across * grid.down;
+  const double searched = static_cast<double>(tile.capacity()) / std::sqrt(static_cast<double>(tile.count));
+  const double each_output = 2.0 * tile.columns + static_cast<double>(tile.count) / tile.rows_each + searched;
+  grid.work = 8.0 * static_cast<double>(tiles) *
+              (32.0 * static_cast<double>(tile.capacity()) + each_output * tile.width * tile.height);
+
+  std::shared_ptr<Buffer> scratch;
+  if (!in_local) {
+    const std::size_t slot = tile.capacity() * (key_size + 8);
+    grid.slots = std::min<std::size_t>(tiles, 16 * session.device().compute_units);
+    while (grid.slots > 1 && !session.can_spare(grid.slots * slot)) grid.slots /= 2;
+    scratch = session.allocate(grid.slots * slot);
+  }
+  Arguments arguments =
+      bordered_input(real_, in, around_.border).plane(out).value_of("RankTile", tile).buffer(list);
+  session.launch(program, grid, arguments.buffer(scratch).int32(tile.capacity()));
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,97 @@
+// Rank filters under footprints and large windows.
+
+#include "support/properties.hpp"
+
+namespace clfilter::test {
+namespace {
+
+/// Ones and zeros: a rectangle, a long row or column, a disk or noise.
+Kernel random_mask(Random& random) {
+  const int form = random.between(0, 4);
+  const Window window = form == 0   ? Window(random.between(66, 700), 1)
+                        : form == 1 ? Window(random.between(1, 2), random.between(66, 300))
+                                    : Window(random.between(17, 38), random.between(16, 24));
+  Values marks(static_cast<std::size_t>(window.width) * window.height, 1);
+  for (int k = 1; k < std::ssize(marks); ++k) {
+    if (form == 3) marks[k] = std::hypot(k % window.width - 9, k / window.width - 9) <= 9 ? 1 : 0;
+    if (form == 4) marks[k] = random.between(0, 1);
+  }
+  return Kernel(window, marks).with_anchor(random.anchor(window));
+}
+
+Values sorted_at(const Image& in, const Kernel& mask, const Border& border, double percent) {
+  const auto pick = [&](Values& seen) {
+    std::size_t count = 0;
+    for (std::size_t k = 0; k < seen.size(); ++k) {
+      if (mask.weights()[k] != 0) seen[count++] = seen[k];
+    }
+    const auto rank =
+        std::min(count - 1, static_cast<std::size_t>(static_cast<double>(count) * percent / 100));
+    std::nth_element(seen.data(), &seen[rank], seen.data() + count);
+    return seen[rank];
+  };
+  return Exact(in).map_windows(mask.size(), mask.anchor(), border, pick).values;
+}
+
+Shape small_shape(Random& random) {
+  Shape shape = random.common_shape();
+  shape.height = std::min(shape.height, 600 / shape.width + 1);
+  return shape;
+}
+
+}  // namespace
+
+TEST_CASE("large windows and footprints give the percentile that sorting gives") {
+  for_seeds_on_both_paths(16, [](Random& random, const Context& context) {
+    const Kernel mask = random_mask(random);
+    const Image in = random_image(small_shape(random), 1);
+    const Border border = random.border(in.shape(), mask.size());
+    const double percent = random.one_in(2) ? 50 : random.between(0, 100);
+    const Pipeline pipeline = Pipeline().percentile(Footprint(mask), percent, {border});
+    CHECK(values_of(run_guarded(random, context, pipeline, in, in.shape().type)) ==
+          sorted_at(in, mask, border, percent));
+  });
+}
+
+TEST_CASE("large windows and footprints give the extremes that sorting gives") {
+  for_seeds_on_both_paths(20, [](Random& random, const Context& context) {
+    const Kernel mask = random_mask(random);
+    const Image in = random_image(small_shape(random), 2);
+    const Border border = random.border(in.shape(), mask.size());
+    const bool largest = in.shape().type == f32;
+    const Pipeline pipeline = largest ? Pipeline().dilate_under(Footprint(mask), {border})
+                                      : Pipeline().erode_under(Footprint(mask), {border});
+    CHECK(values_of(run_guarded(random, context, pipeline, in, in.shape().type)) ==
+          sorted_at(in, mask, border, largest ? 100 : 0));
+  });
+}
+
+TEST_CASE("the named footprints have the pixels of their definitions") {
+  CHECK(
+      Footprint::disk(2) ==
+      Footprint(Kernel{{0, 0, 1, 0, 0}, {0, 1, 1, 1, 0}, {1, 1, 1, 1, 1}, {0, 1, 1, 1, 0}, {0, 0, 1, 0, 0}}));
+  CHECK(Footprint::disk(1.5) == Footprint(3));
+  CHECK(Footprint::disk(5).count() == 81);
+  CHECK(Footprint::diamond(3).count() == 25);
+  CHECK(Footprint::cross(3).count() == 13);
+  CHECK(message_of([] { return Footprint(Kernel{{0, 0}}); }) == Has{"empty"});
+  CHECK(message_of([] { return Pipeline().percentile(3, -1); }) == Has{"[0, 100]"});
+}
+
+TEST_CASE("an opening takes away what its footprint does not fit in, and a closing fills it") {
+  const Image in = row_of(f32, {0, 0, 5, 0, 0, 7, 7, 0, 0, 0});
+  CHECK(result(Pipeline().open({2, 1}), in) == Values{0, 0, 0, 0, 0, 7, 7, 0, 0, 0});
+  CHECK(result(Pipeline().close({3, 1}), in) == Values{0, 0, 5, 5, 5, 7, 7, 0, 0, 0});
+}
+
+TEST_CASE("NaN ranks last under a large footprint too, and its extremes pass over it") {
+  Values values(200, NAN);
+  values[100] = -3;
+  const Image in = row_of(f32, values);
+  CHECK(result(Pipeline().erode({81, 1}), in)[60] == -3);
+  CHECK(std::isnan(result(Pipeline().dilate({81, 1}), in)[59]));
+  CHECK(result(Pipeline().percentile({81, 1}, 0), in)[60] == -3);
+  CHECK(std::isnan(result(Pipeline().percentile({81, 1}, 2), in)[60]));
+}
+
+}  // namespace clfilter::test

@@ -1,0 +1,162 @@
+// Weighted sums beyond the windows that registers hold: long sums, boxes and the FFT.
+
+#include "support/altered_backend.hpp"
+#include "support/properties.hpp"
+#include "values/factors.hpp"
+
+namespace clfilter::test {
+namespace {
+
+constexpr CorrelateOptions by_fft{.method = SumMethod::fft};
+
+void check_sum(Random& random, const Context& context, const Kernel& weights, SumMethod method) {
+  const double magnitude = detail::magnitude(weights.weights());
+  const Kernel kernel = weights.with_scale(1 / std::max(magnitude, 1.0)).with_offset(random.between(0, 3));
+  Shape shape = random.common_shape();
+  shape.height = std::min(shape.height, 1500000 / shape.row_samples() / weights.weights().size() + 1);
+  const Image in = random_image(shape, 1);
+  const Border border = random.border(shape, kernel.size());
+  const Pipeline pipeline = Pipeline().correlate(kernel, {.border = border, .method = method});
+  check_close(run_guarded(random, context, pipeline, in, shape.type), Exact(in).weighted(kernel, border),
+              shape.type == u8    ? 0.05
+              : shape.type == u16 ? 0.65
+                                  : 2.6e-3);
+}
+
+std::size_t programs_of(const Context& context) {
+  return context.statistics().programs_built + context.statistics().programs_loaded;
+}
+
+/// The steps on each block of a grid, one after the other, as Dask does.
+Image in_chunks(const Pipeline& pipeline, const Image& in, std::size_t side) {
+  const PlanPass pass = pipeline.plan(in.shape()).passes(SIZE_MAX).at(0);
+  Image out(pass.output_shape());
+  const Values all = values_of(in);
+  for (std::size_t y = 0; y < out.shape().height; y += side) {
+    for (std::size_t x = 0; x < out.shape().width; x += side) {
+      const Rect area{x, y, std::min(side, out.shape().width - x), std::min(side, out.shape().height - y)};
+      Region region = Region::whole(out.shape());
+      region.axes[0] = {static_cast<std::ptrdiff_t>(x), area.width};
+      region.axes[1] = {static_cast<std::ptrdiff_t>(y), area.height};
+      const auto [across, down, deep] = pass.needs(region).at(0).axes;
+      Values part;
+      const std::size_t width = in.shape().width;
+      const std::size_t height = in.shape().height;
+      for (std::size_t k = 0; k < across.size * down.size; ++k)
+        part.push_back(all[(height + down.begin + k / across.size) % height * width +
+                           (width + across.begin + k % across.size) % width]);
+      const Image input = image_of({across.size, down.size, 1, f32}, part);
+      pass.run_into(device(), std::array{ConstView(input)}, region, {}, View(out).crop(area));
+    }
+  }
+  return out;
+}
+
+}  // namespace
+
+TEST_CASE("large windows of random weights agree with a naive loop") {
+  for_seeds_on_both_paths(30, [](Random& random, const Context& context) {
+    const int form = random.between(0, 4);
+    const Window window = form == 0   ? Window(random.between(16, 400), 1)
+                          : form == 1 ? Window(1, random.between(16, 400))
+                          : form == 2 ? Window(random.between(120, 270), random.between(16, 18))
+                                      : Window(random.between(16, 40), random.between(16, 60));
+    check_sum(random, context, random.kernel(window), SumMethod::direct);
+  });
+}
+
+TEST_CASE("large windows of equal weights agree with a naive loop") {
+  for_seeds_on_both_paths(12, [](Random& random, const Context& context) {
+    const Window window{random.between(32, random.one_in(3) ? 600 : 70), random.between(32, 40)};
+    check_sum(random, context, Kernel::box(window).with_anchor(random.anchor(window)), SumMethod::automatic);
+  });
+}
+
+TEST_CASE("large windows and small ones agree with a naive loop under an FFT") {
+  for_seeds_on_both_paths(30, [](Random& random, const Context& context) {
+    const Window window{random.between(2, random.one_in(2) ? 8 : 50), random.between(2, 30)};
+    check_sum(random, context, random_kernel(window).with_anchor(random.anchor(window)), SumMethod::fft);
+  });
+}
+
+TEST_CASE("large windows fit an FFT that local memory does not hold, and doubles keep their accuracy") {
+  const Kernel kernel = random_kernel({4097, 2});
+  const Image in = random_image({40, 3, 1, f64}, 1);
+  check_close(run(Pipeline().correlate(kernel, by_fft), in), Exact(in).weighted(kernel, {}),
+              1e-12 * detail::magnitude(kernel.weights()));
+}
+
+TEST_CASE("an FFT gives the same bytes in chunks and in bands, under every border") {
+  const Image in = random_image({150, 131, 1, f32}, 1);
+  for (int mode = 0; mode <= Border::keep; ++mode) {
+    CAPTURE(mode);
+    const Pipeline pipeline = Pipeline().correlate(
+        random_kernel({7, 6}),
+        {.border = static_cast<Border::Mode>(mode), .anchor = Anchor{5, 1}, .method = SumMethod::fft});
+    const Image whole = run(pipeline, in);
+    CHECK(same(in_chunks(pipeline, in, 37), whole));
+    const Pipeline chain = Pipeline(pipeline).dilate(3, {Border::wrap});
+    CHECK(same(chain.run(Context({.device = "reference", .max_memory = 200000}), in),
+               chain.run(reference(), in)));
+  }
+}
+
+TEST_CASE("NaN and infinities spoil only the pixels that nonzero weights reach") {
+  Values values = values_of(random_image({60, 50, 1, f32}, 1));
+  values[0] = INFINITY;
+  values[25 * 60 + 31] = NAN;
+  const Image in = image_of({60, 50, 1, f32}, values);
+  Random random(1);
+  Values weights = random_kernel({17, 4}).weights();
+  for (double& weight : weights) weight = random.one_in(2) ? 0 : weight;
+  const Kernel kernel({17, 4}, weights);
+  const Values direct = result(Pipeline().correlate(kernel), in);
+  const Values fast = result(Pipeline().correlate(kernel, by_fft), in);
+  CHECK(std::ranges::count_if(direct, [](double value) { return std::isnan(value); }) ==
+        17 * 4 - std::ranges::count(weights, 0.0));
+  CHECK(std::ranges::equal(direct, fast, [](double a, double b) {
+    return std::isfinite(a) ? std::abs(a - b) < 1e-3 : std::isnan(b);
+  }));
+}
+
+TEST_CASE("an FFT of the largest floats does not overflow") {
+  const Kernel kernel = Kernel{{1, 2, 3}, {3, 1, 1}}.normalized();
+  const Values sums = result(Pipeline().correlate(kernel, by_fft), flat_image({40, 40, 1, f32}, 3e38));
+  CHECK(std::ranges::all_of(sums, [](double sum) { return std::abs(sum / 3e38 - 1) < 1e-5; }));
+}
+
+TEST_CASE("only integers take the FFT unasked, and a slow run on floats is told of it") {
+  Alterations alterations{.launch_work = 1e4};
+  const Context context = altered_context(alterations);
+  const Pipeline pipeline = Pipeline().correlate(random_kernel(51), {.normalize = true});
+  for (const SampleType type : {u16, f32}) {
+    Report report;
+    std::string warnings;
+    pipeline.run(context, random_image({20, 20, 1, type}, 1),
+                 {.warn = [&](const std::string& text) { warnings += text; }, .report = &report});
+    CHECK((warnings == Has{"fft"}) == (type == f32));
+    if (context.device().kind != DeviceKind::reference)
+      CHECK(report.stages.at(1).task == Has{type == f32 ? "long-sum" : "fft"});
+  }
+}
+
+TEST_CASE("new weights and new sizes of large windows build nothing") {
+  const Context context;
+  const Image in = random_image({40, 30, 1, f32}, 1);
+  const auto run_all = [&](int round) {
+    for (const Kernel& kernel : {Kernel::gaussian(1 + 0.1 * round, 5), Kernel::gaussian(4 + 9 * round),
+                                 random_kernel(17 + round), Kernel::box(40 + round)})
+      Pipeline().correlate(kernel).run(context, in);
+    Pipeline()
+        .stencil(Kernel{{0.1, 0, 0.2 + 0.1 * round}}, {.steps = 3})
+        .erode(40 + round)
+        .median(19 + round % 2)
+        .run(context, in);
+  };
+  run_all(0);
+  const std::size_t before = programs_of(context);
+  for (int round = 1; round < 4; ++round) run_all(round);
+  CHECK(programs_of(context) == before);
+}
+
+}  // namespace clfilter::test
