@@ -1,19 +1,17 @@
 // The GPU's schedule. A group stages lines of one channel in local memory. A work-item has COLS neighbouring
 // outputs of a line, and slides along its samples in registers, CHUNK taps at a time.
 //
-// CAPACITY  the samples that local memory holds.
+// CAPACITY  the values that local memory holds: the lines, and after them the weights of a slab.
 
 #define CHUNK 16
 
 // Takes the next CHUNK taps into the running totals.
-FUNCTION void take_chunk(real* runs, const __local real* samples, const __global real* restrict weights,
-                         bool tests) {
+FUNCTION void take_chunk(real* runs, const __local real* samples, const __local real* weights, bool tests) {
   real line[COLS + CHUNK], factors[CHUNK];
   UNROLL
   for (int k = 0; k < COLS + CHUNK; k += QUAD) get_quad(samples + k, line + k);
   UNROLL
-  for (int k = 0; k < CHUNK; k += PACK(REAL_TYPE))
-    read_pack((const __global uchar*)(weights + k), REAL_TYPE, factors + k);
+  for (int k = 0; k < CHUNK; k += QUAD) get_quad(weights + k, factors + k);
   UNROLL
   for (int i = 0; i < CHUNK; i++) {
     if (tests && factors[i] == 0) continue;
@@ -74,15 +72,21 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
   __local real* own =
       tile + item.index % sum.tile_lines * sum.tile_pitch + item.index / sum.tile_lines * COLS;
 
+  __local real* slab_weights = tile + (sum.tile_lines + sum.slab - 1) * sum.tile_pitch;
+
   real totals[COLS], lost[COLS];
   FOR_EACH_COLUMN (c) totals[c] = lost[c] = 0;
   NO_UNROLL
   for (int first_tap = 0; first_tap < sum.taps; first_tap += PANEL) {
     const int taps = min(PANEL, sum.taps - first_tap);
+    const int padded_taps = ROUND_UP(taps, CHUNK);
     const int untested = sum.skips_zeros ? 0 : taps / CHUNK * CHUNK;
     NO_UNROLL
     for (int first_line = 0; first_line < sum.lines; first_line += sum.slab) {
       const int slab = min(sum.slab, sum.lines - first_line);
+      for (int k = item.index; k < slab * padded_taps; k += GROUP)
+        slab_weights[k] =
+            weights[(first_line + k / padded_taps) * sum.weight_pitch + first_tap + k % padded_taps];
       stage_lines(tile, sum, &in, left + sum.left + (sum.is_column ? 0 : first_tap * CHANNELS),
                   (long)top + sum.top + (sum.is_column ? first_tap : first_line), sum.tile_lines + slab - 1,
                   length + taps - 1, item.index);
@@ -90,7 +94,7 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
       NO_UNROLL
       for (int j = 0; j < slab; j++) {
         const __local real* samples = own + j * sum.tile_pitch;
-        const __global real* factors = weights + ((first_line + j) * sum.weight_pitch + first_tap);
+        const __local real* factors = slab_weights + j * padded_taps;
         real runs[COLS];
         FOR_EACH_COLUMN (c) runs[c] = 0;
         NO_UNROLL

@@ -154,7 +154,7 @@ void Session::launch(const ScheduledProgram& program, const Grid& grid, Argument
   const std::size_t groups = grid.across * grid.down;
   if (groups > UINT32_MAX) throw OutOfMemory("the image has too many blocks for one launch");
   const double group_work = grid.work / static_cast<double>(groups);
-  const std::size_t fewest = std::max<std::size_t>(device().compute_units, 1);
+  const std::size_t fewest = compute_units();
   const std::size_t most = std::min((std::size_t{1} << 30) / program.schedule.group(), grid.slots);
   const auto at_once = static_cast<std::size_t>(std::min(
       std::max(traits().launch_work / group_work, static_cast<double>(fewest)), static_cast<double>(most)));
@@ -169,9 +169,7 @@ void Session::launch(const ScheduledProgram& program, const Grid& grid, Argument
   }
 }
 
-double Session::group_budget() const {
-  return traits().launch_work / static_cast<double>(std::max<std::size_t>(device().compute_units, 1));
-}
+double Session::group_budget() const { return traits().launch_work / static_cast<double>(compute_units()); }
 
 void Session::advance(double work, double done) {
   pending_work_ += work;

@@ -69,6 +69,7 @@ class Session {
   Queue& queue() const { return *queue_; }
   const DeviceInfo& device() const { return engine_.backend->info(); }
   const Traits& traits() const { return engine_.backend->traits(); }
+  std::size_t compute_units() const { return std::max<std::size_t>(device().compute_units, 1); }
   /// Operations run their plain C++ here, in place of a program.
   bool on_reference() const { return device().kind == DeviceKind::reference; }
   /// Whether work-items will use vectors, and so can take any host memory as it is.

@@ -60,7 +60,7 @@ TEST_CASE("large windows of random weights agree with a naive loop") {
     const Window window = form == 0   ? Window(random.between(16, 400), 1)
                           : form == 1 ? Window(1, random.between(16, 400))
                           : form == 2 ? Window(random.between(120, 270), random.between(16, 18))
-                                      : Window(random.between(16, 40), random.between(16, 60));
+                                      : Window(random.between(16, 40), random.between(32, 60));
     check_sum(random, context, random.kernel(window), SumMethod::direct);
   });
 }
@@ -107,13 +107,13 @@ TEST_CASE("NaN and infinities spoil only the pixels that nonzero weights reach")
   values[25 * 60 + 31] = NAN;
   const Image in = image_of({60, 50, 1, f32}, values);
   Random random(1);
-  Values weights = random_kernel({17, 4}).weights();
+  Values weights = random_kernel({34, 2}).weights();
   for (double& weight : weights) weight = random.one_in(2) ? 0 : weight;
-  const Kernel kernel({17, 4}, weights);
+  const Kernel kernel({34, 2}, weights);
   const Values direct = result(Pipeline().correlate(kernel), in);
   const Values fast = result(Pipeline().correlate(kernel, by_fft), in);
   CHECK(std::ranges::count_if(direct, [](double value) { return std::isnan(value); }) ==
-        17 * 4 - std::ranges::count(weights, 0.0));
+        34 * 2 - std::ranges::count(weights, 0.0));
   CHECK(std::ranges::equal(direct, fast, [](double a, double b) {
     return std::isfinite(a) ? std::abs(a - b) < 1e-3 : std::isnan(b);
   }));
@@ -145,7 +145,7 @@ TEST_CASE("new weights and new sizes of large windows build nothing") {
   const Image in = random_image({40, 30, 1, f32}, 1);
   const auto run_all = [&](int round) {
     for (const Kernel& kernel : {Kernel::gaussian(1 + 0.1 * round, 5), Kernel::gaussian(4 + 9 * round),
-                                 random_kernel(17 + round), Kernel::box(40 + round)})
+                                 random_kernel(32 + round), Kernel::box(40 + round)})
       Pipeline().correlate(kernel).run(context, in);
     Pipeline()
         .stencil(Kernel{{0.1, 0, 0.2 + 0.1 * round}}, {.steps = 3})

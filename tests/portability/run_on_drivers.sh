@@ -18,6 +18,8 @@ OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors LD_LIBRARY_PATH=$intel/lib clfilter ch
 for entry in correlate/separable/f32/2x7x1/wrap=64 correlate/large/f32/2x7x1/symmetric=4 correlate/long/f32/1x1x1/wrap=64 \
   correlate/alpha/u8/2x7x4/keep=8 stencil/row/f64/2x7x1/keep=8 srad/region/f32/2x7=32 \
   median/3x3/u8/2x7x3/clamp=64 median/large/u8/1x1x1/clamp=64 erode/5x4/u16/2x7x2/wrap=64 dilate/2x5/u8/2x7x4/clamp=64 \
+  correlate/box/f32/1x1x1/clamp=16 correlate/fft/f32/2x7x1/wrap=16 correlate/wide/f64/2x7x1/symmetric=4 \
+  erode/disk/f32/2x7x1/wrap=16 percentile/diamond/f32/2x7x1/wrap=16 \
   add/weighted/f64/2x7=64 matmul/133/f32/2x7=128; do
   only=${entry%=*}
   CLFILTER_CACHE_DIR=cache oclgrind --data-races --uninitialized --check-api --max-wgsize "${entry#*=}" --log oclgrind.log \

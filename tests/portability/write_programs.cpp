@@ -58,9 +58,8 @@ class Recorder final : public Backend {
     std::string key = line_after(source, source.rfind("#line"));
     for (const char* name : {"COLS", "ROWS", "GROUP_X", "REAL_SIZE"})
       key += line_after(source, source.find(cat("#define ", name, " ")));
-    if (by_default)
-      key += line_after(source, source.find("#define ORDER")) +
-             line_after(source, source.find("#define LARGEST"));
+    for (const char* name : {"ORDER", "LARGEST", "KIND", "IN_LOCAL", "IS_RECTANGLE", "MARKS"})
+      key += by_default ? line_after(source, source.find(cat("#define ", name, " "))) : "";
     recorded_.emplace(key, source);
     return std::make_unique<NoProgram>();
   }

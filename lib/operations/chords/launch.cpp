@@ -84,7 +84,7 @@ Tiling best_tiling(const Session& session, const ChordFold& fold, const Schedule
     // A CPU's tiles may be lower, so that each core gets some. Without rows to share, they stay in the first
     // cache.
     const std::size_t tiles_down =
-        divide_up(2 * session.device().compute_units, divide_up(out.row_samples(), width));
+        divide_up(2 * session.compute_units(), divide_up(out.row_samples(), width));
     const int most = std::max(room.outputs / width / (fold.around.window.height == 1 ? 8 : 1), 1);
     consider(width,
              static_cast<int>(divide_up(out.height, std::max(tiles_down, divide_up(out.height, most)))));

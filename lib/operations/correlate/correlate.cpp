@@ -88,7 +88,7 @@ std::vector<Example> correlate_checks() {
            true},
           {"large", with({{"weights", random_kernel({15, 13})}, {"flip", true}}), {layout(f32, 1)}},
           {"long", with({{"weights", random_kernel({131, 1})}}), {layout(f32, 1)}},
-          {"wide", with({{"weights", random_kernel({19, 17})}}), {layout(u8, 3), layout(f64, 1)}},
+          {"wide", with({{"weights", random_kernel({35, 9})}}), {layout(u8, 3), layout(f64, 1)}},
           {"gaussian", with({{"weights", "gaussian:23"}}), {layout(f32, 1)}},
           {"box", with({{"weights", "box:45"}}), {layout(f32, 1)}},
           {"fft",
@@ -101,12 +101,15 @@ std::vector<Example> correlate_checks() {
 std::vector<Example> correlate_trials() {
   using enum SampleType;
   std::vector<Example> trials;
-  for (const int side : {7, 3, 5, 15, 11}) {
+  for (const int side : {7, 3, 5, 15, 11, 31}) {
     const auto separable = [side](const Operand&) {
       return Settings{{"weights", Kernel::gaussian(side / 5.0, side)}};
     };
-    const auto dense = [side](const Operand&) { return Settings{{"weights", seeded::random_kernel(side)}}; };
+    const auto dense = [side](const Operand&) {
+      return Settings{{"weights", seeded::random_kernel(side)}, {"method", "direct"}};
+    };
     for (Example trial : {Example{"separable", separable, {}}, Example{"dense", dense, {}}}) {
+      if (trial.name == "separable" && side > Fold::most_compiled_side) continue;
       trial.layouts = {layout(u8, 3), layout(f32, 1)};
       trial.rarity = side == 7 || side == 3 ? 0 : 2;
       trials.push_back(trial);

@@ -22,7 +22,7 @@ double narrowed(double value, std::string_view what, SampleType real) {
 Fold::Order dense_order(const Kernel& kernel, bool bytes_to_bytes) {
   const auto [shorter, longer] = std::minmax({kernel.size().width, kernel.size().height});
   if (longer > Fold::longest_run) return Fold::Order::compensated;
-  if (longer > Fold::most_compiled_side && shorter > 1) return Fold::Order::by_rows;
+  if (Fold::is_long(kernel.size()) && shorter > 1) return Fold::Order::by_rows;
   // Each tap of a chain may lose 2^-24 of the largest sum. The promise is 1e-5 of that, and 0.05 more for u8.
   const auto taps = static_cast<double>(Weights::of(kernel).nonzero);
   const double error = taps * 0x1p-24 * 255 * Weights::of(kernel).magnitude * std::abs(kernel.scale());

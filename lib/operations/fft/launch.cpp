@@ -29,7 +29,7 @@ class FftLauncher {
     if (capacity(program_.schedule) == 0) {
       const std::size_t slot_bytes = 2 * size_of(real) * lanes() * longest;
       slots_ = std::clamp<std::size_t>(job.tiling.spectrum_bytes(real) / 2 / slot_bytes, 1,
-                                       8 * session.device().compute_units);
+                                       8 * session.compute_units());
       scratch_ = session.allocate(slots_ * slot_bytes);
     }
     spoilt_ = session.allocate(sizeof(std::int32_t));

@@ -62,7 +62,7 @@ void run_split(Session& session, const Fold& fold, const Plane& in, const Plane&
 /// Tall enough that the rows that two strips both read matter little, and short enough to share the work out.
 std::size_t strip_rows(const Session& session, const Fold& fold, const Schedule& schedule, const Shape& out) {
   const std::size_t across = divide_up(out.row_samples(), schedule.group_length());
-  const std::size_t down = divide_up(2 * std::max<std::size_t>(session.device().compute_units, 1), across);
+  const std::size_t down = divide_up(2 * session.compute_units(), across);
   const double affordable =
       session.group_budget() / (fold.taps() + 16) / static_cast<double>(schedule.group_length());
   const auto tall = static_cast<std::size_t>(
@@ -75,7 +75,7 @@ std::size_t walk_rows(const Session& session, const Fold& fold, const Schedule& 
   const std::size_t across = divide_up(out.row_samples(), schedule.block());
   const std::size_t shortest = std::max(8, fold.around.window.height);
   std::size_t rows = schedule.rows;
-  while (rows / 2 >= shortest && across * divide_up(out.height, rows) < 1024 * session.device().compute_units)
+  while (rows / 2 >= shortest && across * divide_up(out.height, rows) < 1024 * session.compute_units())
     rows /= 2;
   return rows;
 }
@@ -122,7 +122,7 @@ void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& 
   if (const std::optional<ChordFold> chords = as_chords(fold)) return run_chords(session, *chords, in, out);
   if (session.on_reference()) return fold_reference(&session, fold, host_view(in), host_view(out));
   const bool is_long = fold.kind == Fold::Kind::sum && fold.order != Fold::Order::separable &&
-                       fold.side() > Fold::most_compiled_side;
+                       Fold::is_long(fold.around.window);
   if (is_long && !session.is_forced_to(Method::direct) && try_long_sum(session, fold, in, out)) return;
 
   const Work work = fold_work(session, fold, in, out);

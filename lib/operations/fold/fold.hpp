@@ -16,6 +16,14 @@ struct Fold {
   /// A window up to this side has a program for its size, and lives in registers. All larger ones share a
   /// program.
   static constexpr int most_compiled_side = 15;
+  /// Likewise for a dense sum of several rows and columns, which gains more from a program of its own.
+  static constexpr int most_compiled_dense_side = 31;
+
+  /// Whether a sum that is not separable takes the shared program.
+  static bool is_long(Window window) {
+    const auto [shorter, longer] = std::minmax(window.width, window.height);
+    return longer > (shorter > 1 ? most_compiled_dense_side : most_compiled_side);
+  }
 
   int side() const { return std::max(around.window.width, around.window.height); }
   /// The work for a sample.

@@ -34,7 +34,7 @@ constexpr Schedule narrow_strip = Schedule::vector(Method::strip, 4, 16);
 /// How many weights go with the launch as an argument: all or none. A CPU loads a weight into a register
 /// either way.
 std::size_t passed_weights(const Session& session, const Fold& fold, const Schedule& schedule) {
-  constexpr std::size_t other_arguments = 256;
+  constexpr std::size_t other_arguments = 224;
   const bool fits =
       fold.weights.size() * size_of(fold.real) + other_arguments <= session.traits().argument_bytes;
   return fits && !schedule.uses_vectors && schedule.method != Method::direct ? fold.weights.size() : 0;

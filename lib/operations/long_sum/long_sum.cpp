@@ -45,13 +45,13 @@ Window fit_local_tile(LongSum& sum, const Schedule& schedule, int capacity, cons
   const std::size_t wanted = sum.is_column != 0 ? 32 : sum.lines > 1 ? 16 : 8;
   const std::size_t there = sum.is_column != 0 ? out.row_samples() : out.height;
   sum.tile_lines = static_cast<int>(std::min({wanted, std::bit_floor(there), schedule.group()}));
-  const int spare_lines = std::min(sum.lines - 1, 3);
-  while (sum.tile_lines > 1 &&
-         (sum.tile_lines + spare_lines) * pitch_for(schedule, sum.tile_lines, sum.taps) > capacity)
-    sum.tile_lines /= 2;
-  sum.tile_pitch = pitch_for(schedule, sum.tile_lines, sum.taps);
-  sum.slab = static_cast<int>(
-      divide_up(sum.lines, divide_up(sum.lines, capacity / sum.tile_pitch - sum.tile_lines + 1)));
+  const int line_weights = std::min(sum.weight_pitch, Fold::panel);
+  const auto slab_that_fits = [&] {
+    sum.tile_pitch = pitch_for(schedule, sum.tile_lines, sum.taps);
+    return (capacity - (sum.tile_lines - 1) * sum.tile_pitch) / (sum.tile_pitch + line_weights);
+  };
+  while (sum.tile_lines > 1 && slab_that_fits() < std::min(sum.lines, 4)) sum.tile_lines /= 2;
+  sum.slab = static_cast<int>(divide_up(sum.lines, divide_up(sum.lines, slab_that_fits())));
   const int length = static_cast<int>(schedule.group()) / sum.tile_lines * schedule.cols;
   return sum.is_column != 0 ? Window(sum.tile_lines, length) : Window(length * out.channels, sum.tile_lines);
 }
@@ -91,7 +91,7 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
       return ScheduledSource{schedule, std::move(source)};
     }
     if (fold.real == SampleType::f64) schedule.cols = sliding_doubles;
-    if (pitch_for(schedule, 1, Fold::panel) > capacity) return {};
+    if (pitch_for(schedule, 1, Fold::panel) + Fold::panel > capacity) return {};
     source.files.insert(source.files.end(), {"common/quads.cl", "common/patch.cl", "long_sum/tile.cl"});
     source.constants.set("CAPACITY", capacity);
     return ScheduledSource{schedule, std::move(source)};

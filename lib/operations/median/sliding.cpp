@@ -84,10 +84,12 @@ SlidingRank::Tile SlidingRank::tile_for(const Schedule& schedule, const Shape& o
   } else {
     // About as large as the window, and at least four rows for each work-item.
     const auto group = static_cast<int>(schedule.group());
-    tile.width = std::min(static_cast<int>(std::bit_ceil<unsigned>(std::min(window_.width, across))), group);
-    const int segments = group / tile.width;
+    const int widest = std::min(static_cast<int>(std::bit_ceil<unsigned>(window_.width)), group);
+    const int segments = group / widest;
+    // A small image only ever makes the tile smaller, so that it still fits where a large image's does.
+    tile.width = std::min(widest, static_cast<int>(std::bit_ceil<unsigned>(across)));
     tile.height = std::min(segments * std::clamp(window_.height * 3 / 2 / segments, 4, 256), down);
-    tile.rows_each = static_cast<int>(divide_up(tile.height, segments));
+    tile.rows_each = static_cast<int>(divide_up(tile.height, group / tile.width));
   }
   tile.column_bits = static_cast<int>(std::bit_width<unsigned>(tile.pitch() - 1));
   return tile;
@@ -156,7 +158,7 @@ void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const
   std::shared_ptr<Buffer> scratch;
   if (!in_local) {
     const std::size_t slot = tile.capacity() * (key_size + 8);
-    grid.slots = std::min<std::size_t>(tiles, 16 * session.device().compute_units);
+    grid.slots = std::min<std::size_t>(tiles, 16 * session.compute_units());
     while (grid.slots > 1 && !session.can_spare(grid.slots * slot)) grid.slots /= 2;
     scratch = session.allocate(grid.slots * slot);
   }

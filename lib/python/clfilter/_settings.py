@@ -4,6 +4,7 @@ There is a function for each kind of parameter, which takes the parameter's name
 """
 
 import os
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,10 @@ from ._context import DeviceArray
 
 Image = ArrayLike | DeviceArray
 Converter = Callable[[str, Any], object]
+
+
+# Comparing a large array with an earlier one takes far less time than making a kernel of it again.
+_recent_kernels: deque[tuple[object, _core.Kernel]] = deque(maxlen=4)
 
 
 def flag(name: str, value: object) -> bool:
@@ -56,10 +61,17 @@ def weights(name: str, value: Weights) -> _core.Kernel:
         return _core.load_kernel(value)
     if isinstance(value, os.PathLike):
         return _core.read_kernel(value)
-    rows = np.atleast_2d(value).astype(np.float64, order="C", casting="same_kind", copy=False)
+    rows = np.atleast_2d(value)
     if rows.ndim != 2:
         raise _core.InvalidArgument(f"{name} have one or two axes, not the shape {rows.shape}")
-    return _core.Kernel(rows)
+    contents = (rows.shape, rows.dtype, rows.tobytes())
+    for known, kernel in tuple(_recent_kernels):
+        if known == contents:
+            return kernel
+    kernel = _core.Kernel(rows.astype(np.float64, order="C", casting="same_kind", copy=False))
+    if rows.nbytes <= 8 << 20:
+        _recent_kernels.appendleft((contents, kernel))
+    return kernel
 
 
 def footprint(name: str, size: Size) -> str | list[int] | _core.Kernel:

@@ -293,7 +293,7 @@ def _rank_filter(step: Callable[..., Pipeline], name: str) -> Callable[..., Arra
             raise RuntimeError("no footprint or filter size provided")
         is_full = footprint is None or bool(np.all(footprint))
         sizes = _each(size if footprint is None else np.shape(footprint), chosen)
-        # SciPy takes a rectangle's minimum or maximum an axis at a time, as listed, and all else under an array.
+        # SciPy takes a rectangle's minimum or maximum an axis at a time, as listed, and the rest at once.
         if step is Pipeline.median or not is_full:
             chosen, origin = _in_array_order(chosen, np.ndim(input), origin)
         shape, anchor = _window(np.ndim(input), chosen, sizes, origin)
