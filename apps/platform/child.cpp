@@ -66,9 +66,9 @@ std::string run_child(std::vector<std::string> arguments, const std::string& ven
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
   const pid_t child = spawn(arguments, vendors, ends[1]);
-  close(ends[1]);
+  ::close(ends[1]);
   const bool ended = read_lines(ends[0], patience, hear);
-  close(ends[0]);
+  ::close(ends[0]);
   if (!ended) kill(child, SIGKILL);
   int status = 0;
   waitpid(child, &status, 0);

@@ -2,8 +2,7 @@
 // outputs of a line, and slides along its samples in registers, CHUNK taps at a time.
 //
 // CAPACITY  the values that local memory holds: the lines, and after them the weights of a slab.
-
-#define CHUNK 16
+// CHUNK     8 or 16. Longer chunks load less, and take more registers.
 
 // Takes the next CHUNK taps into the running totals.
 FUNCTION void take_chunk(real* runs, const __local real* samples, const __local real* weights, bool tests) {

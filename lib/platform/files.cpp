@@ -34,7 +34,7 @@ class OpenFile {
   OpenFile(const OpenFile&) = delete;
   OpenFile& operator=(const OpenFile&) = delete;
   ~OpenFile() {
-    if (number_ >= 0) close(number_);
+    if (number_ >= 0) ::close(number_);
   }
   operator int() const { return number_; }
 
@@ -87,17 +87,17 @@ bool write_new(const fs::path& temporary, std::initializer_list<Bytes> parts,
   const auto fill = [&](int file) {
     prepare(file);
     // Closing a duplicate reports the write errors that a network file system has put off.
-    return write_all(file, parts) && close(dup(file)) == 0;
+    return write_all(file, parts) && ::close(dup(file)) == 0;
   };
 #ifdef O_TMPFILE
-  if (const OpenFile file(open(temporary.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  if (const OpenFile file(::open(temporary.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
       file >= 0) {
     if (!fill(file)) return false;
     const std::string link = cat("/proc/self/fd/", static_cast<int>(file));
     if (linkat(AT_FDCWD, link.c_str(), AT_FDCWD, temporary.c_str(), AT_SYMLINK_FOLLOW) == 0) return true;
   }
 #endif
-  const OpenFile file(open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+  const OpenFile file(::open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
   return file >= 0 && fill(file);
 }
 
@@ -109,7 +109,7 @@ std::string read_file(const fs::path& path, std::size_t limit) {
 
 std::string read_file(const fs::path& path, const std::function<std::size_t(std::string_view)>& limit_of) {
   // Standard input cannot be opened by its name where it is a socket.
-  const OpenFile file(path == "/dev/stdin" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const OpenFile file(path == "/dev/stdin" ? dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (file < 0 || fstat(file, &status) != 0) fail_on(path, "read");
 
@@ -141,7 +141,7 @@ void replace_file(const fs::path& path, std::initializer_list<Bytes> parts, cons
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
-    const OpenFile file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    const OpenFile file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (file < 0 || !write_all(file, parts)) fail_on(path, "write");
     return;
   }

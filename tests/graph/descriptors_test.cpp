@@ -40,4 +40,13 @@ TEST_CASE("every operation has a summary and cases for the check") {
   }
 }
 
+TEST_CASE("settings may be the values that the typed functions take") {
+  const Image in = row_of(f32, {1, 5, 2, 9});
+  const Pipeline by_name = Pipeline().apply("median", {{"size", 3}, {"border", Border::wrap}});
+  CHECK(result(by_name, in) == result(Pipeline().median(3, {Border::wrap}), in));
+  CHECK(message_of([] {
+          return Pipeline().apply("median", {{"size", true}});
+        }) == Has{"a size or a Footprint"});
+}
+
 }  // namespace clfilter::test

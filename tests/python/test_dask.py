@@ -30,8 +30,11 @@ def test_windows_give_the_bytes_of_one_machine(array, chunks, border):
     weights = WEIGHTS if array.ndim > 1 else WEIGHTS[:1]
     check("convolve", array, chunks, weights, border=border, anchor=(0, 0), offset=3)
     check("stencil", array, chunks, weights, border=border, steps=5 if border == "valid" else 35, type="u16")
+    check("correlate", array, chunks, weights, border=border, method="fft")
     for name in ("median", "erode", "dilate"):
         check(name, array, chunks, weights.shape, border=border)
+    for name in ("percentile", "open", "close"):
+        check(name, array, chunks, weights > 0.05, border=border)
 
 
 @pytest.mark.parametrize(("array", "chunks"), ARRAYS)
@@ -67,3 +70,9 @@ def test_a_cluster_gives_the_same_bytes_when_a_worker_is_killed_midway(tmp_path)
     with LocalCluster(n_workers=2, threads_per_worker=2, dashboard_address=None) as cluster, Client(cluster):
         assert result.compute().tobytes() == expected.tobytes()
     assert (tmp_path / "killed").exists()
+
+
+def test_unknown_chunk_sizes_name_the_remedy():
+    lazy = da.from_array(GREY, 10)
+    with pytest.raises(clfilter.InvalidArgument, match="compute_chunk_sizes"):
+        clfilter.dask.abs(lazy[lazy[:, 0] > 0.5])

@@ -97,9 +97,17 @@ def test_what_it_cannot_do_is_not_implemented():
     for call in (
         lambda: ndimage.gaussian_filter(COLOUR, 1),
         lambda: ndimage.sobel(COLOUR, 0),
-        lambda: ndimage.median_filter(GREY, footprint=np.eye(3)),
         lambda: ndimage.uniform_filter(GREY.astype(complex)),
         lambda: ndimage.uniform_filter(np.ones((2, 2, 2, 2))),
     ):
         with pytest.raises(NotImplementedError):
             call()
+
+
+@pytest.mark.parametrize("name", ["median_filter", "minimum_filter", "maximum_filter"])
+@pytest.mark.parametrize("axes", [None, (1, 0)])
+def test_footprints_lie_as_in_scipy(name, axes):
+    options = {"footprint": [[1, 0, 0, 1], [1, 1, 0, 0], [0, 1, 0, 0]], "origin": (1, -1), "axes": axes}
+    assert np.array_equal(
+        getattr(ndimage, name)(GREY, **options), getattr(scipy.ndimage, name)(GREY, **options)
+    )

@@ -1,3 +1,4 @@
+import copy
 import inspect
 import os
 import signal
@@ -150,3 +151,23 @@ inherited, fresh, reference = in_a_child(None, "opencl", "reference")
 assert "fork" in inherited and "fork" in fresh and reference == 2
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=100).returncode == 0
+
+
+def test_a_copied_pipeline_goes_on_separately():
+    ones = np.ones(3, np.float32)
+    first = clfilter.Pipeline().correlate([[2]])
+    for second in (copy.copy(first), copy.deepcopy(first)):
+        assert second.correlate([[3]]).run(ones, device="reference")[0] == 6
+    assert first.run(ones, device="reference")[0] == 2
+
+
+def test_a_flag_is_not_text():
+    with pytest.raises(TypeError, match="True or False"):
+        clfilter.Pipeline().correlate([[1]], flip="false")
+
+
+def test_weights_that_changed_in_place_are_read_again():
+    ones, weights = np.ones(3, np.float32), np.ones((1, 1))
+    assert clfilter.correlate(ones, weights, device="reference")[0] == 1
+    weights += 1
+    assert clfilter.correlate(ones, weights, device="reference")[0] == 2

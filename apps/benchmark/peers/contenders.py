@@ -28,7 +28,8 @@ def ours(task: Task, image: np.ndarray, device: str) -> Call:
     import clfilter
 
     source, out = clfilter.upload(image, device), clfilter.upload(image, device)
-    operation, options = clfilter.correlate, {"border": task.border, "output": out}
+    operation: Any = clfilter.correlate
+    options: dict[str, Any] = {"border": task.border, "output": out}
     argument: Any = f"disk:{task.side // 2}" if task.form == "disk" else task.window
     if task.operation == "dense":
         weights, options = _weights_in_turn(task), options | {"method": task.method}

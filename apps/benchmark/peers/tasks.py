@@ -56,7 +56,7 @@ class Task:
 
 
 def drawn(count: int, seed: int) -> list[Task]:
-    """Windows and sizes are log-uniform. Large dense sums of floats ask for the FFT, as their peers use one."""
+    """Windows and sizes are log-uniform. Large dense sums of floats ask for the FFT, as peers use one."""
     random = np.random.default_rng(seed)
 
     def between(low: int, high: int) -> int:

@@ -123,8 +123,8 @@ def summarise(rows: list[dict[str, Any]], devices: list[str]) -> None:
     print("\n".join(map(describe_row, compared[:10])))
     for k, device in enumerate(devices if compared else []):
         ratios = [row["ratios"][k] for row in compared]
-        print(
-            f"{device}: geometric mean {statistics.geometric_mean(ratios):.2f} x, median {statistics.median(ratios):.2f} x, worst {min(ratios):.2f} x"
+        mean, median = statistics.geometric_mean(ratios), statistics.median(ratios)
+        print(f"{device}: geometric mean {mean:.2f} x, median {median:.2f} x, worst {min(ratios):.2f} x"):.2f} x, median {statistics.median(ratios):.2f} x, worst {min(ratios):.2f} x"
         )
 
 

@@ -31,8 +31,11 @@ LongSum long_sum_of(const Fold& fold, const Shape& in) {
           .skips_zeros = fold.has_zeros && !is_integer(in.type) ? 1 : 0};
 }
 
-int local_capacity(const Session& session, SampleType real) {
-  return static_cast<int>(std::min<std::size_t>(session.local_memory(), 32 << 10) / size_of(real));
+/// A dense window is bound by its arithmetic, and gains from large slabs. A line gains from many groups at a
+/// time.
+int local_capacity(const Session& session, SampleType real, bool is_dense) {
+  return static_cast<int>(std::min<std::size_t>(session.local_memory(), (is_dense ? 44 : 32) << 10) /
+                          size_of(real));
 }
 
 int pitch_for(const Schedule& schedule, int lines, int taps) {
@@ -78,7 +81,8 @@ std::vector<double> padded_weights(const Fold& fold, const LongSum& sum) {
 }  // namespace
 
 bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
-  const int capacity = local_capacity(session, fold.real);
+  LongSum sum = long_sum_of(fold, in.shape);
+  const int capacity = local_capacity(session, fold.real, sum.lines > 1);
   const auto source_for = [&](Schedule schedule) -> std::optional<ScheduledSource> {
     Constants constants;
     constants.set("CHANNELS", in.shape.channels)
@@ -93,7 +97,7 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
     if (fold.real == SampleType::f64) schedule.cols = sliding_doubles;
     if (pitch_for(schedule, 1, Fold::panel) + Fold::panel > capacity) return {};
     source.files.insert(source.files.end(), {"common/quads.cl", "common/patch.cl", "long_sum/tile.cl"});
-    source.constants.set("CAPACITY", capacity);
+    source.constants.set("CAPACITY", capacity).set("CHUNK", sum.lines > 1 ? chunk_taps : chunk_taps / 2);
     return ScheduledSource{schedule, std::move(source)};
   };
   const std::optional<ScheduledProgram> program =
@@ -107,7 +111,6 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
   if (!program) return false;
 
   const Schedule& schedule = program->schedule;
-  LongSum sum = long_sum_of(fold, in.shape);
   const Window tile = schedule.uses_vectors ? fit_cached_tile(sum, session, schedule.lanes)
                                             : fit_local_tile(sum, schedule, capacity, out.shape);
   const std::size_t groups_for_channels =

@@ -17,8 +17,9 @@ from ._steps import Steps
 class Pipeline(Steps):
     """A chain of steps that pass floating point to one another, so that it rounds once.
 
-    Each operation is a method that adds a step, and gives the pipeline back. copy.copy() gives one that goes on
-    separately. A second image is borrowed where its layout allows, so leave it unchanged while the pipeline is in use.
+    Each operation is a method that adds a step, and gives the pipeline back. copy.copy() gives one that goes
+    on separately. A second image is borrowed where its layout allows, so leave it unchanged while the
+    pipeline is in use.
     """
 
     _warns = True
