@@ -124,8 +124,7 @@ def summarise(rows: list[dict[str, Any]], devices: list[str]) -> None:
     for k, device in enumerate(devices if compared else []):
         ratios = [row["ratios"][k] for row in compared]
         mean, median = statistics.geometric_mean(ratios), statistics.median(ratios)
-        print(f"{device}: geometric mean {mean:.2f} x, median {median:.2f} x, worst {min(ratios):.2f} x"):.2f} x, median {statistics.median(ratios):.2f} x, worst {min(ratios):.2f} x"
-        )
+        print(f"{device}: geometric mean {mean:.2f} x, median {median:.2f} x, worst {min(ratios):.2f} x")
 
 
 def main() -> None:
