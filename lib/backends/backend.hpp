@@ -6,6 +6,7 @@
 #include <array>
 #include <chrono>
 #include <cstring>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -91,6 +92,9 @@ struct Traits {
   double launch_work = 0;
   /// What all arguments of a launch may take together.
   std::size_t argument_bytes = 1024;
+  /// The rounds that all loops of a work-item may make together. Beyond them the driver ends each loop early,
+  /// and says nothing.
+  double most_loop_rounds = std::numeric_limits<double>::infinity();
 };
 
 /// An open device. Threads may share it. Every failure is a DeviceError.

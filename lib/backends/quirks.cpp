@@ -31,6 +31,7 @@ Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes) {
   // NVIDIA and AMD give a work-item up to 256 registers. Intel shares 4 KB among 8 to 32 work-items.
   traits.lean = emulated || !(named("nvidia") || named("amd") || named("advanced micro"));
   if (named("nvidia")) traits.argument_bytes = 4096;
+  if (named("llvmpipe")) traits.most_loop_rounds = 65535;
   traits.launch_work =
       (emulated ? 5e7 : 2e9) * static_cast<double>(std::max<std::uint64_t>(info.compute_units, 1));
   return traits;

@@ -169,6 +169,12 @@ void Session::launch(const ScheduledProgram& program, const Grid& grid, Argument
   }
 }
 
+void Session::require_loop_rounds(double rounds) const {
+  if (rounds <= traits().most_loop_rounds) return;
+  throw Unsupported(cat("the window or the matrix is too large for ", device().name,
+                        ", whose driver cuts long loops short; try another device"));
+}
+
 double Session::group_budget() const { return traits().launch_work / static_cast<double>(compute_units()); }
 
 void Session::advance(double work, double done) {

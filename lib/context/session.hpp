@@ -106,6 +106,8 @@ class Session {
   /// In as many launches as keep each within the device's budget.
   void launch(const ScheduledProgram& program, const Grid& grid, Arguments arguments);
 
+  /// Throws if the device would cut short a work-item whose loops make so many rounds.
+  void require_loop_rounds(double rounds) const;
   /// The work that one group may do in a launch. A launch has at least a group for each compute unit.
   double group_budget() const;
   /// Counts work. After about a launch's worth it waits for the device and calls `checkpoint` with `done`.

@@ -30,9 +30,10 @@ void require_valid(Window window) {
 void require_dense(Window window) {
   require_valid(window);
   if (std::min(window.width, window.height) > 1 && std::max(window.width, window.height) > most_dense_side) {
-    throw InvalidArgument(cat("a window of ", window.width, "x", window.height,
-                              " is not allowed here; a side is 1 to ", most_dense_side,
-                              ", unless the window is separable or a single row or column"));
+    throw InvalidArgument(
+        cat("a window of ", window.width, "x", window.height, " is not allowed here; a side is 1 to ",
+            most_dense_side,
+            ", and more only for a single row or column, a box, a Gaussian or an erosion's rectangle"));
   }
 }
 

@@ -1,5 +1,6 @@
 // Rank filters under footprints and large windows.
 
+#include "support/altered_backend.hpp"
 #include "support/properties.hpp"
 
 namespace clfilter::test {
@@ -64,6 +65,15 @@ TEST_CASE("large windows and footprints give the extremes that sorting gives") {
     CHECK(values_of(run_guarded(random, context, pipeline, in, in.shape().type)) ==
           sorted_at(in, mask, border, largest ? 100 : 0));
   });
+}
+
+TEST_CASE("large windows take lower tiles, or are refused, where a driver cuts loops short") {
+  if (device().device().kind == DeviceKind::reference) return;
+  Alterations alterations{.like_a_gpu = true, .most_loop_rounds = 20000};
+  const Context context = altered_context(alterations);
+  const Image in = random_image({9, 150, 1, u16}, 1);
+  CHECK(same(median(context, in, 75), median(reference(), in, 75)));
+  CHECK(message_of<Unsupported>([&] { return median(context, in, 201); }) == Has{"cuts long loops short"});
 }
 
 TEST_CASE("the named footprints have the pixels of their definitions") {

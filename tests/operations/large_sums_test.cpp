@@ -119,6 +119,21 @@ TEST_CASE("NaN and infinities spoil only the pixels that nonzero weights reach")
   }));
 }
 
+TEST_CASE("an FFT never magnifies its noise by a faint alpha") {
+  const Kernel kernel = Kernel{{1, 2, 1}, {2, 0, 2}, {1, 2, 1}}.normalized();
+  for (const SampleType type : {u8, f32}) {
+    const Shape shape{30, 9, 2, type, true};
+    Values values = values_of(random_image(shape, 1));
+    for (std::size_t k = 1; k < values.size(); k += 2) values[k] *= k % 60 < 30 ? 0 : 0.01;
+    const Image in = image_of(shape, values);
+    const Values direct = values_of(Pipeline().correlate(kernel).run(reference(), in));
+    const Values fast = values_of(Pipeline().correlate(kernel, by_fft).run(reference(), in));
+    for (std::size_t k = 0; k < fast.size(); k += 2) {
+      if (direct[k + 1] == fast[k + 1]) CHECK(std::abs(direct[k] - fast[k]) <= (type == u8 ? 1 : 0));
+    }
+  }
+}
+
 TEST_CASE("an FFT of the largest floats does not overflow") {
   const Kernel kernel = Kernel{{1, 2, 3}, {3, 1, 1}}.normalized();
   const Values sums = result(Pipeline().correlate(kernel, by_fft), flat_image({40, 40, 1, f32}, 3e38));

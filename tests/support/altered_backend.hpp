@@ -20,7 +20,8 @@ struct Alterations {
   std::atomic<int> live_buffers = 0;
   std::atomic<int> wraps = 0;
   std::atomic<int> launches = 0;
-  double launch_work = 0;  ///< Replaces the device's, unless 0.
+  double most_loop_rounds = 0;  ///< Replaces the device's, unless 0.
+  double launch_work = 0;       ///< Replaces the device's, unless 0.
 };
 
 /// `alterations` must outlive the context.

@@ -134,7 +134,7 @@ def main() -> None:
     parser.add_argument("--device", action="append", help="one device, or one card through two backends")
     parser.add_argument("--draw", type=int, metavar="N", help="N random jobs, in place of the listed ones")
     parser.add_argument("--seed", type=int, default=1, help="of the draw")
-    parser.add_argument("--by-size", action="store_true", help="windows from 3 to 301, for chart.py")
+    parser.add_argument("--by-size", action="store_true", help="windows from 3 to 301, for size_chart.py")
     parser.add_argument("--only", default="", help="only the jobs whose names hold this")
     parser.add_argument("--alone", action="store_true", help="without peers")
     parser.add_argument("--json", type=Path, help="also write the results there")

@@ -126,6 +126,15 @@ void run_chords(Session& session, const ChordFold& fold, const Plane& in, const 
       fold.tables, {tiling.piece.width, tiling.piece.height, tiling.tile.pitch, in.shape.channels},
       [&] { return list_levels(fold, tiling.piece, tiling.tile.pitch, in.shape.channels); });
   const std::size_t takes = fold.footprint.is_rectangle() ? 0 : 2 * fold.footprint.chords().size();
+  // A piece is staged, and then grown up to 14 times, 8 cells a round.
+  const std::size_t pieces = divide_up(fold.around.window.width, tiling.piece.width) *
+                             divide_up(fold.around.window.height, tiling.piece.height);
+  const std::size_t cells_each =
+      divide_up(static_cast<std::size_t>(tiling.tile.pitch) * tiling.tile.rows, program.schedule.group());
+  const std::size_t cut_chords = takes > 0 ? 2 * divide_up(fold.around.area(), tiling.piece.width)
+                                 : fold.kind == Fold::Kind::sum ? fold.around.area() / 8
+                                                                : 0;
+  session.require_loop_rounds(static_cast<double>(pieces * (3 * cells_each + 64) + takes + cut_chords));
   const Grid grid{
       divide_up(out.shape.row_samples(), tiling.tile.width), divide_up(out.shape.height, tiling.tile.height),
       64 * tiling.cost + 4.0 * static_cast<double>(takes * out.shape.row_samples() * out.shape.height)};

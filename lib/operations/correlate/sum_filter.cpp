@@ -18,7 +18,7 @@ constexpr std::size_t fewest_taps_for_fft = 600;
 struct SumPlan {
   Fold fold;
   std::optional<FftTiling> fft;  ///< If that is its method.
-  bool suggests_fft;             ///< A slow run warns that it is not.
+  Message when_slow;             ///< The warning for a direct run that takes long, if there is one.
   Alpha alpha;
   Anchor anchor;  ///< The kernel's, which the fold does not keep under `valid`.
   double opaque;  ///< The input's full alpha.
@@ -69,13 +69,8 @@ class WeightedSum final : public Filter {
     if (plan_.fft) return run_fft(call.session, {fold, *plan_.fft, call.placement}, in, out);
     constexpr double slow_launches = 20;
     const double work = static_cast<double>(call.placement.whole_pixels) * out.shape.channels * fold.taps();
-    if (plan_.suggests_fft && call.warn && work > slow_launches * call.session.traits().launch_work) {
-      const Window window = fold.around.window;
-      call.warn(
-          Message(cat("summing ", window.width, "x", window.height, " weights directly is slow; "))
-          << Mention{"method", "fft"}
-          << " is many times faster, but its rounding errors follow the largest values far around a pixel");
-    }
+    if (plan_.when_slow != Message() && call.warn && work > slow_launches * call.session.traits().launch_work)
+      call.warn(plan_.when_slow);
     run_fold(call.session, fold, in, out);
   }
 
@@ -113,6 +108,34 @@ bool hides_fft_noise(const Kernel& kernel, const Border& border, SampleType in, 
   return is_integer(in) && is_integer(out) && largest_sum <= (out == SampleType::u8 ? 0x1p14 : 0x1p18);
 }
 
+/// Fills in `fft`, or else `when_slow`.
+void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const Shape& in, SampleType out) {
+  const Fold& fold = plan.fold;
+  const std::size_t taps = Weights::of(kernel).nonzero;
+  // Rows, columns and their products are summed faster, and more exactly, without an FFT.
+  const bool is_dense = fold.order != Fold::Order::separable && fold.side() < fold.around.area() && taps > 0;
+  if (method == SumMethod::direct || !is_dense ||
+      (method == SumMethod::automatic && taps < fewest_taps_for_fft))
+    return;
+
+  const bool hides_noise = hides_fft_noise(kernel, fold.around.border, in.type, out);
+  const std::string slow =
+      cat("summing ", kernel.size().width, "x", kernel.size().height, " weights directly is slow");
+  // Dividing by a small alpha magnifies the noise, unless the smallest alpha is that of bytes.
+  if (plan.alpha == Alpha::premultiply && !(hides_noise && out == SampleType::u8)) {
+    plan.when_slow =
+        Message(cat(slow, ", but an FFT would spoil the colour of faint pixels; it can be used with "))
+        << Mention{"alpha", "separate"};
+  } else if (method == SumMethod::fft || hides_noise) {
+    plan.fft.emplace(fold, in);
+  } else if (taps >= 4 * fewest_taps_for_fft) {
+    plan.when_slow =
+        Message(cat(slow, "; "))
+        << Mention{"method", "fft"}
+        << " is many times faster, but its rounding errors follow the largest values far around a pixel";
+  }
+}
+
 }  // namespace
 
 void plan_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& options) {
@@ -128,20 +151,12 @@ void plan_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& opt
       in.type == SampleType::u8 && out == SampleType::u8 && steps == 1 && alpha != Alpha::premultiply;
   SumPlan plan{plan_weighted_sum(kernel, border, builder.real(), {in.type, bytes_to_bytes, steps > 1}),
                std::nullopt,
-               false,
+               {},
                alpha,
                kernel.anchor(),
                full_scale(builder.pipeline_input().type)};
 
-  // Rows, columns and their products are summed faster, and more exactly, without an FFT.
-  const std::size_t taps = Weights::of(kernel).nonzero;
-  const bool is_dense =
-      plan.fold.order != Fold::Order::separable && plan.fold.side() < plan.fold.around.area() && taps > 0;
-  const bool could_gain = method == SumMethod::automatic && is_dense && taps >= fewest_taps_for_fft;
-  // Dividing by a small alpha would magnify the noise.
-  const bool is_safe = alpha != Alpha::premultiply && hides_fft_noise(kernel, border, in.type, out);
-  if ((method == SumMethod::fft && is_dense) || (could_gain && is_safe)) plan.fft.emplace(plan.fold, in);
-  plan.suggests_fft = could_gain && taps >= 4 * fewest_taps_for_fft;
+  choose_method(plan, method, kernel, in, out);
   builder.add(std::make_shared<WeightedSum>(name, std::move(plan)), out, steps);
 }
 

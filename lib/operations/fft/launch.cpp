@@ -55,6 +55,9 @@ class FftLauncher {
     const std::size_t axis = phase == FftPhase::columns || phase == FftPhase::results ? 1 : 0;
     const int transforms =
         phase == FftPhase::results ? blocks.samples : job_.tiling.side(1 - axis) * in_.shape.channels;
+    const double cells_each =
+        (job_.tiling.side(axis) << batch_bits(axis)) / static_cast<double>(program_.schedule.group());
+    session_.require_loop_rounds(8 * cells_each + 256);
     const Grid grid{divide_up(transforms, lanes() << batch_bits(axis)), count,
                     150.0 * transforms * job_.tiling.side(axis) * static_cast<double>(count), slots_};
     Arguments arguments =

@@ -131,6 +131,9 @@ void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& 
   if (!program) return run_split(session, fold, in, out);
 
   Schedule schedule = program->schedule;
+  if (schedule.method == Method::direct)
+    session.require_loop_rounds(1.1 * static_cast<double>(fold.around.area()) +
+                                4.0 * fold.around.window.height);
   if (schedule.method == Method::walk)
     schedule.rows = static_cast<int>(walk_rows(session, fold, schedule, out.shape));
   if (schedule.method == Method::strip)

@@ -32,12 +32,14 @@ constexpr Schedule deep_strip = Schedule::vector(Method::strip, 5, 64);
 constexpr Schedule narrow_strip = Schedule::vector(Method::strip, 4, 16);
 
 /// How many weights go with the launch as an argument: all or none. A CPU loads a weight into a register
-/// either way.
+/// either way, and a lean device may copy the argument to its few registers.
 std::size_t passed_weights(const Session& session, const Fold& fold, const Schedule& schedule) {
   constexpr std::size_t other_arguments = 224;
   const bool fits =
       fold.weights.size() * size_of(fold.real) + other_arguments <= session.traits().argument_bytes;
-  return fits && !schedule.uses_vectors && schedule.method != Method::direct ? fold.weights.size() : 0;
+  return fits && !schedule.uses_vectors && !session.traits().lean && schedule.method != Method::direct
+             ? fold.weights.size()
+             : 0;
 }
 
 std::int64_t known_zero_taps(const Fold& fold) {
@@ -58,6 +60,8 @@ class FoldSources {
     if (!schedule.suits({in_, out_})) return {};
     if (schedule.method == Method::direct) return direct(schedule);
     if (fold_.order == Fold::Order::compensated || fold_.side() > Fold::longest_run) return {};
+    // A driver that limits a work-item's loops may also leave those over its block rolled.
+    if (2.0 * fold_.taps() * schedule.rows * schedule.cols > session_.traits().most_loop_rounds) return {};
     if (schedule.method == Method::walk) return walk(schedule);
     return schedule.method == Method::tile ? tile(schedule) : strip(schedule);
   }

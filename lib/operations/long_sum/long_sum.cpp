@@ -71,6 +71,11 @@ Window fit_cached_tile(LongSum& sum, const Session& session, int lanes) {
   return {samples, sum.tile_lines};
 }
 
+/// At most, for a work-item of cl/long_sum/tile.cl, with none of its loops unrolled.
+double loop_rounds(const LongSum& sum, const Schedule& schedule) {
+  return (sum.weight_pitch * (schedule.cols + 8.0) + 128) * sum.lines + 1024;
+}
+
 std::vector<double> padded_weights(const Fold& fold, const LongSum& sum) {
   std::vector<double> padded(static_cast<std::size_t>(sum.lines) * sum.weight_pitch);
   for (Index j = 0; j < sum.lines; ++j)
@@ -95,7 +100,9 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
       return ScheduledSource{schedule, std::move(source)};
     }
     if (fold.real == SampleType::f64) schedule.cols = sliding_doubles;
-    if (pitch_for(schedule, 1, Fold::panel) + Fold::panel > capacity) return {};
+    if (pitch_for(schedule, 1, Fold::panel) + Fold::panel > capacity ||
+        loop_rounds(sum, schedule) > session.traits().most_loop_rounds)
+      return {};
     source.files.insert(source.files.end(), {"common/quads.cl", "common/patch.cl", "long_sum/tile.cl"});
     source.constants.set("CAPACITY", capacity).set("CHUNK", sum.lines > 1 ? chunk_taps : chunk_taps / 2);
     return ScheduledSource{schedule, std::move(source)};

@@ -66,6 +66,7 @@ void multiply(Session& session, const Plane& a, const Plane& b, const Plane& out
                                                    {tile_of_64},
                                                    {tile_of_16, unaligned_rows},
                                                    source_for});
+  session.require_loop_rounds(static_cast<double>(b.shape.height) + 256);
   session.launch(program, Grid::over(out, program.schedule, static_cast<double>(b.shape.height)),
                  Arguments(real).plane(a).plane(b).plane(out));
 }

@@ -40,6 +40,14 @@ struct SlidingRank::Tile {
     return round_up(static_cast<std::size_t>(pitch()) * (height + window_height - 1) + slack, 16);
   }
 
+  /// At most, for a work-item on a GPU: it sorts by up to 8 digits, counts a window, and may search the whole
+  /// tile for each result.
+  double loop_rounds(std::size_t group) const {
+    const auto samples = static_cast<double>(capacity());
+    return 18 * (samples / static_cast<double>(group) + 64) + count + 2.0 * columns +
+           rows_each * (samples / 8 + columns + 16);
+  }
+
   std::int32_t width, height, rows_each, window_width, window_height, anchor_x, anchor_y, transposed, rank,
       count, columns, column_bits;
 };
@@ -145,7 +153,13 @@ void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const
                       {group_per_tile},
                       source_for});
 
-  const Tile tile = tile_for(program.schedule, out.shape);
+  Tile tile = tile_for(program.schedule, out.shape);
+  const std::size_t group = program.schedule.group();
+  while (tile.rows_each > 1 && tile.loop_rounds(group) > session.traits().most_loop_rounds) {
+    tile.rows_each /= 2;
+    tile.height = std::min(tile.height, tile.rows_each * static_cast<int>(group) / tile.width);
+  }
+  session.require_loop_rounds(tile.loop_rounds(group));
   const auto list = session.table(tables_, {tile.pitch()}, [&] { return list_for(tile); });
   Grid grid{divide_up(transposed_ ? out.shape.height : out.shape.width, tile.width) * out.shape.channels,
             divide_up(transposed_ ? out.shape.width : out.shape.height, tile.height), 0};

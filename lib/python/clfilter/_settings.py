@@ -63,7 +63,7 @@ def weights(name: str, value: Weights) -> _core.Kernel:
         return _core.read_kernel(value)
     rows = np.atleast_2d(value)
     if rows.ndim != 2:
-        raise _core.InvalidArgument(f"{name} have one or two axes, not the shape {rows.shape}")
+        raise _core.InvalidArgument(f"an array for {name} has one or two axes, not the shape {rows.shape}")
     contents = (rows.shape, rows.dtype, rows.tobytes())
     for known, kernel in tuple(_recent_kernels):
         if known == contents:
