@@ -90,8 +90,8 @@ struct Traits {
   bool shares_memory = false;
   /// Multiply-adds that one launch may hold and still end long before a desktop driver's watchdog.
   double launch_work = 0;
-  /// What all arguments of a launch may take together.
-  std::size_t argument_bytes = 1024;
+  /// The largest array that a program should get as an argument, in place of a buffer.
+  std::size_t array_argument_bytes = 0;
   /// The rounds that all loops of a work-item may make together. Beyond them the driver ends each loop early,
   /// and says nothing.
   double most_loop_rounds = std::numeric_limits<double>::infinity();

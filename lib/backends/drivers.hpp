@@ -23,7 +23,7 @@ std::string opencl_remedy();
 std::vector<Candidate> find_cuda_devices();
 bool has_cuda_backend();
 /// The name of NVRTC's library in a major version of the toolkit. All of CUDA 11 from 11.2 on shares one.
-std::string nvrtc_file(int toolkit_major);
+std::string nvrtc_file(int major);
 
 /// Has memory and no programs: operations run their plain C++ on it.
 Candidate reference_device();

@@ -30,16 +30,15 @@ Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes) {
   traits.streams = cpu && named("authenticamd");  // Measured on Zen 5. Other makers' CPUs are unmeasured.
   // NVIDIA and AMD give a work-item up to 256 registers. Intel shares 4 KB among 8 to 32 work-items.
   traits.lean = emulated || !(named("nvidia") || named("amd") || named("advanced micro"));
-  if (named("nvidia")) traits.argument_bytes = 4096;
+  // NVIDIA allows 4 KB for all arguments, and reads them as constants. Mesa 22.3 reads such an array wrongly.
+  if (named("nvidia") && !named("rusticl")) traits.array_argument_bytes = 4096 - 224;
   if (named("llvmpipe")) traits.most_loop_rounds = 65535;
   traits.launch_work =
       (emulated ? 5e7 : 2e9) * static_cast<double>(std::max<std::uint64_t>(info.compute_units, 1));
   return traits;
 }
 
-std::string nvrtc_file(int toolkit_major) {
-  return cat("libnvrtc.so.", toolkit_major, toolkit_major == 11 ? ".2" : "");
-}
+std::string nvrtc_file(int major) { return cat("libnvrtc.so.", major, major == 11 ? ".2" : ""); }
 
 void require_unforked() {
   static const int first_user = process_id();

@@ -80,7 +80,7 @@ class Recorder final : public Backend {
                    .max_allocation = 1U << 30,
                    .max_work_group = 256,
                    .fp64 = true};
-  Traits traits_{.launch_work = 1e12};
+  Traits traits_{.launch_work = 1e12, .array_argument_bytes = 128};
 };
 
 std::vector<std::string> record_programs() {

@@ -88,7 +88,8 @@ class AlteredBackend final : public detail::Backend {
         info_(inner_->info()),
         traits_(inner_->traits()) {
     alterations.change_info(info_);
-    if (alterations.like_a_gpu) traits_ = {.lean = traits_.lean, .launch_work = traits_.launch_work};
+    if (alterations.like_a_gpu)
+      traits_ = {.lean = traits_.lean, .launch_work = traits_.launch_work, .array_argument_bytes = 800};
     if (alterations.streams) traits_.streams = true;
     if (alterations.most_loop_rounds != 0) traits_.most_loop_rounds = alterations.most_loop_rounds;
     if (alterations.launch_work != 0) traits_.launch_work = alterations.launch_work;

@@ -31,15 +31,10 @@ constexpr Schedule wide_strip = Schedule::vector(Method::strip, 4, 128);
 constexpr Schedule deep_strip = Schedule::vector(Method::strip, 5, 64);
 constexpr Schedule narrow_strip = Schedule::vector(Method::strip, 4, 16);
 
-/// How many weights go with the launch as an argument: all or none. A CPU loads a weight into a register
-/// either way, and a lean device may copy the argument to its few registers.
+/// How many weights go with the launch as an argument: all or none.
 std::size_t passed_weights(const Session& session, const Fold& fold, const Schedule& schedule) {
-  constexpr std::size_t other_arguments = 224;
-  const bool fits =
-      fold.weights.size() * size_of(fold.real) + other_arguments <= session.traits().argument_bytes;
-  return fits && !schedule.uses_vectors && !session.traits().lean && schedule.method != Method::direct
-             ? fold.weights.size()
-             : 0;
+  const bool fits = fold.weights.size() * size_of(fold.real) <= session.traits().array_argument_bytes;
+  return fits && schedule.method != Method::direct ? fold.weights.size() : 0;
 }
 
 std::int64_t known_zero_taps(const Fold& fold) {
