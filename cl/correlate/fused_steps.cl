@@ -33,7 +33,7 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
   const Weights weights = WEIGHTS_IN(weight_buffer, passed);
   SHARED real tile[TILE_ROWS * TILE_PITCH];
   const long left = (long)item.group_x * KEPT_LENGTH - MARGIN_X - LEFT;
-  const int top = (int)item.group_y * KEPT_ROWS - MARGIN_Y - ANCHOR_Y;
+  const long top = (long)item.group_y * KEPT_ROWS - MARGIN_Y - ANCHOR_Y;
   const bool at_edge = left < 0 || left + TILE_PITCH > in.length || top < 0 || top + TILE_ROWS > in.height;
   const int block_x = item.index % GROUP_X * COLS;
   const int block_y = item.index / GROUP_X * ROWS;

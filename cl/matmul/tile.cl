@@ -11,8 +11,8 @@
 #define B_QUADS (TILE_N * DEPTH / 4 / GROUP)
 
 // Four elements of row y from x on, with zeros beyond the matrix.
-FUNCTION void fetch_quad(Plane matrix, long x, int y, real* values) {
-  const __global uchar* at = address(matrix, x, y);
+FUNCTION void fetch_quad(Input data, Layout matrix, long x, long y, real* values) {
+  const __global uchar* at = data + (matrix.start + y * matrix.pitch + x * REAL_SIZE);
   const long room = matrix.length - x;
   const bool row_exists = y < matrix.height;
   UNROLL
@@ -31,8 +31,6 @@ FUNCTION void fetch_quad(Plane matrix, long x, int y, real* values) {
 KERNEL matmul(Grid grid, Input a_data, Layout a_layout, Input b_data, Layout b_layout, Output out_data,
               Layout out_layout) {
   const Item item = item_in(grid);
-  const Plane a = plane_of(a_data, a_layout, REAL_TYPE);
-  const Plane b = plane_of(b_data, b_layout, REAL_TYPE);
   const Plane out = plane_of(out_data, out_layout, REAL_TYPE);
   SHARED real a_tile[DEPTH * A_PITCH];  // Transposed, so that a block's rows are neighbours.
   SHARED real b_tile[DEPTH * TILE_N];
@@ -50,12 +48,12 @@ KERNEL matmul(Grid grid, Input a_data, Layout a_layout, Input b_data, Layout b_l
     UNROLL
     for (int q = 0; q < A_QUADS; q++) {
       const uint at = (q * GROUP + item.index) * 4;
-      fetch_quad(a, next + (int)(at % DEPTH), top + (int)(at / DEPTH), a_next[q]);
+      fetch_quad(a_data, a_layout, next + (int)(at % DEPTH), top + (int)(at / DEPTH), a_next[q]);
     }
     UNROLL
     for (int q = 0; q < B_QUADS; q++) {
       const uint at = (q * GROUP + item.index) * 4;
-      fetch_quad(b, left + at % TILE_N, next + (int)(at / TILE_N), b_next[q]);
+      fetch_quad(b_data, b_layout, left + at % TILE_N, next + (int)(at / TILE_N), b_next[q]);
     }
 
     if (next > 0) {
@@ -72,7 +70,7 @@ KERNEL matmul(Grid grid, Input a_data, Layout a_layout, Input b_data, Layout b_l
         }
       }
     }
-    if (next >= b.height) break;
+    if (next >= b_layout.height) break;
 
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL
