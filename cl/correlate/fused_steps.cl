@@ -24,6 +24,21 @@ FUNCTION void renew_border(__local real* tile, const Source* in, long left, int 
   }
 }
 
+// Under KEEP: a bit for each sample of the block at (x, y) that has no whole window, and so stays as it is.
+FUNCTION uint samples_to_keep(const Source* in, long x, int y) {
+  uint bits = 0;
+  NO_UNROLL
+  for (int k = 0; k < ROWS * COLS; k++) {
+    const long column = x + k % COLS;
+    const int row = y + k / COLS;
+    const bool whole = column >= ANCHOR_X * CHANNELS &&
+                       column < in->length - (WIDTH - 1 - ANCHOR_X) * CHANNELS && row >= ANCHOR_Y &&
+                       row < in->height - (HEIGHT - 1 - ANCHOR_Y);
+    bits |= (uint)!whole << k;
+  }
+  return bits;
+}
+
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
             Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
             real offset, int steps) {
@@ -41,6 +56,8 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
   const int y = top + ANCHOR_Y + block_y;
   __local real* corner = tile + block_y * TILE_PITCH + block_x;
   __local real* own = corner + ANCHOR_Y * TILE_PITCH + LEFT;
+
+  const uint kept_samples = at_edge && border == KEEP ? samples_to_keep(&in, x, y) : 0;
 
   stage_tile(tile, &in, left, top, item.index);
   real totals[ROWS][COLS];
@@ -60,15 +77,10 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
           totals[r][c] = t - r == HEIGHT - 1 ? finish(totals[r][c], scale, offset) : totals[r][c];
       }
     }
-    if (at_edge && border == KEEP) {
+    if (kept_samples != 0) {
       UNROLL
-      for (int r = 0; r < ROWS; r++) {
-        FOR_EACH_COLUMN (c) {
-          const bool whole = x + c >= ANCHOR_X * CHANNELS &&
-                             x + c < in.length - (WIDTH - 1 - ANCHOR_X) * CHANNELS && y + r >= ANCHOR_Y &&
-                             y + r < in.height - (HEIGHT - 1 - ANCHOR_Y);
-          if (!whole) totals[r][c] = own[r * TILE_PITCH + c];
-        }
+      for (int k = 0; k < ROWS * COLS; k++) {
+        if (kept_samples >> k & 1) totals[k / COLS][k % COLS] = own[k / COLS * TILE_PITCH + k % COLS];
       }
     }
     if (step == steps) break;
