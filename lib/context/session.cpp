@@ -94,17 +94,16 @@ std::shared_ptr<Buffer> Session::table(const TableOwner& owner, const TableTag& 
 }
 
 std::shared_ptr<Buffer> Session::table(const TableOwner& owner, const TableTag& tag,
-                                       std::span<const double> values, SampleType real) {
-  return table(owner, tag, values.size() * size_of(real),
-               [&](const auto& buffer) { write(*buffer, values, real); });
-}
-
-std::shared_ptr<Buffer> Session::table(const TableOwner& owner, const TableTag& tag,
                                        const std::function<std::vector<std::int32_t>()>& make) {
   if (std::shared_ptr<Buffer> kept = engine_.tables.find(owner, tag)) return hold(kept), kept;
   const std::vector<std::int32_t> numbers = make();
   const auto bytes = std::as_bytes(std::span(numbers));
   return table(owner, tag, bytes.size(), [&](const auto& buffer) { queue_->write(*buffer, 0, bytes); });
+}
+
+std::size_t Session::how_many_to_spare(std::size_t wanted, std::size_t bytes_each) const {
+  while (wanted > 1 && !can_spare(wanted * bytes_each)) wanted /= 2;
+  return wanted;
 }
 
 std::optional<ScheduledProgram> Session::try_schedule(const Work& work, Schedule schedule) {

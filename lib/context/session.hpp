@@ -89,14 +89,13 @@ class Session {
   /// A buffer that `fill` has been given, in this session or in an earlier one.
   std::shared_ptr<Buffer> table(const TableOwner& owner, const TableTag& tag, std::size_t bytes,
                                 const std::function<void(const std::shared_ptr<Buffer>&)>& fill);
-  /// Likewise, with `values` as `real`.
-  std::shared_ptr<Buffer> table(const TableOwner& owner, const TableTag& tag, std::span<const double> values,
-                                SampleType real);
   /// Likewise, with the integers that `make` gives.
   std::shared_ptr<Buffer> table(const TableOwner& owner, const TableTag& tag,
                                 const std::function<std::vector<std::int32_t>()>& make);
   /// Whether so many bytes beyond what the run has reserved are only a small part of the memory that is free.
   bool can_spare(std::size_t bytes) const { return bytes <= engine_.memory.available() / 8; }
+  /// Halves `wanted` until it can spare so many of `bytes_each`, or 1 is left.
+  std::size_t how_many_to_spare(std::size_t wanted, std::size_t bytes_each) const;
   /// Keeps something alive until the session's commands have finished.
   void hold(std::shared_ptr<const void> resource);
 

@@ -102,11 +102,7 @@ void run_chords(Session& session, const ChordFold& fold, const Plane& in, const 
   const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {
     if (schedule.method != Method::tile || schedule.rows != 1 || schedule.cols != 1) return {};
     const ChordRoom room(session, fold, schedule, in.shape.type);
-    Constants constants;
-    constants.set("KIND", fold.kind)
-        .set("CHANNELS", in.shape.channels)
-        .set("IN_TYPE", in.shape.type)
-        .set("OUT_TYPE", out.shape.type);
+    Constants constants = sample_constants(in, out).set("KIND", fold.kind);
     constants.set("CAPACITY", room.table).set("OUTPUTS", room.outputs / schedule.group());
     const char* file = schedule.uses_vectors ? "chords/strip.cl" : "chords/tile.cl";
     return ScheduledSource{

@@ -36,11 +36,16 @@ Margins::Margins(const Neighbourhood& around, int channels, int unit)
     : left(samples_of(around.anchor.x, channels, unit)),
       right(samples_of(around.window.width - 1 - around.anchor.x, channels, unit)) {}
 
+Constants sample_constants(const Plane& in, const Plane& out) {
+  return Constants()
+      .set("CHANNELS", in.shape.channels)
+      .set("IN_TYPE", in.shape.type)
+      .set("OUT_TYPE", out.shape.type);
+}
+
 Constants window_constants(const Neighbourhood& around, const Margins& margins, const Plane& in,
                            const Plane& out) {
-  Constants constants;
-  constants.set("CHANNELS", in.shape.channels);
-  constants.set("IN_TYPE", in.shape.type).set("OUT_TYPE", out.shape.type);
+  Constants constants = sample_constants(in, out);
   constants.set("WIDTH", around.window.width).set("HEIGHT", around.window.height);
   constants.set("ANCHOR_X", around.anchor.x).set("ANCHOR_Y", around.anchor.y);
   return constants.set("LEFT", margins.left).set("RIGHT", margins.right);

@@ -26,6 +26,9 @@ struct Margins {
   int right;
 };
 
+/// CHANNELS, IN_TYPE and OUT_TYPE, for a program from one plane to another.
+Constants sample_constants(const Plane& in, const Plane& out);
+
 /// What cl/common/window.cl needs.
 Constants window_constants(const Neighbourhood& around, const Margins& margins, const Plane& in,
                            const Plane& out);

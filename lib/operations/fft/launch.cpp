@@ -85,11 +85,7 @@ class FftLauncher {
 
   ScheduledProgram choose() const {
     const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {
-      Constants constants;
-      constants.set("CHANNELS", in_.shape.channels)
-          .set("IN_TYPE", in_.shape.type)
-          .set("OUT_TYPE", out_.shape.type)
-          .set("CAPACITY", capacity(schedule));
+      const Constants constants = sample_constants(in_, out_).set("CAPACITY", capacity(schedule));
       return ScheduledSource{
           schedule,
           {"fft_correlate", {"common/border.cl", "fft/transform.cl", "fft/correlate.cl"}, constants}};
@@ -140,9 +136,7 @@ void transform_weights(Session& session, const FftJob& job, const std::shared_pt
 /// A CPU does best while the spectra stay in its cache, and a GPU with few, large launches.
 std::size_t blocks_at_once(const Session& session, std::size_t blocks, std::size_t block_bytes) {
   const std::size_t wanted = std::size_t{session.device().kind == DeviceKind::cpu ? 4U : 256U} << 20;
-  std::size_t count = std::clamp<std::size_t>(wanted / block_bytes, 1, blocks);
-  while (count > 1 && !session.can_spare(count * block_bytes)) count /= 2;
-  return count;
+  return session.how_many_to_spare(std::clamp<std::size_t>(wanted / block_bytes, 1, blocks), block_bytes);
 }
 
 }  // namespace

@@ -89,12 +89,9 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
   LongSum sum = long_sum_of(fold, in.shape);
   const int capacity = local_capacity(session, fold.real, sum.lines > 1);
   const auto source_for = [&](Schedule schedule) -> std::optional<ScheduledSource> {
-    Constants constants;
-    constants.set("CHANNELS", in.shape.channels)
-        .set("IN_TYPE", in.shape.type)
-        .set("OUT_TYPE", out.shape.type);
-    ProgramSource source{
-        "long_sum", {"common/border.cl", "common/compensated.cl", "long_sum/long_sum.cl"}, constants};
+    ProgramSource source{"long_sum",
+                         {"common/border.cl", "common/compensated.cl", "long_sum/long_sum.cl"},
+                         sample_constants(in, out)};
     if (schedule.uses_vectors) {
       source.files.insert(source.files.end(), {"common/strip_row.cl", "long_sum/strip.cl"});
       return ScheduledSource{schedule, std::move(source)};

@@ -132,10 +132,7 @@ void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const
         (session.local_memory() - std::min(counters + 64, session.local_memory())) / (key_size + 4) / 16 * 16;
     // By the window alone, so that images of any size use the same program.
     in_local = !schedule.uses_vectors && tile_for(schedule, {SIZE_MAX, SIZE_MAX}).capacity() <= capacity;
-    Constants constants;
-    constants.set("CHANNELS", in.shape.channels)
-        .set("IN_TYPE", in.shape.type)
-        .set("OUT_TYPE", out.shape.type);
+    Constants constants = sample_constants(in, out);
     constants.set("IS_RECTANGLE", footprint_.is_rectangle())
         .set("DIGIT_BITS", digit_bits)
         .set("IN_LOCAL", in_local)
@@ -172,8 +169,7 @@ void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const
   std::shared_ptr<Buffer> scratch;
   if (!in_local) {
     const std::size_t slot = tile.capacity() * (key_size + 8);
-    grid.slots = std::min<std::size_t>(tiles, 16 * session.compute_units());
-    while (grid.slots > 1 && !session.can_spare(grid.slots * slot)) grid.slots /= 2;
+    grid.slots = session.how_many_to_spare(std::min(tiles, 16 * session.compute_units()), slot);
     scratch = session.allocate(grid.slots * slot);
   }
   Arguments arguments =
