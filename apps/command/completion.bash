@@ -7,18 +7,18 @@ _clfilter() {
     --kernel | kernel) choices='gaussian: box: ones: sobel-x sobel-y laplacian sharpen emboss' files=yes ;;
     --convolve) choices='gaussian: box: ones: sobel-x sobel-y laplacian sharpen emboss' files=yes ;;
     --stencil) choices='gaussian: box: ones: sobel-x sobel-y laplacian sharpen emboss' files=yes ;;
-    --median) choices='disk: diamond: cross:' ;;
-    --percentile) choices='disk: diamond: cross:' ;;
-    --erode) choices='disk: diamond: cross:' ;;
-    --dilate) choices='disk: diamond: cross:' ;;
-    --open) choices='disk: diamond: cross:' ;;
-    --close) choices='disk: diamond: cross:' ;;
+    --median) choices='disk: ball: diamond: cross:' ;;
+    --percentile) choices='disk: ball: diamond: cross:' ;;
+    --erode) choices='disk: ball: diamond: cross:' ;;
+    --dilate) choices='disk: ball: diamond: cross:' ;;
+    --open) choices='disk: ball: diamond: cross:' ;;
+    --close) choices='disk: ball: diamond: cross:' ;;
     --border) choices='clamp symmetric reflect101 wrap zero constant: valid keep' ;;
     --alpha) choices='auto premultiply keep separate' ;;
     --method) choices='auto direct fft' ;;
     --domain) choices='auto exp linear' ;;
     --format) choices='png jpg bmp tga npy' ;;
-    --type) choices='u8 u16 f32 f64' ;;
+    --type) choices='u8 u16 f32 f64 i8 i16 u32 i32 f16 bool' ;;
     --device) choices='auto nvidia amd intel pocl opencl cuda reference' ;;
     *)
       if [[ $word == -* ]]; then

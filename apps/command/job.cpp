@@ -50,6 +50,7 @@ class Laps {
 
 Job::Job(const Arguments& arguments)
     : type_(arguments.get("--type", parse_sample_type)),
+      axes_(arguments.text("--axes")),
       writing_{read_level(arguments, "--quality", 1, 100, WriteOptions{}.quality),
                read_level(arguments, "--compression", 0, 9, WriteOptions{}.compression), warn},
       timed_(arguments.has("--time")),
@@ -69,7 +70,7 @@ Job::~Job() {
 void Job::run(const std::string& in, const std::string& out, Format format,
               const std::function<void(double)>& progress) const {
   Laps laps;
-  std::optional<Image> image = read_input(in);
+  std::optional<Image> image = read_input(in, axes_);
   Table times{{"read", laps.next(), words(in, ", ", to_string(image->shape()))}};
   const std::string* at_fault = &in;
   Report report;

@@ -24,6 +24,7 @@ class Job {
   void write(const Image& image, const std::string& out, Format format) const;
 
   std::optional<SampleType> type_;
+  std::string axes_;
   WriteOptions writing_;
   bool timed_;
   bool batch_;

@@ -15,10 +15,15 @@ int kernel_command(Words line) {
     throw UsageError("give one kernel: a file, a preset, or weights in quotes");
   }
   const Kernel kernel = load_kernel(line[0]);
-  std::cout << "# size " << kernel.size().width << "x" << kernel.size().height << ", anchor "
-            << kernel.anchor().x << "," << kernel.anchor().y << ", sum " << std::setprecision(10)
-            << kernel.sum() << ", " << (kernel.separable() ? "separable" : "not separable") << "\n"
+  const Window size = kernel.size();
+  const Anchor anchor = kernel.anchor();
+  std::cout << "# size " << size.width << "x" << size.height << (size.depth > 1 ? words("x", size.depth) : "")
+            << ", anchor " << anchor.x << "," << anchor.y << (anchor.z ? words(",", *anchor.z) : "")
+            << ", sum " << std::setprecision(10) << kernel.sum() << ", "
+            << (kernel.separable() ? "separable" : "not separable") << "\n"
             << to_string(kernel);
+  if (const Window deep = kernel.for_volumes().size(); deep != size)
+    std::cout << "# in a volume it is " << deep.width << "x" << deep.height << "x" << deep.depth << "\n";
   return 0;
 }
 

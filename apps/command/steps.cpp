@@ -56,13 +56,13 @@ std::vector<GivenStep> group_by_step(const Arguments& arguments) {
   return steps;
 }
 
-Settings settings_of(const GivenStep& step) {
+Settings settings_of(const GivenStep& step, const std::string& axes) {
   Settings settings;
   const auto set = [&](const Parameter& parameter, const std::string& text) {
     Setting& value = settings[parameter.name];
     value = text;
     if (parameter.kind == Parameter::Kind::flag) value = true;
-    if (parameter.kind == Parameter::Kind::image) value = read_input(text);
+    if (parameter.kind == Parameter::Kind::image) value = read_input(text, axes);
   };
   if (const auto& argument = step.operation->argument) set(*argument, step.argument);
   for (const Given& given : step.options) {
@@ -84,7 +84,7 @@ Pipeline read_steps(const Arguments& arguments) {
   Pipeline pipeline;
   for (const GivenStep& step : group_by_step(arguments)) {
     try {
-      pipeline.apply(step.operation->name, settings_of(step));
+      pipeline.apply(step.operation->name, settings_of(step, arguments.text("--axes")));
     } catch (const InvalidArgument& error) {
       throw UsageError(words(step.operation->option, error.what()[0] == '-' ? " " : ": ", error.what()));
     }
@@ -92,7 +92,9 @@ Pipeline read_steps(const Arguments& arguments) {
   return pipeline;
 }
 
-Image read_input(const std::string& name) { return read_image(path_of_input(name), {.warn = warn}); }
+Image read_input(const std::string& name, const std::string& axes) {
+  return read_image(path_of_input(name), {.warn = warn, .axes = axes});
+}
 
 std::vector<std::string> files_read(const Arguments& arguments) {
   std::vector<std::string> paths = arguments.files;

@@ -10,7 +10,7 @@ bool has_steps(const Arguments& arguments);
 Pipeline read_steps(const Arguments& arguments);
 
 /// "-" is standard input.
-Image read_input(const std::string& name);
+Image read_input(const std::string& name, const std::string& axes);
 /// The paths of all that may be read: the inputs, and the values of options that take a file.
 std::vector<std::string> files_read(const Arguments& arguments);
 

@@ -8,9 +8,23 @@
 namespace clfilter::apps {
 namespace {
 
+struct CaseSize {
+  std::size_t width, height, depth = 1;
+};
+
+constexpr std::size_t middle_width = 53;
+
 /// Sizes that leave parts of blocks and groups over.
-constexpr std::array<std::pair<int, int>, 4> sizes{{{1, 1}, {2, 7}, {53, 47}, {277, 19}}};
-constexpr int middle_width = sizes[2].first;
+std::vector<CaseSize> sizes_for(const Shape& layout) {
+  if (layout.is_volume()) return {{1, 1, 1}, {2, 7, 3}, {middle_width, 41, 15}};
+  return {{1, 1}, {2, 7}, {middle_width, 47}, {277, 19}};
+}
+
+/// As in "53x47x3", or for two frames of a volume "53x41x15x3/2".
+std::string size_name(const Shape& shape) {
+  return words(shape.width, "x", shape.height, shape.is_volume() ? words("x", shape.depth) : "", "x",
+               shape.channels, shape.frames > 1 ? words("/", shape.frames) : "");
+}
 
 bool leaves_pixels(const Pipeline& pipeline, const Shape& shape) {
   try {
@@ -26,7 +40,8 @@ void add_cases(std::vector<CheckCase>& cases, const Operation& operation, const 
   const bool has_borders = operation.find("border") != nullptr;
   // `valid` is the one border that takes a program of its own, so it gets one case.
   bool wants_valid = has_borders && first_layout;
-  for (const auto& [width, height] : sizes) {
+  for (const auto& [width, height, depth] : sizes_for(shape)) {
+    shape.depth = depth;
     shape.width = width;
     shape.height = height;
     Image input = random_image(shape, 1);
@@ -35,8 +50,8 @@ void add_cases(std::vector<CheckCase>& cases, const Operation& operation, const 
       input.row<float>(40)[2] = INFINITY;
     }
     Settings settings = example.settings(random_image(shape, 2));
-    const std::string name = words(operation.name, "/", example.name, "/", to_string(shape.type), "/", width,
-                                   "x", height, "x", shape.channels);
+    const std::string name =
+        words(operation.name, "/", example.name, "/", to_string(shape.type), "/", size_name(shape));
     const SampleType out = example.out.value_or(shape.type);
     if (!has_borders) {
       cases.push_back({name, input, Pipeline().apply(operation.name, settings), out,

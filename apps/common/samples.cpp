@@ -9,20 +9,41 @@
 namespace clfilter::apps {
 namespace {
 
+double value_of_half(std::uint16_t bits) {
+  const int exponent = bits >> 10 & 31;
+  const int fraction = bits & 1023;
+  const double size = exponent == 31
+                          ? (fraction == 0 ? INFINITY : NAN)
+                          : std::ldexp(fraction + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
+  return bits >> 15 != 0 ? -size : size;
+}
+
 double sample_at(const Image& image, std::size_t k) {
   switch (image.shape().type) {
     case SampleType::u8:
+    case SampleType::boolean:
       return image.row<std::uint8_t>(0)[k];
+    case SampleType::i8:
+      return image.row<std::int8_t>(0)[k];
     case SampleType::u16:
       return image.row<std::uint16_t>(0)[k];
+    case SampleType::i16:
+      return image.row<std::int16_t>(0)[k];
+    case SampleType::u32:
+      return image.row<std::uint32_t>(0)[k];
+    case SampleType::i32:
+      return image.row<std::int32_t>(0)[k];
+    case SampleType::f16:
+      return value_of_half(image.row<std::uint16_t>(0)[k]);
     case SampleType::f32:
       return image.row<float>(0)[k];
-    default:
-      return image.row<double>(0)[k];
+    case SampleType::f64:
+      break;
   }
+  return image.row<double>(0)[k];
 }
 
-std::size_t count_samples(const Shape& shape) { return shape.row_samples() * shape.height; }
+std::size_t count_samples(const Shape& shape) { return shape.bytes() / size_of(shape.type); }
 
 }  // namespace
 

@@ -84,6 +84,7 @@ Examples:
   clfilter in.png edges.png --kernel gaussian:1.5 --kernel sobel-x --offset 128
   clfilter scan.png clean.png --srad 100 --roi 40,40,64,64
   clfilter heat.npy later.npy --stencil '0 1 0; 1 4 1; 0 1 0' --normalize --steps 1000 --border keep
+  clfilter stack.npy smooth.npy --axes ZYX --median 3 --kernel gaussian:2x2x0.7
   clfilter *.jpg --out-dir clean --format png --median 3)"};
   const std::vector<std::string> formats{"png", "jpg", "bmp", "tga", "npy"};
   std::vector<std::string> types(sample_types.size());
@@ -98,6 +99,9 @@ Examples:
                           .value = "T",
                           .help = words("The output's samples: ", listed(types), " (default: the input's)"),
                           .choices = types},
+                         {"--axes", "LETTERS",
+                          "The axes of .npy arrays, such as ZYX or TCYX. X, Y and Z are filtered; C "
+                          "(channels) and T (time) are not"},
                          {"--quality", "N", "JPEG: 1 to 100 (default 90)"},
                          {"--compression", "N", "PNG: 0 to 9 (default 1)"},
                          device_option(),

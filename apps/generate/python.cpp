@@ -25,9 +25,10 @@ PythonKind python_kind(Kind kind) {
       {Kind::choice, {"str", "text", ""}},
       {Kind::border, {"str", "text", ""}},
       {Kind::weights, {"Weights", "weights", " It may be an array too."}},
-      {Kind::footprint, {"Size", "footprint", " It may be (H, W) or a boolean array too."}},
-      {Kind::anchor, {"Sequence[int]", "numbers", " It is (x, y)."}},
-      {Kind::region, {"Sequence[int]", "numbers", " It is (x, y, width, height)."}},
+      {Kind::footprint,
+       {"Size", "footprint", " It may be a boolean array too, or sizes in the order of the image's axes."}},
+      {Kind::anchor, {"Sequence[int]", "numbers", " It is (x, y) or (x, y, z)."}},
+      {Kind::region, {"Sequence[int]", "numbers", " It is a sequence of those numbers."}},
       {Kind::image, {"Image", "image", ""}}};
   return kinds.at(kind);
 }
@@ -171,10 +172,11 @@ std::string python_functions() {
        "from ._arguments import Array, Size, Weights", "from ._context import Context, DeviceArray",
        "from ._pipeline import Pipeline", "from ._settings import Image"},
       "image: Image",
-      {"output: Array | DeviceArray | None = None", "type: DTypeLike | None = None",
-       "device: Context | str | None = None", "progress: Callable[[float], object] | None = None"},
-      "Pipeline", "_run(image, output, type, device, progress)",
-      "output, type, device and progress are as for Pipeline.run().");
+      {"axes: str | None = None", "output: Array | DeviceArray | None = None",
+       "type: DTypeLike | None = None", "device: Context | str | None = None",
+       "progress: Callable[[float], object] | None = None"},
+      "Pipeline", "_run(image, axes, output, type, device, progress)",
+      "axes, output, type, device and progress are as for Pipeline.run().");
 }
 
 std::string dask_functions() {
@@ -185,9 +187,9 @@ std::string dask_functions() {
        "from typing import Any", "", "from numpy.typing import DTypeLike", "",
        "from ._arguments import Size, Weights", "from ._chunks import ChunkedPipeline",
        "from ._settings import Image"},
-      "array: Any", {"type: DTypeLike | None = None", "device: str | None = None"}, "ChunkedPipeline",
-      "run(array, type, device)",
-      "type is the result's. device is a name, which each worker process opens once.");
+      "array: Any", {"axes: str | None = None", "type: DTypeLike | None = None", "device: str | None = None"},
+      "ChunkedPipeline", "run(array, axes, type, device)",
+      "axes names the array's, and type is the result's. device is a name, which each worker opens once.");
 }
 
 }  // namespace clfilter::apps

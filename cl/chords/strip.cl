@@ -7,25 +7,18 @@ typedef cell __attribute__((ext_vector_type(CELL_LANES))) cells;
 typedef cells __attribute__((aligned(1))) loose_cells;
 
 FUNCTION cells read_cells(const __global uchar* at, real weight) {
-#if KIND == SUM
+#if IS_SUM
   return read_lanes(at, IN_TYPE) * weight;
-#elif IS_INTEGER(IN_TYPE)
-  return ORDERED(*(const __global loose_cells*)at);
 #else
-  const lanes samples = read_lanes(at, IN_TYPE);
-  const cells bits = AS_INTEGERS(samples);
-  return samples == samples ? ORDERED(SIGN_FLIPPED(bits)) : (cells)(EMPTY_CELL);
+  return read_keys(at);
 #endif
 }
 
 FUNCTION void write_cells(__global uchar* at, cells totals, real scale, real offset) {
-#if KIND == SUM
+#if IS_SUM
   write_lanes(at, OUT_TYPE, fma(totals, ALL(scale), ALL(offset)));
-#elif IS_INTEGER(IN_TYPE)
-  *(__global loose_cells*)at = ORDERED(totals);
 #else
-  const cells keys = ORDERED(totals);
-  write_lanes(at, OUT_TYPE, AS_LANES(SIGN_FLIPPED(keys)));
+  write_keys(at, totals);
 #endif
 }
 
@@ -111,8 +104,8 @@ KERNEL fold_chords(Grid grid, Input in_data, Layout in_layout, int border, real 
                    Layout out_layout, ChordTile tile, const __global int* restrict list, real weight,
                    real scale, real offset) {
   const Item item = item_in(grid);
-  const Source in = source_of(in_data, in_layout, border, outside);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Source in = source_of(item, in_data, in_layout, border, outside);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   cells table[CAPACITY / CELL_LANES + 1], totals[OUTPUTS / CELL_LANES];
   const long left = (long)item.group_x * tile.width;
   const long top = (long)item.group_y * tile.height;
@@ -126,9 +119,10 @@ KERNEL fold_chords(Grid grid, Input in_data, Layout in_layout, int border, real 
   for (int step = 0; step < list[0]; step++) {
     const Level level = level_at(list, step);
     if (level.restages) {
+      const Source slice = slice_beside(&in, level.front);
       for (int row = 0; row < rows; row++)
-        fill_line((cell*)table + row * tile.pitch, &in, left + level.left, top + level.top + row, tile.pitch,
-                  weight);
+        fill_line((cell*)table + row * tile.pitch, &slice, left + level.left, top + level.top + row,
+                  tile.pitch, weight);
       whole_cells = rows * tile.pitch;
     } else {
       whole_cells -= level.grow;

@@ -47,8 +47,8 @@ KERNEL fold_chords(Grid grid, Input in_data, Layout in_layout, int border, real 
                    Layout out_layout, ChordTile tile, const __global int* restrict list, real weight,
                    real scale, real offset) {
   const Item item = item_in(grid);
-  const Source in = source_of(in_data, in_layout, border, outside);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Source in = source_of(item, in_data, in_layout, border, outside);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   SHARED cell table[CAPACITY];
   const long left = (long)item.group_x * tile.width;
   const long top = (long)item.group_y * tile.height;
@@ -66,8 +66,10 @@ KERNEL fold_chords(Grid grid, Input in_data, Layout in_layout, int border, real 
     const Level level = level_at(list, step);
     if (level.restages) {
       barrier(CLK_LOCAL_MEM_FENCE);
-      fill_table(table, &in, patch_at(&in, left + level.left, top + level.top, tile.pitch, tile.rows, 1),
-                 tile, weight, item.index);
+      const Source slice = slice_beside(&in, level.front);
+      fill_table(table, &slice,
+                 patch_at(&slice, left + level.left, top + level.top, tile.pitch, tile.rows, 1), tile, weight,
+                 item.index);
       cells = tile.pitch * tile.rows;
     } else {
       cells -= level.grow;

@@ -7,7 +7,8 @@ KERNEL fill_apron(Grid grid, Input in_data, Layout in_layout, int border, real o
                   int left, int top, int sides_across, int sides_blocks, long sides_cut, long sides_skip,
                   int caps_across, int blocks, int caps_cut, int caps_skip) {
   const Item item = item_in(grid);
-  const Source in = source_of(in_data, in_layout, border, outside);
+  const Source own = source_of(item, in_data, in_layout, border, outside);
+  const Source in = slice_beside(&own, 0);  // The last may lie beyond the volume.
   const uint block = item.group * GROUP + item.index;
   if (block >= blocks) return;
 
@@ -22,5 +23,6 @@ KERNEL fill_apron(Grid grid, Input in_data, Layout in_layout, int border, real o
   lanes values[COLS];
   UNROLL
   for (int k = 0; k < COLS; k++) values[k] = lanes_at(&in, from_x + k, row);
-  write_block_at(apron + (long)block * (BLOCK * SIZE_OF(IN_TYPE)), IN_TYPE, BLOCK, values);
+  const long slice = (long)item.frame * grid.slices + item.z;
+  write_block_at(apron + (slice * blocks + block) * (BLOCK * SIZE_OF(IN_TYPE)), IN_TYPE, BLOCK, values);
 }

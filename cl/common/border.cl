@@ -3,7 +3,7 @@
 // As Border::Mode numbers them.
 enum { CLAMP, SYMMETRIC, REFLECT101, WRAP, CONSTANT, VALID, KEEP };
 
-// The input, of IN_TYPE, with its border. `outside` is the value of CONSTANT.
+// A slice of the input, of IN_TYPE, with its border. `outside` is the value of CONSTANT.
 typedef struct {
   const __global uchar* data;
   long pitch;
@@ -11,10 +11,20 @@ typedef struct {
   int height;
   int border;
   real outside;
+  long slice_pitch;
+  int z, depth;
 } Source;
 
-FUNCTION Source source_of(const __global uchar* data, Layout layout, int border, real outside) {
-  const Source source = {data + layout.start, layout.pitch, layout.length, layout.height, border, outside};
+FUNCTION Source source_of(Item item, const __global uchar* data, Layout layout, int border, real outside) {
+  const Source source = {data + start_of_slice(layout, item),
+                         layout.pitch,
+                         layout.length,
+                         layout.height,
+                         border,
+                         outside,
+                         layout.slice_pitch,
+                         (int)item.z,
+                         layout.depth};
   return source;
 }
 
@@ -34,7 +44,16 @@ FUNCTION long remap(long i, long n, int border) {
   return i < n ? i : period - i - (border == SYMMETRIC);
 }
 
-// Likewise for sample x of a row, which keeps its channel.
+// The slice that lies `dz` further on. One that holds nothing but the constant has no rows.
+FUNCTION Source slice_beside(const Source* in, int dz) {
+  const long z = remap((long)in->z + dz, in->depth, in->border);
+  Source slice = *in;
+  slice.data += z < 0 ? 0 : (z - in->z) * in->slice_pitch;
+  slice.height = z < 0 ? 0 : in->height;
+  return slice;
+}
+
+// As remap(), for sample x of a row, which keeps its channel.
 FUNCTION long remap_sample(long x, long length, int border) {
   if (x >= 0 && x < length) return x;
   const long pixel = (x < 0 ? x - (CHANNELS - 1) : x) / CHANNELS;

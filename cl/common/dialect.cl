@@ -17,7 +17,8 @@ typedef unsigned long ulong;
 #define SHARED __shared__ __align__(16)
 #define TABLE static __constant__ const
 
-#define get_group_id(axis) blockIdx.x
+#define get_group_id(axis) ((axis) == 0 ? blockIdx.x : (axis) == 1 ? blockIdx.y : blockIdx.z)
+#define get_num_groups(axis) ((axis) == 0 ? gridDim.x : (axis) == 1 ? gridDim.y : gridDim.z)
 #define get_local_id(axis) threadIdx.x
 #define barrier(fence) __syncthreads()
 #define atomic_or atomicOr

@@ -7,16 +7,19 @@
 #define GROUP (GROUP_X * GROUP_Y)
 #define BLOCK (COLS * LANES)
 
-// The first argument of every program. Groups are numbered along one axis, which has no limit of 65,535 and
-// lets the host split a long launch.
+// The first argument of every program. A launch's axes are the groups of a slice, the slices and the frames.
+// The host may split a long launch along any of them.
 typedef struct {
-  uint first_group;
+  uint first_group, first_slice, first_frame;
   uint groups_across;
+  uint groups;  // Of a slice.
+  uint slices;
 } Grid;
-HAS_SIZE(Grid, 8);
+HAS_SIZE(Grid, 24);
 
 typedef struct {
-  uint group;  // The group's number, and its place among the groups.
+  uint z, frame;
+  uint group;  // The group's number in its slice, and its place among the groups.
   uint group_x, group_y;
   long group_left;  // The group's first sample and row.
   int group_top;
@@ -28,6 +31,8 @@ typedef struct {
 
 FUNCTION Item item_in(Grid grid) {
   Item item;
+  item.z = grid.first_slice + (uint)get_group_id(1);
+  item.frame = grid.first_frame + (uint)get_group_id(2);
   item.group = grid.first_group + (uint)get_group_id(0);
   item.group_x = item.group % grid.groups_across;
   item.group_y = item.group / grid.groups_across;
@@ -41,7 +46,9 @@ FUNCTION Item item_in(Grid grid) {
 }
 
 // Which of a launch's slots of scratch memory is this group's.
-FUNCTION uint slot_of_group(void) { return get_group_id(0); }
+FUNCTION uint slot_of_group(void) {
+  return (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
+}
 
 // Waits for the group's work-items, and for what they have written.
 FUNCTION void wait_for_group(void) {

@@ -12,8 +12,10 @@
 #if LANES == 1
 #define WIDE(type) type
 #define CONVERT(type, value) ((type)(value))
+#define FIRST_LANE(value) (value)
 #else
 #define WIDE(type) PASTE(type, LANES)
+#define FIRST_LANE(value) (value).s0
 // PoCL's convert_*() and vload*() take vectors apart, so the compiler's own forms stand in for them.
 #define CONVERT(type, value) __builtin_convertvector(value, WIDE(type))
 #endif
@@ -22,12 +24,12 @@
 #define real double
 #define integer long
 #define INTEGER_MAX 0x7fffffffffffffffL
-#define ROUNDER 0x1p52
+#define ROUNDER 0x1.8p52
 #else
 #define real float
 #define integer int
 #define INTEGER_MAX 0x7fffffff
-#define ROUNDER 0x1p23f
+#define ROUNDER 0x1.8p23f
 #endif
 
 typedef WIDE(real) lanes;
@@ -45,16 +47,6 @@ typedef union {
   lanes all;
   real each[LANES];
 } Parts;
-
-// Rounds to nearest, ties to even, within [0, top]; NaN becomes 0. Only the low 16 bits count.
-FUNCTION integers rounded(lanes value, real top) {
-#if LANES == 1
-  return AS_INTEGERS(fmin(fmax(value, ALL(0)), top) + ROUNDER);
-#else
-  value = value > ALL(0) ? value : ALL(0);
-  return AS_INTEGERS((value < ALL(top) ? value : ALL(top)) + ROUNDER);
-#endif
-}
 
 // 1 / x for a positive normal x whose reciprocal is normal too. Devices' own divisions differ.
 FUNCTION lanes reciprocal(lanes x) {
@@ -82,4 +74,3 @@ FUNCTION integers flip_negative(integers bits) {
 FUNCTION integers to_key(lanes value) {
   return value == value ? flip_negative(AS_INTEGERS(value)) : (integers)(INTEGER_MAX);
 }
-FUNCTION lanes from_key(integers key) { return AS_LANES(flip_negative(key)); }

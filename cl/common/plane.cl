@@ -7,13 +7,19 @@
 #define Output __global uchar* restrict
 
 typedef struct {
-  long start;   // bytes before the first sample
-  long pitch;   // bytes from a row to the next
+  long start;  // bytes before the first sample
+  long pitch;  // bytes from a row to the next
+  long slice_pitch, frame_pitch;
   long length;  // samples in a row
-  int height;
-  int unused;
+  int height, depth;
 } Layout;
-HAS_SIZE(Layout, 32);
+HAS_SIZE(Layout, 48);
+
+FUNCTION long start_of_slice(Layout layout, Item item) {
+  return layout.start + item.z * layout.slice_pitch + item.frame * layout.frame_pitch;
+}
+
+// The slice that a work-item is in.
 
 typedef struct {
   __global uchar* data;
@@ -23,9 +29,9 @@ typedef struct {
   int type;
 } Plane;
 
-FUNCTION Plane plane_of(const __global uchar* data, Layout layout, int type) {
-  const Plane plane = {(__global uchar*)data + layout.start, layout.pitch, layout.length, layout.height,
-                       type};
+FUNCTION Plane plane_of(Item item, const __global uchar* data, Layout layout, int type) {
+  const Plane plane = {(__global uchar*)data + start_of_slice(layout, item), layout.pitch, layout.length,
+                       layout.height, type};
   return plane;
 }
 
@@ -36,11 +42,8 @@ FUNCTION __global uchar* address(Plane plane, long x, long y) {
 // A pack is the samples that one aligned access moves.
 #define PACK(type) SMALLER(COLS & -COLS, 16 / SIZE_OF(type))
 
-FUNCTION void read_pack(const __global uchar* at, int type, lanes* values) {
-#if COLS == 1
-  values[0] = read_lanes(at, type);
-#else
-  uint words[4];
+// A pack as words.
+FUNCTION void read_words(const __global uchar* at, int type, uint* words) {
   if (PACK(type) * SIZE_OF(type) == 16) {
     const uint4 all = *(const __global uint4*)at;
     words[0] = all.x, words[1] = all.y, words[2] = all.z, words[3] = all.w;
@@ -50,6 +53,14 @@ FUNCTION void read_pack(const __global uchar* at, int type, lanes* values) {
   } else {
     words[0] = *(const __global uint*)at;
   }
+}
+
+FUNCTION void read_pack(const __global uchar* at, int type, lanes* values) {
+#if COLS == 1
+  values[0] = read_lanes(at, type);
+#else
+  uint words[4];
+  read_words(at, type, words);
   UNROLL
   for (int k = 0; k < COLS; k++) {
     if (k < PACK(type)) values[k] = unpack(words, k, type);

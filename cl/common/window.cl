@@ -1,4 +1,5 @@
-// A window of WIDTH x HEIGHT pixels whose anchor is (ANCHOR_X, ANCHOR_Y), seen from a block.
+// A window of WIDTH x HEIGHT x DEPTH pixels whose anchor is (ANCHOR_X, ANCHOR_Y, ANCHOR_Z), seen from a
+// block.
 //
 // A line is one input row as a block needs it: LEFT samples before the block, the block, and RIGHT after it.
 // The host rounds LEFT and RIGHT up to whole packs. With LANES > 1 an entry is the vector that starts there.
@@ -23,11 +24,17 @@ typedef struct {
   long inner_left, inner_right;
   long sides_pitch, sides_skip;  // `skip` is the samples, or the rows, that are cut out of the middle.
   long caps_start, caps_pitch;
+  long slice_pitch;
   int inner_top, inner_bottom;
   int caps_skip;
-  int unused;
+  int slices;  // Of a frame. If the windows have a depth, the last is the slice beyond the volume.
 } ApronLayout;
-HAS_SIZE(ApronLayout, 64);
+HAS_SIZE(ApronLayout, 72);
+
+// The apron of slice z.
+FUNCTION const __global uchar* apron_of(const __global uchar* aprons, ApronLayout layout, Item item, long z) {
+  return aprons + ((long)item.frame * layout.slices + z) * layout.slice_pitch;
+}
 
 // The lines of a block, in the image or in its apron.
 typedef struct {
@@ -45,5 +52,15 @@ FUNCTION Lines lines_at(Plane in, const __global uchar* apron, ApronLayout layou
   lines.first = at_side  ? apron + y * lines.pitch + side_x * SIZE_OF(IN_TYPE)
                 : at_cap ? apron + layout.caps_start + cap_y * lines.pitch + x * SIZE_OF(IN_TYPE)
                          : address(in, x - LEFT, y - ANCHOR_Y);
+  return lines;
+}
+
+// Likewise in slice z of the volume that `in` is the work-item's slice of. With -1 all lines hold the
+// border's constant.
+FUNCTION Lines lines_in_slice(Plane in, Layout in_layout, const __global uchar* aprons, ApronLayout layout,
+                              Item item, long x, long z) {
+  in.data += (z - item.z) * in_layout.slice_pitch;
+  Lines lines = lines_at(in, apron_of(aprons, layout, item, z), layout, x, item.top);
+  if (z < 0) lines.first = apron_of(aprons, layout, item, in_layout.depth), lines.pitch = 0;
   return lines;
 }

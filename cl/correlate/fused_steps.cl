@@ -43,8 +43,8 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
             Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
             real offset, int steps) {
   const Item item = item_in(grid);
-  const Source in = source_of(in_data, in_layout, border, outside);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Source in = source_of(item, in_data, in_layout, border, outside);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const Weights weights = WEIGHTS_IN(weight_buffer, passed);
   SHARED real tile[TILE_ROWS * TILE_PITCH];
   const long left = (long)item.group_x * KEPT_LENGTH - MARGIN_X - LEFT;

@@ -1,14 +1,16 @@
 // The minimum or, with LARGEST, the maximum of a window, as the arithmetic of a fold (fold/fold.cl).
 // NaN is passed over, unless the window holds nothing else.
 
+#define IS_NEVER_NEGATIVE (IS_INTEGER(IN_TYPE) && !IS_SIGNED(IN_TYPE))
+
 #if IS_INTEGER(IN_TYPE)
-#define EMPTY ALL(LARGEST ? 0 : HIGHEST_OF(IN_TYPE))
+#define EMPTY ALL(LARGEST ? LOWEST_OF(IN_TYPE) : (int)HIGHEST_OF(IN_TYPE))
 #else
 #define EMPTY ALL(NAN)
 #endif
 
 FUNCTION lanes take(Weights weights, lanes best, int k, lanes value) {
-#if IS_INTEGER(IN_TYPE)
+#if IS_NEVER_NEGATIVE
   // Values that are never negative sort as their bits do.
   return AS_LANES(LARGEST ? max(AS_INTEGERS(best), AS_INTEGERS(value))
                           : min(AS_INTEGERS(best), AS_INTEGERS(value)));

@@ -7,8 +7,10 @@
 // RESULTS        transforms the columns back, and writes the pixels that had a whole window.
 //
 // The weights' spectrum comes from COLUMNS and then ROWS_ONLY. Each row of the launch's groups has one block.
-
-enum { COLUMNS, ROWS_AND_BACK, RESULTS, ROWS_ONLY };
+//
+// Weights with a depth are summed along Z directly, between the slices' spectra. ROWS_AND_BACK is then three
+// launches: ROWS_ONLY, along_z.cl and ROWS_BACK.
+enum { COLUMNS, ROWS_AND_BACK, RESULTS, ROWS_ONLY, ROWS_BACK };
 
 typedef struct {
   long left, top;               // The first block's first output, in samples and rows.
@@ -17,9 +19,11 @@ typedef struct {
   int width_bits, height_bits;  // A tile's input is 2^width_bits x 2^height_bits pixels,
   int samples, rows;            // and this is its output.
   int blocks_across, first_block;
+  int front;                              // The slice of the input that the launch starts at.
+  int blocks_held, slices_held, unused;   // The spectra in the buffer, for each slice and for each frame.
   int column_batch_bits, row_batch_bits;  // A group takes 2^bits cells side by side.
 } FftBlocks;
-HAS_SIZE(FftBlocks, 72);
+HAS_SIZE(FftBlocks, 88);
 
 // Where a block's spectrum has a sample of a row of cells. The cells that a group takes along the rows follow
 // one another.
@@ -127,9 +131,10 @@ KERNEL fft_correlate(Grid grid, Input in_data, Layout in_layout, int border, rea
                      const __global Complex* restrict weights, const __global Twiddle* restrict twiddles,
                      __global Complex* scratch, __global int* spoilt, real gain, real scale, real offset) {
   const Item item = item_in(grid);
-  const Source in = source_of(in_data, in_layout, border, outside);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
-  const bool on_rows = phase == ROWS_AND_BACK || phase == ROWS_ONLY;
+  const Source own = source_of(item, in_data, in_layout, border, outside);
+  const Source in = slice_beside(&own, blocks.front);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
+  const bool on_rows = phase != COLUMNS && phase != RESULTS;
   const int bits = on_rows ? blocks.width_bits : blocks.height_bits;
   const int batch_bits = on_rows ? blocks.row_batch_bits : blocks.column_batch_bits;
   const int count = 1 << (bits + batch_bits);
@@ -142,7 +147,8 @@ KERNEL fft_correlate(Grid grid, Input in_data, Layout in_layout, int border, rea
 #endif
 
   const int channel_cells = (1 << (blocks.width_bits + blocks.height_bits)) / LANES;
-  __global Complex* spectrum = spectra + (long)item.group_y * CHANNELS * channel_cells;
+  const long held = ((long)item.frame * blocks.slices_held + item.z) * blocks.blocks_held + item.group_y;
+  __global Complex* spectrum = spectra + held * CHANNELS * channel_cells;
   __global Complex* rows = spectrum + (long)item.group_x * count;
   const int block = blocks.first_block + item.group_y;
   const int first_sample = item.group_x * (LANES << batch_bits);
@@ -160,7 +166,7 @@ KERNEL fft_correlate(Grid grid, Input in_data, Layout in_layout, int border, rea
     for (int k = item.index; k < count; k += GROUP) cells[place_of(k)] = rows[k];
   }
 
-  if (phase != RESULTS) forward(cells, bits, batch_bits, twiddles, item.index);
+  if (phase != RESULTS && phase != ROWS_BACK) forward(cells, bits, batch_bits, twiddles, item.index);
   if (phase == ROWS_AND_BACK) {
     const __global Complex* factors = weights + ((long)item.group_x * count & (channel_cells - 1));
     UNROLL_BY(4)
@@ -169,7 +175,7 @@ KERNEL fft_correlate(Grid grid, Input in_data, Layout in_layout, int border, rea
       cells[place_of(k)] = times(cells[place_of(k)], factor.re, -factor.im);
     }
   }
-  if (phase == ROWS_AND_BACK || phase == RESULTS) inverse(cells, bits, batch_bits, twiddles, item.index);
+  if (phase != COLUMNS && phase != ROWS_ONLY) inverse(cells, bits, batch_bits, twiddles, item.index);
 
   if (phase == COLUMNS) {
     move_columns(cells, spectrum, blocks, first_sample, true, item.index);

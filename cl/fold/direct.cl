@@ -20,25 +20,39 @@ FUNCTION lanes fold_run(lanes total, const Source* in, long x, long row, int fir
   return total;
 }
 
-FUNCTION lanes fold_panels(const Source* in, long left, long top, Weights weights) {
-  lanes total = EMPTY;
-  lanes lost = ALL(0);
+FUNCTION lanes fold_column_panels(const Source* in, long left, long top, Weights weights) {
+  lanes total = EMPTY, lost = ALL(0);
   NO_UNROLL
-  for (int first = 0; first < (WIDTH == 1 ? HEIGHT : WIDTH); first += PANEL) {
-    if (WIDTH == 1) {
-      lanes part = EMPTY;
-      NO_UNROLL
-      for (int j = first; j < min(first + PANEL, HEIGHT); j++)
-        part = fold_run(part, in, left, remap(top + j, in->height, in->border), j, 1, weights);
-      add_compensated(&total, &lost, part);
-      continue;
-    }
+  for (int first = 0; first < HEIGHT; first += PANEL) {
+    lanes part = EMPTY;
     NO_UNROLL
-    for (int j = 0; j < HEIGHT; j++) {
-      const long row = remap(top + j, in->height, in->border);
-      add_compensated(&total, &lost,
-                      fold_run(EMPTY, in, left + first * CHANNELS, row, j * WIDTH + first,
-                               min(PANEL, WIDTH - first), weights));
+    for (int j = first; j < min(first + PANEL, HEIGHT); j++)
+      part = fold_run(part, in, left, remap(top + j, in->height, in->border), j, 1, weights);
+    add_compensated(&total, &lost, part);
+  }
+  return total;
+}
+
+FUNCTION lanes fold_window(const Source* in, long left, long top, Weights weights) {
+  if (ORDER == COMPENSATED && WIDTH == 1 && DEPTH == 1) return fold_column_panels(in, left, top, weights);
+  lanes total = EMPTY, lost = ALL(0);
+  NO_UNROLL
+  for (int first = 0; first < (ORDER == COMPENSATED ? WIDTH : 1); first += PANEL) {
+    NO_UNROLL
+    for (int j = 0; j < HEIGHT * DEPTH; j++) {
+      const Source slice = DEPTH > 1 ? slice_beside(in, j / HEIGHT - ANCHOR_Z) : *in;
+      const long row = remap(top + j % HEIGHT, slice.height, slice.border);
+      if (ORDER == CHAINED) {
+        total = fold_run(total, &slice, left, row, j * WIDTH, WIDTH, weights);
+      } else if (ORDER == BY_ROWS) {
+        total += fold_run(EMPTY, &slice, left, row, j * WIDTH, WIDTH, weights);
+      } else if (ORDER == COMPENSATED) {
+        add_compensated(&total, &lost,
+                        fold_run(EMPTY, &slice, left + first * CHANNELS, row, j * WIDTH + first,
+                                 min(PANEL, WIDTH - first), weights));
+      } else if (takes_part(weights, WIDTH + j)) {
+        total = take(weights, total, WIDTH + j, fold_run(EMPTY, &slice, left, row, 0, WIDTH, weights));
+      }
     }
   }
   return total;
@@ -48,26 +62,14 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
             Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
             real offset) {
   const Item item = item_in(grid);
-  const Source in = source_of(in_data, in_layout, border, outside);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Source in = source_of(item, in_data, in_layout, border, outside);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const Weights weights = WEIGHTS_IN(weight_buffer, passed);
   const int y = item.top;
   if (y >= out.height) return;
   FOR_EACH_BLOCK (x, item, out.length) {
-    const long left = x - ANCHOR_X * CHANNELS;
-    lanes total = ORDER == COMPENSATED ? fold_panels(&in, left, y - ANCHOR_Y, weights) : EMPTY;
-    NO_UNROLL
-    for (int j = 0; j < (ORDER == COMPENSATED ? 0 : HEIGHT); j++) {
-      const long row = remap(y + j - ANCHOR_Y, in.height, border);
-      if (ORDER == CHAINED) {
-        total = fold_run(total, &in, left, row, j * WIDTH, WIDTH, weights);
-      } else if (ORDER == BY_ROWS) {
-        total += fold_run(EMPTY, &in, left, row, j * WIDTH, WIDTH, weights);
-      } else if (takes_part(weights, WIDTH + j)) {
-        total = take(weights, total, WIDTH + j, fold_run(EMPTY, &in, left, row, 0, WIDTH, weights));
-      }
-    }
-    total = finish(total, scale, offset);
+    const lanes total =
+        finish(fold_window(&in, x - ANCHOR_X * CHANNELS, y - ANCHOR_Y, weights), scale, offset);
     write_block(out, x, y, &total);
   }
 }

@@ -1,4 +1,5 @@
-// A fold takes a window to one value, a tap at a time: rows from the top, and each row from the left.
+// A fold takes a window to one value, a tap at a time: slices from the front, rows from the top, and each
+// row from the left.
 // The operation's file comes before this one, and supplies:
 //
 // EMPTY         the total of no taps.
@@ -11,9 +12,9 @@
 // CHAINED      one running total through the whole window.
 // BY_ROWS      a total for each row, and these are added up. This bounds the error of a larger window.
 // SEPARABLE    the first WIDTH weights fold each row, and the next HEIGHT weights fold the rows' totals.
-// COMPENSATED  the window is cut into panels of PANEL columns. Panel by panel, the total of each of its rows
-// is
-//              added with Kahan's correction. A window of one column counts as a row.
+//              In a volume, the last DEPTH weights fold the slices' totals.
+// COMPENSATED  the window is cut into panels of PANEL columns. Panel by panel, the total of each of its
+//              rows is added with Kahan's correction. A window of one column counts as a row.
 
 #define CHAINED 0
 #define BY_ROWS 1
@@ -43,7 +44,7 @@ FUNCTION void prepare_line(lanes* shared, const lanes* line, Weights weights) {
   if (ORDER == SEPARABLE) fold_taps(shared, line, 0, weights);
 }
 
-// Folds in a line as row j of the window.
+// Folds in a line as row j of the window. The rows of a dense window count on from slice to slice.
 FUNCTION void fold_line(lanes* totals, const lanes* line, const lanes* shared, int j, Weights weights) {
 #if ORDER == SEPARABLE
   if (!takes_part(weights, WIDTH + j)) return;

@@ -1,6 +1,7 @@
 // The CPU's schedule. A work-item takes a strip SWEEP vectors wide and `item_rows` high. It keeps the last
 // LINES input rows in a ring that stays in cache: converted, bordered and, if separable, already folded
-// across. From the ring it folds ROWS x VECTORS vectors at a time.
+// across. From the ring it folds ROWS x VECTORS vectors at a time. A dense window with a depth has a ring
+// for each of its slices.
 
 #define STRIP (SWEEP * LANES)
 #define STAGED ((LEFT + STRIP + RIGHT) / LANES)
@@ -15,6 +16,12 @@
 #define RING_TAPS WIDTH
 #define RING_TAP(i) TAP(i)
 #define RING_WEIGHT(j, i) ((j)*WIDTH + (i))
+#endif
+
+#if WIDTH * HEIGHT * DEPTH <= 27
+#define UNROLL_SLICES UNROLL
+#else
+#define UNROLL_SLICES NO_UNROLL
 #endif
 
 #define FOR_EACH_VECTOR(v) \
@@ -41,8 +48,9 @@ FUNCTION void fold_across(lanes* folded, const lanes* line, int vectors, Weights
 }
 
 // Folds line t of the ring into the output rows from `first` to `last`, for which it is window row t - r.
+// The window's rows count on from `slice_row`.
 FUNCTION void fold_down(lanes totals[ROWS][VECTORS], const lanes* line, int t, int first, int last,
-                        Weights weights) {
+                        int slice_row, Weights weights) {
   lanes running[ROWS][VECTORS];
   FOR_EACH_ROW (r, first, last) {
     FOR_EACH_VECTOR (v) running[r][v] = ORDER == BY_ROWS ? EMPTY : totals[r][v];
@@ -52,8 +60,9 @@ FUNCTION void fold_down(lanes totals[ROWS][VECTORS], const lanes* line, int t, i
     lanes values[VECTORS];
     FOR_EACH_VECTOR (v) values[v] = shifted(line + v, RING_TAP(i));
     FOR_EACH_ROW (r, first, last) {
-      if (!takes_part(weights, RING_WEIGHT(t - r, i))) continue;
-      FOR_EACH_VECTOR (v) running[r][v] = take(weights, running[r][v], RING_WEIGHT(t - r, i), values[v]);
+      if (!takes_part(weights, RING_WEIGHT(slice_row + t - r, i))) continue;
+      FOR_EACH_VECTOR (v)
+        running[r][v] = take(weights, running[r][v], RING_WEIGHT(slice_row + t - r, i), values[v]);
     }
   }
   FOR_EACH_ROW (r, first, last) {
@@ -61,10 +70,24 @@ FUNCTION void fold_down(lanes totals[ROWS][VECTORS], const lanes* line, int t, i
   }
 }
 
+// Folds all lines of ring dz, from vector x on. The first and the last serve only some of the rows.
+FUNCTION void fold_ring(lanes totals[ROWS][VECTORS], const lanes* const* lines, int x, int dz,
+                        Weights weights) {
+  const int at = dz * (LINES * RING_PITCH) + x, slice_row = dz * HEIGHT;
+  UNROLL
+  for (int t = 0; t < ROWS - 1; t++)
+    fold_down(totals, lines[t] + at, t, t - HEIGHT + 1, t, slice_row, weights);
+  UNROLL_IF_SMALL
+  for (int t = ROWS - 1; t < HEIGHT; t++) fold_down(totals, lines[t] + at, t, 0, ROWS, slice_row, weights);
+  UNROLL
+  for (int t = LARGER(HEIGHT, ROWS - 1); t < LINES; t++)
+    fold_down(totals, lines[t] + at, t, t - HEIGHT + 1, ROWS, slice_row, weights);
+}
+
 // With STREAM, floats that no cache could hold go straight to memory, which spares reading their lines first.
 #if STREAM && defined(__x86_64__)
-FUNCTION bool is_streamed(Plane out) {
-  return out.pitch * out.height >= 32 << 20 && ((size_t)out.data | out.pitch) % 16 == 0;
+FUNCTION bool is_streamed(Plane out, int slices) {
+  return out.pitch * out.height * slices >= 32 << 20 && ((size_t)out.data | out.pitch) % 16 == 0;
 }
 FUNCTION void end_stream(void) { __builtin_ia32_sfence(); }
 FUNCTION void stream_lanes(__global uchar* at, lanes value) {
@@ -77,7 +100,7 @@ FUNCTION void stream_lanes(__global uchar* at, lanes value) {
     __builtin_nontemporal_store(parts.quarters[k], (__global uint4*)at + k);
 }
 #else
-FUNCTION bool is_streamed(Plane out) { return false; }
+FUNCTION bool is_streamed(Plane out, int slices) { return false; }
 FUNCTION void end_stream(void) {}
 FUNCTION void stream_lanes(__global uchar* at, lanes value) {}
 #endif
@@ -86,10 +109,10 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
             Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
             real offset, int item_rows) {
   const Item item = item_in(grid);
-  const Source in = source_of(in_data, in_layout, border, outside);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Source in = source_of(item, in_data, in_layout, border, outside);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const Weights weights = WEIGHTS_IN(weight_buffer, passed);
-  lanes ring[LINES][RING_PITCH], staged[STAGED];
+  lanes rings[DEPTH][LINES][RING_PITCH], staged[STAGED];
   const long left = item.group_left;
   const int top = item.row * item_rows;
   const int rows = min(item_rows, out.height - top);
@@ -99,13 +122,17 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
   for (int y = 0; y < rows; y += ROWS) {
     NO_UNROLL
     for (; filled < y + LINES; filled++) {
-      lanes* slot = ring[filled % LINES];
-      stage_row(ORDER == SEPARABLE ? staged : slot, 1, &in, left - LEFT, top + filled - ANCHOR_Y,
-                vectors + STAGED - SWEEP);
-      if (ORDER == SEPARABLE) fold_across(slot, staged, vectors, weights);
+      NO_UNROLL
+      for (int dz = 0; dz < DEPTH; dz++) {
+        const Source slice = DEPTH > 1 ? slice_beside(&in, dz - ANCHOR_Z) : in;
+        lanes* slot = rings[dz][filled % LINES];
+        stage_row(ORDER == SEPARABLE ? staged : slot, 1, &slice, left - LEFT, top + filled - ANCHOR_Y,
+                  vectors + STAGED - SWEEP);
+        if (ORDER == SEPARABLE) fold_across(slot, staged, vectors, weights);
+      }
     }
     const lanes* lines[LINES];
-    for (int t = 0; t < LINES; t++) lines[t] = ring[(y + t) % LINES];
+    for (int t = 0; t < LINES; t++) lines[t] = rings[0][(y + t) % LINES];
 
     NO_UNROLL
     for (int x = 0; x < vectors; x += VECTORS) {
@@ -119,20 +146,14 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
         }
       }
 
-      // The first and the last lines serve only some of the rows.
-      UNROLL
-      for (int t = 0; t < ROWS - 1; t++) fold_down(totals, lines[t] + x, t, t - HEIGHT + 1, t, weights);
-      UNROLL_IF_SMALL
-      for (int t = ROWS - 1; t < HEIGHT; t++) fold_down(totals, lines[t] + x, t, 0, ROWS, weights);
-      UNROLL
-      for (int t = LARGER(HEIGHT, ROWS - 1); t < LINES; t++)
-        fold_down(totals, lines[t] + x, t, t - HEIGHT + 1, ROWS, weights);
+      UNROLL_SLICES
+      for (int dz = 0; dz < DEPTH; dz++) fold_ring(totals, lines, x, dz, weights);
 
       if (y + ROWS <= rows && at + VECTORS * LANES <= out.length) {
         FOR_EACH_ROW (r, 0, ROWS) {
           FOR_EACH_VECTOR (v) {
             __global uchar* to = address(out, at + v * LANES, top + y + r);
-            if (is_streamed(out)) {
+            if (is_streamed(out, out_layout.depth)) {
               stream_lanes(to, finish(totals[r][v], scale, offset));
             } else {
               write_lanes(to, OUT_TYPE, finish(totals[r][v], scale, offset));

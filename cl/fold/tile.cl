@@ -1,12 +1,12 @@
 // A group stages its input in local memory, and each work-item folds a block from there.
-// A tall window is taken in slabs of SLAB rows, so that the tile fits.
+// A tall window is taken in slabs of SLAB rows, so that the tile fits, and a deep one slice by slice.
 
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
             Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
             real offset) {
   const Item item = item_in(grid);
-  const Source in = source_of(in_data, in_layout, border, outside);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Source in = source_of(item, in_data, in_layout, border, outside);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const Weights weights = WEIGHTS_IN(weight_buffer, passed);
   SHARED real tile[TILE_ROWS * TILE_PITCH];
   const __local real* corner =
@@ -19,9 +19,11 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
   }
 
   NO_UNROLL
-  for (int first = 0; first < HEIGHT; first += SLAB) {
-    if (SLAB < HEIGHT) barrier(CLK_LOCAL_MEM_FENCE);
-    stage_tile(tile, &in, item.group_left - LEFT, item.group_top - ANCHOR_Y + first, item.index);
+  for (int k = 0; k < DEPTH * ((HEIGHT + SLAB - 1) / SLAB); k++) {
+    const int dz = k / ((HEIGHT + SLAB - 1) / SLAB), first = k % ((HEIGHT + SLAB - 1) / SLAB) * SLAB;
+    const Source slice = DEPTH > 1 ? slice_beside(&in, dz - ANCHOR_Z) : in;
+    if (SLAB < HEIGHT || DEPTH > 1) barrier(CLK_LOCAL_MEM_FENCE);
+    stage_tile(tile, &slice, item.group_left - LEFT, item.group_top - ANCHOR_Y + first, item.index);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const int slab = SLAB < HEIGHT ? min(SLAB, HEIGHT - first) : HEIGHT;
@@ -32,7 +34,8 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
       prepare_line(shared, line, weights);
       UNROLL
       for (int r = 0; r < ROWS; r++) {
-        if (t - r >= 0 && t - r < slab) fold_line(totals[r], line, shared, first + t - r, weights);
+        if (t - r >= 0 && t - r < slab)
+          fold_line(totals[r], line, shared, dz * HEIGHT + first + t - r, weights);
       }
     }
   }

@@ -14,14 +14,14 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLayout
             Output out_data, Layout out_layout, const __global real* restrict weight_buffer,
             PassedWeights passed, real scale, real offset, int item_rows) {
   const Item item = item_in(grid);
-  const Plane in = plane_of(in_data, in_layout, IN_TYPE);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const Weights weights = WEIGHTS_IN(weight_buffer, passed);
   const int walk = ROWS <= 8 ? ROWS : item_rows;
   const int top = item.row * walk;
   if (top >= out.height) return;
   FOR_EACH_BLOCK (x, item, out.length) {
-    const Lines input = lines_at(in, apron, apron_layout, x, top);
+    const Lines input = lines_at(in, apron_of(apron, apron_layout, item, item.z), apron_layout, x, top);
     const __global uchar* at = input.first;
     __global uchar* to = address(out, x, top - (HEIGHT - 1));
     const uint rows = out.height - top;

@@ -5,10 +5,11 @@
 // window of one column, where they are columns.
 
 typedef struct {
-  int taps;          // The window's size along a line,
-  int lines;         // and across the lines.
-  int weight_pitch;  // From a line's weights to the next's. Zeros fill the gap.
-  int left, top;     // Where the window starts, in samples and rows from its output.
+  int taps;              // The window's size along a line,
+  int lines;             // across the lines,
+  int slices;            // and along Z.
+  int weight_pitch;      // From a line's weights to the next's. Zeros fill the gap.
+  int left, top, front;  // Where the window starts, in samples, rows and slices from its output.
   int is_column;
   int compensated;
   int skips_zeros;  // Whether a zero weight must be left out, because a sample may be NaN or infinite.
@@ -17,7 +18,7 @@ typedef struct {
   int slab;         // and how many of the window's lines it takes at a time.
   int unused;
 } LongSum;
-HAS_SIZE(LongSum, 48);
+HAS_SIZE(LongSum, 56);
 
 // Adds the total of one line of one panel.
 FUNCTION void add_run(LongSum sum, lanes* total, lanes* lost, lanes run) {

@@ -151,10 +151,14 @@ FUNCTION void sum_dense(LongSum sum, Tile tile, const Source* in, lanes* staged,
   for (int first_tap = 0; first_tap < sum.taps; first_tap += PANEL) {
     const int taps = min(PANEL, sum.taps - first_tap);
     NO_UNROLL
-    for (int t = 0; t < tile.rows + sum.lines - 1; t++) {
-      stage_row(staged, 1, in, tile.left + sum.left + first_tap * CHANNELS, (long)tile.top + sum.top + t,
-                staged_length(tile.vectors, taps));
-      take_line(sum, tile, t, staged, weights + first_tap, taps);
+    for (int dz = 0; dz < sum.slices; dz++) {
+      const Source slice = slice_beside(in, sum.front + dz);
+      NO_UNROLL
+      for (int t = 0; t < tile.rows + sum.lines - 1; t++) {
+        stage_row(staged, 1, &slice, tile.left + sum.left + first_tap * CHANNELS,
+                  (long)tile.top + sum.top + t, staged_length(tile.vectors, taps));
+        take_line(sum, tile, t, staged, weights + dz * sum.lines * sum.weight_pitch + first_tap, taps);
+      }
     }
   }
 }
@@ -163,8 +167,8 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
                 Layout out_layout, LongSum sum, const __global real* restrict weights, real scale,
                 real offset) {
   const Item item = item_in(grid);
-  const Source in = source_of(in_data, in_layout, border, outside);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Source in = source_of(item, in_data, in_layout, border, outside);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   lanes staged[STAGED_VECTORS], totals[MOST_TOTALS], lost[MOST_TOTALS];
   const int vectors = sum.is_column ? sum.tile_lines : sum.lines == 1 ? ROW_VECTORS : DENSE_VECTORS;
   const int rows = sum.is_column ? COLUMN_ROWS : sum.tile_lines;

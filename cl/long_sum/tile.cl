@@ -60,8 +60,8 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
                 Layout out_layout, LongSum sum, const __global real* restrict weights, real scale,
                 real offset) {
   const Item item = item_in(grid);
-  const Source in = source_of(in_data, in_layout, border, outside);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Source in = source_of(item, in_data, in_layout, border, outside);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   SHARED real tile[CAPACITY];
   const int length = GROUP / sum.tile_lines * COLS;
   const long left = sum.is_column
@@ -81,12 +81,13 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
     const int padded_taps = ROUND_UP(taps, CHUNK);
     const int untested = sum.skips_zeros ? 0 : taps / CHUNK * CHUNK;
     NO_UNROLL
-    for (int first_line = 0; first_line < sum.lines; first_line += sum.slab) {
+    for (int dz = 0, first_line = 0; dz < sum.slices;) {
+      const Source slice = slice_beside(&in, sum.front + dz);
       const int slab = min(sum.slab, sum.lines - first_line);
       for (int k = item.index; k < slab * padded_taps; k += GROUP)
-        slab_weights[k] =
-            weights[(first_line + k / padded_taps) * sum.weight_pitch + first_tap + k % padded_taps];
-      stage_lines(tile, sum, &in, left + sum.left + (sum.is_column ? 0 : first_tap * CHANNELS),
+        slab_weights[k] = weights[(dz * sum.lines + first_line + k / padded_taps) * sum.weight_pitch +
+                                  first_tap + k % padded_taps];
+      stage_lines(tile, sum, &slice, left + sum.left + (sum.is_column ? 0 : first_tap * CHANNELS),
                   (long)top + sum.top + (sum.is_column ? first_tap : first_line), sum.tile_lines + slab - 1,
                   length + taps - 1, item.index);
       barrier(CLK_LOCAL_MEM_FENCE);
@@ -107,6 +108,8 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
         }
       }
       barrier(CLK_LOCAL_MEM_FENCE);
+      first_line += slab;
+      if (first_line == sum.lines) first_line = 0, dz++;
     }
   }
 

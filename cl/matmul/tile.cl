@@ -31,7 +31,7 @@ FUNCTION void fetch_quad(Input data, Layout matrix, long x, long y, real* values
 KERNEL matmul(Grid grid, Input a_data, Layout a_layout, Input b_data, Layout b_layout, Output out_data,
               Layout out_layout) {
   const Item item = item_in(grid);
-  const Plane out = plane_of(out_data, out_layout, REAL_TYPE);
+  const Plane out = plane_of(item, out_data, out_layout, REAL_TYPE);
   SHARED real a_tile[DEPTH * A_PITCH];  // Transposed, so that a block's rows are neighbours.
   SHARED real b_tile[DEPTH * TILE_N];
   const long left = item.group_left;

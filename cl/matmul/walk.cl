@@ -4,9 +4,9 @@
 KERNEL matmul(Grid grid, Input a_data, Layout a_layout, Input b_data, Layout b_layout, Output out_data,
               Layout out_layout) {
   const Item item = item_in(grid);
-  const Plane a = plane_of(a_data, a_layout, REAL_TYPE);
-  const Plane b = plane_of(b_data, b_layout, REAL_TYPE);
-  const Plane out = plane_of(out_data, out_layout, REAL_TYPE);
+  const Plane a = plane_of(item, a_data, a_layout, REAL_TYPE);
+  const Plane b = plane_of(item, b_data, b_layout, REAL_TYPE);
+  const Plane out = plane_of(item, out_data, out_layout, REAL_TYPE);
   const int top = item.top;
   const long left = item.left;
   if (top >= out.height || left >= out.length) return;

@@ -6,20 +6,23 @@
 // from the pivot.
 //
 // Windows slide along their longer side. Here that is always called down, and `transposed` says that it is
-// the image's X.
+// the image's X. In a volume, the rows of the window's slices take turns in the tile, so that a window slides
+// by as many of the tile's rows as it has slices.
 
 typedef struct {
   int width, height;  // The tile's outputs. On a GPU, the width is a power of two that divides GROUP.
   int rows_each;      // The rows that a work-item slides down.
-  int window_width, window_height;
-  int anchor_x, anchor_y;
+  int window_width, window_height, window_depth;
+  int anchor_x, anchor_y, anchor_z;
   int transposed;
   int rank;     // Of the result among the window's samples, from 0.
   int count;    // The window's samples.
   int columns;  // Unbroken columns of the footprint. The list has the offsets of each one's first and end.
   int column_bits;  // A position is its row, shifted up by so many, and its column.
 } RankTile;
-HAS_SIZE(RankTile, 48);
+HAS_SIZE(RankTile, 56);
+
+FUNCTION int depth_of(RankTile tile) { return HAS_DEPTH ? tile.window_depth : 1; }
 
 // So many positions may be read before the first and after the last.
 #define SLACK 32
@@ -147,36 +150,42 @@ FUNCTION Site site_of(Item item, RankTile tile, const Source* in, Plane out) {
   site.height = (int)min((long)tile.height, (tile.transposed ? pixels : out.height) - down);
   site.pitch = tile.width + tile.window_width - 1;
   const int rows = site.height + tile.window_height - 1;
-  site.count = site.pitch * rows;
+  site.count = site.pitch * rows * depth_of(tile);
   site.patch = patch_at(in, site.left - tile.anchor_x * CHANNELS, site.top - tile.anchor_y,
                         tile.transposed ? rows : site.pitch, tile.transposed ? site.pitch : rows, CHANNELS);
   return site;
 }
 
-FUNCTION real sample_of(const Source* in, Site site, RankTile tile, int column, int row) {
+FUNCTION real sample_of(const Source* in, Site site, RankTile tile, int column, int tile_row) {
+  const int row = tile_row / depth_of(tile);
   const int x = tile.transposed ? row : column, y = tile.transposed ? column : row;
+  if (HAS_DEPTH) {
+    const Source slice = slice_beside(in, tile_row % tile.window_depth - tile.anchor_z);
+    return any_sample(&slice, site.patch, x, y);
+  }
   return site.patch.inside ? inner_sample(in, site.patch, x, y) : any_sample(in, site.patch, x, y);
 }
 
 // Writes the results of LANES columns, from row `first` up to `end`.
 FUNCTION void slide(const Source* in, Plane out, Site site, RankTile tile, const __global int* list,
                     const SPACE place* ranked, const SPACE uint* positions, int column, int first, int end) {
-  const SPACE place* corner = ranked + first * site.pitch + column;
+  const int step = site.pitch * depth_of(tile);
+  const SPACE place* corner = ranked + first * step + column;
   RankParts pivots, below;
   pivots.all = (ranks)((int)((ulong)site.count * (2 * tile.rank + 1) / (2 * (ulong)tile.count)));
   below.all = 0;
   for (int k = 0; k < tile.columns; k++) {
     UNROLL_BY(4)
-    for (int at = list[2 * k]; at < list[2 * k + 1]; at += site.pitch)
+    for (int at = list[2 * k]; at < list[2 * k + 1]; at += step)
       below.all += is_below(corner, at, pivots.all);
   }
   Outline window = {0, (1U << tile.column_bits) - 1, (uint)tile.window_width,
-                    (uint)tile.window_height << tile.column_bits, list + 2 * tile.columns};
+                    (uint)(tile.window_height * depth_of(tile)) << tile.column_bits, list + 2 * tile.columns};
   NO_UNROLL
-  for (int row = first;; corner += site.pitch) {
+  for (int row = first;; corner += step) {
     NO_UNROLL
     for (int lane = 0; lane < LANES && column + lane < site.width; lane++) {
-      window.corner = (row << tile.column_bits) + column + lane;
+      window.corner = (row * depth_of(tile) << tile.column_bits) + column + lane;
       pivots.each[lane] = step_from(pivots.each[lane], tile.rank - below.each[lane], window, positions);
       const uint position = positions[pivots.each[lane]];
       const int x = tile.transposed ? row : column + lane, y = tile.transposed ? column + lane : row;
@@ -197,8 +206,8 @@ KERNEL rank_filter(Grid grid, Input in_data, Layout in_layout, int border, real 
                    Layout out_layout, RankTile tile, const __global int* restrict list,
                    __global uchar* scratch, int capacity) {
   const Item item = item_in(grid);
-  const Source in = source_of(in_data, in_layout, border, outside);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Source in = source_of(item, in_data, in_layout, border, outside);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   SHARED place counts[DIGITS * GROUP];
   SHARED uint sums[GROUP];
 #if IN_LOCAL

@@ -13,7 +13,7 @@ typedef uint place;
 #endif
 
 #define KEY_BITS (IS_INTEGER(IN_TYPE) ? 8 * SIZE_OF(IN_TYPE) : 8 * REAL_SIZE)
-#if REAL_SIZE == 8 && !IS_INTEGER(IN_TYPE)
+#if REAL_SIZE == 8
 typedef ulong key;
 #else
 typedef uint key;
@@ -23,8 +23,9 @@ typedef uint key;
 
 // Keys sort as their samples do, with NaN last.
 FUNCTION key key_of(real sample) {
-  if (IS_INTEGER(IN_TYPE)) return (key)sample;
+  if (IS_NARROW_INTEGER(IN_TYPE)) return (int)sample - LOWEST_OF(IN_TYPE);
   const integer bits = PASTE(as_, integer)(sample);
+  if (IS_CARRIED(IN_TYPE)) return bits ^ LOWEST_OF(IN_TYPE);
   return sample != sample ? ~(key)0 : bits < 0 ? ~bits : bits | ~INTEGER_MAX;
 }
 

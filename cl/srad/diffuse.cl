@@ -1,17 +1,11 @@
 // One iteration. It also sums its result, for the next iteration's Q.
 
-// With S = sum(d^2), L = sum(d) and D = (J + L / 4)^2:  c = Q (1 + Q) D / (Q^2 D + S / 2 - L^2 / 16),
-// which is the textbook's value where that has one, and is finite on black pixels too.
 FUNCTION lanes coefficient(const lanes* above, const lanes* line, const lanes* below, int k, lanes q) {
   const lanes j = line[k];
   const lanes north = above[k] - j, south = below[k] - j;
   const lanes west = line[k - CHANNELS] - j, east = line[k + CHANNELS] - j;
   const lanes s = fma(east, east, fma(west, west, fma(south, south, north * north)));
-  const lanes quarter = (north + south + west + east) * ALL(0.25f);
-  const lanes d = (j + quarter) * (j + quarter);
-  const lanes divisor = fma(q * q, d, fma(-quarter, quarter, fma(s, ALL(0.5f), ALL(0x1p-60f))));
-  const lanes c = fma(q, q, q) * d * reciprocal(divisor);
-  return c < ALL(1) ? c : ALL(1);
+  return coefficient_of(j, s, north + south + west + east, 0.25f, q);
 }
 
 #if ROWS <= 8 && LANES == 1
@@ -24,15 +18,16 @@ FUNCTION lanes coefficient(const lanes* above, const lanes* line, const lanes* b
 // of it, so that none is stored.
 KERNEL diffuse(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLayout apron_layout,
                Output out_data, Layout out_layout, const __global real* restrict q_table, real factor,
-               real rate, Area area, __global ulong* restrict tallies) {
+               real rate, Area whole_area, __global ulong* restrict tallies) {
   const Item item = item_in(grid);
-  const Plane in = plane_of(in_data, in_layout, IN_TYPE);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
+  const Area area = area_for(item, whole_area);
   SHARED ulong scratch[GROUP * TALLIES];
   Tally own = empty_tally();
   const int top = item.top;
   FOR_EACH_BLOCK (x, item, top < out.height ? out.length : 0) {
-    const Lines input = lines_at(in, apron, apron_layout, x, top);
+    const Lines input = lines_at(in, apron_of(apron, apron_layout, item, item.z), apron_layout, x, top);
     const __global uchar* at = input.first;
     const long pitch = input.pitch;
     lanes above[LINE], line[LINE], below[LINE], further[LINE], q[CHANNELS], here[COLS + CHANNELS];
@@ -40,7 +35,7 @@ KERNEL diffuse(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLay
     read_line(at + pitch, line);
     read_line(at + 2 * pitch, below);
     UNROLL
-    for (int k = 0; k < CHANNELS; k++) q[k] = look_up(q_table, 0, x, k) * factor;
+    for (int k = 0; k < CHANNELS; k++) q[k] = look_up(q_table, item.frame, x, k) * factor;
     UNROLL
     for (int k = 0; k < COLS + CHANNELS; k++)
       here[k] = coefficient(above, line, below, LEFT + k, q[k % CHANNELS]);
@@ -62,10 +57,7 @@ KERNEL diffuse(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLay
         lanes flow = here[c] * ((above[k] - j) + (line[k - CHANNELS] - j));
         flow = fma(south[c], below[k] - j, flow);
         flow = fma(here[c + CHANNELS], line[k + CHANNELS] - j, flow);
-        const lanes next = fma(ALL(rate), flow, j);
-        // Rounding may take J below 0. Alpha, which does not move, may lie there.
-        const lanes least = HAS_ALPHA ? (j < ALL(0) ? j : ALL(0)) : ALL(0);
-        results[c] = next > least ? next : least;
+        results[c] = moved(j, rate, flow);
       }
       if (top + r < out.height) write_block(out, x, top + r, results);
       if (has_row(area, top + r)) count(&moments, results);
@@ -76,5 +68,5 @@ KERNEL diffuse(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLay
     }
     tally_moments(&own, &moments, x, area);
   }
-  write_tallies(tallies, item, scratch, &own, false);
+  write_tallies(tallies, grid, item, scratch, &own, false);
 }

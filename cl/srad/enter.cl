@@ -11,12 +11,14 @@ FUNCTION lanes exponential(lanes x) {
 }
 
 KERNEL enter(Grid grid, Input in_data, Layout in_layout, Output out_data, Layout out_layout,
-             const __global real* restrict tables, Area area, __global ulong* restrict tallies) {
+             const __global real* restrict all_tables, Area whole_area, __global ulong* restrict tallies) {
   const Item item = item_in(grid);
-  const Plane in = plane_of(in_data, in_layout, IN_TYPE);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
+  const Area area = area_for(item, whole_area);
   SHARED ulong scratch[GROUP * TALLIES];
   Tally own = empty_tally();
+  const __global real* tables = all_tables + (long)item.frame * (TABLES * PATTERN);
   const int top = item.top;
   FOR_EACH_BLOCK (x, item, in.length) {
     Moments moments;
@@ -33,5 +35,5 @@ KERNEL enter(Grid grid, Input in_data, Layout in_layout, Output out_data, Layout
     }
     tally_moments(&own, &moments, x, area);
   }
-  write_tallies(tallies, item, scratch, &own, false);
+  write_tallies(tallies, grid, item, scratch, &own, false);
 }

@@ -12,10 +12,11 @@ FUNCTION lanes logarithm(lanes x) {
 }
 
 KERNEL leave(Grid grid, Input in_data, Layout in_layout, Output out_data, Layout out_layout,
-             const __global real* restrict tables) {
+             const __global real* restrict all_tables) {
   const Item item = item_in(grid);
-  const Plane in = plane_of(in_data, in_layout, IN_TYPE);
-  const Plane out = plane_of(out_data, out_layout, OUT_TYPE);
+  const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
+  const __global real* tables = all_tables + (long)item.frame * (TABLES * PATTERN);
   const int top = item.top;
   FOR_EACH_BLOCK (x, item, in.length) {
     for (int y = top; y < min(top + ROWS, in.height); y++) {

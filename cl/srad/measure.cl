@@ -1,8 +1,10 @@
 // Sums J and J^2 over an area.
 
-KERNEL measure(Grid grid, Input in_data, Layout in_layout, Area area, __global ulong* restrict tallies) {
+KERNEL measure(Grid grid, Input in_data, Layout in_layout, Area whole_area,
+               __global ulong* restrict tallies) {
   const Item item = item_in(grid);
-  const Plane in = plane_of(in_data, in_layout, IN_TYPE);
+  const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);
+  const Area area = area_for(item, whole_area);
   SHARED ulong scratch[GROUP * TALLIES];
   Tally own = empty_tally();
   FOR_EACH_BLOCK (x, item, in.length) {
@@ -15,5 +17,5 @@ KERNEL measure(Grid grid, Input in_data, Layout in_layout, Area area, __global u
     }
     tally_moments(&own, &moments, x, area);
   }
-  write_tallies(tallies, item, scratch, &own, false);
+  write_tallies(tallies, grid, item, scratch, &own, false);
 }

@@ -3,7 +3,7 @@
 // Tallies the largest keys of v and of -v, shifted to be unsigned.
 KERNEL survey(Grid grid, Input in_data, Layout in_layout, Area area, __global ulong* restrict tallies) {
   const Item item = item_in(grid);
-  const Plane in = plane_of(in_data, in_layout, IN_TYPE);
+  const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);
   SHARED ulong scratch[GROUP * TALLIES];
   Tally own = empty_tally();
   const int top = item.top;
@@ -23,5 +23,5 @@ KERNEL survey(Grid grid, Input in_data, Layout in_layout, Area area, __global ul
       tally_column(&own, 1, CONVERT(ulong, lowest[c]) ^ (ulong)1 << 63, true, x + c, area);
     }
   }
-  write_tallies(tallies, item, scratch, &own, true);
+  write_tallies(tallies, grid, item, scratch, &own, true);
 }

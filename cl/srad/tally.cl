@@ -3,12 +3,20 @@
 
 #define TALLIES 3
 
-// The samples from `left` up to `right`, in the rows from `top` up to `bottom`.
+// The samples from `left` up to `right`, in the rows from `top` up to `bottom`, of the slices from `front` up
+// to `back`.
 typedef struct {
   long left, right;
   int top, bottom;
+  int front, back;
 } Area;
-HAS_SIZE(Area, 24);
+HAS_SIZE(Area, 32);
+
+// Without rows, unless the work-item's slice is among its slices.
+FUNCTION Area area_for(Item item, Area area) {
+  if ((int)item.z < area.front || (int)item.z >= area.back) area.bottom = area.top;
+  return area;
+}
 
 FUNCTION bool has_row(Area area, int y) { return y >= area.top && y < area.bottom; }
 
@@ -63,9 +71,10 @@ FUNCTION void join_group(__local ulong* scratch, const ulong* values, bool large
 }
 
 // The whole group calls this, with GROUP x TALLIES of `scratch`.
-FUNCTION void write_tallies(__global ulong* tallies, Item item, __local ulong* scratch, const Tally* own,
-                            bool largest) {
-  __global ulong* to = tallies + (ulong)item.group * (CHANNELS * TALLIES);
+FUNCTION void write_tallies(__global ulong* tallies, Grid grid, Item item, __local ulong* scratch,
+                            const Tally* own, bool largest) {
+  __global ulong* to = tallies + (((ulong)item.frame * grid.slices + item.z) * grid.groups + item.group) *
+                                     (CHANNELS * TALLIES);
   UNROLL
   for (int channel = 0; channel < CHANNELS; channel++) {
     ulong values[TALLIES];

@@ -29,7 +29,8 @@ FUNCTION real speckle(ulong pixels, ulong sum, Huge squares) {
   return ldexp(ratio, max(-60, min(30, above - below)));
 }
 
-// One group. The first `diffusing` channels get their Q, and alpha gets 0.
+// One group for each frame, which has `groups` tallies. The first `diffusing` channels get their Q, and alpha
+// gets 0.
 KERNEL total(Grid grid, const __global ulong* restrict tallies, int groups, long pixels, int diffusing,
              __global real* restrict q_table) {
   const Item item = item_in(grid);
@@ -39,7 +40,8 @@ KERNEL total(Grid grid, const __global ulong* restrict tallies, int groups, long
     ulong values[TALLIES] = {0, 0, 0};
     UNROLL_BY(4)
     for (int group = item.index; group < groups; group += GROUP) {
-      const __global ulong* tally = tallies + ((ulong)group * CHANNELS + channel) * TALLIES;
+      const __global ulong* tally =
+          tallies + (((ulong)item.frame * groups + group) * CHANNELS + channel) * TALLIES;
       values[0] += tally[0];
       values[1] += tally[1] & 0xffffffff;
       values[2] += tally[2] + (tally[1] >> 32);
@@ -49,7 +51,7 @@ KERNEL total(Grid grid, const __global ulong* restrict tallies, int groups, long
       Huge squares = {scratch[2] >> 32, (scratch[2] << 32) + scratch[1]};
       squares.high += squares.low < scratch[1];
       const real q = channel < diffusing ? speckle(pixels, scratch[0], squares) : 0;
-      for (int k = channel; k < PATTERN; k += CHANNELS) q_table[k] = q;
+      for (int k = channel; k < PATTERN; k += CHANNELS) q_table[(long)item.frame * PATTERN + k] = q;
     }
   }
 }

@@ -48,12 +48,15 @@ struct Argument {
 /// A point in a queue, which is reached when the commands before it have finished.
 class Event : public Interface {};
 
+/// The groups of a launch: within a slice, of slices, and of frames.
+using GroupCounts = std::array<std::size_t, 3>;
+
 /// Commands that run in order. One thread uses a queue at a time.
 class Queue : public Interface {
  public:
   static constexpr std::size_t staging_bytes = std::size_t{4} << 20;
 
-  virtual void launch(Program& program, std::size_t groups, std::size_t group_size,
+  virtual void launch(Program& program, const GroupCounts& groups, std::size_t group_size,
                       std::span<const Argument> arguments) = 0;
   virtual void copy(const Buffer& from, Buffer& to, std::size_t bytes) = 0;
   /// write() and read() have finished when they return. They are fastest through staging().

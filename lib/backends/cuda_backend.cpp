@@ -122,7 +122,7 @@ class CudaQueue final : public Queue {
     }
   }
 
-  void launch(Program& program, std::size_t groups, std::size_t group_size,
+  void launch(Program& program, const GroupCounts& groups, std::size_t group_size,
               std::span<const Argument> arguments) override {
     static_cast<CudaProgram&>(program).require_sizes(arguments);
     std::vector<CUdeviceptr> addresses(arguments.size());
@@ -134,7 +134,8 @@ class CudaQueue final : public Queue {
     }
     begin_command();
     context_->call("a launch", &CudaDriver::cuLaunchKernel, static_cast<CudaProgram&>(program).function,
-                   static_cast<unsigned>(groups), 1U, 1U, static_cast<unsigned>(group_size), 1U, 1U, 0U,
+                   static_cast<unsigned>(groups[0]), static_cast<unsigned>(groups[1]),
+                   static_cast<unsigned>(groups[2]), static_cast<unsigned>(group_size), 1U, 1U, 0U,
                    stream_.handle, pointers.data(), nullptr);
   }
 

@@ -62,7 +62,7 @@ class OpenclQueue final : public Queue {
     clFinish(queue_());
   }
 
-  void launch(Program& program, std::size_t groups, std::size_t group_size,
+  void launch(Program& program, const GroupCounts& groups, std::size_t group_size,
               std::span<const Argument> arguments) override {
     auto& built = static_cast<OpenclProgram&>(program);
     const std::scoped_lock lock(built.launching);
@@ -76,8 +76,8 @@ class OpenclQueue final : public Queue {
           built.kernel.setArg(i, argument.buffer != nullptr ? memory_of(*argument.buffer) : cl::Buffer());
         }
       }
-      queue_.enqueueNDRangeKernel(built.kernel, cl::NullRange, groups * group_size, group_size, nullptr,
-                                  event());
+      queue_.enqueueNDRangeKernel(built.kernel, cl::NullRange, {groups[0] * group_size, groups[1], groups[2]},
+                                  {group_size, 1, 1}, nullptr, event());
     });
     note_first_timed();
   }

@@ -17,7 +17,9 @@ struct HostBuffer final : Buffer {
 
 class HostQueue final : public Queue {
  public:
-  void launch(Program&, std::size_t, std::size_t, std::span<const Argument>) override { refuse_programs(); }
+  void launch(Program&, const GroupCounts&, std::size_t, std::span<const Argument>) override {
+    refuse_programs();
+  }
   void copy(const Buffer& from, Buffer& to, std::size_t bytes) override {
     write(to, 0, {host_memory(from), bytes});
   }

@@ -10,16 +10,12 @@
 namespace clfilter::detail {
 namespace {
 
-// As in cl/common/grid.cl and plane.cl.
-struct DeviceGrid {
-  std::uint32_t first_group, groups_across;
-};
-static_assert(sizeof(DeviceGrid) == 8);
+// As in cl/common/plane.cl.
 struct DeviceLayout {
-  std::uint64_t start, pitch, length;
-  std::int32_t height, unused;
+  std::uint64_t start, pitch, slice_pitch, frame_pitch, length;
+  std::int32_t height, depth;
 };
-static_assert(sizeof(DeviceLayout) == 32);
+static_assert(sizeof(DeviceLayout) == 48);
 
 std::string type_in(std::string_view declaration) {
   const std::string_view first_word = declaration.substr(0, declaration.find_first_of(" \r\n"));
@@ -48,9 +44,19 @@ Arguments::Arguments(SampleType real) : real_(real) {
 }
 
 Arguments& Arguments::plane(const Plane& plane) {
-  const DeviceLayout layout{plane.start, plane.pitch, plane.shape.row_samples(),
-                            static_cast<std::int32_t>(plane.shape.height), 0};
+  const DeviceLayout layout{plane.start,
+                            plane.pitch,
+                            plane.slice_pitch,
+                            plane.frame_pitch,
+                            plane.shape.row_samples(),
+                            static_cast<std::int32_t>(plane.shape.height),
+                            static_cast<std::int32_t>(plane.shape.depth)};
   return buffer(plane.buffer).value_of("Layout", layout);
+}
+
+Arguments& Arguments::sample(double value, SampleType type) {
+  if (real_ == SampleType::f64 || !is_wide_integer(type)) return real(value);
+  return value_of("real", static_cast<std::uint32_t>(static_cast<std::int64_t>(value)));
 }
 
 Arguments& Arguments::buffer(const std::shared_ptr<Buffer>& buffer) {
@@ -81,8 +87,7 @@ void Arguments::require_match(const Signature& signature) const {
                         " in the library; the .cl files must be those of this release"));
 }
 
-std::vector<Argument> Arguments::for_groups(std::uint32_t first_group, std::uint32_t groups_across) {
-  const DeviceGrid grid{first_group, groups_across};
+std::vector<Argument> Arguments::for_groups(const DeviceGrid& grid) {
   std::memcpy(values_.data(), &grid, sizeof grid);
   std::vector<Argument> all;
   all.reserve(entries_.size());

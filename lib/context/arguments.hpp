@@ -18,6 +18,12 @@ struct Signature {
   std::vector<std::string> types;
 };
 
+/// Grid of cl/common/grid.cl.
+struct DeviceGrid {
+  std::uint32_t first_group, first_slice, first_frame, groups_across, groups, slices;
+};
+static_assert(sizeof(DeviceGrid) == 24);
+
 class Arguments {
  public:
   /// `real` is the type that the program computes in. The first argument, the Grid, is there from the start.
@@ -29,6 +35,8 @@ class Arguments {
   Arguments& real(double value) {
     return real_ == SampleType::f64 ? value_of("real", value) : value_of("real", static_cast<float>(value));
   }
+  /// A sample of `type`, as a `real`. A float carries the bits of a 32-bit integer (cl/common/types.cl).
+  Arguments& sample(double value, SampleType type);
   template <class Number>
   Arguments& int32(Number value) {
     return value_of("int", static_cast<std::int32_t>(value));
@@ -49,7 +57,7 @@ class Arguments {
   /// Throws a DeviceError that names the first argument that the program does not expect.
   void require_match(const Signature& signature) const;
   /// For a backend, with the Grid filled in. The values are valid until the next change.
-  std::vector<Argument> for_groups(std::uint32_t first_group, std::uint32_t groups_across);
+  std::vector<Argument> for_groups(const DeviceGrid& grid);
 
  private:
   struct Entry {

@@ -44,7 +44,8 @@ Statistics Context::statistics() const {
 DeviceImage Context::allocate(const Shape& shape) const {
   detail::require_valid(shape);
   detail::Engine& engine = detail::Access::engine(*this);
-  const detail::MemoryPool::Reservation turn(engine.memory, detail::padded_pitch(shape) * shape.height + 256);
+  const detail::MemoryPool::Reservation turn(engine.memory,
+                                             detail::padded_pitch(shape) * detail::all_rows(shape) + 256);
   return detail::Access::make_image(*this, detail::allocate_plane(engine, shape, nullptr));
 }
 

@@ -32,11 +32,9 @@ DeviceImage borrow_buffer(const Context& context, cl_mem buffer, const Shape& sh
                                       " bytes, and it and the offset (", offset, ") multiples of ", size));
   }
   detail::Backend& backend = *detail::Access::engine(context).backend;
-  return detail::Access::make_image(context, {.buffer = detail::adopt_opencl_buffer(
-                                                  backend, buffer, offset + detail::extent(shape, stride)),
-                                              .shape = shape,
-                                              .pitch = stride,
-                                              .start = offset});
+  const Strides strides = detail::even_strides(shape, static_cast<detail::Index>(stride));
+  auto adopted = detail::adopt_opencl_buffer(backend, buffer, offset + detail::extent(shape, strides));
+  return detail::Access::make_image(context, detail::Plane::in(std::move(adopted), shape, strides, offset));
 }
 
 }  // namespace clfilter::opencl

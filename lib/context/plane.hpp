@@ -3,14 +3,24 @@
 #include <clfilter/image.hpp>
 
 #include "backends/backend.hpp"
+#include "values/samples.hpp"
 
 namespace clfilter::detail {
 
-/// An image in a buffer.
+/// An image in a buffer, with all its slices and frames.
 struct Plane {
+  /// `strides` are not negative.
+  static Plane in(std::shared_ptr<Buffer> buffer, const Shape& shape, const Strides& strides,
+                  std::size_t start = 0) {
+    const auto bytes = [](Index stride) { return static_cast<std::size_t>(stride); };
+    return {std::move(buffer), shape, bytes(strides.row), bytes(strides.slice), bytes(strides.frame), start};
+  }
+
   std::shared_ptr<Buffer> buffer{};
   Shape shape{};
   std::size_t pitch = 0;  ///< bytes from a row to the next
+  std::size_t slice_pitch = 0;
+  std::size_t frame_pitch = 0;
   std::size_t start = 0;  ///< bytes before the first sample
   /// The bytes from the end of a row up to the pitch are this plane's to overwrite.
   bool padded = false;
@@ -19,7 +29,12 @@ struct Plane {
 
   /// Whether schedules may move its rows 16 bytes at a time.
   bool aligned() const {
-    return !unaligned && start % 16 == 0 && pitch % 16 == 0 && (padded || shape.row_bytes() % 16 == 0);
+    return !unaligned && (start | pitch | slice_pitch | frame_pitch) % 16 == 0 &&
+           (padded || shape.row_bytes() % 16 == 0);
+  }
+
+  Strides strides() const {
+    return {static_cast<Index>(pitch), static_cast<Index>(slice_pitch), static_cast<Index>(frame_pitch)};
   }
 
   /// Whether both are whole buffers of the library's, with one layout.
@@ -30,11 +45,19 @@ struct Plane {
 
   Plane crop(const Rect& area) const {
     Plane part = *this;
-    part.shape.width = area.width;
-    part.shape.height = area.height;
-    part.start += area.y * pitch + area.x * shape.pixel_bytes();
+    part.shape = with_size(shape, area);
+    part.start +=
+        area.frame * frame_pitch + area.z * slice_pitch + area.y * pitch + area.x * shape.pixel_bytes();
     part.padded = padded && area.x + area.width == shape.width;
     return part;
+  }
+
+  /// The same samples with Y and Z in each other's place, so that work down the columns goes along Z.
+  Plane with_z_down() const {
+    Plane turned = *this;
+    std::swap(turned.shape.height, turned.shape.depth);
+    std::swap(turned.pitch, turned.slice_pitch);
+    return turned;
   }
 
   Plane loose() const {

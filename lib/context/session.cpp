@@ -14,7 +14,7 @@ std::size_t padded_pitch(const Shape& shape) {
 }
 
 View host_view(const Plane& plane) {
-  return {host_memory(*plane.buffer) + plane.start, plane.shape, static_cast<Index>(plane.pitch)};
+  return {host_memory(*plane.buffer) + plane.start, plane.shape, plane.strides()};
 }
 
 std::string layout_name(const Shape& in, SampleType out, int usual) {
@@ -25,9 +25,10 @@ std::string layout_name(const Shape& in, SampleType out, int usual) {
 Grid Grid::over(const Plane& plane, const Schedule& schedule, double work) {
   const Shape& shape = plane.shape;
   // Moving a sample costs about as much as 16 multiply-adds.
-  return {divide_up(shape.row_samples(), schedule.group_length()),
-          divide_up(shape.height, schedule.group_rows()),
-          (work + 16) * static_cast<double>(shape.row_samples() * shape.height)};
+  return Grid{divide_up(shape.row_samples(), schedule.group_length()),
+              divide_up(shape.height, schedule.group_rows()),
+              (work + 16) * static_cast<double>(shape.row_samples() * shape.height)}
+      .through(shape);
 }
 
 Session::Session(Engine& engine, const ScheduleOverrides& overrides)
@@ -55,10 +56,10 @@ void Session::hold(std::shared_ptr<const void> resource) {
 
 Plane allocate_plane(Engine& engine, const Shape& shape, const Queue* queue) {
   const std::size_t pitch = padded_pitch(shape);
-  return {.buffer = engine.memory.allocate(pitch * shape.height, queue),
-          .shape = shape,
-          .pitch = pitch,
-          .padded = true};
+  Plane plane = Plane::in(engine.memory.allocate(pitch * all_rows(shape), queue), shape,
+                          even_strides(shape, static_cast<Index>(pitch)));
+  plane.padded = true;
+  return plane;
 }
 
 Plane Session::allocate(const Shape& shape) { return allocate_plane(engine_, shape, queue_.get()); }
@@ -121,6 +122,10 @@ std::optional<ScheduledProgram> Session::try_schedule(const Work& work, Schedule
 }
 
 std::optional<ScheduledProgram> Session::try_choose(const Work& work) {
+  if (work.real == SampleType::f64 && !device().fp64)
+    throw Unsupported(cat(
+        device().name,
+        " has no f64, which f64 samples and arithmetic on 32-bit integers need; use f32, or another device"));
   Schedules order;
   if (!work.name.empty() && work.is_tunable) {
     if (overrides_.forced) order.push_back(*overrides_.forced);
@@ -158,13 +163,27 @@ void Session::launch(const ScheduledProgram& program, const Grid& grid, Argument
   const auto at_once = static_cast<std::size_t>(std::min(
       std::max(traits().launch_work / group_work, static_cast<double>(fewest)), static_cast<double>(most)));
 
-  for (std::size_t first = 0; first < groups; first += at_once) {
-    const std::size_t count = std::min(at_once, groups - first);
-    queue_->launch(*program.program->code, count, program.schedule.group(),
-                   arguments.for_groups(first, grid.across));
-    // However small they are, not more than a thousand launches wait in the queue.
-    advance(group_work * static_cast<double>(count) + traits().launch_work / 1000,
-            static_cast<double>(first + count) / static_cast<double>(groups));
+  // A launch takes several slices only if it takes all of each, and likewise frames. CUDA allows 65,535 of
+  // either.
+  constexpr std::size_t most_slices = 65535;
+  const std::size_t slices = std::clamp<std::size_t>(at_once / groups, 1, most_slices);
+  const std::size_t frames = std::clamp<std::size_t>(at_once / (groups * grid.depth), 1, most_slices);
+  const auto narrow = [](std::size_t count) { return static_cast<std::uint32_t>(count); };
+  std::size_t done = 0;
+  for (std::size_t frame = 0; frame < grid.frames; frame += frames) {
+    for (std::size_t z = 0; z < grid.depth; z += slices) {
+      for (std::size_t first = 0; first < groups; first += at_once) {
+        const GroupCounts counts{std::min(at_once, groups - first), std::min(slices, grid.depth - z),
+                                 std::min(frames, grid.frames - frame)};
+        queue_->launch(*program.program->code, counts, program.schedule.group(),
+                       arguments.for_groups({narrow(first), narrow(z), narrow(frame), narrow(grid.across),
+                                             narrow(groups), narrow(grid.depth)}));
+        const std::size_t count = counts[0] * counts[1] * counts[2];
+        // However small they are, not more than a thousand launches wait in the queue.
+        advance(group_work * static_cast<double>(count) + traits().launch_work / 1000,
+                static_cast<double>(done += count) / static_cast<double>(grid.groups()));
+      }
+    }
   }
 }
 

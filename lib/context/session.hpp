@@ -43,9 +43,16 @@ std::string layout_name(const Shape& in, SampleType out, int usual = 1);
 struct Grid {
   std::size_t across;
   std::size_t down;
-  double work;  ///< multiply-adds, or their like, in all
+  double work;  ///< multiply-adds, or their like, for one slice
   /// For groups that each need a slot of scratch memory: the most that a launch may have.
   std::size_t slots = SIZE_MAX;
+
+  std::size_t depth = 1;
+  std::size_t frames = 1;
+
+  /// The same groups for each slice of an image.
+  Grid through(const Shape& shape) const { return {across, down, work, slots, shape.depth, shape.frames}; }
+  std::size_t groups() const { return across * down * depth * frames; }
 
   /// Covers a plane, with `work` for each sample.
   static Grid over(const Plane& plane, const Schedule& schedule, double work);
@@ -79,6 +86,12 @@ class Session {
   /// The bytes of local memory that a program may declare. Some drivers take a few for themselves.
   std::size_t local_memory() const {
     return std::clamp<std::size_t>(device().local_memory, 64, 48 << 10) - 64;
+  }
+
+  /// The `real` for work that only moves or compares samples of a type. On a device that needs no f64 but for
+  /// f64.
+  SampleType carrier_of(SampleType type) const {
+    return on_reference() || !is_integer(type) ? real_for(type) : SampleType::f32;
   }
 
   Plane allocate(const Shape& shape);

@@ -46,6 +46,13 @@ Constants& Constants::set(const char* name, std::span<const double> values, bool
   return *this;
 }
 
+Constants& Constants::set_rows(const char* name, std::span<const std::array<int, 4>> rows) {
+  text_ += cat("#define ", name, "(ROW)");
+  for (const auto& [a, b, c, d] : rows) text_ += cat(" \\\nROW(", a, ",", b, ",", c, ",", d, ")");
+  text_ += "\n";
+  return *this;
+}
+
 Constants& Constants::add(const Constants& more) {
   text_ += more.text_;
   return *this;

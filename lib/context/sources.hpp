@@ -21,6 +21,8 @@ class Constants {
   Constants& set(const char* name, std::span<const int> values);
   /// Exactly, as doubles or rounded to floats. The values are finite in that type.
   Constants& set(const char* name, std::span<const double> values, bool as_double);
+  /// As a macro that calls its argument, itself a macro, with each row of four numbers.
+  Constants& set_rows(const char* name, std::span<const std::array<int, 4>> rows);
   Constants& add(const Constants& more);
 
   const std::string& text() const { return text_; }

@@ -7,16 +7,59 @@
 namespace clfilter::detail {
 namespace {
 
-/// Calls `run(row, offset in the row, offset from `begin`, bytes)` for the samples among the bytes
-/// [begin, end) of a plane.
-template <class Run>
-void for_each_run(const Plane& plane, std::size_t begin, std::size_t end, Run&& run) {
-  for (std::size_t y = begin / plane.pitch; y * plane.pitch < end; ++y) {
-    const std::size_t row = y * plane.pitch;
-    const std::size_t first = std::max(begin, row);
-    const std::size_t last = std::min(end, row + plane.shape.row_bytes());
-    if (first < last) run(y, first - row, first - begin, last - first);
+/// Takes a plane's samples through the staging memory, a part of its bytes at a time.
+class StagedParts {
+ public:
+  explicit StagedParts(const Plane& plane) : plane_(plane), size_(extent(plane.shape, plane.strides())) {}
+
+  /// Moves on to the next part, if there is one.
+  bool next() {
+    if (row_ == all_rows(plane_.shape)) return false;
+    begin_ = std::max(end_, row_start());
+    end_ = std::min(size_, begin_ + Queue::staging_bytes);
+    return true;
   }
+  /// In the plane's buffer.
+  std::size_t offset() const { return plane_.start + begin_; }
+  std::size_t size() const { return end_ - begin_; }
+
+  /// Calls `run(row, offset in the row, offset in the part, bytes)` for the part's samples. Once for each
+  /// part.
+  template <class Run>
+  void for_each_run(Run&& run) {
+    for (; row_ < all_rows(plane_.shape) && row_start() < end_; ++row_) {
+      const std::size_t start = row_start();
+      const std::size_t first = std::max(begin_, start);
+      const std::size_t row_end = start + plane_.shape.row_bytes();
+      run(row_, first - start, first - begin_, std::min(end_, row_end) - first);
+      if (row_end > end_) return;
+    }
+  }
+
+ private:
+  std::size_t row_start() const { return offset_of_row(plane_.shape, plane_.strides(), row_); }
+
+  const Plane& plane_;
+  std::size_t size_;
+  std::size_t row_ = 0;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+};
+
+/// The strides, with those of axes of one step as if there were no gaps. Nothing, unless each row lies after
+/// the last.
+std::optional<Strides> rising_strides(ConstView image) {
+  const Shape& shape = image.shape();
+  Strides strides = image.strides();
+  auto spanned = static_cast<Index>(shape.row_bytes());
+  for (const auto& [count, stride] : {std::pair(shape.height, &strides.row),
+                                      {shape.depth, &strides.slice},
+                                      {shape.frames, &strides.frame}}) {
+    if (count == 1) *stride = spanned;
+    if (*stride < spanned) return std::nullopt;
+    spanned += *stride * static_cast<Index>(count - 1);
+  }
+  return strides;
 }
 
 }  // namespace
@@ -28,30 +71,27 @@ Plane upload(Session& session, ConstView image) {
 }
 
 void upload(Session& session, ConstView image, const Plane& plane) {
-  const std::size_t size = plane.pitch * plane.shape.height;
   std::byte* staging = session.queue().staging();
-  for (std::size_t begin = 0; begin < size; begin += Queue::staging_bytes) {
-    const std::size_t end = std::min(size, begin + Queue::staging_bytes);
-    for_each_run(plane, begin, end, [&](std::size_t y, std::size_t x, std::size_t at, std::size_t bytes) {
-      std::memcpy(staging + at, image.row(y) + x, bytes);
+  for (StagedParts parts(plane); parts.next();) {
+    parts.for_each_run([&](std::size_t row, std::size_t x, std::size_t at, std::size_t bytes) {
+      std::memcpy(staging + at, any_row(image, row) + x, bytes);
     });
-    session.queue().write(*plane.buffer, begin, {staging, end - begin});
+    session.queue().write(*plane.buffer, parts.offset(), {staging, parts.size()});
   }
 }
 
 void download(Session& session, const Plane& plane, View out) {
-  const std::size_t size = extent(plane.shape, plane.pitch);
-  if (session.traits().shares_memory && plane.pitch == plane.shape.row_bytes() &&
-      out.stride() == static_cast<Index>(plane.pitch)) {
+  const std::size_t size = plane.shape.bytes();
+  if (session.traits().shares_memory && extent(plane.shape, plane.strides()) == size && rising_strides(out) &&
+      extent(out.shape(), out.strides()) == size) {
     session.queue().read(*plane.buffer, plane.start, {out.row(0), size});
     return;
   }
   std::byte* staging = session.queue().staging();
-  for (std::size_t begin = 0; begin < size; begin += Queue::staging_bytes) {
-    const std::size_t end = std::min(size, begin + Queue::staging_bytes);
-    session.queue().read(*plane.buffer, plane.start + begin, {staging, end - begin});
-    for_each_run(plane, begin, end, [&](std::size_t y, std::size_t x, std::size_t at, std::size_t bytes) {
-      copy_past_caches(out.row(y) + x, staging + at, bytes);
+  for (StagedParts parts(plane); parts.next();) {
+    session.queue().read(*plane.buffer, parts.offset(), {staging, parts.size()});
+    parts.for_each_run([&](std::size_t row, std::size_t x, std::size_t at, std::size_t bytes) {
+      copy_past_caches(any_row(out, row) + x, staging + at, bytes);
     });
   }
 }
@@ -60,22 +100,19 @@ std::optional<Plane> share(Session& session, ConstView image, bool writable) {
   if (!session.traits().shares_memory || !(session.uses_vectors() || session.on_reference()))
     return std::nullopt;
   const Shape& shape = image.shape();
-  const Index pitch = shape.height == 1 ? static_cast<Index>(shape.row_bytes()) : image.stride();
+  const std::optional<Strides> strides = rising_strides(image);
   // The gaps between rows would count as device memory, so a view that is mostly gaps is copied.
-  if (pitch < 0 || static_cast<std::size_t>(pitch) > shape.row_bytes() + shape.row_bytes() / 8 + 64)
+  if (!strides || extent(shape, *strides) > shape.bytes() + shape.bytes() / 8 + 64 * all_rows(shape))
     return std::nullopt;
   auto wrapped =
-      session.engine().memory.wrap(const_cast<std::byte*>(image.row(0)), extent(shape, pitch), writable);
+      session.engine().memory.wrap(const_cast<std::byte*>(image.row(0)), extent(shape, *strides), writable);
   if (!wrapped) return std::nullopt;
   session.hold(std::move(wrapped->claim));
-  return Plane{.buffer = std::move(wrapped->buffer),
-               .shape = shape,
-               .pitch = static_cast<std::size_t>(pitch),
-               .start = wrapped->start};
+  return Plane::in(std::move(wrapped->buffer), shape, *strides, wrapped->start);
 }
 
 void publish(Session& session, const Plane& shared) {
-  session.queue().publish(*shared.buffer, extent(shared.shape, shared.pitch));
+  session.queue().publish(*shared.buffer, extent(shared.shape, shared.strides()));
 }
 
 Plane bring(Session& session, ConstView image) {

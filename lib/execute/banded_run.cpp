@@ -24,7 +24,6 @@ BandedRun::BandedRun(Engine& engine, const Graph& graph, const Region& region, c
       share_(engine.memory, Bands(region).bytes(graph), [this] { monitor.poll(); }),
       // At least two planes share the budget, and so each is within the largest allocation.
       budget_(std::min<std::size_t>(share_.bytes(), engine.backend->info().max_allocation * 2)) {
-  require_real(engine, graph.real);
   monitor.poll();
 }
 
@@ -59,8 +58,10 @@ bool BandedRun::try_uncut(const Graph& plan, std::span<const InputImage> inputs,
 PerAxis<std::size_t> BandedRun::affordable_overlap(const Graph& plan) const {
   const Shape& shape = plan.inputs[0];
   const std::size_t pixels = budget_ / (2 * with_type(shape, plan.real).pixel_bytes());
-  const auto side = static_cast<std::size_t>(std::sqrt(pixels));
-  return {std::max(side, pixels / shape.height) / 4, std::max(side, pixels / shape.width) / 4, side / 4};
+  const auto side = static_cast<std::size_t>(shape.depth > 1 ? std::cbrt(pixels) : std::sqrt(pixels));
+  const auto beside = [&](std::size_t others) { return std::max(side, pixels / others) / 4; };
+  return {beside(shape.height * shape.depth), beside(shape.width * shape.depth),
+          beside(shape.width * shape.height)};
 }
 
 void BandedRun::note_failure(const OutOfMemory& error, std::size_t bytes) {
@@ -92,7 +93,8 @@ Measurement BandedRun::measure(const Pass& pass, const InputImage& input, const 
   within_budget(first_node, region, [&](const Bands& bands) {
     for (std::size_t index = 0; index < bands.count(); ++index) {
       Session session(engine_, overrides_);
-      const Measurement part = filter.measure(session, input.fetch(session, bands[index]), bands[index]);
+      const Measurement part =
+          filter.measure(session, fetch_for_filters(session, first_node, input, bands[index]), bands[index]);
       all = index == 0 ? part : filter.merge(all, part);
       monitor.poll();
     }
@@ -142,7 +144,8 @@ void BandedRun::run_band(const Job& job, const Region& band, bool in_order) {
   bool in_place = false;
   Session session(engine_, overrides_);
   const auto target = [&](const Region& computed) -> std::optional<Plane> {
-    const bool whole_rows = computed.axes[0] == band.axes[0] && band.axes[0] == job.region.axes[0];
+    const bool whole_rows = computed.axes[0] == band.axes[0] && band.axes[0] == job.region.axes[0] &&
+                            computed.axes[2] == band.axes[2];
     if (computed != band && !(in_order && whole_rows && contains(job.region, computed))) return std::nullopt;
     std::optional<Plane> shared = share(session, job.out.crop(rect_within(job.region, computed)), true);
     above = rect_within(job.region, computed);

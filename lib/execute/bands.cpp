@@ -35,7 +35,7 @@ std::size_t Bands::bytes(const Graph& graph) const {
 }
 
 double Bands::bytes_per_pixel(const Graph& graph) const {
-  return static_cast<double>(bytes(graph)) / static_cast<double>(size_[0] * size_[1] * size_[2]);
+  return static_cast<double>(bytes(graph)) / static_cast<double>(size_[0] * size_[1] * size_[2] * size_[3]);
 }
 
 std::size_t Bands::count() const {

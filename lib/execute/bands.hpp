@@ -13,7 +13,7 @@ class Bands {
   static std::optional<Bands> within(const Graph& graph, const Region& region, std::size_t bytes);
 
   std::size_t count() const;
-  /// X runs fastest, and then Y.
+  /// X runs fastest, and the frames slowest.
   Region operator[](std::size_t index) const;
 
   /// The device memory that a band takes.

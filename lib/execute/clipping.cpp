@@ -5,18 +5,19 @@
 
 namespace clfilter::detail {
 
-/// From a grid of at most 64 x 64 pixels.
+/// From a grid of at most 64 x 64 pixels of one slice.
 double ClipWatch::share_at_end(ConstView image) const {
   const Shape& shape = image.shape();
-  if (!is_integer(shape.type)) return 0;
-  const double end = sum_ > 0 ? full_scale(shape.type) : 0;
+  if (!is_integer(shape.type) || shape.type == SampleType::boolean) return 0;
+  const double end = sum_ > 0 ? full_scale(shape.type) : lowest_of(shape.type);
+  const ConstView middle = image.slice(shape.depth / 2, shape.frames / 2);
+  std::vector<double> pixel(shape.channels);
   const int colours = shape.channels - (shape.alpha ? 1 : 0);
   double seen = 0;
   double at_end = 0;
   for (std::size_t y = 0; y < shape.height; y += divide_up(shape.height, 64)) {
     for (std::size_t x = 0; x < shape.width; x += divide_up(shape.width, 64)) {
-      std::array<double, 4> pixel{};
-      read_row(image.crop({x, y, 1, 1}), 0, pixel.data());
+      read_row(middle.crop({x, y, 1, 1}), 0, pixel.data());
       seen += colours;
       at_end += static_cast<double>(std::count(pixel.begin(), pixel.begin() + colours, end));
     }

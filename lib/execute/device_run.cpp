@@ -20,7 +20,6 @@ DeviceRun::~DeviceRun() {
 }
 
 void DeviceRun::submit(const Graph& plan, Monitor& monitor, const RunOptions& options) {
-  require_real(engine_, plan.real);
   const Plane& source = Access::plane(engine_, in_);
   const Plane& target = Access::plane(engine_, out_);
   std::vector<InputImage> inputs = second_images(engine_, steps_);
@@ -43,12 +42,12 @@ void DeviceRun::submit(const Graph& plan, Monitor& monitor, const RunOptions& op
 
   if (steps_.empty() && apart && source.is_like(target)) {
     return monitor.time_node(session, plan.nodes[0], [&] {
-      session.queue().copy(*source.buffer, *target.buffer, source.pitch * source.shape.height);
+      session.queue().copy(*source.buffer, *target.buffer, source.pitch * all_rows(source.shape));
     });
   }
   const auto into_target = [&](const Region&) { return apart ? std::optional(target) : std::nullopt; };
   const ImagePart result = Evaluation{session, plan, inputs, monitor, nullptr}.run(whole, into_target);
-  if (!apart) convert(session, plan.real, result.plane, target);
+  if (!apart) copy_plane(session, result.plane, target);
 }
 
 void DeviceRun::leave_pending(const std::shared_ptr<DeviceRun>& run) {

@@ -1,5 +1,7 @@
 #include "execute/evaluate.hpp"
 
+#include "operations/common/channels.hpp"
+
 namespace clfilter::detail {
 namespace {
 
@@ -23,7 +25,8 @@ class Evaluator {
       Region computed = needed_[result];
       std::vector<Plane> inputs = take_inputs(index, computed);
       const auto target_for_node = [&] {
-        return result + 1 == parts_.size() ? target(computed) : std::nullopt;
+        return result + 1 == parts_.size() && !graph_.takes_channels_apart() ? target(computed)
+                                                                             : std::nullopt;
       };
       evaluation_.monitor.time_node(session_, node, [&] {
         if (is_uncut() && node.filter->properties.measures == Filter::Measures::always)
@@ -34,11 +37,24 @@ class Evaluator {
       });
       parts_[result] = {std::move(inputs[0]), computed};
     }
-    return std::move(parts_.back());
+    ImagePart& last = parts_.back();
+    if (!graph_.takes_channels_apart()) return std::move(last);
+    const std::optional<Plane> given = target(last.region);
+    const Plane out = given ? *given : session_.allocate(with_size(graph_.output(), last.region));
+    frames_to_channels(session_, last.plane, out);
+    return {out, last.region};
   }
 
  private:
   bool is_uncut() const { return evaluation_.measurements == nullptr; }
+
+  Plane crop(const ImagePart& part, const Region& region) const {
+    Rect area = rect_within(part.region, region);
+    const std::size_t frames_each = graph_.takes_channels_apart() ? graph_.inputs[0].channels : 1;
+    area.frame *= frames_each;
+    area.frames *= frames_each;
+    return part.plane.crop(area);
+  }
 
   /// The planes for a node, and through `result` the region that it computes from them, which is at least the
   /// one that `result` has at first. An image that no later node reads is let go of.
@@ -52,7 +68,7 @@ class Evaluator {
       Region region = graph_.needs(node, k, result);
       // A lone input keeps its columns, and with them the alignment that the faster schedules need.
       if (node.inputs.size() == 1) region.axes[0] = part.region.axes[0];
-      shapes.push_back(planes.emplace_back(part.plane.crop(rect_within(part.region, region))).shape);
+      shapes.push_back(planes.emplace_back(crop(part, region)).shape);
       if (k == 0) first = region;
     }
     placement_ = {first, result, Region::whole(node.shape).pixels()};
@@ -62,7 +78,7 @@ class Evaluator {
     // Where the result is larger than was asked for, it has the first input's halo, and starts where that
     // does.
     const Region size = Region::whole(node.filter->output_shape(shapes, node.iterations));
-    for (std::size_t axis = 0; axis < Region::axis_count; ++axis) {
+    for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
       if (size.axes[axis].size != result.axes[axis].size)
         result.axes[axis] = {first.axes[axis].begin, size.axes[axis].size};
     }
@@ -73,7 +89,9 @@ class Evaluator {
   const ImagePart& part_of(ImageNumber image) {
     if (parts_[image].plane.buffer) return parts_[image];
     const InputImage& input = evaluation_.inputs[image];
-    const auto fetch = [&] { parts_[image] = {input.fetch(session_, needed_[image]), needed_[image]}; };
+    const auto fetch = [&] {
+      parts_[image] = {fetch_for_filters(session_, graph_, input, needed_[image]), needed_[image]};
+    };
     if (input.host()) {
       evaluation_.monitor.time_upload(fetch);
     } else {
@@ -128,6 +146,11 @@ class Evaluator {
 };
 
 }  // namespace
+
+Plane fetch_for_filters(Session& session, const Graph& graph, const InputImage& input, const Region& region) {
+  const Plane plane = input.fetch(session, region);
+  return graph.takes_channels_apart() ? channels_to_frames(session, plane) : plane;
+}
 
 ImagePart Evaluation::run(const Region& region, const Target& target) const {
   return Evaluator(*this, region).run(target);

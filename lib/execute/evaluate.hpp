@@ -12,6 +12,9 @@ struct ImagePart {
   Region region;
 };
 
+/// A region of one of the graph's inputs, as its filters take it.
+Plane fetch_for_filters(Session& session, const Graph& graph, const InputImage& input, const Region& region);
+
 struct Evaluation {
   /// Gives the plane to compute a region of the output in, or nothing to have one allocated. It is asked as
   /// late as can be, so that the plane does not add to the memory of earlier nodes.

@@ -5,34 +5,52 @@
 namespace clfilter::detail {
 namespace {
 
-/// The rows of a source that a strip of the output needs. It only moves down.
+/// The axis along which an image passes by: its slowest. So a volume comes in whole slices.
+std::size_t streamed_axis(const Shape& shape) { return shape.frames > 1 ? 3 : shape.depth > 1 ? 2 : 1; }
+
+/// All of an image, but along one axis only an interval.
+Region strip_of(const Shape& shape, std::size_t axis, const Region::Interval& interval) {
+  Region strip = Region::whole(shape);
+  strip.axes[axis] = interval;
+  return strip;
+}
+
+/// The rows of a source that a strip of the output needs. It only moves on.
 class RowWindow {
  public:
-  explicit RowWindow(RowSource& source) : source_(source), shape_(source.shape()) {}
+  explicit RowWindow(RowSource& source)
+      : source_(source), shape_(source.shape()), axis_(streamed_axis(shape_)) {}
 
-  InputImage holding(const Region::Interval& rows) {
+  InputImage holding(const Region& region) {
+    const Region::Interval all = Region::whole(shape_).axes[axis_];
+    // For a pass that wraps, it holds all rows already.
+    const Region::Interval rows = contains(all, region.axes[axis_]) ? region.axes[axis_] : all;
     if (rows.end() > held_.end()) move_to(rows);
-    Region region = Region::whole(shape_);
-    region.axes[1] = held_;
-    return {*rows_, region, shape_};
+    return {*rows_, strip(held_), shape_};
   }
 
  private:
+  Region strip(const Region::Interval& interval) const { return strip_of(shape_, axis_, interval); }
+
   void move_to(const Region::Interval& rows) {
     const Index first = std::min(rows.begin, held_.end());
-    const Region::Interval wanted{first, static_cast<std::size_t>(rows.end() - first)};
-    const auto kept = static_cast<std::size_t>(held_.end() - first);
-    Image next(with_size(shape_, shape_.width, wanted.size));
-    if (kept > 0)
-      copy_pixels(rows_->view().crop({0, held_.size - kept, shape_.width, kept}),
-                  next.view().crop({0, 0, shape_.width, kept}));
-    source_.read(next.view().crop({0, kept, shape_.width, wanted.size - kept}));
+    const auto from_to = [&](Index begin, Index end) {
+      return strip({begin, static_cast<std::size_t>(end - begin)});
+    };
+    const Region wanted = from_to(first, rows.end());
+    const Region kept = from_to(first, held_.end());
+    Image next(with_size(shape_, wanted));
+    if (kept.pixels() > 0)
+      copy_pixels(rows_->view().crop(rect_within(strip(held_), kept)),
+                  next.view().crop(rect_within(wanted, kept)));
+    source_.read(next.view().crop(rect_within(wanted, from_to(held_.end(), rows.end()))));
     rows_ = std::move(next);
-    held_ = wanted;
+    held_ = wanted.axes[axis_];
   }
 
   RowSource& source_;
   Shape shape_;
+  std::size_t axis_;
   std::optional<Image> rows_;
   Region::Interval held_{0, 0};
 };
@@ -80,7 +98,7 @@ class HostRun {
     const Shape& shape = pass.graph.output();
     // Rows can pass by only if this pass reads them once, in order, and no other does.
     if (window_ && (pass.measures() || pass.wraps() || cutter_.will_read(0)))
-      window_->holding(Region::whole(plan_.inputs[0]).axes[1]);
+      window_->holding(Region::whole(plan_.inputs[0]));
     if (pass.measures()) {
       const Region all = Region::whole(pass.graph.inputs[0]);
       measurements_[pass.graph.nodes[0].key] = bands_.measure(pass, input(pass.inputs[0], all), all);
@@ -100,15 +118,16 @@ class HostRun {
   void compute(const Pass& pass, const std::optional<View>& out) {
     const Shape& shape = pass.graph.output();
     const Region whole = Region::whole(shape);
-    const std::size_t strip_height = window_ || !out ? streaming_height(pass.graph) : shape.height;
+    const std::size_t axis = streamed_axis(plan_.inputs[0]);
+    const std::size_t all = whole.axes[axis].size;
+    const std::size_t each = window_ || !out ? strip_size(pass.graph, axis) : all;
     std::optional<Image> strip;
     if (!out) {
-      strip.emplace(with_size(shape, shape.width, strip_height));
+      strip.emplace(with_size(shape, strip_of(shape, axis, {0, each})));
       ends_.sink->begin(shape);
     }
-    for (std::size_t top = 0; top < shape.height; top += strip_height) {
-      Region region = whole;
-      region.axes[1] = {static_cast<Index>(top), std::min(strip_height, shape.height - top)};
+    for (std::size_t first = 0; first < all; first += each) {
+      const Region region = strip_of(shape, axis, {static_cast<Index>(first), std::min(each, all - first)});
       const std::vector<Region> needed = pass.graph.needs(region);
       std::vector<InputImage> inputs;
       for (std::size_t k = 0; k < pass.inputs.size(); ++k) inputs.push_back(input(pass.inputs[k], needed[k]));
@@ -120,25 +139,18 @@ class HostRun {
   }
 
   /// Enough rows to be worth a launch, and to make their halo a small part.
-  static std::size_t streaming_height(const Graph& graph) {
+  static std::size_t strip_size(const Graph& graph, std::size_t axis) {
     const Shape& shape = graph.output();
-    Region one_row = Region::whole(shape);
-    one_row.axes[1] = {static_cast<Index>(shape.height / 2), 1};
-    const std::size_t halo = graph.needs(one_row)[0].axes[1].size - 1;
+    const std::size_t all = Region::whole(shape).axes[axis].size;
+    const std::size_t halo =
+        graph.needs(strip_of(shape, axis, {static_cast<Index>(all / 2), 1}))[0].axes[axis].size - 1;
     return std::min(
-        std::max({BandedRun::comfortable_bytes / 2 / shape.row_bytes(), 4 * halo, std::size_t{1}}),
-        shape.height);
+        std::max({BandedRun::comfortable_bytes / 2 / (shape.bytes() / all), 4 * halo, std::size_t{1}}), all);
   }
 
   InputImage input(ImageNumber image, const Region& region) {
-    if (image == 0) return window_ ? window_->holding(within_image(region.axes[1])) : *ends_.in;
+    if (image == 0) return window_ ? window_->holding(region) : *ends_.in;
     return image <= seconds_.size() ? seconds_[image - 1] : InputImage(between_passes_.at(image));
-  }
-
-  /// For a pass that wraps, the window holds all rows already.
-  Region::Interval within_image(const Region::Interval& rows) const {
-    const Region::Interval all = Region::whole(plan_.inputs[0]).axes[1];
-    return contains(all, rows) ? rows : all;
   }
 
   /// Keeps a pass's result, and lets go of those that no pass will read. One of them serves the next result.

@@ -25,11 +25,15 @@ Image InputImage::gather(const Region& region) const {
   const Shape& shape = host_->shape();
   const std::size_t pixel = shape.pixel_bytes();
   Image gathered(with_size(shape, region));
-  for (std::size_t y = 0; y < gathered.shape().height; ++y) {
+  const Shape& size = gathered.shape();
+  for (std::size_t y = 0; y < all_rows(size); ++y) {
+    const std::size_t slice = y / size.height;
+    const std::byte* row = host_->slice(place_of(2, slice % size.depth), place_of(3, slice / size.depth))
+                               .row(place_of(1, y % size.height));
     for (std::size_t x = 0; x < gathered.shape().width;) {
       const std::size_t from = place_of(0, x);
       const std::size_t run = std::min(shape.width - from, gathered.shape().width - x);
-      std::memcpy(gathered.row(y) + x * pixel, host_->row(place_of(1, y)) + from * pixel, run * pixel);
+      std::memcpy(gathered.row(y) + x * pixel, row + from * pixel, run * pixel);
       x += run;
     }
   }

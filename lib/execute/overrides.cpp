@@ -19,11 +19,6 @@ ScheduleOverrides overrides_for(const Engine& engine, const RunOptions& options)
                             " takes ", one_of(names)));
 }
 
-void require_real(const Engine& engine, SampleType real) {
-  if (const DeviceInfo& device = engine.backend->info(); real == SampleType::f64 && !device.fp64)
-    throw Unsupported(cat(device.name, " has no f64; use f32, or another device"));
-}
-
 }  // namespace detail
 
 std::vector<std::string> Context::schedules() const {

@@ -10,7 +10,4 @@ constexpr std::string_view built_in_schedules = "built-in";
 /// Throws for a schedule that the device does not have.
 ScheduleOverrides overrides_for(const Engine& engine, const RunOptions& options);
 
-/// Throws if the device lacks the type of a graph's arithmetic.
-void require_real(const Engine& engine, SampleType real);
-
 }  // namespace clfilter::detail

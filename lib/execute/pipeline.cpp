@@ -25,7 +25,7 @@ std::shared_ptr<const Graph> plan_into(const Steps& steps, const Shape& in, cons
                               to_string(out.type)));
   std::shared_ptr<const Graph> plan = plan_for(steps, in, out.type);
   const Shape& result = plan->output();
-  if (result.width != out.width || result.height != out.height || result.channels != out.channels)
+  if (!has_same_size(result, out))
     throw InvalidArgument(cat("the result is ", to_string(result), ", but the output is ", to_string(out)));
   return plan;
 }

@@ -21,7 +21,7 @@ void require_inside(const Region& region, const Shape& shape) {
 /// The caller's view need not say that it has alpha.
 detail::InputImage input_of(ConstView part, const Region& region, const Shape& whole) {
   require_part(whole, region, part.shape());
-  return {{part.row(0), detail::with_size(whole, region), part.stride()}, region, whole};
+  return {{part.row(0), detail::with_size(whole, region), part.strides()}, region, whole};
 }
 
 }  // namespace

@@ -46,8 +46,16 @@ Image make_upright(Image image, int orientation);
 Image decode_pnm(Bytes file, Warnings& warnings);
 Image decode_bmp(Bytes file, Warnings& warnings);
 
-/// With `any_number`, signed and wide integers are taken too, and become f64.
-Image decode_npy(Bytes file, bool any_number = false);
+/// `axes` is as in ReadOptions.
+Image decode_npy(Bytes file, std::string_view axes);
+/// Any array of numbers, as weights are saved.
+struct NumberArray {
+  std::vector<std::size_t> sizes;
+  std::vector<double> values;  ///< With the last axis running fastest.
+};
+NumberArray decode_npy_numbers(Bytes file);
+/// The samples in the order of the file's axes, where that is not the image's own.
+std::optional<std::vector<std::byte>> rearranged_for_npy(const Image& image);
 /// What stands before the samples.
 std::string npy_header(const Image& image);
 inline bool is_npy(std::string_view head) { return head.starts_with("\x93NUMPY"); }

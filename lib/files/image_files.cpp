@@ -10,11 +10,12 @@ namespace {
 
 using Decoder = Image (*)(Bytes, Warnings&);
 
+/// Null for a .npy array, which has more to be told.
 Decoder decoder_for(std::string_view head) {
   if (head.empty()) throw FileError("the file is empty");
   if (head.starts_with("\x89PNG")) return decode_png;
   if (head.starts_with("\xFF\xD8\xFF")) return decode_jpeg;
-  if (is_npy(head)) return [](Bytes file, Warnings&) { return decode_npy(file); };
+  if (is_npy(head)) return nullptr;
   if (head.size() > 2 && head[0] == 'P' && head[1] >= '1' && head[1] <= '6') return decode_pnm;
   if (head.starts_with("BM")) return decode_bmp;
   if (is_tga(as_bytes(head))) return decode_tga;
@@ -32,6 +33,34 @@ auto naming(const std::filesystem::path& path, Action&& action) {
 }
 
 Bytes pixels_of(const Image& image) { return {image.row(0), image.shape().bytes()}; }
+
+void require_axes_of_picture(const Shape& shape, const std::string& given) {
+  const std::string own = shape.channels > 1 ? "YXC" : "YX";
+  if (given.empty() || lower_case(given) == lower_case(own)) return;
+  throw InvalidArgument(Message() << Mention{"axes"}
+                                  << cat(": this picture's are ", own, ", not ", in_quotes(given)));
+}
+
+Image decode_with_axes(Bytes file, const std::string& axes, Warnings& warnings) {
+  try {
+    const Decoder decoder = decoder_for(as_text(file));
+    if (decoder == nullptr) return decode_npy(file, axes);
+    Image image = decoder(file, warnings);
+    require_axes_of_picture(image.shape(), axes);
+    return image;
+  } catch (const InvalidArgument& error) {
+    throw FileError(error.message());
+  }
+}
+
+/// True is white.
+Image as_bytes_picture(const Image& truths) {
+  Image picture(with_type(truths.shape(), SampleType::u8));
+  picture.metadata() = truths.metadata();
+  std::ranges::transform(pixels_of(truths), picture.row(0),
+                         [](std::byte truth) { return truth == std::byte{0} ? truth : std::byte{255}; });
+  return picture;
+}
 
 /// `warn` with the file's name before each message.
 Warn naming_warnings(const std::filesystem::path& path, const Warn& warn) {
@@ -81,7 +110,11 @@ void require_writable(Format format, const Shape& shape) {
   using detail::cat;
   if (format == Format::npy) return;
   const char* name = std::array{"PNG", "JPEG", "BMP", "TGA"}.at(static_cast<std::size_t>(format));
-  if (!detail::is_integer(shape.type)) {
+  if (shape.slices() > 1 || shape.channels > 4) {
+    throw InvalidArgument(
+        cat(name, " holds one picture of up to 4 channels, not ", to_string(shape), "; write .npy"));
+  }
+  if (shape.type != SampleType::u8 && shape.type != SampleType::u16 && shape.type != SampleType::boolean) {
     throw InvalidArgument(
         Message(cat(name, " cannot hold ", to_string(shape.type), " samples; write .npy, or use "))
         << Mention{"type", "u8"});
@@ -105,7 +138,7 @@ void require_writable(Format format, const Shape& shape) {
 
 Image decode_image(std::span<const std::byte> file, const ReadOptions& options) {
   detail::Warnings warnings;
-  Image image = detail::decoder_for(detail::as_text(file))(file, warnings);
+  Image image = detail::decode_with_axes(file, options.axes, warnings);
   for (const std::string& warning : warnings) {
     if (options.warn) options.warn(warning);
   }
@@ -118,7 +151,7 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options) 
     return std::size_t{detail::is_npy(head) ? 64U : 4U} << 30;
   });
   return detail::naming(path, [&] {
-    return decode_image(detail::as_bytes(file), {detail::naming_warnings(path, options.warn)});
+    return decode_image(detail::as_bytes(file), {detail::naming_warnings(path, options.warn), options.axes});
   });
 }
 
@@ -129,13 +162,17 @@ std::vector<std::byte> encode_image(Format format, const Image& image, const Wri
     throw InvalidArgument(cat("the quality is 1 to 100, not ", options.quality));
   if (options.compression < 0 || options.compression > 9)
     throw InvalidArgument(cat("the compression is 0 to 9, not ", options.compression));
+  if (format != Format::npy && image.shape().type == SampleType::boolean)
+    return encode_image(format, as_bytes_picture(image), options);
   warn_of_losses(format, image, options.warn);
   if (format == Format::png) return encode_png(image, options.compression);
   if (format == Format::jpeg) return encode_jpeg(image, options.quality);
   if (format != Format::npy) return encode_with_stb(format, image, 0);
   const std::string header = npy_header(image);
   std::vector<std::byte> file(header.size() + image.shape().bytes());
-  std::ranges::copy(pixels_of(image), std::ranges::copy(as_bytes(header), file.begin()).out);
+  const auto rearranged = rearranged_for_npy(image);
+  std::ranges::copy(rearranged ? Bytes(*rearranged) : pixels_of(image),
+                    std::ranges::copy(as_bytes(header), file.begin()).out);
   return file;
 }
 
@@ -145,7 +182,9 @@ void write_image(const std::filesystem::path& path, const Image& image, const Wr
   const WriteOptions named{options.quality, options.compression, naming_warnings(path, options.warn)};
   if (format != Format::npy) return replace_file(path, {encode_image(format, image, named)}, named.warn);
   warn_of_losses(format, image, named.warn);
-  replace_file(path, {as_bytes(npy_header(image)), pixels_of(image)}, named.warn);
+  const auto rearranged = rearranged_for_npy(image);
+  replace_file(path, {as_bytes(npy_header(image)), rearranged ? Bytes(*rearranged) : pixels_of(image)},
+               named.warn);
 }
 
 }  // namespace clfilter

@@ -14,6 +14,21 @@ namespace {
 constexpr std::size_t most_text_bytes = std::size_t{32} << 20;
 constexpr std::size_t most_array_bytes = std::size_t{129} << 20;  // 4097 x 4097 doubles
 
+/// From what follows "gaussian:".
+std::optional<Kernel> gaussian_of(std::string_view text) {
+  const auto parts = split(text, ',');
+  std::vector<double> sigmas;
+  for (const std::string_view part : split(parts[0], 'x')) {
+    const auto sigma = to_number<double>(part);
+    if (!sigma) return std::nullopt;
+    sigmas.push_back(*sigma);
+  }
+  if (parts.size() > 2 || sigmas.size() > 3) return std::nullopt;
+  const std::optional<Window> size = parts.size() == 2 ? std::optional(parse_window(parts[1])) : std::nullopt;
+  if (sigmas.size() > 1) return Kernel::gaussian_by_axis(sigmas, size);
+  return size ? Kernel::gaussian(sigmas[0], *size) : Kernel::gaussian(sigmas[0]);
+}
+
 std::optional<Kernel> preset_of(std::string_view text) {
   const std::string lower = lower_case(trim(text));
   if (lower == "sobel-x") return Kernel::sobel_x();
@@ -24,22 +39,24 @@ std::optional<Kernel> preset_of(std::string_view text) {
   if (lower.starts_with("box:")) return Kernel::box(parse_window(lower.substr(4)));
   if (lower.starts_with("ones:")) return Kernel::ones(parse_window(lower.substr(5)));
   if (!lower.starts_with("gaussian:")) return std::nullopt;
-  const auto parts = split(std::string_view(lower).substr(9), ',');
-  const auto sigma = to_number<double>(parts[0]);
-  if (!sigma || parts.size() > 2)
-    throw InvalidArgument(cat(in_quotes(text), " is not gaussian:SIGMA or gaussian:SIGMA,SIZE"));
-  return parts.size() == 1 ? Kernel::gaussian(*sigma) : Kernel::gaussian(*sigma, parse_window(parts[1]));
+  if (auto gaussian = gaussian_of(std::string_view(lower).substr(9))) return gaussian;
+  throw InvalidArgument(
+      cat(in_quotes(text), " is not gaussian:SIGMA or gaussian:SIGMA,SIZE, with N, WxH or WxHxD for each"));
 }
 
-Kernel kernel_of_array(const Image& array) {
-  const Shape& shape = array.shape();
-  if (shape.channels != 1 || std::max(shape.width, shape.height) > most_side) {
-    throw FileError(
-        cat("weights are an array of N or H x W, up to 4097 a side, but this is ", to_string(shape)));
-  }
-  std::vector<double> weights(shape.width * shape.height);
-  for (std::size_t y = 0; y < shape.height; ++y) read_row(array, y, &weights[y * shape.width]);
-  return {Window(static_cast<int>(shape.width), static_cast<int>(shape.height)), std::move(weights)};
+Kernel kernel_of_array(NumberArray array) {
+  const std::vector<std::size_t>& sizes = array.sizes;
+  if (sizes.size() > 3 || std::ranges::max(sizes) > most_side)
+    throw FileError(cat("weights are an array of N, H x W or D x H x W, up to 4097 a side, but this has ",
+                        sizes.size(), " axes, of up to ", std::ranges::max(sizes)));
+  const auto side = [&](std::size_t from_last) {
+    return from_last < sizes.size() ? static_cast<int>(sizes.rbegin()[static_cast<Index>(from_last)]) : 1;
+  };
+  const Kernel kernel({side(0), side(1), side(2)}, array.values);
+  // On a flat image, H x W x 1 is a picture of one channel.
+  return sizes.size() == 3 && side(0) == 1
+             ? Kernel({side(1), side(2)}, std::move(array.values)).with_form_for_volumes(kernel)
+             : kernel;
 }
 
 /// Whether text that is no file was meant as a name, and not as weights.
@@ -56,15 +73,14 @@ bool looks_like_a_name(const std::string& text) {
 
 Window parse_window(std::string_view text) {
   const std::string lower = detail::lower_case(text);
-  const auto sides = detail::split(lower, 'x');
-  const auto width = detail::to_number<int>(sides.front());
-  const auto height = detail::to_number<int>(sides.back());
-  if (!width || !height || sides.size() > 2) {
+  const std::optional<Window> window = detail::to_window(lower);
+  if (!window) {
     throw InvalidArgument(
-        detail::cat(detail::in_quotes(text), " is not a window's size; write N or WxH, as in 5 or 7x3"));
+        detail::cat(detail::in_quotes(text),
+                    " is not a window's size; write N or WxH, as in 5 or 7x3, or WxHxD for a volume"));
   }
-  detail::require_valid(Window(*width, *height));
-  return {*width, *height};
+  detail::require_valid(*window);
+  return *window;
 }
 
 Footprint load_footprint(const std::string& text) {
@@ -81,14 +97,15 @@ Footprint load_footprint(const std::string& text) {
     if (parts.size() != 2 || !radius || !(is_round || whole))
       throw InvalidArgument(cat(in_quotes(text), " is not ", parts[0], ":R, with a ",
                                 is_round ? "" : "whole ", "number for the radius"));
-    if (is_round) return Footprint::disk(*radius);
+    if (is_round) return parts[0] == "disk" ? Footprint::disk(*radius) : Footprint::ball(*radius);
     return parts[0] == "diamond" ? Footprint::diamond(whole.value_or(0))
                                  : Footprint::cross(whole.value_or(0));
   }
   if (std::error_code not_a_path; std::filesystem::exists(text, not_a_path))
     return Footprint(read_kernel(text));
   if (!looks_like_a_name(text)) return Footprint(parse_kernel(text));
-  throw InvalidArgument(cat(in_quotes(text), " is no file, and not N or WxH, disk:R, diamond:R or cross:R"));
+  throw InvalidArgument(
+      cat(in_quotes(text), " is no file, and not N or WxH, WxHxD, disk:R, ball:R, diamond:R or cross:R"));
 }
 
 Kernel parse_kernel(std::string_view text) {
@@ -108,7 +125,7 @@ Kernel read_kernel(const std::filesystem::path& path) {
       path, [](std::string_view head) { return is_npy(head) ? most_array_bytes : most_text_bytes; });
   const std::string extension = lower_case(path.extension().string());
   try {
-    if (is_npy(file)) return kernel_of_array(decode_npy(as_bytes(file), true));
+    if (is_npy(file)) return kernel_of_array(decode_npy_numbers(as_bytes(file)));
     return read_kernel_text(
         file, extension == ".con" || extension == ".mat" ? TextOrigin::libvips_file : TextOrigin::file);
   } catch (const TextFault& fault) {
@@ -135,9 +152,12 @@ std::string to_string(const Kernel& kernel) {
   std::size_t widest = 0;
   for (const double weight : kernel.weights())
     widest = std::max(widest, cells.emplace_back(cat(weight)).size());
-  std::string text = cat(kernel.size().width, "x", kernel.size().height, "+", kernel.anchor().x, "+",
-                         kernel.anchor().y, ":");
+  const Window size = kernel.size();
+  const Anchor anchor = kernel.anchor();
+  std::string text =
+      cat(detail::size_as_text(size), "+", anchor.x, "+", anchor.y, anchor.z ? cat("+", *anchor.z) : "", ":");
   for (std::size_t k = 0; k < cells.size(); ++k) {
+    if (k > 0 && k % (static_cast<std::size_t>(size.width) * size.height) == 0) text += "\n";
     text +=
         cat(k % kernel.size().width == 0 ? "\n" : " ", std::string(widest - cells[k].size(), ' '), cells[k]);
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "files/kernel_text.hpp"
 #include "values/text.hpp"
@@ -23,19 +24,49 @@ Tokens bracket_group(Tokens tokens) {
 
 Tokens inside_of(Tokens group) { return group.subspan(1, group.size() - 2); }
 
-/// Where brackets nest, the innermost ones hold the rows.
-void collect_rows(Tokens group, std::vector<Row>& rows) {
+/// Where brackets nest, the innermost ones hold the rows. Gives the number of parts at each level above
+/// those, the outermost first.
+std::vector<std::size_t> collect_rows(Tokens group, std::vector<Row>& rows) {
   Tokens rest = inside_of(group);
   if (rest.empty() || !rest[0].is("[{")) {
+    const std::size_t before = rows.size();
     std::ranges::move(take_rows(rest, ";"), std::back_inserter(rows));
-    return;
+    return rows.size() - before > 1 ? std::vector{rows.size() - before} : std::vector<std::size_t>{};
   }
+  std::vector<std::size_t> sizes{0};
   while (!rest.empty()) {
     if (!rest[0].is("[{,;")) refuse(rest[0]);
     const Tokens part = rest[0].is(",;") ? rest.first(1) : bracket_group(rest);
-    if (part.size() > 1) collect_rows(part, rows);
     rest = rest.subspan(part.size());
+    if (part.size() == 1) continue;
+    const std::vector<std::size_t> inner = collect_rows(part, rows);
+    if (sizes[0]++ == 0) sizes.insert(sizes.end(), inner.begin(), inner.end());
+    if (!std::ranges::equal(inner, std::span(sizes).subspan(1)))
+      throw TextFault{part[0].line, "the slices of the weights must have the same number of rows"};
   }
+  return sizes;
+}
+
+/// Levels of a single part, as around a tensor's weights, do not count.
+std::size_t depth_of(std::span<const std::size_t> sizes, int line) {
+  while (sizes.size() > 2 && sizes[0] == 1) sizes = sizes.subspan(1);
+  if (sizes.size() > 2)
+    throw TextFault{line, cat("weights have at most 3 axes, but these have ", sizes.size() + 1)};
+  return sizes.size() == 2 ? sizes[0] : 1;
+}
+
+/// The rows of all slices follow one another.
+Kernel stacked(const std::vector<Row>& rows, std::size_t depth) {
+  if (depth == 1) return kernel_of(rows);
+  const std::size_t height = rows.size() / depth;
+  std::vector<double> weights;
+  for (const Row& row : rows) {
+    if (row.values.size() != rows[0].values.size())
+      kernel_of(std::array{rows[0], row});  // It says what is wrong.
+    weights.insert(weights.end(), row.values.begin(), row.values.end());
+  }
+  const Window slice = kernel_of(std::span(rows).first(height)).size();
+  return {{slice.width, slice.height, static_cast<int>(depth)}, std::move(weights)};
 }
 
 bool is_wrapper(const Token& token) {
@@ -100,6 +131,12 @@ Tokens statement_of(Tokens tokens, const Tokens& literal) {
   return {start, tokens.data() + tokens.size()};
 }
 
+std::string as_declared(const std::vector<double>& sizes) {
+  std::string text;
+  for (const double size : sizes) text += cat(text.empty() ? "the array is declared " : " by ", size);
+  return text;
+}
+
 /// The rows of a literal whose brackets do not nest. `declared` has the sizes after a name in C.
 std::vector<Row> flat_rows(Tokens literal, bool wrapped, const std::vector<double>& declared) {
   const Tokens inside = inside_of(literal);
@@ -107,18 +144,16 @@ std::vector<Row> flat_rows(Tokens literal, bool wrapped, const std::vector<doubl
   const bool commas = std::ranges::any_of(inside, [](const Token& token) { return token.is(","); });
   const bool one_a_line =
       commas && std::ranges::all_of(rows, [](const Row& row) { return row.values.size() == 1; });
-  if (declared.size() != 2 && !one_a_line) return rows;
-
+  if (declared.size() < 2 && !one_a_line) return rows;
   rows = take_rows(inside, ";");
-  if (declared.size() != 2 || rows.size() != 1) return rows;
+  if (declared.size() < 2 || rows.size() != 1) return rows;
   const std::vector<double> all = std::move(rows[0].values);
-  if (declared[1] < 1 || declared[0] < 1 || declared[0] * declared[1] != static_cast<double>(all.size())) {
-    throw TextFault{literal[0].line, cat("the array is declared ", declared[0], " by ", declared[1],
-                                         ", but has ", all.size(), " weights")};
-  }
+  if (std::ranges::min(declared) < 1 || std::reduce(declared.begin(), declared.end(), 1.0,
+                                                    std::multiplies()) != static_cast<double>(all.size()))
+    throw TextFault{literal[0].line, cat(as_declared(declared), ", but has ", all.size(), " weights")};
   rows.clear();
   for (std::size_t k = 0; k < all.size(); ++k) {
-    if (k % static_cast<std::size_t>(declared[1]) == 0) rows.push_back({literal[0].line});
+    if (k % static_cast<std::size_t>(declared.back()) == 0) rows.push_back({literal[0].line});
     rows.back().values.push_back(all[k]);
   }
   return rows;
@@ -142,18 +177,25 @@ std::optional<Kernel> read_literal(Tokens tokens) {
 
     const Tokens statement = statement_of(tokens, group);
     std::vector<Row> rows;
+    std::size_t depth = 1;
     if (group[1].is("[{")) {
-      collect_rows(group, rows);
+      depth = depth_of(collect_rows(group, rows), group[0].line);
     } else {
       const bool from_numpy =
           std::ranges::any_of(statement, [](const Token& token) { return token.text.ends_with("array"); });
       rows = flat_rows(group, from_numpy, declared);
+      if (declared.size() == 3 && declared[0] >= 1 &&
+          declared[0] * declared[1] == static_cast<double>(rows.size()))
+        depth = static_cast<std::size_t>(declared[0]);
     }
-    const Kernel kernel = kernel_of(rows);
-    const auto [width, height] = kernel.size();
-    if (declared.size() == 2 && (declared[0] != height || declared[1] != width)) {
-      throw TextFault{group[0].line, cat("the array is declared ", declared[0], " by ", declared[1],
-                                         ", but has ", height, " rows of ", width)};
+    const Kernel kernel = stacked(rows, depth);
+    const Window size = kernel.size();
+    const std::array<double, 3> sides{1.0 * size.depth, 1.0 * size.height, 1.0 * size.width};
+    if (declared.size() >= 2 &&
+        !std::ranges::equal(declared, std::span(sides).last(std::min<std::size_t>(declared.size(), 3)))) {
+      throw TextFault{group[0].line,
+                      cat(as_declared(declared), ", but has ", depth > 1 ? cat(depth, " slices of ") : "",
+                          size.height, " rows of ", size.width)};
     }
     return kernel.with_scale(factor_around(statement, group));
   }

@@ -6,24 +6,29 @@
 #include "files/kernel_cells.hpp"
 #include "values/factors.hpp"
 #include "values/text.hpp"
+#include "values/windows.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-/// ImageMagick's "WxH+X+Y:", or "N:", at the start of a line.
+/// ImageMagick's "WxH+X+Y:", or "N:", at the start of a line. Weights with a depth have "WxHxD+X+Y+Z:".
 struct Geometry {
   static std::optional<Geometry> of(Tokens line) {
     if (line.size() < 2 || !line[1].is(":")) return std::nullopt;
     const std::string text = lower_case(line[0].text);
     const auto parts = split(text, '+');
-    const auto sides = split(parts[0], 'x');
-    const auto width = to_number<int>(sides.front());
-    const auto height = to_number<int>(sides.back());
-    const auto x = to_number<int>(parts[parts.size() / 2]);
-    const auto y = to_number<int>(parts.back());
-    if (!width || !height || sides.size() > 2 || (parts.size() != 1 && (parts.size() != 3 || !x || !y)))
-      return std::nullopt;
-    return Geometry{{*width, *height}, parts.size() == 3 ? std::optional(Anchor{*x, *y}) : std::nullopt};
+    const std::optional<Window> size = to_window(parts[0]);
+    if (!size || parts.size() == 2 || parts.size() > 4) return std::nullopt;
+    const Window sides(size->width, size->height, size->depth);
+    std::vector<int> places;
+    for (const std::string_view part : std::span(parts).subspan(1)) {
+      const std::optional<int> place = to_number<int>(part);
+      if (!place) return std::nullopt;
+      places.push_back(*place);
+    }
+    if (places.empty()) return Geometry{sides, std::nullopt};
+    return Geometry{
+        sides, Anchor{places[0], places[1], places.size() == 3 ? std::optional(places[2]) : std::nullopt}};
   }
 
   Window size;
@@ -43,9 +48,9 @@ Kernel read_with_geometry(const Geometry& geometry, Tokens tokens) {
       weights.push_back(take_weight(tokens));
     }
   }
-  const auto [width, height] = geometry.size;
-  if (std::int64_t{width} * height != std::ssize(weights)) {
-    throw TextFault{line, cat("the size ", width, "x", height, " needs ", std::int64_t{width} * height,
+  require_valid(geometry.size);
+  if (area_of(geometry.size) != std::ssize(weights)) {
+    throw TextFault{line, cat("the size ", size_as_text(geometry.size), " needs ", area_of(geometry.size),
                               " weights, but there are ", weights.size())};
   }
   const auto after = [&](std::string_view sign, double otherwise) {

@@ -6,7 +6,13 @@
 #include <bit>
 #include <cstring>
 
+#include <clfilter/axes.hpp>
+
+#include <numeric>
+#include <valarray>
+
 #include "files/codecs.hpp"
+#include "files/rearrange.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {
@@ -40,103 +46,160 @@ std::vector<std::size_t> npy_sizes(std::string_view header) {
     if (!size) refuse_header();
     sizes.push_back(*size);
   }
-  if (sizes.empty() || sizes.size() > 3 || (sizes.size() == 3 && sizes[2] > 4) ||
-      std::ranges::count(sizes, 0) != 0) {
+  if (sizes.empty() || std::ranges::count(sizes, 0) != 0) {
     throw FileError(cat("the array's shape is ", in_quotes(npy_field(header, "shape", ")")),
-                        "; it must be N, H x W or H x W x C, with 1 to 4 channels and no size of 0"));
+                        "; it must have an axis, and no size of 0"));
   }
   return sizes;
 }
 
-/// Copies items of `size` bytes into C order and the machine's byte order.
-void arrange(Bytes data, std::size_t size, bool fortran, bool swapped, const Shape& shape, std::byte* to) {
-  if (!fortran && !swapped) {
-    std::memcpy(to, data.data(), data.size());
-    return;
+/// A file, as far as its header describes it.
+struct NpyArray {
+  explicit NpyArray(Bytes file) {
+    if (file.size() < 12) refuse_header();
+    const bool short_length = file[6] == std::byte{1};
+    const std::size_t start = short_length ? 10 : 12;
+    const std::size_t length = short_length ? read_number<std::uint16_t>(file, 8, false)
+                                            : read_number<std::uint32_t>(file, 8, false);
+    if (length > std::min<std::size_t>(file.size() - start, 65535)) refuse_header();
+    const std::string_view header = as_text(file.subspan(start, length));
+    descr = npy_field(header, "descr", "'\"");
+    const std::string_view code = descr.size() == 3 ? descr.substr(1) : "";
+    const auto* known = std::ranges::find(sample_types, code, &SampleTraits::numpy_code);
+    if (known != sample_types.end()) type = known->type;
+    if (!type && code != "i8" && code != "u8") refuse_type();
+    item_bytes = code[1] - '0';
+    const std::string_view order = after_key(header, "fortran_order");
+    is_fortran = order.starts_with("True");
+    if (!is_fortran && !order.starts_with("False")) refuse_header();
+    sizes = npy_sizes(header);
+    data = file.subspan(start + length);
+    require_whole();
   }
-  const auto channels = static_cast<std::size_t>(shape.channels);
-  for (std::size_t y = 0, k = 0; y < shape.height; ++y) {
-    for (std::size_t x = 0; x < shape.row_samples(); ++x, ++k, to += size) {
-      const std::size_t from = fortran ? (x % channels * shape.width + x / channels) * shape.height + y : k;
-      std::memcpy(to, &data[from * size], size);
-      if (swapped) std::reverse(to, to + size);
-    }
-  }
-}
 
-double integer_at(Bytes item, bool is_signed, bool big_endian) {
-  std::uint64_t bits =
-      is_signed && (big_endian ? item.front() : item.back()) >= std::byte{128} ? ~std::uint64_t{0} : 0;
-  for (std::size_t k = 0; k < item.size(); ++k)
-    bits = bits << 8 | std::to_integer<unsigned>(item[big_endian ? k : item.size() - 1 - k]);
-  return is_signed ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
+  [[noreturn]] void refuse_type() const {
+    throw FileError(cat("the array's dtype is ", in_quotes(descr),
+                        "; save it as bool, as floats or as integers of up to 32 bits, with astype()"));
+  }
+
+  void require_whole() const {
+    std::size_t bytes = item_bytes;
+    for (const std::size_t size : sizes) {
+      if (size > data.size() / bytes)
+        throw FileError("the .npy file is cut off: it is too short for its shape");
+      bytes *= size;
+    }
+    if (bytes != data.size())
+      throw FileError("the .npy file holds more data than its shape; it is damaged, or several arrays");
+  }
+
+  /// In the machine's byte order, with the axes in the order of their numbers in `order`.
+  void copy_to(std::byte* to, const std::vector<std::size_t>& order) const {
+    std::vector<SourceAxis> axes;
+    for (const std::size_t axis : order) {
+      const auto faster = is_fortran ? std::span(sizes).first(axis) : std::span(sizes).subspan(axis + 1);
+      axes.push_back(
+          {sizes[axis], std::reduce(faster.begin(), faster.end(), std::size_t{1}, std::multiplies())});
+    }
+    rearrange(data.data(), axes, item_bytes, to);
+    const std::span copied(to, data.size());
+    if (descr[0] == (native_order == '<' ? '>' : '<')) {
+      for (std::size_t at = 0; at < copied.size(); at += item_bytes)
+        std::ranges::reverse(copied.subspan(at, item_bytes));
+    }
+    if (type != SampleType::boolean) return;
+    for (std::byte& truth : copied) truth = std::min(truth, std::byte{1});
+  }
+
+  std::string_view descr;
+  std::optional<SampleType> type;  ///< Nothing for integers of 64 bits.
+  std::size_t item_bytes;
+  bool is_fortran;
+  std::vector<std::size_t> sizes;
+  Bytes data;
+};
+
+/// The order in which an image holds its axes.
+constexpr std::string_view image_axes = "TZYXC";
+
+/// Those that the image was read with, and any others that it needs.
+std::string axes_to_write(const Image& image) {
+  const Shape& shape = image.shape();
+  const Metadata& metadata = image.metadata();
+  const std::string& named = metadata.axis_letters;
+  std::string needed;
+  std::string usual;
+  for (const char axis : image_axes) {
+    const bool is_needed = size_along(shape, axis) > 1 || axis == 'X';
+    const bool is_usual = (axis == 'Y' && metadata.axes != 1) || (axis == 'Z' && shape.is_volume()) ||
+                          (axis == 'C' && metadata.axes == 3 && named.empty());
+    if (is_needed) needed += axis;
+    if (is_needed || is_usual) usual += axis;
+  }
+  if (named.empty() || needed.find_first_not_of(named) != std::string::npos)
+    return usual == "XC" ? "YXC" : usual;
+  return axes_for(std::vector<std::size_t>(named.size(), 1), named);
 }
 
 }  // namespace
 
-Image decode_npy(Bytes file, bool any_number) {
-  if (file.size() < 12) refuse_header();
-  const bool short_length = file[6] == std::byte{1};
-  const std::size_t start = short_length ? 10 : 12;
-  const std::size_t length =
-      short_length ? read_number<std::uint16_t>(file, 8, false) : read_number<std::uint32_t>(file, 8, false);
-  if (length > std::min<std::size_t>(file.size() - start, 65535)) refuse_header();
-  const std::string_view header = as_text(file.subspan(start, length));
-
-  const std::string_view descr = npy_field(header, "descr", "'\"");
-  const std::string_view code = descr.size() == 3 ? descr.substr(1) : "";
-  const auto* known = std::ranges::find(sample_types, code == "b1" ? "u1" : code, &SampleTraits::numpy_code);
-  const bool widens = known == sample_types.end();
-  constexpr std::array<std::string_view, 6> integers{"i1", "i2", "i4", "i8", "u4", "u8"};
-  if (widens && (!any_number || std::ranges::count(integers, code) == 0)) {
-    throw FileError(cat("the array's dtype is ", in_quotes(descr),
-                        "; save it as uint8, uint16, float32 or float64, with astype()"));
+Image decode_npy(Bytes file, std::string_view axes) {
+  const NpyArray array(file);
+  if (!array.type) array.refuse_type();
+  const std::string letters = axes_for(array.sizes, axes);
+  Image image(shape_for(array.sizes, letters, *array.type));
+  image.metadata().axes = static_cast<int>(letters.size());
+  if (!axes.empty()) image.metadata().axis_letters = letters;
+  std::vector<std::size_t> order;
+  for (const char axis : image_axes) {
+    if (letters.find(axis) != std::string::npos) order.push_back(letters.find(axis));
   }
-  const std::size_t size = code[1] - '0';
-  const std::string_view order = after_key(header, "fortran_order");
-  const bool fortran = order.starts_with("True");
-  if (!fortran && !order.starts_with("False")) refuse_header();
-
-  const std::vector<std::size_t> sizes = npy_sizes(header);
-  const Bytes data = file.subspan(start + length);
-  std::size_t bytes = size;
-  for (const std::size_t axis : sizes) {
-    if (axis > data.size() / bytes)
-      throw FileError("the .npy file is cut off: it is too short for its shape");
-    bytes *= axis;
-  }
-  if (bytes != data.size())
-    throw FileError("the .npy file holds more data than its shape; it is damaged, or several arrays");
-  const Shape shape{sizes[sizes.size() > 1 ? 1 : 0], sizes.size() > 1 ? sizes[0] : 1,
-                    sizes.size() > 2 ? static_cast<int>(sizes[2]) : 1,
-                    widens ? SampleType::f64 : known->type};
-
-  Image image(shape);
-  image.metadata().axes = static_cast<int>(sizes.size());
-  const bool big_endian = (descr[0] == '<' || descr[0] == '>' ? descr[0] : native_order) == '>';
-  if (!widens) {
-    arrange(data, size, fortran, big_endian != (native_order == '>'), shape, image.row(0));
-    return image;
-  }
-  std::vector<double> numbers(bytes / size);
-  for (std::size_t k = 0; k < numbers.size(); ++k)
-    numbers[k] = integer_at(data.subspan(k * size, size), code[0] == 'i', big_endian);
-  arrange(std::as_bytes(std::span(numbers)), sizeof(double), fortran, false, shape, image.row(0));
+  array.copy_to(image.row(0), order);
   return image;
+}
+
+NumberArray decode_npy_numbers(Bytes file) {
+  const NpyArray array(file);
+  std::vector<std::size_t> order(array.sizes.size());
+  std::iota(order.begin(), order.end(), 0);
+  NumberArray numbers{array.sizes, std::vector<double>(array.data.size() / array.item_bytes)};
+  const auto widen = [&]<class Item>(Item) {
+    auto items = std::valarray<Item>(numbers.values.size());
+    array.copy_to(reinterpret_cast<std::byte*>(&items[0]), order);
+    for (std::size_t k = 0; k < numbers.values.size(); ++k) numbers.values[k] = static_cast<double>(items[k]);
+  };
+  if (array.type) {
+    visit_type(*array.type, widen);
+  } else if (array.descr[1] == 'i') {
+    widen(std::int64_t{});
+  } else {
+    widen(std::uint64_t{});
+  }
+  return numbers;
+}
+
+std::optional<std::vector<std::byte>> rearranged_for_npy(const Image& image) {
+  const Shape& shape = image.shape();
+  std::vector<SourceAxis> axes;
+  for (const char axis : axes_to_write(image)) {
+    std::size_t step = 1;
+    for (const char faster : image_axes.substr(image_axes.find(axis) + 1)) step *= size_along(shape, faster);
+    if (size_along(shape, axis) > 1) axes.push_back({size_along(shape, axis), step});
+  }
+  if (std::ranges::is_sorted(axes, std::greater(), &SourceAxis::step)) return std::nullopt;
+  std::vector<std::byte> samples(shape.bytes());
+  rearrange(image.row(0), axes, size_of(shape.type), samples.data());
+  return samples;
 }
 
 std::string npy_header(const Image& image) {
   const Shape& shape = image.shape();
-  const int axes = image.metadata().axes;
-  std::string sizes = cat(shape.height, ", ", shape.width);
-  if (shape.channels > 1 || axes == 3) {
-    sizes += cat(", ", shape.channels);
-  } else if (shape.height == 1 && axes == 1) {
-    sizes = cat(shape.width, ",");
-  }
-  std::string header =
-      cat("\x93NUMPY\x01...{'descr': '", size_of(shape.type) == 1 ? '|' : native_order,
-          sample_traits(shape.type).numpy_code, "', 'fortran_order': False, 'shape': (", sizes, "), }");
+  const std::string axes = axes_to_write(image);
+  std::string sizes;
+  for (const char axis : axes) sizes += cat(sizes.empty() ? "" : ", ", size_along(shape, axis));
+  std::string header = cat("\x93NUMPY\x01...{'descr': '", size_of(shape.type) == 1 ? '|' : native_order,
+                           sample_traits(shape.type).numpy_code, "', 'fortran_order': False, 'shape': (",
+                           sizes, axes.size() == 1 ? "," : "", "), }");
   header.resize(127, ' ');
   header += '\n';
   header[7] = header[9] = 0;

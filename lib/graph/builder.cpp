@@ -1,5 +1,9 @@
 #include "graph/builder.hpp"
 
+#include <clfilter/error.hpp>
+
+#include "values/text.hpp"
+
 namespace clfilter::detail {
 
 Graph GraphBuilder::build(const Steps& steps, const Shape& input, SampleType output,
@@ -10,12 +14,13 @@ Graph GraphBuilder::build(const Steps& steps, const Shape& input, SampleType out
     for (const Operand& image : step->images) inputs.push_back(image.shape());
   }
   const bool doubles =
-      output == SampleType::f64 || std::ranges::count(inputs, SampleType::f64, &Shape::type) != 0;
+      real_for(output) == SampleType::f64 ||
+      std::ranges::any_of(inputs, [](const Shape& each) { return real_for(each.type) == SampleType::f64; });
   GraphBuilder builder({doubles ? SampleType::f64 : SampleType::f32, std::move(inputs)}, make_conversion);
-
-  // Between integer types full range maps to full range, after the last step.
+  // Between the types of pictures full range maps to full range, after the last step.
+  const auto is_pictures = [](SampleType type) { return type == SampleType::u8 || type == SampleType::u16; };
   const double gain =
-      is_integer(input.type) && is_integer(output) ? full_scale(output) / full_scale(input.type) : 1;
+      is_pictures(input.type) && is_pictures(output) ? full_scale(output) / full_scale(input.type) : 1;
   for (const auto& step : steps) {
     builder.step_ = step.get();
     if (&step == &steps.back() && gain == 1) builder.last_type_ = output;
@@ -55,6 +60,14 @@ void GraphBuilder::admit(const Border& border) {
   if (std::isfinite(value)) require_finite(value, "the border's constant", real());
   const auto holds = [&]<class Sample>(Sample) { return to_sample<Sample>(value) == value; };
   if (!visit_type(shape().type, holds)) converted(current_, real());
+}
+
+void GraphBuilder::require_room_for(Window window) const {
+  if (window.depth == 1 || shape().is_volume()) return;
+  throw InvalidArgument(Message(cat("a window of ", size_as_text(window),
+                                    " has a depth, but the image is flat: ", to_string(pipeline_input()),
+                                    "; use a flat window, or name the array's Z axis, as in "))
+                        << Mention{"axes", "ZYX"});
 }
 
 void GraphBuilder::note_weight_sum(double sum) {

@@ -39,6 +39,8 @@ class GraphBuilder {
   /// Goes over to `real`, if the samples so far cannot hold the border's constant.
   void admit(const Border& border);
 
+  /// Throws for a window with a depth on a flat image.
+  void require_room_for(Window window) const;
   /// For the warning when an integer result clips.
   void note_weight_sum(double sum);
 

@@ -48,8 +48,12 @@ Setting from_text(const Parameter& parameter, const std::string& text) {
 
 Setting from_numbers(const Parameter& parameter, const Numbers& numbers) {
   const bool is_region = parameter.kind == Kind::region;
-  if (const std::size_t count = is_region ? 4 : 2; numbers.size() != count)
-    throw InvalidArgument(cat(parameter.placeholder, " is ", count, " numbers, not ", numbers.size()));
+  const std::size_t count = is_region ? 4 : 2;
+  const bool may_have_z = parameter.kind != Kind::pair;
+  const bool has_z = may_have_z && numbers.size() == count / 2 * 3;
+  if (numbers.size() != count && !has_z)
+    throw InvalidArgument(cat(parameter.placeholder, " is ", count, " numbers, not ", numbers.size(),
+                              may_have_z ? cat("; in a volume it may be ", count / 2 * 3) : ""));
   for (const double number : numbers) {
     require_finite(number, cat("each of ", parameter.placeholder));
     if (parameter.kind == Kind::pair) continue;
@@ -59,9 +63,13 @@ Setting from_numbers(const Parameter& parameter, const Numbers& numbers) {
   }
   const auto size = [&](std::size_t k) { return static_cast<std::size_t>(numbers[k]); };
   const auto whole = [&](std::size_t k) { return static_cast<int>(numbers[k]); };
-  if (is_region) return Rect{size(0), size(1), size(2), size(3)};
-  if (parameter.kind == Kind::anchor) return Anchor{whole(0), whole(1)};
-  if (parameter.kind == Kind::footprint) return Window(whole(0), whole(1));
+  if (is_region && has_z && size(5) == 0) throw InvalidArgument("the region must be at least 1 deep");
+  if (is_region)
+    return has_z ? Rect{size(0), size(1), size(3), size(4), size(2), size(5)}
+                 : Rect{size(0), size(1), size(2), size(3)};
+  if (parameter.kind == Kind::anchor)
+    return Anchor{whole(0), whole(1), has_z ? std::optional(whole(2)) : std::nullopt};
+  if (parameter.kind == Kind::footprint) return Window(whole(0), whole(1), has_z ? whole(2) : 1);
   return numbers;
 }
 
@@ -119,7 +127,7 @@ Setting normalised(const Parameter& parameter, Setting value) {
   if (const auto* text = std::get_if<std::string>(&value)) value = from_text(parameter, *text);
   if (const auto* side = std::get_if<std::int64_t>(&value);
       side != nullptr && parameter.kind == Kind::footprint)
-    value = Numbers(2, static_cast<double>(*side));
+    value = Window(std::get<Window>(from_numbers(parameter, Numbers(2, static_cast<double>(*side)))).width);
   if (const auto* mode = std::get_if<Border::Mode>(&value)) value = Border(*mode);
   if (const auto* numbers = std::get_if<Numbers>(&value)) value = from_numbers(parameter, *numbers);
   if (const auto* whole = std::get_if<std::int64_t>(&value);

@@ -11,13 +11,16 @@ Shape Filter::output_shape(std::span<const Shape> inputs, std::int64_t iteration
   const auto leaves_some = [&](std::size_t size, std::size_t loss) {
     return loss == 0 || count <= (size - 1) / loss;
   };
-  if (!leaves_some(in.width, shrink[0]) || !leaves_some(in.height, shrink[1])) {
-    throw InvalidArgument(cat("under the border 'valid' a ", shrink[0] + 1, "x", shrink[1] + 1, " window",
-                              iterations > 1 ? cat(", applied ", iterations, " times,") : "",
+  if (!leaves_some(in.width, shrink[0]) || !leaves_some(in.height, shrink[1]) ||
+      !leaves_some(in.depth, shrink[2])) {
+    const auto side = [&](std::size_t axis) { return static_cast<int>(shrink[axis]) + 1; };
+    throw InvalidArgument(cat("under the border 'valid' a ", size_as_text({side(0), side(1), side(2)}),
+                              " window", iterations > 1 ? cat(", applied ", iterations, " times,") : "",
                               " leaves nothing of a ", in.width, " x ", in.height,
-                              " image; use another border"));
+                              in.is_volume() ? cat(" x ", in.depth) : "", " image; use another border"));
   }
-  return with_size(in, in.width - count * shrink[0], in.height - count * shrink[1]);
+  return with_size(in, Rect{0, 0, in.width - count * shrink[0], in.height - count * shrink[1], 0,
+                            in.depth - count * shrink[2]});
 }
 
 Region Filter::needs(std::size_t, const Region& whole, const Region& region, std::int64_t iterations) const {

@@ -13,6 +13,9 @@ namespace clfilter::detail {
 template <class T>
 using PerAxis = std::array<T, Region::axis_count>;
 
+/// X, Y and Z, which come before the frames.
+constexpr std::size_t filtered_axes = 3;
+
 /// The pixels around its own that an output pixel depends on, in one iteration.
 struct Halo {
   enum class Edge {

@@ -7,7 +7,8 @@ namespace {
 
 /// The additions stand for padding and aprons.
 std::size_t plane_bytes(const Shape& shape, const Region& region) {
-  return (region.axes[0].size + 16) * region.axes[1].size * region.axes[2].size * shape.pixel_bytes() / 8 * 9;
+  return (region.axes[0].size + 16) * region.axes[1].size * region.axes[2].size * region.axes[3].size *
+         shape.pixel_bytes() / 8 * 9;
 }
 
 }  // namespace
@@ -69,12 +70,17 @@ std::size_t Graph::device_bytes(const Region& region) const {
     for (const ImageNumber input : node.inputs) alive[input] = readers[input] == index ? 0 : alive[input];
   }
   constexpr std::size_t small_tables = 1024;
-  return most + small_tables;
+  const std::size_t interleaved =
+      takes_channels_apart()
+          ? std::max(plane_bytes(with_type(inputs[0], real), held[0]), plane_bytes(output(), held.back()))
+          : 0;
+  return most + interleaved + small_tables * region.axes[3].size;
 }
 
 bool Graph::has_scratch() const {
   const Filter::Properties& first = nodes[0].filter->properties;
-  return nodes.size() > 1 || nodes[0].iterations > 1 || first.scratch > 0 || first.likes_scratch;
+  return takes_channels_apart() || nodes.size() > 1 || nodes[0].iterations > 1 || first.scratch > 0 ||
+         first.likes_scratch;
 }
 
 }  // namespace clfilter::detail

@@ -40,7 +40,11 @@ struct Graph {
   /// Whether it needs images beside its inputs and its output.
   bool has_scratch() const;
 
-  SampleType real;  ///< The type of all arithmetic: f64 if any image of the plan is, else f32.
+  /// Programs take up to 4 channels. Where there are more, filters get each channel as a frame of its own.
+  bool takes_channels_apart() const { return inputs[0].channels > 4; }
+
+  /// The type of all arithmetic: f64 if any image of the plan is f64 or of 32-bit integers, else f32.
+  SampleType real;
   std::vector<Shape> inputs{};
   /// Each comes after those that it reads. All lead to the last, whose result is the output.
   std::vector<Node> nodes{};

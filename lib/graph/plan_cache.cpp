@@ -10,6 +10,9 @@ bool plans_alike(const Setting& a, const Setting& b) {
   const auto equals_b = [&]<class Value>(const Value& value) {
     if constexpr (std::is_same_v<Value, Operand>) {
       return value.shape() == std::get<Operand>(b).shape();
+    } else if constexpr (std::is_same_v<Value, Kernel>) {
+      const auto& other = std::get<Kernel>(b);
+      return value == other && value.for_volumes() == other.for_volumes();
     } else {
       return value == std::get<Value>(b);
     }
@@ -21,7 +24,8 @@ std::size_t count_weights(const Settings& settings) {
   std::size_t count = 0;
   for (const auto& [name, value] : settings) {
     if (const auto* kernel = std::get_if<Kernel>(&value)) count += Weights::of(*kernel).stored_count();
-    if (const auto* footprint = std::get_if<Footprint>(&value)) count += footprint->chords().size();
+    if (const auto* footprint = std::get_if<Footprint>(&value))
+      count += footprint->is_rectangle() ? 0 : footprint->chords().size();
   }
   return count;
 }

@@ -28,14 +28,16 @@ inline Region hull(Region a, const Region& b) {
 
 /// Where `inner` lies in an image that holds `outer`.
 inline Rect rect_within(const Region& outer, const Region& inner) {
-  return {static_cast<std::size_t>(inner.axes[0].begin - outer.axes[0].begin),
-          static_cast<std::size_t>(inner.axes[1].begin - outer.axes[1].begin), inner.axes[0].size,
-          inner.axes[1].size};
+  const auto first = [&](std::size_t axis) {
+    return static_cast<std::size_t>(inner.axes[axis].begin - outer.axes[axis].begin);
+  };
+  return {first(0), first(1),           inner.axes[0].size, inner.axes[1].size,
+          first(2), inner.axes[2].size, first(3),           inner.axes[3].size};
 }
 
 /// The shape of a region of an image.
 inline Shape with_size(const Shape& shape, const Region& region) {
-  return with_size(shape, region.axes[0].size, region.axes[1].size);
+  return with_size(shape, rect_within(region, region));
 }
 
 }  // namespace clfilter::detail

@@ -1,5 +1,5 @@
-// clfilter._core, which takes arrays of H x W x C with contiguous rows. The package around it is the public
-// face.
+// clfilter._core, which takes arrays of T x Z x Y x X x C with contiguous rows. The package around it is the
+// public face.
 #pragma once
 
 #include <clfilter/clfilter.hpp>
@@ -19,30 +19,35 @@ namespace clfilter::python {
 
 namespace nb = nanobind;
 
-using In = nb::ndarray<nb::ro, nb::ndim<3>, nb::device::cpu>;
-using Out = nb::ndarray<nb::ndim<3>, nb::device::cpu>;
+using In = nb::ndarray<nb::ro, nb::ndim<5>, nb::device::cpu>;
+using Out = nb::ndarray<nb::ndim<5>, nb::device::cpu>;
 using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 
-/// Height, width, channels, and the type's place in sample_types.
-using Sizes = std::tuple<std::size_t, std::size_t, int, std::size_t>;
+/// The sizes along T, Z, Y, X and C, the type's place in sample_types, and whether it is a volume.
+using Sizes = std::tuple<std::size_t, std::size_t, std::size_t, std::size_t, int, std::size_t, bool>;
 
 inline Shape shape_of(const Sizes& sizes, bool alpha = false) {
-  return {std::get<1>(sizes), std::get<0>(sizes), std::get<2>(sizes),
-          sample_types.at(std::get<3>(sizes)).type, alpha};
+  const auto [frames, depth, height, width, channels, type, has_z] = sizes;
+  return {width, height, channels, sample_types.at(type).type, alpha, depth, frames, has_z};
 }
+
 inline Sizes sizes_of(const Shape& shape) {
-  return {shape.height, shape.width, shape.channels, static_cast<std::size_t>(shape.type)};
+  return {shape.frames,     shape.depth,    shape.height,
+          shape.width,      shape.channels, static_cast<std::size_t>(shape.type),
+          shape.is_volume()};
 }
 
 SampleType type_of(nb::dlpack::dtype dtype);
 
 template <class Result, class Array>
-Result view_of(const Array& array, bool alpha = false) {
-  const Shape shape{array.shape(1), array.shape(0), static_cast<int>(array.shape(2)), type_of(array.dtype()),
-                    alpha};
-  return {
-      array.data(), shape,
-      static_cast<std::ptrdiff_t>(shape.height > 1 ? array.stride(0) * array.itemsize() : shape.row_bytes())};
+Result view_of(const Array& array, bool alpha = false, bool has_z = false) {
+  const Shape shape{array.shape(3),         array.shape(2), static_cast<int>(array.shape(4)),
+                    type_of(array.dtype()), alpha,          array.shape(1),
+                    array.shape(0),         has_z};
+  const auto stride = [&](int axis) {
+    return array.shape(axis) > 1 ? array.stride(axis) * static_cast<std::ptrdiff_t>(array.itemsize()) : 0;
+  };
+  return {array.data(), shape, Strides{stride(2), stride(1), stride(0)}};
 }
 
 /// As a RuntimeWarning. Any thread may call it.

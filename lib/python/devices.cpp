@@ -53,7 +53,10 @@ void bind_devices(nb::module_& module) {
           "allocate", [](const Context& self, const Sizes& sizes) { return self.allocate(shape_of(sizes)); },
           Unlocked())
       .def(
-          "upload", [](const Context& self, const In& in) { return self.upload(view_of<ConstView>(in)); },
+          "upload",
+          [](const Context& self, const In& in, bool has_z) {
+            return self.upload(view_of<ConstView>(in, false, has_z));
+          },
           Unlocked())
       .def(
           "download",

@@ -51,7 +51,7 @@ std::vector<std::pair<std::string, std::string>> names_and_codes() {
 }  // namespace
 
 SampleType type_of(nb::dlpack::dtype dtype) {
-  constexpr std::string_view numpy_kinds = "iuf";  // In the order of DLPack's codes.
+  constexpr std::string_view numpy_kinds = "iuf---b";  // At the places of DLPack's codes.
   for (const SampleTraits& each : sample_types) {
     if (numpy_kinds.find(each.numpy_code[0]) == dtype.code && 8 * each.size == dtype.bits) return each.type;
   }
@@ -70,6 +70,9 @@ NB_MODULE(_core, module) {
   // Contexts that are cached, or held by a daemon thread, outlive the module on purpose.
   nb::set_leak_warnings(false);
   module.def("version", clfilter::version).def("sample_types", names_and_codes);
+  module.def("axes_for", [](const std::vector<std::size_t>& sizes, const std::string& given) {
+    return clfilter::axes_for(sizes, given);
+  });
   bind_errors(module);
   bind_devices(module);
   bind_pipelines(module);

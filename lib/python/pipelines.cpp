@@ -8,14 +8,22 @@
 namespace clfilter::python {
 namespace {
 
-/// The begin and the size along Y and then X, as NumPy orders them.
-using Box = std::array<std::pair<std::ptrdiff_t, std::size_t>, 2>;
+/// The begin and the size along T, Z, Y and X, as NumPy orders them.
+using Box = std::array<std::pair<std::ptrdiff_t, std::size_t>, Region::axis_count>;
 
 Region region_of(const Box& box) {
-  return {{{{box[1].first, box[1].second}, {box[0].first, box[0].second}}}};
+  Region region;
+  std::ranges::transform(box, region.axes.rbegin(), [](const auto& along) {
+    return Region::Interval{along.first, along.second};
+  });
+  return region;
 }
+
 Box box_of(const Region& region) {
-  return {{{region.axes[1].begin, region.axes[1].size}, {region.axes[0].begin, region.axes[0].size}}};
+  Box box;
+  std::ranges::transform(region.axes, box.rbegin(),
+                         [](const Region::Interval& along) { return std::pair(along.begin, along.size); });
+  return box;
 }
 
 /// _settings.py has brought each value into one of these types.
@@ -55,28 +63,28 @@ void run_interruptibly(nb::handle progress, bool warns, Run&& run) {
   run(RunOptions{.progress = poll, .warn = warns ? warn : nullptr});
 }
 
-/// For pickle: a column and a row, or no column and all the weights; the width; the anchor; the scale and the
-/// offset.
+/// For pickle: the factors, or no column and all the weights; the size; the anchor; the scale and the offset.
 using KernelState =
-    std::tuple<std::pair<std::vector<double>, std::vector<double>>, int, int, int, double, double>;
+    std::tuple<std::array<std::vector<double>, 3>, std::array<int, 3>, std::array<int, 3>, double, double>;
 
 KernelState state_of(const Kernel& kernel) {
   const auto factors = kernel.factors();
-  return {factors ? *factors : std::pair(std::vector<double>{}, kernel.weights()),
-          kernel.size().width,
-          kernel.anchor().x,
-          kernel.anchor().y,
+  const Window size = kernel.size();
+  const Anchor anchor = kernel.anchor();
+  return {{factors ? factors->first : std::vector<double>{}, factors ? factors->second : kernel.weights(),
+           kernel.factor_along_z()},
+          {size.width, size.height, size.depth},
+          {anchor.x, anchor.y, anchor.z.value_or(0)},
           kernel.scale(),
           kernel.offset()};
 }
 
 Kernel kernel_from(const KernelState& state) {
-  const auto& [weights, width, x, y, scale, offset] = state;
-  const auto& [column, rest] = weights;
-  const Kernel plain = column.empty()
-                           ? Kernel({width, static_cast<int>(rest.size()) / std::max(width, 1)}, rest)
-                           : Kernel::outer_product(column, rest);
-  return plain.with_anchor({x, y}).with_scale(scale).with_offset(offset);
+  const auto& [weights, size, anchor, scale, offset] = state;
+  const auto& [column, rest, along_z] = weights;
+  const Kernel plain = column.empty() ? Kernel({size[0], size[1], size[2]}, rest)
+                                      : Kernel::outer_product(column, rest, along_z);
+  return plain.with_anchor({anchor[0], anchor[1], anchor[2]}).with_scale(scale).with_offset(offset);
 }
 
 void bind_values(nb::module_& module) {
@@ -84,15 +92,18 @@ void bind_values(nb::module_& module) {
   nb::class_<Kernel>(module, "Kernel")
       .def("__init__",
            [](Kernel* self,
-              const nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>& rows) {
+              const nb::ndarray<const double, nb::ndim<3>, nb::c_contig, nb::device::cpu>& rows) {
              const auto side = [&](int axis) {
                return static_cast<int>(std::min<std::size_t>(rows.shape(axis), INT32_MAX));
              };
-             new (self) Kernel({side(1), side(0)}, {rows.data(), rows.data() + rows.size()});
+             new (self) Kernel({side(2), side(1), side(0)}, {rows.data(), rows.data() + rows.size()});
            })
-      .def("__getstate__", state_of)
-      .def("__setstate__",
-           [](Kernel& self, const KernelState& state) { new (&self) Kernel(kernel_from(state)); });
+      .def_static("outer_product", &Kernel::outer_product)
+      .def("__getstate__",
+           [](const Kernel& self) { return std::pair(state_of(self), state_of(self.for_volumes())); })
+      .def("__setstate__", [](Kernel& self, const std::pair<KernelState, KernelState>& states) {
+        new (&self) Kernel(kernel_from(states.first).with_form_for_volumes(kernel_from(states.second)));
+      });
   nb::class_<Operand>(module, "Operand")
       .def(nb::init<DeviceImage>())
       .def(
@@ -157,12 +168,12 @@ void bind_pipelines(nb::module_& module) {
       .def(
           "run_host",
           [](const Pipeline& self, const Context& context, const In& in, const Out& out, bool alpha,
-             nb::handle progress, bool warns) {
+             bool has_z, nb::handle progress, bool warns) {
             run_interruptibly(progress, warns, [&](const RunOptions& options) {
-              self.run_into(context, view_of<ConstView>(in, alpha), view_of<View>(out), options);
+              self.run_into(context, view_of<ConstView>(in, alpha, has_z), view_of<View>(out), options);
             });
           },
-          any, any, any, any, any, any)
+          any, any, any, any, any, any, any)
       .def(
           "run_device",
           [](const Pipeline& self, const Context& context, const DeviceImage& in, const DeviceImage& out,

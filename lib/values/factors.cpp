@@ -28,18 +28,29 @@ int place_of_largest(const std::vector<double>& values) {
                           values.begin());
 }
 
-/// The row and the column through the largest weight.
+void divide_by_common_unit(std::vector<double>& values) {
+  const double unit = common_unit(values);
+  for (double& value : values) value /= unit;
+}
+
+/// The lines through the largest weight.
 Factors through_peak(const Weights& weights) {
   const std::optional<Factors>& given = weights.given_factors();
+  const Window size = weights.size;
   const int place = given ? 0 : place_of_largest(weights.all());
-  const int peak_x = given ? place_of_largest(given->row) : place % weights.size.width;
-  const int peak_y = given ? place_of_largest(given->column) : place / weights.size.width;
+  const int peak_x = given ? place_of_largest(given->row) : place % size.width;
+  const int peak_y = given ? place_of_largest(given->column) : place / size.width % size.height;
+  const int peak_z = given ? place_of_largest(given->along_z) : place / size.width / size.height;
   Factors factors;
-  for (int x = 0; x < weights.size.width; ++x) factors.row.push_back(weights.at(x, peak_y));
-  const double unit = common_unit(factors.row);
-  for (double& weight : factors.row) weight /= unit;
-  for (int y = 0; y < weights.size.height; ++y)
-    factors.column.push_back(weights.at(peak_x, y) / factors.row[peak_x]);
+  for (int x = 0; x < size.width; ++x) factors.row.push_back(weights.at(x, peak_y, peak_z));
+  divide_by_common_unit(factors.row);
+  for (int y = 0; y < size.height; ++y)
+    factors.column.push_back(weights.at(peak_x, y, peak_z) / factors.row[peak_x]);
+  if (size.depth == 1) return factors;
+  divide_by_common_unit(factors.column);
+  factors.along_z.resize(size.depth);
+  for (int z = 0; z < size.depth; ++z)
+    factors.along_z[z] = weights.at(peak_x, peak_y, z) / (factors.row[peak_x] * factors.column[peak_y]);
   return factors;
 }
 
@@ -57,7 +68,9 @@ void refit_column(const Kernel& kernel, Factors& factors) {
 bool close_enough(const Kernel& kernel, const Factors& factors, Tolerance tolerance) {
   double error = 0;
   auto weight = kernel.weights().begin();
-  for (const double down : factors.column) {
+  const std::size_t height = factors.column.size();
+  for (std::size_t row = 0; row < height * factors.along_z.size(); ++row) {
+    const double down = factors.along_z[row / height] * factors.column[row % height];
     for (const double across : factors.row) {
       // A zero weight hides a NaN, so the zeros must stay where they are. No u8 is a NaN.
       if (tolerance != Tolerance::u8 && (*weight == 0) != (down * across == 0)) return false;
@@ -82,7 +95,7 @@ std::optional<Factors> factorize(const Kernel& kernel, Tolerance tolerance) {
   if (weights.magnitude == 0) return std::nullopt;
   Factors factors = through_peak(weights);
   if (weights.given_factors() || close_enough(kernel, factors, Tolerance::f64)) return factors;
-  refit_column(kernel, factors);
+  if (weights.size.depth == 1) refit_column(kernel, factors);
   if (close_enough(kernel, factors, tolerance)) return factors;
   return std::nullopt;
 }

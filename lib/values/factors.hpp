@@ -1,4 +1,4 @@
-// Finds the weights that are a column times a row.
+// Finds the weights that are a product of lines: a row, a column and a line along Z.
 #pragma once
 
 #include <clfilter/kernel.hpp>
@@ -14,6 +14,7 @@ enum class Tolerance { u8, f32, f64 };
 struct Factors {
   std::vector<double> row;
   std::vector<double> column;
+  std::vector<double> along_z{1};
   bool operator==(const Factors&) const = default;
 };
 

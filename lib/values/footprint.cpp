@@ -1,6 +1,9 @@
 #include <clfilter/error.hpp>
 #include <clfilter/footprint.hpp>
 
+#include <tuple>
+#include <utility>
+
 #include "values/samples.hpp"
 #include "values/text.hpp"
 
@@ -9,23 +12,19 @@ namespace {
 
 using Chord = Footprint::Chord;
 
-std::vector<Chord> chords_of(Window size) {
-  detail::require_valid(size);
-  std::vector<Chord> chords(size.height);
-  for (int y = 0; y < size.height; ++y) chords[y] = {0, y, size.width};
-  return chords;
-}
-
 std::vector<Chord> chords_of(const Kernel& kernel) {
-  detail::require_dense(kernel.size());
+  const Window size = kernel.size();
+  detail::require_dense(size);
   std::vector<Chord> chords;
-  for (int y = 0; y < kernel.size().height; ++y) {
-    for (int x = 0; x < kernel.size().width; ++x) {
-      if (kernel.at(x, y) == 0) continue;
-      if (x > 0 && kernel.at(x - 1, y) != 0) {
+  for (int row = 0; row < size.height * size.depth; ++row) {
+    const int y = row % size.height;
+    const int z = row / size.height;
+    for (int x = 0; x < size.width; ++x) {
+      if (kernel.at(x, y, z) == 0) continue;
+      if (x > 0 && kernel.at(x - 1, y, z) != 0) {
         ++chords.back().length;
       } else {
-        chords.push_back({x, y, 1});
+        chords.push_back({x, y, 1, z});
       }
     }
   }
@@ -39,68 +38,113 @@ int checked_radius(double radius) {
   return static_cast<int>(radius);
 }
 
-/// A chord in each row, `reach(distance from the middle row)` pixels to each side.
-template <class Reach>
-std::vector<Chord> centred_chords(int radius, Reach&& reach) {
-  std::vector<Chord> chords;
-  for (int y = 0; y <= 2 * radius; ++y) {
-    const int half = reach(std::abs(y - radius));
-    chords.push_back({radius - half, y, 2 * half + 1});
-  }
-  return chords;
-}
-
 }  // namespace
 
 Footprint::Footprint(Window size, std::vector<Chord> chords)
     : size_(size),
-      anchor_{size.width / 2, size.height / 2},
+      anchor_(detail::middle_of(size)),
       chords_(std::make_shared<std::vector<Chord>>(std::move(chords))) {
   for (const Chord& chord : *chords_) count_ += chord.length;
   if (count_ == 0) throw InvalidArgument("the footprint is empty; at least one of its entries must not be 0");
 }
 
-Footprint::Footprint(Window size) : Footprint(size, chords_of(size)) {}
+Footprint::Footprint(Window size) : size_(size), anchor_(detail::middle_of(size)) {
+  detail::require_valid(size);
+  count_ = detail::area_of(size);
+  if (!size.follows_axes) return;
+  form_ = Form::cube;
+  anchor_in_volumes_ = size.width / 2;
+}
 
 Footprint::Footprint(const Kernel& kernel) : Footprint(kernel.size(), chords_of(kernel)) {
   anchor_ = kernel.anchor();
 }
 
-Footprint Footprint::disk(double radius) {
+Footprint Footprint::centred(Form form, double radius, bool has_depth) {
   const int whole = checked_radius(radius);
-  return {2 * whole + 1, centred_chords(whole, [&](int dy) {
-            return static_cast<int>(std::sqrt(radius * radius - dy * dy));
-          })};
+  const int side = 2 * whole + 1;
+  const Window size(side, side, has_depth ? side : 1);
+  detail::require_dense(size);
+  // The pixels to each side of the middle of a row, or less than 0 for a row that has none.
+  const auto reach = [&](int dy, int dz) {
+    if (form == Form::diamond) return whole - dy - dz;
+    if (form == Form::cross) return dy + dz == 0 ? whole : dy == 0 || dz == 0 ? 0 : -1;
+    const double square = radius * radius - dy * dy - dz * dz;
+    return square < 0 ? -1 : static_cast<int>(std::sqrt(square));
+  };
+  std::vector<Chord> chords;
+  for (int z = 0; z < size.depth; ++z) {
+    for (int y = 0; y < side; ++y) {
+      const int half = reach(std::abs(y - whole), std::abs(z - size.depth / 2));
+      if (half >= 0) chords.push_back({whole - half, y, 2 * half + 1, z});
+    }
+  }
+  Footprint footprint(size, std::move(chords));
+  if (!has_depth)
+    std::tie(footprint.form_, footprint.radius_, footprint.anchor_in_volumes_) =
+        std::tuple(form, radius, whole);
+  return footprint;
 }
 
-Footprint Footprint::diamond(int radius) {
-  checked_radius(radius);
-  return {2 * radius + 1, centred_chords(radius, [&](int dy) { return radius - dy; })};
+Footprint Footprint::disk(double radius) { return centred(Form::fixed, radius, false); }
+Footprint Footprint::ball(double radius) { return centred(Form::ball, radius, false); }
+Footprint Footprint::diamond(int radius) { return centred(Form::diamond, radius, false); }
+Footprint Footprint::cross(int radius) { return centred(Form::cross, radius, false); }
+
+Footprint Footprint::for_volumes() const {
+  if (form_ == Form::fixed) return *this;
+  const Footprint deep = form_ == Form::cube ? Footprint(size_.for_volumes()) : centred(form_, radius_, true);
+  return deep.with_anchor({anchor_.x, anchor_.y, anchor_in_volumes_});
 }
 
-Footprint Footprint::cross(int radius) {
-  checked_radius(radius);
-  return {2 * radius + 1, centred_chords(radius, [&](int dy) { return dy == 0 ? radius : 0; })};
+std::vector<Chord> Footprint::chords() const {
+  if (chords_) return *chords_;
+  std::vector<Chord> rows;
+  for (int z = 0; z < size_.depth; ++z) {
+    for (int y = 0; y < size_.height; ++y) rows.push_back({0, y, size_.width, z});
+  }
+  return rows;
 }
 
 Footprint Footprint::with_anchor(Anchor anchor) const {
-  detail::require_inside(anchor, size_);
   Footprint changed = *this;
-  changed.anchor_ = anchor;
+  if (form_ != Form::fixed && anchor.z) {
+    detail::require_inside(anchor, Window(size_.width).for_volumes());
+    changed.anchor_in_volumes_ = *std::exchange(anchor.z, std::nullopt);
+  }
+  changed.anchor_ = detail::moved_anchor(anchor_, anchor, size_);
   return changed;
 }
 
 Footprint Footprint::flipped() const {
-  std::vector<Chord> turned(chords_->rbegin(), chords_->rend());
-  for (Chord& chord : turned)
-    chord = {size_.width - chord.x - chord.length, size_.height - 1 - chord.y, chord.length};
-  return Footprint(size_, std::move(turned))
-      .with_anchor({size_.width - 1 - anchor_.x, size_.height - 1 - anchor_.y});
+  Footprint turned = with_anchor(detail::opposite(anchor_, size_));
+  if (form_ != Form::fixed) turned.anchor_in_volumes_ = size_.width - 1 - anchor_in_volumes_;
+  if (!chords_) return turned;
+  std::vector<Chord> chords(chords_->rbegin(), chords_->rend());
+  for (Chord& chord : chords)
+    chord = {size_.width - chord.x - chord.length, size_.height - 1 - chord.y, chord.length,
+             size_.depth - 1 - chord.z};
+  turned.chords_ = std::make_shared<std::vector<Chord>>(std::move(chords));
+  return turned;
+}
+
+Footprint Footprint::with_z_down() const {
+  const Window size(size_.width, size_.depth, size_.height);
+  const Anchor anchor{anchor_.x, anchor_.z.value_or(0), anchor_.y};
+  if (!chords_) return Footprint(size).with_anchor(anchor);
+  std::vector<Chord> chords = *chords_;
+  for (Chord& chord : chords) std::swap(chord.y, chord.z);
+  std::ranges::sort(chords, {}, [](const Chord& chord) { return std::tuple(chord.z, chord.y, chord.x); });
+  return Footprint(size, std::move(chords)).with_anchor(anchor);
 }
 
 bool Footprint::operator==(const Footprint& other) const {
+  const auto in_volumes = [](const Footprint& each) {
+    return each.form_ == Form::fixed ? std::tuple(Form::fixed, 0.0, 0)
+                                     : std::tuple(each.form_, each.radius_, each.anchor_in_volumes_);
+  };
   return size_ == other.size_ && anchor_ == other.anchor_ && count_ == other.count_ &&
-         (is_rectangle() || chords() == other.chords());
+         in_volumes(*this) == in_volumes(other) && (is_rectangle() || *chords_ == *other.chords_);
 }
 
 }  // namespace clfilter

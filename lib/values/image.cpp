@@ -23,10 +23,11 @@ std::byte* allocate_pixels(const Shape& shape) {
 }  // namespace
 
 void require_valid(const Shape& shape) {
-  if (shape.channels < 1 || shape.channels > 4) {
-    throw InvalidArgument(cat("an image has 1 to 4 channels, not ", shape.channels));
+  constexpr int most_channels = 1 << 20;
+  if (shape.channels < 1 || shape.channels > most_channels) {
+    throw InvalidArgument(cat("an image has 1 to 2^20 channels, not ", shape.channels));
   }
-  if (shape.alpha && shape.channels % 2 != 0) {
+  if (shape.alpha && shape.channels != 2 && shape.channels != 4) {
     throw InvalidArgument(cat("an image with alpha has 2 or 4 channels, not ", shape.channels));
   }
   constexpr std::size_t most_rows = std::size_t{1} << 30;
@@ -36,6 +37,12 @@ void require_valid(const Shape& shape) {
     throw InvalidArgument(
         cat("an image has 1 to 2^35 pixels in at most 2^30 rows, not ", shape.width, " x ", shape.height));
   }
+  // Beyond 4 channels, each counts as a frame.
+  const std::size_t planes = shape.channels > 4 ? shape.channels : 1;
+  const std::size_t most_slices = std::min(most_rows, most_pixels / (shape.width * shape.height)) / planes;
+  if (shape.depth == 0 || shape.frames == 0 || shape.depth > most_slices / shape.frames)
+    throw InvalidArgument(
+        cat("an image has 1 to 2^35 pixels in at most 2^30 slices, not ", to_string(shape)));
 }
 
 void require_inside(const Rect& area, const Shape& shape) {
@@ -45,12 +52,18 @@ void require_inside(const Rect& area, const Shape& shape) {
                               " (X,Y,W,H) must have at least one pixel and lie inside the ", shape.width,
                               " x ", shape.height, " image"));
   }
+  for (const auto& [name, first, count, all] :
+       {std::tuple("slices", area.z, area.depth, shape.depth),
+        std::tuple("frames", area.frame, area.frames, shape.frames)}) {
+    if (first >= all || count > all - first)
+      throw InvalidArgument(
+          cat("the region has ", count, " ", name, " from ", first, " on, but the image has ", all));
+  }
 }
 
 void copy_pixels(ConstView from, View to) {
-  for (std::size_t y = 0; y < from.shape().height; ++y) {
-    std::memcpy(to.row(y), from.row(y), from.shape().row_bytes());
-  }
+  for (std::size_t row = 0; row < all_rows(from.shape()); ++row)
+    std::memcpy(any_row(to, row), any_row(from, row), from.shape().row_bytes());
 }
 
 void make_opaque(View image) {
@@ -62,15 +75,18 @@ void make_opaque(View image) {
   }
 }
 
-std::size_t extent(const Shape& shape, std::size_t stride) {
-  return (shape.height - 1) * stride + shape.row_bytes();
+std::size_t extent(const Shape& shape, const Strides& strides) {
+  const Strides sizes{std::abs(strides.row), std::abs(strides.slice), std::abs(strides.frame)};
+  return offset_of_row(shape, sizes, all_rows(shape) - 1) + shape.row_bytes();
 }
 
 bool may_overlap(ConstView a, ConstView b) {
   const auto range = [](ConstView view) {
-    const auto start =
-        reinterpret_cast<std::uintptr_t>(view.row(view.stride() < 0 ? view.shape().height - 1 : 0));
-    return std::pair(start, start + extent(view.shape(), std::abs(view.stride())));
+    const auto [row, slice, frame] = view.strides();
+    const Strides back{std::min<Index>(row, 0), std::min<Index>(slice, 0), std::min<Index>(frame, 0)};
+    const auto start = reinterpret_cast<std::uintptr_t>(
+        view.row(0) + offset_of_row(view.shape(), back, all_rows(view.shape()) - 1));
+    return std::pair(start, start + extent(view.shape(), view.strides()));
   };
   return range(a).first < range(b).second && range(b).first < range(a).second;
 }
@@ -89,22 +105,35 @@ SampleType parse_sample_type(std::string_view text) {
       detail::cat("unknown type ", detail::in_quotes(text), "; use ", detail::one_of(names)));
 }
 
+bool Shape::operator==(const Shape& other) const {
+  return detail::has_same_size(*this, other) && type == other.type && alpha == other.alpha &&
+         is_volume() == other.is_volume();
+}
+
 std::string to_string(const Shape& shape) {
-  return detail::cat(shape.width, " x ", shape.height, " x ", shape.channels, " ", to_string(shape.type));
+  using detail::cat;
+  return cat(shape.width, " x ", shape.height, " x ", shape.channels, " ", to_string(shape.type),
+             shape.depth != 1 ? cat(", ", shape.depth, " slices") : "",
+             shape.frames != 1 ? cat(", ", shape.frames, " frames") : "");
 }
 
 template <class Byte>
 BasicView<Byte>::BasicView(Qualified<void>* data, const Shape& shape, std::ptrdiff_t stride)
-    : data_(static_cast<Byte*>(data)), shape_(shape), stride_(stride) {
+    : BasicView(data, shape, (detail::require_valid(shape), detail::even_strides(shape, stride))) {}
+
+template <class Byte>
+BasicView<Byte>::BasicView(Qualified<void>* data, const Shape& shape, const Strides& strides)
+    : data_(static_cast<Byte*>(data)), shape_(shape), strides_(strides) {
   detail::require_valid(shape);
   if (data == nullptr) throw InvalidArgument("a view needs memory, but its pointer is null");
   const std::size_t size = size_of(shape.type);
-  const auto distance = static_cast<std::size_t>(std::abs(stride));
-  if (reinterpret_cast<std::uintptr_t>(data) % size != 0 || distance % size != 0) {
+  if ((reinterpret_cast<std::uintptr_t>(data) | strides.row | strides.slice | strides.frame) % size != 0) {
     throw InvalidArgument(detail::cat("the pointer and stride of a view of ", to_string(shape.type),
                                       " must be multiples of ", size, " bytes"));
   }
-  if (shape.height > 1 && distance < shape.row_bytes()) {
+  for (const auto& [count, stride] :
+       {std::pair(shape.height, strides.row), {shape.depth, strides.slice}, {shape.frames, strides.frame}}) {
+    if (count == 1 || static_cast<std::size_t>(std::abs(stride)) >= shape.row_bytes()) continue;
     throw InvalidArgument(
         detail::cat("a stride of ", stride, " bytes is less than a row's ", shape.row_bytes(), " bytes"));
   }
@@ -113,8 +142,16 @@ BasicView<Byte>::BasicView(Qualified<void>* data, const Shape& shape, std::ptrdi
 template <class Byte>
 BasicView<Byte> BasicView<Byte>::crop(const Rect& area) const {
   detail::require_inside(area, shape_);
-  return {row(area.y) + area.x * shape_.pixel_bytes(), detail::with_size(shape_, area.width, area.height),
-          stride_};
+  const detail::Index slice = static_cast<detail::Index>(area.z) * strides_.slice +
+                              static_cast<detail::Index>(area.frame) * strides_.frame;
+  return {row(area.y) + slice + area.x * shape_.pixel_bytes(), detail::with_size(shape_, area), strides_};
+}
+
+template <class Byte>
+BasicView<Byte> BasicView<Byte>::slice(std::size_t z, std::size_t frame) const {
+  BasicView flat = crop({0, 0, shape_.width, shape_.height, z, 1, frame, 1});
+  flat.shape_.has_z = false;
+  return flat;
 }
 
 template class BasicView<std::byte>;

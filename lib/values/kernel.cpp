@@ -21,30 +21,6 @@ double require_finite(double value, std::string_view what, SampleType real) {
   return value;
 }
 
-void require_valid(Window window) {
-  if (std::min(window.width, window.height) < 1 || std::max(window.width, window.height) > most_side)
-    throw InvalidArgument(
-        cat("a window of ", window.width, "x", window.height, " is not allowed; a side is 1 to ", most_side));
-}
-
-void require_dense(Window window) {
-  require_valid(window);
-  if (std::min(window.width, window.height) > 1 && std::max(window.width, window.height) > most_dense_side) {
-    throw InvalidArgument(
-        cat("a window of ", window.width, "x", window.height, " is not allowed here; a side is 1 to ",
-            most_dense_side,
-            ", and more only for a single row or column, a box, a Gaussian or an erosion's rectangle"));
-  }
-}
-
-void require_inside(Anchor anchor, Window window) {
-  if (anchor.x < 0 || anchor.y < 0 || anchor.x >= window.width || anchor.y >= window.height) {
-    throw InvalidArgument(cat("the anchor ", anchor.x, ",", anchor.y, " lies outside the ", window.width, "x",
-                              window.height, " window; X is 0 to ", window.width - 1, " and Y is 0 to ",
-                              window.height - 1));
-  }
-}
-
 namespace {
 
 Kernel from_rows(std::initializer_list<std::initializer_list<double>> rows) {
@@ -60,6 +36,7 @@ Kernel from_rows(std::initializer_list<std::initializer_list<double>> rows) {
 /// Measured from the taps nearest the centre, so that a tiny sigma cannot make every tap 0.
 std::vector<double> bell(double sigma, int size) {
   std::vector<double> taps(size);
+  if (sigma == 0) return taps[size / 2] = 1, taps;
   const double nearest = size % 2 == 0 ? 0.25 : 0;
   for (int i = 0; i < size; ++i) {
     const double distance = i - (size - 1) / 2.0;
@@ -70,54 +47,92 @@ std::vector<double> bell(double sigma, int size) {
   return taps;
 }
 
+int side_for(double sigma) {
+  if (sigma > 10922)
+    throw InvalidArgument(cat("a Gaussian of sigma ", sigma,
+                              " needs more than 65535 taps a side; use at most 10922, or give a size"));
+  return sigma > 0 ? 2 * static_cast<int>(std::ceil(3 * sigma)) + 1 : 1;
+}
+
+/// `make(size)`, with its form for volumes if the size follows the image's axes.
+template <class Make>
+Kernel following_axes(Window size, Make&& make) {
+  require_valid(size);
+  return size.follows_axes ? make(size).with_form_for_volumes(make(size.for_volumes())) : make(size);
+}
+
 }  // namespace
 }  // namespace detail
 
 Kernel::Kernel(std::shared_ptr<const detail::Weights> weights)
-    : weights_(std::move(weights)), size_(weights_->size), anchor_{size_.width / 2, size_.height / 2} {}
+    : weights_(std::move(weights)), size_(weights_->size), anchor_(detail::middle_of(size_)) {}
 
 Kernel::Kernel(Window size, std::vector<double> weights)
     : Kernel(std::make_shared<detail::Weights>(size, std::move(weights))) {}
 
-Kernel Kernel::outer_product(std::vector<double> column, std::vector<double> row) {
-  return Kernel(std::make_shared<detail::Weights>(std::move(column), std::move(row)));
+Kernel Kernel::outer_product(std::vector<double> column, std::vector<double> row,
+                             std::vector<double> along_z) {
+  return Kernel(std::make_shared<detail::Weights>(
+      detail::Factors{std::move(row), std::move(column), std::move(along_z)}));
 }
 
 Kernel::Kernel(std::initializer_list<std::initializer_list<double>> rows) : Kernel(detail::from_rows(rows)) {}
 
-Kernel Kernel::gaussian(double sigma) {
-  if (sigma > 10922) {
-    throw InvalidArgument(
-        detail::cat("a Gaussian of sigma ", sigma,
-                    " needs more than 65535 taps a side; use at most 10922, or give a size"));
-  }
-  return gaussian(sigma, sigma > 0 ? 2 * static_cast<int>(std::ceil(3 * sigma)) + 1 : 1);
-}
+Kernel Kernel::gaussian(double sigma) { return gaussian(sigma, detail::side_for(sigma)); }
 
 Kernel Kernel::gaussian(double sigma, Window size) {
   if (!(sigma > 0) || !std::isfinite(sigma)) {
     throw InvalidArgument(detail::cat("a Gaussian's sigma must be above 0 and finite, not ", sigma));
   }
-  detail::require_valid(size);
-  return outer_product(detail::bell(sigma, size.height), detail::bell(sigma, size.width));
+  return detail::following_axes(size, [&](Window sides) {
+    return gaussian_by_axis({sigma, sigma, sigma}, Window(sides.width, sides.height, sides.depth));
+  });
+}
+
+Kernel Kernel::gaussian_by_axis(const std::vector<double>& sigmas, std::optional<Window> size) {
+  using namespace detail;
+  if (sigmas.size() != 2 && sigmas.size() != 3)
+    throw InvalidArgument(cat("a Gaussian has 2 or 3 sigmas, not ", sigmas.size()));
+  for (const double sigma : sigmas) {
+    if (!(sigma >= 0) || !std::isfinite(sigma))
+      throw InvalidArgument(cat("a Gaussian's sigma for an axis must be 0 or more and finite, not ", sigma));
+  }
+  const double sigma_z = sigmas.size() == 3 ? sigmas[2] : 0;
+  const Window sides = !size         ? Window(side_for(sigmas[0]), side_for(sigmas[1]), side_for(sigma_z))
+                       : sigma_z > 0 ? size->for_volumes()
+                                     : *size;
+  require_valid(sides);
+  return outer_product(bell(sigmas[1], sides.height), bell(sigmas[0], sides.width),
+                       bell(sigma_z, sides.depth));
 }
 
 Kernel Kernel::box(Window size) { return ones(size).normalized(); }
 
 Kernel Kernel::ones(Window size) {
-  detail::require_valid(size);
-  return outer_product(std::vector<double>(size.height, 1), std::vector<double>(size.width, 1));
+  const auto line = [](int side) { return std::vector<double>(side, 1); };
+  return detail::following_axes(size, [&](Window sides) {
+    return outer_product(line(sides.height), line(sides.width), line(sides.depth));
+  });
 }
 
 Kernel Kernel::sobel_x() { return {{-1, 0, 1}, {-2, 0, 2}, {-1, 0, 1}}; }
 Kernel Kernel::sobel_y() { return {{-1, -2, -1}, {0, 0, 0}, {1, 2, 1}}; }
-Kernel Kernel::laplacian() { return {{0, 1, 0}, {1, -4, 1}, {0, 1, 0}}; }
+Kernel Kernel::laplacian() {
+  const Kernel in_volumes({3, 3, 3}, {0, 0, 0, 0, 1,  0, 0, 0, 0,  //
+                                      0, 1, 0, 1, -6, 1, 0, 1, 0,  //
+                                      0, 0, 0, 0, 1,  0, 0, 0, 0});
+  return Kernel{{0, 1, 0}, {1, -4, 1}, {0, 1, 0}}.with_form_for_volumes(in_volumes);
+}
 Kernel Kernel::sharpen() { return {{0, -1, 0}, {-1, 5, -1}, {0, -1, 0}}; }
 Kernel Kernel::emboss() { return {{-2, -1, 0}, {-1, 1, 1}, {0, 1, 2}}; }
 
-double Kernel::at(int x, int y) const {
-  detail::require_inside(Anchor{x, y}, size_);
-  return weights_->at(x, y);
+double Kernel::at(int x, int y, int z) const {
+  detail::require_inside(Anchor{x, y, z != 0 ? std::optional(z) : std::nullopt}, size_);
+  return weights_->at(x, y, z);
+}
+
+std::vector<double> Kernel::factor_along_z() const {
+  return weights_->given_factors().value_or(detail::Factors{}).along_z;
 }
 
 const std::vector<double>& Kernel::weights() const { return weights_->all(); }
@@ -136,36 +151,53 @@ bool Kernel::operator==(const Kernel& other) const {
 
 bool Kernel::separable() const { return detail::factorize(*this, detail::Tolerance::u8).has_value(); }
 
-Kernel Kernel::with_anchor(Anchor anchor) const {
-  detail::require_inside(anchor, size_);
+Kernel Kernel::flat() const {
   Kernel changed = *this;
-  changed.anchor_ = anchor;
+  changed.for_volumes_.reset();
   return changed;
+}
+
+Kernel Kernel::with_form_for_volumes(const Kernel& form) const {
+  Kernel changed = *this;
+  changed.for_volumes_ = std::make_shared<Kernel>(form.flat());
+  return changed;
+}
+
+// Each of these does the same to the form for volumes. That has no such form itself.
+
+Kernel Kernel::with_anchor(Anchor anchor) const {
+  Kernel changed = *this;
+  changed.anchor_ = detail::moved_anchor(anchor_, for_volumes_ ? Anchor{anchor.x, anchor.y} : anchor, size_);
+  return for_volumes_ ? changed.with_form_for_volumes(for_volumes_->with_anchor(anchor)) : changed;
 }
 
 Kernel Kernel::with_scale(double scale) const {
   Kernel changed = *this;
   changed.scale_ = detail::require_finite(scale, "the scale");
-  return changed;
+  if (!for_volumes_) return changed;
+  return changed.with_form_for_volumes(
+      for_volumes_->with_scale(scale_ != 0 ? for_volumes_->scale_ / scale_ * scale : scale));
 }
 
 Kernel Kernel::with_offset(double offset) const {
   Kernel changed = *this;
   changed.offset_ = detail::require_finite(offset, "the offset");
-  return changed;
+  return for_volumes_ ? changed.with_form_for_volumes(for_volumes_->with_offset(offset)) : changed;
 }
 
 Kernel Kernel::flipped() const {
-  Kernel turned = with_anchor({size_.width - 1 - anchor_.x, size_.height - 1 - anchor_.y});
+  Kernel turned = *this;
+  turned.anchor_ = detail::opposite(anchor_, size_);
   turned.weights_ = weights_->flipped();
-  return turned;
+  return for_volumes_ ? turned.with_form_for_volumes(for_volumes_->flipped()) : turned;
 }
 
 Kernel Kernel::normalized() const {
   detail::require_finite(weights_->magnitude, "the sum of the weights");
   // Weights that were meant to cancel rarely do so exactly once they have been printed to six decimals.
-  if (std::abs(weights_->sum) <= 1e-5 * weights_->magnitude) return *this;
-  return with_scale(1 / weights_->sum);
+  const Kernel scaled =
+      std::abs(weights_->sum) <= 1e-5 * weights_->magnitude ? *this : with_scale(1 / weights_->sum);
+  return for_volumes_ ? scaled.with_form_for_volumes(for_volumes_->normalized()) : scaled;
 }
 
 }  // namespace clfilter

@@ -4,14 +4,26 @@
 
 #include <clfilter/image.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+
+#include "values/half.hpp"
 
 namespace clfilter::detail {
 
 constexpr bool is_integer(SampleType type) { return sample_traits(type).is_integer; }
 constexpr double full_scale(SampleType type) { return sample_traits(type).full_scale; }
+
+constexpr double lowest_of(SampleType integer) {
+  return sample_traits(integer).numpy_code[0] == 'i' ? -1 - full_scale(integer) : 0;
+}
+constexpr bool is_wide_integer(SampleType type) { return is_integer(type) && size_of(type) == 4; }
+/// The narrowest type of arithmetic that holds every sample.
+constexpr SampleType real_for(SampleType type) {
+  return type == SampleType::f64 || is_wide_integer(type) ? SampleType::f64 : SampleType::f32;
+}
 
 /// Calls `body` with a zero of the type's C++ type.
 template <class Body>
@@ -23,6 +35,18 @@ decltype(auto) visit_type(SampleType type, Body&& body) {
       return body(std::uint16_t{});
     case SampleType::f32:
       return body(float{});
+    case SampleType::i8:
+      return body(std::int8_t{});
+    case SampleType::i16:
+      return body(std::int16_t{});
+    case SampleType::u32:
+      return body(std::uint32_t{});
+    case SampleType::i32:
+      return body(std::int32_t{});
+    case SampleType::f16:
+      return body(Half{});
+    case SampleType::boolean:
+      return body(bool{});
     case SampleType::f64:
       break;
   }
@@ -40,8 +64,11 @@ decltype(auto) visit_real(SampleType type, Body&& body) {
 template <class Sample, class Real>
 Sample to_sample(Real value) {
   if constexpr (std::is_integral_v<Sample>) {
-    constexpr Real top = std::numeric_limits<Sample>::max();
-    return static_cast<Sample>(std::rint(value > 0 ? (value < top ? value : top) : Real{0}));
+    constexpr double lowest = std::numeric_limits<Sample>::lowest();
+    constexpr double highest = std::numeric_limits<Sample>::max();
+    return static_cast<Sample>(std::isnan(value) ? 0 : std::rint(std::clamp<double>(value, lowest, highest)));
+  } else if constexpr (std::is_same_v<Sample, Half>) {
+    return Half(static_cast<float>(value));
   } else {
     return static_cast<Sample>(value);
   }

@@ -11,6 +11,7 @@
 #include <limits>
 
 #include "values/sample_types.hpp"
+#include "values/windows.hpp"
 
 namespace clfilter::detail {
 
@@ -31,6 +32,45 @@ constexpr Shape with_size(Shape shape, std::size_t width, std::size_t height) {
   return shape;
 }
 
+/// The shape of a part of an image.
+inline Shape with_size(const Shape& shape, const Rect& area) {
+  Shape part = with_size(shape, area.width, area.height);
+  part.depth = area.depth != 0 ? area.depth : shape.depth - area.z;
+  part.frames = area.frames != 0 ? area.frames : shape.frames - area.frame;
+  part.has_z = shape.is_volume();
+  return part;
+}
+
+/// Whether two images have the same samples, whatever their types.
+inline bool has_same_size(const Shape& a, const Shape& b) {
+  return a.width == b.width && a.height == b.height && a.depth == b.depth && a.frames == b.frames &&
+         a.channels == b.channels;
+}
+
+/// The rows of all slices.
+inline std::size_t all_rows(const Shape& shape) { return shape.height * shape.slices(); }
+
+/// Where a row starts, counting on through slices and frames.
+inline Index offset_of_row(const Shape& shape, const Strides& strides, std::size_t row) {
+  if (row < shape.height) return static_cast<Index>(row) * strides.row;
+  const std::size_t slice = row / shape.height;
+  return static_cast<Index>(row % shape.height) * strides.row +
+         static_cast<Index>(slice % shape.depth) * strides.slice +
+         static_cast<Index>(slice / shape.depth) * strides.frame;
+}
+
+template <class Byte>
+Byte* any_row(const BasicView<Byte>& view, std::size_t row) {
+  return view.row(0) + offset_of_row(view.shape(), view.strides(), row);
+}
+
+/// With the rows of all slices `stride` apart.
+inline Strides even_strides(const Shape& shape, Index stride) {
+  const Index slice = stride * static_cast<Index>(shape.height);
+  return {stride, slice, slice * static_cast<Index>(shape.depth)};
+}
+
+/// Row `y` of the first slice.
 template <class Real>
 void read_row(ConstView image, std::size_t y, Real* values) {
   visit_type(image.shape().type, [&]<class Sample>(Sample) {
@@ -52,14 +92,18 @@ void write_row(View image, std::size_t y, const Real* values) {
 /// The most pixels that host code takes at a time, so that they stay in cache.
 constexpr std::size_t piece_pixels = 1024;
 
-/// Calls `body(piece, share done)` for pieces of one row, down one column of pieces after another.
+/// Calls `body(piece, share done)` for pieces of one row: down one column of pieces after another, slice by
+/// slice.
 template <class Body>
 void for_each_piece(const Shape& shape, Body&& body) {
-  const auto total = static_cast<double>(shape.width * shape.height);
-  for (std::size_t x = 0; x < shape.width; x += piece_pixels) {
-    const std::size_t width = std::min(piece_pixels, shape.width - x);
-    for (std::size_t y = 0; y < shape.height; ++y) {
-      body(Rect{x, y, width, 1}, static_cast<double>(x * shape.height + (y + 1) * width) / total);
+  const auto total = static_cast<double>(shape.width * all_rows(shape));
+  std::size_t done = 0;
+  for (std::size_t slice = 0; slice < shape.slices(); ++slice) {
+    for (std::size_t x = 0; x < shape.width; x += piece_pixels) {
+      const std::size_t width = std::min(piece_pixels, shape.width - x);
+      for (std::size_t y = 0; y < shape.height; ++y)
+        body(Rect{x, y, width, 1, slice % shape.depth, 1, slice / shape.depth, 1},
+             static_cast<double>(done += width) / total);
     }
   }
 }
@@ -70,19 +114,13 @@ Index remap(Index i, Index n, Border::Mode mode);
 /// `value`, or an InvalidArgument that names `what` if it is not finite in `real`.
 double require_finite(double value, std::string_view what, SampleType real = SampleType::f64);
 void require_valid(const Shape& shape);
-constexpr int most_side = 65535;
-constexpr int most_dense_side = 4097;
-void require_valid(Window window);
-/// For a window that is more than a column times a row.
-void require_dense(Window window);
-void require_inside(Anchor anchor, Window window);
 void require_inside(const Rect& area, const Shape& shape);
 
 void copy_pixels(ConstView from, View to);
 /// Sets the last channel of an integer image to its full scale.
 void make_opaque(View image);
 /// The bytes from the first sample to the last, in the order of memory.
-std::size_t extent(const Shape& shape, std::size_t stride);
+std::size_t extent(const Shape& shape, const Strides& strides);
 bool may_overlap(ConstView a, ConstView b);
 
 }  // namespace clfilter::detail

@@ -6,21 +6,21 @@
 
 namespace clfilter::detail {
 
-/// A kernel's weights, stored whole or as a column times a row. They never change, and threads may share
+/// A kernel's weights, stored whole or as a product of lines. They never change, and threads may share
 /// them. Equal weights behave alike, however they are stored.
 class Weights {
  public:
   Weights(Window window, std::vector<double> all);
-  Weights(std::vector<double> column, std::vector<double> row);
+  explicit Weights(Factors factors);
   static const Weights& of(const Kernel& kernel) { return *kernel.weights_; }
 
-  double at(int x, int y) const;
+  double at(int x, int y, int z) const;
   /// Row by row. For factors, the first call multiplies them out.
   const std::vector<double>& all() const;
   /// The factors that it was made of, if any.
   const std::optional<Factors>& given_factors() const { return factors_; }
   std::size_t stored_count() const {
-    return factors_ ? factors_->row.size() + factors_->column.size() : all_.size();
+    return factors_ ? factors_->row.size() + factors_->column.size() + factors_->along_z.size() : all_.size();
   }
 
   /// Turned by 180 degrees.

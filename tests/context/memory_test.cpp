@@ -55,7 +55,7 @@ TEST_CASE("no two buffers lie over the same host memory") {
   const Context context = altered_context(counting);
   const Image in = random_image({64, 40, 1, f32}, 1);
   const ConstView upper = in.view().crop({0, 0, 64, 30});
-  for (const ConstView second : {upper, in.view().crop({0, 10, 64, 30})}) {
+  for (const ConstView& second : {upper, in.view().crop({0, 10, 64, 30})}) {
     for (const Pipeline& pipeline : {Pipeline().add(second), Pipeline().median(3).add(second)}) {
       counting.wraps = 0;
       CHECK(same(pipeline.run(context, upper), pipeline.run(reference(), Image(upper))));

@@ -97,7 +97,8 @@ TEST_CASE("a launch is refused unless its arguments are those that the program d
 
   copy_programs(folder);
   std::string source(detail::embedded_source("common/plane.cl"));
-  folder.write("common/plane.cl", source.replace(source.find("int unused;"), 11, "int unused[9];"));
+  folder.write("common/plane.cl",
+               source.replace(source.find("int height, depth;"), 18, "int height, depth, more[9];"));
   CHECK_THROWS_AS(add_afresh(folder.path, folder.path), DeviceError);
 }
 

@@ -50,6 +50,24 @@ TEST_CASE("random chains give the same bytes in bands") {
   });
 }
 
+TEST_CASE("random chains on volumes give the same bytes in slabs") {
+  for_seeds(2, [](Random& random, const Context& context) {
+    const Shape shape{40, 36, random.one_in(4) ? 5 : 1, f32, false, 30, random.one_in(3) ? 2U : 1U};
+    Pipeline pipeline;
+    for (int count = random.between(1, 2); count > 0; --count) {
+      const Window window = random.deep_window(3);
+      const Border border = random.border(pipeline.output_shape(shape), window, 8);
+      const int which = random.between(0, 4);
+      if (which == 0) pipeline.stencil(random.kernel(window).normalized(), {.steps = 3, .border = border});
+      if (which == 1) pipeline.correlate(random_kernel(window), {.border = border, .method = SumMethod::fft});
+      if (which == 2) pipeline.erode(window, {border, random.anchor(window)});
+      if (which == 3) pipeline.add(random_image(pipeline.output_shape(shape), 2));
+      if (which == 4) pipeline.srad(2, {.roi = Rect{3, 4, 20, 20, 5, 12}, .domain = Domain::exp});
+    }
+    check_in_bands(context, pipeline, random_image(shape, 1), shape.bytes() * 3 / 2);
+  });
+}
+
 TEST_CASE("a device gives the same bytes in bands") {
   const Image in = random_image({300, 200, 1, f32}, 1);
   const std::size_t budget = 100'000;

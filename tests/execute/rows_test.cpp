@@ -11,14 +11,14 @@ class Relay final : public RowSource, public RowSink {
 
   Shape shape() const override { return in_.shape(); }
   void read(View rows) override {
-    detail::copy_pixels(in_.view().crop({0, read_, in_.shape().width, rows.shape().height}), rows);
-    read_ += rows.shape().height;
+    detail::copy_pixels(ConstView(in_.row(read_), rows.shape()), rows);
+    read_ += detail::all_rows(rows.shape());
     most_ahead = std::max(most_ahead, read_ - written_);
   }
   void begin(const Shape& shape) override { out.emplace(shape); }
   void write(ConstView rows) override {
-    detail::copy_pixels(rows, out->view().crop({0, written_, rows.shape().width, rows.shape().height}));
-    written_ += rows.shape().height;
+    detail::copy_pixels(rows, View(out->row(written_), rows.shape()));
+    written_ += detail::all_rows(rows.shape());
   }
 
   std::optional<Image> out;
@@ -31,6 +31,18 @@ class Relay final : public RowSource, public RowSink {
 };
 
 }  // namespace
+
+TEST_CASE("a volume passes by in slices, and a series in frames") {
+  const Pipeline pipeline = Pipeline().correlate(Kernel::box(3));
+  for (const std::size_t frames : {1, 20}) {
+    const Image in =
+        random_image({.width = 256, .height = 256, .type = f32, .depth = 60 / frames, .frames = frames}, 1);
+    Relay relay(in);
+    pipeline.run_rows(device(), relay, relay);
+    CHECK(same(relay.out.value(), pipeline.run(device(), in)));
+    CHECK(relay.most_ahead <= 20 * 256);
+  }
+}
 
 TEST_CASE("rows pass from a source to a sink, with the bytes of the whole run") {
   const Image in = random_image({4000, 900, 1, f32}, 1);

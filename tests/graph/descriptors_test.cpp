@@ -19,7 +19,7 @@ TEST_CASE("settings are held against their parameters") {
   CHECK(refusal("median", {}) == Has{"needs its size"});
   CHECK(refusal("median", {{"size", "3"}, {"lambda", 1.0}}) == Has{"no parameter 'lambda'"});
   CHECK(refusal("median", {{"size", true}}) == Has{"wrong kind"});
-  CHECK(refusal("median", {{"size", "3"}, {"anchor", "1,2,3"}}) == Has{"--anchor: X,Y is 2 numbers"});
+  CHECK(refusal("median", {{"size", "3"}, {"anchor", "1,2,3,4"}}) == Has{"--anchor: X,Y is 2 numbers"});
   CHECK(refusal("srad", {{"iterations", "3"}, {"domain", "log"}}) == Has{"use auto, exp or linear"});
 }
 

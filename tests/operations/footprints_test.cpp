@@ -20,20 +20,6 @@ Kernel random_mask(Random& random) {
   return Kernel(window, marks).with_anchor(random.anchor(window));
 }
 
-Values sorted_at(const Image& in, const Kernel& mask, const Border& border, double percent) {
-  const auto pick = [&](Values& seen) {
-    std::size_t count = 0;
-    for (std::size_t k = 0; k < seen.size(); ++k) {
-      if (mask.weights()[k] != 0) seen[count++] = seen[k];
-    }
-    const auto rank =
-        std::min(count - 1, static_cast<std::size_t>(static_cast<double>(count) * percent / 100));
-    std::nth_element(seen.data(), &seen[rank], seen.data() + count);
-    return seen[rank];
-  };
-  return Exact(in).map_windows(mask.size(), mask.anchor(), border, pick).values;
-}
-
 Shape small_shape(Random& random) {
   Shape shape = random.common_shape();
   shape.height = std::min(shape.height, 600 / shape.width + 1);
@@ -50,7 +36,7 @@ TEST_CASE("large windows and footprints give the percentile that sorting gives")
     const double percent = random.one_in(2) ? 50 : random.between(0, 100);
     const Pipeline pipeline = Pipeline().percentile(Footprint(mask), percent, {border});
     CHECK(values_of(run_guarded(random, context, pipeline, in, in.shape().type)) ==
-          sorted_at(in, mask, border, percent));
+          Exact(in).sorted_at(mask, border, percent));
   });
 }
 
@@ -63,7 +49,7 @@ TEST_CASE("large windows and footprints give the extremes that sorting gives") {
     const Pipeline pipeline = largest ? Pipeline().dilate_under(Footprint(mask), {border})
                                       : Pipeline().erode_under(Footprint(mask), {border});
     CHECK(values_of(run_guarded(random, context, pipeline, in, in.shape().type)) ==
-          sorted_at(in, mask, border, largest ? 100 : 0));
+          Exact(in).sorted_at(mask, border, largest ? 100 : 0));
   });
 }
 
@@ -80,7 +66,7 @@ TEST_CASE("the named footprints have the pixels of their definitions") {
   CHECK(
       Footprint::disk(2) ==
       Footprint(Kernel{{0, 0, 1, 0, 0}, {0, 1, 1, 1, 0}, {1, 1, 1, 1, 1}, {0, 1, 1, 1, 0}, {0, 0, 1, 0, 0}}));
-  CHECK(Footprint::disk(1.5) == Footprint(3));
+  CHECK(Footprint::disk(1.5) == Footprint(3, 3));
   CHECK(Footprint::disk(5).count() == 81);
   CHECK(Footprint::diamond(3).count() == 25);
   CHECK(Footprint::cross(3).count() == 13);

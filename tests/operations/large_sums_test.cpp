@@ -38,7 +38,7 @@ Image in_chunks(const Pipeline& pipeline, const Image& in, std::size_t side) {
       Region region = Region::whole(out.shape());
       region.axes[0] = {static_cast<std::ptrdiff_t>(x), area.width};
       region.axes[1] = {static_cast<std::ptrdiff_t>(y), area.height};
-      const auto [across, down, deep] = pass.needs(region).at(0).axes;
+      const auto [across, down, deep, frames] = pass.needs(region).at(0).axes;
       Values part;
       const std::size_t width = in.shape().width;
       const std::size_t height = in.shape().height;

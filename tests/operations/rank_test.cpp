@@ -1,7 +1,8 @@
-#include <numeric>
+#include <map>
 
-#include "operations/median/network.hpp"
+#include "operations/rank/network.hpp"
 #include "support/properties.hpp"
+#include "values/windows.hpp"
 
 namespace clfilter::test {
 
@@ -27,26 +28,36 @@ TEST_CASE("random medians, erosions and dilations agree with sorting") {
   });
 }
 
-TEST_CASE("the selection network finds the median of every window that it is made for") {
-  std::mt19937 random(1);
-  for (int width = 1; width <= 64; ++width) {
-    for (int height = 1; width * height <= 64; ++height) {
-      const detail::MedianNetwork network(Window(width, height));
-      std::vector<int> values(static_cast<std::size_t>(width) * height);
-      std::iota(values.begin(), values.end(), 0);
-      int wrong = 0;
-      for (int round = 0; round < 100; ++round) {
-        std::ranges::shuffle(values, random);
-        for (std::size_t k = 0; k < network.exchanges.size(); k += 2) {
-          int& low = values[network.exchanges[k]];
-          int& high = values[network.exchanges[k + 1]];
-          if (low > high) std::swap(low, high);
-        }
-        wrong += values[network.result] != width * height / 2 ? 1 : 0;
+TEST_CASE("a selection network gives each output of its block the rank that sorting gives") {
+  for_seeds(0, [](Random& random, const Context&) {
+    const Window window = random.one_in(2) ? random.window(12) : random.deep_window(4);
+    Values marks(detail::area_of(window), 1);
+    for (std::size_t k = 1, has_gaps = random.between(0, 1); k < marks.size(); ++k)
+      marks[k] = has_gaps != 0 && random.one_in(3) ? 0 : 1;
+    const Footprint footprint(Kernel(window, marks));
+    const int rank = random.between(0, static_cast<int>(footprint.count()) - 1);
+    const detail::NetworkBlock block{random.between(1, 4), random.between(1, 4), random.between(1, 3)};
+    const int lines = block.rows + window.height - 1;
+    const Image taps = random_image({64, static_cast<std::size_t>(lines * window.depth), 1, u8}, rank);
+    const auto by_sorting = [&](int row, int column) {
+      std::vector<int> seen;
+      for (const auto& [x, y, length, z] : footprint.chords()) {
+        for (int k = x; k < x + length; ++k)
+          seen.push_back(taps.row<std::uint8_t>(z * lines + row + y)[column + k * block.channels]);
       }
-      CHECK_MESSAGE(wrong == 0, width, "x", height);
+      std::ranges::sort(seen);
+      return seen[rank];
+    };
+    std::map<int, int> values;
+    int right = 0;
+    for (const auto [kind, value, a, b] : detail::make_network(footprint, rank, block)) {
+      if (kind == detail::read_tap) values[value] = taps.row<std::uint8_t>(a)[b];
+      if (kind == detail::take_first) values[value] = std::min(values.at(a), values.at(b));
+      if (kind == detail::take_last) values[value] = std::max(values.at(a), values.at(b));
+      if (kind == detail::write_result && values.at(value) == by_sorting(a, b)) ++right;
     }
-  }
+    CHECK(right == block.rows * block.columns);
+  });
 }
 
 TEST_CASE("NaN ranks last in a median, and erode and dilate pass over it") {

@@ -26,7 +26,7 @@ struct NoProgram final : Program {
 };
 
 struct IdleQueue final : Queue {
-  void launch(Program&, std::size_t, std::size_t, std::span<const Argument>) override {}
+  void launch(Program&, const GroupCounts&, std::size_t, std::span<const Argument>) override {}
   void copy(const Buffer&, Buffer&, std::size_t) override {}
   void write(Buffer&, std::size_t, std::span<const std::byte>) override {}
   /// SRAD's survey reads this as a range of zeros.
@@ -58,7 +58,8 @@ class Recorder final : public Backend {
     std::string key = line_after(source, source.rfind("#line"));
     for (const char* name : {"COLS", "ROWS", "GROUP_X", "REAL_SIZE"})
       key += line_after(source, source.find(cat("#define ", name, " ")));
-    for (const char* name : {"ORDER", "LARGEST", "KIND", "IN_LOCAL", "IS_RECTANGLE", "MARKS"})
+    for (const char* name :
+         {"ORDER", "LARGEST", "IS_SUM", "DESCENDING", "HAS_DEPTH", "IN_LOCAL", "IS_RECTANGLE", "MARKS"})
       key += by_default ? line_after(source, source.find(cat("#define ", name, " "))) : "";
     recorded_.emplace(key, source);
     return std::make_unique<NoProgram>();

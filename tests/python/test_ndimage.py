@@ -9,8 +9,32 @@ from clfilter import ndimage
 
 RANDOM = np.random.default_rng(1)
 SIGNAL, GREY, COLOUR = RANDOM.random(23), RANDOM.random((17, 19)), RANDOM.random((11, 13, 6))
-WEIGHTS = RANDOM.random((4, 3))
+VOLUME, SERIES = RANDOM.random((7, 8, 9)), RANDOM.random((5, 3, 6, 2, 7))
+WEIGHTS, DEEP = RANDOM.random((4, 3)), RANDOM.random((2, 3, 4))
 CALLS = [
+    ("correlate", VOLUME, {"weights": DEEP, "origin": (-1, 1, 0)}),
+    ("convolve", SERIES, {"weights": DEEP, "axes": (4, 0, 2), "origin": (1, -1, 0)}),
+    ("correlate", SERIES, {"weights": WEIGHTS, "axes": (0, 2)}),
+    ("correlate", VOLUME + 1j * VOLUME[::-1], {"weights": DEEP - 2j * DEEP[::-1]}),
+    ("convolve1d", VOLUME, {"weights": [1j, 2, 3], "axis": 1}),
+    ("gaussian_filter", SERIES, {"sigma": 0.8}),
+    ("gaussian_filter", VOLUME.T, {"sigma": (0, 2, 2)}),
+    ("gaussian_filter", VOLUME * 1j, {"sigma": (1, 0.1, 2), "order": (0, 0, 1)}),
+    ("gaussian_filter1d", SERIES, {"sigma": 1, "axis": 1, "order": 2}),
+    ("gaussian_laplace", VOLUME, {"sigma": (1, 2), "axes": (2, 0)}),
+    ("gaussian_gradient_magnitude", VOLUME, {"sigma": 1.2, "truncate": 2}),
+    ("uniform_filter1d", SERIES, {"size": 4, "axis": 2, "origin": -2}),
+    ("prewitt", SERIES, {"axis": 2}),
+    ("laplace", SERIES, {}),
+    ("maximum_filter", SERIES, {"size": (2, 3, 2, 1, 4)}),
+    ("minimum_filter1d", VOLUME, {"size": 4, "axis": 0, "origin": 1}),
+    ("rank_filter", VOLUME, {"rank": -3, "footprint": DEEP > 0.3}),
+    ("percentile_filter", SERIES, {"percentile": -30, "size": (3, 2), "axes": (1, 4)}),
+    ("grey_dilation", VOLUME, {"structure": DEEP.round(1), "footprint": DEEP > 0.2, "origin": (0, 1, -1)}),
+    ("grey_opening", VOLUME, {"size": (2, 3, 4)}),
+    ("black_tophat", VOLUME, {"footprint": DEEP > 0.4}),
+    ("white_tophat", GREY, {"structure": WEIGHTS}),
+    ("morphological_laplace", VOLUME, {"size": 3}),
     ("correlate", GREY, {"weights": WEIGHTS, "origin": (1, -1)}),
     ("correlate", COLOUR, {"weights": WEIGHTS[..., None]}),
     ("correlate", COLOUR, {"weights": WEIGHTS, "axes": (0, 1)}),
@@ -95,13 +119,33 @@ def test_a_wrong_number_of_modes_is_refused(name, count):
 
 def test_what_it_cannot_do_is_not_implemented():
     for call in (
-        lambda: ndimage.gaussian_filter(COLOUR, 1),
-        lambda: ndimage.sobel(COLOUR, 0),
-        lambda: ndimage.uniform_filter(GREY.astype(complex)),
-        lambda: ndimage.uniform_filter(np.ones((2, 2, 2, 2))),
+        lambda: ndimage.median_filter(SERIES, 2),
+        lambda: ndimage.correlate(SERIES, np.ones((2, 2, 2, 1, 2))),
+        lambda: ndimage.binary_erosion(SERIES),
+        lambda: ndimage.uniform_filter(GREY.astype(np.longdouble)),
+        lambda: ndimage.correlate1d(np.full(3, 2**52), [1, 1, 1]),
     ):
         with pytest.raises(NotImplementedError):
             call()
+
+
+def test_every_name_of_scipys_is_ours_or_handed_on():
+    assert sorted([*ndimage.__all__, *ndimage.HANDED_ON]) == sorted(scipy.ndimage.__all__)
+    assert all(getattr(ndimage, name) is getattr(scipy.ndimage, name) for name in ndimage.HANDED_ON)
+    assert all(getattr(ndimage, name).__module__.startswith("clfilter") for name in ndimage.__all__)
+
+
+@pytest.mark.parametrize("iterations", [1, 3, 70, 0])
+@pytest.mark.parametrize("name", ["binary_erosion", "binary_dilation", "binary_opening", "binary_closing"])
+def test_binary_morphology_agrees_with_scipy(name, iterations):
+    truths = scipy.ndimage.uniform_filter(RANDOM.random((9, 30, 40)), 3) > 0.48
+    for options in ({}, {"mask": RANDOM.random(truths.shape) > 0.2}, {"border_value": 1, "axes": (0, 2)}):
+        got, expected = (
+            getattr(module, name)(truths, iterations=iterations, **options)
+            for module in (ndimage, scipy.ndimage)
+        )
+        assert np.array_equal(got, expected)
+    assert np.array_equal(ndimage.binary_fill_holes(truths), scipy.ndimage.binary_fill_holes(truths))
 
 
 @pytest.mark.parametrize("name", ["median_filter", "minimum_filter", "maximum_filter"])

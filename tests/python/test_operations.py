@@ -82,7 +82,7 @@ def test_errors_are_ordinary_exceptions():
     with pytest.raises(ValueError, match="symmetric"):
         clfilter.correlate(IMAGE, BOX, border="reflect")
     with pytest.raises(TypeError, match="astype"):
-        clfilter.correlate(IMAGE.astype(np.int32), BOX)
+        clfilter.correlate(IMAGE.astype(np.int64), BOX)
     with pytest.raises(ValueError, match="output is"):
         clfilter.correlate(IMAGE, BOX, output=IMAGE.T)
     with pytest.raises(OSError, match="no such kernel file"):

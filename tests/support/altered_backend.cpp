@@ -38,7 +38,7 @@ class AlteredQueue final : public detail::Queue {
   AlteredQueue(std::unique_ptr<Queue> inner, Alterations& alterations)
       : inner_(std::move(inner)), alterations_(alterations) {}
 
-  void launch(Program& program, std::size_t groups, std::size_t size,
+  void launch(Program& program, const detail::GroupCounts& groups, std::size_t size,
               std::span<const Argument> arguments) override {
     std::vector<Argument> unwrapped(arguments.begin(), arguments.end());
     for (Argument& argument : unwrapped) {

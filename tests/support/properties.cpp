@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "support/altered_backend.hpp"
+#include "values/samples.hpp"
 
 namespace clfilter::test {
 namespace {
@@ -31,19 +32,30 @@ class Guarded {
   Guarded(Random& random, const Shape& shape)
       : stride_(shape.row_bytes() + (random.one_in(2) ? 0 : random.between(1, 40) * size_of(shape.type))),
         start_(256 + random.between(0, 7) * size_of(shape.type)),
-        bytes_(2 * start_ + stride_ * shape.height, canary),
-        view(random.one_in(8) ? View(&bytes_[start_ + stride_ * (shape.height - 1)], shape,
-                                     -static_cast<std::ptrdiff_t>(stride_))
-                              : View(&bytes_[start_], shape, static_cast<std::ptrdiff_t>(stride_))) {}
+        bytes_(2 * start_ + stride_ * (shape.height + 1) * shape.slices(), canary),
+        view(laid_out(random, shape)) {}
 
   /// It wipes the pixels.
   bool canaries_are_whole() {
-    for (std::size_t y = 0; y < view.shape().height; ++y)
-      std::fill_n(view.row(y), view.shape().row_bytes(), canary);
+    for (std::size_t y = 0; y < detail::all_rows(view.shape()); ++y)
+      std::fill_n(detail::any_row(view, y), view.shape().row_bytes(), canary);
     return std::ranges::count(bytes_, canary) == std::ssize(bytes_);
   }
 
  private:
+  /// Now and then upside down, with a gap after each slice, or with the frames within the slices.
+  View laid_out(Random& random, const Shape& shape) {
+    const auto row = static_cast<std::ptrdiff_t>(stride_);
+    const bool is_upside_down = random.one_in(8);
+    const auto slice =
+        row * static_cast<std::ptrdiff_t>(shape.height + (shape.slices() > 1 && random.one_in(2) ? 1 : 0));
+    const bool frames_first = shape.frames == 1 || !random.one_in(3);
+    return {&bytes_[start_ + (is_upside_down ? stride_ * (shape.height - 1) : 0)], shape,
+            Strides{is_upside_down ? -row : row,
+                    slice * static_cast<std::ptrdiff_t>(frames_first ? 1 : shape.frames),
+                    slice * static_cast<std::ptrdiff_t>(frames_first ? shape.depth : 1)}};
+  }
+
   static constexpr std::byte canary{0xFF};  // As a float it is a NaN, which spreads if it is read.
   std::size_t stride_;
   std::size_t start_;
@@ -61,6 +73,13 @@ Shape Random::shape(SampleType type, int channels) {
   return {width, side(width > 90 ? 12 : 80), channels, type};
 }
 
+Shape Random::volume(SampleType type) {
+  const auto side = [&](int most) { return static_cast<std::size_t>(between(1, one_in(4) ? 3 : most)); };
+  const std::size_t width = one_in(6) ? between(65, 140) : side(24);
+  const int channels = one_in(2) ? 1 : between(2, 6);
+  return {width, side(width > 24 ? 5 : 20), channels, type, false, side(12), one_in(3) ? 2U : 1U, true};
+}
+
 Shape Random::common_shape() {
   const int which = between(0, 2);
   return which == 0 ? shape(u8, 3) : which == 1 ? shape(f32, 1) : shape(u16, 1);
@@ -69,7 +88,8 @@ Shape Random::common_shape() {
 Border Random::border(const Shape& shape, Window window, int times) {
   const auto mode = static_cast<Border::Mode>(between(0, 6));
   const bool has_room = static_cast<int>(shape.width) > times * (window.width - 1) &&
-                        static_cast<int>(shape.height) > times * (window.height - 1);
+                        static_cast<int>(shape.height) > times * (window.height - 1) &&
+                        static_cast<int>(shape.depth) > times * (window.depth - 1);
   if (mode == Border::zero || (mode == Border::valid && !has_room)) return Border::constant(between(0, 255));
   return mode;
 }
@@ -81,11 +101,13 @@ Kernel Random::kernel(Window window) {
     for (double& value : values) value = form == 1 && one_in(2) ? 0 : between(-300, 1000) / 997.0;
     return values;
   };
-  Values weights = draw(window.width * window.height);
+  Values weights = draw(window.width * window.height * window.depth);
   const Values row = draw(window.width);
   const Values column = draw(window.height);
+  const Values along_z = window.depth > 1 ? draw(window.depth) : Values{1};
   for (std::size_t k = 0; form == 2 && k < weights.size(); ++k)
-    weights[k] = row[k % window.width] * column[k / window.width];
+    weights[k] = row[k % window.width] * column[k / window.width % window.height] *
+                 along_z[k / window.width / window.height];
   return Kernel(window, weights).with_anchor(anchor(window));
 }
 
@@ -120,8 +142,7 @@ Image run_guarded(Random& random, const Context& context, const Pipeline& pipeli
                   SampleType out, const std::string& schedule) {
   Guarded source(random, in.shape());
   Guarded target(random, pipeline.output_shape(in.shape(), out));
-  for (std::size_t y = 0; y < in.shape().height; ++y)
-    std::memcpy(source.view.row(y), in.row(y), in.shape().row_bytes());
+  detail::copy_pixels(in, source.view);
   pipeline.run_into(context, source.view, target.view, {.schedule = schedule});
   Image got(target.view);
   CHECK_MESSAGE(same(got, pipeline.run(reference(), in, {.type = out})), to_string(in.shape()), " ",
@@ -132,10 +153,14 @@ Image run_guarded(Random& random, const Context& context, const Pipeline& pipeli
   return got;
 }
 
-double Exact::at(std::int64_t x, std::int64_t y, int channel, const Border& border) const {
+double Exact::at(std::int64_t x, std::int64_t y, int channel, const Border& border, std::int64_t z,
+                 std::size_t frame) const {
+  z = fold_back(z, static_cast<std::int64_t>(shape.depth), border.mode());
   x = fold_back(x, static_cast<std::int64_t>(shape.width), border.mode());
   y = fold_back(y, static_cast<std::int64_t>(shape.height), border.mode());
-  return x < 0 || y < 0 ? border.value() : values[(y * shape.width + x) * shape.channels + channel];
+  if (x < 0 || y < 0 || z < 0) return border.value();
+  return values[(((frame * shape.depth + z) * shape.height + y) * shape.width + x) * shape.channels +
+                channel];
 }
 
 Exact Exact::map_windows(Window window, Anchor anchor, const Border& border,
@@ -144,20 +169,26 @@ Exact Exact::map_windows(Window window, Anchor anchor, const Border& border,
   out.values.clear();
   const auto width = static_cast<std::int64_t>(shape.width);
   const auto height = static_cast<std::int64_t>(shape.height);
-  Values seen(static_cast<std::size_t>(window.width) * window.height);
+  const auto depth = static_cast<std::int64_t>(shape.depth);
+  Values seen(detail::area_of(window));
   for (std::int64_t k = 0; k < std::ssize(values); ++k) {
     const std::int64_t left = k / shape.channels % width - anchor.x;
-    const std::int64_t top = k / shape.channels / width - anchor.y;
-    const bool whole = left >= 0 && top >= 0 && left + window.width <= width && top + window.height <= height;
+    const std::int64_t row = k / shape.channels / width;
+    const std::int64_t top = row % height - anchor.y;
+    const std::int64_t front = row / height % depth - anchor.z.value_or(window.depth / 2);
+    const bool whole = std::min({left, top, front}) >= 0 && left + window.width <= width &&
+                       top + window.height <= height && front + window.depth <= depth;
     for (int t = 0; t < std::ssize(seen); ++t)
-      seen[t] =
-          at(left + t % window.width, top + t / window.width, static_cast<int>(k % shape.channels), border);
+      seen[t] = at(left + t % window.width, top + t / window.width % window.height,
+                   static_cast<int>(k % shape.channels), border, front + t / window.width / window.height,
+                   row / height / depth);
     if (whole || border.mode() != Border::valid)
       out.values.push_back(whole || border.mode() != Border::keep ? reduce(seen) : values[k]);
   }
   if (border.mode() == Border::valid) {
     out.shape.width -= window.width - 1;
     out.shape.height -= window.height - 1;
+    out.shape.depth -= window.depth - 1;
   }
   return out;
 }
@@ -169,19 +200,32 @@ Exact Exact::weighted(const Kernel& kernel, const Border& border) const {
   });
 }
 
+Values Exact::sorted_at(const Kernel& mask, const Border& border, double percent) const {
+  const auto pick = [&](Values& seen) {
+    std::size_t count = 0;
+    for (std::size_t k = 0; k < seen.size(); ++k) {
+      if (mask.weights()[k] != 0) seen[count++] = seen[k];
+    }
+    const auto rank =
+        std::min(count - 1, static_cast<std::size_t>(static_cast<double>(count) * percent / 100));
+    std::nth_element(seen.data(), &seen[rank], seen.data() + count);
+    return seen[rank];
+  };
+  return map_windows(mask.size(), mask.anchor(), border, pick).values;
+}
+
 void check_close(const Image& got, const Exact& exact, double tolerance, double gain) {
-  REQUIRE(got.shape().width == exact.shape.width);
-  REQUIRE(got.shape().height == exact.shape.height);
+  REQUIRE(detail::has_same_size(got.shape(), exact.shape));
   const Values values = values_of(got);
   const SampleType type = got.shape().type;
-  const bool whole = type == u8 || type == u16;
+  const bool whole = detail::is_integer(type);
+  const double last_place = type == f16 ? 0x1p-11 : type == f32 ? 0x1p-24 : 0;
   double worst = 0;
   for (std::size_t k = 0; k < values.size(); ++k) {
     const double wanted =
-        whole ? std::clamp(gain * exact.values[k], 0.0, type == u8 ? 255.0 : 65535.0) : exact.values[k];
-    const double error = std::abs(values[k] - wanted) - (whole         ? 0.5
-                                                         : type == f32 ? std::abs(wanted) * 0x1p-24
-                                                                       : 0);
+        whole ? std::clamp(gain * exact.values[k], detail::lowest_of(type), detail::full_scale(type))
+              : exact.values[k];
+    const double error = std::abs(values[k] - wanted) - (whole ? 0.5 : std::abs(wanted) * last_place);
     if (std::isnan(error) || error > worst) worst = error;
   }
   CHECK(worst <= tolerance * gain);

@@ -12,12 +12,19 @@ class Random {
   int between(int low, int high) { return low + static_cast<int>(engine_() % (high - low + 1)); }
   bool one_in(int n) { return between(1, n) == 1; }
   SampleType type() { return static_cast<SampleType>(between(0, 3)); }
+  SampleType any_type() { return static_cast<SampleType>(between(0, sample_types.size() - 1)); }
+  /// Small, with slices, and now and then with frames or many channels.
+  Shape volume(SampleType type);
   /// Often tiny, and now and then wider than any work-group.
   Shape shape(SampleType type, int channels);
   /// One of three pairs of a type and a channel count, so that the builds are few.
   Shape common_shape();
   Window window(int most) { return {between(1, most), between(1, most)}; }
-  Anchor anchor(Window window) { return {between(0, window.width - 1), between(0, window.height - 1)}; }
+  Window deep_window(int most) { return {between(1, most), between(1, most), between(1, most)}; }
+  Anchor anchor(Window window) {
+    return {between(0, window.width - 1), between(0, window.height - 1),
+            window.depth > 1 ? std::optional(between(0, window.depth - 1)) : std::nullopt};
+  }
   /// `valid` only if the image has room for `times` such windows.
   Border border(const Shape& shape, Window window, int times = 1);
   /// Dense, sparse or separable, with negative weights too.
@@ -44,11 +51,14 @@ Image run_guarded(Random& random, const Context& context, const Pipeline& pipeli
 struct Exact {
   explicit Exact(const Image& image) : shape(image.shape()), values(values_of(image)) {}
 
-  double at(std::int64_t x, std::int64_t y, int channel, const Border& border) const;
-  /// Takes each window's values, row by row, to one.
+  double at(std::int64_t x, std::int64_t y, int channel, const Border& border, std::int64_t z = 0,
+            std::size_t frame = 0) const;
+  /// Takes each window's values, row by row and slice by slice, to one.
   Exact map_windows(Window window, Anchor anchor, const Border& border,
                     const std::function<double(Values&)>& reduce) const;
   Exact weighted(const Kernel& kernel, const Border& border) const;
+  /// The percentile of the samples under the mask's nonzero entries.
+  Values sorted_at(const Kernel& mask, const Border& border, double percent) const;
 
   Shape shape;
   Values values;

@@ -18,17 +18,16 @@ const Context& reference() {
 }
 
 Image image_of(const Shape& shape, const Values& values) {
-  REQUIRE(values.size() == shape.row_samples() * shape.height);
+  REQUIRE(values.size() == shape.row_samples() * detail::all_rows(shape));
   Image image(shape);
-  for (std::size_t y = 0; y < shape.height; ++y)
-    detail::write_row(image, y, &values[y * shape.row_samples()]);
+  detail::write_row(View(image.row(0), {values.size(), 1, 1, shape.type}), 0, values.data());
   return image;
 }
 
 Values values_of(ConstView image) {
-  const Shape& shape = image.shape();
-  Values values(shape.row_samples() * shape.height);
-  for (std::size_t y = 0; y < shape.height; ++y) detail::read_row(image, y, &values[y * shape.row_samples()]);
+  const Image packed(image);
+  Values values(packed.shape().bytes() / size_of(packed.shape().type));
+  detail::read_row(ConstView(packed.row(0), {values.size(), 1, 1, packed.shape().type}), 0, values.data());
   return values;
 }
 

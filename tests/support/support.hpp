@@ -27,7 +27,7 @@ inline Image row_of(SampleType type, const Values& values) {
   return image_of({values.size(), 1, 1, type}, values);
 }
 inline Image flat_image(const Shape& shape, double value) {
-  return image_of(shape, Values(shape.row_samples() * shape.height, value));
+  return image_of(shape, Values(shape.bytes() / size_of(shape.type), value));
 }
 Values values_of(ConstView image);
 bool same(ConstView a, ConstView b);

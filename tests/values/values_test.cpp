@@ -2,6 +2,16 @@
 
 namespace clfilter::test {
 
+TEST_CASE("structured bindings name the members of flat images") {
+  const auto [width, height] = Window(3, 4, 5);
+  const auto [x, y] = Anchor{1, 2};
+  Rect area{1, 2, 3, 4};
+  auto& [left, top, columns, rows] = area;
+  rows = 9;
+  const auto [across, down, channels, type, alpha] = Shape{7, 8, 3, f32};
+  CHECK(std::tuple(width, height, x, y, area.height, channels, type) == std::tuple(3, 4, 1, 2, 9, 3, f32));
+}
+
 TEST_CASE("a view refuses memory that cannot hold its shape") {
   std::vector<float> memory(64);
   const Shape shape{4, 4, 1, f32};
@@ -9,7 +19,10 @@ TEST_CASE("a view refuses memory that cannot hold its shape") {
   CHECK(message_of([&] { return View(memory.data(), shape, 12); }) == Has{"less than a row"});
   CHECK(message_of([&] { return View(memory.data(), shape, 18); }) == Has{"multiples of 4"});
   CHECK(message_of([&] { return View(memory.data(), shape).crop({2, 2, 3, 1}); }) == Has{"2,2,3,1"});
-  CHECK(message_of([] { return Image({4, 4, 5}); }) == Has{"1 to 4 channels"});
+  CHECK(message_of([] { return Image({4, 4, 0}); }) == Has{"1 to 2^20 channels"});
+  CHECK(message_of([] { return Image({4, 4, 6, u8, true}); }) == Has{"2 or 4 channels"});
+  CHECK(message_of([] { return Image({.width = 4096, .height = 4096, .depth = 4096}); }) ==
+        Has{"4096 slices"});
   CHECK(message_of([] { return Image({0, 4}); }) == Has{"0 x 4"});
   CHECK(message_of([] { return Image({SIZE_MAX / 2, 4}); }) == Has{"2^35"});
 }

@@ -6,6 +6,7 @@ task's border runs with the nearest that it has.
 
 import functools
 import itertools
+import math
 from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
@@ -20,6 +21,10 @@ SCIPY_MODES = dict(zip(BORDERS, ["nearest", "reflect", "mirror", "wrap", "consta
 PAD_MODES = dict(zip(BORDERS, ["edge", "symmetric", "reflect", "wrap", "constant"], strict=True))
 
 
+# A stencil and SRAD take 100 steps, and are held against the copy.
+WITHOUT_PEERS = ("copy", "stencil", "srad")
+
+
 def _weights_in_turn(task: Task) -> Callable[[], np.ndarray]:
     return itertools.cycle([task.weights(seed) for seed in range(200 if task.new_weights else 1)]).__next__
 
@@ -27,10 +32,20 @@ def _weights_in_turn(task: Task) -> Callable[[], np.ndarray]:
 def ours(task: Task, image: np.ndarray, device: str) -> Call:
     import clfilter
 
-    source, out = clfilter.upload(image, device), clfilter.upload(image, device)
+    if task.operation == "srad":
+        image = image + 1
+    source, out = (clfilter.upload(image, device, axes=task.axes) for _ in range(2))
+    if task.operation in WITHOUT_PEERS:
+        heat = np.array([0.4, 0.1, 0, 0])[np.abs(np.indices((3, 3, 3)) - 1).sum(axis=0)]
+        steps = {
+            "stencil": clfilter.Pipeline().stencil(heat, steps=100),
+            "srad": clfilter.Pipeline().srad(100),
+        }
+        pipeline = steps.get(task.operation, clfilter.Pipeline())
+        return Call(device, lambda: pipeline.run(source, output=out), out.download)
     operation: Any = clfilter.correlate
     options: dict[str, Any] = {"border": task.border, "output": out}
-    argument: Any = f"disk:{task.side // 2}" if task.form == "disk" else task.window
+    argument: Any = f"ball:{task.side // 2}" if task.form == "disk" else task.window
     if task.operation == "dense":
         weights, options = _weights_in_turn(task), options | {"method": task.method}
         return Call(device, lambda: clfilter.correlate(source, weights(), **options), out.download)
@@ -42,6 +57,8 @@ def ours(task: Task, image: np.ndarray, device: str) -> Call:
 
 
 def opencv(task: Task, image: np.ndarray) -> Call | None:
+    if task.depth or task.dtype not in ("u1", "u2", "i2", "f4", "f8"):
+        return None
     cv2 = import_module("cv2")
     cv2.ocl.setUseOpenCL(False)
     out, size = np.empty_like(image), task.window[::-1]
@@ -75,13 +92,17 @@ def opencv(task: Task, image: np.ndarray) -> Call | None:
 
 def diplib(task: Task, image: np.ndarray) -> Call | None:
     dip = import_module("diplib")
-    source = dip.Image(image, 2 if image.ndim == 3 else None)
+    if task.dtype == "f2":
+        return None
+    source = dip.Image(image, 2 if image.ndim == 3 and not task.depth else None)
     edges = {"clamp": "zero order", "symmetric": "mirror", "reflect101": "mirror", "wrap": "periodic"}
     edge = {"boundaryCondition": [edges.get(task.border, "add zeros")]}
     shape = (
-        (dip.Image(task.footprint()),) if task.form == "disk" else (list(task.window[::-1]), "rectangular")
+        (dip.Image(task.footprint(), None),)
+        if task.form == "disk"
+        else (list(task.window[::-1]), "rectangular")
     )
-    turned = dip.Image(np.ascontiguousarray(task.weights()[::-1, ::-1]), None)
+    turned = dip.Image(np.ascontiguousarray(np.flip(task.weights())), None)
     channels = [source(k) for k in range(source.TensorElements())]
     runs = {
         "dense": lambda part: dip.Convolution(part, turned, **edge),
@@ -100,7 +121,7 @@ def diplib(task: Task, image: np.ndarray) -> Call | None:
 
 def _ndimage_run(task: Task, ndimage: Any, arrays: Any, source: Any, out: Any) -> Callable[[], object]:
     """For SciPy and CuPy alike. `arrays` is the module that makes their arrays."""
-    planes = (1,) * (source.ndim - 2)
+    planes = (1,) * (source.ndim - len(task.window))
     window, edge = task.window + planes, {"output": out, "mode": SCIPY_MODES[task.border]}
     weights = _weights_in_turn(task)
     kept = arrays.asarray(task.weights().reshape(window))
@@ -111,7 +132,7 @@ def _ndimage_run(task: Task, ndimage: Any, arrays: Any, source: Any, out: Any) -
     )
     if task.form == "row":
         source, under, edge = source[0], {"size": task.side}, edge | {"output": out[0]}
-    sigmas = (task.sigma, task.sigma, 0)[: source.ndim]
+    sigmas = (task.sigma, task.sigma, task.sigma if task.depth else 0)[: source.ndim]
     return {
         "dense": lambda: ndimage.correlate(
             source, arrays.asarray(weights()) if task.new_weights else kept, **edge
@@ -126,16 +147,17 @@ def _ndimage_run(task: Task, ndimage: Any, arrays: Any, source: Any, out: Any) -
 def _is_beyond_ndimage(task: Task, most_taps: int) -> bool:
     """Its tables, or its programs, grow with the window's area until they take minutes or all memory."""
     by_lines = task.operation in ("gaussian", "box", "erode") and task.form == "square"
-    return not by_lines and task.window[0] * task.window[1] > most_taps
+    return not by_lines and math.prod(task.window) > most_taps
 
 
 def _fft_run(task: Task, signal: Any, arrays: Any, source: Any, out: Any) -> Callable[[], object]:
-    turned = arrays.asarray(task.weights()[::-1, ::-1].reshape(task.window + (1,) * (source.ndim - 2)).copy())
-    margins = [(task.side // 2, (task.side - 1) // 2)] * 2 + [(0, 0)] * (source.ndim - 2)
+    channel_axes = source.ndim - len(task.window)
+    turned = arrays.asarray(np.flip(task.weights()).reshape(task.window + (1,) * channel_axes).copy())
+    margins = [(side // 2, (side - 1) // 2) for side in task.window] + [(0, 0)] * channel_axes
 
     def run() -> None:
         padded = arrays.pad(source.astype(turned.dtype, copy=False), margins, PAD_MODES[task.border])
-        out[...] = signal.fftconvolve(padded, turned, "valid", axes=(0, 1))
+        out[...] = signal.fftconvolve(padded, turned, "valid", axes=tuple(range(len(task.window))))
 
     return run
 
@@ -144,7 +166,7 @@ def scipy(task: Task, image: np.ndarray) -> Call | None:
     out = np.empty_like(image)
     if task.operation == "dense" and task.side > 9:
         return Call("SciPy FFT", _fft_run(task, import_module("scipy.signal"), np, image, out), lambda: out)
-    if _is_beyond_ndimage(task, 31 * 31):
+    if _is_beyond_ndimage(task, 31 * 31) or task.dtype == "f2":
         return None
     return Call("SciPy", _ndimage_run(task, import_module("scipy.ndimage"), np, image, out), lambda: out)
 
@@ -166,14 +188,20 @@ def cupy(task: Task, image: np.ndarray) -> Call | None:
 
 
 def cupy_fft(task: Task, image: np.ndarray) -> Call | None:
-    if task.operation != "dense" or task.side < 9:
+    if task.operation != "dense" or math.prod(task.window) < 81:
         return None
     return _on_cupy("CuPy FFT", image, functools.partial(_fft_run, task, import_module("cupyx.scipy.signal")))
 
 
 def cucim(task: Task, image: np.ndarray) -> Call | None:
     """Its histogram median; its other filters are CuPy's."""
-    if task.operation != "median" or task.form != "square" or task.dtype != "u1" or task.side % 2 == 0:
+    if (
+        task.operation != "median"
+        or task.form != "square"
+        or task.dtype != "u1"
+        or task.side % 2 == 0
+        or task.depth
+    ):
         return None
     median = import_module("cucim.skimage.filters").median
 
@@ -193,11 +221,11 @@ def cucim(task: Task, image: np.ndarray) -> Call | None:
 def clesperanto(task: Task, image: np.ndarray) -> Call | None:
     """It has one channel, no doubles and odd windows alone. Its Gaussian chooses its own, wider window."""
     if (
-        image.ndim == 3
-        or task.dtype == "f8"
+        (image.ndim == 3 and not task.depth)
+        or task.dtype in ("f8", "f2", "b1")
         or task.side % 2 == 0
         or task.operation == "gaussian"
-        or _is_beyond_ndimage(task, 15 * 15)
+        or _is_beyond_ndimage(task, 7**3 if task.depth else 15 * 15)
     ):
         return None
     cle = import_module("pyclesperanto")
@@ -205,7 +233,8 @@ def clesperanto(task: Task, image: np.ndarray) -> Call | None:
     source, out, weights = cle.push(image), cle.push(image), cle.push(task.weights())
     window = {
         "radius_x": task.side // 2,
-        "radius_y": task.window[0] // 2,
+        "radius_y": task.window[-2] // 2,
+        "radius_z": task.depth // 2,
         "connectivity": "sphere" if task.form == "disk" else "box",
     }
     if task.operation == "dense":

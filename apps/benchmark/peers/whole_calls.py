@@ -22,13 +22,15 @@ LONGEST_CALL_MS = 1000
 
 def agrees(task: Task, got: np.ndarray, expected: np.ndarray) -> bool:
     """Away from the border, where every peer means the same. Peers round integers in their own ways."""
-    height, width = got.shape[:2]
-    reach_y, reach_x = (side // 2 for side in task.window)
-    inner = np.s_[reach_y : height - reach_y, reach_x : width - reach_x]
-    got = got.reshape(expected[:height, :width].shape)
-    error = np.abs(got[inner].astype(np.float64) - expected[:height, :width][inner]).max(initial=0)
+    inner = tuple(
+        slice(side // 2, size - side // 2) for side, size in zip(task.window, got.shape, strict=False)
+    )
+    corner = expected[tuple(map(slice, got.shape[: len(task.window)]))]
+    error = np.abs(got.reshape(corner.shape)[inner].astype(np.float64) - corner[inner]).max(initial=0)
     is_sum = task.operation in ("dense", "gaussian", "box")
-    return bool(error <= is_sum * {"u1": 2.5, "u2": 30}.get(task.dtype, 1e-3))
+    return bool(
+        error <= is_sum * ({"1": 3, "2": 30, "4": 2e4}[task.dtype[1]] if task.dtype[0] in "ui" else 3e-3)
+    )
 
 
 def time_peer(
@@ -38,10 +40,10 @@ def time_peer(
 
     A peer that would take more than seconds is scaled up from the last corner, and marked as such.
     """
-    height, width = image.shape[:2]
-    side = max(height, width) if height == 1 or best_ms == 0 else max(32, task.side)
+    sizes = image.shape[: len(task.window)]
+    side = max(sizes) if sizes[0] == 1 or best_ms == 0 else max(16 if task.depth else 32, task.side)
     while True:
-        part = np.ascontiguousarray(image[:side, :side])
+        part = np.ascontiguousarray(image[(slice(side),) * len(sizes)])
         call = contender(task, part)
         if call is None:
             return None
@@ -53,11 +55,8 @@ def time_peer(
                 "agrees": agrees(task, call.fetch(), expected),
             }
         ms = min(first_ms, by_the_clock(call.run))
-        share = (
-            (part.shape[0] + task.side)
-            * (part.shape[1] + task.side)
-            / (height + task.side)
-            / (width + task.side)
+        share = math.prod(
+            (some + task.side) / (size + task.side) for some, size in zip(part.shape, sizes, strict=False)
         )
         if ms > 5 and ms / share > 3 * best_ms:
             return None
@@ -87,7 +86,7 @@ def run_task(
         np.array_equal(call.fetch(), expected) for call in calls[1:]
     )
     row["peers"] = []
-    for peer in peers:
+    for peer in peers if task.operation not in contenders.WITHOUT_PEERS else []:
         # A GPU's peers build a program for each size, and are quick enough to take the whole at once.
         best_ms = 0 if on_gpu else min((each["ms"] for each in row["peers"]), default=math.inf)
         try:
@@ -100,7 +99,7 @@ def run_task(
 
 
 def describe_row(row: dict[str, Any]) -> str:
-    line = f"{row['task']:48}" + "".join(f"{ms:9.3f}" for ms in row["ms"])
+    line = f"{row['task']:60}" + "".join(f"{ms:9.3f}" for ms in row["ms"])
     if row["peers"]:
         line += f"{row['peers'][0]['ms']:11.3f} {row['peers'][0]['peer']:15}" + "".join(
             f"{ratio:8.2f} x" for ratio in row["ratios"]
@@ -135,6 +134,9 @@ def main() -> None:
     parser.add_argument("--draw", type=int, metavar="N", help="N random jobs, in place of the listed ones")
     parser.add_argument("--seed", type=int, default=1, help="of the draw")
     parser.add_argument("--by-size", action="store_true", help="windows from 3 to 301, for size_chart.py")
+    parser.add_argument(
+        "--volumes", action="store_true", help="the listed volumes, in place of the listed images"
+    )
     parser.add_argument("--only", default="", help="only the jobs whose names hold this")
     parser.add_argument("--alone", action="store_true", help="without peers")
     parser.add_argument("--json", type=Path, help="also write the results there")
@@ -145,6 +147,7 @@ def main() -> None:
     print(", ".join(f"{each['name']} through {each['backend']}" for each in opened))
 
     chosen = tasks.by_size(on_gpu) if arguments.by_size else tasks.listed(on_gpu)
+    chosen = tasks.listed_volumes(on_gpu) if arguments.volumes else chosen
     chosen = tasks.drawn(arguments.draw, arguments.seed) if arguments.draw else chosen
     peers = [] if arguments.alone else contenders.installed(on_gpu)
     rows = []

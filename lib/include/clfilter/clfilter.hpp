@@ -1,6 +1,7 @@
 // The whole library, except the opt-in <clfilter/opencl.hpp>.
 #pragma once
 
+#include <clfilter/axes.hpp>
 #include <clfilter/border.hpp>
 #include <clfilter/context.hpp>
 #include <clfilter/error.hpp>

@@ -21,6 +21,8 @@ Format format_of(const std::filesystem::path& path);
 struct ReadOptions {
   /// Is called with what the file holds and the image does not, such as further frames.
   std::function<void(const std::string&)> warn{};
+  /// The letters of the file's axes, as axes_for() takes them. A picture's are YX or YXC.
+  std::string axes{};
 };
 
 struct WriteOptions {
@@ -54,10 +56,10 @@ Kernel load_kernel(const std::string& preset_file_or_text);
 /// Text that parse_kernel() reads back to an equal kernel.
 std::string to_string(const Kernel& kernel);
 
-/// Reads "N" or "WxH".
+/// Reads "N", "WxH" or "WxHxD".
 Window parse_window(std::string_view text);
-/// Reads "N", "WxH", "disk:R", "diamond:R" or "cross:R", else a kernel file or weights, of which the nonzero
-/// count.
+/// Reads a size, "disk:R", "ball:R", "diamond:R" or "cross:R", else a kernel file or weights, of which the
+/// nonzero count.
 Footprint load_footprint(const std::string& text);
 
 }  // namespace clfilter

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clfilter/unpacking.hpp>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -11,7 +13,7 @@
 
 namespace clfilter {
 
-enum class SampleType { u8, u16, f32, f64 };
+enum class SampleType { u8, u16, f32, f64, i8, i16, u32, i32, f16, boolean };
 
 /// What sets a sample type apart.
 struct SampleTraits {
@@ -20,14 +22,20 @@ struct SampleTraits {
   std::string_view numpy_code;  ///< As in a .npy header, without the byte order.
   std::size_t size;             ///< bytes
   bool is_integer;
-  double full_scale;  ///< White, or opaque.
+  double full_scale;  ///< White, or opaque. For an integer, its highest value.
 };
 
 /// In the order of SampleType.
 inline constexpr std::array sample_types{SampleTraits{SampleType::u8, "u8", "u1", 1, true, 255},
                                          SampleTraits{SampleType::u16, "u16", "u2", 2, true, 65535},
                                          SampleTraits{SampleType::f32, "f32", "f4", 4, false, 1},
-                                         SampleTraits{SampleType::f64, "f64", "f8", 8, false, 1}};
+                                         SampleTraits{SampleType::f64, "f64", "f8", 8, false, 1},
+                                         SampleTraits{SampleType::i8, "i8", "i1", 1, true, 127},
+                                         SampleTraits{SampleType::i16, "i16", "i2", 2, true, 32767},
+                                         SampleTraits{SampleType::u32, "u32", "u4", 4, true, 4294967295},
+                                         SampleTraits{SampleType::i32, "i32", "i4", 4, true, 2147483647},
+                                         SampleTraits{SampleType::f16, "f16", "f2", 2, false, 1},
+                                         SampleTraits{SampleType::boolean, "bool", "b1", 1, true, 1}};
 
 constexpr const SampleTraits& sample_traits(SampleType type) {
   return sample_types.at(static_cast<std::size_t>(type));
@@ -36,31 +44,49 @@ constexpr std::size_t size_of(SampleType type) { return sample_traits(type).size
 std::string to_string(SampleType type);
 SampleType parse_sample_type(std::string_view text);
 
-/// The size and layout of an image. Channels are interleaved, and a 1-D signal has height 1.
+/// The size and layout of an image. Channels are interleaved, and a 1-D signal has height 1. Rows make a
+/// slice, slices a frame, and frames the whole.
 struct Shape {
   std::size_t width = 0;
   std::size_t height = 0;
-  int channels = 1;  ///< 1 to 4
+  int channels = 1;
   SampleType type = SampleType::u8;
   bool alpha = false;  ///< The last of 2 or 4 channels is opacity, not premultiplied.
 
+  std::size_t depth = 1;   ///< Slices along Z.
+  std::size_t frames = 1;  ///< Of a time series or a batch. Each is filtered on its own.
+  bool has_z = false;      ///< Makes it a volume even if it is 1 deep.
+
+  bool is_volume() const { return has_z || depth > 1; }
+  /// Those of all frames.
+  std::size_t slices() const { return depth * frames; }
   std::size_t row_samples() const { return width * static_cast<std::size_t>(channels); }
   std::size_t pixel_bytes() const { return static_cast<std::size_t>(channels) * size_of(type); }
   std::size_t row_bytes() const { return width * pixel_bytes(); }
-  std::size_t bytes() const { return row_bytes() * height; }
-  bool operator==(const Shape&) const = default;
+  std::size_t bytes() const { return row_bytes() * height * slices(); }
+  bool operator==(const Shape& other) const;
 };
 
-/// As in "600 x 400 x 3 u8".
+/// As in "600 x 400 x 3 u8", or "512 x 512 x 1 i16, 40 slices, 3 frames".
 std::string to_string(const Shape& shape);
 
-/// A rectangle of pixels.
+/// A rectangle of pixels, in some or all of the slices and frames.
 struct Rect {
   std::size_t x = 0;
   std::size_t y = 0;
   std::size_t width = 0;
   std::size_t height = 0;
+  std::size_t z = 0;
+  std::size_t depth = 0;  ///< 0: all from `z` on.
+  std::size_t frame = 0;
+  std::size_t frames = 0;  ///< 0: all from `frame` on.
+
   bool operator==(const Rect&) const = default;
+};
+
+/// The bytes from a row, a slice and a frame to the next. They may be negative.
+struct Strides {
+  std::ptrdiff_t row, slice, frame;
 };
 
 /// Pixels in host memory that someone else owns. Use it as View or ConstView.
@@ -73,27 +99,32 @@ class BasicView {
   /// Rows follow one another without gaps.
   BasicView(Qualified<void>* data, const Shape& shape)
       : BasicView(data, shape, static_cast<std::ptrdiff_t>(shape.row_bytes())) {}
-  /// `stride` is the distance from a row to the next in bytes, and may be negative.
+  /// `stride` is the distance from a row to the next in bytes, and may be negative. The rows of all slices
+  /// are so far apart.
   BasicView(Qualified<void>* data, const Shape& shape, std::ptrdiff_t stride);
+  BasicView(Qualified<void>* data, const Shape& shape, const Strides& strides);
 
-  operator BasicView<const std::byte>() const { return {data_, shape_, stride_}; }
+  operator BasicView<const std::byte>() const { return {data_, shape_, strides_}; }
 
   const Shape& shape() const { return shape_; }
-  std::ptrdiff_t stride() const { return stride_; }
+  std::ptrdiff_t stride() const { return strides_.row; }
+  const Strides& strides() const { return strides_; }
 
-  /// The samples of row `y`. T is the C++ type of shape().type, or std::byte.
+  /// The samples of row `y` of the first slice. T is the C++ type of shape().type, or std::byte.
   template <class T = std::byte>
   Qualified<T>* row(std::size_t y) const {
-    return reinterpret_cast<Qualified<T>*>(data_ + static_cast<std::ptrdiff_t>(y) * stride_);
+    return reinterpret_cast<Qualified<T>*>(data_ + static_cast<std::ptrdiff_t>(y) * strides_.row);
   }
 
   /// A part of this view, which is filtered as an image of its own.
   BasicView crop(const Rect& area) const;
+  /// One slice, as a flat image.
+  BasicView slice(std::size_t z, std::size_t frame = 0) const;
 
  private:
   Byte* data_;
   Shape shape_;
-  std::ptrdiff_t stride_;
+  Strides strides_;
 };
 
 using View = BasicView<std::byte>;
@@ -105,11 +136,15 @@ extern template class BasicView<const std::byte>;
 struct Metadata {
   /// The colour and resolution chunks of a PNG, as they stood in the file.
   std::vector<std::byte> png_chunks{};
-  /// The number of axes of a .npy array: 1, 2 or 3. With 0, a written array has as few as it needs from 2.
+  /// The number of axes of a .npy array. With 0, a written array has YX, and those of T, Z and C that it
+  /// needs.
   int axes = 0;
+  /// Their letters, as in "ZYX", if they were named.
+  std::string axis_letters{};
 };
 
-/// Pixels in host memory, owned. Rows follow one another without gaps.
+/// Pixels in host memory, owned. Rows follow one another without gaps, and count on through slices and
+/// frames.
 class Image {
  public:
   /// The samples start uninitialised.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clfilter/unpacking.hpp>
+
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -12,37 +14,56 @@ class Weights;
 }
 
 /// The size of a window in pixels: up to 65,535 a side. Dense weights and medians take up to 4097, unless the
-/// window is a single row or column.
+/// window is a single line, and up to 4097^2 pixels in all.
 struct Window {
-  constexpr Window(int side) : width(side), height(side) {}
+  /// Along every axis that is filtered: a square on a flat image, and a cube in a volume.
+  constexpr Window(int side) : width(side), height(side), follows_axes(true) {}
+  /// In a volume, each slice is filtered on its own.
   constexpr Window(int columns, int rows) : width(columns), height(rows) {}
-  bool operator==(const Window&) const = default;
+  constexpr Window(int columns, int rows, int slices) : width(columns), height(rows), depth(slices) {}
+
+  /// As it is in a volume.
+  constexpr Window for_volumes() const { return {width, height, follows_axes ? width : depth}; }
+  /// As they are on a flat image.
+  constexpr bool operator==(const Window& other) const {
+    return width == other.width && height == other.height && depth == other.depth;
+  }
 
   int width;
   int height;
+  int depth = 1;
+  bool follows_axes = false;
 };
 
 /// The position in a window that lies on the output pixel.
 struct Anchor {
   int x = 0;
   int y = 0;
+  std::optional<int> z{};  ///< Without it, the window keeps its own: at first depth / 2.
   bool operator==(const Anchor&) const = default;
 };
 
 /// The weights of a weighted sum, with what a kernel file may add to them:
 ///
 ///     out[y][x] = scale * sum(w[j][i] * in[y + j - anchor.y][x + i - anchor.x]) + offset
+///
+/// Weights with a depth filter a volume, and others each slice. gaussian(), box() and ones() of a single
+/// side, and laplacian(), follow the image's axes: they are flat here, and for_volumes() gives their form in
+/// a volume.
 class Kernel {
  public:
-  /// `weights` go row by row, and are finite. The anchor starts at (width / 2, height / 2).
+  /// `weights` go row by row and slice by slice, and are finite. The anchor starts at half of each side.
   Kernel(Window size, std::vector<double> weights);
   Kernel(std::initializer_list<std::initializer_list<double>> rows);
 
-  /// w[j][i] = column[j] * row[i]. Only the two factors are stored.
-  static Kernel outer_product(std::vector<double> column, std::vector<double> row);
+  /// w[k][j][i] = along_z[k] * column[j] * row[i]. Only the factors are stored.
+  static Kernel outer_product(std::vector<double> column, std::vector<double> row,
+                              std::vector<double> along_z = {1});
   /// Sums to 1. Without a size, the radius is ceil(3 sigma).
   static Kernel gaussian(double sigma);
   static Kernel gaussian(double sigma, Window size);
+  /// With a sigma for X, Y and perhaps Z. One of 0 leaves its axis as it is.
+  static Kernel gaussian_by_axis(const std::vector<double>& sigmas, std::optional<Window> size = {});
   /// The mean of a window.
   static Kernel box(Window size);
   /// The sum of a window.
@@ -57,7 +78,9 @@ class Kernel {
   const std::vector<double>& weights() const;
   /// The column and the row, if the kernel was made of them.
   std::optional<std::pair<std::vector<double>, std::vector<double>>> factors() const;
-  double at(int x, int y) const;
+  /// With factors(), the third. It is {1} for flat weights.
+  std::vector<double> factor_along_z() const;
+  double at(int x, int y, int z = 0) const;
   Anchor anchor() const { return anchor_; }
   double scale() const { return scale_; }
   double offset() const { return offset_; }
@@ -75,6 +98,14 @@ class Kernel {
   /// Scaled so that sum() is 1. Weights that sum to 0 stay as they are.
   Kernel normalized() const;
 
+  /// What it is in a volume.
+  const Kernel& for_volumes() const { return for_volumes_ ? *for_volumes_ : *this; }
+  /// Without a form of its own for volumes, and so for each of their slices if it has no depth.
+  Kernel flat() const;
+  /// The same on flat images, and `form` in volumes.
+  Kernel with_form_for_volumes(const Kernel& form) const;
+
+  /// As they are on a flat image.
   bool operator==(const Kernel& other) const;
 
  private:
@@ -87,6 +118,7 @@ class Kernel {
   Anchor anchor_;
   double scale_ = 1;
   double offset_ = 0;
+  std::shared_ptr<const Kernel> for_volumes_;  ///< Null if that is this.
 };
 
 }  // namespace clfilter

@@ -15,7 +15,7 @@ struct Graph;
 struct Pass;
 }  // namespace detail
 
-/// A box of pixels, as an interval along each of X, Y and Z. A flat image is 1 deep.
+/// A box of pixels, as an interval along each of X, Y, Z and the frames. A flat image is 1 deep.
 struct Region {
   struct Interval {
     std::ptrdiff_t begin = 0;
@@ -24,10 +24,12 @@ struct Region {
     std::ptrdiff_t end() const { return begin + static_cast<std::ptrdiff_t>(size); }
     bool operator==(const Interval&) const = default;
   };
-  static constexpr std::size_t axis_count = 3;
+  static constexpr std::size_t axis_count = 4;
 
-  static Region whole(const Shape& shape) { return {{{{0, shape.width}, {0, shape.height}, {0, 1}}}}; }
-  std::size_t pixels() const { return axes[0].size * axes[1].size * axes[2].size; }
+  static Region whole(const Shape& shape) {
+    return {{{{0, shape.width}, {0, shape.height}, {0, shape.depth}, {0, shape.frames}}}};
+  }
+  std::size_t pixels() const { return axes[0].size * axes[1].size * axes[2].size * axes[3].size; }
   bool operator==(const Region&) const = default;
 
   std::array<Interval, axis_count> axes{};

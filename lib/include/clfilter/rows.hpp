@@ -1,4 +1,5 @@
-// Images that pass by a few rows at a time, and need never be whole in memory.
+// Images that pass by a few rows at a time, and need never be whole in memory. A volume passes by in whole
+// slices, and a series in whole frames.
 #pragma once
 
 #include <clfilter/image.hpp>

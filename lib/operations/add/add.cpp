@@ -31,9 +31,11 @@ class Addition final : public Filter {
 void plan_add(GraphBuilder& builder, const Settings& settings) {
   const Shape first = with_type(builder.shape(), builder.pipeline_input().type);
   const Shape& second = setting<Operand>(settings, "second").shape();
-  if (second.width != first.width || second.height != first.height || second.channels != first.channels) {
-    throw InvalidArgument(cat("add needs two images of one width, height and channel count, but they are ",
-                              to_string(first), " and ", to_string(second)));
+  if (!has_same_size(first, second)) {
+    throw InvalidArgument(
+        cat("add needs two images of one width, height and channel count, and with the same slices and "
+            "frames, but they are ",
+            to_string(first), " and ", to_string(second)));
   }
   const auto& weights = setting<std::vector<double>>(settings, "weights");
   for (const double weight : weights) require_finite(weight, "a weight of add", builder.real());

@@ -10,7 +10,7 @@ struct ChordFold {
   Fold::Kind kind;
   Footprint footprint;  ///< For a sum, a single row or column.
   Neighbourhood around;
-  SampleType real;
+  SampleType real = SampleType::f32;  ///< Of a sum.
   double weight = 1;  ///< A sum multiplies each sample by this first, and ends with `scale` and `offset`.
   double scale = 1;
   double offset = 0;

@@ -15,11 +15,15 @@ struct ChordTile {
 };
 static_assert(sizeof(ChordTile) == 16);
 
+SampleType real_of(const Session& session, const ChordFold& fold, SampleType in) {
+  return fold.kind == Fold::Kind::sum ? fold.real : session.carrier_of(in);
+}
+
 /// What a program has room for, in cells.
 struct ChordRoom {
   ChordRoom(const Session& session, const ChordFold& fold, const Schedule& schedule, SampleType in) {
     const bool narrow = schedule.uses_vectors && fold.kind != Fold::Kind::sum && is_integer(in);
-    const auto cell = static_cast<int>(size_of(narrow ? in : fold.real));
+    const auto cell = static_cast<int>(size_of(narrow ? in : real_of(session, fold, in)));
     if (schedule.uses_vectors) {
       vector = static_cast<int>(session.traits().vector_bytes) / cell;
       table = (256 << 10) / cell;  // Both stay in a CPU's second cache.
@@ -64,7 +68,8 @@ std::optional<Tiling> tiling_of(const ChordFold& fold, const ChordRoom& room, co
   }
   const ChordTile tile{width, height, pitch_for(piece), height + piece.height - 1};
   const std::size_t tables = divide_up(out.row_samples(), width) * divide_up(out.height, height) *
-                             divide_up(window.width, piece.width) * divide_up(window.height, piece.height);
+                             divide_up(window.width, piece.width) * divide_up(window.height, piece.height) *
+                             window.depth;
   return Tiling{tile, piece, static_cast<double>(tables) * (tile.pitch + room.row_cost) * tile.rows};
 }
 
@@ -84,7 +89,7 @@ Tiling best_tiling(const Session& session, const ChordFold& fold, const Schedule
     // A CPU's tiles may be lower, so that each core gets some. Without rows to share, they stay in the first
     // cache.
     const std::size_t tiles_down =
-        divide_up(2 * session.compute_units(), divide_up(out.row_samples(), width));
+        divide_up(2 * session.compute_units(), divide_up(out.row_samples(), width) * out.slices());
     const int most = std::max(room.outputs / width / (fold.around.window.height == 1 ? 8 : 1), 1);
     consider(width,
              static_cast<int>(divide_up(out.height, std::max(tiles_down, divide_up(out.height, most)))));
@@ -99,18 +104,22 @@ Tiling best_tiling(const Session& session, const ChordFold& fold, const Schedule
 
 void run_chords(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
   if (session.on_reference()) return chords_reference(&session, fold, host_view(in), host_view(out));
+  const bool is_sum = fold.kind == Fold::Kind::sum;
+  const SampleType real = real_of(session, fold, in.shape.type);
   const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {
     if (schedule.method != Method::tile || schedule.rows != 1 || schedule.cols != 1) return {};
     const ChordRoom room(session, fold, schedule, in.shape.type);
-    Constants constants = sample_constants(in, out).set("KIND", fold.kind);
+    Constants constants =
+        sample_constants(in, out).set("IS_SUM", is_sum).set("DESCENDING", fold.kind == Fold::Kind::maximum);
     constants.set("CAPACITY", room.table).set("OUTPUTS", room.outputs / schedule.group());
-    const char* file = schedule.uses_vectors ? "chords/strip.cl" : "chords/tile.cl";
-    return ScheduledSource{
-        schedule,
-        {"fold_chords", {"common/border.cl", "common/patch.cl", "chords/chords.cl", file}, constants}};
+    std::vector files{"common/border.cl", "common/patch.cl"};
+    if (!is_sum) files.push_back("common/keys.cl");
+    files.insert(files.end(),
+                 {"chords/chords.cl", schedule.uses_vectors ? "chords/strip.cl" : "chords/tile.cl"});
+    return ScheduledSource{schedule, {"fold_chords", files, constants}};
   };
   const ScheduledProgram program = session.choose({cat("chords-", layout_name(in.shape, out.shape.type)),
-                                                   fold.real,
+                                                   real,
                                                    {one_per_tile},
                                                    {},
                                                    {group_per_tile},
@@ -124,7 +133,8 @@ void run_chords(Session& session, const ChordFold& fold, const Plane& in, const 
   const std::size_t takes = fold.footprint.is_rectangle() ? 0 : 2 * fold.footprint.chords().size();
   // A piece is staged, and then grown up to 14 times, 8 cells a round.
   const std::size_t pieces = divide_up(fold.around.window.width, tiling.piece.width) *
-                             divide_up(fold.around.window.height, tiling.piece.height);
+                             divide_up(fold.around.window.height, tiling.piece.height) *
+                             fold.around.window.depth;
   const std::size_t cells_each =
       divide_up(static_cast<std::size_t>(tiling.tile.pitch) * tiling.tile.rows, program.schedule.group());
   const std::size_t cut_chords = takes > 0 ? 2 * divide_up(fold.around.area(), tiling.piece.width)
@@ -134,11 +144,10 @@ void run_chords(Session& session, const ChordFold& fold, const Plane& in, const 
   const Grid grid{
       divide_up(out.shape.row_samples(), tiling.tile.width), divide_up(out.shape.height, tiling.tile.height),
       64 * tiling.cost + 4.0 * static_cast<double>(takes * out.shape.row_samples() * out.shape.height)};
-  Arguments arguments = bordered_input(fold.real, in, fold.around.border)
-                            .plane(out)
-                            .value_of("ChordTile", tiling.tile)
-                            .buffer(list);
-  session.launch(program, grid, arguments.real(fold.weight).real(fold.scale).real(fold.offset));
+  Arguments arguments =
+      bordered_input(real, in, fold.around.border).plane(out).value_of("ChordTile", tiling.tile).buffer(list);
+  session.launch(program, grid.through(out.shape),
+                 arguments.real(fold.weight).real(fold.scale).real(fold.offset));
 }
 
 }  // namespace clfilter::detail

@@ -12,12 +12,13 @@ class LevelList {
  public:
   LevelList(Anchor anchor, int pitch, int channels) : anchor_(anchor), pitch_(pitch), channels_(channels) {}
 
-  /// Fills the table, so that its first cell is the window's pixel (x, y). Later places count from there.
-  void restage(int x, int y) {
-    levels_.push_back({1, (x - anchor_.x) * channels_, y - anchor_.y, 0, taken(), taken()});
+  /// Fills the table, so that its first cell is the window's pixel (x, y, z). Later places count from there.
+  void restage(int x, int y, int z = 0) {
+    levels_.push_back(
+        {1, (x - anchor_.x) * channels_, y - anchor_.y, z - anchor_.z.value_or(0), 0, taken(), taken()});
   }
   /// Joins each cell with that of the pixel (x, y) further on.
-  void grow(int x, int y) { levels_.push_back({0, 0, 0, cells_to(x, y), taken(), taken()}); }
+  void grow(int x, int y) { levels_.push_back({0, 0, 0, 0, cells_to(x, y), taken(), taken()}); }
   void take(int x, int y) {
     takes_.push_back(cells_to(x, y));
     ++levels_.back().end_take;
@@ -28,8 +29,8 @@ class LevelList {
     const auto takes_at =
         static_cast<std::int32_t>(1 + levels_.size() * sizeof(Level) / sizeof(std::int32_t));
     for (const Level& level : levels_)
-      all.insert(all.end(), {level.restages, level.left, level.top, level.grow, takes_at + level.first_take,
-                             takes_at + level.end_take});
+      all.insert(all.end(), {level.restages, level.left, level.top, level.front, level.grow,
+                             takes_at + level.first_take, takes_at + level.end_take});
     all.insert(all.end(), takes_.begin(), takes_.end());
     return all;
   }
@@ -37,7 +38,7 @@ class LevelList {
  private:
   /// As in cl/chords/chords.cl.
   struct Level {
-    std::int32_t restages, left, top, grow, first_take, end_take;
+    std::int32_t restages, left, top, front, grow, first_take, end_take;
   };
 
   int taken() const { return static_cast<int>(takes_.size()); }
@@ -90,9 +91,8 @@ void list_chords(LevelList& list, std::vector<Chord> chords) {
 }
 
 /// The parts of the chords that lie in a piece of the window, from its corner.
-std::vector<Chord> chords_within(const Footprint& footprint, Anchor corner, Window size) {
+std::vector<Chord> chords_within(std::span<const Chord> chords, Anchor corner, Window size) {
   std::vector<Chord> parts;
-  const std::vector<Chord>& chords = footprint.chords();
   for (auto chord = std::ranges::lower_bound(chords, corner.y, {}, &Chord::y);
        chord != chords.end() && chord->y < corner.y + size.height; ++chord) {
     const int first = std::max(chord->x, corner.x);
@@ -100,6 +100,23 @@ std::vector<Chord> chords_within(const Footprint& footprint, Anchor corner, Wind
     if (first < end) parts.push_back({first - corner.x, chord->y - corner.y, end - first});
   }
   return parts;
+}
+
+/// `chords` are those of slice z.
+void list_slice(LevelList& list, std::span<const Chord> chords, int z, Window window, Window piece) {
+  for (int y = 0; y < window.height; y += piece.height) {
+    for (int x = 0; x < window.width; x += piece.width) {
+      const Window size{std::min(piece.width, window.width - x), std::min(piece.height, window.height - y)};
+      const std::vector<Chord> within = chords_within(chords, {x, y}, size);
+      if (within.empty()) continue;
+      list.restage(x, y, z);
+      if (std::ranges::count(within, size.width, &Chord::length) == size.height) {
+        list_rectangle(list, size);
+      } else {
+        list_chords(list, within);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -123,19 +140,9 @@ std::vector<std::int32_t> list_levels(const ChordFold& fold, Window piece, int p
     list_sum(list, window, piece);
     return list.numbers();
   }
-  for (int y = 0; y < window.height; y += piece.height) {
-    for (int x = 0; x < window.width; x += piece.width) {
-      const Window size{std::min(piece.width, window.width - x), std::min(piece.height, window.height - y)};
-      const std::vector<Chord> chords = chords_within(fold.footprint, {x, y}, size);
-      if (chords.empty()) continue;
-      list.restage(x, y);
-      if (std::ranges::count(chords, size.width, &Chord::length) == size.height) {
-        list_rectangle(list, size);
-      } else {
-        list_chords(list, chords);
-      }
-    }
-  }
+  const std::vector<Chord> chords = fold.footprint.chords();
+  for (int z = 0; z < window.depth; ++z)
+    list_slice(list, std::ranges::equal_range(chords, z, {}, &Chord::z), z, window, piece);
   return list.numbers();
 }
 

@@ -31,8 +31,8 @@ void sum_reference(Session* session, const ChordFold& fold, ConstView in, View o
       const std::size_t pitch = pixels * shape.channels;
       std::vector<Real> cells(pitch * (area.height + window.height - 1));
       for (std::size_t row = 0; row * pitch < cells.size(); ++row)
-        read_bordered(in, border, static_cast<Index>(left) - anchor.x,
-                      static_cast<Index>(top + row) - anchor.y, pixels, &cells[row * pitch]);
+        read_bordered(in, border, Spot::in_window(area, fold.around, static_cast<Index>(row)), pixels,
+                      &cells[row * pitch]);
       for (Real& cell : cells) cell *= static_cast<Real>(fold.weight);
 
       std::vector<Real> totals(area.width * shape.channels * area.height);
@@ -52,10 +52,17 @@ void sum_reference(Session* session, const ChordFold& fold, ConstView in, View o
 }  // namespace
 
 void chords_reference(Session* session, const ChordFold& fold, ConstView in, View out) {
-  visit_real(fold.real, [&]<class Real>(Real) {
-    if (fold.kind == Fold::Kind::sum) return sum_reference<Real>(session, fold, in, out);
+  const SampleType real = fold.kind == Fold::Kind::sum ? fold.real : real_for(in.shape().type);
+  visit_real(real, [&]<class Real>(Real) {
+    if (fold.kind == Fold::Kind::sum) {
+      for (std::size_t frame = 0; frame < in.shape().frames; ++frame) {
+        for (std::size_t z = 0; z < in.shape().depth; ++z)
+          sum_reference<Real>(session, fold, in.slice(z, frame), out.slice(z, frame));
+      }
+      return;
+    }
     if (fold.footprint.is_rectangle())
-      return fold_reference(session, extreme_fold(fold.kind, fold.around, fold.real), in, out);
+      return fold_reference(session, extreme_fold(fold.kind, fold.around, real), in, out);
     reduce_windows<Real>(*session, fold.footprint, fold.around, in, out, [&](const std::vector<Real>& seen) {
       Real best = seen[0];
       for (const Real value : seen)

@@ -9,10 +9,10 @@ Index up_to(Index n, Index unit) { return static_cast<Index>(round_up(n, unit));
 
 /// As in cl/common/window.cl.
 struct ApronLayout {
-  Index inner_left, inner_right, sides_pitch, sides_skip, caps_start, caps_pitch;
-  std::int32_t inner_top, inner_bottom, caps_skip, unused;
+  Index inner_left, inner_right, sides_pitch, sides_skip, caps_start, caps_pitch, slice_pitch;
+  std::int32_t inner_top, inner_bottom, caps_skip, slices;
 };
-static_assert(sizeof(ApronLayout) == 64);
+static_assert(sizeof(ApronLayout) == 72);
 
 /// One axis of the bordered image with its middle cut out.
 struct Cut {
@@ -65,23 +65,31 @@ Apron::Apron(Session& session, SampleType real, const Neighbourhood& around, con
       sides.inner_end > sides.inner_begin ? up_to(sides.inner_end + margins.left + margins.right, unit) : 0;
   const Index samples = sides_samples + caps_length * caps.size;
 
+  const std::size_t slices = in.shape.depth + (around.window.depth > 1 ? 1 : 0);
   if (samples > 0) {
     if (samples / block > INT32_MAX) throw OutOfMemory("the image's edges are too long for one launch");
-    buffer_ = session.allocate(samples * size);
+    buffer_ = session.allocate(samples * size * slices * in.shape.frames);
     Arguments arguments =
         bordered_input(real, in, around.border).buffer(buffer_).int32(margins.left).int32(above);
     arguments.int32(sides.size / block).int32(sides_samples / block).int64(sides.at).int64(sides.skip);
     arguments.int32(caps_length / block).int32(samples / block).int32(caps.at).int32(caps.skip);
-    session.launch(
-        filler, {divide_up(samples / block, filler.schedule.group()), 1, 32.0 * static_cast<double>(samples)},
-        arguments);
+    session.launch(filler,
+                   {divide_up(samples / block, filler.schedule.group()), 1,
+                    32.0 * static_cast<double>(samples), SIZE_MAX, slices, in.shape.frames},
+                   arguments);
   }
   const auto narrow = [](Index rows) { return static_cast<std::int32_t>(rows); };
-  const ApronLayout layout{sides.inner_begin,        sides.inner_end,
-                           sides.size * size,        sides.skip,
-                           sides_samples * size,     caps_length * size,
-                           narrow(caps.inner_begin), narrow(caps.inner_end),
-                           narrow(caps.skip),        0};
+  const ApronLayout layout{sides.inner_begin,
+                           sides.inner_end,
+                           sides.size * size,
+                           sides.skip,
+                           sides_samples * size,
+                           caps_length * size,
+                           samples * size,
+                           narrow(caps.inner_begin),
+                           narrow(caps.inner_end),
+                           narrow(caps.skip),
+                           static_cast<std::int32_t>(slices)};
   input_.plane(in).buffer(buffer_).value_of("ApronLayout", layout);
 }
 

@@ -22,17 +22,17 @@ inline Parameter border_option() {
 
 inline Parameter anchor_option() {
   return {"anchor", Kind::anchor, "X,Y",
-          "The place in the window that lies on the output pixel, by default the middle"};
+          "The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a volume"};
 }
 
 inline Parameter footprint_argument() {
   return {"size",
           Kind::footprint,
           "F",
-          "N, WxH, a kernel file whose nonzero entries take part, or a shape",
+          "N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape",
           "",
           {},
-          {"disk:R", "diamond:R", "cross:R"}};
+          {"disk:R", "ball:R", "diamond:R", "cross:R"}};
 }
 
 /// From the settings "size" and "anchor".
@@ -41,12 +41,32 @@ inline Footprint footprint_in(const Settings& settings) {
   return footprint.with_anchor(optional_setting<Anchor>(settings, "anchor").value_or(footprint.anchor()));
 }
 
+/// Likewise, as it is on the result so far.
+inline Footprint footprint_for(const GraphBuilder& builder, const Settings& settings) {
+  const Footprint footprint =
+      builder.shape().is_volume() ? footprint_in(settings).for_volumes() : footprint_in(settings);
+  builder.require_room_for(footprint.size());
+  require_inside(optional_setting<Anchor>(settings, "anchor").value_or(Anchor{}), footprint.size());
+  return footprint;
+}
+
 /// An example's layout.
 constexpr Shape layout(SampleType type, int channels, bool alpha = false) {
   return {0, 0, channels, type, alpha};
 }
 
-/// Two sets of layouts with every type, over which the channel counts are spread.
+/// For an example that is tried on volumes, or with `frames` on a series of them.
+constexpr Shape volume_layout(SampleType type, int channels = 1, std::size_t frames = 1) {
+  return {.channels = channels, .type = type, .frames = frames, .has_z = true};
+}
+
+/// The types that pictures do not have.
+inline std::vector<Shape> scientific_types() {
+  using enum SampleType;
+  return {layout(i16, 1), layout(i8, 3), layout(u32, 1), layout(i32, 2), layout(f16, 1), layout(boolean, 1)};
+}
+
+/// Two sets of layouts with u8, u16, f32 and f64, over which the channel counts are spread.
 inline std::vector<Shape> rgb_first() {
   return {layout(SampleType::u8, 3), layout(SampleType::u16, 2), layout(SampleType::f32, 1),
           layout(SampleType::f64, 4)};

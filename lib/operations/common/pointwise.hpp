@@ -34,6 +34,9 @@ void map_on_reference(Session& session, SampleType real, std::span<const Plane> 
 
 /// out = gain * in, in the output's type.
 void convert(Session& session, SampleType real, const Plane& in, const Plane& out, double gain = 1);
+inline void copy_plane(Session& session, const Plane& in, const Plane& out) {
+  convert(session, session.carrier_of(in.shape.type), in, out);
+}
 std::shared_ptr<const Filter> make_conversion(SampleType real, double gain);
 
 }  // namespace clfilter::detail

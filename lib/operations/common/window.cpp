@@ -1,5 +1,6 @@
 #include "operations/common/window.hpp"
 
+#include "graph/region.hpp"
 #include "operations/common/pointwise.hpp"
 
 namespace clfilter::detail {
@@ -13,15 +14,21 @@ int samples_of(std::size_t pixels, int channels, int unit) {
 
 Neighbourhood Neighbourhood::of(Window window, std::optional<Anchor> anchor, const Border& border) {
   require_valid(window);
-  const Anchor given = anchor.value_or(Anchor{window.width / 2, window.height / 2});
-  require_inside(given, window);
+  const Anchor given = moved_anchor(middle_of(window), anchor.value_or(middle_of(window)), window);
   return {window, border.mode() == Border::valid ? Anchor{} : given, border};
+}
+
+Neighbourhood Neighbourhood::along(std::size_t axis) const {
+  if (axis == 0) return {{window.width, 1}, {anchor.x, 0}, border};
+  if (axis == 1) return {{1, window.height}, {0, anchor.y}, border};
+  return {{1, 1, window.depth}, {0, 0, anchor_z()}, border};
 }
 
 Halo Neighbourhood::halo() const {
   Halo halo{.edge = border.mode() == Border::wrap ? Halo::Edge::wraps : Halo::Edge::bounded};
   for (const auto& [axis, side, at] :
-       {std::tuple(0, window.width, anchor.x), std::tuple(1, window.height, anchor.y)}) {
+       {std::tuple(0, window.width, anchor.x), std::tuple(1, window.height, anchor.y),
+        std::tuple(2, window.depth, anchor_z())}) {
     if (border.mode() == Border::valid) {
       halo.shrink[axis] = side - 1;
     } else {
@@ -46,29 +53,38 @@ Constants sample_constants(const Plane& in, const Plane& out) {
 Constants window_constants(const Neighbourhood& around, const Margins& margins, const Plane& in,
                            const Plane& out) {
   Constants constants = sample_constants(in, out);
-  constants.set("WIDTH", around.window.width).set("HEIGHT", around.window.height);
-  constants.set("ANCHOR_X", around.anchor.x).set("ANCHOR_Y", around.anchor.y);
+  constants.set("WIDTH", around.window.width)
+      .set("HEIGHT", around.window.height)
+      .set("DEPTH", around.window.depth);
+  constants.set("ANCHOR_X", around.anchor.x)
+      .set("ANCHOR_Y", around.anchor.y)
+      .set("ANCHOR_Z", around.anchor_z());
   return constants.set("LEFT", margins.left).set("RIGHT", margins.right);
 }
 
 Arguments bordered_input(SampleType real, const Plane& in, const Border& border) {
-  return Arguments(real).plane(in).int32(border.mode()).real(border.value());
+  return Arguments(real).plane(in).int32(border.mode()).sample(border.value(), in.shape.type);
 }
 
 void keep_rim(Session& session, SampleType real, const Neighbourhood& around, const Plane& in,
               const Plane& out) {
   if (around.border.mode() != Border::keep) return;
-  const std::size_t width = in.shape.width;
-  const std::size_t height = in.shape.height;
-  const std::size_t left = std::min<std::size_t>(around.anchor.x, width);
-  const std::size_t right = std::min<std::size_t>(around.window.width - 1 - around.anchor.x, width);
-  const std::size_t top = std::min<std::size_t>(around.anchor.y, height);
-  const std::size_t bottom = std::min<std::size_t>(around.window.height - 1 - around.anchor.y, height);
-  for (const Rect& side : {Rect{0, 0, width, top}, Rect{0, height - bottom, width, bottom},
-                           Rect{0, 0, left, height}, Rect{width - right, 0, right, height}}) {
-    if (side.width == 0 || side.height == 0) continue;
-    // As unaligned planes all four sides take the same program, whatever the image's size.
-    convert(session, real, in.crop(side).loose(), out.crop(side).loose());
+  const Region whole = Region::whole(in.shape);
+  const std::array sides{around.window.width, around.window.height, around.window.depth};
+  const std::array anchor{around.anchor.x, around.anchor.y, around.anchor_z()};
+  for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
+    const std::size_t size = whole.axes[axis].size;
+    const std::size_t before = std::min<std::size_t>(anchor[axis], size);
+    const std::size_t after = std::min<std::size_t>(sides[axis] - 1 - anchor[axis], size);
+    for (const Region::Interval& edge :
+         {Region::Interval{0, before}, {static_cast<Index>(size - after), after}}) {
+      if (edge.size == 0) continue;
+      Region rim = whole;
+      rim.axes[axis] = edge;
+      // As unaligned planes all sides take the same program, whatever the image's size.
+      convert(session, real, in.crop(rect_within(whole, rim)).loose(),
+              out.crop(rect_within(whole, rim)).loose());
+    }
   }
 }
 

@@ -11,12 +11,24 @@ struct Neighbourhood {
   static Neighbourhood of(Window window, std::optional<Anchor> anchor, const Border& border);
 
   Halo halo() const;
-  std::int64_t area() const { return std::int64_t{window.width} * window.height; }
+  std::int64_t area() const { return area_of(window); }
+  int anchor_z() const { return anchor.z.value_or(0); }
+  /// Its part along one axis, and its part within a slice.
+  Neighbourhood along(std::size_t axis) const;
+  Neighbourhood in_slice() const { return {{window.width, window.height}, {anchor.x, anchor.y}, border}; }
+  /// For planes that are Plane::with_z_down().
+  Neighbourhood with_z_down() const {
+    return {{window.width, window.depth, window.height}, {anchor.x, anchor_z(), anchor.y}, border};
+  }
 
   Window window;
   Anchor anchor;
   Border border;
 };
+
+/// A window with a depth and a single row is flat once Z is turned down, and then has more and faster
+/// schedules.
+constexpr bool is_best_with_z_down(Window window) { return window.depth > 1 && window.height == 1; }
 
 /// The samples that a block needs before and after its own in a row, in whole units.
 struct Margins {
@@ -40,13 +52,28 @@ Arguments bordered_input(SampleType real, const Plane& in, const Border& border)
 void keep_rim(Session& session, SampleType real, const Neighbourhood& around, const Plane& in,
               const Plane& out);
 
-/// For the references: `count` pixels of the bordered image from (left, y) on.
+/// A pixel of the bordered image.
+struct Spot {
+  /// Where the window of a piece's first pixel starts, and so many rows and slices on.
+  static Spot in_window(const Rect& piece, const Neighbourhood& around, Index dy = 0, Index dz = 0) {
+    return {static_cast<Index>(piece.x) - around.anchor.x, static_cast<Index>(piece.y) - around.anchor.y + dy,
+            static_cast<Index>(piece.z) - around.anchor_z() + dz, piece.frame};
+  }
+
+  Index x, y, z;
+  std::size_t frame;
+};
+
+/// For the references: `count` pixels of a row, from `first` on.
 template <class Real>
-void read_bordered(ConstView in, const Border& border, Index left, Index y, std::size_t count, Real* values) {
-  const Shape& shape = in.shape();
-  const Index row = remap(y, static_cast<Index>(shape.height), border.mode());
+void read_bordered(ConstView whole, const Border& border, const Spot& first, std::size_t count,
+                   Real* values) {
+  const Shape& shape = whole.shape();
+  const Index z = remap(first.z, static_cast<Index>(shape.depth), border.mode());
+  const Index row = z < 0 ? -1 : remap(first.y, static_cast<Index>(shape.height), border.mode());
+  const ConstView in = whole.slice(std::max<Index>(z, 0), first.frame);
   const auto width = static_cast<Index>(shape.width);
-  for (Index x = left, end = left + static_cast<Index>(count); x < end;) {
+  for (Index x = first.x, end = first.x + static_cast<Index>(count); x < end;) {
     const Index from = row < 0 ? -1 : remap(x, width, border.mode());
     const Index run = from >= 0 && from == x ? std::min(end, width) - x : 1;
     if (from < 0) {
@@ -67,19 +94,20 @@ void reduce_windows(Session& session, const Footprint& footprint, const Neighbou
   const std::size_t channels = in.shape().channels;
   std::vector<Real> seen(footprint.count());
   std::vector<Real> lines;
+  const std::vector<Footprint::Chord> chords = footprint.chords();
   for_each_piece(out.shape(), [&](const Rect& piece, double done) {
     const std::size_t pixels = piece.width + around.window.width - 1;
-    lines.resize(around.window.height * pixels * channels);
-    for (int j = 0; j < around.window.height; ++j) {
-      read_bordered(in, around.border, static_cast<Index>(piece.x) - around.anchor.x,
-                    static_cast<Index>(piece.y) + j - around.anchor.y, pixels, &lines[j * pixels * channels]);
-    }
+    const int height = around.window.height;
+    lines.resize(pixels * channels * height * around.window.depth);
+    for (int j = 0; j < height * around.window.depth; ++j)
+      read_bordered(in, around.border, Spot::in_window(piece, around, j % height, j / height), pixels,
+                    &lines[j * pixels * channels]);
     std::vector<Real> results(piece.width * channels);
     for (std::size_t x = 0; x < results.size(); ++x) {
       auto next = seen.begin();
-      for (const Footprint::Chord& chord : footprint.chords()) {
+      for (const Footprint::Chord& chord : chords) {
         for (int i = chord.x; i < chord.x + chord.length; ++i)
-          *next++ = lines[(chord.y * pixels + i) * channels + x];
+          *next++ = lines[((chord.z * height + chord.y) * pixels + i) * channels + x];
       }
       results[x] = reduce(seen);
       session.advance(8.0 * static_cast<double>(seen.size()), done);

@@ -46,19 +46,24 @@ std::vector<Parameter> correlate_options() {
 }
 
 /// With the settings that every sum has.
-Kernel kernel_in(const Settings& settings) {
-  Kernel kernel = setting<Kernel>(settings, "weights");
+Kernel kernel_in(const Settings& settings, bool is_for_volume) {
+  const auto& given = setting<Kernel>(settings, "weights");
+  Kernel kernel = is_for_volume ? given.for_volumes() : given.flat();
   if (const auto anchor = optional_setting<Anchor>(settings, "anchor")) kernel = kernel.with_anchor(*anchor);
   return setting<bool>(settings, "normalize") ? kernel.normalized() : kernel;
 }
 
-void check_sum(const Settings& settings) { kernel_in(settings); }
+void check_sum(const Settings& settings) {
+  const auto anchor = optional_setting<Anchor>(settings, "anchor");
+  kernel_in(settings, anchor && anchor->z);
+}
 
 template <bool turned>
 void plan_once(GraphBuilder& builder, const Settings& settings) {
   const bool flip = setting<bool>(settings, "flip") != turned;
   const double scale = setting<double>(settings, "scale");
-  const Kernel given = flip ? kernel_in(settings).flipped() : kernel_in(settings);
+  const Kernel unturned = kernel_in(settings, builder.shape().is_volume());
+  const Kernel given = flip ? unturned.flipped() : unturned;
   const Kernel kernel = given.with_scale(given.scale() * scale)
                             .with_offset(given.offset() * scale + setting<double>(settings, "offset"));
   plan_sum(builder, kernel,
@@ -69,7 +74,7 @@ void plan_once(GraphBuilder& builder, const Settings& settings) {
 }
 
 void plan_stencil(GraphBuilder& builder, const Settings& settings) {
-  plan_sum(builder, kernel_in(settings),
+  plan_sum(builder, kernel_in(settings, builder.shape().is_volume()),
            {.name = "stencil",
             .border = setting<Border>(settings, "border"),
             .steps = setting<std::int64_t>(settings, "steps")});
@@ -80,22 +85,31 @@ std::vector<Example> correlate_checks() {
   using seeded::random_kernel;
   const auto dense = with({{"weights", random_kernel({4, 3})}, {"anchor", Anchor{3, 0}}});
   const Kernel binomial{{1, 4, 6, 4, 1}, {2, 8, 12, 8, 2}, {1, 4, 6, 4, 1}};
-  return {{"dense", dense, float_first()},
-          {"separable",
-           with({{"weights", binomial}, {"normalize", true}, {"scale", 1.1}, {"offset", -3.0}}),
-           rgb_first(),
-           {},
-           true},
-          {"large", with({{"weights", random_kernel({15, 13})}, {"flip", true}}), {layout(f32, 1)}},
-          {"long", with({{"weights", random_kernel({131, 1})}}), {layout(f32, 1)}},
-          {"wide", with({{"weights", random_kernel({35, 9})}}), {layout(u8, 3), layout(f64, 1)}},
-          {"gaussian", with({{"weights", "gaussian:23"}}), {layout(f32, 1)}},
-          {"box", with({{"weights", "box:45"}}), {layout(f32, 1)}},
-          {"fft",
-           with({{"weights", random_kernel({9, 6})}, {"method", "fft"}}),
-           {layout(f32, 1), layout(u8, 3), layout(f64, 1)}},
-          {"alpha", dense, {layout(u8, 4, true)}},
-          {"to-u16", with({{"weights", Kernel::sobel_x()}}), {layout(u8, 2, true)}, u16}};
+  return {
+      {"dense", dense, float_first()},
+      {"separable",
+       with({{"weights", binomial}, {"normalize", true}, {"scale", 1.1}, {"offset", -3.0}}),
+       rgb_first(),
+       {},
+       true},
+      {"large", with({{"weights", random_kernel({15, 13})}, {"flip", true}}), {layout(f32, 1)}},
+      {"long", with({{"weights", random_kernel({131, 1})}}), {layout(f32, 1)}},
+      {"wide", with({{"weights", random_kernel({35, 9})}}), {layout(u8, 3), layout(f64, 1)}},
+      {"gaussian", with({{"weights", "gaussian:23"}}), {layout(f32, 1)}},
+      {"box", with({{"weights", "box:45"}}), {layout(f32, 1)}},
+      {"fft",
+       with({{"weights", random_kernel({9, 6})}, {"method", "fft"}}),
+       {layout(f32, 1), layout(u8, 3), layout(f64, 1)}},
+      {"alpha", dense, {layout(u8, 4, true)}},
+      {"to-u16", with({{"weights", Kernel::sobel_x()}}), {layout(u8, 2, true)}, u16},
+      {"types", dense, scientific_types()},
+      {"volume",
+       with({{"weights", random_kernel({3, 2, 4})}}),
+       {volume_layout(f32), volume_layout(i16, 2, 2)}},
+      {"volume-gaussian", with({{"weights", "gaussian:1x0.6x1.5"}}), {volume_layout(u16)}},
+      {"volume-wide", with({{"weights", random_kernel({3, 2, 13})}}), {volume_layout(f32)}},
+      {"volume-fft", with({{"weights", random_kernel({5, 4, 9})}, {"method", "fft"}}), {volume_layout(f32)}},
+      {"channels", dense, {layout(f32, 7)}}};
 }
 
 std::vector<Example> correlate_trials() {
@@ -164,6 +178,9 @@ Descriptor describe_stencil() {
            .checks = {{"heat",
                        with({{"weights", uneven}, {"steps", "11"}}),
                        {layout(f32, 1), layout(u8, 1), layout(u16, 1)}},
+                      {"volume",
+                       with({{"weights", seeded::random_kernel({3, 3, 3})}, {"steps", "5"}}),
+                       {volume_layout(f32)}},
                       {"row",
                        with({{"weights", seeded::random_kernel({5, 1})}, {"steps", "4"}}),
                        {layout(f64, 1)}}},

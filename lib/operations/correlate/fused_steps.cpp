@@ -1,5 +1,7 @@
 #include "operations/correlate/fused_steps.hpp"
 
+#include "operations/correlate/fused_volume_steps.hpp"
+
 namespace clfilter::detail {
 namespace {
 
@@ -68,11 +70,13 @@ std::optional<ScheduledProgram> choose_fused(Session& session, const Fold& fold,
 Schedules fused_step_schedules() { return {large_tile, small_tile}; }
 
 int fusable_steps(Session& session, const Fold& fold, const Plane& in) {
+  if (fold.around.window.depth > 1) return fusable_volume_steps(session, fold, in);
   const std::optional<ScheduledProgram> program = choose_fused(session, fold, in);
   return program ? Fusion(fold, in.shape.channels, program->schedule).steps : 1;
 }
 
 void run_fused_steps(Session& session, const Fold& fold, int steps, const Plane& in, const Plane& out) {
+  if (fold.around.window.depth > 1) return run_fused_volume_steps(session, fold, steps, in, out);
   const ScheduledProgram program = choose_fused(session, fold, in).value();
   const Schedule& schedule = program.schedule;
   const Fusion fusion(fold, in.shape.channels, schedule);

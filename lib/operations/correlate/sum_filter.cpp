@@ -30,7 +30,8 @@ class WeightedSum final : public Filter {
       : Filter({.name = name,
                 .halo = plan.fold.around.halo(),
                 .scratch = (plan.alpha == Alpha::premultiply ? 2U : 0U) +
-                           (plan.fold.always_split() || plan.fft ? 1U : 0U),
+                           (plan.fold.always_split() || plan.fft ? 1U : 0U) +
+                           (plan.fold.splits_along_z() ? 1U : 0U),
                 .likes_scratch = plan.fold.is_best_split(),
                 .fixed_bytes = plan.fft ? plan.fft->device_bytes(plan.fold.real)
                                         : plan.fold.weights.size() * size_of(plan.fold.real),
@@ -57,8 +58,12 @@ class WeightedSum final : public Filter {
     }
     if (plan_.alpha == Alpha::keep) {
       const Anchor corner = plan_.fold.around.border.mode() == Border::valid ? plan_.anchor : Anchor{};
-      const Rect under{static_cast<std::size_t>(corner.x), static_cast<std::size_t>(corner.y),
-                       call.out.shape.width, call.out.shape.height};
+      const Rect under{static_cast<std::size_t>(corner.x),
+                       static_cast<std::size_t>(corner.y),
+                       call.out.shape.width,
+                       call.out.shape.height,
+                       static_cast<std::size_t>(corner.z.value_or(0)),
+                       call.out.shape.depth};
       run_alpha(session, {AlphaWork::Action::copy_alpha, plan_.fold.real}, call.in().crop(under), call.out);
     }
     keep_rim(session, plan_.fold.real, plan_.fold.around, call.in(), call.out);
@@ -105,7 +110,7 @@ Alpha automatic_alpha(const Kernel& kernel) {
 bool hides_fft_noise(const Kernel& kernel, const Border& border, SampleType in, SampleType out) {
   const double largest_sum = std::max(full_scale(in), std::abs(border.value())) *
                              Weights::of(kernel).magnitude * std::abs(kernel.scale());
-  return is_integer(in) && is_integer(out) && largest_sum <= (out == SampleType::u8 ? 0x1p14 : 0x1p18);
+  return is_integer(in) && is_integer(out) && largest_sum <= (size_of(out) == 1 ? 0x1p14 : 0x1p18);
 }
 
 /// Fills in `fft`, or else `when_slow`.
@@ -119,8 +124,7 @@ void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const 
     return;
 
   const bool hides_noise = hides_fft_noise(kernel, fold.around.border, in.type, out);
-  const std::string slow =
-      cat("summing ", kernel.size().width, "x", kernel.size().height, " weights directly is slow");
+  const std::string slow = cat("summing ", size_as_text(kernel.size()), " weights directly is slow");
   // Dividing by a small alpha magnifies the noise, unless the smallest alpha is that of bytes.
   if (plan.alpha == Alpha::premultiply && !(hides_noise && out == SampleType::u8)) {
     plan.when_slow =
@@ -140,6 +144,7 @@ void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const 
 
 void plan_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& options) {
   auto [name, border, alpha, method, steps] = options;
+  builder.require_room_for(kernel.size());
   if (steps == 0) return;
   builder.admit(border);
   builder.note_weight_sum(kernel.sum());

@@ -20,9 +20,10 @@ double narrowed(double value, std::string_view what, SampleType real) {
 }
 
 Fold::Order dense_order(const Kernel& kernel, bool bytes_to_bytes) {
-  const auto [shorter, longer] = std::minmax({kernel.size().width, kernel.size().height});
-  if (longer > Fold::longest_run) return Fold::Order::compensated;
-  if (Fold::is_long(kernel.size()) && shorter > 1) return Fold::Order::by_rows;
+  const Window size = kernel.size();
+  if (std::max<std::int64_t>(size.width, area_of(size) / size.width) > Fold::longest_run)
+    return Fold::Order::compensated;
+  if (Fold::is_long(size) && !is_line(size)) return Fold::Order::by_rows;
   // Each tap of a chain may lose 2^-24 of the largest sum. The promise is 1e-5 of that, and 0.05 more for u8.
   const auto taps = static_cast<double>(Weights::of(kernel).nonzero);
   const double error = taps * 0x1p-24 * 255 * Weights::of(kernel).magnitude * std::abs(kernel.scale());
@@ -41,12 +42,14 @@ void scale_by_power_of_two(std::span<double> weights, int exponent) {
 }
 
 /// Moves powers of two to the end of the arithmetic, so that a partial sum of floats overflows only where the
-/// result does. That changes no other bit. `last` are the weights of the last pass, and `first` of any before
-/// it.
-void leave_headroom(std::span<double> first, std::span<double> last, double& scale) {
-  const int across = headroom_of(first);
-  scale_by_power_of_two(first, -across);
-  scale_by_power_of_two(last, across);
+/// result does. That changes no other bit. `passes` are the weights of each pass, in their order.
+void leave_headroom(const std::vector<std::span<double>>& passes, double& scale) {
+  for (std::size_t k = 0; k + 1 < passes.size(); ++k) {
+    const int exponent = headroom_of(passes[k]);
+    scale_by_power_of_two(passes[k], -exponent);
+    scale_by_power_of_two(passes[k + 1], exponent);
+  }
+  const std::span<double> last = passes.back();
   // Under weights of one sign, a flat image's partial sums only grow, and the multiplication can be spared.
   const auto [least, most] = std::ranges::minmax(last);
   const int down = least < 0 && most > 0 ? headroom_of(last) : 0;
@@ -69,6 +72,26 @@ void keep_mean_in_range(Fold& fold, std::span<double> last) {
   }
 }
 
+/// Sets the fold's weights, and makes it separable if that saves taps. Gives the weights of each pass.
+std::vector<std::span<double>> take_weights(Fold& fold, const Kernel& kernel, Tolerance tolerance) {
+  std::vector<std::vector<double>> lines;
+  if (std::optional<Factors> factors = factorize(kernel, tolerance)) {
+    lines = {std::move(factors->row), std::move(factors->column)};
+    if (kernel.size().depth > 1) lines.push_back(std::move(factors->along_z));
+  }
+  for (const std::vector<double>& line : lines)
+    fold.weights.insert(fold.weights.end(), line.begin(), line.end());
+  if (lines.empty() || count_taps(fold.weights) >= Weights::of(kernel).nonzero) {
+    fold.weights = kernel.weights();
+    return {fold.weights};
+  }
+  fold.order = Fold::Order::separable;
+  std::vector<std::span<double>> passes;
+  for (double* first = fold.weights.data(); const std::vector<double>& line : lines)
+    first += passes.emplace_back(first, line.size()).size();
+  return passes;
+}
+
 bool is_mean(const Kernel& kernel, SampleType real) {
   return kernel.offset() == 0 && kernel.scale() > 0 && !Weights::of(kernel).has_negative &&
          std::abs(kernel.sum() - 1) <= (real == SampleType::f64 ? 2e-13 : 0x1p-24);
@@ -82,28 +105,20 @@ Fold plan_weighted_sum(const Kernel& kernel, const Border& border, SampleType re
   Fold fold{Fold::Kind::sum, dense_order(kernel, bytes_to_bytes),
             Neighbourhood::of(kernel.size(), kernel.anchor(), border), real};
   fold.repeated = summands.repeated;
-  std::size_t scaled_from = 0;
+
   const bool plain_border = border.value() >= 0 && border.value() <= 255;
   const Tolerance tolerance = real == SampleType::f64          ? Tolerance::f64
                               : bytes_to_bytes && plain_border ? Tolerance::u8
                                                                : Tolerance::f32;
-  if (const auto factors = factorize(kernel, tolerance);
-      factors && count_taps(factors->row) + count_taps(factors->column) < Weights::of(kernel).nonzero) {
-    fold.order = Fold::Order::separable;
-    fold.weights = factors->row;
-    fold.weights.insert(fold.weights.end(), factors->column.begin(), factors->column.end());
-    scaled_from = factors->row.size();
-  } else {
-    fold.weights = kernel.weights();
-  }
+  const std::vector<std::span<double>> passes = take_weights(fold, kernel, tolerance);
 
   // The scale's power of two goes into the weights. That is exact, and often leaves nothing to multiply by.
   const int exponent = kernel.scale() != 0 ? std::ilogb(kernel.scale()) : 0;
-  const std::span<double> last = std::span(fold.weights).subspan(scaled_from);
+  const std::span<double> last = passes.back();
   scale_by_power_of_two(last, exponent);
   double scale = std::ldexp(kernel.scale(), -exponent);
   const bool floats = !is_integer(summands.type);
-  if (floats) leave_headroom(std::span(fold.weights).first(scaled_from), last, scale);
+  if (floats) leave_headroom(passes, scale);
 
   for (double& weight : fold.weights) weight = narrowed(weight, "a weight times the scale", real);
   fold.has_zeros = count_taps(fold.weights) < fold.weights.size();

@@ -8,38 +8,35 @@ namespace {
 
 class Extreme final : public Filter {
  public:
-  Extreme(const char* name, const ExtremeFold& fold, SampleType real)
-      : Filter({.name = name, .halo = fold.around().halo(), .scratch = fold.is_split() ? 1U : 0U}),
-        fold_(fold),
-        real_(real) {}
+  Extreme(const char* name, const ExtremeFold& fold)
+      : Filter({.name = name, .halo = fold.around().halo(), .scratch = fold.scratch_planes()}), fold_(fold) {}
 
   void run(const FilterCall& call) const override {
     fold_.run(call.session, call.in(), call.out);
-    keep_rim(call.session, real_, fold_.around(), call.in(), call.out);
+    keep_rim(call.session, call.session.carrier_of(call.in().shape.type), fold_.around(), call.in(),
+             call.out);
   }
 
  private:
   ExtremeFold fold_;
-  SampleType real_;
 };
 
 void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footprint, const Border& border) {
   builder.admit(border);
   const char* name = kind == Fold::Kind::minimum ? "erode" : "dilate";
-  builder.add(
-      std::make_shared<Extreme>(name, ExtremeFold(kind, footprint, border, builder.real()), builder.real()),
-      builder.shape().type);
+  builder.add(std::make_shared<Extreme>(name, ExtremeFold(kind, footprint, border)), builder.shape().type);
 }
 
 template <Fold::Kind kind>
 void plan_extreme(GraphBuilder& builder, const Settings& settings) {
-  add_extreme(builder, kind, footprint_in(settings), setting<Border>(settings, "border"));
+  add_extreme(builder, kind, footprint_for(builder, settings), setting<Border>(settings, "border"));
 }
 
 template <Fold::Kind first, Fold::Kind second>
 void plan_both(GraphBuilder& builder, const Settings& settings) {
   plan_extreme<first>(builder, settings);
-  add_extreme(builder, second, footprint_in(settings).flipped(), setting<Border>(settings, "border"));
+  add_extreme(builder, second, footprint_for(builder, settings).flipped(),
+              setting<Border>(settings, "border"));
 }
 
 Descriptor describe_extreme(const char* name, const char* summary, decltype(Descriptor::plan) plan,
@@ -62,7 +59,9 @@ Descriptor describe_erode() {
       describe_extreme("erode", "The minimum of each window", plan_extreme<Fold::Kind::minimum>,
                        {{"5x4", with({{"size", "5x4"}}), rgb_first()},
                         {"disk", with({{"size", "disk:6"}}), {layout(u16, 2), layout(f32, 1)}},
-                        {"long", with({{"size", "300x41"}}), {layout(u8, 3)}}});
+                        {"long", with({{"size", "300x41"}}), {layout(u8, 3)}},
+                        {"ball", with({{"size", "ball:2"}}), {volume_layout(u16)}},
+                        {"large-ball", with({{"size", "ball:4"}}), {volume_layout(i16)}}});
   erode.operation.trials = {
       {.name = "15", .settings = with({{"size", "15"}}), .layouts = {layout(u8, 1)}, .rarity = 1}};
   return erode;

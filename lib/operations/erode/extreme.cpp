@@ -2,32 +2,62 @@
 
 namespace clfilter::detail {
 
-ExtremeFold::ExtremeFold(Fold::Kind kind, const Footprint& footprint, const Border& border, SampleType real)
-    : whole_{kind, footprint, Neighbourhood::of(footprint.size(), footprint.anchor(), border), real} {
+namespace {
+
+/// A GPU keeps a small rectangle in registers. A CPU gains more by the narrow lanes of keys.
+bool suits_a_fold(const Session& session, const ChordFold& fold, SampleType type) {
+  const bool in_registers =
+      longest_side(fold.around.window) <= Fold::most_compiled_side && !session.uses_vectors();
+  return fold.footprint.is_rectangle() && fold.around.window.depth == 1 && !is_wide_integer(type) &&
+         (in_registers || session.is_forced());
+}
+
+void run_extreme(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
+  if (!suits_a_fold(session, fold, in.shape.type)) return run_chords(session, fold, in, out);
+  run_fold(session, extreme_fold(fold.kind, fold.around, real_for(in.shape.type)), in, out);
+}
+
+}  // namespace
+
+ExtremeFold::ExtremeFold(Fold::Kind kind, const Footprint& footprint, const Border& border)
+    : around_(Neighbourhood::of(footprint.size(), footprint.anchor(), border)) {
+  const Window window = around_.window;
+  if (Selection::may_take(footprint) && !is_best_with_z_down(window))
+    selection_.emplace(footprint, around_, 0, kind == Fold::Kind::maximum);
+  if (!footprint.is_rectangle()) {
+    parts_.push_back({{kind, footprint, around_}});
+    return;
+  }
+  const auto add = [&](const Neighbourhood& part, bool has_z_down) {
+    parts_.push_back({{kind, part.window, part}, has_z_down});
+  };
   // Up to this side, a tile's halo costs less than a second trip through memory.
   constexpr int most_in_one = 33;
-  const auto [window, anchor, unused] = whole_.around;
-  if (!footprint.is_rectangle() || std::min(window.width, window.height) == 1 ||
-      std::max(window.width, window.height) <= most_in_one)
-    return;
-  const Window row{window.width, 1};
-  const Window column{1, window.height};
-  halves_.emplace(ChordFold{kind, row, {row, {anchor.x, 0}, border}, real},
-                  ChordFold{kind, column, {column, {0, anchor.y}, border}, real});
+  if (const Neighbourhood flat = around_.in_slice();
+      !is_line(flat.window) && longest_side(flat.window) > most_in_one) {
+    add(around_.along(0), false);
+    add(around_.along(1), false);
+  } else if (flat.area() > 1 || window.depth == 1) {
+    add(flat, false);
+  }
+  if (window.depth > 1) add(around_.along(2).with_z_down(), true);
 }
 
 void ExtremeFold::run(Session& session, const Plane& in, const Plane& out) const {
-  if (halves_) {
-    const Plane between = session.allocate(with_size(in.shape, out.shape.width, in.shape.height));
-    run_chords(session, halves_->first, in, between);
-    return run_chords(session, halves_->second, between, out);
+  const bool is_one_fold = parts_.size() == 1 && suits_a_fold(session, parts_[0].fold, in.shape.type);
+  if (selection_ && !is_one_fold && !session.on_reference() && selection_->try_run(session, in, out)) return;
+  Plane from = in;
+  for (const Part& part : parts_) {
+    const auto turned = [&](const Plane& plane) { return part.has_z_down ? plane.with_z_down() : plane; };
+    // Only the last part can have Z down.
+    const PerAxis<std::size_t> shrink = part.fold.around.halo().shrink;
+    const Plane to = &part == &parts_.back()
+                         ? out
+                         : session.allocate(with_size(from.shape, from.shape.width - shrink[0],
+                                                      from.shape.height - shrink[1]));
+    run_extreme(session, part.fold, turned(from), turned(to));
+    from = to;
   }
-  // A GPU keeps a small window in registers. A CPU gains more by the narrow lanes of chords.
-  const Fold fold = extreme_fold(whole_.kind, whole_.around, whole_.real);
-  const bool in_registers = fold.side() <= Fold::most_compiled_side && !session.uses_vectors();
-  if (whole_.footprint.is_rectangle() && (in_registers || session.is_forced()))
-    return run_fold(session, fold, in, out);
-  run_chords(session, whole_, in, out);
 }
 
 }  // namespace clfilter::detail

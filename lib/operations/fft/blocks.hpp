@@ -13,6 +13,7 @@ struct FftJob {
   const FftTiling& tiling;
   std::array<Index, 2> first{};        ///< The first block's first output.
   std::array<std::size_t, 2> count{};  ///< The blocks along X and Y.
+  Region::Interval slices;             ///< Those of the output that are wanted.
   /// The input counts as 0 from here on. No window reaches so far, and a band does not have what the border
   /// would put there.
   std::array<Index, 2> end{};

@@ -26,8 +26,7 @@ void spoil_within_reach(Session& session, const Fold& fold, const Plane& in, con
   const Plane marked = session.allocate(with_type(in.shape, SampleType::u8));
   const Plane reached = session.allocate(with_type(out.shape, SampleType::u8));
   run_spoil(session, fold.real, true, in, marked);
-  ExtremeFold(Fold::Kind::maximum, reach, border.mode() == Border::zero ? Border::constant(0) : border,
-              fold.real)
+  ExtremeFold(Fold::Kind::maximum, reach, border.mode() == Border::zero ? Border::constant(0) : border)
       .run(session, marked, reached);
   run_spoil(session, fold.real, false, reached, out);
 }
@@ -44,6 +43,7 @@ FftJob::FftJob(const FftSum& sum) : fold(sum.fold), tiling(sum.tiling) {
     count[axis] = divide_up(blocks.axes[axis].size, tiling.block(axis));
     end[axis] = static_cast<Index>(tiling.output[axis]) + reach[axis] - origin;
   }
+  slices = {blocks.axes[2].begin - sum.placement.held.axes[2].begin, blocks.axes[2].size};
   // A transform there and back multiplies by the number of points, and a complex number is larger than its
   // parts.
   sample_gain = std::ldexp(1, -tiling.bits[0] - tiling.bits[1] - 1);

@@ -8,13 +8,25 @@ namespace clfilter::detail {
 namespace {
 
 // As in cl/fft/correlate.cl.
-enum class FftPhase { columns, rows_and_back, results, rows_only };
+enum class FftPhase { columns, rows_and_back, results, rows_only, rows_back };
 struct FftBlocks {
   std::int64_t left, top, end_x, end_y;
   std::int32_t window_left, window_top, width_bits, height_bits, samples, rows, blocks_across, first_block;
+  std::int32_t front = 0, blocks_held = 1, slices_held = 1, unused = 0;
   std::int32_t column_batch_bits = 0, row_batch_bits = 0;
 };
-static_assert(sizeof(FftBlocks) == 72);
+static_assert(sizeof(FftBlocks) == 88);
+
+/// Blocks that go through the phases together, with their spectra in one buffer.
+struct FftBatch {
+  FftBlocks blocks;
+  std::size_t count;  ///< In each slice.
+  Plane in;           ///< The batch's frames.
+  Plane out;          ///< Its frames and slices.
+  std::shared_ptr<Buffer> spectra;
+  std::shared_ptr<Buffer> weights;
+  double gain;
+};
 
 /// The program for one pair of planes, and the buffers that all its launches share.
 class FftLauncher {
@@ -47,9 +59,8 @@ class FftLauncher {
                          job_.tiling.bits[1 - axis]);
   }
 
-  /// `count` blocks, whose spectra are in `spectra`.
-  void launch(FftPhase phase, FftBlocks blocks, std::size_t count, const std::shared_ptr<Buffer>& spectra,
-              const std::shared_ptr<Buffer>& weights, double gain) {
+  void launch(FftPhase phase, const FftBatch& batch, std::size_t slices) {
+    FftBlocks blocks = batch.blocks;
     blocks.row_batch_bits = batch_bits(0);
     blocks.column_batch_bits = batch_bits(1);
     const std::size_t axis = phase == FftPhase::columns || phase == FftPhase::results ? 1 : 0;
@@ -58,12 +69,18 @@ class FftLauncher {
     const double cells_each =
         (job_.tiling.side(axis) << batch_bits(axis)) / static_cast<double>(program_.schedule.group());
     session_.require_loop_rounds(8 * cells_each + 256);
-    const Grid grid{divide_up(transforms, lanes() << batch_bits(axis)), count,
-                    150.0 * transforms * job_.tiling.side(axis) * static_cast<double>(count), slots_};
-    Arguments arguments =
-        bordered_input(job_.fold.real, in_, border_).plane(out_).value_of("FftBlocks", blocks).int32(phase);
-    arguments.buffer(spectra).buffer(weights).buffer(twiddles_).buffer(scratch_).buffer(spoilt_);
-    session_.launch(program_, grid, arguments.real(gain).real(job_.scale).real(job_.fold.offset));
+    const Grid grid{divide_up(transforms, lanes() << batch_bits(axis)),
+                    batch.count,
+                    150.0 * transforms * job_.tiling.side(axis) * static_cast<double>(batch.count),
+                    slots_,
+                    slices,
+                    batch.in.shape.frames};
+    Arguments arguments = bordered_input(job_.fold.real, batch.in, border_)
+                              .plane(batch.out)
+                              .value_of("FftBlocks", blocks)
+                              .int32(phase);
+    arguments.buffer(batch.spectra).buffer(batch.weights).buffer(twiddles_).buffer(scratch_).buffer(spoilt_);
+    session_.launch(program_, grid, arguments.real(batch.gain).real(job_.scale).real(job_.fold.offset));
   }
 
   /// Waits for the launches so far, unless the samples are integers.
@@ -109,35 +126,91 @@ class FftLauncher {
   std::shared_ptr<Buffer> twiddles_, scratch_, spoilt_;
 };
 
-/// The weights are an image of one channel, which is a block with nothing in its second tile.
-void transform_weights(Session& session, const FftJob& job, const std::shared_ptr<Buffer>& spectrum) {
+/// The weights are an image of one channel, whose slices are each a block with nothing in its second tile.
+void transform_weights(Session& session, const FftJob& job, const std::shared_ptr<Buffer>& spectra) {
   const Window window = job.fold.around.window;
-  const Shape shape{static_cast<std::size_t>(window.width), static_cast<std::size_t>(window.height), 1,
-                    job.fold.real};
-  const Plane weights{session.upload(job.fold.weights, shape.type), shape, shape.row_bytes()};
-  // No phase here writes an output, so the spectrum stands in for one.
-  FftLauncher launcher(session, job, weights, Border::clamp, {spectrum, shape});
-  const FftBlocks block{0,
-                        0,
-                        window.width,
-                        window.height,
-                        0,
-                        0,
-                        job.tiling.bits[0],
-                        job.tiling.bits[1],
-                        job.tiling.side(0),
-                        job.tiling.side(1),
-                        1,
-                        0};
-  launcher.launch(FftPhase::columns, block, 1, spectrum, nullptr, job.weight_gain);
-  launcher.launch(FftPhase::rows_only, block, 1, spectrum, nullptr, job.weight_gain);
+  const auto size = [](int side) { return static_cast<std::size_t>(side); };
+  const Shape shape{.width = size(window.width),
+                    .height = size(window.height),
+                    .type = job.fold.real,
+                    .depth = size(window.depth)};
+  const Plane weights = Plane::in(session.upload(job.fold.weights, shape.type), shape,
+                                  even_strides(shape, static_cast<Index>(shape.row_bytes())));
+  const FftTiling& tiling = job.tiling;
+  const FftBlocks block{
+      0, 0, window.width, window.height, 0, 0, tiling.bits[0], tiling.bits[1], tiling.side(0), tiling.side(1),
+      1, 0};
+  // No phase here writes an output, so the spectra stand in for one.
+  const FftBatch batch{block, 1, weights, {spectra, shape}, spectra, nullptr, job.weight_gain};
+  FftLauncher launcher(session, job, weights, Border::clamp, batch.out);
+  launcher.launch(FftPhase::columns, batch, shape.depth);
+  launcher.launch(FftPhase::rows_only, batch, shape.depth);
 }
 
-/// A CPU does best while the spectra stay in its cache, and a GPU with few, large launches.
-std::size_t blocks_at_once(const Session& session, std::size_t blocks, std::size_t block_bytes) {
-  const std::size_t wanted = std::size_t{session.device().kind == DeviceKind::cpu ? 4U : 256U} << 20;
-  return session.how_many_to_spare(std::clamp<std::size_t>(wanted / block_bytes, 1, blocks), block_bytes);
+/// Launches cl/fft/along_z.cl.
+void sum_along_z(Session& session, const FftJob& job, const FftBatch& batch) {
+  const auto source_for = [](const Schedule& schedule) {
+    return ScheduledSource{
+        schedule, {"sum_along_z", {"fft/transform.cl", "fft/along_z.cl"}, Constants().set("CAPACITY", 0)}};
+  };
+  const ScheduledProgram program = session.choose({"",
+                                                   job.fold.real,
+                                                   {one_per_tile},
+                                                   {},
+                                                   {Schedule::scalar(Method::direct, {1, 1}, {128, 1})},
+                                                   source_for});
+  const int depth = job.tiling.depth;
+  const std::size_t slices = batch.out.shape.depth;
+  const std::size_t weight_cells =
+      (std::size_t{1} << (job.tiling.bits[0] + job.tiling.bits[1])) / program.schedule.lanes;
+  const std::size_t cells = weight_cells * batch.in.shape.channels * batch.blocks.blocks_held;
+  const std::size_t used = weight_cells * batch.in.shape.channels * batch.count;
+  session.require_loop_rounds(static_cast<double>(divide_up(slices, 8) * (divide_up(depth, 8) + 1)));
+  Arguments arguments = Arguments(job.fold.real)
+                            .buffer(batch.spectra)
+                            .buffer(batch.weights)
+                            .int64(cells)
+                            .int64(used)
+                            .int32(weight_cells);
+  session.launch(program,
+                 {divide_up(used, program.schedule.group()), 1,
+                  8.0 * depth * static_cast<double>(used * slices), SIZE_MAX, 1, batch.in.shape.frames},
+                 arguments.int32(batch.blocks.slices_held).int32(slices).int32(depth));
 }
+
+void run_batch(Session& session, FftLauncher& launcher, const FftJob& job, const FftBatch& batch) {
+  const std::size_t slices = batch.out.shape.depth;
+  const std::size_t seen = slices + job.tiling.depth - 1;
+  launcher.launch(FftPhase::columns, batch, seen);
+  if (job.tiling.depth == 1) {
+    launcher.launch(FftPhase::rows_and_back, batch, slices);
+  } else {
+    launcher.launch(FftPhase::rows_only, batch, seen);
+    sum_along_z(session, job, batch);
+    launcher.launch(FftPhase::rows_back, batch, slices);
+  }
+  launcher.launch(FftPhase::results, batch, slices);
+}
+
+/// The most that a batch has. A CPU does best while the spectra stay in its cache, and a GPU with few, large
+/// launches.
+struct BatchSize {
+  BatchSize(const Session& session, const FftJob& job, const Shape& in) {
+    const std::size_t each = in.channels * job.tiling.spectrum_bytes(job.fold.real);
+    const std::size_t halo = job.tiling.depth - 1;
+    const std::size_t all_blocks = job.count[0] * job.count[1];
+    const std::size_t wanted = std::max(
+        (std::size_t{session.device().kind == DeviceKind::cpu ? 4U : 256U} << 20) / each, 8 * halo + 1);
+    const std::size_t needed = (job.slices.size + halo) * all_blocks * in.frames;
+    const std::size_t room = std::max(session.how_many_to_spare(std::min(wanted, needed), each), halo + 1);
+    slices = std::min(job.slices.size, room - halo);
+    blocks = std::min(all_blocks, room / (slices + halo));
+    frames = std::min(in.frames, room / (slices + halo) / blocks);
+    bytes = (slices + halo) * blocks * frames * each;
+  }
+
+  std::size_t slices, blocks, frames, bytes;
+};
 
 }  // namespace
 
@@ -145,10 +218,11 @@ bool fft_on_device(Session& session, const FftJob& job, const Plane& in, const P
   const FftTiling& tiling = job.tiling;
   const auto& [window, anchor, border] = job.fold.around;
   const int channels = in.shape.channels;
-  const std::size_t spectrum_bytes = tiling.spectrum_bytes(job.fold.real);
+
   const std::int64_t layout = session.uses_vectors() ? 1 : 0;
-  const auto weights = session.table(job.fold.tables, {-3, layout}, spectrum_bytes,
-                                     [&](const auto& buffer) { transform_weights(session, job, buffer); });
+  const auto weights =
+      session.table(job.fold.tables, {-3, layout}, tiling.spectrum_bytes(job.fold.real) * tiling.depth,
+                    [&](const auto& buffer) { transform_weights(session, job, buffer); });
 
   FftLauncher launcher(session, job, in, border, out);
   FftBlocks blocks{job.first[0] * channels,
@@ -164,12 +238,23 @@ bool fft_on_device(Session& session, const FftJob& job, const Plane& in, const P
                    static_cast<std::int32_t>(job.count[0]),
                    0};
   const std::size_t all = job.count[0] * job.count[1];
-  const std::size_t at_once = blocks_at_once(session, all, channels * spectrum_bytes);
-  const auto spectra = session.allocate(at_once * channels * spectrum_bytes);
-  for (std::size_t first = 0; first < all; first += at_once) {
-    blocks.first_block = static_cast<std::int32_t>(first);
-    for (const FftPhase phase : {FftPhase::columns, FftPhase::rows_and_back, FftPhase::results})
-      launcher.launch(phase, blocks, std::min(at_once, all - first), spectra, weights, job.sample_gain);
+  const BatchSize most(session, job, in.shape);
+  blocks.blocks_held = static_cast<std::int32_t>(most.blocks);
+  blocks.slices_held = static_cast<std::int32_t>(most.slices) + tiling.depth - 1;
+  const auto spectra = session.allocate(most.bytes);
+  for (std::size_t frame = 0; frame < in.shape.frames; frame += most.frames) {
+    const std::size_t frames = std::min(most.frames, in.shape.frames - frame);
+    const Plane from = in.crop({0, 0, in.shape.width, in.shape.height, 0, 0, frame, frames});
+    for (std::size_t z = job.slices.begin, end = job.slices.end(); z < end; z += most.slices) {
+      const Plane to = out.crop(
+          {0, 0, out.shape.width, out.shape.height, z, std::min(most.slices, end - z), frame, frames});
+      blocks.front = static_cast<std::int32_t>(z) - job.fold.around.anchor_z();
+      for (std::size_t first = 0; first < all; first += most.blocks) {
+        blocks.first_block = static_cast<std::int32_t>(first);
+        run_batch(session, launcher, job,
+                  {blocks, std::min(most.blocks, all - first), from, to, spectra, weights, job.sample_gain});
+      }
+    }
   }
   return launcher.were_all_finite();
 }

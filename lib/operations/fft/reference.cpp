@@ -1,6 +1,8 @@
 // cl/fft/ in plain C++, one channel of one block at a time.
 
+#include <deque>
 #include "operations/common/arithmetic.hpp"
+
 #include "operations/fft/blocks.hpp"
 
 namespace clfilter::detail {
@@ -15,6 +17,11 @@ struct ComplexNumber {
     return {std::fma(re, other.re, -(im * other.im)), std::fma(re, other.im, im * other.re)};
   }
   ComplexNumber conjugate() const { return {re, -im}; }
+  /// This plus a * conjugate(weight).
+  ComplexNumber with_product(ComplexNumber a, ComplexNumber weight) const {
+    return {std::fma(a.im, weight.im, std::fma(a.re, weight.re, re)),
+            std::fma(-a.re, weight.im, std::fma(a.im, weight.re, im))};
+  }
 
   Real re = 0;
   Real im = 0;
@@ -27,39 +34,68 @@ class BlockTransformer {
   using Tile = std::vector<Complex>;
 
   explicit BlockTransformer(const FftJob& job)
-      : job_(job), width_(job.tiling.side(0)), height_(job.tiling.side(1)), weights_(width_ * height_) {
+      : job_(job),
+        width_(job.tiling.side(0)),
+        height_(job.tiling.side(1)),
+        weights_(job.tiling.depth, Tile(width_ * height_)) {
     const std::vector<double> parts = twiddles_up_to(static_cast<int>(std::max(width_, height_)));
     for (std::size_t k = 0; k < parts.size(); k += 2)
       twiddles_.push_back({static_cast<Real>(parts[k]), static_cast<Real>(parts[k + 1])});
-    const std::size_t taps = job.fold.around.window.width;
-    for (std::size_t k = 0; k < job.fold.weights.size(); ++k)
-      weights_[k / taps * width_ + k % taps].re = static_cast<Real>(job.fold.weights[k] * job.weight_gain);
-    to_spectrum(weights_);
+    const auto [taps, rows] = job.fold.around.window;
+    auto weight = job.fold.weights.begin();
+    for (Tile& slice : weights_) {
+      for (int k = 0; k < taps * rows; ++k)
+        slice[k / taps * width_ + k % taps].re = static_cast<Real>(*weight++ * job.weight_gain);
+      to_spectrum(slice);
+    }
   }
 
-  /// The block whose first output is (left, top). Gives whether all its samples were finite.
-  bool run(ConstView in, View out, Index left, Index top) const {
+  /// The block whose first output is (left, top), in all slices of a frame. Gives whether all its samples
+  /// were finite.
+  bool run(ConstView in, View out, Index left, Index top, std::size_t frame) const {
+    const Neighbourhood& around = job_.fold.around;
     bool all_finite = true;
-    std::vector<Tile> tiles =
-        read(in, left - job_.fold.around.anchor.x, top - job_.fold.around.anchor.y, all_finite);
-    for (Tile& tile : tiles) {
-      to_spectrum(tile);
-      for (std::size_t k = 0; k < tile.size(); ++k) tile[k] = tile[k] * weights_[k].conjugate();
-      for (std::size_t y = 0; y < height_; ++y) inverse(std::span(tile).subspan(y * width_, width_), 1);
-      inverse(tile, width_);
+    std::deque<std::vector<Tile>> seen;
+    for (Index z = job_.slices.begin; z < job_.slices.end(); ++z) {
+      while (seen.size() < weights_.size()) {
+        seen.push_back(read(
+            in,
+            {left - around.anchor.x, top - around.anchor.y, z - around.anchor_z() + std::ssize(seen), frame},
+            all_finite));
+        for (Tile& tile : seen.back()) to_spectrum(tile);
+      }
+      std::vector<Tile> tiles;
+      for (std::size_t channel = 0; channel < seen[0].size(); ++channel) {
+        Tile& tile = tiles.emplace_back(weighted(seen, channel));
+        for (std::size_t y = 0; y < height_; ++y) inverse(std::span(tile).subspan(y * width_, width_), 1);
+        inverse(tile, width_);
+      }
+      write(tiles, out.slice(z, frame), left, top);
+      seen.pop_front();
     }
-    write(tiles, out, left, top);
     return all_finite;
   }
 
  private:
-  std::vector<Tile> read(ConstView in, Index left, Index top, bool& all_finite) const {
+  Tile weighted(const std::deque<std::vector<Tile>>& seen, std::size_t channel) const {
+    Tile sum(width_ * height_);
+    for (std::size_t dz = 0; dz < seen.size(); ++dz) {
+      const Tile& tile = seen[dz][channel];
+      for (std::size_t k = 0; k < sum.size(); ++k)
+        sum[k] = seen.size() == 1 ? tile[k] * weights_[0][k].conjugate()
+                                  : sum[k].with_product(tile[k], weights_[dz][k]);
+    }
+    return sum;
+  }
+
+  std::vector<Tile> read(ConstView in, const Spot& corner, bool& all_finite) const {
+    const auto [left, top, z, frame] = corner;
     const std::size_t channels = in.shape().channels;
     const std::size_t second = job_.tiling.kept[0];
     std::vector<Tile> tiles(channels, Tile(width_ * height_));
     std::vector<Real> line((second + width_) * channels);
     for (std::size_t y = 0; y < std::min<std::size_t>(height_, job_.end[1] - top); ++y) {
-      read_bordered(in, job_.fold.around.border, left, top + static_cast<Index>(y),
+      read_bordered(in, job_.fold.around.border, {left, top + static_cast<Index>(y), z, frame},
                     std::min<std::size_t>(second + width_, job_.end[0] - left), line.data());
       for (Real& sample : line) {
         all_finite = all_finite && std::isfinite(sample);
@@ -144,7 +180,7 @@ class BlockTransformer {
   std::size_t width_;
   std::size_t height_;
   Tile twiddles_;
-  Tile weights_;
+  std::vector<Tile> weights_;  ///< The spectrum of each slice.
 };
 
 }  // namespace
@@ -154,12 +190,13 @@ bool fft_on_reference(Session& session, const FftJob& job, ConstView in, View ou
     const BlockTransformer<Real> transformer(job);
     const std::size_t blocks = job.count[0] * job.count[1];
     bool all_finite = true;
-    for (std::size_t k = 0; k < blocks; ++k) {
+    for (std::size_t index = 0; index < blocks * in.shape().frames; ++index) {
+      const std::size_t k = index % blocks;
       const Index left = job.first[0] + static_cast<Index>(k % job.count[0] * job.tiling.block(0));
       const Index top = job.first[1] + static_cast<Index>(k / job.count[0] * job.tiling.block(1));
-      all_finite = transformer.run(in, out, left, top) && all_finite;
-      session.advance(200.0 * job.tiling.side(0) * job.tiling.side(1),
-                      static_cast<double>(k + 1) / static_cast<double>(blocks));
+      all_finite = transformer.run(in, out, left, top, index / blocks) && all_finite;
+      session.advance(200.0 * job.tiling.side(0) * job.tiling.side(1) * static_cast<double>(job.slices.size),
+                      static_cast<double>(index + 1) / static_cast<double>(blocks * in.shape().frames));
     }
     return all_finite;
   });

@@ -27,7 +27,8 @@ int cheapest_bits(int taps, std::size_t outputs, std::size_t tiles_together) {
 
 }  // namespace
 
-FftTiling::FftTiling(const Fold& fold, const Shape& whole_input) : channels(whole_input.channels) {
+FftTiling::FftTiling(const Fold& fold, const Shape& whole_input)
+    : channels(whole_input.channels > 4 ? 1 : whole_input.channels), depth(fold.around.window.depth) {
   const Neighbourhood& around = fold.around;
   std::frexp(magnitude(fold.weights), &weight_exponent);
   require_finite(std::ldexp(2 * fold.scale, weight_exponent), "under an FFT, twice the sum of the weights",
@@ -55,7 +56,7 @@ Region FftTiling::whole_blocks(const Region& region) const {
 std::size_t FftTiling::device_bytes(SampleType real) const {
   // Beside a block's channels: the weights' spectrum, and room for the weights or for cells that leave local
   // memory.
-  return (channels + 2) * spectrum_bytes(real) + 6 * size_of(real) * std::max(side(0), side(1));
+  return (channels + 2) * spectrum_bytes(real) * depth + 6 * size_of(real) * std::max(side(0), side(1));
 }
 
 }  // namespace clfilter::detail

@@ -25,8 +25,9 @@ struct FftTiling {
   std::array<int, 2> bits{};
   std::array<int, 2> kept{};            ///< A tile's output.
   std::array<std::size_t, 2> output{};  ///< The whole image's.
-  int channels;
-  int weight_exponent = 0;  ///< The weights' absolute values add up to less than 2 to this power.
+  int channels;                         ///< That a program takes at a time.
+  int depth;                            ///< The window's.
+  int weight_exponent = 0;              ///< The weights' absolute values add up to less than 2 to this power.
 };
 
 }  // namespace clfilter::detail

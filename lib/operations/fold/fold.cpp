@@ -2,38 +2,58 @@
 
 #include "operations/chords/chords.hpp"
 #include "operations/common/apron.hpp"
+#include "operations/fold/through_slices.hpp"
 #include "operations/long_sum/long_sum.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-/// A separable fold as one across and one down. Up to Fold::longest_run that changes no bit.
+/// The part of a separable fold that has the weights from `first` on.
+Fold part_of(const Fold& fold, const Neighbourhood& around, std::size_t first, std::size_t count) {
+  const bool is_along_z = around.window.depth > 1;
+  const bool is_sum = fold.kind == Fold::Kind::sum;
+  const std::span weights =
+      is_sum ? std::span(fold.weights).subspan(first, count) : std::span<const double>();
+  return {
+      .kind = fold.kind,
+      .order = is_sum && around.area() > Fold::longest_run ? Fold::Order::compensated : Fold::Order::chained,
+      .around = around,
+      .real = fold.real,
+      .weights = {weights.begin(), weights.end()},
+      .has_zeros = std::ranges::count(weights, 0.0) != 0,
+      .tables = is_along_z ? fold.tables_along_z : fold.tables};
+}
+
+/// The first part of a fold that splits along Z. A factor that is a single 1 changes nothing, and is left
+/// out.
+Fold part_in_slice(const Fold& fold) {
+  const Neighbourhood flat = fold.around.in_slice();
+  const auto [width, height] = flat.window;
+  if (height == 1 && fold.weights[width] == 1) return part_of(fold, flat, 0, width);
+  if (width == 1 && fold.weights[0] == 1) return part_of(fold, flat, 1, height);
+  Fold both = part_of(fold, flat, 0, width + height);
+  both.order = Fold::Order::separable;
+  return both;
+}
+
+/// A separable fold as one across and one down, or if it has a depth, as one in the slices and one along Z.
+/// Up to Fold::longest_run that changes no bit.
 std::pair<Fold, Fold> split_in_two(const Fold& fold) {
   const auto& [window, anchor, border] = fold.around;
-  const bool sum = fold.kind == Fold::Kind::sum;
-  const auto order = [&](int taps) {
-    return sum && taps > Fold::longest_run ? Fold::Order::compensated : Fold::Order::chained;
-  };
-  const auto middle = fold.weights.begin() + (sum ? window.width : 0);
+  const bool is_deep = fold.splits_along_z();
+  const Fold first = is_deep ? part_in_slice(fold) : part_of(fold, fold.around.along(0), 0, window.width);
+  Fold last = is_deep ? part_of(fold, fold.around.along(2), window.width + window.height, window.depth)
+                      : part_of(fold, fold.around.along(1), window.width, window.height);
+  if (border.mode() == Border::zero)
+    last.around.border = Border::constant(fold_of_flat_image(first, border.value()));
+  last.scale = fold.scale;
+  last.offset = fold.offset;
+  return {first, last};
+}
 
-  const auto half = [&](const Neighbourhood& around, std::vector<double> weights) {
-    const bool has_zeros = std::ranges::count(weights, 0.0) != 0;
-    return Fold{.kind = fold.kind,
-                .order = order(static_cast<int>(around.area())),
-                .around = around,
-                .real = fold.real,
-                .weights = std::move(weights),
-                .has_zeros = has_zeros,
-                .tables = fold.tables};
-  };
-
-  const Fold across = half({{window.width, 1}, {anchor.x, 0}, border}, {fold.weights.begin(), middle});
-  const Border beyond =
-      border.mode() == Border::zero ? Border::constant(fold_of_flat_image(across, border.value())) : border;
-  Fold down = half({{1, window.height}, {0, anchor.y}, beyond}, {middle, fold.weights.end()});
-  down.scale = fold.scale;
-  down.offset = fold.offset;
-  return {across, down};
+Fold with_z_down(Fold fold) {
+  fold.around = fold.around.with_z_down();
+  return fold;
 }
 
 bool suits_chords(std::span<const double> line) {
@@ -52,17 +72,18 @@ std::optional<ChordFold> as_chords(const Fold& fold) {
 }
 
 void run_split(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
-  const auto [across, down] = split_in_two(fold);
+  const auto [first, last] = split_in_two(fold);
   const SampleType type = fold.kind == Fold::Kind::sum ? fold.real : in.shape.type;
-  const Plane between = session.allocate({out.shape.width, in.shape.height, in.shape.channels, type});
-  run_fold(session, across, in, between);
-  run_fold(session, down, between, out);
+  const std::size_t height = fold.splits_along_z() ? out.shape.height : in.shape.height;
+  const Plane between = session.allocate(with_type(with_size(in.shape, out.shape.width, height), type));
+  run_fold(session, first, in, between);
+  run_fold(session, last, between, out);
 }
 
 /// Tall enough that the rows that two strips both read matter little, and short enough to share the work out.
 std::size_t strip_rows(const Session& session, const Fold& fold, const Schedule& schedule, const Shape& out) {
   const std::size_t across = divide_up(out.row_samples(), schedule.group_length());
-  const std::size_t down = divide_up(2 * session.compute_units(), across);
+  const std::size_t down = divide_up(2 * session.compute_units(), across * out.slices());
   const double affordable =
       session.group_budget() / (fold.taps() + 16) / static_cast<double>(schedule.group_length());
   const auto tall = static_cast<std::size_t>(
@@ -72,7 +93,7 @@ std::size_t strip_rows(const Session& session, const Fold& fold, const Schedule&
 
 /// A long walk is shortened until there are enough work-items to fill the device.
 std::size_t walk_rows(const Session& session, const Fold& fold, const Schedule& schedule, const Shape& out) {
-  const std::size_t across = divide_up(out.row_samples(), schedule.block());
+  const std::size_t across = divide_up(out.row_samples(), schedule.block()) * out.slices();
   const std::size_t shortest = std::max(8, fold.around.window.height);
   std::size_t rows = schedule.rows;
   while (rows / 2 >= shortest && across * divide_up(out.height, rows) < 1024 * session.compute_units())
@@ -84,23 +105,23 @@ std::size_t walk_rows(const Session& session, const Fold& fold, const Schedule& 
 
 bool Fold::always_split() const {
   if (order != Order::separable) return false;
-  const std::span all(weights);
-  const std::size_t across = kind == Kind::sum ? around.window.width : 0;
-  return side() > longest_run || suits_chords(all.first(across)) || suits_chords(all.subspan(across));
+  const auto [width, height] = around.window;
+  if (std::max(width, height) > longest_run) return true;
+  return kind == Kind::sum && (suits_chords(std::span(weights).first(width)) ||
+                               suits_chords(std::span(weights).subspan(width, height)));
 }
 
 Fold extreme_fold(Fold::Kind kind, const Neighbourhood& around, SampleType real) {
-  const bool is_line = std::min(around.window.width, around.window.height) == 1;
-  return {kind, is_line ? Fold::Order::chained : Fold::Order::separable, around, real};
+  return {kind, is_line(around.window) ? Fold::Order::chained : Fold::Order::separable, around, real};
 }
 
 double fold_of_flat_image(const Fold& fold, double value) {
   if (fold.kind != Fold::Kind::sum) return value;
   if (fold.order == Fold::Order::separable) {
-    const auto [across, down] = split_in_two(fold);
-    return fold_of_flat_image(down, fold_of_flat_image(across, value));
+    const auto [first, last] = split_in_two(fold);
+    return fold_of_flat_image(last, fold_of_flat_image(first, value));
   }
-  Fold clamped = fold;
+  Fold clamped = is_best_with_z_down(fold.around.window) ? with_z_down(fold) : fold;
   clamped.around.border = Border::clamp;
   return visit_real(fold.real, [&]<class Real>(Real) -> double {
     auto sample = static_cast<Real>(value);
@@ -116,7 +137,11 @@ double fold_of_flat_image(const Fold& fold, double value) {
 }
 
 void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
-  const std::size_t between_bytes = out.shape.row_samples() * in.shape.height * size_of(fold.real);
+  if (fold.order != Fold::Order::separable && is_best_with_z_down(fold.around.window))
+    return run_fold(session, with_z_down(fold), in.with_z_down(), out.with_z_down());
+  if (try_through_slices(session, fold, in, out)) return;
+  if (fold.splits_along_z()) return run_split(session, fold, in, out);
+  const std::size_t between_bytes = out.shape.row_samples() * all_rows(in.shape) * size_of(fold.real);
   if (fold.always_split() || (fold.is_best_split() && session.can_spare(between_bytes)))
     return run_split(session, fold, in, out);
   if (const std::optional<ChordFold> chords = as_chords(fold)) return run_chords(session, *chords, in, out);
@@ -133,7 +158,7 @@ void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& 
   Schedule schedule = program->schedule;
   if (schedule.method == Method::direct)
     session.require_loop_rounds(1.1 * static_cast<double>(fold.around.area()) +
-                                4.0 * fold.around.window.height);
+                                4.0 * fold.around.window.height * fold.around.window.depth);
   if (schedule.method == Method::walk)
     schedule.rows = static_cast<int>(walk_rows(session, fold, schedule, out.shape));
   if (schedule.method == Method::strip)

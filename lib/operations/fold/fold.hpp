@@ -19,19 +19,27 @@ struct Fold {
   /// Likewise for a dense sum of several rows and columns, which gains more from a program of its own.
   static constexpr int most_compiled_dense_side = 31;
 
+  /// And for a dense sum with a depth.
+  static constexpr int most_compiled_deep_side = 11;
+
   /// Whether a sum that is not separable takes the shared program.
   static bool is_long(Window window) {
-    const auto [shorter, longer] = std::minmax(window.width, window.height);
-    return longer > (shorter > 1 ? most_compiled_dense_side : most_compiled_side);
+    const bool is_deep = window.depth > 1 && !is_best_with_z_down(window);
+    return longest_side(window) > (is_deep           ? most_compiled_deep_side
+                                   : is_line(window) ? most_compiled_side
+                                                     : most_compiled_dense_side);
   }
 
-  int side() const { return std::max(around.window.width, around.window.height); }
+  int side() const { return longest_side(around.window); }
   /// The work for a sample.
   int taps() const {
-    return order == Order::separable ? around.window.width + around.window.height
+    const Window window = around.window;
+    return order == Order::separable ? window.width + window.height + (window.depth > 1 ? window.depth : 0)
                                      : static_cast<int>(around.area());
   }
-  /// Whether its arithmetic is that of a pass across and a pass down, on every device.
+  /// Whether it may run within the slices and then along Z, through a plane in between.
+  bool splits_along_z() const { return order == Order::separable && around.window.depth > 1; }
+  /// Whether, within a slice, its arithmetic is that of a pass across and a pass down, on every device.
   bool always_split() const;
   /// Whether it runs so wherever there is room for the plane in between, because those passes need no program
   /// for its size.
@@ -41,7 +49,7 @@ struct Fold {
   Order order;
   Neighbourhood around;
   SampleType real;
-  /// Exact in `real`, as are `scale` and `offset`. If separable: the row's, then the column's.
+  /// Exact in `real`, as are `scale` and `offset`. If separable: the row's, the column's, and any along Z.
   std::vector<double> weights{};
   double scale = 1;
   double offset = 0;
@@ -49,14 +57,16 @@ struct Fold {
   /// It runs many times, so that a program that knows which weights are 0 pays.
   bool repeated = false;
   TableOwner tables = new_table_owner();
+  TableOwner tables_along_z =
+      new_table_owner();  ///< That part runs as a column, and would be taken for the other.
 };
 
-/// The minimum or the maximum of a rectangle.
+/// The minimum or the maximum of a flat rectangle.
 Fold extreme_fold(Fold::Kind kind, const Neighbourhood& around, SampleType real);
 
 /// Under `keep` it leaves the rim to the caller.
 void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& out);
-/// `session`, if given, is told of the progress.
+/// For any fold but one that splits along Z. `session`, if given, is told of the progress.
 void fold_reference(Session* session, const Fold& fold, ConstView in, View out);
 
 /// What a window of nothing but `value` folds to.

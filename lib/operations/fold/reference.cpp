@@ -15,13 +15,14 @@ class ColumnFolder {
  public:
   using Line = std::vector<Real>;
 
-  ColumnFolder(const Fold& fold, ConstView in, std::size_t left, std::size_t pixels)
+  /// `top` is the column's first piece.
+  ColumnFolder(const Fold& fold, ConstView in, const Rect& top)
       : fold_(fold),
         window_(fold.around.window),
         in_(in),
-        left_(left),
-        pixels_(pixels),
-        ring_(window_.height) {
+        top_(top),
+        rows_(window_.height * window_.depth),
+        ring_(rows_) {
     for (int j = 0; j + 1 < window_.height; ++j) load(j);
   }
 
@@ -32,7 +33,7 @@ class ColumnFolder {
     if (fold_.order == Fold::Order::compensated) {
       take_panels(totals, y);
     } else {
-      for (int j = 0; j < window_.height; ++j) take_line(totals, y, j);
+      for (int j = 0; j < rows_; ++j) take_line(totals, y, j);
     }
     if (fold_.scale == 1 && fold_.offset == 0) return totals;
     Line finished(totals.size(), static_cast<Real>(fold_.offset));
@@ -41,7 +42,10 @@ class ColumnFolder {
   }
 
  private:
-  const Line& line_at(std::size_t y, int j) const { return ring_[(y + j) % window_.height]; }
+  /// The window's rows count on from slice to slice, and each slice has its own part of the ring.
+  const Line& line_at(std::size_t y, int j) const {
+    return ring_[j - j % window_.height + (y + j) % window_.height];
+  }
 
   void take_line(Line& totals, std::size_t y, int j) const {
     if (fold_.order == Fold::Order::separable) {
@@ -56,33 +60,35 @@ class ColumnFolder {
 
   void take_panels(Line& totals, std::size_t y) const {
     Line lost(totals.size());
-    const int length = window_.width == 1 ? window_.height : window_.width;
+    const bool is_column = window_.width == 1 && window_.depth == 1;
+    const int length = is_column ? window_.height : window_.width;
     for (int first = 0; first < length; first += Fold::panel) {
       const int end = std::min(first + Fold::panel, length);
-      if (window_.width == 1) {
+      if (is_column) {
         Line part = empty();
         for (int j = first; j < end; ++j) take(part, j, line_at(y, j).data());
         add_compensated(totals, lost, part);
       } else {
-        for (int j = 0; j < window_.height; ++j)
+        for (int j = 0; j < rows_; ++j)
           add_compensated(totals, lost, run(empty(), line_at(y, j), j, first, end));
       }
     }
   }
 
   Line empty() const {
-    return Line(pixels_ * in_.shape().channels,
+    return Line(top_.width * in_.shape().channels,
                 fold_.kind == Fold::Kind::sum ? 0 : std::numeric_limits<Real>::quiet_NaN());
   }
 
   void load(std::size_t t) {
-    const Neighbourhood& around = fold_.around;
-    const std::size_t count = pixels_ + window_.width - 1;
-    Line line(count * in_.shape().channels);
-    read_bordered(in_, around.border, static_cast<Index>(left_) - around.anchor.x,
-                  static_cast<Index>(t) - around.anchor.y, count, line.data());
-    ring_[t % window_.height] =
-        fold_.order == Fold::Order::separable ? run(empty(), line, 0, 0, window_.width) : std::move(line);
+    const std::size_t count = top_.width + window_.width - 1;
+    for (Index dz = 0; dz < window_.depth; ++dz) {
+      Line line(count * in_.shape().channels);
+      read_bordered(in_, fold_.around.border, Spot::in_window(top_, fold_.around, static_cast<Index>(t), dz),
+                    count, line.data());
+      ring_[dz * window_.height + t % window_.height] =
+          fold_.order == Fold::Order::separable ? run(empty(), line, 0, 0, window_.width) : std::move(line);
+    }
   }
 
   void take(Line& totals, int tap, const Real* values) const {
@@ -118,8 +124,8 @@ class ColumnFolder {
   const Fold& fold_;
   Window window_;
   ConstView in_;
-  std::size_t left_;
-  std::size_t pixels_;
+  Rect top_;
+  int rows_;
   std::vector<Line> ring_;
 };
 
@@ -129,7 +135,7 @@ void fold_reference(Session* session, const Fold& fold, ConstView in, View out) 
   visit_real(fold.real, [&]<class Real>(Real) {
     std::optional<ColumnFolder<Real>> folder;
     for_each_piece(out.shape(), [&](const Rect& piece, double done) {
-      if (piece.y == 0) folder.emplace(fold, in, piece.x, piece.width);
+      if (piece.y == 0) folder.emplace(fold, in, piece);
       write_row(out.crop(piece), 0, folder->row(piece.y).data());
       if (session != nullptr) session->advance(static_cast<double>(piece.width) * fold.taps(), done);
     });

@@ -88,7 +88,9 @@ class FoldSources {
     const int rows = unrolled ? schedule.rows : 2;
     const int code =
         schedule.cols * (separable() ? lines * window_.width + rows * window_.height : rows * fold_.taps());
-    if (schedule.lanes > 1 || registers > 160 || code > most_unrolled || window_.height > 21) return {};
+    if (schedule.lanes > 1 || window_.depth > 1 || registers > 160 || code > most_unrolled ||
+        window_.height > 21)
+      return {};
     if (separable() && window_.width > 21) return {};
     return source_for(schedule, margins(schedule.pack(size_of(in_.shape.type))), true, {"fold/walk.cl"});
   }
@@ -104,7 +106,7 @@ class FoldSources {
     if (most_slab < 1 || schedule.rows * schedule.cols * window_.width > most_unrolled) return {};
     const int slab = static_cast<int>(divide_up(window_.height, divide_up(window_.height, most_slab)));
     // Unrolled, a wide window's lines are all loaded at once, and spill.
-    const bool small = slab == window_.height &&
+    const bool small = slab == window_.height && window_.depth == 1 &&
                        schedule.rows * schedule.cols * fold_.taps() <= most_unrolled &&
                        (window_.height == 1 || sides.left + sides.right <= 24);
     ScheduledSource result =
@@ -117,9 +119,10 @@ class FoldSources {
     const Margins sides = margins(schedule.lanes);
     const std::size_t line = schedule.group_length() + (separable() ? 0 : sides.left + sides.right);
     constexpr std::size_t most_stack = std::size_t{512} << 10;
-    if (line * real_size() * (schedule.rows + window_.height - 1) > most_stack) return {};
-    ScheduledSource result = source_for(schedule, sides, fold_.taps() <= (separable() ? 32 : 49),
-                                        {"common/strip_row.cl", "fold/strip.cl"});
+    if (line * real_size() * (schedule.rows + window_.height - 1) * window_.depth > most_stack) return {};
+    ScheduledSource result =
+        source_for(schedule, sides, fold_.taps() / window_.depth <= (separable() ? 32 : 49),
+                   {"common/strip_row.cl", "fold/strip.cl"});
     result.source.constants.set("STREAM", session_.traits().streams && out_.shape.type == fold_.real);
     // The totals take up to three quarters of the registers: there are 32 of 64 bytes, or 16 of 32.
     const int totals = static_cast<int>(session_.traits().vector_bytes * 3 / 8);
@@ -211,6 +214,7 @@ std::string fold_work_name(const Fold& fold, const Shape& in, SampleType out) {
   if (fold.kind != Fold::Kind::sum) family = "extreme";
   if (window.width == 1) family = "column";
   if (window.height == 1) family = "row";
+  if (window.depth > 1) family = fold.order == Fold::Order::separable ? "separable-volume" : "dense-volume";
   for (const int side : {3, 5, 7, 11, 15, 31}) {
     if (fold.side() <= side) return cat(family, "-", side, "-", layout);
   }

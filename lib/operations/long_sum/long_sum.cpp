@@ -7,10 +7,10 @@ namespace {
 
 /// As in cl/long_sum/long_sum.cl.
 struct LongSum {
-  std::int32_t taps, lines, weight_pitch, left, top, is_column, compensated, skips_zeros;
+  std::int32_t taps, lines, slices, weight_pitch, left, top, front, is_column, compensated, skips_zeros;
   std::int32_t tile_lines = 1, tile_pitch = 0, slab = 1, unused = 0;
 };
-static_assert(sizeof(LongSum) == 48);
+static_assert(sizeof(LongSum) == 56);
 
 constexpr int chunk_taps = 16;
 /// An odd number of quads, so that local memory is read without bank conflicts.
@@ -19,13 +19,15 @@ constexpr int sliding_doubles = 12;
 
 LongSum long_sum_of(const Fold& fold, const Shape& in) {
   const auto& [window, anchor, border] = fold.around;
-  const bool is_column = window.width == 1;
+  const bool is_column = window.width == 1 && window.depth == 1;
   const int taps = is_column ? window.height : window.width;
   return {.taps = taps,
           .lines = is_column ? 1 : window.height,
+          .slices = window.depth,
           .weight_pitch = static_cast<int>(round_up(taps, chunk_taps)),
           .left = -anchor.x * in.channels,
           .top = -anchor.y,
+          .front = -fold.around.anchor_z(),
           .is_column = is_column ? 1 : 0,
           .compensated = fold.order == Fold::Order::compensated ? 1 : 0,
           .skips_zeros = fold.has_zeros && !is_integer(in.type) ? 1 : 0};
@@ -66,19 +68,19 @@ Window fit_cached_tile(LongSum& sum, const Session& session, int lanes) {
     return {24 * lanes, 48};
   }
   const int samples = (sum.lines == 1 ? 96 : 24) * lanes;
-  const double affordable = session.group_budget() / samples / sum.taps / sum.lines;
+  const double affordable = session.group_budget() / samples / sum.taps / sum.lines / sum.slices;
   sum.tile_lines = static_cast<int>(std::clamp(affordable, 4.0, sum.lines == 1 ? 8.0 : 48.0));
   return {samples, sum.tile_lines};
 }
 
 /// At most, for a work-item of cl/long_sum/tile.cl, with none of its loops unrolled.
 double loop_rounds(const LongSum& sum, const Schedule& schedule) {
-  return (sum.weight_pitch * (schedule.cols + 8.0) + 128) * sum.lines + 1024;
+  return (sum.weight_pitch * (schedule.cols + 8.0) + 128) * sum.lines * sum.slices + 1024;
 }
 
 std::vector<double> padded_weights(const Fold& fold, const LongSum& sum) {
-  std::vector<double> padded(static_cast<std::size_t>(sum.lines) * sum.weight_pitch);
-  for (Index j = 0; j < sum.lines; ++j)
+  std::vector<double> padded(static_cast<std::size_t>(sum.lines) * sum.slices * sum.weight_pitch);
+  for (Index j = 0; j < Index{sum.lines} * sum.slices; ++j)
     std::copy_n(fold.weights.begin() + j * sum.taps, sum.taps, padded.begin() + j * sum.weight_pitch);
   return padded;
 }
@@ -122,13 +124,13 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
   const Grid grid{divide_up(out.shape.row_samples(), tile.width) * groups_for_channels,
                   divide_up(out.shape.height, tile.height),
                   (fold.taps() + 16.0) * static_cast<double>(out.shape.row_samples() * out.shape.height)};
-  const std::size_t bytes = size_of(fold.real) * sum.lines * sum.weight_pitch;
+  const std::size_t bytes = size_of(fold.real) * sum.lines * sum.slices * sum.weight_pitch;
   const auto weights = session.table(fold.tables, {-1, sum.is_column}, bytes, [&](const auto& buffer) {
     session.write(*buffer, padded_weights(fold, sum), fold.real);
   });
   Arguments arguments =
       bordered_input(fold.real, in, fold.around.border).plane(out).value_of("LongSum", sum).buffer(weights);
-  session.launch(*program, grid, arguments.real(fold.scale).real(fold.offset));
+  session.launch(*program, grid.through(out.shape), arguments.real(fold.scale).real(fold.offset));
   return true;
 }
 

@@ -96,6 +96,7 @@ void plan_matmul(GraphBuilder& builder, const Settings& settings) {
   const Shape left = builder.shape();
   const Shape& right = setting<Operand>(settings, "right").shape();
   for (const Shape& shape : {left, right}) {
+    if (shape.slices() > 1) throw InvalidArgument(cat("matmul needs flat arrays, not ", to_string(shape)));
     if (shape.channels != 1 || is_integer(shape.type))
       throw InvalidArgument(cat("matmul needs arrays of one channel of f32 or f64, not ", to_string(shape)));
   }

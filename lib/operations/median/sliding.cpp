@@ -21,9 +21,10 @@ std::vector<Chord> columns_of(const Footprint& footprint) {
   std::vector<std::size_t> open(footprint.size().width, SIZE_MAX);  // The last column that began at each x.
   for (const Chord& chord : footprint.chords()) {
     for (int x = chord.x; x < chord.x + chord.length; ++x) {
-      if (open[x] == SIZE_MAX || columns[open[x]].y + columns[open[x]].length != chord.y) {
+      if (open[x] == SIZE_MAX || columns[open[x]].z != chord.z ||
+          columns[open[x]].y + columns[open[x]].length != chord.y) {
         open[x] = columns.size();
-        columns.push_back({x, chord.y, 0});
+        columns.push_back({x, chord.y, 0, chord.z});
       }
       ++columns[open[x]].length;
     }
@@ -37,7 +38,8 @@ std::vector<Chord> columns_of(const Footprint& footprint) {
 struct SlidingRank::Tile {
   int pitch() const { return width + window_width - 1; }
   std::size_t capacity() const {
-    return round_up(static_cast<std::size_t>(pitch()) * (height + window_height - 1) + slack, 16);
+    return round_up(static_cast<std::size_t>(pitch()) * (height + window_height - 1) * window_depth + slack,
+                    16);
   }
 
   /// At most, for a work-item on a GPU: it sorts by up to 8 digits, counts a window, and may search the whole
@@ -48,27 +50,27 @@ struct SlidingRank::Tile {
            rows_each * (samples / 8 + columns + 16);
   }
 
-  std::int32_t width, height, rows_each, window_width, window_height, anchor_x, anchor_y, transposed, rank,
-      count, columns, column_bits;
+  std::int32_t width, height, rows_each, window_width, window_height, window_depth, anchor_x, anchor_y,
+      anchor_z, transposed, rank, count, columns, column_bits;
 };
 
-SlidingRank::SlidingRank(const Footprint& footprint, const Neighbourhood& around, std::int64_t rank,
-                         SampleType real)
+SlidingRank::SlidingRank(const Footprint& footprint, const Neighbourhood& around, std::int64_t rank)
     : footprint_(footprint),
       around_(around),
       rank_(rank),
-      real_(real),
+
       transposed_(around.window.width > around.window.height),
-      window_(transposed_ ? Window(around.window.height, around.window.width) : around.window) {
-  static_assert(sizeof(Tile) == 48);
+      window_(transposed_ ? Window(around.window.height, around.window.width, around.window.depth)
+                          : around.window) {
+  static_assert(sizeof(Tile) == 56);
   if (!transposed_) columns_ = columns_of(footprint);
   for (const Chord& chord : transposed_ ? footprint.chords() : std::vector<Chord>{})
-    columns_.push_back({chord.y, chord.x, chord.length});
+    columns_.push_back({chord.y, chord.x, chord.length, chord.z});
 }
 
 std::size_t SlidingRank::least_bytes() const {
   // A band's tile is no larger than the band, whose own share is in the filter's scratch planes.
-  return (static_cast<std::size_t>(around_.area()) + slack) * (size_of(real_) + 8) + 8 * columns_.size();
+  return (static_cast<std::size_t>(around_.area()) + slack) * (sizeof(double) + 8) + 8 * columns_.size();
 }
 
 SlidingRank::Tile SlidingRank::tile_for(const Schedule& schedule, const Shape& out) const {
@@ -79,8 +81,10 @@ SlidingRank::Tile SlidingRank::tile_for(const Schedule& schedule, const Shape& o
             0,
             window_.width,
             window_.height,
+            window_.depth,
             around_.anchor.x,
             around_.anchor.y,
+            around_.anchor_z(),
             transposed_ ? 1 : 0,
             static_cast<int>(rank_),
             static_cast<int>(footprint_.count()),
@@ -106,15 +110,18 @@ SlidingRank::Tile SlidingRank::tile_for(const Schedule& schedule, const Shape& o
 /// The offsets of each column's first and end, and then the footprint's bits.
 std::vector<std::int32_t> SlidingRank::list_for(const Tile& tile) const {
   std::vector<std::int32_t> list;
-  for (const Chord& column : columns_)
-    list.insert(list.end(),
-                {column.y * tile.pitch() + column.x, (column.y + column.length) * tile.pitch() + column.x});
+  const auto row_of = [&](const Chord& column, int y) { return y * window_.depth + column.z; };
+  for (const Chord& column : columns_) {
+    for (const int y : {column.y, column.y + column.length})
+      list.push_back(row_of(column, y) * tile.pitch() + column.x);
+  }
   if (footprint_.is_rectangle()) return list;
   const std::size_t bits_at = list.size();
-  list.resize(bits_at + divide_up(static_cast<std::size_t>(window_.height) << tile.column_bits, 32));
+  list.resize(bits_at +
+              divide_up(static_cast<std::size_t>(window_.height) * window_.depth << tile.column_bits, 32));
   for (const Chord& column : columns_) {
     for (int y = column.y; y < column.y + column.length; ++y) {
-      const int position = (y << tile.column_bits) + column.x;
+      const int position = (row_of(column, y) << tile.column_bits) + column.x;
       list[bits_at + position / 32] |= static_cast<std::int32_t>(1U << position % 32);
     }
   }
@@ -122,7 +129,8 @@ std::vector<std::int32_t> SlidingRank::list_for(const Tile& tile) const {
 }
 
 void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const {
-  const std::size_t key_size = is_integer(in.shape.type) ? 4 : size_of(real_);
+  const SampleType real = session.carrier_of(in.shape.type);
+  const std::size_t key_size = size_of(real);
   bool in_local = false;
   const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {
     if (schedule.method != Method::tile || schedule.rows != 1 || schedule.cols != 1) return {};
@@ -134,6 +142,7 @@ void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const
     in_local = !schedule.uses_vectors && tile_for(schedule, {SIZE_MAX, SIZE_MAX}).capacity() <= capacity;
     Constants constants = sample_constants(in, out);
     constants.set("IS_RECTANGLE", footprint_.is_rectangle())
+        .set("HAS_DEPTH", window_.depth > 1)
         .set("DIGIT_BITS", digit_bits)
         .set("IN_LOCAL", in_local)
         .set("CAPACITY", capacity);
@@ -144,7 +153,7 @@ void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const
   };
   const ScheduledProgram program =
       session.choose({cat("median-large-", layout_name(in.shape, out.shape.type)),
-                      real_,
+                      real,
                       {one_per_tile},
                       {},
                       {group_per_tile},
@@ -169,12 +178,13 @@ void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const
   std::shared_ptr<Buffer> scratch;
   if (!in_local) {
     const std::size_t slot = tile.capacity() * (key_size + 8);
-    grid.slots = session.how_many_to_spare(std::min(tiles, 16 * session.compute_units()), slot);
+    grid.slots =
+        session.how_many_to_spare(std::min(tiles * out.shape.slices(), 16 * session.compute_units()), slot);
     scratch = session.allocate(grid.slots * slot);
   }
   Arguments arguments =
-      bordered_input(real_, in, around_.border).plane(out).value_of("RankTile", tile).buffer(list);
-  session.launch(program, grid, arguments.buffer(scratch).int32(tile.capacity()));
+      bordered_input(real, in, around_.border).plane(out).value_of("RankTile", tile).buffer(list);
+  session.launch(program, grid.through(out.shape), arguments.buffer(scratch).int32(tile.capacity()));
 }
 
 }  // namespace clfilter::detail

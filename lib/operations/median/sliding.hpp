@@ -8,7 +8,7 @@ namespace clfilter::detail {
 class SlidingRank {
  public:
   /// `rank` counts from 0, among the footprint's samples.
-  SlidingRank(const Footprint& footprint, const Neighbourhood& around, std::int64_t rank, SampleType real);
+  SlidingRank(const Footprint& footprint, const Neighbourhood& around, std::int64_t rank);
 
   /// The scratch memory that a run takes at least.
   std::size_t least_bytes() const;
@@ -23,7 +23,7 @@ class SlidingRank {
   Footprint footprint_;
   Neighbourhood around_;
   std::int64_t rank_;
-  SampleType real_;
+
   bool transposed_;
   Window window_;  ///< As the program sees it: no wider than high.
   /// The footprint's unbroken columns, as the program sees them. Each goes down from its x and y.

@@ -15,7 +15,8 @@ SradScale scale_of(const Range& range, std::optional<Domain> domain, SampleType 
           cat("SRAD needs finite samples, but the image holds ", std::isnan(end) ? "NaN" : cat(end)));
   }
   if (domain == Domain::exp) {
-    const double top = std::max({full_scale(source), range.high, -range.low});
+    // Few 32-bit images come near their type's range.
+    const double top = std::max({is_wide_integer(source) ? 1 : full_scale(source), range.high, -range.low});
     return {1, 1 / top, top, range.low, range.high};
   }
   if (domain && range.low < 0) {
@@ -38,17 +39,38 @@ struct Diffusion {
 
   bool measures_q() const { return !options.q0; }
 
-  PerChannel<SradScale> scales(const Measurements& measurements) const {
-    const PerChannel<Range> ranges = from_measurement<Range>(measurements, entry);
+  /// The measurement of the whole image in which `values`, those of a region's frames, are all that has been
+  /// seen.
+  template <class Value>
+  Measurement measurement_of(const PerChannel<Value>& values, const Region& region) const {
+    PerChannel<Value> all(all_channels());
+    std::ranges::copy(values, all.begin() + region.axes[3].begin * whole.channels);
+    return to_measurement(all);
+  }
+
+  /// The part of a measurement that is about a call's frames.
+  template <class Value>
+  PerChannel<Value> measured_for(const FilterCall& call, std::size_t key) const {
+    if (!call.measurements.contains(key))
+      throw InvalidArgument(cat("the pass needs the measurement with the key ", key));
+    const PerChannel<Value> all = from_measurement<Value>(call.measurements.at(key), all_channels());
+    const Region::Interval& frames = call.placement.held.axes[3];
+    return {all.begin() + frames.begin * whole.channels, all.begin() + frames.end() * whole.channels};
+  }
+
+  PerChannel<SradScale> scales(const FilterCall& call) const {
     const Domain usual = is_integer(source) ? Domain::exp : Domain::linear;
     const std::optional<Domain> domain = options.domain == Domain::automatic ? usual : options.domain;
-    PerChannel<SradScale> all{};
-    for (int c = 0; c < setup.channels; ++c)
-      all[c] = scale_of(ranges[c], c < setup.diffusing ? domain : std::nullopt, source, setup.real);
+    PerChannel<SradScale> all;
+    for (const Range& range : measured_for<Range>(call, entry))
+      all.push_back(scale_of(range, setup.diffuses(all.size()) ? domain : std::nullopt, source, setup.real));
     return all;
   }
 
+  std::size_t all_channels() const { return whole.frames * whole.channels; }
+
   SradSetup setup;
+  Shape whole;
   SradOptions options;
   SampleType source;  ///< The type of the pipeline's input.
   ImageNumber
@@ -60,17 +82,17 @@ class EnterDomain final : public Filter {
   explicit EnterDomain(const Diffusion& diffusion)
       : Filter({.name = "srad start", .measures = Measures::always}), diffusion_(diffusion) {}
 
-  Measurement measure(Session& session, const Plane& part, const Region&) const override {
-    return to_measurement(diffusion_.phases(session)->survey(part));
+  Measurement measure(Session& session, const Plane& part, const Region& region) const override {
+    return diffusion_.measurement_of(diffusion_.phases(session)->survey(part), region);
   }
   Measurement merge(const Measurement& first, const Measurement& second) const override {
-    return merged<Range>(first, second);
+    return merged<Range>(first, second, diffusion_.all_channels());
   }
 
   void run(const FilterCall& call) const override {
     call.state.reset();
     Speckle* first = call.uncut && diffusion_.measures_q() ? &call.state.emplace<Speckle>() : nullptr;
-    diffusion_.phases(call.session)->enter(diffusion_.scales(call.measurements), call.in(), call.out, first);
+    diffusion_.phases(call.session)->enter(diffusion_.scales(call), call.in(), call.out, first);
   }
 
  private:
@@ -82,42 +104,46 @@ class Diffuse final : public Filter {
  public:
   explicit Diffuse(const Diffusion& diffusion)
       : Filter({.name = "srad",
-                .halo = {.edge = Halo::Edge::bounded, .reach = {2, 2, 0}},
+                .halo = {.edge = Halo::Edge::bounded, .reach = {2, 2, diffusion.setup.is_volume ? 2U : 0U}},
                 .measures = diffusion.measures_q() ? Measures::when_cut : Measures::never}),
         diffusion_(diffusion) {}
 
   Measurement measure(Session& session, const Plane& part, const Region& region) const override {
     const Rect& wanted = diffusion_.setup.region;
-    const Rect held = rect_within({}, region);
-    const std::size_t left = std::max(wanted.x, held.x);
-    const std::size_t top = std::max(wanted.y, held.y);
-    const std::size_t right = std::min(wanted.x + wanted.width, held.x + held.width);
-    const std::size_t bottom = std::min(wanted.y + wanted.height, held.y + held.height);
-    if (left >= right || top >= bottom) return to_measurement(PerChannel<Moments>{});
-    return to_measurement(
-        diffusion_.phases(session)->measure(part, {left - held.x, top - held.y, right - left, bottom - top}));
+    const std::array begins{wanted.x, wanted.y, wanted.z};
+    const std::array sizes{wanted.width, wanted.height, wanted.depth};
+    Region common = region;
+    for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
+      const Index begin = std::max(static_cast<Index>(begins[axis]), region.axes[axis].begin);
+      const Index end = std::min(static_cast<Index>(begins[axis] + sizes[axis]), region.axes[axis].end());
+      if (begin >= end) return diffusion_.measurement_of(PerChannel<Moments>{}, region);
+      common.axes[axis] = {begin, static_cast<std::size_t>(end - begin)};
+    }
+    Rect area = rect_within(region, common);
+    area.frames = part.shape.frames;
+    return diffusion_.measurement_of(diffusion_.phases(session)->measure(part, area), region);
   }
   Measurement merge(const Measurement& first, const Measurement& second) const override {
-    return merged<Moments>(first, second);
+    return merged<Moments>(first, second, diffusion_.all_channels());
   }
 
   void run(const FilterCall& call) const override {
-    if (!call.state.has_value()) call.state = Speckle{first_q(call.measurements)};
+    if (!call.state.has_value()) call.state = Speckle{first_q(call)};
     auto& speckle = std::any_cast<Speckle&>(call.state);
     const auto phases = diffusion_.phases(call.session);
     if (call.iteration == 0 && diffusion_.measures_q() && call.warn)
-      warn_if_flat(phases->on_host(speckle), call.warn);
+      warn_if_flat(phases->on_host(speckle, call.in().shape.frames), call.warn);
     phases->diffuse(speckle, factor(call.iteration), call.in(), call.out,
                     call.uncut && diffusion_.measures_q());
   }
 
  private:
   /// A given q0 is all in factor().
-  PerChannel<double> first_q(const Measurements& measurements) const {
+  PerChannel<double> first_q(const FilterCall& call) const {
     if (diffusion_.measures_q())
-      return diffusion_.setup.speckle_from(from_measurement<Moments>(measurements, diffusion_.entry + 1));
-    PerChannel<double> ones{};
-    std::fill_n(ones.begin(), diffusion_.setup.diffusing, 1);
+      return diffusion_.setup.speckle_from(diffusion_.measured_for<Moments>(call, diffusion_.entry + 1));
+    PerChannel<double> ones(call.in().shape.frames * call.in().shape.channels);
+    for (std::size_t c = 0; c < ones.size(); ++c) ones[c] = diffusion_.setup.diffuses(c) ? 1 : 0;
     return ones;
   }
 
@@ -130,10 +156,14 @@ class Diffuse final : public Filter {
   }
 
   void warn_if_flat(const PerChannel<double>& q, const std::function<void(const Message&)>& warn) const {
-    const int diffusing = diffusion_.setup.diffusing;
-    const auto flat = std::count(q.begin(), q.begin() + diffusing, 0.0);
-    if (flat == 0) return;
-    warn(Message(cat("SRAD's region is flat (Q = 0), so ", flat == diffusing ? "the image" : "a channel",
+    const SradSetup& setup = diffusion_.setup;
+    const auto alphas = std::ssize(q) / setup.channels * (setup.channels - setup.diffusing);
+    const auto zeros = std::ranges::count(q, 0.0);
+    if (zeros == alphas) return;
+    const char* part = diffusion_.whole.frames > 1 ? "a frame or a channel"
+                       : zeros == std::ssize(q) && q.size() == diffusion_.all_channels() ? "the image"
+                                                                                         : "a channel";
+    warn(Message(cat("SRAD's region is flat (Q = 0), so ", part,
                      " stays as it is; choose a region with speckle ("))
          << Mention{"roi"} << "), or give " << Mention{"q0"});
   }
@@ -147,7 +177,7 @@ class LeaveDomain final : public Filter {
 
   void run(const FilterCall& call) const override {
     call.state.reset();
-    diffusion_.phases(call.session)->leave(diffusion_.scales(call.measurements), call.in(), call.out);
+    diffusion_.phases(call.session)->leave(diffusion_.scales(call), call.in(), call.out);
   }
 
  private:
@@ -158,14 +188,19 @@ class LeaveDomain final : public Filter {
 
 void plan_diffusion(GraphBuilder& builder, std::int64_t iterations, const SradOptions& options) {
   const Shape shape = builder.shape();
-  const Rect region = options.roi.value_or(Rect{0, 0, shape.width, shape.height});
+  Rect region = options.roi.value_or(Rect{0, 0, shape.width, shape.height});
+  if (region.frame != 0 || region.frames != 0)
+    throw InvalidArgument("SRAD's region is the same in every frame, and names none");
   require_inside(region, shape);
+  region.depth = with_size(shape, region).depth;
   if (iterations == 0) return;
-  const Diffusion diffusion{
-      {builder.real(), shape.channels, shape.channels - (shape.alpha ? 1 : 0), options.lambda / 4, region},
-      options,
-      builder.pipeline_input().type,
-      builder.next()};
+  const int channels = shape.channels > 4 ? 1 : shape.channels;
+  const Diffusion diffusion{{builder.real(), channels, channels - (shape.alpha ? 1 : 0), shape.is_volume(),
+                             options.lambda / (shape.is_volume() ? 6 : 4), region},
+                            shape,
+                            options,
+                            builder.pipeline_input().type,
+                            builder.next()};
   builder.add(std::make_shared<EnterDomain>(diffusion), builder.real());
   builder.add(std::make_shared<Diffuse>(diffusion), builder.real(), iterations);
   builder.add(std::make_shared<LeaveDomain>(diffusion), builder.result_type(builder.real()));

@@ -12,11 +12,15 @@ struct SradScale {
 
 struct SradSetup {
   SampleType real;
-  int channels;
+  int channels;   ///< Of the planes that the phases get.
   int diffusing;  ///< The channels without alpha.
-  double rate;    ///< lambda / 4
-  Rect region;    ///< Where Q is measured, in the whole image.
+  bool is_volume;
+  double rate;  ///< lambda over the number of neighbours
+  Rect region;  ///< Where Q is measured, in each frame of the whole image. Its depth is not 0.
 
+  std::size_t region_pixels() const { return region.width * region.height * region.depth; }
+  /// For a place in a PerChannel.
+  bool diffuses(std::size_t channel) const { return static_cast<int>(channel % channels) < diffusing; }
   /// Each channel's Q from the moments of the region. That of alpha is 0.
   PerChannel<double> speckle_from(const PerChannel<Moments>& moments) const;
 };
@@ -38,7 +42,7 @@ class SradPhases : public Interface {
   /// With `factor` times the Q of `speckle`. With `renew`, that then gets the Q of the result, as in enter().
   virtual void diffuse(Speckle& speckle, double factor, const Plane& in, const Plane& out, bool renew) = 0;
   virtual void leave(const PerChannel<SradScale>& scales, const Plane& in, const Plane& out) = 0;
-  virtual PerChannel<double> on_host(const Speckle& speckle) = 0;
+  virtual PerChannel<double> on_host(const Speckle& speckle, std::size_t frames) = 0;
 };
 
 std::unique_ptr<SradPhases> make_srad_programs(Session& session, const SradSetup& setup);

@@ -14,12 +14,12 @@ constexpr std::size_t table_pattern = 32;
 constexpr std::size_t tallies_a_channel = 3;
 struct TallyArea {
   std::uint64_t left, right;
-  std::int32_t top, bottom;
+  std::int32_t top, bottom, front, back;
 };
-static_assert(sizeof(TallyArea) == 24);
+static_assert(sizeof(TallyArea) == 32);
 
 /// An iteration reaches one pixel up and left, and two down and right.
-const Neighbourhood diffusion_window{4, {1, 1}, Border::clamp};
+const Neighbourhood diffusion_window{{4, 4}, {1, 1}, Border::clamp};
 
 struct SradProgram {
   const char* entry;
@@ -31,20 +31,22 @@ class SradPrograms final : public SradPhases {
   SradPrograms(Session& session, const SradSetup& setup) : session_(session), setup_(setup) {}
 
   PerChannel<Range> survey(const Plane& in) override {
-    const std::vector<std::uint64_t> keys =
-        read_tallies({"survey", "srad/survey.cl"}, in, {0, 0, in.shape.width, in.shape.height});
-    PerChannel<Range> ranges;
+    const std::vector<std::uint64_t> keys = read_tallies(
+        {"survey", "srad/survey.cl"}, in, {0, 0, in.shape.width, in.shape.height, 0, in.shape.depth});
+    PerChannel<Range> ranges(in.shape.frames * setup_.channels);
     for (std::size_t k = 0; k < keys.size(); k += tallies_a_channel) {
-      if (keys[k] != 0) ranges[channel_of(k)].include({-value_of(keys[k + 1]), value_of(keys[k])});
+      if (keys[k] != 0)
+        ranges[channel_of(k, keys.size() / in.shape.frames)].include(
+            {-value_of(keys[k + 1]), value_of(keys[k])});
     }
     return ranges;
   }
 
   PerChannel<Moments> measure(const Plane& j, const Rect& area) override {
     const std::vector<std::uint64_t> sums = read_tallies({"measure", "srad/measure.cl"}, j, area);
-    PerChannel<Moments> moments;
+    PerChannel<Moments> moments(j.shape.frames * setup_.channels);
     for (std::size_t k = 0; k < sums.size(); k += tallies_a_channel)
-      moments[channel_of(k)].include(
+      moments[channel_of(k, sums.size() / j.shape.frames)].include(
           {sums[k], sums[k + 1] + (static_cast<Moments::Huge>(sums[k + 2]) << 32)});
     return moments;
   }
@@ -56,10 +58,15 @@ class SradPrograms final : public SradPhases {
   }
 
   void diffuse(Speckle& speckle, double factor, const Plane& in, const Plane& out, bool renew) override {
-    if (!speckle.table)
-      speckle.table = session_.upload(patterned([&](int c) { return speckle.q[c]; }), setup_.real);
+    if (!speckle.table) {
+      std::vector<double> tables;
+      for (std::size_t first = 0; first < speckle.q.size(); first += setup_.channels)
+        append_patterned(tables, [&](std::size_t c) { return speckle.q[first + c]; });
+      speckle.table = session_.upload(tables, setup_.real);
+    }
     const ScheduledProgram program =
-        choose({"diffuse", "srad/diffuse.cl"}, in, out, cat("srad-", layout_name(in.shape, setup_.real)));
+        choose({"diffuse", setup_.is_volume ? "srad/diffuse_volume.cl" : "srad/diffuse.cl"}, in, out,
+               cat(setup_.is_volume ? "srad-volume-" : "srad-", layout_name(in.shape, setup_.real)));
     const Apron apron(session_, setup_.real, diffusion_window, program.schedule, in, out.shape);
     Arguments arguments = apron.input().plane(out).buffer(speckle.table).real(factor).real(setup_.rate);
     launch_measuring(program, out, std::move(arguments), renew ? &speckle : nullptr);
@@ -72,19 +79,25 @@ class SradPrograms final : public SradPhases {
                     Arguments(setup_.real).plane(in).plane(out).buffer(tables));
   }
 
-  PerChannel<double> on_host(const Speckle& speckle) override {
+  PerChannel<double> on_host(const Speckle& speckle, std::size_t frames) override {
     if (!speckle.table) return speckle.q;
-    return visit_real(setup_.real, [&]<class Real>(Real) {
-      PerChannel<Real> q{};
-      session_.queue().read(*speckle.table, 0, std::as_writable_bytes(std::span(q)));
-      return PerChannel<double>{q[0], q[1], q[2], q[3]};
+    PerChannel<double> q;
+    visit_real(setup_.real, [&]<class Real>(Real) {
+      std::vector<Real> tables(frames * table_pattern);
+      session_.queue().read(*speckle.table, 0, std::as_writable_bytes(std::span(tables)));
+      for (std::size_t first = 0; first < tables.size(); first += table_pattern)
+        std::copy_n(&tables[first], setup_.channels, std::back_inserter(q));
     });
+    return q;
   }
 
  private:
-  std::size_t channel_of(std::size_t tally) const { return tally / tallies_a_channel % setup_.channels; }
+  /// The place in a PerChannel that a tally belongs to.
+  std::size_t channel_of(std::size_t tally, std::size_t tallies_a_frame) const {
+    return tally / tallies_a_frame * setup_.channels + tally / tallies_a_channel % setup_.channels;
+  }
   std::size_t count_tallies(const Grid& grid) const {
-    return grid.across * grid.down * setup_.channels * tallies_a_channel;
+    return grid.groups() * setup_.channels * tallies_a_channel;
   }
 
   double value_of(std::uint64_t shifted_key) const {
@@ -93,19 +106,19 @@ class SradPrograms final : public SradPhases {
     });
   }
 
-  /// A table with each channel's value, over and over.
+  /// Adds a table with each channel's value, over and over.
   template <class ValueOf>
-  std::vector<double> patterned(ValueOf&& value_of_channel) const {
-    std::vector<double> table(table_pattern);
-    for (std::size_t k = 0; k < table.size(); ++k) table[k] = value_of_channel(k % setup_.channels);
-    return table;
+  void append_patterned(std::vector<double>& tables, ValueOf&& value_of_channel) const {
+    for (std::size_t k = 0; k < table_pattern; ++k) tables.push_back(value_of_channel(k % setup_.channels));
   }
 
   std::shared_ptr<Buffer> upload_scales(const PerChannel<SradScale>& scales) const {
     std::vector<double> tables;
-    for (const auto member : {&SradScale::is_exp, &SradScale::gain_in, &SradScale::gain_out,
-                              &SradScale::lowest, &SradScale::highest})
-      std::ranges::copy(patterned([&](int c) { return scales[c].*member; }), std::back_inserter(tables));
+    for (std::size_t first = 0; first < scales.size(); first += setup_.channels) {
+      for (const auto member : {&SradScale::is_exp, &SradScale::gain_in, &SradScale::gain_out,
+                                &SradScale::lowest, &SradScale::highest})
+        append_patterned(tables, [&](std::size_t c) { return scales[first + c].*member; });
+    }
     return session_.upload(tables, setup_.real);
   }
 
@@ -136,9 +149,10 @@ class SradPrograms final : public SradPhases {
   std::shared_ptr<Buffer> launch_tallied(const ScheduledProgram& program, const Grid& grid,
                                          Arguments arguments, const Rect& area) {
     auto tallies = session_.allocate(count_tallies(grid) * sizeof(std::uint64_t));
-    const TallyArea samples{area.x * setup_.channels, (area.x + area.width) * setup_.channels,
-                            static_cast<std::int32_t>(area.y),
-                            static_cast<std::int32_t>(area.y + area.height)};
+    const TallyArea samples{
+        area.x * setup_.channels,          (area.x + area.width) * setup_.channels,
+        static_cast<std::int32_t>(area.y), static_cast<std::int32_t>(area.y + area.height),
+        static_cast<std::int32_t>(area.z), static_cast<std::int32_t>(area.z + area.depth)};
     session_.launch(program, grid, arguments.value_of("Area", samples).buffer(tallies));
     return tallies;
   }
@@ -160,7 +174,7 @@ class SradPrograms final : public SradPhases {
         launch_tallied(program, grid, std::move(arguments), next != nullptr ? setup_.region : Rect{});
     if (next == nullptr) return;
 
-    // It is one group, of which only the size matters.
+    // It is one group for each frame, of which only the size matters.
     const auto total_source = [&](const Schedule& schedule) {
       return source_for({"total", "srad/total.cl"}, schedule, out, out);
     };
@@ -171,11 +185,10 @@ class SradPrograms final : public SradPhases {
                          {Schedule::scalar(Method::walk, {1, 1}, {256, 1})},
                          {Schedule::scalar(Method::walk, {1, 1}, {128, 1}), single_column},
                          total_source});
-    if (!next->table) next->table = session_.allocate(table_pattern * size_of(setup_.real));
-    Arguments sums = Arguments(setup_.real).buffer(tallies).int32(grid.across * grid.down);
-    session_.launch(
-        total, {1, 1, 1},
-        sums.int64(setup_.region.width * setup_.region.height).int32(setup_.diffusing).buffer(next->table));
+    if (!next->table) next->table = session_.allocate(grid.frames * table_pattern * size_of(setup_.real));
+    Arguments sums = Arguments(setup_.real).buffer(tallies).int32(grid.groups() / grid.frames);
+    session_.launch(total, {1, 1, 1, SIZE_MAX, 1, grid.frames},
+                    sums.int64(setup_.region_pixels()).int32(setup_.diffusing).buffer(next->table));
   }
 
   Session& session_;

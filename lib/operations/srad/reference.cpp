@@ -24,31 +24,41 @@ Real logarithm(Real x) {
   return (z + z) * sum;
 }
 
-/// `at` points into lines that are `pitch` samples apart, and whose pixels have `step` samples.
+/// The samples from one to its neighbours along X, Y and Z. The last is 0 in a flat image.
+struct Neighbours {
+  Index east, south, back;
+};
+
 template <class Real>
-[[gnu::always_inline]] inline Real coefficient(const Real* at, Index step, Index pitch, Real q) {
+[[gnu::always_inline]] inline Real coefficient(const Real* at, const Neighbours& to, Real q) {
   const Real j = *at;
-  const Real north = at[-pitch] - j;
-  const Real south = at[pitch] - j;
-  const Real west = at[-step] - j;
-  const Real east = at[step] - j;
-  const Real s = std::fma(east, east, std::fma(west, west, std::fma(south, south, north * north)));
-  const Real quarter = (north + south + west + east) * Real{0.25};
-  const Real d = (j + quarter) * (j + quarter);
-  const Real divisor = std::fma(q * q, d, std::fma(-quarter, quarter, std::fma(s, Real{0.5}, Real{0x1p-60})));
+  const Real north = at[-to.south] - j;
+  const Real south = at[to.south] - j;
+  const Real west = at[-to.east] - j;
+  const Real east = at[to.east] - j;
+  const Real front = at[-to.back] - j;
+  const Real back = at[to.back] - j;
+  const Real in_slice = std::fma(east, east, std::fma(west, west, std::fma(south, south, north * north)));
+  const Real s = std::fma(back, back, std::fma(front, front, in_slice));
+  const Real one_nth = Real{1} / (to.back != 0 ? 6 : 4);
+  const Real mean = (north + south + west + east + front + back) * one_nth;
+  const Real d = (j + mean) * (j + mean);
+  const Real divisor = std::fma(q * q, d, std::fma(-mean, mean, std::fma(s, 2 * one_nth, Real{0x1p-60})));
   const Real c = std::fma(q, q, q) * d * reciprocal(divisor);
   return c < 1 ? c : 1;
 }
 
 template <class Real>
-CLFILTER_INLINE_FMA void diffuse_row(const Real* line, Index step, Index pitch,
-                                     const PerChannel<Real>& speckle, Real rate, std::span<Real> results) {
+CLFILTER_INLINE_FMA void diffuse_row(const Real* line, const Neighbours& to, const Real* speckle, Real rate,
+                                     std::span<Real> results) {
   for (std::size_t x = 0; x < results.size(); ++x) {
     const Real* at = line + x;
-    const Real q = speckle[x % step];
-    Real flow = coefficient(at, step, pitch, q) * ((at[-pitch] - *at) + (at[-step] - *at));
-    flow = std::fma(coefficient(at + pitch, step, pitch, q), at[pitch] - *at, flow);
-    flow = std::fma(coefficient(at + step, step, pitch, q), at[step] - *at, flow);
+    const Real q = speckle[x % to.east];
+    Real flow =
+        coefficient(at, to, q) * ((at[-to.south] - *at) + (at[-to.east] - *at) + (at[-to.back] - *at));
+    flow = std::fma(coefficient(at + to.south, to, q), at[to.south] - *at, flow);
+    flow = std::fma(coefficient(at + to.east, to, q), at[to.east] - *at, flow);
+    if (to.back != 0) flow = std::fma(coefficient(at + to.back, to, q), at[to.back] - *at, flow);
     results[x] = std::max(std::min(Real{0}, *at), std::fma(rate, flow, *at));
   }
 }
@@ -59,8 +69,8 @@ class SradReference final : public SradPhases {
   SradReference(Session& session, const SradSetup& setup) : session_(session), setup_(setup) {}
 
   PerChannel<Range> survey(const Plane& in) override {
-    PerChannel<Range> ranges;
-    visit(in, nullptr, [&](Real value, int channel) {
+    PerChannel<Range> ranges(in.shape.frames * setup_.channels);
+    visit(in, nullptr, [&](Real value, std::size_t channel) {
       ranges[channel].include({value, value});
       return value;
     });
@@ -68,8 +78,8 @@ class SradReference final : public SradPhases {
   }
 
   PerChannel<Moments> measure(const Plane& j, const Rect& area) override {
-    PerChannel<Moments> moments;
-    visit(j.crop(area), nullptr, [&](Real value, int channel) {
+    PerChannel<Moments> moments(j.shape.frames * setup_.channels);
+    visit(j.crop(area), nullptr, [&](Real value, std::size_t channel) {
       const Moments::Huge whole = static_cast<std::uint32_t>(static_cast<std::int32_t>(value));
       moments[channel].include({whole, whole * whole});
       return value;
@@ -78,7 +88,7 @@ class SradReference final : public SradPhases {
   }
 
   void enter(const PerChannel<SradScale>& scales, const Plane& in, const Plane& out, Speckle* next) override {
-    visit(in, &out, [&](Real value, int channel) {
+    visit(in, &out, [&](Real value, std::size_t channel) {
       const Real scaled = value * static_cast<Real>(scales[channel].gain_in);
       return scales[channel].is_exp != 0 ? exponential(scaled) * Real{0x1p26} : scaled;
     });
@@ -86,26 +96,28 @@ class SradReference final : public SradPhases {
   }
 
   void diffuse(Speckle& speckle, double factor, const Plane& in, const Plane& out, bool renew) override {
-    PerChannel<Real> q{};
-    for (int c = 0; c < setup_.channels; ++c)
-      q[c] = static_cast<Real>(speckle.q[c]) * static_cast<Real>(factor);
-    const Index step = setup_.channels;
-    const Index pitch = (piece_pixels + 3) * step;
-    std::vector<Real> lines(4 * pitch);
+    PerChannel<Real> q;
+    for (const double each : speckle.q) q.push_back(static_cast<Real>(each) * static_cast<Real>(factor));
+    const Index pitch = (piece_pixels + 3) * setup_.channels;
+    const Neighbours to{setup_.channels, pitch, setup_.is_volume ? 4 * pitch : 0};
+    const Neighbourhood around{
+        {4, 4, setup_.is_volume ? 4 : 1}, {1, 1, setup_.is_volume ? 1 : 0}, Border::clamp};
+    std::vector<Real> lines(4 * pitch * around.window.depth);
     for_each_piece(in.shape, [&](const Rect& piece, double done) {
-      for (Index t = 0; t < 4; ++t) {
-        read_bordered(host_view(in), Border::clamp, static_cast<Index>(piece.x) - 1,
-                      static_cast<Index>(piece.y) + t - 1, piece.width + 3, &lines[t * pitch]);
-      }
-      const std::span<Real> results(host_view(out).crop(piece).template row<Real>(0), piece.width * step);
-      diffuse_row(&lines[pitch + step], step, pitch, q, static_cast<Real>(setup_.rate), results);
+      for (Index t = 0; t * pitch < std::ssize(lines); ++t)
+        read_bordered(host_view(in), Border::clamp, Spot::in_window(piece, around, t % 4, t / 4),
+                      piece.width + 3, &lines[t * pitch]);
+      const std::span<Real> results(host_view(out).crop(piece).template row<Real>(0),
+                                    piece.width * setup_.channels);
+      diffuse_row(&lines[to.east + to.south + to.back], to, &q[piece.frame * setup_.channels],
+                  static_cast<Real>(setup_.rate), results);
       session_.advance(64.0 * static_cast<double>(results.size()), done);
     });
     if (renew) speckle.q = setup_.speckle_from(measure(out, setup_.region));
   }
 
   void leave(const PerChannel<SradScale>& scales, const Plane& in, const Plane& out) override {
-    visit(in, &out, [&](Real j, int channel) {
+    visit(in, &out, [&](Real j, std::size_t channel) {
       const SradScale& scale = scales[channel];
       const Real value =
           (scale.is_exp != 0 ? logarithm(j * Real{0x1p-26}) : j) * static_cast<Real>(scale.gain_out);
@@ -113,7 +125,7 @@ class SradReference final : public SradPhases {
     });
   }
 
-  PerChannel<double> on_host(const Speckle& speckle) override { return speckle.q; }
+  PerChannel<double> on_host(const Speckle& speckle, std::size_t) override { return speckle.q; }
 
  private:
   /// Maps each sample through `map(value, channel)`.
@@ -123,7 +135,7 @@ class SradReference final : public SradPhases {
     for_each_piece(in.shape, [&](const Rect& piece, double done) {
       read_row(host_view(in).crop(piece), 0, values.data());
       for (std::size_t x = 0; x < piece.width * setup_.channels; ++x)
-        values[x] = map(values[x], static_cast<int>(x % setup_.channels));
+        values[x] = map(values[x], piece.frame * setup_.channels + x % setup_.channels);
       if (out != nullptr) write_row(host_view(*out).crop(piece), 0, values.data());
       session_.advance(64.0 * static_cast<double>(piece.width), done);
     });
@@ -145,8 +157,9 @@ const std::array<double, 50>& series_inverses() {
 }
 
 PerChannel<double> SradSetup::speckle_from(const PerChannel<Moments>& moments) const {
-  PerChannel<double> q{};
-  for (int c = 0; c < diffusing; ++c) q[c] = speckle_of(moments[c], region.width * region.height, real);
+  PerChannel<double> q(moments.size());
+  for (std::size_t c = 0; c < q.size(); ++c)
+    q[c] = diffuses(c) ? speckle_of(moments[c], region_pixels(), real) : 0;
   return q;
 }
 

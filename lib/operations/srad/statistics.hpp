@@ -9,8 +9,9 @@
 
 namespace clfilter::detail {
 
+/// A value for each channel of each frame, frame by frame.
 template <class T>
-using PerChannel = std::array<T, 4>;
+using PerChannel = std::vector<T>;
 
 /// A NaN among the samples makes both ends NaN.
 struct Range {
@@ -39,31 +40,31 @@ double speckle_of(const Moments& moments, std::uint64_t pixels, SampleType real)
 /// Ranges and moments travel as a Measurement, byte for byte.
 template <class Value>
 Measurement to_measurement(const PerChannel<Value>& values) {
-  const auto numbers = std::bit_cast<std::array<std::uint64_t, sizeof values / 8>>(values);
-  return {numbers.begin(), numbers.end()};
+  Measurement numbers;
+  for (const Value& value : values)
+    std::ranges::copy(std::bit_cast<std::array<std::uint64_t, sizeof(Value) / 8>>(value),
+                      std::back_inserter(numbers));
+  return numbers;
 }
 
 template <class Value>
-PerChannel<Value> from_measurement(const Measurement& measurement) {
-  std::array<std::uint64_t, sizeof(PerChannel<Value>) / 8> numbers{};
-  if (measurement.size() != numbers.size())
+PerChannel<Value> from_measurement(const Measurement& measurement, std::size_t count) {
+  std::array<std::uint64_t, sizeof(Value) / 8> numbers{};
+  if (measurement.size() != count * numbers.size())
     throw InvalidArgument("the measurement is not one that this pass has given");
-  std::ranges::copy(measurement, numbers.begin());
-  return std::bit_cast<PerChannel<Value>>(numbers);
+  PerChannel<Value> values;
+  for (std::size_t k = 0; k < count; ++k) {
+    std::copy_n(&measurement[k * numbers.size()], numbers.size(), numbers.begin());
+    values.push_back(std::bit_cast<Value>(numbers));
+  }
+  return values;
 }
 
 template <class Value>
-PerChannel<Value> from_measurement(const Measurements& measurements, std::size_t key) {
-  if (!measurements.contains(key))
-    throw InvalidArgument(cat("the pass needs the measurement with the key ", key));
-  return from_measurement<Value>(measurements.at(key));
-}
-
-template <class Value>
-Measurement merged(const Measurement& first, const Measurement& second) {
-  PerChannel<Value> values = from_measurement<Value>(first);
-  const PerChannel<Value> others = from_measurement<Value>(second);
-  for (std::size_t c = 0; c < values.size(); ++c) values[c].include(others[c]);
+Measurement merged(const Measurement& first, const Measurement& second, std::size_t count) {
+  PerChannel<Value> values = from_measurement<Value>(first, count);
+  const PerChannel<Value> others = from_measurement<Value>(second, count);
+  for (std::size_t c = 0; c < count; ++c) values[c].include(others[c]);
   return to_measurement(values);
 }
 

@@ -1,6 +1,7 @@
 """Image filters that give the same bytes on every OpenCL and CUDA device.
 
-Arrays are N, H x W or H x W x C (1 to 4 channels) of uint8, uint16, float32 or float64.
+Arrays are N, H x W or H x W x C (1 to 4 channels), or have the axes that are named, as in axes="CZYX".
+Their samples are bool, floats, or integers of up to 32 bits.
 clfilter.ndimage stands in for scipy.ndimage, and clfilter.dask has the operations on Dask arrays.
 """
 

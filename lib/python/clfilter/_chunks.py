@@ -18,14 +18,15 @@ from dask.highlevelgraph import HighLevelGraph
 from numpy.typing import DTypeLike
 
 from . import _core, _settings
-from ._arguments import DTYPES, Array, Sizes, readable_rows, sample_type, sizes_of
+from ._arguments import DTYPES, Array, sample_type
 from ._context import DeviceArray, context_of
+from ._layout import Layout, Sizes, layout_of
 from ._steps import Steps
 
 _Lazy = Any
 _Key = tuple[Any, ...]
 _Interval = tuple[int, int]  # begin and size
-_Box = Sequence[_Interval]  # along Y and X
+_Box = Sequence[_Interval]  # along T, Z, Y and X
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class _Job:
         return pipeline.passes(self.sizes, self.alpha, self.type, self.overlap)
 
     def measure(self, index: int, box: _Box, chunk: Array) -> list[int]:
-        return self.passes()[index].measure(context_of(self.device)._core, readable_rows(chunk), box)
+        return self.passes()[index].measure(context_of(self.device)._core, _readable(chunk), box)
 
     def merge(self, index: int, parts: list[list[int]]) -> list[int]:
         return functools.reduce(self.passes()[index].merge, parts)
@@ -62,30 +63,38 @@ class _Job:
         box: _Box,
         keys: list[int],
         measurements: list[list[int]],
-        inputs: list[list[list[Array]]],
+        inputs: list[Any],
     ) -> Array:
-        """Each input comes as rows of pieces."""
+        """Each input comes in pieces, as lists that nest for T, Z, Y and X."""
         this = self.passes()[index]
-        _, _, channels, type = this.output_sizes()
-        out = np.empty((box[0][1], box[1][1], channels), DTYPES[type])
-        parts = [readable_rows(_joined([_joined(row, 1) for row in rows], 0)) for rows in inputs]
+        channels, type = this.output_sizes()[4:6]
+        out = np.empty((*(size for _, size in box), channels), DTYPES[type])
+        parts = [_readable(_joined(pieces, 0)) for pieces in inputs]
         this.run(context_of(self.device)._core, parts, box, dict(zip(keys, measurements, strict=True)), out)
         return out
 
 
-def _joined(pieces: list[Array], axis: int) -> Array:
-    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis)
+def _readable(chunk: Array) -> Array:
+    return layout_of(chunk.shape, "TZYXC").readable(chunk)
+
+
+def _joined(pieces: Any, axis: int) -> Any:
+    if not isinstance(pieces, list):
+        return pieces
+    parts = [_joined(part, axis + 1) for part in pieces]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis)
 
 
 def _intervals(chunks: Sequence[int]) -> list[_Interval]:
     return list(zip(itertools.accumulate(chunks, initial=0), chunks, strict=False))
 
 
-def _boxes(chunks: Sequence[Sequence[int]]) -> Iterator[tuple[tuple[int, int], _Box]]:
+def _boxes(chunks: Sequence[Sequence[int]]) -> Iterator[tuple[tuple[int, ...], _Box]]:
     """Each chunk that has pixels, by its place among the chunks."""
-    for (row, y), (column, x) in itertools.product(*(enumerate(_intervals(along)) for along in chunks[:2])):
-        if y[1] and x[1]:
-            yield (row, column), (y, x)
+    for chunk in itertools.product(*(enumerate(_intervals(along)) for along in chunks[:4])):
+        place, box = zip(*chunk, strict=True)
+        if all(size for _, size in box):
+            yield place, box
 
 
 def _pieces(interval: _Interval, chunks: Sequence[int]) -> list[tuple[int, slice]]:
@@ -117,15 +126,9 @@ def _as_lazy(array: Any) -> _Lazy:
     return lazy
 
 
-def _as_rows(array: _Lazy) -> _Lazy:
-    """As H x W x C, with all channels in each chunk."""
-    return (
-        array[None, :, None]
-        if array.ndim == 1
-        else array[..., None]
-        if array.ndim == 2
-        else array.rechunk({2: -1})
-    )
+def _as_image(array: _Lazy, layout: Layout) -> _Lazy:
+    """With all channels in each chunk."""
+    return layout.as_image(array).rechunk({4: -1})
 
 
 def _add_pass(
@@ -142,22 +145,26 @@ def _add_pass(
         measured[key] = (f"{name}-merge", 0)
         tasks[measured[key]] = (functools.partial(job.merge, index), list(tasks))
 
-    def cut(number: int, box: _Box) -> list[list[_Key]]:
+    def cut(number: int, box: _Box, chosen: tuple[tuple[int, slice], ...] = ()) -> Any:
         """Pieces are tasks of their own, so that only they travel between workers."""
-        source = inputs[number]
-        rows: list[list[_Key]] = []
-        for row, ys in _pieces(box[0], source.chunks[0]):
-            rows.append([])
-            for column, xs in _pieces(box[1], source.chunks[1]):
-                piece = (f"{name}-piece", number, row, ys.start, ys.stop, column, xs.start, xs.stop)
-                tasks[piece] = (operator.getitem, (source.name, row, column, 0), (ys, xs))
-                rows[-1].append(piece)
-        return rows
+        source, axis = inputs[number], len(chosen)
+        if axis < len(box):
+            return [cut(number, box, (*chosen, piece)) for piece in _pieces(box[axis], source.chunks[axis])]
+        place, slices = zip(*chosen, strict=True)
+        piece = (
+            f"{name}-piece",
+            number,
+            *place,
+            *(end for part in slices for end in (part.start, part.stop)),
+        )
+        tasks[piece] = (operator.getitem, (source.name, *place, 0), slices)
+        return piece
 
-    height, width, channels, type = this.output_sizes()
+    sizes = this.output_sizes()
+    channels, type = sizes[4:6]
     chunks = [
         _output_chunks(length, [each.chunks[axis] for each in inputs])
-        for axis, length in enumerate((height, width))
+        for axis, length in enumerate(sizes[:4])
     ]
     for place, box in _boxes(chunks):
         parts = [cut(number, needed) for number, needed in enumerate(this.needs(box))]
@@ -167,7 +174,14 @@ def _add_pass(
             parts,
         )
     graph = HighLevelGraph.from_collections(name, tasks, dependencies=inputs)
-    return da.Array(graph, name, (*chunks, (channels,)), meta=np.empty((0, 0, 0), DTYPES[type]))
+    return da.Array(graph, name, (*chunks, (channels,)), meta=np.empty((0,) * 5, DTYPES[type]))
+
+
+@dataclass(frozen=True)
+class _Second:
+    """Stands for a second image in a step's settings."""
+
+    index: int
 
 
 class ChunkedPipeline(Steps):
@@ -181,22 +195,43 @@ class ChunkedPipeline(Steps):
         settings: dict[str, object] = {}
         for name, convert, value in sorted(given, key=lambda setting: setting[0]):
             if convert is _settings.image:
+                settings[name] = _Second(len(self._seconds))
                 self._seconds.append(_as_lazy(value))
-                settings[name] = sizes_of(self._seconds[-1].shape, self._seconds[-1].dtype)
             elif value is not None:
                 settings[name] = convert(name, value)
         self._steps.append((operation, settings))
         self._alpha |= "alpha" in settings
 
-    def run(self, array: _Lazy, type: DTypeLike | None, device: str | None) -> _Lazy:
+    def _steps_for(self, layouts: list[Layout]) -> list[tuple[str, dict[str, object]]]:
+        """`layouts` are those of the image and of the second images."""
+
+        def as_sizes(value: object) -> object:
+            return (
+                layouts[1 + value.index].sizes(self._seconds[value.index].dtype)
+                if isinstance(value, _Second)
+                else value
+            )
+
+        return [
+            (
+                operation,
+                {name: as_sizes(value) for name, value in _settings.settled(settings, layouts[0]).items()},
+            )
+            for operation, settings in self._steps
+        ]
+
+    def run(self, array: _Lazy, axes: str | None, type: DTypeLike | None, device: str | None) -> _Lazy:
         array = _as_lazy(array)
+        layout = layout_of(array.shape, axes, self._alpha)
+        layouts = [layout, *(_settings.second_layout(second.shape, layout) for second in self._seconds)]
+        images = dict(enumerate(map(_as_image, [array, *self._seconds], layouts)))
         wanted = DTYPES.index(sample_type(array.dtype if type is None else type))
-        # Chunks exchange their edges as often as keeps the overlap to half a chunk, or to 64 pixels.
-        overlap = max(min(array.chunksize[:2]) // 2, 64)
-        job = _Job(self._steps, sizes_of(array.shape, array.dtype), self._alpha, wanted, overlap, device)
+        # Chunks exchange their edges as often as keeps the overlap to half a chunk, or to a few pixels.
+        cut_sides = [max(along) for along in images[0].chunks[1:4] if len(along) > 1]
+        overlap = max(min(cut_sides, default=2**30) // 2, 8 if layout.has_z else 64)
+        job = _Job(self._steps_for(layouts), layout.sizes(array.dtype), self._alpha, wanted, overlap, device)
         passes = job.passes()
 
-        images = dict(enumerate(map(_as_rows, [array, *self._seconds])))
         token = tokenize(job, *images.values())
         measured: dict[int, _Key] = {}
         for index, this in enumerate(passes):
@@ -204,4 +239,4 @@ class ChunkedPipeline(Steps):
             result = images[this.output()] = _add_pass(
                 job, index, this, inputs, measured, f"clfilter{index}-{token}"
             )
-        return result[0, :, 0] if array.ndim == 1 else result[..., 0] if array.ndim == 2 else result
+        return layout.resized(passes[-1].output_sizes()).as_array(result)

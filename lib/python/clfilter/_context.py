@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import DTYPES, Array, as_array, readable_rows, shape_of, whole
+from ._arguments import DTYPES, Array, as_array, sample_type, whole
+from ._layout import Layout, layout_of
 
 
 def devices() -> list[dict[str, Any]]:
@@ -51,17 +52,19 @@ def context_of(device: Context | str | None) -> Context:
 class DeviceArray:
     """An array in a device's memory. upload() makes one, and an operation on one gives another."""
 
-    def __init__(self, context: Context, image: _core.DeviceImage, axes: int) -> None:
+    def __init__(self, context: Context, image: _core.DeviceImage, layout: Layout) -> None:
         self._image = image
-        self.context = context
+        self._layout = layout
         self._sizes = image.sizes()
-        self.shape = shape_of(self._sizes, axes)
-        self.dtype: np.dtype[Any] = DTYPES[self._sizes[3]]
+        self.context = context
+        self.shape = layout.shape
+        self.axes = layout.letters
+        self.dtype: np.dtype[Any] = DTYPES[self._sizes[5]]
 
     def download(self) -> Array:
-        array = np.empty(self.shape, self.dtype)
-        self.context._core.download(self._image, readable_rows(array))
-        return array
+        image = np.empty(self._sizes[:5], self.dtype)
+        self.context._core.download(self._image, image)
+        return np.ascontiguousarray(self._layout.as_array(image))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         if copy is False:
@@ -72,7 +75,9 @@ class DeviceArray:
         return f"<clfilter.DeviceArray {self.shape} of {self.dtype} on {self.context.device['id']}>"
 
 
-def upload(image: ArrayLike, device: Context | str | None = None) -> DeviceArray:
-    """Copies an array to a device."""
+def upload(image: ArrayLike, device: Context | str | None = None, *, axes: str | None = None) -> DeviceArray:
+    """Copies an array to a device. `axes` is as for Pipeline.run(), and stays with the array."""
     array, context = as_array(image), context_of(device)
-    return DeviceArray(context, context._core.upload(readable_rows(array)), array.ndim)
+    layout = layout_of(array.shape, axes)
+    sample_type(array.dtype)
+    return DeviceArray(context, context._core.upload(layout.readable(array), layout.has_z), layout)

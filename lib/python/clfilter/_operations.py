@@ -42,6 +42,7 @@ def correlate(
     offset: float = 0,
     alpha: str | None = None,
     method: str = "auto",
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -56,7 +57,8 @@ def correlate(
         an array too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
     flip: Turn the weights and the anchor by 180 degrees.
     normalize: Divide the weights by their sum, unless that is 0.
     scale (S): Multiply the sum by S (default 1).
@@ -65,7 +67,7 @@ def correlate(
         it says that the last channel is alpha.
     method: How to sum a large dense window: auto, direct or fft (default auto).
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().correlate(
         weights=weights,
@@ -78,7 +80,7 @@ def correlate(
         alpha=alpha,
         method=method,
     )
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)
 
 
 def convolve(
@@ -93,6 +95,7 @@ def convolve(
     offset: float = 0,
     alpha: str | None = None,
     method: str = "auto",
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -105,7 +108,8 @@ def convolve(
         an array too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
     flip: Turn the weights and the anchor by 180 degrees.
     normalize: Divide the weights by their sum, unless that is 0.
     scale (S): Multiply the sum by S (default 1).
@@ -114,7 +118,7 @@ def convolve(
         it says that the last channel is alpha.
     method: How to sum a large dense window: auto, direct or fft (default auto).
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().convolve(
         weights=weights,
@@ -127,7 +131,7 @@ def convolve(
         alpha=alpha,
         method=method,
     )
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)
 
 
 def stencil(
@@ -138,6 +142,7 @@ def stencil(
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
     normalize: bool = False,
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -151,10 +156,11 @@ def stencil(
     steps: How often a stencil is applied (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
     normalize: Divide the weights by their sum, unless that is 0.
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().stencil(
         weights=weights,
@@ -163,7 +169,7 @@ def stencil(
         anchor=anchor,
         normalize=normalize,
     )
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)
 
 
 def srad(
@@ -175,6 +181,7 @@ def srad(
     q0: float | None = None,
     decay: float = 0,
     domain: str = "auto",
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -184,13 +191,14 @@ def srad(
 
     iterations: The number of iterations.
     lambda_ (L): SRAD's time step, in (0, 1] (default 0.5).
-    roi: Where SRAD measures speckle, by default everywhere. It is (x, y, width, height).
+    roi: Where SRAD measures speckle, by default everywhere; X,Y,Z,W,H,D in a volume. It is a sequence
+        of those numbers.
     q0 (Q): SRAD's speckle scale, in place of measuring it.
     decay (R): Iteration t uses q0 exp(-R t) (default 0).
     domain: What SRAD diffuses; auto is exp for integers and linear for floats: auto, exp or linear
         (default auto).
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().srad(
         iterations=iterations,
@@ -200,7 +208,7 @@ def srad(
         decay=decay,
         domain=domain,
     )
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)
 
 
 def median(
@@ -209,6 +217,7 @@ def median(
     *,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -216,20 +225,21 @@ def median(
 ) -> Any:
     """The median of each window.
 
-    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-        cross:R. It may be (H, W) or a boolean array too.
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().median(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)
 
 
 def percentile(
@@ -239,6 +249,7 @@ def percentile(
     percent: float = 50,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -248,14 +259,15 @@ def percentile(
 
     Of the n values in order, the one at index min(n - 1, floor(n * percent / 100))
 
-    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-        cross:R. It may be (H, W) or a boolean array too.
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     percent (P): Which percentile, in [0, 100] (default 50).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().percentile(
         size=size,
@@ -263,7 +275,7 @@ def percentile(
         border=border,
         anchor=anchor,
     )
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)
 
 
 def erode(
@@ -272,6 +284,7 @@ def erode(
     *,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -279,20 +292,21 @@ def erode(
 ) -> Any:
     """The minimum of each window.
 
-    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-        cross:R. It may be (H, W) or a boolean array too.
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().erode(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)
 
 
 def dilate(
@@ -301,6 +315,7 @@ def dilate(
     *,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -308,20 +323,21 @@ def dilate(
 ) -> Any:
     """The maximum of each window.
 
-    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-        cross:R. It may be (H, W) or a boolean array too.
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().dilate(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)
 
 
 def open(
@@ -330,6 +346,7 @@ def open(
     *,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -337,20 +354,21 @@ def open(
 ) -> Any:
     """Erode, then dilate: removes bright details that the window does not fit in.
 
-    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-        cross:R. It may be (H, W) or a boolean array too.
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().open(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)
 
 
 def close(
@@ -359,6 +377,7 @@ def close(
     *,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -366,20 +385,21 @@ def close(
 ) -> Any:
     """Dilate, then erode: fills dark details that the window does not fit in.
 
-    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-        cross:R. It may be (H, W) or a boolean array too.
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().close(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)
 
 
 def add(
@@ -387,6 +407,7 @@ def add(
     second: Image,
     *,
     weights: Sequence[float] = (1, 1),
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -399,19 +420,20 @@ def add(
     second: An image of the same size and channel count.
     weights (A,B): The weights of the two images (default 1,1). It is two numbers.
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().add(
         second=second,
         weights=weights,
     )
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)
 
 
 def matmul(
     image: Image,
     right: Image,
     *,
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -423,17 +445,18 @@ def matmul(
 
     right: A matrix with as many rows as the image has columns.
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().matmul(
         right=right,
     )
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)
 
 
 def abs(
     image: Image,
     *,
+    axes: str | None = None,
     output: Array | DeviceArray | None = None,
     type: DTypeLike | None = None,
     device: Context | str | None = None,
@@ -441,7 +464,7 @@ def abs(
 ) -> Any:
     """The absolute value of each sample.
 
-    output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device and progress are as for Pipeline.run().
     """
     step = Pipeline().abs()
-    return step._run(image, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress)

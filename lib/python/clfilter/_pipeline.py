@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import DTYPES, Array, as_array, as_rows, readable_rows, sample_type, shape_of, sizes_of
+from ._arguments import DTYPES, Array, as_array, sample_type
 from ._context import Context, DeviceArray, context_of
+from ._layout import Layout, layout_of
 from ._steps import Steps
 
 
@@ -18,8 +19,7 @@ class Pipeline(Steps):
     """A chain of steps that pass floating point to one another, so that it rounds once.
 
     Each operation is a method that adds a step, and gives the pipeline back. copy.copy() gives one that goes
-    on separately. A second image is borrowed where its layout allows, so leave it unchanged while the
-    pipeline is in use.
+    on separately. A second image is borrowed, and read each time that the pipeline runs.
     """
 
     _warns = True
@@ -29,6 +29,7 @@ class Pipeline(Steps):
         self,
         image: DeviceArray,
         *,
+        axes: str | None = ...,
         output: DeviceArray | None = ...,
         type: DTypeLike | None = ...,
         device: Context | str | None = ...,
@@ -40,6 +41,7 @@ class Pipeline(Steps):
         self,
         image: ArrayLike,
         *,
+        axes: str | None = ...,
         output: Array | None = ...,
         type: DTypeLike | None = ...,
         device: Context | str | None = ...,
@@ -50,6 +52,7 @@ class Pipeline(Steps):
         self,
         image: Any,
         *,
+        axes: str | None = None,
         output: Any = None,
         type: DTypeLike | None = None,
         device: Context | str | None = None,
@@ -57,14 +60,17 @@ class Pipeline(Steps):
     ) -> Any:
         """Gives a NumPy array for a NumPy array, and a DeviceArray for a DeviceArray.
 
+        `axes` has a letter for each axis, as in "CZYX": X, Y and Z are filtered, and C (channels) and T
+        (time) are not. Without it an array is X, YX, or YXC with up to 4 channels.
         `output` takes the result, and may be the image itself. `type` is the result's, by default the
         image's. `progress` is called with the fraction done, and cancels the run by returning False.
         """
-        return self._run(image, output, type, device, progress)
+        return self._run(image, axes, output, type, device, progress)
 
     def _run(
         self,
         image: Any,
+        axes: str | None,
         output: Any,
         type: DTypeLike | None,
         device: Context | str | None,
@@ -79,32 +85,50 @@ class Pipeline(Steps):
         if progress is not None and not callable(progress):
             raise TypeError(f"progress is a function, not {progress!r}")
         dtype = sample_type(type if type is not None else (image if output is None else output).dtype)
-        source = image._sizes if resident else sizes_of(image.shape, image.dtype)
-        sizes = self._core.output_sizes(source, self._alpha, DTYPES.index(dtype))
-        shape = shape_of(sizes, len(image.shape))
-        if output is not None and (output.shape != shape or sample_type(output.dtype) != dtype):
+        layout = self._resident_layout(image, axes) if resident else layout_of(image.shape, axes, self._alpha)
+        core, _borrowed = self._core_for(layout)
+        sizes = core.output_sizes(
+            image._sizes if resident else layout.sizes(image.dtype), self._alpha, DTYPES.index(dtype)
+        )
+        result = layout.resized(sizes)
+        if output is not None and (output.shape != result.shape or sample_type(output.dtype) != dtype):
             raise _core.InvalidArgument(
-                f"the result is {shape} of {dtype}, but output is {output.shape} of {output.dtype}"
+                f"the result is {result.shape} of {dtype}, but output is {output.shape} of {output.dtype}"
             )
 
         if resident:
             context = image.context if device is None else context_of(device)
-            output = output or DeviceArray(context, context._core.allocate(sizes), len(shape))
-            self._core.run_device(context._core, image._image, output._image, self._alpha, progress)
+            output = output or DeviceArray(context, context._core.allocate(sizes), result)
+            if output.axes != result.letters:
+                raise _core.InvalidArgument(
+                    f"the result's axes are {result.letters}, but output's are {output.axes}"
+                )
+            core.run_device(context._core, image._image, output._image, self._alpha, progress)
             return output
 
-        output = np.empty(shape, dtype) if output is None else output
+        output = np.empty(result.shape, dtype) if output is None else output
         if not output.flags.writeable:
             raise _core.InvalidArgument("output is read-only")
-        direct = output if as_rows(output) is not None else np.empty(shape, dtype)
-        self._core.run_host(
+        own = result.view(output)
+        direct = np.empty(sizes[:5], dtype) if own is None else own
+        core.run_host(
             context_of(device)._core,
-            readable_rows(image),
-            readable_rows(direct),
+            layout.readable(image),
+            direct,
             self._alpha,
+            layout.has_z,
             progress,
             self._warns,
         )
-        if direct is not output:
-            output[...] = direct
+        if own is None:
+            output[...] = result.as_array(direct)
         return output
+
+    def _resident_layout(self, image: DeviceArray, axes: str | None) -> Layout:
+        if axes is not None and layout_of(image.shape, axes).letters != image.axes:
+            raise _core.InvalidArgument(
+                f'the DeviceArray\'s axes are {image.axes}; give axes="{axes}" to upload()'
+            )
+        if self._alpha and image._layout.has_channels_apart:
+            raise _core.InvalidArgument("a DeviceArray with alpha must have its channels last")
+        return image._layout

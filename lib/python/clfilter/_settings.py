@@ -6,14 +6,16 @@ There is a function for each kind of parameter, which takes the parameter's name
 import os
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Size, Weights, as_array, readable_rows, whole
+from ._arguments import Array, Size, Weights, as_array, sample_type, whole
 from ._context import DeviceArray
+from ._layout import Layout, layout_of
 
 Image = ArrayLike | DeviceArray
 Converter = Callable[[str, Any], object]
@@ -61,9 +63,10 @@ def weights(name: str, value: Weights) -> _core.Kernel:
         return _core.load_kernel(value)
     if isinstance(value, os.PathLike):
         return _core.read_kernel(value)
-    rows = np.atleast_2d(value)
-    if rows.ndim != 2:
-        raise _core.InvalidArgument(f"an array for {name} has one or two axes, not the shape {rows.shape}")
+    rows = np.asarray(value)
+    rows = rows.reshape((1,) * (3 - rows.ndim) + rows.shape)
+    if rows.ndim != 3:
+        raise _core.InvalidArgument(f"an array for {name} has one to three axes, not the shape {rows.shape}")
     contents = (rows.shape, rows.dtype, rows.tobytes())
     for known, kernel in tuple(_recent_kernels):
         if known == contents:
@@ -74,22 +77,79 @@ def weights(name: str, value: Weights) -> _core.Kernel:
     return kernel
 
 
-def footprint(name: str, size: Size) -> str | list[int] | _core.Kernel:
-    """A size becomes [width, height], and an array or a file the weights of which the nonzero count."""
+@dataclass(frozen=True)
+class Sides:
+    """A window's sizes in the order of the image's axes, which are known only when a pipeline runs."""
+
+    name: str
+    sizes: tuple[int, ...]
+
+    def for_layout(self, layout: Layout | None) -> list[int]:
+        """As (width, height, depth). Without a layout the last axes are taken for those."""
+        letters = layout.letters if layout else "TCZYX"[-len(self.sizes) :]
+        named = ("YX", "ZYX", "")[min(len(self.sizes), 4) - 2]
+        order = "".join(axis for axis in letters if axis in named)
+        if len(order) != len(self.sizes):
+            order = letters if len(letters) == len(self.sizes) else named
+        along = dict(zip(order, self.sizes, strict=False))
+        if not order or (layout and along.get("C", 1) * along.get("T", 1) != 1):
+            raise _core.InvalidArgument(
+                f"{self.name} is {self.sizes}, but the axes are {letters}; "
+                "give a size for each of X, Y and Z, and 1 or nothing for C and T"
+            )
+        return [along.get(axis, 1) for axis in "XYZ"]
+
+
+def footprint(name: str, size: Size) -> str | int | Sides | _core.Kernel:
+    """An array or a file becomes the weights of which the nonzero count."""
     if isinstance(size, str):
         return size
     if isinstance(size, os.PathLike) or (
         not isinstance(size, int) and (np.ndim(size) > 1 or np.asarray(size).dtype == bool)
     ):
         return weights(name, size)
-    sides = [size] if isinstance(size, int) else np.ravel(np.array(size, object)).tolist()
-    if len(sides) not in (1, 2):
-        raise _core.InvalidArgument(f'{name} is N, "WxH", (H, W) or a boolean array, not {size}')
-    return [whole(name, sides[-1]), whole(name, sides[0])]
+    sides = [
+        whole(name, side) for side in ([size] if isinstance(size, int) else np.ravel(np.array(size, object)))
+    ]
+    if not 1 <= len(sides) <= 5:
+        raise _core.InvalidArgument(
+            f'{name} is N, "WxH", a size for each axis or a boolean array, not {size}'
+        )
+    return sides[0] if len(sides) == 1 else Sides(name, tuple(sides))
 
 
-def image(name: str, value: Image) -> _core.Operand:
-    return _core.Operand(value._image if isinstance(value, DeviceArray) else readable_rows(as_array(value)))
+@dataclass(frozen=True)
+class SecondArray:
+    """A second image, which has the axes of the first if it has as many."""
+
+    array: Array
+
+    def for_layout(self, first: Layout | None) -> _core.Operand:
+        if first is None:
+            return _core.Operand.placeholder((1, 1, 1, 1, 1, 0, False))
+        return _core.Operand(second_layout(self.array.shape, first).readable(self.array))
+
+
+def second_layout(shape: tuple[int, ...], first: Layout) -> Layout:
+    return layout_of(
+        shape, first.letters if len(shape) == len(first.shape) else None, not first.has_channels_apart
+    )
+
+
+def image(name: str, value: Image) -> _core.Operand | SecondArray:
+    if isinstance(value, DeviceArray):
+        return _core.Operand(value._image)
+    array = as_array(value)
+    sample_type(array.dtype)
+    return SecondArray(array)
+
+
+def settled(settings: dict[str, object], layout: Layout | None) -> dict[str, object]:
+    """For an image of this layout. Without one, they serve only to be checked."""
+    return {
+        name: value.for_layout(layout) if isinstance(value, Sides | SecondArray) else value
+        for name, value in settings.items()
+    }
 
 
 class StepList:
@@ -97,9 +157,9 @@ class StepList:
 
     def __init__(self) -> None:
         self._core = _core.Pipeline()
-        # _core only borrows the arrays among these.
         self._steps: list[tuple[str, dict[str, object]]] = []
         self._alpha = False
+        self._needs_layout = False
 
     def __copy__(self) -> Any:
         """The same steps, to which others can be added without changing these."""
@@ -117,6 +177,18 @@ class StepList:
         )
 
     def _apply(self, operation: str, settings: dict[str, object]) -> None:
-        self._core.apply(operation, settings)
+        needs_layout = any(isinstance(value, Sides | SecondArray) for value in settings.values())
+        self._core.apply(operation, settled(settings, None) if needs_layout else settings)
         self._steps.append((operation, settings))
         self._alpha |= "alpha" in settings
+        self._needs_layout |= needs_layout
+
+    def _core_for(self, layout: Layout) -> tuple[_core.Pipeline, object]:
+        """The steps for an image of this layout, and the arrays that they borrow."""
+        if not self._needs_layout:
+            return self._core, None
+        pipeline, borrowed = _core.Pipeline(), []
+        for operation, settings in self._steps:
+            borrowed.append(settled(settings, layout))
+            pipeline.apply(operation, borrowed[-1])
+        return pipeline, borrowed

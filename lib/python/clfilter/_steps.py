@@ -36,7 +36,8 @@ class Steps(StepList):
             an array too.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
             valid or keep (default clamp).
-        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+            volume. It is (x, y) or (x, y, z).
         flip: Turn the weights and the anchor by 180 degrees.
         normalize: Divide the weights by their sum, unless that is 0.
         scale (S): Multiply the sum by S (default 1).
@@ -79,7 +80,8 @@ class Steps(StepList):
             an array too.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
             valid or keep (default clamp).
-        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+            volume. It is (x, y) or (x, y, z).
         flip: Turn the weights and the anchor by 180 degrees.
         normalize: Divide the weights by their sum, unless that is 0.
         scale (S): Multiply the sum by S (default 1).
@@ -119,7 +121,8 @@ class Steps(StepList):
         steps: How often a stencil is applied (default 1).
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
             valid or keep (default clamp).
-        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+            volume. It is (x, y) or (x, y, z).
         normalize: Divide the weights by their sum, unless that is 0.
         """
         self._add(
@@ -146,7 +149,8 @@ class Steps(StepList):
 
         iterations: The number of iterations.
         lambda_ (L): SRAD's time step, in (0, 1] (default 0.5).
-        roi: Where SRAD measures speckle, by default everywhere. It is (x, y, width, height).
+        roi: Where SRAD measures speckle, by default everywhere; X,Y,Z,W,H,D in a volume. It is a sequence
+            of those numbers.
         q0 (Q): SRAD's speckle scale, in place of measuring it.
         decay (R): Iteration t uses q0 exp(-R t) (default 0).
         domain: What SRAD diffuses; auto is exp for integers and linear for floats: auto, exp or linear
@@ -172,11 +176,12 @@ class Steps(StepList):
     ) -> _Self:
         """The median of each window.
 
-        size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-            cross:R. It may be (H, W) or a boolean array too.
+        size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+            diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
             valid or keep (default clamp).
-        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+            volume. It is (x, y) or (x, y, z).
         """
         self._add(
             "median",
@@ -198,12 +203,13 @@ class Steps(StepList):
 
         Of the n values in order, the one at index min(n - 1, floor(n * percent / 100))
 
-        size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-            cross:R. It may be (H, W) or a boolean array too.
+        size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+            diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         percent (P): Which percentile, in [0, 100] (default 50).
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
             valid or keep (default clamp).
-        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+            volume. It is (x, y) or (x, y, z).
         """
         self._add(
             "percentile",
@@ -223,11 +229,12 @@ class Steps(StepList):
     ) -> _Self:
         """The minimum of each window.
 
-        size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-            cross:R. It may be (H, W) or a boolean array too.
+        size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+            diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
             valid or keep (default clamp).
-        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+            volume. It is (x, y) or (x, y, z).
         """
         self._add(
             "erode",
@@ -246,11 +253,12 @@ class Steps(StepList):
     ) -> _Self:
         """The maximum of each window.
 
-        size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-            cross:R. It may be (H, W) or a boolean array too.
+        size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+            diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
             valid or keep (default clamp).
-        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+            volume. It is (x, y) or (x, y, z).
         """
         self._add(
             "dilate",
@@ -269,11 +277,12 @@ class Steps(StepList):
     ) -> _Self:
         """Erode, then dilate: removes bright details that the window does not fit in.
 
-        size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-            cross:R. It may be (H, W) or a boolean array too.
+        size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+            diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
             valid or keep (default clamp).
-        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+            volume. It is (x, y) or (x, y, z).
         """
         self._add(
             "open",
@@ -292,11 +301,12 @@ class Steps(StepList):
     ) -> _Self:
         """Dilate, then erode: fills dark details that the window does not fit in.
 
-        size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-            cross:R. It may be (H, W) or a boolean array too.
+        size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+            diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
             valid or keep (default clamp).
-        anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+        anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+            volume. It is (x, y) or (x, y, z).
         """
         self._add(
             "close",

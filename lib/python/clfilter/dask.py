@@ -41,6 +41,7 @@ def correlate(
     offset: float = 0,
     alpha: str | None = None,
     method: str = "auto",
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
@@ -53,7 +54,8 @@ def correlate(
         an array too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
     flip: Turn the weights and the anchor by 180 degrees.
     normalize: Divide the weights by their sum, unless that is 0.
     scale (S): Multiply the sum by S (default 1).
@@ -62,7 +64,7 @@ def correlate(
         it says that the last channel is alpha.
     method: How to sum a large dense window: auto, direct or fft (default auto).
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().correlate(
         weights=weights,
@@ -75,7 +77,7 @@ def correlate(
         alpha=alpha,
         method=method,
     )
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)
 
 
 def convolve(
@@ -90,6 +92,7 @@ def convolve(
     offset: float = 0,
     alpha: str | None = None,
     method: str = "auto",
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
@@ -100,7 +103,8 @@ def convolve(
         an array too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
     flip: Turn the weights and the anchor by 180 degrees.
     normalize: Divide the weights by their sum, unless that is 0.
     scale (S): Multiply the sum by S (default 1).
@@ -109,7 +113,7 @@ def convolve(
         it says that the last channel is alpha.
     method: How to sum a large dense window: auto, direct or fft (default auto).
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().convolve(
         weights=weights,
@@ -122,7 +126,7 @@ def convolve(
         alpha=alpha,
         method=method,
     )
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)
 
 
 def stencil(
@@ -133,6 +137,7 @@ def stencil(
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
     normalize: bool = False,
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
@@ -144,10 +149,11 @@ def stencil(
     steps: How often a stencil is applied (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
     normalize: Divide the weights by their sum, unless that is 0.
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().stencil(
         weights=weights,
@@ -156,7 +162,7 @@ def stencil(
         anchor=anchor,
         normalize=normalize,
     )
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)
 
 
 def srad(
@@ -168,6 +174,7 @@ def srad(
     q0: float | None = None,
     decay: float = 0,
     domain: str = "auto",
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
@@ -175,13 +182,14 @@ def srad(
 
     iterations: The number of iterations.
     lambda_ (L): SRAD's time step, in (0, 1] (default 0.5).
-    roi: Where SRAD measures speckle, by default everywhere. It is (x, y, width, height).
+    roi: Where SRAD measures speckle, by default everywhere; X,Y,Z,W,H,D in a volume. It is a sequence
+        of those numbers.
     q0 (Q): SRAD's speckle scale, in place of measuring it.
     decay (R): Iteration t uses q0 exp(-R t) (default 0).
     domain: What SRAD diffuses; auto is exp for integers and linear for floats: auto, exp or linear
         (default auto).
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().srad(
         iterations=iterations,
@@ -191,7 +199,7 @@ def srad(
         decay=decay,
         domain=domain,
     )
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)
 
 
 def median(
@@ -200,25 +208,27 @@ def median(
     *,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
     """The median of each window.
 
-    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-        cross:R. It may be (H, W) or a boolean array too.
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().median(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)
 
 
 def percentile(
@@ -228,6 +238,7 @@ def percentile(
     percent: float = 50,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
@@ -235,14 +246,15 @@ def percentile(
 
     Of the n values in order, the one at index min(n - 1, floor(n * percent / 100))
 
-    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-        cross:R. It may be (H, W) or a boolean array too.
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     percent (P): Which percentile, in [0, 100] (default 50).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().percentile(
         size=size,
@@ -250,7 +262,7 @@ def percentile(
         border=border,
         anchor=anchor,
     )
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)
 
 
 def erode(
@@ -259,25 +271,27 @@ def erode(
     *,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
     """The minimum of each window.
 
-    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-        cross:R. It may be (H, W) or a boolean array too.
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().erode(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)
 
 
 def dilate(
@@ -286,25 +300,27 @@ def dilate(
     *,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
     """The maximum of each window.
 
-    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-        cross:R. It may be (H, W) or a boolean array too.
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().dilate(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)
 
 
 def open(
@@ -313,25 +329,27 @@ def open(
     *,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
     """Erode, then dilate: removes bright details that the window does not fit in.
 
-    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-        cross:R. It may be (H, W) or a boolean array too.
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().open(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)
 
 
 def close(
@@ -340,25 +358,27 @@ def close(
     *,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
     """Dilate, then erode: fills dark details that the window does not fit in.
 
-    size: N, WxH, a kernel file whose nonzero entries take part, or a shape: disk:R, diamond:R or
-        cross:R. It may be (H, W) or a boolean array too.
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle. It is (x, y).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().close(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)
 
 
 def add(
@@ -366,6 +386,7 @@ def add(
     second: Image,
     *,
     weights: Sequence[float] = (1, 1),
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
@@ -376,19 +397,20 @@ def add(
     second: An image of the same size and channel count.
     weights (A,B): The weights of the two images (default 1,1). It is two numbers.
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().add(
         second=second,
         weights=weights,
     )
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)
 
 
 def matmul(
     array: Any,
     right: Image,
     *,
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
@@ -398,23 +420,24 @@ def matmul(
 
     right: A matrix with as many rows as the image has columns.
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().matmul(
         right=right,
     )
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)
 
 
 def abs(
     array: Any,
     *,
+    axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
 ) -> Any:
     """The absolute value of each sample.
 
-    type is the result's. device is a name, which each worker process opens once.
+    axes names the array's, and type is the result's. device is a name, which each worker opens once.
     """
     step = ChunkedPipeline().abs()
-    return step.run(array, type, device)
+    return step.run(array, axes, type, device)

@@ -1,0 +1,43 @@
+"""Stands in for scipy.ndimage, with its signatures.
+
+Filters and morphology run on the default device. What one of them cannot do raises NotImplementedError,
+and never falls back. The names in HANDED_ON are not filters on a device, and are SciPy's own.
+
+Integer results round to nearest and saturate, where SciPy's truncate and wrap around.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from . import _binary, _grey, _ranks, _sums
+from ._binary import *  # noqa: F403
+from ._grey import *  # noqa: F403
+from ._ranks import *  # noqa: F403
+from ._sums import *  # noqa: F403
+
+__all__: list[str] = []
+__all__ += _binary.__all__ + _grey.__all__ + _ranks.__all__ + _sums.__all__
+
+HANDED_ON = (
+    "generic_filter", "generic_filter1d", "generic_gradient_magnitude", "generic_laplace",
+    "vectorized_filter", "distance_transform_bf", "distance_transform_cdt", "distance_transform_edt",
+    "affine_transform", "geometric_transform", "map_coordinates", "rotate", "shift", "spline_filter",
+    "spline_filter1d", "zoom",
+    "fourier_ellipsoid", "fourier_gaussian", "fourier_shift", "fourier_uniform",
+    "center_of_mass", "extrema", "find_objects", "histogram", "label", "labeled_comprehension", "maximum",
+    "maximum_position", "mean", "median", "minimum", "minimum_position", "standard_deviation", "sum",
+    "sum_labels", "value_indices", "variance", "watershed_ift",
+)  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name not in HANDED_ON:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    try:
+        return getattr(import_module("scipy.ndimage"), name)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(f"clfilter.ndimage.{name} is SciPy's; install scipy") from error
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "HANDED_ON", *HANDED_ON]

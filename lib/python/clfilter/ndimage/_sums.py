@@ -1,0 +1,370 @@
+"""Weighted sums: correlations, Gaussians, boxes and derivatives."""
+
+import functools
+import numbers
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _core
+from .._arguments import Array
+from .._pipeline import Pipeline
+from ._running import Folding, Step, real_type_for, require_dense, result_for, run, store
+from ._windows import Axes, Ints, Modes, Window, axes_in, border_of, for_each, one_mode
+
+__all__ = [
+    "convolve", "convolve1d", "correlate", "correlate1d", "gaussian_filter", "gaussian_filter1d",
+    "gaussian_gradient_magnitude", "gaussian_laplace", "laplace", "prewitt", "sobel", "uniform_filter",
+    "uniform_filter1d",
+]  # fmt: skip
+
+# Gives the steps for a real array, from the real or the imaginary part of cval.
+_StepsFor = Callable[[float], list[Step]]
+
+
+@dataclass(frozen=True)
+class _Line:
+    """Weights along one axis."""
+
+    axis: int
+    weights: Array
+    mode: str
+    origin: int = 0
+
+
+def _dense_step(window: Window, weights: Array, border: str) -> Step:
+    require_dense(window)
+
+    def add_to(pipeline: Pipeline, folding: Folding) -> None:
+        pipeline.correlate(folding.entries(window, weights), **folding.options(window, border))
+
+    return Step(window, add_to, float(np.abs(weights).sum()))
+
+
+def _product_step(ndim: int, lines: Sequence[_Line], border: str) -> Step:
+    """Up to three lines at once."""
+    window = Window.along(
+        ndim,
+        [line.axis for line in lines],
+        [line.weights.size for line in lines],
+        [line.origin for line in lines],
+    )
+    by_axis = [
+        next((line.weights.tolist() for line in lines if line.axis == axis), [1]) for axis in range(ndim)
+    ]
+    scale = float(np.prod([line.weights[0] for line in lines if line.weights.size == 1]))
+
+    def add_to(pipeline: Pipeline, folding: Folding) -> None:
+        along_z, column, row = (line if len(line) > 1 else [1] for line in folding.along_zyx(by_axis, [1]))
+        kernel = _core.Kernel.outer_product(column, row, along_z)
+        pipeline.correlate(kernel, scale=scale, **folding.options(window, border))
+
+    return Step(window, add_to, float(np.prod([np.abs(line.weights).sum() for line in lines])))
+
+
+def _separable_steps(ndim: int, lines: Sequence[_Line], cval: float) -> list[Step]:
+    """Lines under one border share a step, unless each is to see a constant afresh."""
+    groups: list[tuple[str, list[_Line]]] = []
+    for line in lines:
+        border = border_of(line.mode, cval)
+        stays_beyond = cval == 0 or not border.startswith("constant")
+        if not (groups and groups[-1][0] == border and stays_beyond and len(groups[-1][1]) < 3):
+            groups.append((border, []))
+        groups[-1][1].append(line)
+    return [_product_step(ndim, group, border) for border, group in groups]
+
+
+def _run_linear(steps_for: _StepsFor, image: Array, cval: complex, result: Array) -> Array:
+    """Real weights on an array that may be complex."""
+    if image.dtype.kind != "c":
+        return run(steps_for(float(cval)), image, result)  # type: ignore[arg-type]
+    run(steps_for(cval.real), image.real, result.real)
+    run(steps_for(cval.imag), image.imag, result.imag)
+    return result
+
+
+def _separable(input: ArrayLike, output: Any, lines: Sequence[_Line], cval: complex) -> Array:
+    image = np.asarray(input)
+    result = result_for(output, image, image.dtype.kind == "c")
+    return _run_linear(functools.partial(_separable_steps, image.ndim, lines), image, cval, result)
+
+
+def _correlate(
+    input: ArrayLike,
+    weights: Array,
+    output: Any,
+    mode: Modes,
+    cval: complex,
+    origin: Ints,
+    axes: Axes,
+    turned: bool,
+) -> Array:
+    image = np.asarray(input)
+    if image.dtype.kind != "c" and np.iscomplexobj(cval):
+        raise ValueError("cval can be complex only if the input is")
+    chosen = axes_in(axes, image.ndim)
+    window = Window.of_array("weights", weights.shape, image.ndim, chosen, origin)
+    if turned:
+        window, weights = window.turned(), np.flip(weights)
+
+    def steps_with(part: Array) -> _StepsFor:
+        return lambda value: [_dense_step(window, part, border_of(one_mode(mode, chosen), value))]
+
+    result = result_for(output, image, "c" in (image.dtype.kind, weights.dtype.kind))
+    if weights.dtype.kind != "c":
+        return _run_linear(steps_with(weights.astype(np.float64)), image, cval, result)
+
+    wide = real_type_for(image.dtype, result.real.dtype)
+    real, imaginary = (
+        _run_linear(steps_with(part), image, cval, np.empty(image.shape, wide))
+        for part in (weights.real, weights.imag)
+    )
+    result[...] = real + (1j if turned else -1j) * imaginary  # A correlation takes the weights' conjugates.
+    return result
+
+
+def correlate(
+    input: ArrayLike,
+    weights: ArrayLike,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
+) -> Array:
+    """The weighted sum of each window, along up to three axes."""
+    return _correlate(input, np.asarray(weights), output, mode, cval, origin, axes, turned=False)
+
+
+def convolve(
+    input: ArrayLike,
+    weights: ArrayLike,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
+) -> Array:
+    """correlate() with the weights turned by 180 degrees."""
+    return _correlate(input, np.asarray(weights), output, mode, cval, origin, axes, turned=True)
+
+
+def correlate1d(
+    input: ArrayLike,
+    weights: ArrayLike,
+    axis: int = -1,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: float = 0.0,
+    origin: int = 0,
+) -> Array:
+    """correlate() along one axis."""
+    return correlate(input, weights, output, mode, cval, origin, axes=operator.index(axis))
+
+
+def convolve1d(
+    input: ArrayLike,
+    weights: ArrayLike,
+    axis: int = -1,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: float = 0.0,
+    origin: int = 0,
+) -> Array:
+    """convolve() along one axis."""
+    return convolve(input, weights, output, mode, cval, origin, axes=operator.index(axis))
+
+
+def _bell(sigma: float, order: int, truncate: float, radius: int | None) -> Array:
+    """Weights for correlation. Derivative n of a bell is the bell times Hermite's polynomial n."""
+    reach = int(truncate * float(sigma) + 0.5) if radius is None else radius
+    if order < 0 or not isinstance(reach, numbers.Integral) or reach < 0:
+        raise ValueError(f"order and radius are whole numbers of 0 or more, not {order} and {reach}")
+    if reach > 32767:
+        raise NotImplementedError("a window is at most 65535 a side")
+    x = np.arange(-reach, reach + 1) * (1 / float(sigma))
+    bell = np.exp(-x * x / 2)
+    weights: Array = np.polynomial.HermiteE.basis(order)(x) * bell / bell.sum() / float(sigma) ** order
+    return weights
+
+
+def gaussian_filter(
+    input: ArrayLike,
+    sigma: float | Sequence[float],
+    order: Ints = 0,
+    output: Any = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    truncate: float = 4.0,
+    *,
+    radius: Ints | None = None,
+    axes: Axes = None,
+) -> Array:
+    """A Gaussian, or a derivative of one, along any number of axes."""
+    chosen = axes_in(axes, np.ndim(input))
+    settings = zip(chosen, *(for_each(value, chosen) for value in (sigma, order, radius, mode)), strict=True)
+    lines = [
+        _Line(axis, _bell(spread, n, truncate, reach), edge)
+        for axis, spread, n, reach, edge in settings
+        if spread > 1e-15
+    ]
+    return _separable(input, output, lines, cval)
+
+
+def gaussian_filter1d(
+    input: ArrayLike,
+    sigma: float,
+    axis: int = -1,
+    order: int = 0,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: float = 0.0,
+    truncate: float = 4.0,
+    *,
+    radius: int | None = None,
+) -> Array:
+    """gaussian_filter() along one axis."""
+    return correlate1d(input, _bell(sigma, order, truncate, radius), axis, output, mode, cval)
+
+
+def uniform_filter(
+    input: ArrayLike,
+    size: Ints = 3,
+    output: Any = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
+) -> Array:
+    """The mean of each window, along any number of axes."""
+    chosen = axes_in(axes, np.ndim(input))
+    settings = zip(chosen, *(for_each(value, chosen) for value in (size, mode, origin)), strict=True)
+    lines = [
+        _Line(axis, np.full(int(n), 1 / int(n)), edge, shift) for axis, n, edge, shift in settings if n > 1
+    ]
+    return _separable(input, output, lines, cval)
+
+
+def uniform_filter1d(
+    input: ArrayLike,
+    size: int,
+    axis: int = -1,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: float = 0.0,
+    origin: int = 0,
+) -> Array:
+    """uniform_filter() along one axis."""
+    chosen = axes_in(axis, np.ndim(input))
+    Window.along(np.ndim(input), chosen, [size], [origin])
+    return uniform_filter(input, size, output, mode, cval, origin, axes=chosen)
+
+
+def _edges(input: ArrayLike, axis: int, smoothing: list[int], output: Any, mode: Modes, cval: float) -> Array:
+    every = axes_in(None, np.ndim(input))
+    (along,), modes = axes_in(axis, len(every)), for_each(mode, every)
+    lines = [_Line(k, np.array(smoothing), modes[k]) for k in every if k != along]
+    return _separable(input, output, [_Line(along, np.array([-1, 0, 1]), modes[along]), *lines], cval)
+
+
+def sobel(
+    input: ArrayLike, axis: int = -1, output: Any = None, mode: Modes = "reflect", cval: float = 0.0
+) -> Array:
+    """The difference along one axis, under the weights 1 2 1 along the others."""
+    return _edges(input, axis, [1, 2, 1], output, mode, cval)
+
+
+def prewitt(
+    input: ArrayLike, axis: int = -1, output: Any = None, mode: Modes = "reflect", cval: float = 0.0
+) -> Array:
+    """The difference along one axis, under the weights 1 1 1 along the others."""
+    return _edges(input, axis, [1, 1, 1], output, mode, cval)
+
+
+def _sum_over_axes(
+    image: Array,
+    output: Any,
+    mode: Modes,
+    axes: list[int],
+    term: Callable[[int, str, np.dtype[Any]], Array],
+    finish: Callable[[Array], Array] = np.asarray,
+) -> Array:
+    """Adds up term(axis, mode, dtype) in floating point, so that the result is rounded once."""
+    result = result_for(output, image, image.dtype.kind == "c")
+    wide = real_type_for(image.dtype, result.dtype)
+    terms = (term(axis, edge, wide) for axis, edge in zip(axes, for_each(mode, axes), strict=True))
+    return store(finish(functools.reduce(operator.iadd, terms)) if axes else image, result)
+
+
+def laplace(
+    input: ArrayLike, output: Any = None, mode: Modes = "reflect", cval: float = 0.0, *, axes: Axes = None
+) -> Array:
+    """The sum of the second differences along each axis."""
+    image = np.asarray(input)
+    chosen = axes_in(axes, image.ndim)
+    if 1 <= len(chosen) <= 3 and isinstance(mode, str):
+        distance = np.abs(np.indices([3] * len(chosen)) - 1).sum(axis=0)
+        return correlate(
+            image, (distance == 1) - 2 * len(chosen) * (distance == 0), output, mode, cval, axes=chosen
+        )
+    return _sum_over_axes(
+        image,
+        output,
+        mode,
+        chosen,
+        lambda axis, edge, dtype: correlate1d(image, [1, -2, 1], axis, dtype, edge, cval),
+    )
+
+
+def _derivative(
+    image: Array, sigmas: Any, order: int, cval: float, options: dict[str, Any]
+) -> Callable[[int, str, np.dtype[Any]], Array]:
+    return lambda along, mode, dtype: gaussian_filter(
+        image, sigmas, [order * (axis == along) for axis in range(image.ndim)], dtype, mode, cval, **options
+    )
+
+
+def gaussian_laplace(
+    input: ArrayLike,
+    sigma: float | Sequence[float],
+    output: Any = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    *,
+    axes: Axes = None,
+    **kwargs: Any,
+) -> Array:
+    """The sum of a Gaussian's second derivatives. `kwargs` go to gaussian_filter()."""
+    image = np.asarray(input)
+    chosen = axes_in(axes, image.ndim)
+    # As in SciPy, the sigmas follow the list of axes unless it has all.
+    given = dict(
+        zip(sorted(chosen) if len(chosen) == image.ndim else chosen, for_each(sigma, chosen), strict=True)
+    )
+    sigmas = [given.get(axis, 0) for axis in range(image.ndim)]
+    return _sum_over_axes(image, output, mode, chosen, _derivative(image, sigmas, 2, cval, kwargs))
+
+
+def gaussian_gradient_magnitude(
+    input: ArrayLike,
+    sigma: float | Sequence[float],
+    output: Any = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    *,
+    axes: Axes = None,
+    **kwargs: Any,
+) -> Array:
+    """The length of a Gaussian's gradient. As in SciPy, it smooths along all axes, whatever `axes` lists."""
+    image = np.asarray(input)
+    slope = _derivative(image, sigma, 1, cval, kwargs)
+    return _sum_over_axes(
+        image, output, mode, axes_in(axes, image.ndim), lambda *where: slope(*where) ** 2, np.sqrt
+    )

@@ -1,0 +1,77 @@
+#include <clfilter/axes.hpp>
+#include <clfilter/error.hpp>
+
+#include "values/samples.hpp"
+#include "values/text.hpp"
+
+namespace clfilter {
+namespace detail {
+namespace {
+
+std::string sizes_as_text(std::span<const std::size_t> sizes) {
+  std::string text;
+  for (const std::size_t size : sizes) text += cat(text.empty() ? "" : ", ", size);
+  return cat("(", text, ")");
+}
+
+std::string usual_axes(std::span<const std::size_t> sizes) {
+  if (sizes.size() == 1) return "X";
+  if (sizes.size() == 2) return "YX";
+  if (sizes.size() == 3 && sizes[2] <= 4) return "YXC";
+  if (sizes.empty() || sizes.size() > 5)
+    throw InvalidArgument(cat("an array has 1 to 5 axes, but its shape is ", sizes_as_text(sizes)));
+  const char* example = std::array{"ZYX", "CZYX", "TZCYX"}.at(sizes.size() - 3);
+  throw InvalidArgument(
+      Message(cat("an array of ", sizes_as_text(sizes),
+                  " is not N, H x W or H x W x C with 1 to 4 channels; name its axes, as in "))
+      << Mention{"axes", example} << " (X, Y and Z are filtered; C for channels and T for time are not)");
+}
+
+}  // namespace
+}  // namespace detail
+
+std::string axes_for(std::span<const std::size_t> sizes, std::string_view given) {
+  using namespace detail;
+  if (given.empty()) return usual_axes(sizes);
+  std::string axes(given);
+  for (char& letter : axes)
+    letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+  const auto refuse = [&](const std::string& cause) {
+    throw InvalidArgument(Message() << Mention{"axes"} << cat(": ", in_quotes(given), " ", cause));
+  };
+  if (axes.find_first_not_of("XYZCT") != std::string::npos)
+    refuse("has a letter other than X, Y, Z, C and T");
+  for (const char letter : axes) {
+    if (std::ranges::count(axes, letter) > 1) refuse(cat("has ", letter, " twice"));
+  }
+  if (axes.size() != sizes.size())
+    refuse(cat("names ", axes.size(), ", but the array of ", sizes_as_text(sizes), " has ", sizes.size()));
+  if (axes.find('X') == std::string::npos) refuse("has no X");
+  return axes;
+}
+
+Shape shape_for(std::span<const std::size_t> sizes, std::string_view axes, SampleType type) {
+  const std::string letters = axes_for(sizes, axes);
+  const auto size = [&](char axis) {
+    return letters.find(axis) < sizes.size() ? sizes[letters.find(axis)] : 1;
+  };
+  const Shape shape{.width = size('X'),
+                    .height = size('Y'),
+                    .channels = static_cast<int>(std::min<std::size_t>(size('C'), INT32_MAX)),
+                    .type = type,
+                    .depth = size('Z'),
+                    .frames = size('T'),
+                    .has_z = letters.find('Z') != std::string::npos};
+  detail::require_valid(shape);
+  return shape;
+}
+
+std::size_t size_along(const Shape& shape, char axis) {
+  const std::array sizes{shape.width, shape.height, shape.depth, static_cast<std::size_t>(shape.channels),
+                         shape.frames};
+  const std::size_t place = std::string_view("XYZCT").find(axis);
+  if (place >= sizes.size()) throw InvalidArgument("an axis is X, Y, Z, C or T");
+  return sizes[place];
+}
+
+}  // namespace clfilter
