@@ -10,7 +10,10 @@ Schedule schedule_through_slices(const Fold& fold) {
     sscanf(given, "%d,%d,%d", &r, &x, &y);
     return Schedule::scalar(Method::tile, {4, r}, {x, y});
   }
-  return Schedule::scalar(Method::tile, {4, fold.side() <= 7 ? 2 : 1}, {16, 16});
+  if (fold.side() > Fold::most_compiled_side) return Schedule::scalar(Method::tile, {4, 1}, {8, 32});
+  if (fold.order == Fold::Order::separable || fold.side() > 5)
+    return Schedule::scalar(Method::tile, {4, 1}, {16, 16});
+  return Schedule::scalar(Method::tile, {4, 2}, {16, fold.side() <= 3 ? 16 : 8});
 }
 
 }  // namespace
@@ -48,7 +51,8 @@ void launch_slice_walk(Session& session, const ScheduledProgram& program, const 
 bool try_through_slices(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   const Window window = fold.around.window;
   const bool is_separable = fold.order == Fold::Order::separable;
-  const bool is_small = is_separable ? fold.side() <= (getenv("VM") ? 31 : Fold::most_compiled_side)
+  const bool is_small = is_separable ? fold.side() <= (session.traits().lean ? Fold::most_compiled_side
+                                                                             : Fold::most_compiled_dense_side)
                                      : fold.taps() <= 400 && !Fold::is_long(window);
   if (window.depth == 1 || !is_small || !can_walk_through_slices(session, in)) return false;
   const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {

@@ -22,14 +22,8 @@ std::size_t most_steps(const Session& session, const Schedule& schedule) {
 }
 
 /// As measured on an NVIDIA H100.
-Schedules large_gpu_blocks(std::int64_t taps, int channels) {
-  if (getenv("BLK")) {
-    int k = atoi(getenv("BLK"));
-    return {std::array{block_4x8, block_4x4, block_4x2, block_1x4,
-                       Schedule::scalar(Method::walk, {4, 4}, {32, 4}),
-                       Schedule::scalar(Method::walk, {4, 1}, {32, 4})}[k]};
-  }
-  if (taps <= 9) return {block_4x8};
+Schedules large_gpu_blocks(std::int64_t taps, int rank, int channels) {
+  if (taps <= 27 || (rank == 0 && channels == 1)) return {block_4x8};
   if (taps <= 49) return {block_4x4};
   return {channels <= 2 ? block_4x2 : block_1x4};
 }
@@ -92,7 +86,7 @@ bool Selection::try_run(Session& session, const Plane& in, const Plane& out) con
       {.name = cat(rank_ == 0 ? "least-" : "median-", size_class, "-", layout_name(in.shape, out.shape.type)),
        .real = real,
        .on_cpus = {tall_vectors, low_vectors},
-       .on_large_gpus = large_gpu_blocks(taps, in.shape.channels),
+       .on_large_gpus = large_gpu_blocks(taps, rank_, in.shape.channels),
        .anywhere = session.uses_vectors() ? Schedules{} : Schedules{block_1x4},
        .source_for = [&](const Schedule& schedule) { return source_for(session, schedule, in, out); }});
   if (!program) return false;
