@@ -23,7 +23,8 @@ int kernel_command(Words line) {
             << (kernel.separable() ? "separable" : "not separable") << "\n"
             << to_string(kernel);
   if (const Window deep = kernel.for_volumes().size(); deep != size)
-    std::cout << "# in a volume it is " << deep.width << "x" << deep.height << "x" << deep.depth << "\n";
+    std::cout << "# these are its weights on a flat image; in a volume it has " << deep.width << "x"
+              << deep.height << "x" << deep.depth << "\n";
   return 0;
 }
 

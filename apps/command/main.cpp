@@ -22,8 +22,7 @@ int dispatch(clfilter::apps::Words line) {
 int main(int argc, char** argv) {
   using namespace clfilter::apps;
   handle_signals();
-  // PoCL would compile each program twice: once for the cache, and again for the launch's sizes.
-  set_default_variable("POCL_WORK_GROUP_SPECIALIZATION", "0");
+  prepare_pocl();
   try {
     const int status = dispatch(std::vector<std::string>(argv + 1, argv + argc));
     if (!std::cout.flush())

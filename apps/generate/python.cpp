@@ -125,7 +125,16 @@ std::string function_module(const Lines& head, const std::string& first, const L
     append(lines, {"", ""});
     append(lines, definition_of(*operation, first, last, "Any"));
     append(lines, docstring_of(*operation, closing), "    ");
-    append(lines, call_of(words("step = ", builder, "().", operation->name), arguments), "    ");
+    const bool may_be_kept = builder == std::string_view("Pipeline") && operation->argument &&
+                             operation->argument->kind != Kind::image;
+    if (may_be_kept) {
+      arguments[0] = keyword_of(*operation->argument);
+      arguments.insert(arguments.begin(), words(builder, ".", operation->name));
+    }
+    append(lines,
+           call_of(may_be_kept ? "step = one_step" : words("step = ", builder, "().", operation->name),
+                   arguments),
+           "    ");
     lines.push_back(words("    return step.", run));
   }
   return joined(lines, "\n") + "\n";
@@ -170,7 +179,7 @@ std::string python_functions() {
        "from __future__ import annotations", "", "from collections.abc import Callable, Sequence",
        "from typing import Any", "", "from numpy.typing import DTypeLike", "",
        "from ._arguments import Array, Size, Weights", "from ._context import Context, DeviceArray",
-       "from ._pipeline import Pipeline", "from ._settings import Image"},
+       "from ._one_step import one_step", "from ._pipeline import Pipeline", "from ._settings import Image"},
       "image: Image",
       {"axes: str | None = None", "output: Array | DeviceArray | None = None",
        "type: DTypeLike | None = None", "device: Context | str | None = None",

@@ -1,5 +1,6 @@
 #include "platform/system.hpp"
 
+#include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -39,7 +40,18 @@ std::optional<FileIdentity> identity_of(const std::filesystem::path& path) {
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
 
-void set_default_variable(const char* name, const char* value) { setenv(name, value, 0); }
+void prepare_pocl() {
+  // It would compile each program twice: once for the cache, and again for the launch's sizes.
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+  // Unpinned, its threads often share a core for the whole of a short launch. It pins thread k to core k,
+  // which is harmless only with a thread for every core.
+  cpu_set_t allowed;
+  const bool has_all_cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+                             CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_ONLN);
+  if (has_all_cores && std::getenv("POCL_MAX_PTHREAD_COUNT") == nullptr &&
+      std::getenv("POCL_CPU_MAX_CU_COUNT") == nullptr)
+    setenv("POCL_AFFINITY", "1", 0);
+}
 
 void handle_signals() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {

@@ -15,8 +15,9 @@ std::optional<FileIdentity> identity_of(const std::filesystem::path& path);
 
 bool is_terminal(std::FILE* stream);
 
-/// Sets an environment variable, unless the user has.
-void set_default_variable(const char* name, const char* value);
+/// Sets the variables under which PoCL is fastest, unless the user has chosen. It must come before any thread
+/// starts.
+void prepare_pocl();
 
 /// Ctrl-C ends the process at once, or as soon as no Uninterrupted lives. A failed write becomes an error.
 void handle_signals();

@@ -3,24 +3,9 @@
 
 #define CELLS_AT_ONCE 8
 
-FUNCTION void fill_table(__local cell* table, const Source* in, Patch patch, ChordTile tile, real weight,
-                         int item) {
-  const Divider by_pitch = divider_by(tile.pitch);
-  const int cells = tile.pitch * tile.rows;
-  if (patch.inside) {
-    UNROLL_BY(8)
-    for (int k = item; k < cells; k += GROUP) {
-      const int row = divided(k, by_pitch);
-      table[k] = cell_of(inner_sample(in, patch, k - row * tile.pitch, row), weight);
-    }
-  } else {
-    UNROLL_BY(2)
-    for (int k = item; k < cells; k += GROUP) {
-      const int row = divided(k, by_pitch);
-      table[k] = cell_of(any_sample(in, patch, k - row * tile.pitch, row), weight);
-    }
-  }
-}
+typedef struct __attribute__((aligned(16))) {
+  cell each[4];
+} FourCells;
 
 // In place. A round writes only cells that no later round reads.
 FUNCTION void grow_table(__local cell* table, int cells, int by, int item) {
@@ -43,13 +28,35 @@ FUNCTION void grow_table(__local cell* table, int cells, int by, int item) {
   }
 }
 
+// The same with four cells an access, for a distance that allows it.
+FUNCTION void grow_table_by_fours(__local FourCells* table, int fours, int by, int item) {
+  NO_UNROLL
+  for (int first = 0; first < fours; first += 3 * GROUP) {
+    FourCells grown[3];
+    __local FourCells* own = table + first + item;
+    const int room = fours - first - item;
+    UNROLL
+    for (int k = 0; k < 3; k++) {
+      if (k * GROUP >= room) continue;
+      const FourCells near = own[k * GROUP], far = own[k * GROUP + by];
+      UNROLL
+      for (int i = 0; i < 4; i++) grown[k].each[i] = JOINED(near.each[i], far.each[i]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLL
+    for (int k = 0; k < 3; k++) {
+      if (k * GROUP < room) own[k * GROUP] = grown[k];
+    }
+  }
+}
+
 KERNEL fold_chords(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
                    Layout out_layout, ChordTile tile, const __global int* restrict list, real weight,
                    real scale, real offset) {
   const Item item = item_in(grid);
   const Source in = source_of(item, in_data, in_layout, border, outside);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
-  SHARED cell table[CAPACITY];
+  SHARED cell table[ROUND_UP(CAPACITY, 4)];
   const long left = (long)item.group_x * tile.width;
   const long top = (long)item.group_y * tile.height;
   // A work-item's outputs are GROUP apart.
@@ -67,13 +74,18 @@ KERNEL fold_chords(Grid grid, Input in_data, Layout in_layout, int border, real 
     if (level.restages) {
       barrier(CLK_LOCAL_MEM_FENCE);
       const Source slice = slice_beside(&in, level.front);
-      fill_table(table, &slice,
-                 patch_at(&slice, left + level.left, top + level.top, tile.pitch, tile.rows, 1), tile, weight,
-                 item.index);
+      const TileLayout layout = {table, 1, tile.pitch};
+      stage_patch(layout, &slice,
+                  patch_at(&slice, left + level.left, top + level.top, tile.pitch, tile.rows, 1), weight,
+                  item.index);
       cells = tile.pitch * tile.rows;
     } else {
       cells -= level.grow;
-      grow_table(table, cells, level.grow, item.index);
+      if (level.grow % 4 == 0) {
+        grow_table_by_fours((__local FourCells*)table, (cells + 3) / 4, level.grow / 4, item.index);
+      } else {
+        grow_table(table, cells, level.grow, item.index);
+      }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int take = level.first_take; take < level.end_take; take++) {
@@ -86,10 +98,13 @@ KERNEL fold_chords(Grid grid, Input in_data, Layout in_layout, int border, real 
     }
   }
 
+  __global uchar* to = address(out, left + column, top + row);
+  const long to_step = rows_on * out.pitch + columns_on * SIZE_OF(OUT_TYPE);
+  const int columns = (int)min(out.length - left - column, (long)tile.width),
+            rows = (int)(out.height - top - row);
+  const int room = columns <= 0 || rows <= 0 ? 0 : columns_on > 0 ? columns : rows;
   UNROLL
-  for (int k = 0; k < OUTPUTS; k++) {
-    const long x = left + column + k * columns_on, y = top + row + k * rows_on;
-    if (x < out.length && y < out.height)
-      write_sample(address(out, x, y), OUT_TYPE, result_of(totals[k], scale, offset));
+  for (int k = 0; k < OUTPUTS; k++, to += to_step) {
+    if (k * (columns_on + rows_on) < room) write_sample(to, OUT_TYPE, result_of(totals[k], scale, offset));
   }
 }

@@ -8,7 +8,7 @@
 #define BLOCK (COLS * LANES)
 
 // The first argument of every program. A launch's axes are the groups of a slice, the slices and the frames.
-// The host may split a long launch along any of them.
+// The host may split a long launch along any of them. IS_FLAT says that there is one slice.
 typedef struct {
   uint first_group, first_slice, first_frame;
   uint groups_across;
@@ -31,8 +31,8 @@ typedef struct {
 
 FUNCTION Item item_in(Grid grid) {
   Item item;
-  item.z = grid.first_slice + (uint)get_group_id(1);
-  item.frame = grid.first_frame + (uint)get_group_id(2);
+  item.z = IS_FLAT ? 0 : grid.first_slice + (uint)get_group_id(1);
+  item.frame = IS_FLAT ? 0 : grid.first_frame + (uint)get_group_id(2);
   item.group = grid.first_group + (uint)get_group_id(0);
   item.group_x = item.group % grid.groups_across;
   item.group_y = item.group / grid.groups_across;

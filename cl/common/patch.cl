@@ -1,23 +1,9 @@
 // A rectangle of the bordered image whose size is known only at run time, read a sample at a time.
 
-// Divides by multiplying. That is exact for a dividend times the divisor of less than 2^32.
-typedef struct {
-  uint divisor;
-  uint inverse;
-} Divider;
-
-FUNCTION Divider divider_by(uint divisor) {
-  const Divider divider = {divisor, 0xffffffffU / divisor + 1};
-  return divider;
-}
-
-FUNCTION uint divided(uint n, Divider by) {
-  return by.divisor == 1 ? n : (uint)((ulong)n * by.inverse >> 32);
-}
-
 typedef struct {
   const __global uchar* corner;
   long left, top;
+  int columns, rows;
   int step;     // samples from a column to the next
   bool inside;  // It needs no border.
 } Patch;
@@ -25,7 +11,7 @@ typedef struct {
 FUNCTION Patch patch_at(const Source* in, long left, long top, int columns, int rows, int step) {
   const bool inside =
       left >= 0 && left + (long)(columns - 1) * step < in->length && top >= 0 && top + rows <= in->height;
-  const Patch patch = {source_address(in, left, top), left, top, step, inside};
+  const Patch patch = {source_address(in, left, top), left, top, columns, rows, step, inside};
   return patch;
 }
 

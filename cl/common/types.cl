@@ -95,6 +95,17 @@ FUNCTION lanes read_lanes(const __global uchar* at, int type) {
 }
 
 FUNCTION void write_lanes(__global uchar* at, int type, lanes value) {
+#if defined(__AVX2__) && LANES == 8 && REAL_SIZE == 4
+  // These instructions saturate at 0 by themselves, and take a NaN there too.
+  if (type == U8 || type == U16) {
+    const int8 whole = __builtin_ia32_cvtps2dq256(__builtin_ia32_minps256(ALL(HIGHEST_OF(type)), value));
+    const short8 halves = __builtin_ia32_packusdw128(whole.lo, whole.hi);
+    const char16 bytes = __builtin_ia32_packuswb128(halves, halves);
+    if (type == U8) *(__global loose_u8*)at = as_uchar16(bytes).lo;
+    if (type == U16) *(__global loose_i16*)at = halves;
+    return;
+  }
+#endif
   if (SIZE_OF(type) == 1) *(__global loose_u8*)at = CONVERT(uchar, bits_of(value, type));
   if (SIZE_OF(type) == 2) *(__global loose_u16*)at = CONVERT(ushort, bits_of(value, type));
   if (SIZE_OF(type) == 4) *(__global loose_i32*)at = bits_of(value, type);

@@ -20,6 +20,11 @@ typedef struct {
 } LongSum;
 HAS_SIZE(LongSum, 56);
 
+// For common/patch_runs.cl.
+#define RUN_BATCH 12
+typedef real cell;
+FUNCTION cell cell_of(real sample, real unused) { return sample; }
+
 // Adds the total of one line of one panel.
 FUNCTION void add_run(LongSum sum, lanes* total, lanes* lost, lanes run) {
   if (sum.compensated) {

@@ -18,41 +18,41 @@ FUNCTION void take_chunk(real* runs, const __local real* samples, const __local 
   }
 }
 
+FUNCTION TileLayout layout_of(__local real* tile, LongSum sum) {
+  const TileLayout layout = {tile, sum.is_column ? sum.tile_pitch : 1, sum.is_column ? 1 : sum.tile_pitch};
+  return layout;
+}
+
 // Fills `lines` lines of the tile with `length` samples each, from sample (left, top) on.
 FUNCTION void stage_lines(__local real* tile, LongSum sum, const Source* in, long left, long top, int lines,
                           int length, int item) {
   const int columns = sum.is_column ? lines : length;
   const int rows = sum.is_column ? length : lines;
-  const int column_pitch = sum.is_column ? sum.tile_pitch : 1;
-  const int row_pitch = sum.is_column ? 1 : sum.tile_pitch;
-  const Patch patch = patch_at(in, left, top, columns, rows, sum.is_column ? 1 : CHANNELS);
-  const Divider by_columns = divider_by(columns);
-  if (patch.inside) {
-    UNROLL_BY(8)
-    for (int k = item; k < columns * rows; k += GROUP) {
-      const int row = divided(k, by_columns), column = k - row * columns;
-      tile[row * row_pitch + column * column_pitch] = inner_sample(in, patch, column, row);
-    }
-    return;
-  }
-  NO_UNROLL
-  for (int k = item; k < columns * rows; k += GROUP) {
-    const int row = divided(k, by_columns), column = k - row * columns;
-    tile[row * row_pitch + column * column_pitch] = any_sample(in, patch, column, row);
-  }
+  stage_patch(layout_of(tile, sum), in, patch_at(in, left, top, columns, rows, sum.is_column ? 1 : CHANNELS),
+              1, item);
 }
 
 // The reverse, for the results. Through the tile, neighbouring work-items write neighbouring samples.
-FUNCTION void write_lines(Plane out, const __local real* tile, LongSum sum, long left, int top, int length,
+FUNCTION void write_lines(Plane out, __local real* tile, LongSum sum, long left, int top, int length,
                           int item) {
-  const int columns = sum.is_column ? sum.tile_lines : length;
-  const Divider by_columns = divider_by(columns);
-  UNROLL_BY(4)
-  for (int k = item; k < GROUP * COLS; k += GROUP) {
-    const int row = divided(k, by_columns), column = k - row * columns;
-    const long x = left + column * (sum.is_column ? 1 : CHANNELS);
-    const real result = tile[sum.is_column ? column * sum.tile_pitch + row : row * sum.tile_pitch + column];
-    if (x < out.length && top + row < out.height) write_sample(address(out, x, top + row), OUT_TYPE, result);
+  const int step = sum.is_column ? 1 : CHANNELS;
+  const int columns =
+      (int)min((long)(sum.is_column ? sum.tile_lines : length), (out.length - left + step - 1) / step);
+  const int rows = min(sum.is_column ? length : sum.tile_lines, out.height - top);
+  const TileLayout layout = layout_of(tile, sum);
+  const Runs runs = runs_in(columns, rows, item);
+  const long to_step = runs.goes_down ? runs.down * out.pitch : runs.across * step * SIZE_OF(OUT_TYPE);
+  const int from_step = runs.goes_down ? runs.down * layout.row_pitch : runs.across * layout.column_pitch;
+  NO_UNROLL
+  for (int column = runs.column, row = runs.row; column < columns && row < rows;) {
+    __global uchar* to = address(out, left + column * step, top + row);
+    const __local real* from = tile + row * layout.row_pitch + column * layout.column_pitch;
+    UNROLL_BY(5)
+    for (int k = runs.goes_down ? rows - row : columns - column; k > 0;
+         k -= runs.goes_down ? runs.down : runs.across, to += to_step, from += from_step)
+      write_sample(to, OUT_TYPE, *from);
+    if (runs.goes_down) column += runs.across;
+    if (!runs.goes_down) row += runs.down;
   }
 }
 

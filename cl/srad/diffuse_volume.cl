@@ -53,7 +53,7 @@ KERNEL diffuse(Grid grid, Input in_data, Layout in_layout, Input aprons, ApronLa
     Moments moments;
     clear(&moments);
 
-    UNROLL_BY(2)
+    UNROLL_BY(4)
     for (int r = 0; r < ROWS; r++) {
       UNROLL
       for (int dz = 0; dz < 4; dz++) read_line(slices[dz].first + (r + 3) * slices[dz].pitch, lines[dz][3]);

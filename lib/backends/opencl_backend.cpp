@@ -52,8 +52,9 @@ struct OpenclEvent final : Event {
 
 class OpenclQueue final : public Queue {
  public:
-  explicit OpenclQueue(cl::CommandQueue queue)
+  OpenclQueue(cl::CommandQueue queue, bool is_lent)
       : queue_(std::move(queue)),
+        is_lent_(is_lent),
         profiles_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0) {}
 
   ~OpenclQueue() override {
@@ -123,7 +124,7 @@ class OpenclQueue final : public Queue {
   /// clFinish() succeeds after the driver has aborted a command. Only the command's event tells.
   void finish() override {
     const std::vector<cl::Event> commands = std::exchange(commands_, {});
-    checked([&] { queue_.finish(); });
+    if (!commands.empty() || is_lent_) checked([&] { queue_.finish(); });
     for (const cl::Event& command : commands) {
       if (failure_ != CL_SUCCESS || command() == nullptr) continue;
       failure_ =
@@ -146,7 +147,16 @@ class OpenclQueue final : public Queue {
     checked([&] { queue_.enqueueBarrierWithWaitList(&earlier, event()); });
   }
 
+  /// A queue that profiles takes longer for each launch, so it becomes one only now.
   void start_timer() override {
+    if (!profiles_ && !is_lent_) {
+      finish();
+      queue_ = checked([&] {
+        return cl::CommandQueue(queue_.getInfo<CL_QUEUE_CONTEXT>(), queue_.getInfo<CL_QUEUE_DEVICE>(),
+                                CL_QUEUE_PROFILING_ENABLE);
+      });
+      profiles_ = true;
+    }
     timing_ = true;
     first_ = cl::Event();
   }
@@ -154,8 +164,8 @@ class OpenclQueue final : public Queue {
   double stop_timer() override {
     timing_ = false;
     if (first_() == nullptr) return 0;
-    cl::Event end;
-    checked([&] { queue_.enqueueMarkerWithWaitList(nullptr, &end); });
+    checked([&] { queue_.enqueueMarkerWithWaitList(nullptr, event()); });
+    const cl::Event end = commands_.back();
     finish();
     const double on_host = since_first_.seconds();
     if (!profiles_) return on_host;
@@ -176,6 +186,7 @@ class OpenclQueue final : public Queue {
   }
 
   cl::CommandQueue queue_;
+  bool is_lent_;
   bool profiles_;
   cl::Buffer pinned_;
   std::byte* staging_ = nullptr;
@@ -224,8 +235,8 @@ class OpenclBackend final : public Backend {
 
   std::unique_ptr<Queue> make_queue() override {
     return checked([&] {
-      return std::make_unique<OpenclQueue>(
-          lent_() != nullptr ? lent_ : cl::CommandQueue(context_, device_, CL_QUEUE_PROFILING_ENABLE));
+      const bool is_lent = lent_() != nullptr;
+      return std::make_unique<OpenclQueue>(is_lent ? lent_ : cl::CommandQueue(context_, device_), is_lent);
     });
   }
 

@@ -114,7 +114,9 @@ std::optional<ScheduledProgram> Session::try_schedule(const Work& work, Schedule
   for (std::size_t limit = device().max_work_group;;) {
     std::optional<ScheduledSource> wanted = work.source_for(schedule.shrunk(limit));
     if (!wanted) return std::nullopt;
-    wanted->source.constants.add(wanted->schedule.constants()).set("REAL_SIZE", size_of(work.real));
+    wanted->source.constants.add(wanted->schedule.constants())
+        .set("REAL_SIZE", size_of(work.real))
+        .set("IS_FLAT", is_flat);
     std::shared_ptr<BuiltProgram> program = engine_.programs.get(wanted->source);
     limit = std::max<std::size_t>(program->code->max_group(), 1);
     if (wanted->schedule.group() <= limit) return ScheduledProgram{wanted->schedule, std::move(program)};
@@ -154,14 +156,18 @@ ScheduledProgram Session::choose(const Work& work) {
 
 void Session::launch(const ScheduledProgram& program, const Grid& grid, Arguments arguments) {
   arguments.require_match(program.program->signature);
+  if (is_flat && grid.depth * grid.frames > 1)
+    throw std::logic_error("a program for flat images was given slices");
   hold(program.program);
   const std::size_t groups = grid.across * grid.down;
   if (groups > UINT32_MAX) throw OutOfMemory("the image has too many blocks for one launch");
   const double group_work = grid.work / static_cast<double>(groups);
   const std::size_t fewest = compute_units();
   const std::size_t most = std::min((std::size_t{1} << 30) / program.schedule.group(), grid.slots);
-  const auto at_once = static_cast<std::size_t>(std::min(
-      std::max(traits().launch_work / group_work, static_cast<double>(fewest)), static_cast<double>(most)));
+  // A last launch of a few groups would leave most of the device idle.
+  const double budget = traits().launch_work * (grid.work < 1.25 * traits().launch_work ? 1.25 : 1);
+  const auto at_once = static_cast<std::size_t>(
+      std::min(std::max(budget / group_work, static_cast<double>(fewest)), static_cast<double>(most)));
 
   // A launch takes several slices only if it takes all of each, and likewise frames. CUDA allows 65,535 of
   // either.

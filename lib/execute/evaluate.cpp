@@ -19,6 +19,8 @@ class Evaluator {
                static_cast<double>(Region::whole(graph_.output()).pixels())) {}
 
   ImagePart run(const Evaluation::Target& target) {
+    const Shape& whole = graph_.inputs[0];
+    session_.is_flat = !whole.is_volume() && whole.frames == 1 && !graph_.takes_channels_apart();
     for (std::size_t index = 0; index < graph_.nodes.size(); ++index) {
       const Node& node = graph_.nodes[index];
       const ImageNumber result = graph_.inputs.size() + index;

@@ -20,6 +20,16 @@ bool plans_alike(const Setting& a, const Setting& b) {
   return a.index() == b.index() && std::visit(equals_b, a);
 }
 
+double fingerprint_of(const Steps& steps) {
+  double total = 0;
+  for (const auto& step : steps) {
+    for (const auto& [name, value] : *step->settings) {
+      if (const auto* kernel = std::get_if<Kernel>(&value)) total += std::abs(kernel->at(0, 0));
+    }
+  }
+  return total;
+}
+
 std::size_t count_weights(const Settings& settings) {
   std::size_t count = 0;
   for (const auto& [name, value] : settings) {
@@ -39,21 +49,26 @@ bool PlanCache::Entry::is_for(const Steps& wanted, const Shape& input, SampleTyp
   const auto same_step = [&](const auto& kept, const std::shared_ptr<const Step>& step) {
     return kept.first == step->descriptor && std::ranges::equal(*kept.second, *step->settings, same_setting);
   };
-  return graph->inputs[0] == input && graph->output().type == output &&
-         std::ranges::equal(steps, wanted, same_step);
+  return graph->inputs[0] == input && graph->inputs[0].lacks_y() == input.lacks_y() &&
+         graph->output().type == output && std::ranges::equal(steps, wanted, same_step);
 }
 
 std::shared_ptr<const Graph> PlanCache::get(const Steps& steps, const Shape& input, SampleType output) {
+  const double fingerprint = fingerprint_of(steps);
   std::unique_lock lock(mutex_);
-  const auto found =
-      std::ranges::find_if(entries_, [&](const Entry& entry) { return entry.is_for(steps, input, output); });
+  const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
+    return entry.fingerprint == fingerprint && entry.is_for(steps, input, output);
+  });
   if (found != entries_.end()) {
     entries_.splice(entries_.begin(), entries_, found);
     return found->graph;
   }
 
   lock.unlock();
-  Entry entry{{}, std::make_shared<Graph>(GraphBuilder::build(steps, input, output, make_conversion_))};
+  Entry entry{{},
+              std::make_shared<Graph>(GraphBuilder::build(steps, input, output, make_conversion_)),
+              0,
+              fingerprint};
   for (const auto& step : steps) {
     entry.steps.emplace_back(step->descriptor, step->settings);
     entry.weights += count_weights(*step->settings);

@@ -24,6 +24,7 @@ class PlanCache {
     std::vector<std::pair<const Descriptor*, std::shared_ptr<const Settings>>> steps;
     std::shared_ptr<const Graph> graph;
     std::size_t weights = 0;
+    double fingerprint = 0;  ///< Quicker to compare than the steps, and equal if they are.
   };
 
   GraphBuilder::MakeConversion make_conversion_;

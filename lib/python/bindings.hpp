@@ -23,27 +23,32 @@ using In = nb::ndarray<nb::ro, nb::ndim<5>, nb::device::cpu>;
 using Out = nb::ndarray<nb::ndim<5>, nb::device::cpu>;
 using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 
-/// The sizes along T, Z, Y, X and C, the type's place in sample_types, and whether it is a volume.
-using Sizes = std::tuple<std::size_t, std::size_t, std::size_t, std::size_t, int, std::size_t, bool>;
+/// The sizes along T, Z, Y, X and C, the type's place in sample_types, and which of Z and Y it has.
+using HasZy = std::pair<bool, bool>;
+using Sizes = std::tuple<std::size_t, std::size_t, std::size_t, std::size_t, int, std::size_t, HasZy>;
 
 inline Shape shape_of(const Sizes& sizes, bool alpha = false) {
-  const auto [frames, depth, height, width, channels, type, has_z] = sizes;
-  return {width, height, channels, sample_types.at(type).type, alpha, depth, frames, has_z};
+  const auto [frames, depth, height, width, channels, type, has] = sizes;
+  return {width, height, channels, sample_types.at(type).type, alpha, depth, frames, has.first, has.second};
 }
 
 inline Sizes sizes_of(const Shape& shape) {
-  return {shape.frames,     shape.depth,    shape.height,
-          shape.width,      shape.channels, static_cast<std::size_t>(shape.type),
-          shape.is_volume()};
+  return {shape.frames,
+          shape.depth,
+          shape.height,
+          shape.width,
+          shape.channels,
+          static_cast<std::size_t>(shape.type),
+          {shape.is_volume(), shape.has_y}};
 }
 
 SampleType type_of(nb::dlpack::dtype dtype);
 
 template <class Result, class Array>
-Result view_of(const Array& array, bool alpha = false, bool has_z = false) {
+Result view_of(const Array& array, bool alpha = false, HasZy has = {false, true}) {
   const Shape shape{array.shape(3),         array.shape(2), static_cast<int>(array.shape(4)),
                     type_of(array.dtype()), alpha,          array.shape(1),
-                    array.shape(0),         has_z};
+                    array.shape(0),         has.first,      has.second};
   const auto stride = [&](int axis) {
     return array.shape(axis) > 1 ? array.stride(axis) * static_cast<std::ptrdiff_t>(array.itemsize()) : 0;
   };

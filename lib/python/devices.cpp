@@ -54,8 +54,8 @@ void bind_devices(nb::module_& module) {
           Unlocked())
       .def(
           "upload",
-          [](const Context& self, const In& in, bool has_z) {
-            return self.upload(view_of<ConstView>(in, false, has_z));
+          [](const Context& self, const In& in, HasZy has) {
+            return self.upload(view_of<ConstView>(in, false, has));
           },
           Unlocked())
       .def(

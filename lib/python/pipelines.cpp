@@ -168,9 +168,9 @@ void bind_pipelines(nb::module_& module) {
       .def(
           "run_host",
           [](const Pipeline& self, const Context& context, const In& in, const Out& out, bool alpha,
-             bool has_z, nb::handle progress, bool warns) {
+             HasZy has, nb::handle progress, bool warns) {
             run_interruptibly(progress, warns, [&](const RunOptions& options) {
-              self.run_into(context, view_of<ConstView>(in, alpha, has_z), view_of<View>(out), options);
+              self.run_into(context, view_of<ConstView>(in, alpha, has), view_of<View>(out), options);
             });
           },
           any, any, any, any, any, any, any)

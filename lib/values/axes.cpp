@@ -45,7 +45,8 @@ std::string axes_for(std::span<const std::size_t> sizes, std::string_view given)
     if (std::ranges::count(axes, letter) > 1) refuse(cat("has ", letter, " twice"));
   }
   if (axes.size() != sizes.size())
-    refuse(cat("names ", axes.size(), ", but the array of ", sizes_as_text(sizes), " has ", sizes.size()));
+    refuse(cat("names ", axes.size(), axes.size() == 1 ? " axis" : " axes", ", but the array of ",
+               sizes_as_text(sizes), " has ", sizes.size()));
   if (axes.find('X') == std::string::npos) refuse("has no X");
   return axes;
 }
@@ -61,7 +62,8 @@ Shape shape_for(std::span<const std::size_t> sizes, std::string_view axes, Sampl
                     .type = type,
                     .depth = size('Z'),
                     .frames = size('T'),
-                    .has_z = letters.find('Z') != std::string::npos};
+                    .has_z = letters.find('Z') != std::string::npos,
+                    .has_y = letters.find('Y') != std::string::npos};
   detail::require_valid(shape);
   return shape;
 }

@@ -97,6 +97,19 @@ Footprint Footprint::for_volumes() const {
   return deep.with_anchor({anchor_.x, anchor_.y, anchor_in_volumes_});
 }
 
+Footprint Footprint::for_image(const Shape& shape) const {
+  Footprint whole = shape.is_volume() ? for_volumes() : *this;
+  if (form_ == Form::fixed || !shape.lacks_y()) return whole;
+  const Window size(size_.width, 1, whole.size_.depth);
+  const Anchor anchor{anchor_.x, 0, whole.anchor_.z};
+  if (form_ == Form::cube) return Footprint(size).with_anchor(anchor);
+  std::vector<Chord> middle;
+  for (const Chord& chord : *whole.chords_) {
+    if (chord.y == size_.height / 2) middle.push_back({chord.x, 0, chord.length, chord.z});
+  }
+  return Footprint(size, std::move(middle)).with_anchor(anchor);
+}
+
 std::vector<Chord> Footprint::chords() const {
   if (chords_) return *chords_;
   std::vector<Chord> rows;

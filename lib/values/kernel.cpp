@@ -54,6 +54,23 @@ int side_for(double sigma) {
   return sigma > 0 ? 2 * static_cast<int>(std::ceil(3 * sigma)) + 1 : 1;
 }
 
+/// And divided by `gain`.
+Kernel summed_along_y(const Kernel& kernel, double gain) {
+  const Window size = kernel.size();
+  const auto like_the_kernel = [&](const Kernel& summed, double factor) {
+    return summed.with_anchor({kernel.anchor().x, 0, kernel.anchor().z})
+        .with_scale(kernel.scale() * (factor / gain))
+        .with_offset(kernel.offset());
+  };
+  if (const auto factors = kernel.factors())
+    return like_the_kernel(Kernel::outer_product({1}, factors->second, kernel.factor_along_z()),
+                           std::accumulate(factors->first.begin(), factors->first.end(), 0.0));
+  std::vector<double> sums(area_of(size) / size.height);
+  for (int k = 0; k < area_of(size); ++k)
+    sums[k / size.width / size.height * size.width + k % size.width] += kernel.weights()[k];
+  return like_the_kernel(Kernel({size.width, 1, size.depth}, std::move(sums)), 1);
+}
+
 /// `make(size)`, with its form for volumes if the size follows the image's axes.
 template <class Make>
 Kernel following_axes(Window size, Make&& make) {
@@ -151,15 +168,21 @@ bool Kernel::operator==(const Kernel& other) const {
 
 bool Kernel::separable() const { return detail::factorize(*this, detail::Tolerance::u8).has_value(); }
 
-Kernel Kernel::flat() const {
-  Kernel changed = *this;
-  changed.for_volumes_.reset();
-  return changed;
+Kernel Kernel::for_image(const Shape& shape) const {
+  Kernel form = shape.is_volume() ? for_volumes() : *this;
+  form.for_volumes_.reset();
+  const bool follows_axes = for_volumes_ && for_volumes_->size_ == Window(size_.width).for_volumes();
+  if (!follows_axes || !shape.lacks_y()) return form;
+  // Each further axis multiplies the sum of `ones` by its side, and leaves that of the others as it is.
+  const double gain = std::abs(for_volumes_->sum() - sum()) > 0.5 * std::abs(sum()) ? size_.width : 1;
+  return detail::summed_along_y(form, gain);
 }
 
 Kernel Kernel::with_form_for_volumes(const Kernel& form) const {
   Kernel changed = *this;
-  changed.for_volumes_ = std::make_shared<Kernel>(form.flat());
+  const auto own = std::make_shared<Kernel>(form);
+  own->for_volumes_.reset();
+  changed.for_volumes_ = own;
   return changed;
 }
 

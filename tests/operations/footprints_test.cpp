@@ -40,6 +40,21 @@ TEST_CASE("large windows and footprints give the percentile that sorting gives")
   });
 }
 
+TEST_CASE("rectangles of bytes give the percentile that sorting gives") {
+  for_seeds_on_both_paths(24, [](Random& random, const Context& context) {
+    const Window window{random.between(16, 30), random.between(15, 20)};
+    const Kernel mask = Kernel::ones(window).with_anchor(random.anchor(window));
+    const auto width = static_cast<std::size_t>(random.between(16, random.one_in(4) ? 600 : 60));
+    const Image in = random_image(
+        random.one_in(2) ? Shape{width, 900 / width + 1, 3, u8} : Shape{width, 1500 / width, 1, i8}, 1);
+    Border border = random.border(in.shape(), window);
+    if (border.mode() == Border::zero) border = Border::constant(random.between(0, 127));
+    const double percent = random.between(0, 100);
+    CHECK(values_of(run_guarded(random, context, Pipeline().percentile(Footprint(mask), percent, {border}),
+                                in, in.shape().type)) == Exact(in).sorted_at(mask, border, percent));
+  });
+}
+
 TEST_CASE("large windows and footprints give the extremes that sorting gives") {
   for_seeds_on_both_paths(20, [](Random& random, const Context& context) {
     const Kernel mask = random_mask(random);

@@ -54,6 +54,21 @@ Image in_chunks(const Pipeline& pipeline, const Image& in, std::size_t side) {
 
 }  // namespace
 
+TEST_CASE("boxes of any size agree with a naive loop, by running sums and by trees") {
+  for_seeds_on_both_paths(40, [](Random& random, const Context& context) {
+    Shape shape = random.common_shape();
+    shape.height = std::min(shape.height, 3000 / shape.width + 1);
+    if (random.one_in(10)) shape = {static_cast<std::size_t>(random.between(2100, 4200)), 2, 1, f32};
+    const Window window{random.between(16, random.one_in(4) ? 140 : 40),
+                        random.between(shape.type == u8 ? 2 : 16, 40)};
+    const Kernel kernel = Kernel::box(window).with_anchor(random.anchor(window));
+    const Image in = random_image(shape, 1);
+    const Border border = random.border(shape, window);
+    check_close(run_guarded(random, context, Pipeline().correlate(kernel, {border}), in, shape.type),
+                Exact(in).weighted(kernel, border), shape.type == u16 ? 0.1 : 1e-3);
+  });
+}
+
 TEST_CASE("large windows of random weights agree with a naive loop") {
   for_seeds_on_both_paths(30, [](Random& random, const Context& context) {
     const int form = random.between(0, 4);

@@ -129,6 +129,22 @@ def test_what_it_cannot_do_is_not_implemented():
             call()
 
 
+def test_a_difference_of_morphologies_is_rounded_once():
+    assert ndimage.morphological_gradient(np.zeros(3, "u1"), structure=[5, 5, 5]).tolist() == [10] * 3
+    assert ndimage.white_tophat(np.array([0, 9, 0], "u1"), structure=[0, 0.5, 0], output="f8")[1] == 8.5
+
+
+@pytest.mark.parametrize("structure", [[[1, 1]], [[1, 1, 0], [0, 1, 1]]])
+def test_a_dilation_lies_the_same_however_its_axes_are_listed(structure):
+    truths = VOLUME > 0.9
+    expected = scipy.ndimage.binary_dilation(truths, structure, axes=(0, 2))
+    assert np.array_equal(ndimage.binary_dilation(truths, structure, axes=(2, 0)), expected)
+    if not np.all(structure):
+        assert np.array_equal(
+            ndimage.grey_dilation(truths, footprint=structure, mode="constant", axes=(2, 0)), expected
+        )
+
+
 def test_every_name_of_scipys_is_ours_or_handed_on():
     assert sorted([*ndimage.__all__, *ndimage.HANDED_ON]) == sorted(scipy.ndimage.__all__)
     assert all(getattr(ndimage, name) is getattr(scipy.ndimage, name) for name in ndimage.HANDED_ON)

@@ -171,3 +171,12 @@ def test_weights_that_changed_in_place_are_read_again():
     assert clfilter.correlate(ones, weights, device="reference")[0] == 1
     weights += 1
     assert clfilter.correlate(ones, weights, device="reference")[0] == 2
+
+
+def test_a_repeated_call_sees_weights_and_files_that_have_changed(tmp_path):
+    row, weights, file = np.array([1.0, 2.0]), np.array([2.0]), tmp_path / "weights.txt"
+    for factor in (2, 3):
+        weights[0] = factor
+        file.write_text(str(factor))
+        for given in (weights, str(file)):
+            assert clfilter.correlate(row, given, device="reference").tolist() == [factor, 2 * factor]

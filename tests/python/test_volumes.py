@@ -83,6 +83,35 @@ def test_dask_cuts_a_volume_along_every_axis(border, chunks):
         assert np.array_equal(lazy.compute(), getattr(clfilter, name)(array, argument, **options))
 
 
+@pytest.mark.parametrize("axes", ["X", "TX", "ZX", "XCZ"])
+def test_a_single_size_does_not_reach_along_an_axis_that_the_array_lacks(axes):
+    array = RANDOM.random((6, 7, 8)[: len(axes)])
+    along = {"axes": [k for k, axis in enumerate(axes) if axis in "XZ"], "mode": "constant"}
+    ours = {"axes": axes, "border": "zero", "device": "reference"}
+    for got, expected in (
+        (clfilter.median(array, 3, **ours), scipy.ndimage.median_filter(array, 3, **along)),
+        (clfilter.correlate(array, "box:4", **ours), scipy.ndimage.uniform_filter(array, 4, **along)),
+        (
+            clfilter.correlate(array, "ones:2", **ours),
+            clfilter.correlate(array, "box:2", **ours) * 2 ** len(along["axes"]),
+        ),
+        (
+            clfilter.correlate(array, "gaussian:1", **ours),
+            scipy.ndimage.gaussian_filter(array, 1, radius=3, **along),
+        ),
+        (clfilter.correlate(array, "laplacian", **ours), scipy.ndimage.laplace(array, **along)),
+        (
+            clfilter.erode(array > 0.2, "ball:1", **ours),
+            scipy.ndimage.binary_erosion(array > 0.2, axes=along["axes"]),
+        ),
+    ):
+        np.testing.assert_allclose(got, expected, rtol=0, atol=1e-12)
+    sizes = (3, 5)[: len(along["axes"])]
+    assert np.array_equal(
+        clfilter.median(array, sizes, **ours), scipy.ndimage.median_filter(array, sizes, **along)
+    )
+
+
 def test_a_kernel_keeps_its_form_for_volumes_through_pickle():
     kernel = pickle.loads(pickle.dumps(_core.load_kernel("laplacian")))
     got = clfilter.correlate(VOLUME, kernel, axes="ZYX", type="f64", device="reference")
@@ -93,7 +122,7 @@ def test_a_kernel_keeps_its_form_for_volumes_through_pickle():
     ("call", "message"),
     [
         (lambda: clfilter.median(VOLUME, 3), 'axes="ZYX"'),
-        (lambda: clfilter.median(VOLUME, 3, axes="YX"), "names 2, but the array"),
+        (lambda: clfilter.median(VOLUME, 3, axes="YX"), "names 2 axes, but the array"),
         (lambda: clfilter.median(VOLUME, 3, axes="ZZX"), "Z twice"),
         (lambda: clfilter.median(VOLUME, 3, axes="SYX"), "other than X, Y, Z, C and T"),
         (lambda: clfilter.median(VOLUME, (3, 3, 3), axes="TYX"), "1 or nothing for C and T"),

@@ -21,12 +21,15 @@ SCIPY_MODES = dict(zip(BORDERS, ["nearest", "reflect", "mirror", "wrap", "consta
 PAD_MODES = dict(zip(BORDERS, ["edge", "symmetric", "reflect", "wrap", "constant"], strict=True))
 
 
+_unused_seeds = itertools.count(1)
 # A stencil and SRAD take 100 steps, and are held against the copy.
 WITHOUT_PEERS = ("copy", "stencil", "srad")
 
 
 def _weights_in_turn(task: Task) -> Callable[[], np.ndarray]:
-    return itertools.cycle([task.weights(seed) for seed in range(200 if task.new_weights else 1)]).__next__
+    """New weights are new to every contender, whatever another has kept."""
+    seeds = itertools.islice(_unused_seeds, 200) if task.new_weights else [0]
+    return itertools.cycle([task.weights(seed) for seed in seeds]).__next__
 
 
 def ours(task: Task, image: np.ndarray, device: str) -> Call:
@@ -238,7 +241,12 @@ def clesperanto(task: Task, image: np.ndarray) -> Call | None:
         "connectivity": "sphere" if task.form == "disk" else "box",
     }
     if task.operation == "dense":
-        return Call("pyclesperanto", lambda: cle.convolve(source, weights, out), lambda: cle.pull(out))
+        fresh = _weights_in_turn(task)
+        return Call(
+            "pyclesperanto",
+            lambda: cle.convolve(source, cle.push(fresh()) if task.new_weights else weights, out),
+            lambda: cle.pull(out),
+        )
     function = {"box": cle.mean_filter, "erode": cle.minimum_filter, "median": cle.median}[task.operation]
     return Call("pyclesperanto", lambda: function(source, out, **window), lambda: cle.pull(out))
 

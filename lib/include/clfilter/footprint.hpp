@@ -39,6 +39,8 @@ class Footprint {
 
   /// What it is in a volume. One that follows the image's axes is flat until then.
   Footprint for_volumes() const;
+  /// What it is on an image of this shape.
+  Footprint for_image(const Shape& shape) const;
 
   Window size() const { return size_; }
   Anchor anchor() const { return anchor_; }

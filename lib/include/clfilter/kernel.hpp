@@ -100,8 +100,8 @@ class Kernel {
 
   /// What it is in a volume.
   const Kernel& for_volumes() const { return for_volumes_ ? *for_volumes_ : *this; }
-  /// Without a form of its own for volumes, and so for each of their slices if it has no depth.
-  Kernel flat() const;
+  /// What it is on an image of this shape. That no longer follows the axes.
+  Kernel for_image(const Shape& shape) const;
   /// The same on flat images, and `form` in volumes.
   Kernel with_form_for_volumes(const Kernel& form) const;
 

@@ -114,8 +114,9 @@ void run_chords(Session& session, const ChordFold& fold, const Plane& in, const 
     constants.set("CAPACITY", room.table).set("OUTPUTS", room.outputs / schedule.group());
     std::vector files{"common/border.cl", "common/patch.cl"};
     if (!is_sum) files.push_back("common/keys.cl");
-    files.insert(files.end(),
-                 {"chords/chords.cl", schedule.uses_vectors ? "chords/strip.cl" : "chords/tile.cl"});
+    files.push_back("chords/chords.cl");
+    if (!schedule.uses_vectors) files.push_back("common/patch_runs.cl");
+    files.push_back(schedule.uses_vectors ? "chords/strip.cl" : "chords/tile.cl");
     return ScheduledSource{schedule, {"fold_chords", files, constants}};
   };
   const ScheduledProgram program = session.choose({cat("chords-", layout_name(in.shape, out.shape.type)),

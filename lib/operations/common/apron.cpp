@@ -74,7 +74,7 @@ Apron::Apron(Session& session, SampleType real, const Neighbourhood& around, con
     arguments.int32(sides.size / block).int32(sides_samples / block).int64(sides.at).int64(sides.skip);
     arguments.int32(caps_length / block).int32(samples / block).int32(caps.at).int32(caps.skip);
     session.launch(filler,
-                   {divide_up(samples / block, filler.schedule.group()), 1,
+                   {divide_up(samples / block, filler.schedule.group() * filler.schedule.sweep), 1,
                     32.0 * static_cast<double>(samples), SIZE_MAX, slices, in.shape.frames},
                    arguments);
   }

@@ -43,10 +43,10 @@ inline Footprint footprint_in(const Settings& settings) {
 
 /// Likewise, as it is on the result so far.
 inline Footprint footprint_for(const GraphBuilder& builder, const Settings& settings) {
-  const Footprint footprint =
-      builder.shape().is_volume() ? footprint_in(settings).for_volumes() : footprint_in(settings);
+  Footprint footprint = footprint_in(settings).for_image(builder.shape());
   builder.require_room_for(footprint.size());
-  require_inside(optional_setting<Anchor>(settings, "anchor").value_or(Anchor{}), footprint.size());
+  if (const auto anchor = optional_setting<Anchor>(settings, "anchor"); anchor && anchor->z)
+    require_inside(*anchor, footprint.size());
   return footprint;
 }
 

@@ -46,23 +46,21 @@ std::vector<Parameter> correlate_options() {
 }
 
 /// With the settings that every sum has.
-Kernel kernel_in(const Settings& settings, bool is_for_volume) {
+Kernel kernel_in(const Settings& settings, const Shape& shape) {
   const auto& given = setting<Kernel>(settings, "weights");
-  Kernel kernel = is_for_volume ? given.for_volumes() : given.flat();
-  if (const auto anchor = optional_setting<Anchor>(settings, "anchor")) kernel = kernel.with_anchor(*anchor);
+  const auto anchor = optional_setting<Anchor>(settings, "anchor");
+  const Kernel kernel = (anchor ? given.with_anchor(*anchor) : given).for_image(shape);
+  if (anchor && anchor->z) require_inside(*anchor, kernel.size());
   return setting<bool>(settings, "normalize") ? kernel.normalized() : kernel;
 }
 
-void check_sum(const Settings& settings) {
-  const auto anchor = optional_setting<Anchor>(settings, "anchor");
-  kernel_in(settings, anchor && anchor->z);
-}
+void check_sum(const Settings& settings) { kernel_in(settings, {.has_z = true}); }
 
 template <bool turned>
 void plan_once(GraphBuilder& builder, const Settings& settings) {
   const bool flip = setting<bool>(settings, "flip") != turned;
   const double scale = setting<double>(settings, "scale");
-  const Kernel unturned = kernel_in(settings, builder.shape().is_volume());
+  const Kernel unturned = kernel_in(settings, builder.shape());
   const Kernel given = flip ? unturned.flipped() : unturned;
   const Kernel kernel = given.with_scale(given.scale() * scale)
                             .with_offset(given.offset() * scale + setting<double>(settings, "offset"));
@@ -74,7 +72,7 @@ void plan_once(GraphBuilder& builder, const Settings& settings) {
 }
 
 void plan_stencil(GraphBuilder& builder, const Settings& settings) {
-  plan_sum(builder, kernel_in(settings, builder.shape().is_volume()),
+  plan_sum(builder, kernel_in(settings, builder.shape()),
            {.name = "stencil",
             .border = setting<Border>(settings, "border"),
             .steps = setting<std::int64_t>(settings, "steps")});
@@ -97,6 +95,7 @@ std::vector<Example> correlate_checks() {
       {"wide", with({{"weights", random_kernel({35, 9})}}), {layout(u8, 3), layout(f64, 1)}},
       {"gaussian", with({{"weights", "gaussian:23"}}), {layout(f32, 1)}},
       {"box", with({{"weights", "box:45"}}), {layout(f32, 1)}},
+      {"byte-box", with({{"weights", "box:17x9"}}), {layout(u8, 3)}},
       {"fft",
        with({{"weights", random_kernel({9, 6})}, {"method", "fft"}}),
        {layout(f32, 1), layout(u8, 3), layout(f64, 1)}},

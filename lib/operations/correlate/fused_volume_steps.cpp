@@ -27,8 +27,7 @@ std::optional<ScheduledProgram> choose_volume_steps(Session& session, const Fold
   return session.try_choose({.name = cat("steps-", fold_work_name(fold, in.shape, fold.real)),
                              .real = fold.real,
                              .on_cpus = {},
-                             .on_large_gpus = {Schedule::scalar(
-                                 Method::tile, {4, 2}, {16, getenv("FY") ? atoi(getenv("FY")) : 16})},
+                             .on_large_gpus = {Schedule::scalar(Method::tile, {4, 2}, {16, 16})},
                              .anywhere = {Schedule::scalar(Method::tile, {4, 2}, {16, 8})},
                              .source_for = source_for,
                              .is_tunable = false});
@@ -37,7 +36,7 @@ std::optional<ScheduledProgram> choose_volume_steps(Session& session, const Fold
 }  // namespace
 
 int fusable_volume_steps(Session& session, const Fold& fold, const Plane& in) {
-  const int steps = getenv("FS") ? atoi(getenv("FS")) : 3;
+  constexpr int steps = 3;  // On an H100, 2 and 4 take a third longer.
   const auto& [window, anchor, border] = fold.around;
   const bool suits = window == Window(3, 3, 3) && anchor == middle_of(window) &&
                      fold.order == Fold::Order::chained && border.mode() != Border::reflect101 &&

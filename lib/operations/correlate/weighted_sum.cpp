@@ -112,11 +112,17 @@ Fold plan_weighted_sum(const Kernel& kernel, const Border& border, SampleType re
                                                                : Tolerance::f32;
   const std::vector<std::span<double>> passes = take_weights(fold, kernel, tolerance);
 
-  // The scale's power of two goes into the weights. That is exact, and often leaves nothing to multiply by.
-  const int exponent = kernel.scale() != 0 ? std::ilogb(kernel.scale()) : 0;
+  // A box is a plain sum times a scale, which for integers is exact until then.
   const std::span<double> last = passes.back();
+  double scale = kernel.scale();
+  if (passes.size() > 1 && !summands.repeated && are_all_equal(last) && std::isnormal(scale * last[0])) {
+    scale *= last[0];
+    std::ranges::fill(last, 1);
+  }
+  // The scale's power of two goes into the weights. That is exact, and often leaves nothing to multiply by.
+  const int exponent = scale != 0 ? std::ilogb(scale) : 0;
   scale_by_power_of_two(last, exponent);
-  double scale = std::ldexp(kernel.scale(), -exponent);
+  scale = std::ldexp(scale, -exponent);
   const bool floats = !is_integer(summands.type);
   if (floats) leave_headroom(passes, scale);
 

@@ -45,7 +45,14 @@ ExtremeFold::ExtremeFold(Fold::Kind kind, const Footprint& footprint, const Bord
 
 void ExtremeFold::run(Session& session, const Plane& in, const Plane& out) const {
   const bool is_one_fold = parts_.size() == 1 && suits_a_fold(session, parts_[0].fold, in.shape.type);
-  if (selection_ && !is_one_fold && !session.on_reference() && selection_->try_run(session, in, out)) return;
+  // On a CPU a network beats chords only for a few floats.
+  const bool suits_a_network =
+      session.uses_vectors()
+          ? !is_integer(in.shape.type) && parts_[0].fold.footprint.count() <= 16 && parts_.size() == 1
+          : !is_one_fold;
+  if (selection_ && suits_a_network && !(is_one_fold && session.is_forced()) && !session.on_reference() &&
+      selection_->try_run(session, in, out))
+    return;
   Plane from = in;
   for (const Part& part : parts_) {
     const auto turned = [&](const Plane& plane) { return part.has_z_down ? plane.with_z_down() : plane; };

@@ -1,5 +1,6 @@
 #include "operations/fold/fold.hpp"
 
+#include "operations/box/box.hpp"
 #include "operations/chords/chords.hpp"
 #include "operations/common/apron.hpp"
 #include "operations/fold/through_slices.hpp"
@@ -57,9 +58,7 @@ Fold with_z_down(Fold fold) {
 }
 
 bool suits_chords(std::span<const double> line) {
-  constexpr std::size_t fewest_taps = 32;
-  return line.size() >= fewest_taps && line[0] != 0 &&
-         std::ranges::adjacent_find(line, std::not_equal_to()) == line.end();
+  return line.size() >= Fold::fewest_taps_for_chords && are_all_equal(line);
 }
 
 /// A long row or column of equal weights is summed by chords on every device, whatever its `order` says.
@@ -107,8 +106,10 @@ bool Fold::always_split() const {
   if (order != Order::separable) return false;
   const auto [width, height] = around.window;
   if (std::max(width, height) > longest_run) return true;
-  return kind == Kind::sum && (suits_chords(std::span(weights).first(width)) ||
-                               suits_chords(std::span(weights).subspan(width, height)));
+  if (kind != Kind::sum) return false;
+  const std::span all(weights);
+  return suits_chords(all.first(width)) || suits_chords(all.subspan(width, height)) ||
+         suits_chords(all.subspan(width + height));
 }
 
 Fold extreme_fold(Fold::Kind kind, const Neighbourhood& around, SampleType real) {
@@ -139,7 +140,7 @@ double fold_of_flat_image(const Fold& fold, double value) {
 void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   if (fold.order != Fold::Order::separable && is_best_with_z_down(fold.around.window))
     return run_fold(session, with_z_down(fold), in.with_z_down(), out.with_z_down());
-  if (try_through_slices(session, fold, in, out)) return;
+  if (try_box(session, fold, in, out) || try_through_slices(session, fold, in, out)) return;
   if (fold.splits_along_z()) return run_split(session, fold, in, out);
   const std::size_t between_bytes = out.shape.row_samples() * all_rows(in.shape) * size_of(fold.real);
   if (fold.always_split() || (fold.is_best_split() && session.can_spare(between_bytes)))

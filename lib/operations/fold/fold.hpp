@@ -19,7 +19,9 @@ struct Fold {
   /// Likewise for a dense sum of several rows and columns, which gains more from a program of its own.
   static constexpr int most_compiled_dense_side = 31;
 
-  /// And for a dense sum with a depth.
+  /// A line of so many equal weights is summed by chords.
+  static constexpr int fewest_taps_for_chords = 16;
+  /// most_compiled_side for a dense sum with a depth.
   static constexpr int most_compiled_deep_side = 11;
 
   /// Whether a sum that is not separable takes the shared program.
@@ -39,7 +41,7 @@ struct Fold {
   }
   /// Whether it may run within the slices and then along Z, through a plane in between.
   bool splits_along_z() const { return order == Order::separable && around.window.depth > 1; }
-  /// Whether, within a slice, its arithmetic is that of a pass across and a pass down, on every device.
+  /// Whether its arithmetic is that of a pass along each axis, on every device.
   bool always_split() const;
   /// Whether it runs so wherever there is room for the plane in between, because those passes need no program
   /// for its size.
@@ -60,6 +62,11 @@ struct Fold {
   TableOwner tables_along_z =
       new_table_owner();  ///< That part runs as a column, and would be taken for the other.
 };
+
+/// And not 0.
+inline bool are_all_equal(std::span<const double> weights) {
+  return weights[0] != 0 && std::ranges::adjacent_find(weights, std::not_equal_to()) == weights.end();
+}
 
 /// The minimum or the maximum of a flat rectangle.
 Fold extreme_fold(Fold::Kind kind, const Neighbourhood& around, SampleType real);

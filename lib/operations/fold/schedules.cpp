@@ -197,7 +197,14 @@ ProgramSource fold_source(const Session& session, const Fold& fold, const Schedu
 std::shared_ptr<Buffer> add_weights(Arguments& arguments, Session& session, const Fold& fold,
                                     const Schedule& schedule) {
   const bool are_passed = passed_weights(session, fold, schedule) > 0;
-  auto buffer = are_passed || fold.weights.empty() ? nullptr : session.upload(fold.weights, fold.real);
+  const Window window = fold.around.window;
+  // The parts of a separable fold have one owner, and differ in their windows.
+  auto buffer = are_passed || fold.weights.empty()
+                    ? nullptr
+                    : session.table(fold.tables, {-4, window.width, window.height, window.depth},
+                                    fold.weights.size() * size_of(fold.real), [&](const auto& table) {
+                                      session.write(*table, fold.weights, fold.real);
+                                    });
   const std::array<double, 1> none{};
   arguments.buffer(buffer).reals_of("PassedWeights",
                                     are_passed ? std::span<const double>(fold.weights) : none);
@@ -222,11 +229,14 @@ std::string fold_work_name(const Fold& fold, const Shape& in, SampleType out) {
 }
 
 Work fold_work(const Session& session, const Fold& fold, const Plane& in, const Plane& out) {
+  // On a small image, a walk's launch for the apron costs more than a tile's borders do.
+  const bool is_small =
+      out.shape.row_samples() * all_rows(out.shape) <= std::size_t{1} << 20 && fold.taps() <= 81;
   return {
       .name = fold_work_name(fold, in.shape, out.shape.type),
       .real = fold.real,
       .on_cpus = {fold.taps() > 81 ? deep_strip : wide_strip, deep_strip, narrow_strip, vector_by_vector},
-      .on_large_gpus = large_gpu_schedules(fold, in.shape),
+      .on_large_gpus = is_small ? Schedules{square_tile} : large_gpu_schedules(fold, in.shape),
       .anywhere = {fold.taps() <= 25 ? walk_4x2 : square_tile, square_tile, unaligned_tile, sample_by_sample},
       .source_for = FoldSources(session, fold, in, out)};
 }

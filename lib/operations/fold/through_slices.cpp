@@ -5,11 +5,6 @@ namespace {
 
 /// As measured on an NVIDIA H100.
 Schedule schedule_through_slices(const Fold& fold) {
-  if (const char* given = getenv("VS")) {
-    int r, x, y;
-    sscanf(given, "%d,%d,%d", &r, &x, &y);
-    return Schedule::scalar(Method::tile, {4, r}, {x, y});
-  }
   if (fold.side() > Fold::most_compiled_side) return Schedule::scalar(Method::tile, {4, 1}, {8, 32});
   if (fold.order == Fold::Order::separable || fold.side() > 5)
     return Schedule::scalar(Method::tile, {4, 1}, {16, 16});
@@ -37,8 +32,9 @@ void launch_slice_walk(Session& session, const ScheduledProgram& program, const 
                        std::size_t halo, const Plane& in, const Plane& out) {
   // Long enough that the slices which two groups both read matter little, and short enough to fill the
   // device.
-  const std::size_t parts = divide_up((getenv("VP") ? atoi(getenv("VP")) : 8) * session.compute_units(),
-                                      grid.across * grid.down * grid.frames);
+  const std::size_t groups_each = fold.repeated ? 8 : halo > 16 ? 1 : fold.taps() > 24 ? 2 : 4;
+  const std::size_t parts =
+      divide_up(groups_each * session.compute_units(), grid.across * grid.down * grid.frames);
   const std::size_t each =
       std::min(std::clamp<std::size_t>(divide_up(grid.depth, parts), 2 * halo, 256), grid.depth);
   grid.depth = divide_up(grid.depth, each);
@@ -54,7 +50,8 @@ bool try_through_slices(Session& session, const Fold& fold, const Plane& in, con
   const bool is_small = is_separable ? fold.side() <= (session.traits().lean ? Fold::most_compiled_side
                                                                              : Fold::most_compiled_dense_side)
                                      : fold.taps() <= 400 && !Fold::is_long(window);
-  if (window.depth == 1 || !is_small || !can_walk_through_slices(session, in)) return false;
+  if (window.depth == 1 || !is_small || fold.always_split() || !can_walk_through_slices(session, in))
+    return false;
   const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {
     SliceWalk walk(session, fold, schedule, in, out);
     const std::size_t folded = is_separable ? walk.rows * schedule.group_length() : 4;

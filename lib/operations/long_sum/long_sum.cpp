@@ -102,7 +102,8 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
     if (pitch_for(schedule, 1, Fold::panel) + Fold::panel > capacity ||
         loop_rounds(sum, schedule) > session.traits().most_loop_rounds)
       return {};
-    source.files.insert(source.files.end(), {"common/quads.cl", "common/patch.cl", "long_sum/tile.cl"});
+    source.files.insert(source.files.end(),
+                        {"common/quads.cl", "common/patch.cl", "common/patch_runs.cl", "long_sum/tile.cl"});
     source.constants.set("CAPACITY", capacity).set("CHUNK", sum.lines > 1 ? chunk_taps : chunk_taps / 2);
     return ScheduledSource{schedule, std::move(source)};
   };

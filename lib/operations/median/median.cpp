@@ -2,6 +2,7 @@
 
 #include "operations/common/arithmetic.hpp"
 #include "operations/common/declaring.hpp"
+#include "operations/median/histogram.hpp"
 #include "operations/median/sliding.hpp"
 #include "operations/rank/selection.hpp"
 
@@ -42,7 +43,8 @@ class RankFilter final : public Filter {
     const Plane out = ranking_.has_z_down ? call.out.with_z_down() : call.out;
     if (session.on_reference()) {
       run_on_reference(session, host_view(in), host_view(out));
-    } else if (!selection_ || !selection_->try_run(session, in, out)) {
+    } else if (!(selection_ && selection_->try_run(session, in, out)) &&
+               !try_histogram(session, ranking_.footprint, ranking_.around, ranking_.rank, in, out)) {
       sliding_.run(session, in, out);
     }
     keep_rim(session, session.carrier_of(in.shape.type), ranking_.around, in, out);
@@ -96,6 +98,7 @@ Descriptor describe_median() {
        .options = {border_option(), anchor_option()},
        .checks = {{"3x3", with({{"size", "3"}}), rgb_first()},
                   {"large", with({{"size", "10x7"}}), {layout(u8, 1), layout(f32, 1)}},
+                  {"bytes", with({{"size", "21x12"}}), {layout(u8, 3)}},
                   {"tall", with({{"size", "2x35"}}), {layout(u16, 2), layout(f64, 1)}},
                   {"flat", with({{"size", "33x2"}}), {layout(u16, 1)}},
                   {"disk", with({{"size", "disk:20"}}), {layout(u16, 1)}},

@@ -34,7 +34,7 @@ std::vector<Chord> columns_of(const Footprint& footprint) {
 
 }  // namespace
 
-/// RankTile of cl/median/sliding.cl.
+/// RankTile of cl/median/tile.cl.
 struct SlidingRank::Tile {
   int pitch() const { return width + window_width - 1; }
   std::size_t capacity() const {
@@ -46,7 +46,7 @@ struct SlidingRank::Tile {
   /// tile for each result.
   double loop_rounds(std::size_t group) const {
     const auto samples = static_cast<double>(capacity());
-    return 18 * (samples / static_cast<double>(group) + 64) + count + 2.0 * columns +
+    return 8 * (12 * samples / static_cast<double>(group) + 512) + count + 2.0 * columns +
            rows_each * (samples / 8 + columns + 16);
   }
 
@@ -70,7 +70,7 @@ SlidingRank::SlidingRank(const Footprint& footprint, const Neighbourhood& around
 
 std::size_t SlidingRank::least_bytes() const {
   // A band's tile is no larger than the band, whose own share is in the filter's scratch planes.
-  return (static_cast<std::size_t>(around_.area()) + slack) * (sizeof(double) + 8) + 8 * columns_.size();
+  return (static_cast<std::size_t>(around_.area()) + slack) * (2 * sizeof(double) + 8) + 8 * columns_.size();
 }
 
 SlidingRank::Tile SlidingRank::tile_for(const Schedule& schedule, const Shape& out) const {
@@ -100,7 +100,8 @@ SlidingRank::Tile SlidingRank::tile_for(const Schedule& schedule, const Shape& o
     const int segments = group / widest;
     // A small image only ever makes the tile smaller, so that it still fits where a large image's does.
     tile.width = std::min(widest, static_cast<int>(std::bit_ceil<unsigned>(across)));
-    tile.height = std::min(segments * std::clamp(window_.height * 3 / 2 / segments, 4, 256), down);
+    tile.height = std::min(
+        segments * std::clamp(window_.height * (window_.height > 32 ? 4 : 3) / 2 / segments, 4, 256), down);
     tile.rows_each = static_cast<int>(divide_up(tile.height, group / tile.width));
   }
   tile.column_bits = static_cast<int>(std::bit_width<unsigned>(tile.pitch() - 1));
@@ -132,23 +133,30 @@ void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const
   const SampleType real = session.carrier_of(in.shape.type);
   const std::size_t key_size = size_of(real);
   bool in_local = false;
+  bool in_chunks = false;
   const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {
     if (schedule.method != Method::tile || schedule.rows != 1 || schedule.cols != 1) return {};
     const int digit_bits = schedule.uses_vectors ? 8 : 4;
-    const std::size_t counters = (std::size_t{2} << digit_bits) * schedule.group() + 4 * schedule.group();
-    const std::size_t capacity =
-        (session.local_memory() - std::min(counters + 64, session.local_memory())) / (key_size + 4) / 16 * 16;
+    const std::size_t group = schedule.group();
+    const std::size_t counters = (std::size_t{2} << digit_bits) * group + 4 * group + 256;
+    const std::size_t room = session.local_memory() - std::min(counters, session.local_memory());
+    const std::size_t whole = room / (key_size + 4) / 16 * 16;
     // By the window alone, so that images of any size use the same program.
-    in_local = !schedule.uses_vectors && tile_for(schedule, {SIZE_MAX, SIZE_MAX}).capacity() <= capacity;
+    in_local = !schedule.uses_vectors && tile_for(schedule, {SIZE_MAX, SIZE_MAX}).capacity() <= whole;
+    in_chunks = !schedule.uses_vectors && !in_local;
+    // A chunk has an odd number of samples for each work-item.
+    const std::size_t each = std::min<std::size_t>(room / (key_size + 6) / group, 13);
+    if (in_chunks && room < (4U << digit_bits) * group) return {};
     Constants constants = sample_constants(in, out);
     constants.set("IS_RECTANGLE", footprint_.is_rectangle())
         .set("HAS_DEPTH", window_.depth > 1)
-        .set("DIGIT_BITS", digit_bits)
-        .set("IN_LOCAL", in_local)
-        .set("CAPACITY", capacity);
+        .set("DIGIT_BITS", digit_bits);
+    constants.set("IN_LOCAL", in_local).set("CAPACITY", in_chunks ? ((each - 1) | 1) * group : whole);
+    const char* sort = in_chunks ? "median/sort_chunks.cl" : "median/sort_whole.cl";
     return ScheduledSource{schedule,
                            {"rank_filter",
-                            {"common/border.cl", "common/patch.cl", "median/sort.cl", "median/sliding.cl"},
+                            {"common/border.cl", "common/patch.cl", "median/tile.cl", "median/digits.cl",
+                             sort, "median/sliding.cl"},
                             constants}};
   };
   const ScheduledProgram program =
@@ -156,7 +164,7 @@ void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const
                       real,
                       {one_per_tile},
                       {},
-                      {group_per_tile},
+                      {group_per_tile, group_per_tile.shrunk(64)},
                       source_for});
 
   Tile tile = tile_for(program.schedule, out.shape);
@@ -177,7 +185,7 @@ void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const
 
   std::shared_ptr<Buffer> scratch;
   if (!in_local) {
-    const std::size_t slot = tile.capacity() * (key_size + 8);
+    const std::size_t slot = tile.capacity() * ((in_chunks ? 2 : 1) * key_size + 8);
     grid.slots =
         session.how_many_to_spare(std::min(tiles * out.shape.slices(), 16 * session.compute_units()), slot);
     scratch = session.allocate(grid.slots * slot);

@@ -10,7 +10,6 @@ namespace clfilter::detail {
 namespace {
 
 constexpr Schedule tall_vectors = Schedule::vector(Method::walk, 4, 64);
-constexpr Schedule low_vectors = Schedule::vector(Method::walk, 2, 64);
 constexpr Schedule block_4x8 = Schedule::scalar(Method::walk, {4, 8}, {32, 4});
 constexpr Schedule block_4x4 = Schedule::scalar(Method::walk, {4, 4}, {64, 4});
 constexpr Schedule block_4x2 = Schedule::scalar(Method::walk, {4, 2}, {64, 2});
@@ -18,7 +17,7 @@ constexpr Schedule block_1x4 = Schedule::scalar(Method::walk, {1, 4}, {64, 2});
 
 /// A longer network takes seconds to build, and on a lean device no longer fits the registers.
 std::size_t most_steps(const Session& session, const Schedule& schedule) {
-  return schedule.uses_vectors ? 5000 : session.traits().lean ? 2200 : 8000;
+  return schedule.uses_vectors ? 6500 : session.traits().lean ? 2200 : 8000;
 }
 
 /// As measured on an NVIDIA H100.
@@ -48,16 +47,14 @@ bool Selection::may_take(const Footprint& footprint) {
   return footprint.count() > 2 && footprint.count() <= (is_line(footprint.size()) ? 64 : 225) && area <= 400;
 }
 
-Schedules Selection::schedules() {
-  return {block_4x8, block_4x4, block_4x2, block_1x4, tall_vectors, low_vectors};
-}
+Schedules Selection::schedules() { return {block_4x8, block_4x4, block_4x2, block_1x4, tall_vectors}; }
 
 const Selection::Network& Selection::network_for(const Schedule& schedule, int channels) const {
   const NetworkBlock block{schedule.cols, schedule.rows, channels};
   const std::scoped_lock lock(networks_->mutex);
   if (!networks_->by_block.contains(block)) {
     const std::vector<NetworkStep> steps = make_network(footprint_, rank_, block);
-    if (getenv("STEPS")) fprintf(stderr, "steps %zu for %dx%d\n", steps.size(), block.columns, block.rows);
+
     networks_->by_block.emplace(block, Network{steps.size(), Constants().set_rows("NETWORK", steps)});
   }
   return networks_->by_block.at(block);
@@ -85,8 +82,9 @@ bool Selection::try_run(Session& session, const Plane& in, const Plane& out) con
   const std::optional<ScheduledProgram> program = session.try_choose(
       {.name = cat(rank_ == 0 ? "least-" : "median-", size_class, "-", layout_name(in.shape, out.shape.type)),
        .real = real,
-       .on_cpus = {tall_vectors, low_vectors},
-       .on_large_gpus = large_gpu_blocks(taps, rank_, in.shape.channels),
+       .on_cpus = {tall_vectors},
+       .on_large_gpus =
+           session.uses_vectors() ? Schedules{} : large_gpu_blocks(taps, rank_, in.shape.channels),
        .anywhere = session.uses_vectors() ? Schedules{} : Schedules{block_1x4},
        .source_for = [&](const Schedule& schedule) { return source_for(session, schedule, in, out); }});
   if (!program) return false;

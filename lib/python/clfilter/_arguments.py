@@ -16,6 +16,7 @@ Size = ArrayLike | os.PathLike[str]
 # By the command's names, so that "u8" is uint8, which it is not to NumPy. _core numbers them in this order.
 TYPES = {name: np.dtype(code) for name, code in _core.sample_types()}
 DTYPES = list(TYPES.values())
+_NATIVE = frozenset(DTYPES)
 
 
 def whole(name: str, value: Any, lowest: int = -(2**31), highest: int = 2**31 - 1) -> int:
@@ -30,6 +31,8 @@ def whole(name: str, value: Any, lowest: int = -(2**31), highest: int = 2**31 - 
 
 
 def sample_type(wanted: DTypeLike) -> np.dtype[Any]:
+    if isinstance(wanted, np.dtype) and wanted in _NATIVE:
+        return wanted
     dtype = np.dtype(TYPES.get(wanted, wanted) if isinstance(wanted, str) else wanted).newbyteorder("=")
     if dtype not in DTYPES:
         raise TypeError(

@@ -228,7 +228,7 @@ class ChunkedPipeline(Steps):
         wanted = DTYPES.index(sample_type(array.dtype if type is None else type))
         # Chunks exchange their edges as often as keeps the overlap to half a chunk, or to a few pixels.
         cut_sides = [max(along) for along in images[0].chunks[1:4] if len(along) > 1]
-        overlap = max(min(cut_sides, default=2**30) // 2, 8 if layout.has_z else 64)
+        overlap = max(min(cut_sides, default=2**30) // 2, 8 if "Z" in layout.letters else 64)
         job = _Job(self._steps_for(layouts), layout.sizes(array.dtype), self._alpha, wanted, overlap, device)
         passes = job.passes()
 

@@ -1,7 +1,9 @@
 """Devices, and arrays in their memory."""
 
+import contextlib
 import functools
 import os
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,27 @@ from ._arguments import DTYPES, Array, as_array, sample_type, whole
 from ._layout import Layout, layout_of
 
 
+@contextlib.contextmanager
+def _pinning_pocls_threads() -> Iterator[None]:
+    """Unless each has a core of its own, PoCL's threads often share one for the whole of a short call.
+
+    PoCL reads this when it starts, and pins thread k to core k. That is harmless only with a thread for every core.
+    """
+    chosen = {"POCL_AFFINITY", "POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"} & os.environ.keys()
+    pins = not chosen and hasattr(os, "sched_getaffinity") and len(os.sched_getaffinity(0)) == os.cpu_count()
+    if pins:
+        os.environ["POCL_AFFINITY"] = "1"
+    try:
+        yield
+    finally:
+        if pins:
+            os.environ.pop("POCL_AFFINITY", None)
+
+
 def devices() -> list[dict[str, Any]]:
     """Every device, with the keys of `clfilter devices --json`."""
-    return _core.devices()
+    with _pinning_pocls_threads():
+        return _core.devices()
 
 
 class Context:
@@ -25,7 +45,8 @@ class Context:
     """
 
     def __init__(self, device: str | None = None, *, max_memory: int | None = None) -> None:
-        self._core = _core.Context(device or "", whole("max_memory", max_memory or 0, 0, 2**64 - 1))
+        with _pinning_pocls_threads():
+            self._core = _core.Context(device or "", whole("max_memory", max_memory or 0, 0, 2**64 - 1))
 
     @property
     def device(self) -> dict[str, Any]:
@@ -72,7 +93,9 @@ class DeviceArray:
         return np.asarray(self.download(), dtype)
 
     def __repr__(self) -> str:
-        return f"<clfilter.DeviceArray {self.shape} of {self.dtype} on {self.context.device['id']}>"
+        return (
+            f"<clfilter.DeviceArray {self.axes} {self.shape} of {self.dtype} on {self.context.device['id']}>"
+        )
 
 
 def upload(image: ArrayLike, device: Context | str | None = None, *, axes: str | None = None) -> DeviceArray:
@@ -80,4 +103,4 @@ def upload(image: ArrayLike, device: Context | str | None = None, *, axes: str |
     array, context = as_array(image), context_of(device)
     layout = layout_of(array.shape, axes)
     sample_type(array.dtype)
-    return DeviceArray(context, context._core.upload(layout.readable(array), layout.has_z), layout)
+    return DeviceArray(context, context._core.upload(layout.readable(array), layout.has_zy), layout)

@@ -5,7 +5,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 _Box = Sequence[tuple[int, int]]
-_Sizes = tuple[int, int, int, int, int, int, bool]
+_Sizes = tuple[int, int, int, int, int, int, tuple[bool, bool]]
 _Progress = Callable[[float], object] | None
 
 class Error(Exception): ...
@@ -30,7 +30,7 @@ class Context:
     def __init__(self, device: str, max_memory: int, /) -> None: ...
     def device(self) -> dict[str, Any]: ...
     def allocate(self, sizes: _Sizes, /) -> DeviceImage: ...
-    def upload(self, array: NDArray[Any], has_z: bool, /) -> DeviceImage: ...
+    def upload(self, array: NDArray[Any], has_zy: tuple[bool, bool], /) -> DeviceImage: ...
     def download(self, image: DeviceImage, out: NDArray[Any], /) -> None: ...
 
 class Kernel:
@@ -73,7 +73,7 @@ class Pipeline:
         source: NDArray[Any],
         out: NDArray[Any],
         alpha: bool,
-        has_z: bool,
+        has_zy: tuple[bool, bool],
         progress: _Progress,
         warns: bool,
         /,

@@ -12,8 +12,8 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._arguments import DTYPES, Array, sample_type
 
-# The sizes along T, Z, Y, X and C, the number of the type, and whether it is a volume.
-Sizes = tuple[int, int, int, int, int, int, bool]
+# The sizes along T, Z, Y, X and C, the number of the type, and which of Z and Y it has.
+Sizes = tuple[int, int, int, int, int, int, tuple[bool, bool]]
 
 
 class Layout:
@@ -24,7 +24,7 @@ class Layout:
             raise _core.InvalidArgument(f"the array is empty: its shape is {shape}")
         self.shape = shape
         self.letters = _core.axes_for(shape, axes or "")
-        self.has_z = "Z" in self.letters
+        self.has_zy = "Z" in self.letters, "Y" in self.letters
         self.has_channels_apart = "C" in self.letters[:-1] and not has_alpha
         groups = ["TC", "Z", "Y", "X", ""] if self.has_channels_apart else list("TZYXC")
         # The array's axes that make up each of the image's.
@@ -36,7 +36,7 @@ class Layout:
 
     def sizes(self, dtype: DTypeLike) -> Sizes:
         frames, depth, height, width, channels = self._sides
-        return frames, depth, height, width, channels, DTYPES.index(sample_type(dtype)), self.has_z
+        return frames, depth, height, width, channels, DTYPES.index(sample_type(dtype)), self.has_zy
 
     def resized(self, sizes: Sizes) -> Layout:
         """That of a result."""

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 
 from ._arguments import Array, Size, Weights
 from ._context import Context, DeviceArray
+from ._one_step import one_step
 from ._pipeline import Pipeline
 from ._settings import Image
 
@@ -69,8 +70,9 @@ def correlate(
 
     axes, output, type, device and progress are as for Pipeline.run().
     """
-    step = Pipeline().correlate(
-        weights=weights,
+    step = one_step(
+        Pipeline.correlate,
+        weights,
         border=border,
         anchor=anchor,
         flip=flip,
@@ -120,8 +122,9 @@ def convolve(
 
     axes, output, type, device and progress are as for Pipeline.run().
     """
-    step = Pipeline().convolve(
-        weights=weights,
+    step = one_step(
+        Pipeline.convolve,
+        weights,
         border=border,
         anchor=anchor,
         flip=flip,
@@ -162,8 +165,9 @@ def stencil(
 
     axes, output, type, device and progress are as for Pipeline.run().
     """
-    step = Pipeline().stencil(
-        weights=weights,
+    step = one_step(
+        Pipeline.stencil,
+        weights,
         steps=steps,
         border=border,
         anchor=anchor,
@@ -200,8 +204,9 @@ def srad(
 
     axes, output, type, device and progress are as for Pipeline.run().
     """
-    step = Pipeline().srad(
-        iterations=iterations,
+    step = one_step(
+        Pipeline.srad,
+        iterations,
         lambda_=lambda_,
         roi=roi,
         q0=q0,
@@ -234,8 +239,9 @@ def median(
 
     axes, output, type, device and progress are as for Pipeline.run().
     """
-    step = Pipeline().median(
-        size=size,
+    step = one_step(
+        Pipeline.median,
+        size,
         border=border,
         anchor=anchor,
     )
@@ -269,8 +275,9 @@ def percentile(
 
     axes, output, type, device and progress are as for Pipeline.run().
     """
-    step = Pipeline().percentile(
-        size=size,
+    step = one_step(
+        Pipeline.percentile,
+        size,
         percent=percent,
         border=border,
         anchor=anchor,
@@ -301,8 +308,9 @@ def erode(
 
     axes, output, type, device and progress are as for Pipeline.run().
     """
-    step = Pipeline().erode(
-        size=size,
+    step = one_step(
+        Pipeline.erode,
+        size,
         border=border,
         anchor=anchor,
     )
@@ -332,8 +340,9 @@ def dilate(
 
     axes, output, type, device and progress are as for Pipeline.run().
     """
-    step = Pipeline().dilate(
-        size=size,
+    step = one_step(
+        Pipeline.dilate,
+        size,
         border=border,
         anchor=anchor,
     )
@@ -363,8 +372,9 @@ def open(
 
     axes, output, type, device and progress are as for Pipeline.run().
     """
-    step = Pipeline().open(
-        size=size,
+    step = one_step(
+        Pipeline.open,
+        size,
         border=border,
         anchor=anchor,
     )
@@ -394,8 +404,9 @@ def close(
 
     axes, output, type, device and progress are as for Pipeline.run().
     """
-    step = Pipeline().close(
-        size=size,
+    step = one_step(
+        Pipeline.close,
+        size,
         border=border,
         anchor=anchor,
     )

@@ -87,11 +87,14 @@ class Pipeline(Steps):
         dtype = sample_type(type if type is not None else (image if output is None else output).dtype)
         layout = self._resident_layout(image, axes) if resident else layout_of(image.shape, axes, self._alpha)
         core, _borrowed = self._core_for(layout)
-        sizes = core.output_sizes(
-            image._sizes if resident else layout.sizes(image.dtype), self._alpha, DTYPES.index(dtype)
-        )
-        result = layout.resized(sizes)
-        if output is not None and (output.shape != result.shape or sample_type(output.dtype) != dtype):
+        source = image._sizes if resident else layout.sizes(image.dtype)
+        if (planned := self._last_sizes) is None or planned[0] != (layout, source, dtype):
+            sizes = core.output_sizes(source, self._alpha, DTYPES.index(dtype))
+            planned = self._last_sizes = (layout, source, dtype), sizes, layout.resized(sizes)
+        _, sizes, result = planned
+        if output is not None and (
+            output.shape != result.shape or (output.dtype != dtype and sample_type(output.dtype) != dtype)
+        ):
             raise _core.InvalidArgument(
                 f"the result is {result.shape} of {dtype}, but output is {output.shape} of {output.dtype}"
             )
@@ -116,7 +119,7 @@ class Pipeline(Steps):
             layout.readable(image),
             direct,
             self._alpha,
-            layout.has_z,
+            layout.has_zy,
             progress,
             self._warns,
         )

@@ -4,6 +4,7 @@ There is a function for each kind of parameter, which takes the parameter's name
 """
 
 import os
+import re
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arguments import Array, Size, Weights, as_array, sample_type, whole
 from ._context import DeviceArray
-from ._layout import Layout, layout_of
+from ._layout import Layout, Sizes, layout_of
 
 Image = ArrayLike | DeviceArray
 Converter = Callable[[str, Any], object]
@@ -67,14 +68,19 @@ def weights(name: str, value: Weights) -> _core.Kernel:
     rows = rows.reshape((1,) * (3 - rows.ndim) + rows.shape)
     if rows.ndim != 3:
         raise _core.InvalidArgument(f"an array for {name} has one to three axes, not the shape {rows.shape}")
+    if not 1024 < rows.size <= 1 << 20:
+        return _kernel_of(rows)
     contents = (rows.shape, rows.dtype, rows.tobytes())
     for known, kernel in tuple(_recent_kernels):
         if known == contents:
             return kernel
-    kernel = _core.Kernel(rows.astype(np.float64, order="C", casting="same_kind", copy=False))
-    if rows.nbytes <= 8 << 20:
-        _recent_kernels.appendleft((contents, kernel))
+    kernel = _kernel_of(rows)
+    _recent_kernels.appendleft((contents, kernel))
     return kernel
+
+
+def _kernel_of(slices: Array) -> _core.Kernel:
+    return _core.Kernel(slices.astype(np.float64, order="C", casting="same_kind", copy=False))
 
 
 @dataclass(frozen=True)
@@ -87,10 +93,9 @@ class Sides:
     def for_layout(self, layout: Layout | None) -> list[int]:
         """As (width, height, depth). Without a layout the last axes are taken for those."""
         letters = layout.letters if layout else "TCZYX"[-len(self.sizes) :]
-        named = ("YX", "ZYX", "")[min(len(self.sizes), 4) - 2]
-        order = "".join(axis for axis in letters if axis in named)
-        if len(order) != len(self.sizes):
-            order = letters if len(letters) == len(self.sizes) else named
+        # The filtered axes, or all axes, or those of a slice, or those of a volume that the image is not.
+        orders = [re.sub("[CT]", "", letters), letters, re.sub("[CTZ]", "", letters), "YX", "ZYX"]
+        order = next((each for each in orders if len(each) == len(self.sizes)), "")
         along = dict(zip(order, self.sizes, strict=False))
         if not order or (layout and along.get("C", 1) * along.get("T", 1) != 1):
             raise _core.InvalidArgument(
@@ -126,7 +131,7 @@ class SecondArray:
 
     def for_layout(self, first: Layout | None) -> _core.Operand:
         if first is None:
-            return _core.Operand.placeholder((1, 1, 1, 1, 1, 0, False))
+            return _core.Operand.placeholder((1, 1, 1, 1, 1, 0, (False, True)))
         return _core.Operand(second_layout(self.array.shape, first).readable(self.array))
 
 
@@ -160,6 +165,9 @@ class StepList:
         self._steps: list[tuple[str, dict[str, object]]] = []
         self._alpha = False
         self._needs_layout = False
+        # What the last run was given, and the sizes and the layout of its result.
+        self._last_sizes: tuple[object, Sizes, Layout] | None = None
+        self._last_core: tuple[Layout, _core.Pipeline] | None = None
 
     def __copy__(self) -> Any:
         """The same steps, to which others can be added without changing these."""
@@ -177,18 +185,25 @@ class StepList:
         )
 
     def _apply(self, operation: str, settings: dict[str, object]) -> None:
-        needs_layout = any(isinstance(value, Sides | SecondArray) for value in settings.values())
+        needs_layout = not {Sides, SecondArray}.isdisjoint(map(type, settings.values()))
         self._core.apply(operation, settled(settings, None) if needs_layout else settings)
         self._steps.append((operation, settings))
         self._alpha |= "alpha" in settings
         self._needs_layout |= needs_layout
+        self._last_sizes = self._last_core = None
 
     def _core_for(self, layout: Layout) -> tuple[_core.Pipeline, object]:
         """The steps for an image of this layout, and the arrays that they borrow."""
         if not self._needs_layout:
             return self._core, None
+        if (last := self._last_core) is not None and last[0] is layout:
+            return last[1], None
         pipeline, borrowed = _core.Pipeline(), []
         for operation, settings in self._steps:
             borrowed.append(settled(settings, layout))
             pipeline.apply(operation, borrowed[-1])
+        if not any(
+            isinstance(value, SecondArray) for _, settings in self._steps for value in settings.values()
+        ):
+            self._last_core = layout, pipeline
         return pipeline, borrowed

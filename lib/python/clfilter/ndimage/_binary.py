@@ -12,7 +12,7 @@ from .._context import upload
 from .._pipeline import Pipeline
 from ._ranks import picking_step, real_array
 from ._running import Folding, pipeline_of, result_for, run
-from ._windows import Axes, Ints, Window, axes_in, for_each, turned_origins
+from ._windows import Axes, Ints, Window, axes_in, for_each
 
 __all__ = [
     "binary_closing", "binary_dilation", "binary_erosion", "binary_fill_holes", "binary_hit_or_miss",
@@ -65,12 +65,11 @@ class _Sweep:
         entries = (
             generate_binary_structure(len(chosen), 1) if structure is None else np.asarray(structure, bool)
         )
-        if turned:
-            entries, origin = np.flip(entries), turned_origins(origin, entries.shape, chosen)
+        window = Window.of_array("structure", entries.shape, ndim, chosen, origin)
         return _Sweep(
             wants_any,
-            entries,
-            Window.of_array("structure", entries.shape, ndim, chosen, origin),
+            np.flip(entries) if turned else entries,
+            window.turned() if turned else window,
             border_value,
         )
 

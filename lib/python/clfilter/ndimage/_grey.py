@@ -58,13 +58,27 @@ class _Element:
             return run([step for dilates in which for step in self._flat_steps(dilates)], self.image, result)
         return store(functools.reduce(self._with_heights, which, self.image), result)
 
+    def exactly(self, *which: bool) -> Array:
+        """apply() in a type that holds its result, for a further sum."""
+        return self.apply(*which, output=None if self._heights is None else np.float64)
+
+    def _turned_origin(self) -> Ints:
+        """For a dilation, which turns the element by 180 degrees."""
+        sizes = self._sizes
+        if self._footprint is not None and (self._heights is not None or not self._footprint.all()):
+            # Such an element lies over the axes in rising order, and the origins may follow another.
+            ranks = np.argsort(np.argsort(self._axes))
+            sizes = (
+                sizes
+                if len(self._axes) == self.image.ndim or len(sizes) != len(ranks)
+                else [sizes[k] for k in ranks]
+            )
+        return turned_origins(self._origin, sizes, self._axes)
+
     def _as_laid(self, dilates: bool, entries: Array | None) -> tuple[Any, Ints]:
-        """A dilation turns the element by 180 degrees."""
         if not dilates:
             return entries, self._origin
-        return None if entries is None else np.flip(entries), turned_origins(
-            self._origin, self._sizes, self._axes
-        )
+        return None if entries is None else np.flip(entries), self._turned_origin()
 
     def _flat_steps(self, dilates: bool) -> list[Step]:
         footprint, origin = self._as_laid(dilates, self._footprint)
@@ -92,9 +106,10 @@ class _Element:
 def _sum_of(terms: Sequence[tuple[int, Array]], like: Array, output: Any) -> Array:
     """Of arrays times whole factors. Integers saturate."""
     result = result_for(output, like)
-    exact = {"b": np.int8, "i": np.float64, "u": np.float64}.get(like.dtype.kind, like.dtype)
-    if like.dtype.kind in "iu" and like.itemsize <= 2:
-        exact = np.int32
+    exact = np.result_type(
+        np.int8 if like.dtype.kind == "b" else np.float32 if like.dtype.kind in "iu" else like.dtype,
+        *(term for _, term in terms),
+    )
     total = functools.reduce(np.add, (factor * np.asarray(term, exact) for factor, term in terms))
     return store(total != 0 if result.dtype.kind == "b" else total, result)
 
@@ -162,24 +177,26 @@ def grey_closing(element: _Element, output: Any) -> Array:
 @_with_scipys_arguments
 def morphological_gradient(element: _Element, output: Any) -> Array:
     """The dilation less the erosion."""
-    return _sum_of([(1, element.apply(_DILATE)), (-1, element.apply(_ERODE))], element.image, output)
+    return _sum_of([(1, element.exactly(_DILATE)), (-1, element.exactly(_ERODE))], element.image, output)
 
 
 @_with_scipys_arguments
 def morphological_laplace(element: _Element, output: Any) -> Array:
     """The dilation plus the erosion, less twice the image."""
     return _sum_of(
-        [(1, element.apply(_DILATE)), (1, element.apply(_ERODE)), (-2, element.image)], element.image, output
+        [(1, element.exactly(_DILATE)), (1, element.exactly(_ERODE)), (-2, element.image)],
+        element.image,
+        output,
     )
 
 
 @_with_scipys_arguments
 def white_tophat(element: _Element, output: Any) -> Array:
     """The image less its opening."""
-    return _sum_of([(1, element.image), (-1, element.apply(_ERODE, _DILATE))], element.image, output)
+    return _sum_of([(1, element.image), (-1, element.exactly(_ERODE, _DILATE))], element.image, output)
 
 
 @_with_scipys_arguments
 def black_tophat(element: _Element, output: Any) -> Array:
     """The closing less the image."""
-    return _sum_of([(1, element.apply(_DILATE, _ERODE)), (-1, element.image)], element.image, output)
+    return _sum_of([(1, element.exactly(_DILATE, _ERODE)), (-1, element.image)], element.image, output)

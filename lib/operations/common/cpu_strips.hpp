@@ -1,0 +1,33 @@
+// For CPU programs whose work-items each move through a tall strip, with scratch memory of their own.
+#pragma once
+
+#include <clfilter/kernel.hpp>
+
+#include "context/session.hpp"
+
+namespace clfilter::detail {
+
+/// Cuts an image so that all cores have about the same work, and the strips' halos are as small a part as can
+/// be.
+struct CpuStrips {
+  struct Extent {
+    std::size_t width, height;
+    std::size_t count;  ///< Of images of this size.
+  };
+
+  /// `window` counts as the width does. A strip's width is a multiple of `unit`, and otherwise at most
+  /// `widest`.
+  CpuStrips(const Session& session, const Extent& extent, Window window, int widest, int unit = 1);
+
+  int width = 0;
+  int height = 0;
+  std::size_t across = 0;
+  std::size_t down = 0;
+};
+
+/// Work with one schedule, one_per_tile.
+Work only_on_cpus(std::string name, SampleType real, decltype(Work::source_for) source_for);
+/// Sets the grid's slots, and gives the memory for them.
+std::shared_ptr<Buffer> allocate_slots(Session& session, Grid& grid, std::size_t slot_bytes);
+
+}  // namespace clfilter::detail

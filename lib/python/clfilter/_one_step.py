@@ -1,0 +1,44 @@
+"""Keeps the pipelines of recent one-step calls, because making one takes as long as filtering a small image."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ._pipeline import Pipeline
+
+_MOST_KEPT = 64
+_PLAIN = frozenset({type(None), bool, int, float, str})
+_kept: dict[object, Pipeline] = {}
+# Text that cannot be the name of a file, whose contents may change.
+_PRESET = re.compile(r"(gaussian|box|ones|disk|ball|diamond|cross):[\d.,x]+|[\dx]+")
+
+
+def _key_of(value: object) -> object:
+    """What a size or weights are known by, or None if they might change."""
+    if type(value) is np.ndarray:
+        return (
+            (value.shape, value.dtype, value.tobytes())
+            if value.size <= 1024 and not value.dtype.hasobject
+            else None
+        )
+    if type(value) is str:
+        return value if _PRESET.fullmatch(value) else None
+    if type(value) is tuple:
+        return value if all(type(side) is int for side in value) else None
+    return value if type(value) is int else None
+
+
+def one_step(method: Callable[..., Pipeline], argument: object, /, **options: Any) -> Pipeline:
+    """`method(Pipeline(), argument, **options)`, for an argument that is not an image."""
+    known_as, values = _key_of(argument), tuple(options.values())
+    kinds = tuple(map(type, values))
+    if known_as is None or not _PLAIN.issuperset(kinds):
+        return method(Pipeline(), argument, **options)
+    key = method, known_as, values, kinds
+    if (pipeline := _kept.get(key)) is None:
+        if len(_kept) >= _MOST_KEPT:
+            _kept.clear()
+        pipeline = _kept[key] = method(Pipeline(), argument, **options)
+    return pipeline
