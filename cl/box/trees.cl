@@ -33,10 +33,8 @@ FUNCTION void stage(__global real* line, const Source* in, Stretch stretch, long
     return;
   }
   const __global uchar* at = source_address(in, stretch.left, row);
-  for (int k = stretch.first; k < stretch.end; k += LANES) {
-    PREFETCH(at - 2 * in->pitch + k * SIZE_OF(IN_TYPE));
+  for (int k = stretch.first; k < stretch.end; k += LANES)
     *(Line)(line + k) = read_lanes(at + k * SIZE_OF(IN_TYPE), IN_TYPE) * weight;
-  }
   const __global uchar* samples = source_address(in, 0, row);
   for (int side = 0; side < 2; side++) {
     for (int k = side == 0 ? 0 : stretch.end; k < (side == 0 ? stretch.first : stretch.count); k++) {
@@ -145,6 +143,10 @@ KERNEL sum_box(Grid grid, Input in_data, Layout in_layout, int border, real outs
     const bool is_full = bottom - y >= taps - 1;
     NO_UNROLL
     for (int x = 0; x < outputs; x += VECTORS * LANES) {
+      for (int k = 0; k < VECTORS * LANES * REAL_SIZE; k += 64) {
+        PREFETCH(source_address(&in, left + x, y - strip.anchor_y - 1) + k);
+        PREFETCH(address(out, left + x, y - 1) + k);
+      }
       lanes parts[VECTORS], totals[VECTORS];
       FOR_EACH_VECTOR (v) parts[v] = ((Line)(across + x))[v], ((Line)(across + x))[v] = ALL(0);
       NO_UNROLL

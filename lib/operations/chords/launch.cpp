@@ -80,12 +80,14 @@ Tiling best_tiling(const Session& session, const ChordFold& fold, const Schedule
     const std::optional<Tiling> tiling = tiling_of(fold, room, out, width, height);
     if (tiling && (!best || tiling->cost < best->cost)) best = tiling;
   };
-  for (int width = 4 * room.vector; width <= room.outputs; width *= 2) {
+  for (int widest = 4 * room.vector; widest <= room.outputs; widest *= 2) {
     if (!schedule.uses_vectors) {
-      if (width <= static_cast<int>(schedule.group()) || width == room.outputs)
-        consider(width, room.outputs / width);
+      if (widest <= static_cast<int>(schedule.group()) || widest == room.outputs)
+        consider(widest, room.outputs / widest);
       continue;
     }
+    const auto width = static_cast<int>(round_up(
+        divide_up(out.row_samples(), divide_up(out.row_samples(), widest)), std::size_t{4} * room.vector));
     // A CPU's tiles may be lower, so that each core gets some. Without rows to share, they stay in the first
     // cache.
     const std::size_t tiles_down =

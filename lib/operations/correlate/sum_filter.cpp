@@ -107,10 +107,13 @@ Alpha automatic_alpha(const Kernel& kernel) {
 }
 
 /// Whether the noise of an FFT disappears when the result is rounded.
-bool hides_fft_noise(const Kernel& kernel, const Border& border, SampleType in, SampleType out) {
-  const double largest_sum = std::max(full_scale(in), std::abs(border.value())) *
+bool hides_fft_noise(const Kernel& kernel, const Fold& fold, SampleType in, SampleType out) {
+  const double largest_sum = std::max(full_scale(in), std::abs(fold.around.border.value())) *
                              Weights::of(kernel).magnitude * std::abs(kernel.scale());
-  return is_integer(in) && is_integer(out) && largest_sum <= (size_of(out) == 1 ? 0x1p14 : 0x1p18);
+  return is_integer(in) && is_integer(out) &&
+         largest_sum <= (fold.real == SampleType::f64 ? 0x1p40
+                         : size_of(out) == 1          ? 0x1p14
+                                                      : 0x1p18);
 }
 
 /// Fills in `fft`, or else `when_slow`.
@@ -123,7 +126,7 @@ void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const 
       (method == SumMethod::automatic && taps < fewest_taps_for_fft))
     return;
 
-  const bool hides_noise = hides_fft_noise(kernel, fold.around.border, in.type, out);
+  const bool hides_noise = hides_fft_noise(kernel, fold, in.type, out);
   const std::string slow = cat("summing ", size_as_text(kernel.size()), " weights directly is slow");
   // Dividing by a small alpha magnifies the noise, unless the smallest alpha is that of bytes.
   if (plan.alpha == Alpha::premultiply && !(hides_noise && out == SampleType::u8)) {

@@ -18,7 +18,8 @@ from ._layout import Layout, layout_of
 def _pinning_pocls_threads() -> Iterator[None]:
     """Unless each has a core of its own, PoCL's threads often share one for the whole of a short call.
 
-    PoCL reads this when it starts, and pins thread k to core k. That is harmless only with a thread for every core.
+    PoCL reads this when it starts, and pins thread k to core k. That is harmless only with a thread for
+    every core.
     """
     chosen = {"POCL_AFFINITY", "POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"} & os.environ.keys()
     pins = not chosen and hasattr(os, "sched_getaffinity") and len(os.sched_getaffinity(0)) == os.cpu_count()

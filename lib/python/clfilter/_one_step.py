@@ -1,4 +1,4 @@
-"""Keeps the pipelines of recent one-step calls, because making one takes as long as filtering a small image."""
+"""Keeps the pipelines of recent one-step calls: making one takes as long as filtering a small image."""
 
 import re
 from collections.abc import Callable
