@@ -107,7 +107,7 @@ TEST_CASE("only so many programs stay in memory") {
   detail::ProgramCache cache(*backend, detail::Sources({}), detail::DiskCache({}), 2);
   for (const int type : {0, 1, 0, 2, 0, 1}) {
     detail::Constants constants = detail::sample_by_sample.shrunk(1).constants();
-    constants.set("REAL_SIZE", 4).set("IN_TYPE", type).set("OUT_TYPE", type);
+    constants.set("REAL_SIZE", 4).set("IS_FLAT", true).set("IN_TYPE", type).set("OUT_TYPE", type);
     cache.get({"convert", {"common/convert.cl"}, constants});
   }
   CHECK(cache.built() == 4);

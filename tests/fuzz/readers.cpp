@@ -18,7 +18,8 @@ void read_as(const std::string& reader, Bytes bytes) {
     const Kernel kernel = read_kernel_text(as_text(bytes), static_cast<TextOrigin>(bytes.size() % 3));
     if (read_kernel_text(to_string(kernel), TextOrigin::file) != kernel) std::abort();
   } else if (reader == "npy") {
-    decode_npy(bytes, true);
+    decode_npy_numbers(bytes);
+    rearranged_for_npy(decode_npy(bytes, std::array{"", "XZ", "CXY", "TXCZ"}.at(bytes.size() % 4)));
   } else if (reader == "png") {
     walk_png_chunks(bytes, warnings);
   } else if (reader == "exif") {

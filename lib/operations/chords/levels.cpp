@@ -141,8 +141,13 @@ std::vector<std::int32_t> list_levels(const ChordFold& fold, Window piece, int p
     return list.numbers();
   }
   const std::vector<Chord> chords = fold.footprint.chords();
-  for (int z = 0; z < window.depth; ++z)
-    list_slice(list, std::ranges::equal_range(chords, z, {}, &Chord::z), z, window, piece);
+  std::span rest(chords);
+  for (int z = 0; z < window.depth; ++z) {
+    const auto count =
+        static_cast<std::size_t>(std::ranges::upper_bound(rest, z, {}, &Chord::z) - rest.begin());
+    list_slice(list, rest.first(count), z, window, piece);
+    rest = rest.subspan(count);
+  }
   return list.numbers();
 }
 

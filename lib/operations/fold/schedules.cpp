@@ -159,12 +159,15 @@ Schedules large_gpu_schedules(const Fold& fold, const Shape& in) {
   if (in.type == SampleType::u8) return large_gpu_bytes(fold, in);
   const int side = fold.side();
   const bool grey = in.channels == 1;
-  if (fold.around.window.height == 1) return {quad_by_quad};
+
+  if (fold.around.window.height == 1)
+    return {in.type == SampleType::f64 && grey ? square_tile : quad_by_quad};
   if (fold.around.window.width == 1) return {tall_tile};
   if (grey && side <= 3) return {walk_4x2};
+  if (grey && side <= 5 && in.type == SampleType::f32) return {square_tile};
   if (fold.order != Fold::Order::separable)
     return side <= (grey ? 15 : 9) ? Schedules{walk_4x4} : large_tiles(fold, in);
-  if (grey && side <= 9) return {side <= 5 && in.type == SampleType::f32 ? square_tile : walk_4x4};
+  if (grey && side <= 9) return {walk_4x4};
   return {side <= 15 && !is_integer(in.type) ? walk_4x8 : long_walk_4};
 }
 
