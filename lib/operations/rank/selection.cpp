@@ -17,7 +17,7 @@ constexpr Schedule block_1x4 = Schedule::scalar(Method::walk, {1, 4}, {64, 2});
 
 /// A longer network takes seconds to build, and on a lean device no longer fits the registers.
 std::size_t most_steps(const Session& session, const Schedule& schedule) {
-  return schedule.uses_vectors ? 6500 : session.traits().lean ? 2200 : 8000;
+  return schedule.uses_vectors ? 6500 : session.traits().lean ? 1000 : 8000;
 }
 
 /// As measured on an NVIDIA H100.
