@@ -2,6 +2,8 @@
 
 import pickle
 import subprocess
+import sysconfig
+from pathlib import Path
 
 import clfilter
 import clfilter.dask
@@ -11,6 +13,7 @@ import pytest
 import scipy.ndimage
 from clfilter import _core
 
+COMMAND = Path(sysconfig.get_path("scripts")) / "clfilter"  # installed with the package
 RANDOM = np.random.default_rng(2)
 SERIES = RANDOM.integers(-1000, 3000, (2, 6, 5, 11, 13)).astype(np.int16)  # TCZYX
 VOLUME = SERIES[0, 0]
@@ -33,7 +36,7 @@ def test_any_order_of_axes_gives_the_same_pixels(axes, tmp_path):
     assert np.array_equal(clfilter.add(array, expected, axes=axes, weights=(0, 1)), expected)
     np.save(tmp_path / "in.npy", np.asfortranarray(array).astype(">i2"))
     subprocess.run(
-        ["clfilter", "in.npy", "out.npy", "--axes", axes, "--median", "4x2x3"], cwd=tmp_path, check=True
+        [COMMAND, "in.npy", "out.npy", "--axes", axes, "--median", "4x2x3"], cwd=tmp_path, check=True
     )
     assert np.array_equal(np.load(tmp_path / "out.npy"), expected)
 
@@ -48,7 +51,7 @@ def test_each_type_goes_through_python_and_npy(dtype, tmp_path):
     assert got.dtype == array.dtype
     assert np.array_equal(got, expected)
     np.save(tmp_path / "in.npy", array)
-    command = ["clfilter", "in.npy", "out.npy", "--axes", "ZYX", "--dilate", "3", "--device", "reference"]
+    command = [COMMAND, "in.npy", "out.npy", "--axes", "ZYX", "--dilate", "3", "--device", "reference"]
     subprocess.run(command, cwd=tmp_path, check=True)
     assert np.load(tmp_path / "out.npy").dtype == array.dtype
     assert np.array_equal(np.load(tmp_path / "out.npy"), expected)
