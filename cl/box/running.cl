@@ -2,8 +2,6 @@
 // takes whole rows. It keeps the sum of each column over the window's height, and takes differences of their
 // sums from the left.
 
-typedef ints __attribute__((aligned(4))) loose_ints;
-
 // So many neighbouring pixels span a whole number of vectors.
 #define PERIOD (CHANNELS == 3 ? LANES : LANES / CHANNELS)
 #define PERIOD_VECTORS (PERIOD * CHANNELS / LANES)
@@ -21,10 +19,10 @@ FUNCTION void add_row(__global int* sums, const Source* in, long y, int sign) {
   int x = 0;
   UNROLL_BY(4)
   for (const int end = row < 0 ? 0 : (int)in->length / LANES * LANES; x < end; x += LANES)
-    *(__global loose_ints*)(sums + x) += sign * read_integers(at + x * SIZE_OF(IN_TYPE));
+    *(__global loose_i32*)(sums + x) += sign * read_integers(at + x * SIZE_OF(IN_TYPE));
   for (const int outside = sign * (int)in->outside, end = row < 0 ? (int)in->length / LANES * LANES : 0;
        x < end; x += LANES)
-    *(__global loose_ints*)(sums + x) += outside;
+    *(__global loose_i32*)(sums + x) += outside;
   for (; x < in->length; x++)
     sums[x] += sign * (int)(row < 0 ? in->outside : read_sample(at + x * SIZE_OF(IN_TYPE), IN_TYPE));
 }

@@ -40,8 +40,8 @@ struct Graph {
   /// Whether it needs images beside its inputs and its output.
   bool has_scratch() const;
 
-  /// Programs take up to 4 channels. Where there are more, filters get each channel as a frame of its own.
-  bool takes_channels_apart() const { return inputs[0].channels > 4; }
+  /// Whether filters get each channel as a frame of its own.
+  bool takes_channels_apart() const { return channels_at_once(inputs[0]) < inputs[0].channels; }
 
   /// The type of all arithmetic: f64 if any image of the plan is f64 or of 32-bit integers, else f32.
   SampleType real;

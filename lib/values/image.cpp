@@ -37,8 +37,8 @@ void require_valid(const Shape& shape) {
     throw InvalidArgument(
         cat("an image has 1 to 2^35 pixels in at most 2^30 rows, not ", shape.width, " x ", shape.height));
   }
-  // Beyond 4 channels, each counts as a frame.
-  const std::size_t planes = shape.channels > 4 ? shape.channels : 1;
+  // Channels that are taken apart count as frames.
+  const std::size_t planes = shape.channels / channels_at_once(shape);
   const std::size_t most_slices = std::min(most_rows, most_pixels / (shape.width * shape.height)) / planes;
   if (shape.depth == 0 || shape.frames == 0 || shape.depth > most_slices / shape.frames)
     throw InvalidArgument(

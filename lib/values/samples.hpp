@@ -47,6 +47,9 @@ inline bool has_same_size(const Shape& a, const Shape& b) {
          a.channels == b.channels;
 }
 
+/// Programs take up to 4 channels. Where there are more, filters get each channel as a frame of its own.
+inline int channels_at_once(const Shape& shape) { return shape.channels > 4 ? 1 : shape.channels; }
+
 /// The rows of all slices.
 inline std::size_t all_rows(const Shape& shape) { return shape.height * shape.slices(); }
 

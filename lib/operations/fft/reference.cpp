@@ -1,8 +1,8 @@
 // cl/fft/ in plain C++, one channel of one block at a time.
 
 #include <deque>
-#include "operations/common/arithmetic.hpp"
 
+#include "operations/common/arithmetic.hpp"
 #include "operations/fft/blocks.hpp"
 
 namespace clfilter::detail {

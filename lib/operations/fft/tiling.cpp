@@ -28,7 +28,7 @@ int cheapest_bits(int taps, std::size_t outputs, std::size_t tiles_together) {
 }  // namespace
 
 FftTiling::FftTiling(const Fold& fold, const Shape& whole_input)
-    : channels(whole_input.channels > 4 ? 1 : whole_input.channels), depth(fold.around.window.depth) {
+    : channels(channels_at_once(whole_input)), depth(fold.around.window.depth) {
   const Neighbourhood& around = fold.around;
   std::frexp(magnitude(fold.weights), &weight_exponent);
   require_finite(std::ldexp(2 * fold.scale, weight_exponent), "under an FFT, twice the sum of the weights",

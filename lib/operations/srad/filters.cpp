@@ -194,7 +194,7 @@ void plan_diffusion(GraphBuilder& builder, std::int64_t iterations, const SradOp
   require_inside(region, shape);
   region.depth = with_size(shape, region).depth;
   if (iterations == 0) return;
-  const int channels = shape.channels > 4 ? 1 : shape.channels;
+  const int channels = channels_at_once(shape);
   const Diffusion diffusion{{builder.real(), channels, channels - (shape.alpha ? 1 : 0), shape.is_volume(),
                              options.lambda / (shape.is_volume() ? 6 : 4), region},
                             shape,
