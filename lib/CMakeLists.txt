@@ -1,4 +1,4 @@
-file(GLOB_RECURSE programs CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cl/*.cl")
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cl/*.cl" "${PROJECT_SOURCE_DIR}/cl/*.c")
 add_custom_command(
   OUTPUT embedded_sources.cpp
   COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/cl" -DOUTPUT=embedded_sources.cpp
@@ -30,7 +30,9 @@ target_compile_options(clfilter PRIVATE -ffp-contract=off -fno-fast-math)
 target_compile_definitions(clfilter PRIVATE CLFILTER_VERSION="${PROJECT_VERSION}")
 target_include_directories(clfilter
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE .)
+  PRIVATE . "${PROJECT_SOURCE_DIR}/cl")
+# The references compile some .cl files, with their pragmas.
+target_compile_options(clfilter PRIVATE -Wno-unknown-pragmas)
 target_include_directories(clfilter SYSTEM PRIVATE "${CLHPP_INCLUDE_DIR}" "${STB_INCLUDE_DIR}")
 target_link_libraries(clfilter PRIVATE
   OpenCL::OpenCL JPEG::JPEG Codecs::deflate Codecs::spng Threads::Threads ${CMAKE_DL_LIBS}

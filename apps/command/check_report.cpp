@@ -12,18 +12,28 @@ std::string operation_of(const Json& result) {
   return text_of(result, "case").substr(0, text_of(result, "case").find('/'));
 }
 
-std::string describe_fault(const Json& device, const Json& result) {
+std::string describe_fault(const Json& device, const Json& result, bool is_program) {
   const std::string schedule = text_of(result, "schedule");
   std::string text = words(text_of(device, "id"), ": ", text_of(result, "case"),
-                           schedule.empty() ? "" : " by ", schedule, ": ");
-  if (result.contains("first")) {
-    const Json& first = result["first"];
-    text += words(result["samples"], " samples differ, by up to ", result["largest"], ", first at x ",
-                  first[0], ", y ", first[1], ", channel ", first[2]);
-  }
-  return words(text, text_of(result, "error"), "\n    ",
-               device.contains("icd") ? words("OCL_ICD_VENDORS=", device["icd"], " ") : "",
+                           schedule.empty() ? "" : " by ", schedule, ": ", describe_result(result), "\n");
+  if (result.contains("bundle")) text += words("    the bundle is in ", text_of(result, "bundle"), "\n");
+  if (is_program) return text;
+  return words(text, "    ", device.contains("icd") ? words("OCL_ICD_VENDORS=", device["icd"], " ") : "",
                "clfilter check --device ", text_of(device, "id"), " --only ", text_of(result, "case"), "\n");
+}
+
+/// What a reader should know of a device, a line each.
+std::string remarks_on(const Json& device) {
+  const std::string start = words(text_of(device, "id"), ": ");
+  std::string remarks;
+  if (!device.value("native_fma", true))
+    remarks += words(start, "fma is emulated, which gives the same bytes but is slow\n");
+  if (const auto edited = device.value("edited_sources", std::vector<std::string>()); !edited.empty())
+    remarks += words(start, "these files in ", text_of(device, "sources"),
+                     " are not the installed ones: ", joined(edited, ", "), "\n");
+  for (const std::string& warning : device.value("warnings", std::vector<std::string>()))
+    remarks += words(start, "the driver says: ", warning, "\n");
+  return remarks;
 }
 
 /// One cell of the matrix. The first fault behind it goes to `faults`.
@@ -35,7 +45,7 @@ std::string summarise(const Json& device, const std::string& operation, std::str
     const std::string status = result["status"];
     ++total;
     if (counts[status]++ == 0 && (status == "differs" || status == "failed"))
-      faults += describe_fault(device, result);
+      faults += describe_fault(device, result, operation == "program");
   }
   for (const char* status : {"differs", "failed"}) {
     if (counts[status] > 0) return words(status, " (", counts[status], " of ", total, ")");
@@ -92,7 +102,20 @@ Findings read_findings(const std::string& path) {
 
 }  // namespace
 
+std::string describe_result(const Json& result) {
+  if (!result.contains("first")) return text_of(result, "error");
+  const auto distance = [](const Json& ulps) {
+    return ulps.is_number() ? words(std::setprecision(20), ulps.get<double>(), " ulp") : "NaN";
+  };
+  const Json& first = result["first"];
+  return words(result["samples"], " samples differ, by up to ", result["largest"], " (",
+               distance(result["most_ulps"]), "), first at x ", first[0], ", y ", first[1], ", channel ",
+               first[2], ": ", text_of(result, "got"), " where ", text_of(result, "against"), " has ",
+               text_of(result, "expected"), " (", distance(result["ulps"]), ")", text_of(result, "error"));
+}
+
 bool print_check_matrix(const Json& report, std::ostream& out) {
+  std::string remarks;
   Table legend;
   Table matrix{{""}};
   std::string faults;
@@ -100,6 +123,7 @@ bool print_check_matrix(const Json& report, std::ostream& out) {
     legend.push_back({device["id"], device["name"], text_of(device, "platform"), text_of(device, "driver"),
                       words(device["results"].size(), " runs")});
     matrix[0].push_back(device["id"]);
+    remarks += remarks_on(device);
     if (device.contains("failure"))
       faults += words(text_of(device, "id"), " (", text_of(device, "name"),
                       "): failed: ", text_of(device, "failure"), "\n");
@@ -111,7 +135,12 @@ bool print_check_matrix(const Json& report, std::ostream& out) {
   for (auto row = matrix.begin() + 1; row != matrix.end(); ++row) {
     for (const Json& device : report["devices"]) row->push_back(summarise(device, row->front(), faults));
   }
-  out << to_text(legend) << "\n" << to_text(matrix) << (faults.empty() ? "" : "\n") << faults;
+  for (const std::string& hazard : report.value("hazards", std::vector<std::string>()))
+    remarks += hazard + "\n";
+  out << "clfilter " << text_of(report, "clfilter") << " on " << text_of(report, "system") << "\n";
+  out << to_text(legend) << "\n"
+      << to_text(matrix) << (remarks.empty() ? "" : "\n") << remarks << (faults.empty() ? "" : "\n")
+      << faults;
   return faults.empty();
 }
 

@@ -6,6 +6,7 @@
 
 #include "command/steps.hpp"
 #include "command/terminal.hpp"
+#include "command/watch.hpp"
 #include "platform/system.hpp"
 
 namespace clfilter::apps {
@@ -33,6 +34,10 @@ int read_level(const Arguments& arguments, std::string_view name, int lowest, in
   return level;
 }
 
+std::optional<double> read_nodata(const std::string& text) {
+  return text == "none" ? std::nullopt : std::optional(read_number<double>(text));
+}
+
 class Laps {
  public:
   /// The milliseconds since the last call.
@@ -55,6 +60,10 @@ Job::Job(const Arguments& arguments)
                read_level(arguments, "--compression", 0, 9, WriteOptions{}.compression), warn},
       timed_(arguments.has("--time")),
       batch_(arguments.has("--out-dir")),
+      sets_range_(arguments.has("--rescale") || arguments.has("--threshold")),
+      names_nodata_(arguments.has("--nodata")),
+      nodata_(arguments.get("--nodata", read_nodata).value_or(std::nullopt)),
+      fills_(arguments.has("--fill")),
       pipeline_(read_steps(arguments)) {
   const ContextOptions options{.device = arguments.text("--device"),
                                .max_memory = arguments.get("--max-memory", read_size).value_or(0),
@@ -67,6 +76,12 @@ Job::~Job() {
   [[gnu::used]] static const auto* const kept = new (std::nothrow) std::shared_future<Context>(context_);
 }
 
+Pipeline Job::pipeline_for_input() const {
+  if (fills_ && !nodata_)
+    throw Error("--fill needs to know which samples are missing; give --nodata V or --nodata nan");
+  return nodata_ ? Pipeline(pipeline_).nodata({.value = nodata_, .fill = fills_}) : pipeline_;
+}
+
 void Job::run(const std::string& in, const std::string& out, Format format,
               const std::function<void(double)>& progress) const {
   Laps laps;
@@ -74,24 +89,35 @@ void Job::run(const std::string& in, const std::string& out, Format format,
   Table times{{"read", laps.next(), words(in, ", ", to_string(image->shape()))}};
   const std::string* at_fault = &in;
   Report report;
+  const auto warn_of_file = [&](const std::string& message) {
+    warn(batch_ ? words(in, ": ", message) : message);
+  };
+  SampleWatch watch;
+  watch.see_input(*image);
+  if (watch.has_seen_nan() && !names_nodata_)
+    warn_of_file(
+        "the input holds NaN, which spreads to the results around it; if it marks missing samples, give "
+        "--nodata nan");
   try {
-    const Shape shape = pipeline_.output_shape(image->shape(), type_);
+    const Pipeline pipeline = pipeline_for_input();
+    const Shape shape = pipeline.output_shape(image->shape(), type_);
     at_fault = &out;
     require_writable(format, shape);
     at_fault = nullptr;
     const DeviceInfo& device = context().device();
     times.push_back({"device", laps.next(), words(device.id, ", ", device.name)});
     at_fault = &in;
-    image = pipeline_.run(
-        context(), *image,
-        {.type = type_,
-         .progress = [&](double done) { return progress(done), true; },
-         .warn = [&](const std::string& message) { warn(batch_ ? words(in, ": ", message) : message); },
-         .report = timed_ ? &report : nullptr});
+    image = pipeline.run(context(), *image,
+                         {.type = type_,
+                          .progress = [&](double done) { return progress(done), true; },
+                          .warn = warn_of_file,
+                          .report = timed_ ? &report : nullptr});
   } catch (const Error& error) {
     if (at_fault == nullptr) throw;
     throw Error(words(*at_fault, ": ", error.what()));
   }
+  watch.see_output(*image);
+  if (const auto warning = watch.warning_of_range(); warning && !sets_range_) warn_of_file(*warning);
   const Statistics counts = context().statistics();
   times.push_back({"filter", laps.next(),
                    words(report.bands, report.bands == 1 ? " band, " : " bands, ", counts.programs_built,
@@ -99,7 +125,8 @@ void Job::run(const std::string& in, const std::string& out, Format format,
                          fixed(static_cast<double>(counts.peak_memory) / 0x1p20, 1), " MiB on the device")});
   for (const Report::Stage& stage : report.stages) {
     times.push_back({"  " + stage.name, fixed(stage.seconds * 1e3, 3) + " ms",
-                     stage.task.empty() ? "" : words(stage.task, " by ", stage.schedule)});
+                     words(stage.task, stage.task.empty() ? "" : " by ", stage.schedule,
+                           stage.task.empty() || stage.note.empty() ? "" : "; ", stage.note)});
   }
   write(*image, out, format);
   times.push_back({"write", laps.next(), out});

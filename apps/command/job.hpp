@@ -21,6 +21,8 @@ class Job {
            const std::function<void(double)>& progress) const;
 
  private:
+  /// With the missing samples of an input.
+  Pipeline pipeline_for_input() const;
   void write(const Image& image, const std::string& out, Format format) const;
 
   std::optional<SampleType> type_;
@@ -28,6 +30,10 @@ class Job {
   WriteOptions writing_;
   bool timed_;
   bool batch_;
+  bool sets_range_;  ///< A step maps the result to its type's range.
+  bool names_nodata_;
+  std::optional<double> nodata_;
+  bool fills_;
   Pipeline pipeline_;
   std::shared_future<Context> context_;
 };

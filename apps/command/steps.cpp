@@ -27,53 +27,78 @@ std::string steps_that_take(std::string_view option) {
 }
 
 struct GivenStep {
-  const Operation* operation;
-  std::string argument;
+  const Operation* operation;  ///< Null for --as and --from.
+  Given given;
   std::vector<Given> options;  ///< The defaults for all steps come first.
 };
 
 std::vector<GivenStep> group_by_step(const Arguments& arguments) {
   std::vector<Given> defaults;
   std::vector<GivenStep> steps;
+  const auto takes = [](const GivenStep& step, const Given& given) {
+    return step.operation != nullptr && parameter_for(*step.operation, given.name) != nullptr;
+  };
   for (const Given& given : arguments.options) {
-    if (const Operation* operation = operation_for(given.name)) {
-      steps.push_back({operation, given.value, defaults});
+    if (const Operation* operation = operation_for(given.name);
+        operation != nullptr || given.name == "--as" || given.name == "--from") {
+      steps.push_back({operation, given, defaults});
     } else if (const std::string owners = steps_that_take(given.name); !owners.empty()) {
-      if (!steps.empty() && parameter_for(*steps.back().operation, given.name) == nullptr) {
-        throw UsageError(words(given.name, " follows ", steps.back().operation->option,
+      if (!steps.empty() && !takes(steps.back(), given))
+        throw UsageError(words(given.name, " follows ", steps.back().given.name,
                                ", which does not take it; put it after ", owners));
-      }
       (steps.empty() ? defaults : steps.back().options).push_back(given);
     }
   }
   for (const Given& given : defaults) {
-    const auto takes_it = [&](const GivenStep& step) {
-      return parameter_for(*step.operation, given.name) != nullptr;
-    };
-    if (std::ranges::none_of(steps, takes_it))
+    if (std::ranges::none_of(steps, [&](const GivenStep& step) { return takes(step, given); }))
       throw UsageError(words("no step takes ", given.name, "; it goes with ", steps_that_take(given.name)));
   }
   return steps;
 }
 
-Settings settings_of(const GivenStep& step, const std::string& axes) {
-  Settings settings;
-  const auto set = [&](const Parameter& parameter, const std::string& text) {
-    Setting& value = settings[parameter.name];
-    value = text;
-    if (parameter.kind == Parameter::Kind::flag) value = true;
-    if (parameter.kind == Parameter::Kind::image) value = read_input(text, axes);
-  };
-  if (const auto& argument = step.operation->argument) set(*argument, step.argument);
-  for (const Given& given : step.options) {
-    if (const Parameter* parameter = parameter_for(*step.operation, given.name)) set(*parameter, given.value);
-  }
-  return settings;
+bool is_number(const std::string& text) {
+  double number = 0;
+  const char* end = text.data() + text.size();
+  return !text.empty() && std::from_chars(text.data() + (text[0] == '+' ? 1 : 0), end, number).ptr == end;
+}
+
+/// A name that no result has may be a file's.
+Operand operand_in(const std::string& text, const std::string& axes, std::span<const std::string> named) {
+  std::error_code absent;
+  const bool is_result = text.starts_with('@') && (text == "@in" || std::ranges::count(named, text) != 0 ||
+                                                   !std::filesystem::exists(text, absent));
+  return is_result ? Operand::named(text.substr(1)) : Operand(read_input(text, axes));
 }
 
 std::string path_of_input(const std::string& name) { return name == "-" ? standard_input_path : name; }
 
 }  // namespace
+
+Settings settings_of(const Operation& operation, const std::string& argument, std::span<const Given> options,
+                     const std::string& axes, std::span<const std::string> named) {
+  Settings settings;
+  const auto set = [&](const Parameter& parameter, const std::string& text) {
+    using enum Parameter::Kind;
+    const bool is_first = !settings.contains(parameter.name);
+    Setting& value = settings[parameter.name];
+    if (parameter.kind == flag) {
+      value = true;
+    } else if (parameter.kind == image || (parameter.kind == image_or_number && !is_number(text))) {
+      value = operand_in(text, axes, named);
+    } else if (parameter.kind == images) {
+      if (is_first) value = std::vector<Operand>();
+      std::get<std::vector<Operand>>(value).push_back(operand_in(text, axes, named));
+    } else {
+      value =
+          parameter.kind == assignments && !is_first ? words(std::get<std::string>(value), ",", text) : text;
+    }
+  };
+  if (operation.argument) set(*operation.argument, argument);
+  for (const Given& given : options) {
+    if (const Parameter* parameter = parameter_for(operation, given.name)) set(*parameter, given.value);
+  }
+  return settings;
+}
 
 bool has_steps(const Arguments& arguments) {
   return std::ranges::any_of(arguments.options,
@@ -82,11 +107,18 @@ bool has_steps(const Arguments& arguments) {
 
 Pipeline read_steps(const Arguments& arguments) {
   Pipeline pipeline;
-  for (const GivenStep& step : group_by_step(arguments)) {
+  std::vector<std::string> named;
+  for (const auto& [operation, given, options] : group_by_step(arguments)) {
     try {
-      pipeline.apply(step.operation->name, settings_of(step, arguments.text("--axes")));
+      if (operation != nullptr)
+        pipeline.apply(operation->name,
+                       settings_of(*operation, given.value, options, arguments.text("--axes"), named));
+      if (given.name == "--from") pipeline.take(given.value);
+      if (given.name != "--as") continue;
+      pipeline.keep_as(given.value);
+      named.push_back(words(given.value.starts_with('@') ? "" : "@", given.value));
     } catch (const InvalidArgument& error) {
-      throw UsageError(words(step.operation->option, error.what()[0] == '-' ? " " : ": ", error.what()));
+      throw UsageError(words(given.name, error.what()[0] == '-' ? " " : ": ", error.what()));
     }
   }
   return pipeline;

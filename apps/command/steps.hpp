@@ -9,6 +9,11 @@ bool has_steps(const Arguments& arguments);
 /// An option after a step belongs to that step. Before the first, it is the default for all that take it.
 Pipeline read_steps(const Arguments& arguments);
 
+/// A step's options, as a command line gives them, in the library's form. `named` are the names of earlier
+/// results.
+Settings settings_of(const Operation& operation, const std::string& argument, std::span<const Given> options,
+                     const std::string& axes, std::span<const std::string> named = {});
+
 /// "-" is standard input.
 Image read_input(const std::string& name, const std::string& axes);
 /// The paths of all that may be read: the inputs, and the values of options that take a file.

@@ -35,6 +35,17 @@ bool leaves_pixels(const Pipeline& pipeline, const Shape& shape) {
   }
 }
 
+/// Makes a few samples, and a block that is larger than any window, equal to the first, which it gives.
+double mark_some_missing(Image& image) {
+  const Shape& shape = image.shape();
+  const std::size_t size = size_of(shape.type);
+  for (std::size_t k = 1; k < shape.bytes() / size; ++k) {
+    if (k % 11 == 0 || (k % shape.row_samples() / shape.channels / 9 == 2 && k / shape.row_samples() < 9))
+      std::copy_n(image.row(0), size, image.row(0) + k * size);
+  }
+  return sample_at(image.row(0), shape.type, 0);
+}
+
 void add_cases(std::vector<CheckCase>& cases, const Operation& operation, const Example& example, Shape shape,
                bool first_layout) {
   const bool has_borders = operation.find("border") != nullptr;
@@ -49,19 +60,20 @@ void add_cases(std::vector<CheckCase>& cases, const Operation& operation, const 
       input.row<float>(3)[50] = NAN;
       input.row<float>(40)[2] = INFINITY;
     }
+    Pipeline start;
+    if (example.has_missing) start.nodata({mark_some_missing(input)});
     Settings settings = example.settings(random_image(shape, 2));
     const std::string name =
         words(operation.name, "/", example.name, "/", to_string(shape.type), "/", size_name(shape));
     const SampleType out = example.out.value_or(shape.type);
     if (!has_borders) {
-      cases.push_back({name, input, Pipeline().apply(operation.name, settings), out,
+      cases.push_back({name, input, start.apply(operation.name, settings), out,
                        example.under_every_schedule && first_layout});
       continue;
     }
-    for (const std::string border :
-         {"clamp", "symmetric", "reflect101", "wrap", "constant:7", "keep", "valid"}) {
+    for (const std::string border : case_borders) {
       settings.insert_or_assign("border", border);
-      const Pipeline pipeline = Pipeline().apply(operation.name, settings);
+      const Pipeline pipeline = Pipeline(start).apply(operation.name, settings);
       const bool is_valid = border == "valid";
       if (is_valid && !(wants_valid && width >= middle_width && leaves_pixels(pipeline, shape))) continue;
       wants_valid = wants_valid && !is_valid;

@@ -14,6 +14,9 @@ struct CheckCase {
   bool every_schedule;
 };
 
+inline constexpr std::array case_borders{"clamp",      "symmetric", "reflect101", "wrap",
+                                         "constant:7", "keep",      "valid"};
+
 std::vector<CheckCase> check_cases();
 
 }  // namespace clfilter::apps

@@ -22,7 +22,8 @@ inline Json to_json(const DeviceInfo& device) {
               {"local_memory", device.local_memory},
               {"max_allocation", device.max_allocation},
               {"max_work_group", device.max_work_group},
-              {"fp64", device.fp64}};
+              {"fp64", device.fp64},
+              {"native_fma", device.native_fma}};
   for (const auto& [name, value] : device.details) object[name] = value;
   if (!device.unusable.empty()) object["unusable"] = device.unusable;
   return object;

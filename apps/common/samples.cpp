@@ -18,34 +18,54 @@ double value_of_half(std::uint16_t bits) {
   return bits >> 15 != 0 ? -size : size;
 }
 
+template <class Sample>
+Sample stored_at(const std::byte* row, std::size_t k) {
+  return reinterpret_cast<const Sample*>(row)[k];
+}
+
 double sample_at(const Image& image, std::size_t k) {
-  switch (image.shape().type) {
-    case SampleType::u8:
-    case SampleType::boolean:
-      return image.row<std::uint8_t>(0)[k];
-    case SampleType::i8:
-      return image.row<std::int8_t>(0)[k];
-    case SampleType::u16:
-      return image.row<std::uint16_t>(0)[k];
-    case SampleType::i16:
-      return image.row<std::int16_t>(0)[k];
-    case SampleType::u32:
-      return image.row<std::uint32_t>(0)[k];
-    case SampleType::i32:
-      return image.row<std::int32_t>(0)[k];
-    case SampleType::f16:
-      return value_of_half(image.row<std::uint16_t>(0)[k]);
-    case SampleType::f32:
-      return image.row<float>(0)[k];
-    case SampleType::f64:
-      break;
-  }
-  return image.row<double>(0)[k];
+  return apps::sample_at(image.row(0), image.shape().type, k);
+}
+
+/// How many values of its type lie between sample k and 0, with its sign.
+long double steps_from_zero(const Image& image, std::size_t k) {
+  const SampleTraits& type = sample_traits(image.shape().type);
+  if (type.is_integer) return sample_at(image, k);
+  const std::uint64_t bits = type.size == 2   ? image.row<std::uint16_t>(0)[k]
+                             : type.size == 4 ? stored_at<std::uint32_t>(image.row(0), k)
+                                              : stored_at<std::uint64_t>(image.row(0), k);
+  const std::uint64_t sign = std::uint64_t{1} << (8 * type.size - 1);
+  return static_cast<long double>(bits & (sign - 1)) * (bits >= sign ? -1 : 1);
 }
 
 std::size_t count_samples(const Shape& shape) { return shape.bytes() / size_of(shape.type); }
 
 }  // namespace
+
+double sample_at(const std::byte* row, SampleType type, std::size_t k) {
+  switch (type) {
+    case SampleType::u8:
+    case SampleType::boolean:
+      return stored_at<std::uint8_t>(row, k);
+    case SampleType::i8:
+      return stored_at<std::int8_t>(row, k);
+    case SampleType::u16:
+      return stored_at<std::uint16_t>(row, k);
+    case SampleType::i16:
+      return stored_at<std::int16_t>(row, k);
+    case SampleType::u32:
+      return stored_at<std::uint32_t>(row, k);
+    case SampleType::i32:
+      return stored_at<std::int32_t>(row, k);
+    case SampleType::f16:
+      return value_of_half(stored_at<std::uint16_t>(row, k));
+    case SampleType::f32:
+      return stored_at<float>(row, k);
+    case SampleType::f64:
+      break;
+  }
+  return stored_at<double>(row, k);
+}
 
 Difference compare(const Image& a, const Image& b) {
   Difference difference;
@@ -55,7 +75,13 @@ Difference compare(const Image& a, const Image& b) {
     const double first = sample_at(a, k);
     const double second = sample_at(b, k);
     if (first == second || (std::isnan(first) && std::isnan(second))) continue;
+    const double ulps = std::isnan(first) || std::isnan(second)
+                            ? INFINITY
+                            : static_cast<double>(std::abs(steps_from_zero(a, k) - steps_from_zero(b, k)));
+    difference.most_ulps = std::max(difference.most_ulps, ulps);
     if (difference.samples++ == 0) {
+      difference.values = {first, second};
+      difference.ulps = ulps;
       difference.x = k / shape.channels % shape.width;
       difference.y = k / shape.row_samples();
       difference.channel = static_cast<int>(k % shape.channels);

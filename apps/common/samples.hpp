@@ -16,7 +16,15 @@ struct Difference {
   std::size_t x = 0;  ///< Where the first is.
   std::size_t y = 0;
   int channel = 0;
+  std::array<double, 2> values{};  ///< Its two values.
+  /// The distance in units of the last place: of the first, and the largest. Infinite between a number and
+  /// NaN.
+  double ulps = 0;
+  double most_ulps = 0;
 };
+
+/// Sample k of a row.
+double sample_at(const std::byte* row, SampleType type, std::size_t k);
 
 Difference compare(const Image& a, const Image& b);
 /// Sixteen hex digits, equal for images that compare() finds equal.

@@ -8,8 +8,10 @@ namespace clfilter::apps {
 namespace {
 
 Option option_of(const Parameter& parameter, std::string name, std::string help, const char* heading) {
-  const bool takes_file =
-      parameter.kind == Parameter::Kind::image || parameter.kind == Parameter::Kind::weights;
+  using Kind = Parameter::Kind;
+  const bool takes_file = std::ranges::count(std::array{Kind::image, Kind::image_or_number, Kind::images,
+                                                        Kind::weights, Kind::program},
+                                             parameter.kind) != 0;
   return {std::move(name), parameter.placeholder, std::move(help), heading, parameter.choices, takes_file};
 }
 
@@ -21,6 +23,10 @@ std::vector<Option> step_options() {
                                                       operation->summary, steps_heading)
                                           : Option{operation->option, "", operation->summary, steps_heading});
   }
+  options.push_back({"--as", "NAME", "Name the result so far. @NAME then stands wherever a second image does",
+                     steps_heading});
+  options.push_back(
+      {"--from", "@NAME", "Go on from a named result, or with @in from the input", steps_heading});
   for (const Operation* operation : operations()) {
     for (const Parameter& parameter : operation->options) {
       const std::string name = option_for(parameter.name);
@@ -85,29 +91,35 @@ Examples:
   clfilter scan.png clean.png --srad 100 --roi 40,40,64,64
   clfilter heat.npy later.npy --stencil '0 1 0; 1 4 1; 0 1 0' --normalize --steps 1000 --border keep
   clfilter stack.npy smooth.npy --axes ZYX --median 3 --kernel gaussian:2x2x0.7
+  clfilter radar.npy clean.npy --nodata -9999 --lee 7 --looks 4
+  clfilter in.png detail.png --median 5 --add @in --weights -1,1 --abs --rescale auto
+  clfilter in.png out.png --program sharpen.cl --set amount=0.8
   clfilter *.jpg --out-dir clean --format png --median 3)"};
   const std::vector<std::string> formats{"png", "jpg", "bmp", "tga", "npy"};
   std::vector<std::string> types(sample_types.size());
   std::ranges::transform(sample_types, types.begin(), &SampleTraits::name);
-  syntax.options.insert(syntax.options.end(),
-                        {{"--out-dir", "DIR", "Write each input to a file of its name in DIR"},
-                         {.name = "--format",
-                          .value = "EXT",
-                          .help = "The format for --out-dir or standard output: " + listed(formats),
-                          .choices = formats},
-                         {.name = "--type",
-                          .value = "T",
-                          .help = words("The output's samples: ", listed(types), " (default: the input's)"),
-                          .choices = types},
-                         {"--axes", "LETTERS",
-                          "The axes of .npy arrays, such as ZYX or TCYX. X, Y and Z are filtered; C "
-                          "(channels) and T (time) are not"},
-                         {"--quality", "N", "JPEG: 1 to 100 (default 90)"},
-                         {"--compression", "N", "PNG: 0 to 9 (default 1)"},
-                         device_option(),
-                         {"--max-memory", "SIZE", "Device memory to stay within, such as 64M or 2G"},
-                         {"--time", "", "Show the device, the method and the time of each stage"},
-                         {"--version", "", "Print the version and the backends"}});
+  syntax.options.insert(
+      syntax.options.end(),
+      {{"--out-dir", "DIR", "Write each input to a file of its name in DIR"},
+       {.name = "--format",
+        .value = "EXT",
+        .help = "The format for --out-dir or standard output: " + listed(formats),
+        .choices = formats},
+       {.name = "--type",
+        .value = "T",
+        .help = words("The output's samples: ", listed(types), " (default: the input's)"),
+        .choices = types},
+       {"--axes", "LETTERS",
+        "The axes of .npy arrays, such as ZYX or TCYX. X, Y and Z are filtered; C "
+        "(channels) and T (time) are not"},
+       {"--nodata", "V", "The value of missing samples, which take no part: a number, nan or none"},
+       {"--fill", "", "Give missing samples a value where their window has one"},
+       {"--quality", "N", "JPEG: 1 to 100 (default 90)"},
+       {"--compression", "N", "PNG: 0 to 9 (default 1)"},
+       device_option(),
+       {"--max-memory", "SIZE", "Device memory to stay within, such as 64M or 2G"},
+       {"--time", "", "Show the device, the method and the time of each stage"},
+       {"--version", "", "Print the version and the backends"}});
   return syntax;
 }
 

@@ -20,7 +20,7 @@ std::string steps_reference();
 
 /// Python's name for a parameter.
 inline std::string keyword_of(const Parameter& parameter) {
-  return parameter.name == "lambda" ? "lambda_" : parameter.name;
+  return parameter.name == "lambda" || parameter.name == "with" ? parameter.name + "_" : parameter.name;
 }
 
 }  // namespace clfilter::apps

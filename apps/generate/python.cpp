@@ -29,15 +29,28 @@ PythonKind python_kind(Kind kind) {
        {"Size", "footprint", " It may be a boolean array too, or sizes in the order of the image's axes."}},
       {Kind::anchor, {"Sequence[int]", "numbers", " It is (x, y) or (x, y, z)."}},
       {Kind::region, {"Sequence[int]", "numbers", " It is a sequence of those numbers."}},
-      {Kind::image, {"Image", "image", ""}}};
+      {Kind::image, {"Image", "image", ""}},
+      {Kind::image_or_number, {"Image", "image_or_number", ""}},
+      {Kind::images, {"Image | Sequence[Image]", "images", " Several are a list."}},
+      {Kind::sigma,
+       {"float | Sequence[float] | str", "sigma",
+        " It may be numbers in the order of the image's axes too."}},
+      {Kind::program, {"Program", "program", " It is a path, or a UserFilter."}},
+      {Kind::assignments, {"Mapping[str, float]", "assignments", " It is a dict."}}};
   return kinds.at(kind);
+}
+
+std::string annotation_of(const Parameter& parameter) {
+  const bool has_words =
+      !parameter.choices.empty() && (parameter.kind == Kind::pair || parameter.kind == Kind::region);
+  return words(python_kind(parameter.kind).annotation, has_words ? " | str" : "");
 }
 
 /// An array does not say whether it has alpha, so in Python giving this option says so.
 bool is_alpha(const Parameter& parameter) { return parameter.name == "alpha"; }
 
 std::string declaration_of(const Parameter& option) {
-  const std::string start = words(keyword_of(option), ": ", python_kind(option.kind).annotation);
+  const std::string start = words(keyword_of(option), ": ", annotation_of(option));
   if (option.kind == Kind::flag) return start + " = False";
   if (option.default_text.empty() || is_alpha(option)) return start + " | None = None";
   std::string value = option.default_text;
@@ -92,7 +105,7 @@ Lines definition_of(const Operation& operation, const std::string& first, const 
                     const std::string& result) {
   Lines parameters{first};
   if (const auto& argument = operation.argument)
-    parameters.push_back(words(keyword_of(*argument), ": ", python_kind(argument->kind).annotation));
+    parameters.push_back(words(keyword_of(*argument), ": ", annotation_of(*argument)));
   if (!operation.options.empty() || !last.empty()) parameters.emplace_back("*");
   std::ranges::transform(operation.options, std::back_inserter(parameters), declaration_of);
   append(parameters, last);
@@ -148,12 +161,13 @@ std::string python_steps() {
               "",
               "from __future__ import annotations",
               "",
-              "from collections.abc import Sequence",
+              "from collections.abc import Mapping, Sequence",
               "from typing import TypeVar",
               "",
               "from . import _settings",
               "from ._arguments import Size, Weights",
-              "from ._settings import Image, StepList",
+              "from ._settings import Image, Program",
+              "from ._step_list import StepList",
               "",
               R"(_Self = TypeVar("_Self", bound="Steps"))",
               "",
@@ -176,29 +190,33 @@ std::string python_steps() {
 std::string python_functions() {
   return function_module(
       {words("# ", generated_notice), R"("""Each operation as one call.""")", "",
-       "from __future__ import annotations", "", "from collections.abc import Callable, Sequence",
+       "from __future__ import annotations", "", "from collections.abc import Callable, Mapping, Sequence",
        "from typing import Any", "", "from numpy.typing import DTypeLike", "",
        "from ._arguments import Array, Size, Weights", "from ._context import Context, DeviceArray",
-       "from ._one_step import one_step", "from ._pipeline import Pipeline", "from ._settings import Image"},
+       "from ._one_step import one_step", "from ._pipeline import Pipeline",
+       "from ._settings import Image, Program"},
       "image: Image",
       {"axes: str | None = None", "output: Array | DeviceArray | None = None",
        "type: DTypeLike | None = None", "device: Context | str | None = None",
-       "progress: Callable[[float], object] | None = None"},
-      "Pipeline", "_run(image, axes, output, type, device, progress)",
-      "axes, output, type, device and progress are as for Pipeline.run().");
+       "progress: Callable[[float], object] | None = None", "nodata: float | str | None = None",
+       "fill: bool = False"},
+      "Pipeline", "_run(image, axes, output, type, device, progress, nodata, fill)",
+      "axes, output, type, device, progress, nodata and fill are as for Pipeline.run().");
 }
 
 std::string dask_functions() {
   return function_module(
       {words("# ", generated_notice),
        R"("""The operations on Dask arrays, with the bytes of the run on one machine, for any chunks.""")",
-       "", "from __future__ import annotations", "", "from collections.abc import Sequence",
+       "", "from __future__ import annotations", "", "from collections.abc import Mapping, Sequence",
        "from typing import Any", "", "from numpy.typing import DTypeLike", "",
-       "from ._arguments import Size, Weights", "from ._chunks import ChunkedPipeline",
-       "from ._settings import Image"},
-      "array: Any", {"axes: str | None = None", "type: DTypeLike | None = None", "device: str | None = None"},
-      "ChunkedPipeline", "run(array, axes, type, device)",
-      "axes names the array's, and type is the result's. device is a name, which each worker opens once.");
+       "from ._arguments import Size, Weights", "from ._chunked_pipeline import ChunkedPipeline",
+       "from ._settings import Image, Program", "", "Pipeline = ChunkedPipeline"},
+      "array: Any",
+      {"axes: str | None = None", "type: DTypeLike | None = None", "device: str | None = None",
+       "nodata: float | str | None = None", "fill: bool = False"},
+      "ChunkedPipeline", "run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)",
+      "axes, type, device, nodata and fill are as for Pipeline.run().");
 }
 
 }  // namespace clfilter::apps

@@ -23,7 +23,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   return pointers;
 }
 
-pid_t spawn(std::vector<std::string>& arguments, const std::string& vendors, int output) {
+pid_t spawn(std::vector<std::string>& arguments, const std::string& vendors, int output, bool errors_too) {
   std::vector<std::string> environment;
   if (!vendors.empty()) environment.push_back("OCL_ICD_VENDORS=" + vendors);
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -35,6 +35,7 @@ pid_t spawn(std::vector<std::string>& arguments, const std::string& vendors, int
   posix_spawn_file_actions_t actions{};
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  if (errors_too) posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
   pid_t child = 0;
   const int error = posix_spawn(&child, arguments[0].c_str(), &actions, nullptr,
                                 pointers_to(arguments).data(), pointers_to(environment).data());
@@ -61,11 +62,11 @@ bool read_lines(int input, double patience, const std::function<void(const std::
 }  // namespace
 
 std::string run_child(std::vector<std::string> arguments, const std::string& vendors, double patience,
-                      const std::function<void(const std::string&)>& hear) {
+                      const std::function<void(const std::string&)>& hear, bool hears_errors) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
-  const pid_t child = spawn(arguments, vendors, ends[1]);
+  const pid_t child = spawn(arguments, vendors, ends[1], hears_errors);
   ::close(ends[1]);
   const bool ended = read_lines(ends[0], patience, hear);
   ::close(ends[0]);

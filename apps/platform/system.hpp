@@ -13,6 +13,23 @@ inline constexpr const char* standard_input_path = "/dev/stdin";
 using FileIdentity = std::pair<std::uintmax_t, std::uintmax_t>;
 std::optional<FileIdentity> identity_of(const std::filesystem::path& path);
 
+/// As in "Linux 6.1.0 x86_64".
+std::string system_name();
+
+/// A new folder among the system's temporary files, removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 bool is_terminal(std::FILE* stream);
 
 /// Sets the variables under which PoCL is fastest, unless the user has chosen. It must come before any thread

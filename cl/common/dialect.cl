@@ -22,6 +22,7 @@ typedef unsigned long ulong;
 #define get_local_id(axis) threadIdx.x
 #define barrier(fence) __syncthreads()
 #define atomic_or atomicOr
+#define atomic_add atomicAdd
 #define mul_hi __umul64hi
 #define clz __clzll
 #define popcount(word) (sizeof(word) == 8 ? __popcll(word) : __popc(word))
@@ -34,7 +35,24 @@ typedef unsigned long ulong;
 #define INFINITY as_float(0x7f800000)
 #define NAN as_float(0x7fc00000)
 
+// For users' filters. The two errors are a missing return, and a variable that is read before it is set.
+#pragma nv_diag_error 940, 549
+#define __constant const
+#define FLT_MAX 0x1.fffffep127f
+#define FLT_EPSILON 0x1p-23f
+template <class Number, class Low, class High>
+FUNCTION Number clamp(Number x, Low low, High high) {
+  return min(max(x, (Number)low), (Number)high);
+}
+
 #else
+
+// Some drivers print warnings to standard error. Those that mean wrong pixels from a user's filter are
+// errors.
+#pragma clang diagnostic ignored "-Weverything"
+#pragma clang diagnostic error "-Wreturn-type"
+#pragma clang diagnostic error "-Wuninitialized"
+#pragma clang diagnostic error "-Wimplicit-function-declaration"
 
 #pragma OPENCL FP_CONTRACT OFF
 #if REAL_SIZE == 8

@@ -13,7 +13,9 @@
 #define WIDE(type) type
 #define CONVERT(type, value) ((type)(value))
 #define FIRST_LANE(value) (value)
+#define ANY(condition) (condition)
 #else
+#define ANY(condition) any(condition)
 #define WIDE(type) PASTE(type, LANES)
 #define FIRST_LANE(value) (value).s0
 // PoCL's convert_*() and vload*() take vectors apart, so the compiler's own forms stand in for them.
@@ -24,19 +26,23 @@
 #define real double
 #define integer long
 #define INTEGER_MAX 0x7fffffffffffffffL
-#define ROUNDER 0x1.8p52
+#define BY_SIZE(for_float, for_double) (for_double)
 #else
 #define real float
 #define integer int
 #define INTEGER_MAX 0x7fffffff
-#define ROUNDER 0x1.8p23f
+#define BY_SIZE(for_float, for_double) (for_float)
 #endif
+// Adding it rounds to a whole number, which then stands in the low bits.
+#define ROUNDER BY_SIZE(0x1.8p23f, 0x1.8p52)
 
 typedef WIDE(real) lanes;
 typedef WIDE(integer) integers;
 #define AS_LANES PASTE(as_, WIDE(real))
 #define AS_INTEGERS PASTE(as_, WIDE(integer))
 #define ALL(value) ((lanes)((real)(value)))
+// A literal, rounded to `real` without the need for a double.
+#define EXACTLY(literal) ALL(BY_SIZE(literal##f, literal))
 
 // Vectors that may start at any sample.
 typedef WIDE(real) __attribute__((aligned(REAL_SIZE))) loose_lanes;
@@ -47,6 +53,15 @@ typedef union {
   lanes all;
   real each[LANES];
 } Parts;
+
+// The channel of each lane, from sample x of a row on.
+FUNCTION lanes channels_from(long x, int channels) {
+  Parts parts;
+  UNROLL
+  for (int lane = 0; lane < LANES; lane++) parts.each[lane] = lane % channels;
+  const lanes shifted = parts.all + ALL((int)(x % channels));
+  return shifted < ALL(channels) ? shifted : shifted - ALL(channels);
+}
 
 // 1 / x for a positive normal x whose reciprocal is normal too. Devices' own divisions differ.
 FUNCTION lanes reciprocal(lanes x) {

@@ -60,16 +60,17 @@ FUNCTION lanes fold_window(const Source* in, long left, long top, Weights weight
 
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
             Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
-            real offset) {
+            real offset, Input second_data, Layout second_layout, FormulaNumbers numbers) {
   const Item item = item_in(grid);
   const Source in = source_of(item, in_data, in_layout, border, outside);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const Weights weights = WEIGHTS_IN(weight_buffer, passed);
+  const Ending ending = {scale, offset, plane_of(item, second_data, second_layout, SECOND_TYPE), numbers};
   const int y = item.top;
   if (y >= out.height) return;
   FOR_EACH_BLOCK (x, item, out.length) {
-    const lanes total =
-        finish(fold_window(&in, x - ANCHOR_X * CHANNELS, y - ANCHOR_Y, weights), scale, offset);
+    lanes total = fold_window(&in, x - ANCHOR_X * CHANNELS, y - ANCHOR_Y, weights);
+    end_block(&total, &ending, x, y);
     write_block(out, x, y, &total);
   }
 }

@@ -107,11 +107,12 @@ FUNCTION void stream_lanes(__global uchar* at, lanes value) {}
 
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
             Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
-            real offset, int item_rows) {
+            real offset, Input second_data, Layout second_layout, FormulaNumbers numbers, int item_rows) {
   const Item item = item_in(grid);
   const Source in = source_of(item, in_data, in_layout, border, outside);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const Weights weights = WEIGHTS_IN(weight_buffer, passed);
+  const Ending ending = {scale, offset, plane_of(item, second_data, second_layout, SECOND_TYPE), numbers};
   lanes rings[DEPTH][LINES][RING_PITCH], staged[STAGED];
   const long left = item.group_left;
   const int top = item.row * item_rows;
@@ -153,10 +154,11 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
         FOR_EACH_ROW (r, 0, ROWS) {
           FOR_EACH_VECTOR (v) {
             __global uchar* to = address(out, at + v * LANES, top + y + r);
+            end_block(&totals[r][v], &ending, at + v * LANES, top + y + r);
             if (is_streamed(out, out_layout.depth)) {
-              stream_lanes(to, finish(totals[r][v], scale, offset));
+              stream_lanes(to, totals[r][v]);
             } else {
-              write_lanes(to, OUT_TYPE, finish(totals[r][v], scale, offset));
+              write_lanes(to, OUT_TYPE, totals[r][v]);
             }
           }
         }
@@ -164,12 +166,14 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
       }
       lanes results[ROWS * VECTORS];
       FOR_EACH_ROW (r, 0, ROWS) {
-        FOR_EACH_VECTOR (v) results[r * VECTORS + v] = finish(totals[r][v], scale, offset);
+        FOR_EACH_VECTOR (v) results[r * VECTORS + v] = totals[r][v];
       }
       NO_UNROLL
       for (int k = 0; k < min(ROWS, rows - y) * VECTORS; k++) {
         const long to = at + k % VECTORS * LANES;
-        if (to < out.length) write_block(out, to, top + y + k / VECTORS, results + k);
+        if (to >= out.length) continue;
+        end_block(results + k, &ending, to, top + y + k / VECTORS);
+        write_block(out, to, top + y + k / VECTORS, results + k);
       }
     }
   }

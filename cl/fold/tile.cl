@@ -3,7 +3,7 @@
 
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
             Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
-            real offset) {
+            real offset, Input second_data, Layout second_layout, FormulaNumbers numbers) {
   const Item item = item_in(grid);
   const Source in = source_of(item, in_data, in_layout, border, outside);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
@@ -40,11 +40,13 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
     }
   }
 
+  const Ending ending = {scale, offset, plane_of(item, second_data, second_layout, SECOND_TYPE), numbers};
   const long x = item.left;
   UNROLL
   for (int r = 0; r < ROWS; r++) {
     const int y = item.top + r;
-    FOR_EACH_COLUMN (c) totals[r][c] = finish(totals[r][c], scale, offset);
-    if (x < out.length && y < out.height) write_block(out, x, y, totals[r]);
+    if (x >= out.length || y >= out.height) continue;
+    end_block(totals[r], &ending, x, y);
+    write_block(out, x, y, totals[r]);
   }
 }

@@ -3,6 +3,16 @@
 //
 // A short walk is unrolled, and the compiler drops the work on rows outside the block. A long one takes
 // `item_rows` in place of ROWS, so that the host can shorten it for a small image.
+//
+// With SKIPS_MISSING it makes two sums: of the samples that are there, and of their weights. `marker` is the
+// value of a missing sample beside NaN, and `whole` the sum of all weights.
+
+#define SUMS (SKIPS_MISSING ? 2 : 1)
+
+FUNCTION lanes summand(int sum, lanes sample, real marker) {
+  if (!SKIPS_MISSING) return sample;
+  return sample == sample && sample != ALL(marker) ? (sum == 0 ? sample : ALL(1)) : ALL(0);
+}
 
 #if ROWS <= 8
 #define UNROLL_ROWS UNROLL
@@ -12,11 +22,13 @@
 
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLayout apron_layout,
             Output out_data, Layout out_layout, const __global real* restrict weight_buffer,
-            PassedWeights passed, real scale, real offset, int item_rows) {
+            PassedWeights passed, real scale, real offset, Input second_data, Layout second_layout,
+            FormulaNumbers numbers, int item_rows, real marker, real whole) {
   const Item item = item_in(grid);
   const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const Weights weights = WEIGHTS_IN(weight_buffer, passed);
+  const Plane second = plane_of(item, second_data, second_layout, SECOND_TYPE);
   const int walk = ROWS <= 8 ? ROWS : item_rows;
   const int top = item.row * walk;
   if (top >= out.height) return;
@@ -26,25 +38,36 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLayout
     __global uchar* to = address(out, x, top - (HEIGHT - 1));
     const uint rows = out.height - top;
 
-    lanes under_way[HEIGHT][COLS];  // Entry j has folded the window's rows up to j.
+    lanes under_way[SUMS][HEIGHT][COLS];  // Entry j has folded the window's rows up to j.
     UNROLL
-    for (int j = 0; j < HEIGHT; j++) {
-      FOR_EACH_COLUMN (c) under_way[j][c] = EMPTY;
+    for (int k = 0; k < SUMS * HEIGHT; k++) {
+      FOR_EACH_COLUMN (c) under_way[k / HEIGHT][k % HEIGHT][c] = EMPTY;
     }
 
     UNROLL_ROWS
     for (int t = 0; t < walk + HEIGHT - 1; t++, at += input.pitch, to += out.pitch) {
       if (ROWS > 8) PREFETCH(at + 4 * input.pitch + LEFT * SIZE_OF(IN_TYPE));
-      lanes line[LINE], shared[COLS], result[COLS];
-      read_line(at, line);
-      prepare_line(shared, line, weights);
+      lanes samples[LINE], results[SUMS][COLS];
+      read_line(at, samples);
       UNROLL
-      for (int j = HEIGHT - 1; j >= 0; j--) {
-        FOR_EACH_COLUMN (c) under_way[j][c] = j > 0 ? under_way[LARGER(j - 1, 0)][c] : EMPTY;
-        fold_line(under_way[j], line, shared, j, weights);
+      for (int sum = 0; sum < SUMS; sum++) {
+        lanes line[LINE], shared[COLS];
+        UNROLL
+        for (int k = 0; k < LINE; k++) line[k] = summand(sum, samples[k], marker);
+        prepare_line(shared, line, weights);
+        UNROLL
+        for (int j = HEIGHT - 1; j >= 0; j--) {
+          FOR_EACH_COLUMN (c) under_way[sum][j][c] = j > 0 ? under_way[sum][LARGER(j - 1, 0)][c] : EMPTY;
+          fold_line(under_way[sum][j], line, shared, j, weights);
+        }
+        FOR_EACH_COLUMN (c) results[sum][c] = finish(under_way[sum][HEIGHT - 1][c], scale, offset);
       }
-      FOR_EACH_COLUMN (c) result[c] = finish(under_way[HEIGHT - 1][c], scale, offset);
-      if (t >= HEIGHT - 1 && t - (HEIGHT - 1) < rows) write_block_at(to, OUT_TYPE, out.length - x, result);
+      if (t < HEIGHT - 1 || t - (HEIGHT - 1) >= rows) continue;
+#if SKIPS_MISSING
+      FOR_EACH_COLUMN (c) results[0][c] = over_present(results[0][c], results[1][c], ALL(whole), ALL(0));
+#endif
+      apply_formulas(results[0], second, numbers, x, top + t - (HEIGHT - 1));
+      write_block_at(to, OUT_TYPE, out.length - x, results[0]);
     }
   }
 }

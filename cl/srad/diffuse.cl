@@ -2,8 +2,8 @@
 
 FUNCTION lanes coefficient(const lanes* above, const lanes* line, const lanes* below, int k, lanes q) {
   const lanes j = line[k];
-  const lanes north = above[k] - j, south = below[k] - j;
-  const lanes west = line[k - CHANNELS] - j, east = line[k + CHANNELS] - j;
+  const lanes north = step_to(above[k], j), south = step_to(below[k], j);
+  const lanes west = step_to(line[k - CHANNELS], j), east = step_to(line[k + CHANNELS], j);
   const lanes s = fma(east, east, fma(west, west, fma(south, south, north * north)));
   return coefficient_of(j, s, north + south + west + east, 0.25f, q);
 }
@@ -54,9 +54,9 @@ KERNEL diffuse(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLay
       FOR_EACH_COLUMN (c) {
         const int k = LEFT + c;
         const lanes j = line[k];
-        lanes flow = here[c] * ((above[k] - j) + (line[k - CHANNELS] - j));
-        flow = fma(south[c], below[k] - j, flow);
-        flow = fma(here[c + CHANNELS], line[k + CHANNELS] - j, flow);
+        lanes flow = here[c] * (step_to(above[k], j) + step_to(line[k - CHANNELS], j));
+        flow = fma(south[c], step_to(below[k], j), flow);
+        flow = fma(here[c + CHANNELS], step_to(line[k + CHANNELS], j), flow);
         results[c] = moved(j, rate, flow);
       }
       if (top + r < out.height) write_block(out, x, top + r, results);

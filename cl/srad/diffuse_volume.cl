@@ -14,9 +14,9 @@ typedef struct {
 
 FUNCTION lanes coefficient(Around around, int k, lanes q) {
   const lanes j = around.line[k];
-  const lanes north = around.above[k] - j, south = around.below[k] - j;
-  const lanes west = around.line[k - CHANNELS] - j, east = around.line[k + CHANNELS] - j;
-  const lanes front = around.before[k] - j, back = around.behind[k] - j;
+  const lanes north = step_to(around.above[k], j), south = step_to(around.below[k], j);
+  const lanes west = step_to(around.line[k - CHANNELS], j), east = step_to(around.line[k + CHANNELS], j);
+  const lanes front = step_to(around.before[k], j), back = step_to(around.behind[k], j);
   const lanes s = fma(east, east, fma(west, west, fma(south, south, north * north)));
   return coefficient_of(j, fma(back, back, fma(front, front, s)), north + south + west + east + front + back,
                         SIXTH, q);
@@ -63,11 +63,11 @@ KERNEL diffuse(Grid grid, Input in_data, Layout in_layout, Input aprons, ApronLa
       FOR_EACH_COLUMN (c) {
         const int k = LEFT + c;
         const lanes j = at_output.line[k];
-        lanes flow = here[c] * ((at_output.above[k] - j) + (at_output.line[k - CHANNELS] - j) +
-                                (at_output.before[k] - j));
-        flow = fma(south[c], at_output.below[k] - j, flow);
-        flow = fma(here[c + CHANNELS], at_output.line[k + CHANNELS] - j, flow);
-        flow = fma(coefficient(at_back, k, q[c % CHANNELS]), at_output.behind[k] - j, flow);
+        lanes flow = here[c] * (step_to(at_output.above[k], j) + step_to(at_output.line[k - CHANNELS], j) +
+                                step_to(at_output.before[k], j));
+        flow = fma(south[c], step_to(at_output.below[k], j), flow);
+        flow = fma(here[c + CHANNELS], step_to(at_output.line[k + CHANNELS], j), flow);
+        flow = fma(coefficient(at_back, k, q[c % CHANNELS]), step_to(at_output.behind[k], j), flow);
         results[c] = moved(j, rate, flow);
       }
       if (top + r < out.height) write_block(out, x, top + r, results);

@@ -26,7 +26,8 @@ KERNEL leave(Grid grid, Input in_data, Layout in_layout, Output out_data, Layout
         lanes value = look_up(tables, IS_EXP, x, c) != 0 ? logarithm(values[c] * (real)0x1p-26f) : values[c];
         value *= look_up(tables, GAIN_OUT, x, c);
         value = value > look_up(tables, LOWEST, x, c) ? value : look_up(tables, LOWEST, x, c);
-        values[c] = value < look_up(tables, HIGHEST, x, c) ? value : look_up(tables, HIGHEST, x, c);
+        values[c] = unless_missing(
+            values[c], value < look_up(tables, HIGHEST, x, c) ? value : look_up(tables, HIGHEST, x, c));
       }
       write_block(out, x, y, values);
     }

@@ -18,11 +18,19 @@ FUNCTION lanes look_up(const __global real* tables, long table, long x, int k) {
 #define EXP_TERMS (REAL_SIZE == 8 ? 19 : 11)
 #define LOG_TERMS (REAL_SIZE == 8 ? 24 : 10)
 
+// With MISSING, J may be NaN, and nothing flows to or from there.
+FUNCTION lanes step_to(lanes neighbour, lanes j) {
+  const lanes difference = neighbour - j;
+  return MISSING ? (difference == difference ? difference : ALL(0)) : difference;
+}
+
+FUNCTION lanes unless_missing(lanes j, lanes value) { return MISSING ? (j == j ? value : j) : value; }
+
 // Rounding may take J below 0. Alpha, which does not move, may lie there.
 FUNCTION lanes moved(lanes j, real rate, lanes flow) {
   const lanes next = fma(ALL(rate), flow, j);
   const lanes least = HAS_ALPHA ? (j < ALL(0) ? j : ALL(0)) : ALL(0);
-  return next > least ? next : least;
+  return unless_missing(j, next > least ? next : least);
 }
 
 // With n neighbours, S = sum(d^2), L = sum(d) and D = (J + L / n)^2:
@@ -49,7 +57,7 @@ FUNCTION void clear(Moments* moments) {
 
 FUNCTION void count(Moments* moments, const lanes* values) {
   FOR_EACH_COLUMN (c) {
-    const counts whole = CONVERT(ulong, CONVERT(uint, CONVERT(int, values[c])));
+    const counts whole = CONVERT(ulong, CONVERT(uint, CONVERT(int, step_to(values[c], ALL(0)))));
     moments->sum[c] += whole;
     moments->squares[c] += whole * whole;
   }

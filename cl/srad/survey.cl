@@ -14,8 +14,9 @@ KERNEL survey(Grid grid, Input in_data, Layout in_layout, Area area, __global ul
       lanes values[COLS];
       read_block(in, x, y, values);
       FOR_EACH_COLUMN (c) {
-        highest[c] = max(highest[c], to_key(values[c]));
-        lowest[c] = max(lowest[c], to_key(-values[c]));
+        const lanes value = values[c];
+        highest[c] = max(highest[c], to_key(MISSING ? (value == value ? value : ALL(-INFINITY)) : value));
+        lowest[c] = max(lowest[c], to_key(MISSING ? (value == value ? -value : ALL(-INFINITY)) : -value));
       }
     }
     FOR_EACH_COLUMN (c) {

@@ -109,7 +109,7 @@ std::string Nvrtc::compile(const std::string& source, const std::string& archite
   };
 
   const std::string target = "--gpu-architecture=" + architecture;
-  const std::array options{target.c_str(), arithmetic_option, "--disable-warnings"};
+  const std::array options{target.c_str(), arithmetic_option, "--disable-warnings", "-default-device"};
   if (nvrtcCompileProgram(program, options.size(), options.data()) != NVRTC_SUCCESS) {
     const std::string log = fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog);
     throw DeviceError(cat("NVRTC, for ", architecture, ", says:\n", trim(log.substr(0, log.find('\0')))));

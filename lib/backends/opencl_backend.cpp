@@ -8,7 +8,7 @@
 namespace clfilter::detail {
 namespace {
 
-constexpr const char* build_options = "-cl-std=CL1.2 -w";
+constexpr const char* build_options = "-cl-std=CL1.2";
 
 struct OpenclBuffer final : Buffer {
   explicit OpenclBuffer(cl::Buffer buffer) : memory(std::move(buffer)) {}

@@ -111,7 +111,8 @@ DeviceInfo describe(const cl::Device& device, std::string id) {
                                      device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)),
           .fp64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos,
           .details = {{"platform_version", tidy(platform.getInfo<CL_PLATFORM_VERSION>())},
-                      {"max_work_items", items}}};
+                      {"max_work_items", items}},
+          .native_fma = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0};
 }
 
 std::vector<Candidate> find_opencl_devices() {

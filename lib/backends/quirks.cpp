@@ -33,8 +33,11 @@ Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes) {
   // NVIDIA allows 4 KB for all arguments, and reads them as constants. Mesa 22.3 reads such an array wrongly.
   if (named("nvidia") && !named("rusticl")) traits.array_argument_bytes = 4096 - 224;
   if (named("llvmpipe")) traits.most_loop_rounds = 65535;
-  traits.launch_work =
-      (emulated ? 5e7 : 2e9) * static_cast<double>(std::max<std::uint64_t>(info.compute_units, 1));
+  // An emulated `fma` takes some 50 instructions.
+  traits.launch_work = (emulated          ? 5e7
+                        : info.native_fma ? 2e9
+                                          : 4e7) *
+                       static_cast<double>(std::max<std::uint64_t>(info.compute_units, 1));
   return traits;
 }
 

@@ -41,6 +41,10 @@ Statistics Context::statistics() const {
   return {engine_->programs.built(), engine_->programs.loaded(), engine_->memory.peak()};
 }
 
+std::filesystem::path Context::kernel_dir() const { return engine_->programs.sources().folder(); }
+
+std::vector<std::string> Context::edited_sources() const { return engine_->programs.sources().edited(); }
+
 DeviceImage Context::allocate(const Shape& shape) const {
   detail::require_valid(shape);
   detail::Engine& engine = detail::Access::engine(*this);

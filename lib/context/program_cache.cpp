@@ -12,9 +12,10 @@ std::shared_ptr<BuiltProgram> ProgramCache::get(const ProgramSource& source) {
   const std::shared_ptr<Slot> slot = slot_of(source);
   const std::scoped_lock lock(slot->filling);
   if (!slot->program) {
-    const std::string text = sources_.assemble(source);
+    const std::string ours = sources_.assemble(source);
     slot->program = std::make_shared<BuiltProgram>(
-        BuiltProgram{load_or_build(text, source), Signature::of(text, source.entry)});
+        BuiltProgram{load_or_build(source.user ? source.user->after(ours) : ours, source),
+                     Signature::of(ours, source.entry)});
     note_driver_activity();
   }
   return slot->program;
@@ -23,6 +24,7 @@ std::shared_ptr<BuiltProgram> ProgramCache::get(const ProgramSource& source) {
 std::shared_ptr<ProgramCache::Slot> ProgramCache::slot_of(const ProgramSource& source) {
   std::string key = source.constants.text();
   for (const char* file : source.files) key += file;
+  if (source.user) key += cat(source.user->filter.name(), "\n", source.user->filter.source());
   const std::scoped_lock lock(mutex_);
   auto& entry = slots_[key];
   if (!entry) entry = std::make_shared<Slot>();
@@ -52,7 +54,8 @@ std::unique_ptr<Program> ProgramCache::load_or_build(const std::string& text, co
   } catch (const OutOfMemory&) {
     throw;
   } catch (const DeviceError& error) {
-    throw DeviceError(cat("the program ", source.files.back(), " does not build; ", error.what()));
+    throw DeviceError(cat("the program ", source.user ? source.user->filter.name() : source.files.back(),
+                          " does not build; ", error.what()));
   }
   ++built_;
   disk_.store(key, program->binary());

@@ -30,6 +30,7 @@ class ProgramCache {
   /// From memory, else from the disk, else from the compiler.
   std::shared_ptr<BuiltProgram> get(const ProgramSource& source);
 
+  const Sources& sources() const { return sources_; }
   std::size_t built() const { return built_; }
   std::size_t loaded() const { return loaded_; }
 

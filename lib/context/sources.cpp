@@ -4,11 +4,21 @@
 
 #include <cmath>
 
+#include <algorithm>
+
 #include "platform/files.hpp"
 #include "platform/process.hpp"
 
 namespace clfilter::detail {
 namespace {
+
+/// A program that is linked statically may lie beside the files of another release.
+bool is_of_this_release(const std::filesystem::path& folder) {
+  constexpr const char* stamp = "common/release.cl";
+  std::error_code absent;
+  return std::filesystem::is_regular_file(folder / stamp, absent) &&
+         read_file(folder / stamp, 1 << 20) == embedded_source(stamp);
+}
 
 /// share/clfilter/cl of the prefix that holds this code, be it in a program, a library or a Python module.
 std::filesystem::path installed_folder() {
@@ -16,9 +26,8 @@ std::filesystem::path installed_folder() {
   for (const auto& binary : {binary_holding(reinterpret_cast<void*>(&installed_folder)), program_path()}) {
     std::filesystem::path prefix = std::filesystem::canonical(binary, error).parent_path();
     for (int up = 0; up < 3 && !error; ++up, prefix = prefix.parent_path()) {
-      std::error_code absent;
       auto folder = prefix / "share" / "clfilter" / "cl";
-      if (std::filesystem::is_directory(folder, absent)) return folder;
+      if (is_of_this_release(folder)) return folder;
     }
   }
   return {};
@@ -71,6 +80,22 @@ std::string Sources::read(const char* file) const {
   } catch (const FileError& error) {
     throw FileError(cat(error.what(), " (CLFILTER_KERNEL_DIR says where clfilter's .cl files are)"));
   }
+}
+
+std::vector<std::string> Sources::edited() const {
+  std::vector<std::string> files;
+  for (const auto& [name, text] : embedded_sources()) {
+    const std::string file(name);
+    if (!folder_.empty() && file.ends_with(".cl") &&
+        (!std::filesystem::exists(folder_ / file) || read(file.c_str()) != text))
+      files.push_back(file);
+  }
+  return files;
+}
+
+std::string_view embedded_source(std::string_view file) {
+  const auto found = std::ranges::find(embedded_sources(), file, &EmbeddedSource::file);
+  return found != embedded_sources().end() ? found->text : "";
 }
 
 std::string Sources::assemble(const ProgramSource& source) const {

@@ -8,9 +8,11 @@
 
 #include "values/text.hpp"
 
+#include "context/user_source.hpp"
+
 namespace clfilter::detail {
 
-/// Numbers for a program to be compiled with. Nothing but numbers can get into a program.
+/// Numbers for a program to be compiled with. Of what a user gives, nothing but numbers can get in this way.
 class Constants {
  public:
   template <class Number>
@@ -23,6 +25,11 @@ class Constants {
   Constants& set(const char* name, std::span<const double> values, bool as_double);
   /// As a macro that calls its argument, itself a macro, with each row of four numbers.
   Constants& set_rows(const char* name, std::span<const std::array<int, 4>> rows);
+  /// As the name of a function in our own files.
+  Constants& set_name(const char* name, const char* function) {
+    text_ += cat("#define ", name, " ", function, "\n");
+    return *this;
+  }
   Constants& add(const Constants& more);
 
   const std::string& text() const { return text_; }
@@ -38,6 +45,7 @@ struct ProgramSource {
   /// entry.
   std::vector<const char*> files;
   Constants constants;
+  std::optional<UserSource> user{};
 };
 
 class Sources {
@@ -46,7 +54,12 @@ class Sources {
   /// program that was linked statically and moved away, the copy inside the library.
   explicit Sources(std::filesystem::path folder);
 
+  /// Without a user's filter.
   std::string assemble(const ProgramSource& source) const;
+  /// The files that differ from those that the library was built with.
+  std::vector<std::string> edited() const;
+  /// Empty for the copy inside the library.
+  const std::filesystem::path& folder() const { return folder_; }
 
  private:
   std::string read(const char* file) const;
@@ -54,7 +67,13 @@ class Sources {
   std::filesystem::path folder_;
 };
 
-/// The file as it was when the library was built. cmake/embed.cmake generates this.
+/// A file of cl/ as it was when the library was built.
+struct EmbeddedSource {
+  std::string_view file, text;
+};
+/// cmake/embed.cmake generates this.
+std::span<const EmbeddedSource> embedded_sources();
+/// Empty for a file that there is not.
 std::string_view embedded_source(std::string_view file);
 
 }  // namespace clfilter::detail

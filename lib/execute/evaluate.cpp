@@ -69,7 +69,9 @@ class Evaluator {
       const ImagePart& part = part_of(node.inputs[k]);
       Region region = graph_.needs(node, k, result);
       // A lone input keeps its columns, and with them the alignment that the faster schedules need.
-      if (node.inputs.size() == 1) region.axes[0] = part.region.axes[0];
+      // Whole rows have no halo, and so their edges must be the plane's.
+      if (node.inputs.size() == 1 && region.axes[0] != Region::whole(graph_.shape_of(node.inputs[0])).axes[0])
+        region.axes[0] = part.region.axes[0];
       shapes.push_back(planes.emplace_back(crop(part, region)).shape);
       if (k == 0) first = region;
     }
@@ -128,7 +130,8 @@ class Evaluator {
     Monitor& monitor = evaluation_.monitor;
     session_.checkpoint = [&monitor, each = count * share_](double part) { monitor.poll(part * each); };
     filter.run({session_, inputs, *out, placement_, node.first_iteration + done, count, is_uncut(),
-                is_uncut() ? own_measurements_ : *evaluation_.measurements, state_, monitor.warn});
+                is_uncut() ? own_measurements_ : *evaluation_.measurements, state_, monitor.warn,
+                monitor.noting(node)});
     session_.checkpoint = nullptr;
     inputs[0] = std::move(*out);
     monitor.complete(count * share_);

@@ -3,11 +3,14 @@
 #include <clfilter/error.hpp>
 
 #include "context/transfer.hpp"
+#include "operations/common/pointwise.hpp"
 
 namespace clfilter::detail {
 
 Plane InputImage::fetch(Session& session, const Region& region) const {
-  if (plane_) return plane_->crop(rect_within(held_, region));
+  if (plane_)
+    return contains(held_, region) ? plane_->crop(rect_within(held_, region))
+                                   : gather_on_device(session, region);
   if (contains(held_, region)) return bring(session, host_->crop(rect_within(held_, region)));
   const auto gathered = std::make_shared<const Image>(gather(region));
   session.hold(gathered);
@@ -37,6 +40,27 @@ Image InputImage::gather(const Region& region) const {
       x += run;
     }
   }
+  return gathered;
+}
+
+Plane InputImage::gather_on_device(Session& session, const Region& region) const {
+  Plane gathered = session.allocate(with_size(plane_->shape, region));
+  // Cuts the region along one axis after another, wherever it crosses an edge.
+  const std::function<void(std::size_t, Region, Region)> copy = [&](std::size_t axis, Region from,
+                                                                    Region to) {
+    if (axis == filtered_axes)
+      return copy_plane(session, plane_->crop(rect_within(held_, from)).loose(),
+                        gathered.crop(rect_within(region, to)).loose());
+    for (Index at = region.axes[axis].begin; at < region.axes[axis].end(); at = to.axes[axis].end()) {
+      const Index size = whole_.axes[axis].end();
+      const Index first = remap(at, size, Border::wrap);
+      const auto count = static_cast<std::size_t>(std::min(size - first, region.axes[axis].end() - at));
+      from.axes[axis] = {first, count};
+      to.axes[axis] = {at, count};
+      copy(axis + 1, from, to);
+    }
+  };
+  copy(0, region, region);
   return gathered;
 }
 

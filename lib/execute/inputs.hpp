@@ -16,11 +16,12 @@ class InputImage {
   const std::optional<ConstView>& host() const { return host_; }
   const std::optional<Plane>& plane() const { return plane_; }
 
-  /// A region on the session's device. A region of a host image may reach beyond it, and then wraps around.
+  /// A region on the session's device. It may reach beyond the image, and then wraps around.
   Plane fetch(Session& session, const Region& region) const;
 
  private:
   Image gather(const Region& region) const;
+  Plane gather_on_device(Session& session, const Region& region) const;
 
   std::optional<ConstView> host_;
   std::optional<Plane> plane_;

@@ -4,11 +4,18 @@
 
 namespace clfilter::detail {
 
+namespace {
+
+std::size_t line_of(const Node& node) { return node.filter->properties.reported_with.value_or(node.key); }
+
+}  // namespace
+
 Monitor::Monitor(const Graph& graph, const RunOptions& options)
     : warn(options.warn ? decltype(warn)([this](const Message& warning) { keep_warning(warning); })
                         : nullptr),
       options_(options) {
   for (const Node& node : graph.nodes) total_ += static_cast<double>(node.iterations);
+  if (warn) warnings_ = graph.warnings;
 }
 
 void Monitor::complete(double iterations) {
@@ -47,8 +54,16 @@ void Monitor::time_node(Session& session, const Node& node, const std::function<
   session.queue().start_timer();
   work();
   const double seconds = session.queue().stop_timer();
-  record(node.key, {node.filter->properties.name, session.last_work,
-                    session.last_work.empty() ? "" : session.last_schedule.name(), seconds});
+  record(line_of(node), {node.filter->properties.name, session.last_work,
+                         session.last_work.empty() ? "" : session.last_schedule.name(), seconds});
+}
+
+std::function<void(const std::string&)> Monitor::noting(const Node& node) {
+  if (options_.report == nullptr) return nullptr;
+  return [this, line = line_of(node)](const std::string& note) {
+    const std::scoped_lock lock(mutex_);
+    notes_.try_emplace(line, note, note).first->second.second = note;
+  };
 }
 
 void Monitor::time_on_host(Session* wait_for, std::size_t place, const char* name,
@@ -74,6 +89,10 @@ void Monitor::finish() {
   if (options_.progress && told_ < 1) options_.progress(1);
   if (options_.report == nullptr) return;
   *options_.report = {.bands = bands_};
+  for (const auto& [line, notes] : notes_) {
+    const auto& [first, last] = notes;
+    stages_[line].note = first == last ? first : cat(first, " at first, ", last, " at last");
+  }
   for (const auto& [place, stage] : stages_) options_.report->stages.push_back(stage);
 }
 

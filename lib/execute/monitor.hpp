@@ -28,6 +28,8 @@ class Monitor {
   void time_download(Session& session, const std::function<void()>& work) {
     time_on_host(&session, SIZE_MAX, "download", work);
   }
+  /// For FilterCall::note.
+  std::function<void(const std::string&)> noting(const Node& node);
   void count_bands(std::size_t bands) { bands_ = std::max(bands_, bands); }
 
   /// Hands the user the last of the progress, and the report.
@@ -52,6 +54,7 @@ class Monitor {
   std::atomic<bool> stopped_ = false;
   std::mutex mutex_;
   std::map<std::size_t, Report::Stage> stages_;
+  std::map<std::size_t, std::pair<std::string, std::string>> notes_;  ///< Each line's first and latest.
   std::vector<Message> warnings_;
   std::size_t warnings_told_ = 0;
 };

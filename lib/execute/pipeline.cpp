@@ -4,6 +4,7 @@
 #include "execute/clipping.hpp"
 #include "execute/device_run.hpp"
 #include "execute/host_run.hpp"
+#include "graph/branches.hpp"
 #include "graph/plan_cache.hpp"
 #include "operations/common/pointwise.hpp"
 #include "operations/registry.hpp"
@@ -34,7 +35,19 @@ std::shared_ptr<const Graph> plan_into(const Steps& steps, const Shape& in, cons
 }  // namespace detail
 
 Pipeline& Pipeline::apply(std::string_view operation, const Settings& settings) {
-  steps_.push_back(std::make_shared<detail::Step>(detail::descriptor_named(operation), settings));
+  using namespace detail;
+  const auto step = std::make_shared<Step>(descriptor_named(operation), settings);
+  // With missing samples, the first step marks them and the last writes them out.
+  const bool has_missing = !steps_.empty() && steps_[0]->descriptor->role == Descriptor::Role::marks_missing;
+  if (step->descriptor->role != Descriptor::Role::marks_missing) {
+    require_known_names(steps_, *step);
+    steps_.insert(steps_.end() - (has_missing ? 1 : 0), step);
+  } else if (has_missing) {
+    steps_[0] = step;
+  } else {
+    steps_.insert(steps_.begin(), step);
+    steps_.push_back(std::make_shared<Step>(descriptor_named("write_missing"), Settings{}));
+  }
   return *this;
 }
 

@@ -2,6 +2,8 @@
 
 #include <clfilter/pipeline.hpp>
 
+#include <cmath>
+
 #include "values/choices.hpp"
 
 namespace clfilter {
@@ -29,6 +31,11 @@ Settings settings_of(const Footprint& footprint, const RankOptions& options) {
   return with_optional({{"size", footprint}, {"border", options.border}}, "anchor", options.anchor);
 }
 
+Settings with_options(Settings settings, const WindowOptions& options) {
+  settings.insert({{"border", options.border}, {"alpha", detail::name_of(options.alpha)}});
+  return settings;
+}
+
 }  // namespace
 
 Pipeline& Pipeline::correlate(const Kernel& kernel, const CorrelateOptions& options) {
@@ -48,10 +55,11 @@ Pipeline& Pipeline::stencil(const Kernel& kernel, const StencilOptions& options)
 }
 
 Pipeline& Pipeline::srad(std::int64_t iterations, const SradOptions& options) {
-  const Settings settings{{"iterations", iterations},
-                          {"lambda", options.lambda},
-                          {"decay", options.decay},
-                          {"domain", detail::name_of(options.domain)}};
+  Settings settings{{"iterations", iterations},
+                    {"lambda", options.lambda},
+                    {"decay", options.decay},
+                    {"domain", detail::name_of(options.domain)}};
+  if (options.automatic_roi) settings.emplace("roi", "auto");
   return apply("srad", with_optional(with_optional(settings, "roi", options.roi), "q0", options.q0));
 }
 
@@ -93,5 +101,56 @@ Pipeline& Pipeline::add(Operand second, const AddOptions& options) {
 }
 
 Pipeline& Pipeline::matmul(Operand right) { return apply("matmul", {{"right", std::move(right)}}); }
+
+Pipeline& Pipeline::unsharp(double sigma, double amount, const WindowOptions& options) {
+  return apply("unsharp", with_options({{"sigma", sigma}, {"amount", amount}}, options));
+}
+
+Pipeline& Pipeline::gradient(double sigma, const WindowOptions& options) {
+  return apply("gradient", with_options({{"sigma", sigma}}, options));
+}
+
+Pipeline& Pipeline::dog(double first_sigma, double second_sigma, const WindowOptions& options) {
+  return apply("dog", with_options({{"sigmas", std::vector{first_sigma, second_sigma}}}, options));
+}
+
+Pipeline& Pipeline::top_hat(const Footprint& footprint, const WindowOptions& options) {
+  return apply("top_hat", with_options({{"size", footprint}}, options));
+}
+
+Pipeline& Pipeline::black_hat(const Footprint& footprint, const WindowOptions& options) {
+  return apply("black_hat", with_options({{"size", footprint}}, options));
+}
+
+Pipeline& Pipeline::lee(const Footprint& window, double looks, const WindowOptions& options) {
+  return apply("lee", with_options({{"size", window}, {"looks", looks}}, options));
+}
+
+Pipeline& Pipeline::kuan(const Footprint& window, double looks, const WindowOptions& options) {
+  return apply("kuan", with_options({{"size", window}, {"looks", looks}}, options));
+}
+
+Pipeline& Pipeline::frost(const Footprint& window, double damping, const WindowOptions& options) {
+  return apply("frost", with_options({{"size", window}, {"damping", damping}}, options));
+}
+
+Pipeline& Pipeline::bilateral(double sigma_space, double sigma_range, const std::optional<Footprint>& window,
+                              const WindowOptions& options) {
+  const Settings settings = with_options({{"sigmas", std::vector{sigma_space, sigma_range}}}, options);
+  return apply("bilateral", with_optional(settings, "window", window));
+}
+
+Pipeline& Pipeline::program(const UserFilter& filter, const ProgramOptions& options) {
+  const Settings settings{
+      {"file", filter}, {"set", options.set}, {"with", options.with}, {"steps", options.steps}};
+  return apply("program", with_options(with_optional(settings, "window", options.window),
+                                       {options.border, options.alpha}));
+}
+
+Pipeline& Pipeline::nodata(const MissingSamples& missing) {
+  Settings settings = with_optional({{"fill", missing.fill}}, "mask", missing.mask);
+  if (missing.value && !std::isnan(*missing.value)) settings.emplace("nodata", *missing.value);
+  return apply("nodata", settings);
+}
 
 }  // namespace clfilter

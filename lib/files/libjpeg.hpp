@@ -1,6 +1,8 @@
 // libjpeg's objects, with its errors as exceptions.
 #pragma once
 
+#include <algorithm>
+
 #include <clfilter/error.hpp>
 
 #include <cstdio>  // jpeglib.h uses FILE, and does not include it.

@@ -13,6 +13,7 @@
 
 #include "files/codecs.hpp"
 #include "files/rearrange.hpp"
+#include "values/sample_types.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {

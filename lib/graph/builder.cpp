@@ -19,23 +19,66 @@ Graph GraphBuilder::build(const Steps& steps, const Shape& input, SampleType out
   GraphBuilder builder({doubles ? SampleType::f64 : SampleType::f32, std::move(inputs)}, make_conversion);
   // Between the types of pictures full range maps to full range, after the last step.
   const auto is_pictures = [](SampleType type) { return type == SampleType::u8 || type == SampleType::u16; };
-  const double gain =
+  builder.output_ = output;
+  builder.gain_ =
       is_pictures(input.type) && is_pictures(output) ? full_scale(output) / full_scale(input.type) : 1;
-  for (const auto& step : steps) {
-    builder.step_ = step.get();
-    if (&step == &steps.back() && gain == 1) builder.last_type_ = output;
-    step->descriptor->plan(builder, *step->settings);
-    builder.steps_first_image_ += step->images.size();
-  }
-  builder.converted(builder.current_, output, gain);
-  if (builder.graph_.nodes.empty()) builder.add(make_conversion(builder.real(), 1), output);
+  builder.add_steps(steps);
+  builder.converted(builder.current_, output, builder.gain_);
+  if (builder.is_given(builder.current_) || builder.current_ + 1 != builder.next())
+    builder.add(make_conversion(builder.real(), 1), output);
   return std::move(builder.graph_);
 }
 
-ImageNumber GraphBuilder::image(std::string_view parameter) const {
-  const auto is_image = [](const auto& entry) { return std::holds_alternative<Operand>(entry.second); };
-  return steps_first_image_ +
-         std::count_if(step_->settings->begin(), step_->settings->find(parameter), is_image);
+void GraphBuilder::add_steps(const Steps& steps) {
+  const Branches branches(steps);
+  std::vector<ImageNumber> results(steps.size() + 1);
+  for (std::size_t k = 0; k < steps.size(); steps_first_image_ += steps[k++]->images.size()) {
+    if (branches.uses[k + 1] == 0) continue;
+    step_ = steps[k].get();
+    current_ = results[branches.reads[k].first];
+    for (const auto& [name, result] : branches.reads[k].named) steps_named_images_[name] = results[result];
+    if (k + 1 == branches.output && gain_ == 1) last_type_ = output_;
+    step_->descriptor->plan(*this, *step_->settings);
+    results[k + 1] = current_;
+    if (branches.uses[k + 1] > 1) shared_.insert(current_);
+  }
+  current_ = results[branches.output];
+}
+
+ImageNumber GraphBuilder::image(std::string_view parameter, std::size_t index) const {
+  ImageNumber given = steps_first_image_;
+  for (const auto& [name, value] : *step_->settings) {
+    std::size_t at = 0;
+    for (const Operand& image : operands_in(value)) {
+      const bool is_named = !image.name().empty();
+      if (name == parameter && at++ == index) return is_named ? steps_named_images_.at(image.name()) : given;
+      given += is_named ? 0 : 1;
+    }
+  }
+  throw std::logic_error("the step has no such image");
+}
+
+bool GraphBuilder::try_join(const Formulas& formulas, std::optional<ImageNumber> second, SampleType type) {
+  if (!owns_last_node() || second == current_) return false;
+  Node& node = graph_.nodes.back();
+  const bool has_second = node.inputs.size() > 1;
+  if (node.iterations != 1 || node.shape.type != real() || (second && has_second && node.inputs[1] != second))
+    return false;
+  std::shared_ptr<const Filter> joined = node.filter->followed_by(formulas);
+  if (!joined) return false;
+  node.filter = std::move(joined);
+  node.shape.type = type;
+  if (second && !has_second) node.inputs.push_back(*second);
+  if (missing && missing->marking == current_) missing->marking.reset();
+  return true;
+}
+
+bool GraphBuilder::take_back_marking() {
+  if (!missing || missing->marking != current_ || !owns_last_node()) return false;
+  missing->marking.reset();
+  graph_.nodes.pop_back();
+  current_ = 0;
+  return true;
 }
 
 ImageNumber GraphBuilder::add(std::shared_ptr<const Filter> filter, SampleType type,

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "graph/descriptor.hpp"
+#include <set>
+
+#include "graph/branches.hpp"
 
 namespace clfilter::detail {
 
@@ -23,8 +25,17 @@ class GraphBuilder {
   /// The number that the result of the next node will have.
   ImageNumber next() const { return graph_.image_count(); }
   Shape shape() const { return graph_.shape_of(current_); }
-  /// The image that the step was given for a parameter.
-  ImageNumber image(std::string_view parameter) const;
+  const Shape& shape_of(ImageNumber image) const { return graph_.shape_of(image); }
+  /// The image that the step was given for a parameter, or the one at `index` among several.
+  ImageNumber image(std::string_view parameter, std::size_t index = 0) const;
+  /// Whether an image comes from the caller, and not from a node.
+  bool is_given(ImageNumber image) const { return image < graph_.inputs.size(); }
+  /// Makes an earlier image the result so far.
+  void go_on_from(ImageNumber image) { current_ = image; }
+
+  SampleType output_type() const { return output_; }
+  /// What the result is multiplied by after the last step.
+  double output_gain() const { return gain_; }
 
   /// The type for the step's last node: the pipeline's output type if the step is the last, and otherwise
   /// `exact`, which holds the step's results without rounding them.
@@ -34,6 +45,8 @@ class GraphBuilder {
   ImageNumber add(std::shared_ptr<const Filter> filter, SampleType type, std::int64_t iterations = 1);
   ImageNumber add(std::shared_ptr<const Filter> filter, std::vector<ImageNumber> inputs, SampleType type,
                   std::int64_t iterations = 1);
+  /// Has the node that gave the result so far apply these formulas too, if it can and no other step reads it.
+  bool try_join(const Formulas& formulas, std::optional<ImageNumber> second, SampleType type);
   /// The image in another type, with a node for that if it needs one.
   ImageNumber converted(ImageNumber image, SampleType type, double gain = 1);
   /// Goes over to `real`, if the samples so far cannot hold the border's constant.
@@ -43,13 +56,36 @@ class GraphBuilder {
   void require_room_for(Window window) const;
   /// For the warning when an integer result clips.
   void note_weight_sum(double sum);
+  void warn(const Message& warning) { graph_.warnings.push_back(warning); }
+
+  /// In a pipeline with missing samples. Between its steps they are NaN.
+  struct Missing {
+    double value;  ///< What marks them outside. It may be NaN.
+    bool fill;
+    /// The node that does no more than turn the input's value into NaN.
+    std::optional<ImageNumber> marking{};
+  };
+  std::optional<Missing> missing;
+  /// For a filter that can tell missing samples by their value: drops the `marking` node, if the result so
+  /// far is that and no other step reads it.
+  bool take_back_marking();
 
  private:
   GraphBuilder(Graph graph, MakeConversion make_conversion)
       : graph_(std::move(graph)), make_conversion_(make_conversion) {}
 
+  void add_steps(const Steps& steps);
+  /// Whether the result so far is the last node's, and the step under way is its only reader.
+  bool owns_last_node() const {
+    return current_ + 1 == next() && !is_given(current_) && !shared_.contains(current_);
+  }
+
   Graph graph_;
   MakeConversion make_conversion_;
+  SampleType output_{};
+  double gain_ = 1;
+  std::set<ImageNumber> shared_;
+  std::map<std::string, ImageNumber, std::less<>> steps_named_images_;
   ImageNumber current_ = 0;
   const Step* step_ = nullptr;
   ImageNumber steps_first_image_ = 1;

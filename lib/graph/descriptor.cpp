@@ -21,6 +21,31 @@ Number number_in(std::string_view text) {
       cat(in_quotes(text), " is not a ", std::is_integral_v<Number> ? "whole number" : "number"));
 }
 
+Numbers numbers_in(std::string_view text, char separator) {
+  Numbers numbers;
+  for (const std::string_view part : split(text, separator)) numbers.push_back(number_in<double>(part));
+  return numbers;
+}
+
+/// With or without its "@".
+std::string result_name(std::string_view text) {
+  if (text.starts_with('@')) text.remove_prefix(1);
+  if (text.empty() || text.starts_with('-'))
+    throw InvalidArgument(cat(in_quotes(text), " is no name for a result"));
+  return std::string(text);
+}
+
+/// As in "a=1,b=2".
+NamedNumbers assignments_in(std::string_view text) {
+  NamedNumbers values;
+  for (const std::string_view part : split(text, ',')) {
+    const std::size_t sign = part.find('=');
+    if (sign == std::string_view::npos) throw InvalidArgument(cat(in_quotes(part), " is not NAME=NUMBER"));
+    values[std::string(trim(part.substr(0, sign)))] = number_in<double>(part.substr(sign + 1));
+  }
+  return values;
+}
+
 Setting from_text(const Parameter& parameter, const std::string& text) {
   switch (parameter.kind) {
     case Kind::count:
@@ -38,15 +63,37 @@ Setting from_text(const Parameter& parameter, const std::string& text) {
     case Kind::flag:
       return text == "true" || text == "false" ? Setting(text == "true") : Setting(text);
     case Kind::image:
-      return text;
+    case Kind::images:
+      return text.starts_with('@') ? Setting(Operand::named(result_name(text))) : Setting(text);
+    case Kind::image_or_number:
+      return text.starts_with('@') ? Setting(Operand::named(result_name(text)))
+                                   : Setting(number_in<double>(text));
+    case Kind::sigma:
+      return numbers_in(lower_case(text), 'x');
+    case Kind::program:
+      return read_filter(text);
+    case Kind::assignments:
+      return assignments_in(text);
+    case Kind::name:
+      return result_name(text);
     default:
-      Numbers numbers;
-      for (const std::string_view part : split(text, ',')) numbers.push_back(number_in<double>(part));
-      return numbers;
+      if (std::ranges::count(parameter.choices, lower_case(text)) != 0) return lower_case(text);
+      return numbers_in(text, ',');
   }
 }
 
+Numbers checked_sigmas(const Numbers& sigmas) {
+  if (sigmas.empty() || sigmas.size() > 3)
+    throw InvalidArgument(cat("there are 1 to 3 sigmas, not ", sigmas.size()));
+  for (const double sigma : sigmas) {
+    if (!(sigma >= 0) || !std::isfinite(sigma))
+      throw InvalidArgument(cat("a sigma is finite and 0 or more, not ", sigma));
+  }
+  return sigmas;
+}
+
 Setting from_numbers(const Parameter& parameter, const Numbers& numbers) {
+  if (parameter.kind == Kind::sigma) return checked_sigmas(numbers);
   const bool is_region = parameter.kind == Kind::region;
   const std::size_t count = is_region ? 4 : 2;
   const bool may_have_z = parameter.kind != Kind::pair;
@@ -73,46 +120,38 @@ Setting from_numbers(const Parameter& parameter, const Numbers& numbers) {
   return numbers;
 }
 
-bool has_kind(const Setting& value, Kind kind) {
-  switch (kind) {
-    case Kind::flag:
-      return std::holds_alternative<bool>(value);
-    case Kind::count:
-      return std::holds_alternative<std::int64_t>(value);
-    case Kind::number:
-      return std::holds_alternative<double>(value);
-    case Kind::pair:
-      return std::holds_alternative<Numbers>(value);
-    case Kind::choice:
-      return std::holds_alternative<std::string>(value);
-    case Kind::border:
-      return std::holds_alternative<Border>(value);
-    case Kind::weights:
-      return std::holds_alternative<Kernel>(value);
-    case Kind::footprint:
-      return std::holds_alternative<Footprint>(value);
-    case Kind::anchor:
-      return std::holds_alternative<Anchor>(value);
-    case Kind::region:
-      return std::holds_alternative<Rect>(value);
-    case Kind::image:
-      break;
-  }
-  return std::holds_alternative<Operand>(value);
+template <class... Values>
+bool holds_one_of(const Setting& value) {
+  return (std::holds_alternative<Values>(value) || ...);
 }
 
-const char* name_of_kind(Kind kind) {
-  static const std::map<Kind, const char*> names{
-      {Kind::flag, "true or false"}, {Kind::count, "a whole number"},
-      {Kind::number, "a number"},    {Kind::pair, "two numbers"},
-      {Kind::choice, "a word"},      {Kind::border, "a Border"},
-      {Kind::weights, "a Kernel"},   {Kind::footprint, "a size or a Footprint"},
-      {Kind::anchor, "an Anchor"},   {Kind::region, "a Rect"},
-      {Kind::image, "an Operand"}};
-  return names.at(kind);
+/// Text has been through from_text(), and is left only where the kind has words.
+void require_kind(const Parameter& parameter, const Setting& value) {
+  static const std::map<Kind, std::pair<bool (*)(const Setting&), const char*>> kinds{
+      {Kind::flag, {holds_one_of<bool>, "true or false"}},
+      {Kind::count, {holds_one_of<std::int64_t>, "a whole number"}},
+      {Kind::number, {holds_one_of<double>, "a number"}},
+      {Kind::pair, {holds_one_of<Numbers, std::string>, "two numbers"}},
+      {Kind::choice, {holds_one_of<std::string>, "a word"}},
+      {Kind::border, {holds_one_of<Border>, "a Border"}},
+      {Kind::weights, {holds_one_of<Kernel>, "a Kernel"}},
+      {Kind::footprint, {holds_one_of<Footprint>, "a size or a Footprint"}},
+      {Kind::anchor, {holds_one_of<Anchor>, "an Anchor"}},
+      {Kind::region, {holds_one_of<Rect, std::string>, "a Rect"}},
+      {Kind::image, {holds_one_of<Operand>, "an Operand or an @NAME"}},
+      {Kind::image_or_number, {holds_one_of<Operand, double>, "an Operand or a number"}},
+      {Kind::images, {holds_one_of<std::vector<Operand>>, "Operands or @NAMEs"}},
+      {Kind::sigma, {holds_one_of<Numbers>, "a number, or one for each axis"}},
+      {Kind::program, {holds_one_of<UserFilter>, "a UserFilter"}},
+      {Kind::assignments, {holds_one_of<NamedNumbers>, "NamedNumbers"}},
+      {Kind::name, {holds_one_of<std::string>, "a name"}}};
+  if (const auto& [holds, wanted] = kinds.at(parameter.kind); !holds(value))
+    throw InvalidArgument(
+        cat("the value is of the wrong kind for ", parameter.name, ", which takes ", wanted));
 }
 
 void require_in_range(const Parameter::Range& range, double value) {
+  if (std::isinf(value) && range.allows_infinity) return;
   if (!std::isfinite(value)) throw InvalidArgument(cat("must be finite, not ", value));
   if ((range.excludes_lowest ? value > range.lowest : value >= range.lowest) && value <= range.highest)
     return;
@@ -123,7 +162,8 @@ void require_in_range(const Parameter::Range& range, double value) {
   throw InvalidArgument(cat("must be ", wanted, ", not ", value));
 }
 
-Setting normalised(const Parameter& parameter, Setting value) {
+/// In the parameter's own type, if the value may stand for one of that.
+Setting converted(const Parameter& parameter, Setting value) {
   if (const auto* text = std::get_if<std::string>(&value)) value = from_text(parameter, *text);
   if (const auto* side = std::get_if<std::int64_t>(&value);
       side != nullptr && parameter.kind == Kind::footprint)
@@ -131,27 +171,40 @@ Setting normalised(const Parameter& parameter, Setting value) {
   if (const auto* mode = std::get_if<Border::Mode>(&value)) value = Border(*mode);
   if (const auto* numbers = std::get_if<Numbers>(&value)) value = from_numbers(parameter, *numbers);
   if (const auto* whole = std::get_if<std::int64_t>(&value);
-      whole != nullptr && parameter.kind == Kind::number)
+      whole != nullptr && parameter.kind != Kind::count)
     value = static_cast<double>(*whole);
+  if (const auto* number = std::get_if<double>(&value); number != nullptr && parameter.kind == Kind::sigma)
+    value = checked_sigmas({*number});
+  if (const auto* image = std::get_if<Operand>(&value); image != nullptr && parameter.kind == Kind::images)
+    value = std::vector{*image};
   if (const auto* window = std::get_if<Window>(&value)) value = Footprint(*window);
   if (const auto* kernel = std::get_if<Kernel>(&value);
       kernel != nullptr && parameter.kind == Kind::footprint)
     value = Footprint(*kernel);
-  if (!has_kind(value, parameter.kind))
-    throw InvalidArgument(cat("the value is of the wrong kind for ", parameter.name, ", which takes ",
-                              name_of_kind(parameter.kind)));
+  return value;
+}
+
+Setting normalised(const Parameter& parameter, const Setting& given) {
+  Setting value = converted(parameter, given);
+  require_kind(parameter, value);
 
   if (const auto* count = std::get_if<std::int64_t>(&value); count != nullptr && *count < 0)
     throw InvalidArgument(cat("there are 0 or more ", parameter.name, ", not ", *count));
   if (const auto* number = std::get_if<double>(&value)) require_in_range(parameter.range, *number);
   if (const auto* word = std::get_if<std::string>(&value);
-      word != nullptr && std::ranges::count(parameter.choices, *word) == 0)
+      word != nullptr && parameter.kind == Kind::choice && std::ranges::count(parameter.choices, *word) == 0)
     throw InvalidArgument(
         cat("unknown ", parameter.name, " ", in_quotes(*word), "; use ", one_of(parameter.choices)));
   return value;
 }
 
 }  // namespace
+
+std::span<const Operand> operands_in(const Setting& value) {
+  if (const auto* image = std::get_if<Operand>(&value)) return {image, 1};
+  if (const auto* images = std::get_if<std::vector<Operand>>(&value)) return *images;
+  return {};
+}
 
 Settings normalised(const Operation& operation, const Settings& given) {
   for (const auto& [name, value] : given) {
@@ -183,9 +236,12 @@ Settings normalised(const Operation& operation, const Settings& given) {
 Step::Step(const Descriptor& what, const Settings& given) : descriptor(&what) {
   Settings all = normalised(what.operation, given);
   if (what.check != nullptr) what.check(all);
+  const auto set_aside = [&](Operand& image) {
+    if (image.name().empty()) images.push_back(std::exchange(image, Operand::placeholder(image.shape())));
+  };
   for (auto& [name, value] : all) {
-    if (auto* image = std::get_if<Operand>(&value))
-      images.push_back(std::exchange(*image, Operand::placeholder(image->shape())));
+    if (auto* image = std::get_if<Operand>(&value)) set_aside(*image);
+    if (auto* several = std::get_if<std::vector<Operand>>(&value)) std::ranges::for_each(*several, set_aside);
   }
   settings = std::make_shared<Settings>(std::move(all));
 }

@@ -10,6 +10,13 @@ namespace clfilter::detail {
 class GraphBuilder;
 
 struct Descriptor {
+  enum class Role {
+    filters,
+    names,          ///< Gives the result so far its "name".
+    takes,          ///< Goes on from the result of that "name".
+    marks_missing,  ///< Stands first, and its result is what later steps know as the input.
+  };
+
   Operation operation;
   /// Adds the nodes for one step. Settings have been through normalised().
   void (*plan)(GraphBuilder& builder, const Settings& settings);
@@ -17,6 +24,7 @@ struct Descriptor {
   void (*check)(const Settings& settings) = nullptr;
   /// Those that its programs have been written for. Tuning tries them, and a run may force them.
   Schedules schedules{};
+  Role role = Role::filters;
 };
 
 /// An operation with its settings, in a pipeline.
@@ -26,10 +34,13 @@ struct Step {
   const Descriptor* descriptor;
   /// Images are placeholders here, so that a plan that is kept keeps no pixels alive.
   std::shared_ptr<const Settings> settings;
-  std::vector<Operand> images;  ///< In the order of their names.
+  std::vector<Operand> images;  ///< In the order of their parameters' names, and without the named ones.
 };
 
 using Steps = std::vector<std::shared_ptr<const Step>>;
+
+/// The images that a setting holds, if any.
+std::span<const Operand> operands_in(const Setting& value);
 
 /// With every value in its parameter's own type and range, and with the defaults.
 Settings normalised(const Operation& operation, const Settings& given);

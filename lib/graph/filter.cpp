@@ -4,6 +4,12 @@
 
 namespace clfilter::detail {
 
+const Measurement& FilterCall::measured(std::size_t key) const {
+  if (!measurements.contains(key))
+    throw InvalidArgument(cat("the pass needs the measurement with the key ", key));
+  return measurements.at(key);
+}
+
 Shape Filter::output_shape(std::span<const Shape> inputs, std::int64_t iterations) const {
   const Shape& in = inputs[0];
   const PerAxis<std::size_t>& shrink = properties.halo.shrink;

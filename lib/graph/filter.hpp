@@ -6,6 +6,7 @@
 #include <any>
 
 #include "context/session.hpp"
+#include "graph/formula.hpp"
 #include "values/samples.hpp"
 
 namespace clfilter::detail {
@@ -43,6 +44,8 @@ struct Placement {
 /// this spoils lie in the halo, and are thrown away.
 struct FilterCall {
   const Plane& in() const { return inputs[0]; }
+  /// Throws if a caller who runs passes has left it out.
+  const Measurement& measured(std::size_t key) const;
 
   Session& session;
   std::span<const Plane> inputs;
@@ -57,6 +60,8 @@ struct FilterCall {
   /// first.
   std::any& state;
   const std::function<void(const Message&)>& warn;
+  /// Takes what has been measured. The report shows the first and the last. Empty if no report is wanted.
+  std::function<void(const std::string&)> note;
 };
 
 /// It never changes, and so plans, and the threads that run them, may share it.
@@ -76,6 +81,8 @@ class Filter : public Interface {
     /// Its arithmetic depends on where in the whole image a pixel lies. It is then the last of its pass, and
     /// so is never asked for pixels beyond the image's edge.
     bool is_anchored = false;
+    /// The key of an earlier node, whose line of the report it shares.
+    std::optional<std::size_t> reported_with{};
   };
 
   explicit Filter(const Properties& what) : properties(what) {}
@@ -94,6 +101,10 @@ class Filter : public Interface {
   /// How many iterations one call can do, from `in` into an aligned plane of the same type.
   virtual int iterations_at_once(Session&, const Plane& /*in*/) const { return 1; }
   virtual void run(const FilterCall& call) const = 0;
+
+  /// A filter that also applies formulas to this one's result, with their second image as its second input.
+  /// Null if that would spare no launch.
+  virtual std::shared_ptr<const Filter> followed_by(const Formulas&) const { return nullptr; }
 
   const Properties properties;
 };

@@ -50,6 +50,8 @@ struct Graph {
   std::vector<Node> nodes{};
   /// Of the first weights that are likely to make an integer image clip.
   std::optional<double> suspect_weight_sum{};
+  /// For each run, from what the plan alone shows.
+  std::vector<Message> warnings{};
 };
 
 }  // namespace clfilter::detail

@@ -3,10 +3,7 @@
 namespace clfilter::detail {
 namespace {
 
-/// An input that is on the device already cannot be gathered across its edges.
-Halo::Edge edge_of(const Node& node) {
-  return node.inputs.size() > 1 ? Halo::Edge::bounded : node.filter->properties.halo.edge;
-}
+Halo::Edge edge_of(const Node& node) { return node.filter->properties.halo.edge; }
 
 }  // namespace
 

@@ -5,11 +5,13 @@
 namespace clfilter::detail {
 namespace {
 
+bool are_alike(const Operand& a, const Operand& b) { return a.shape() == b.shape() && a.name() == b.name(); }
+
 /// Images count as equal if their shapes are.
 bool plans_alike(const Setting& a, const Setting& b) {
   const auto equals_b = [&]<class Value>(const Value& value) {
-    if constexpr (std::is_same_v<Value, Operand>) {
-      return value.shape() == std::get<Operand>(b).shape();
+    if constexpr (std::is_same_v<Value, Operand> || std::is_same_v<Value, std::vector<Operand>>) {
+      return std::ranges::equal(operands_in(a), operands_in(b), are_alike);
     } else if constexpr (std::is_same_v<Value, Kernel>) {
       const auto& other = std::get<Kernel>(b);
       return value == other && value.for_volumes() == other.for_volumes();

@@ -27,9 +27,29 @@ const std::vector<Descriptor>& descriptors() {
       DESCRIBED(dilate),      //
       DESCRIBED(open),        //
       DESCRIBED(close),       //
+      DESCRIBED(top_hat),     //
+      DESCRIBED(black_hat),   //
+      DESCRIBED(unsharp),     //
+      DESCRIBED(gradient),    //
+      DESCRIBED(dog),         //
+      DESCRIBED(lee),         //
+      DESCRIBED(kuan),        //
+      DESCRIBED(frost),       //
+      DESCRIBED(bilateral),   //
+      DESCRIBED(program),     //
       DESCRIBED(add),         //
+      DESCRIBED(multiply),    //
+      DESCRIBED(divide),      //
       DESCRIBED(matmul),      //
       DESCRIBED(abs),         //
+      DESCRIBED(sqrt),        //
+      DESCRIBED(threshold),   //
+      DESCRIBED(rescale),     //
+      // These have no option of the command's, and are not among operations().
+      DESCRIBED(keep_as),        //
+      DESCRIBED(take),           //
+      DESCRIBED(nodata),         //
+      DESCRIBED(write_missing),  //
   };
   return all;
 }
@@ -62,7 +82,9 @@ std::span<const Schedule> known_schedules(const Traits& traits) {
 std::span<const Operation* const> operations() {
   static const std::vector<const Operation*> all = [] {
     std::vector<const Operation*> list;
-    for (const detail::Descriptor& descriptor : detail::descriptors()) list.push_back(&descriptor.operation);
+    for (const detail::Descriptor& descriptor : detail::descriptors()) {
+      if (!descriptor.operation.option.empty()) list.push_back(&descriptor.operation);
+    }
     return list;
   }();
   return all;

@@ -7,8 +7,13 @@ namespace {
 
 std::string in_python(const Message& message) {
   return message.spelled([](const Mention& mention) {
-    const std::string keyword = mention.parameter == "lambda" ? "lambda_" : mention.parameter;
-    return mention.value.empty() ? keyword : keyword + "=\"" + mention.value + "\"";
+    const std::string keyword = mention.parameter == "lambda" || mention.parameter == "with"
+                                    ? mention.parameter + "_"
+                                    : mention.parameter;
+    const bool is_number = mention.value.find_first_of("-0123456789") == 0;
+    return mention.value.empty() ? keyword
+           : is_number           ? keyword + "=" + mention.value
+                                 : keyword + "=\"" + mention.value + "\"";
   });
 }
 

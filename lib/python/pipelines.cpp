@@ -34,6 +34,9 @@ Setting setting_of(nb::handle value) {
   if (nb::isinstance<nb::str>(value)) return nb::cast<std::string>(value);
   if (nb::isinstance<Kernel>(value)) return nb::cast<const Kernel&>(value);
   if (nb::isinstance<Operand>(value)) return nb::cast<const Operand&>(value);
+  if (nb::isinstance<UserFilter>(value)) return nb::cast<const UserFilter&>(value);
+  if (nb::isinstance<nb::dict>(value)) return nb::cast<NamedNumbers>(value);
+  if (nb::len(value) > 0 && nb::isinstance<Operand>(value[0])) return nb::cast<std::vector<Operand>>(value);
   return nb::cast<std::vector<double>>(value);
 }
 
@@ -104,7 +107,26 @@ void bind_values(nb::module_& module) {
       .def("__setstate__", [](Kernel& self, const std::pair<KernelState, KernelState>& states) {
         new (&self) Kernel(kernel_from(states.first).with_form_for_volumes(kernel_from(states.second)));
       });
+  module.def("read_filter", read_filter);
+  nb::class_<UserFilter>(module, "UserFilter",
+                         "A filter's source text, for program(). Messages call it `name`.")
+      .def(nb::init<const std::string&, const std::string&>(), nb::arg("source"),
+           nb::arg("name") = "filter.cl")
+      .def("hazards", &UserFilter::hazards, "What in the source devices may differ on.")
+      .def("__getstate__",
+           [](const UserFilter& self) {
+             return std::pair(nb::bytes(self.source().data(), self.source().size()), self.name());
+           })
+      .def("__setstate__", [](UserFilter& self, const std::pair<nb::bytes, std::string>& state) {
+        new (&self) UserFilter({state.first.c_str(), state.first.size()}, state.second);
+      });
+  module.def("mixes_channels", [](const std::string& name) {
+    return std::ranges::any_of(
+        operations(), [&](const Operation* each) { return each->name == name && each->mixes_channels; });
+  });
+
   nb::class_<Operand>(module, "Operand")
+      .def_static("named", &Operand::named)
       .def(nb::init<DeviceImage>())
       .def(
           "__init__", [](Operand* self, const In& array) { new (self) Operand(view_of<ConstView>(array)); },

@@ -39,6 +39,14 @@ std::optional<T> to_number(std::string_view text) {
   return value;
 }
 
+/// Rounded to so many significant digits.
+inline std::string with_digits(double value, int digits) {
+  std::array<char, 32> text{};
+  return {
+      text.data(),
+      std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general, digits).ptr};
+}
+
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -36,7 +36,45 @@ void add_random_step(Random& random, Pipeline& pipeline, const Shape& in) {
   choices.at(random.between(0, choices.size() - 1))();
 }
 
+/// Each step's result is named by its place, and later steps go back to one or read one.
+Pipeline random_branches(Random& random, const Shape& shape) {
+  Pipeline pipeline;
+  if (random.one_in(2)) pipeline.nodata({.value = 7, .fill = random.one_in(2)});
+  for (int step = 0, count = random.between(2, 5); step < count; ++step) {
+    const auto earlier = [&] {
+      return step == 0 || random.one_in(3) ? "in" : std::to_string(random.between(0, step - 1));
+    };
+    const Border border = random.border(shape, 1000);
+    const std::array<std::function<void()>, 10> choices{
+        [&] {
+          pipeline.add(Operand::named(earlier()), {0.5, -0.25});
+        },
+        [&] { pipeline.take(earlier()).correlate(Kernel::box(random.window(5)), {.border = border}); },
+        [&] { pipeline.multiply(Operand::named(earlier())).abs().sqrt(); },
+        [&] {
+          pipeline.unsharp(0.6, 1, {border, Alpha::automatic});
+        },
+        [&] { pipeline.gradient(0.5, {border}); },
+        [&] { pipeline.top_hat(random.window(4), {border}); },
+        [&] { pipeline.median(random.window(3), {border}); },
+        [&] { pipeline.lee(3, 2, {border}); },
+        [&] { pipeline.rescale(); },
+        [&] { pipeline.abs().srad(2, {.automatic_roi = random.one_in(2)}); }};
+    choices.at(random.between(0, choices.size() - 1))();
+    pipeline.keep_as(std::to_string(step));
+  }
+  return pipeline;
+}
+
 }  // namespace
+
+TEST_CASE("random chains that branch give the same bytes in bands") {
+  for_seeds(1, [](Random& random, const Context& context) {
+    const Shape shape{static_cast<std::size_t>(random.between(100, 120)), 90, random.between(1, 2),
+                      random.type()};
+    check_in_bands(context, random_branches(random, shape), random_image(shape, 1), shape.bytes() + 9000);
+  });
+}
 
 TEST_CASE("random chains give the same bytes in bands") {
   for_seeds(4, [](Random& random, const Context& context) {

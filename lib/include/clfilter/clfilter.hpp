@@ -3,6 +3,7 @@
 
 #include <clfilter/axes.hpp>
 #include <clfilter/border.hpp>
+#include <clfilter/bundle.hpp>
 #include <clfilter/context.hpp>
 #include <clfilter/error.hpp>
 #include <clfilter/files.hpp>

@@ -67,6 +67,11 @@ class Context {
   /// The names that RunOptions::schedule may take on this device. They may change between releases.
   std::vector<std::string> schedules() const;
 
+  /// Where its .cl files are read from. Empty for the copy inside the library.
+  std::filesystem::path kernel_dir() const;
+  /// Those of them that are not as the library was built with.
+  std::vector<std::string> edited_sources() const;
+
   /// The samples start uninitialised.
   DeviceImage allocate(const Shape& shape) const;
   DeviceImage upload(ConstView image) const;

@@ -12,26 +12,34 @@
 namespace clfilter {
 
 /// A parameter's value. Text is read as the command reads it. A list of numbers may stand for a window
-/// (width, height), an anchor or a region, and a whole number, a Window or a Kernel for a Footprint.
-using Setting = std::variant<bool, std::int64_t, double, std::string, std::vector<double>, Border,
-                             Border::Mode, Kernel, Window, Footprint, Anchor, Rect, Operand>;
+/// (width, height), an anchor or a region, and a whole number, a Window or a Kernel for a Footprint. The text
+/// "@NAME" stands for Operand::named().
+using Setting =
+    std::variant<bool, std::int64_t, double, std::string, std::vector<double>, Border, Border::Mode, Kernel,
+                 Window, Footprint, Anchor, Rect, Operand, std::vector<Operand>, UserFilter, NamedNumbers>;
 /// By parameter name. A parameter that is left out has its default.
 using Settings = std::map<std::string, Setting, std::less<>>;
 
 struct Parameter {
   /// What a value is, with its type in a Setting.
   enum class Kind {
-    flag,       ///< bool
-    count,      ///< std::int64_t, 0 or more
-    number,     ///< double, finite
-    pair,       ///< std::vector<double> of two finite numbers
-    choice,     ///< std::string, one of `choices`
-    border,     ///< Border
-    weights,    ///< Kernel
-    footprint,  ///< Footprint
-    anchor,     ///< Anchor
-    region,     ///< Rect
-    image,      ///< Operand
+    flag,             ///< bool
+    count,            ///< std::int64_t, 0 or more
+    number,           ///< double, finite
+    pair,             ///< std::vector<double> of two finite numbers, or a std::string of `choices`
+    choice,           ///< std::string, one of `choices`
+    border,           ///< Border
+    weights,          ///< Kernel
+    footprint,        ///< Footprint
+    anchor,           ///< Anchor
+    region,           ///< Rect, or a std::string of `choices`
+    image,            ///< Operand
+    image_or_number,  ///< Operand or double
+    images,           ///< std::vector<Operand>
+    sigma,            ///< std::vector<double>: one for all axes, or for X, Y and perhaps Z
+    program,          ///< UserFilter
+    assignments,      ///< NamedNumbers
+    name,             ///< std::string, of a result
   };
 
   /// The values that a number may have.
@@ -39,6 +47,7 @@ struct Parameter {
     double lowest = -std::numeric_limits<double>::infinity();
     double highest = std::numeric_limits<double>::infinity();
     bool excludes_lowest = false;
+    bool allows_infinity = false;
   };
 
   std::string name;  ///< Python's keyword. option_for() gives the command's option.
@@ -61,6 +70,7 @@ struct Example {
   std::optional<SampleType> out{};
   bool under_every_schedule = false;  ///< For `check`, on the first layout.
   int rarity = 0;                     ///< For `tune`, which takes the lowest first.
+  bool has_missing = false;           ///< For `check`: some samples are missing.
 };
 
 struct Operation {
@@ -73,6 +83,7 @@ struct Operation {
   /// For `clfilter check`. Reports are compared by their names, so what a name stands for never changes.
   std::vector<Example> checks{};
   std::vector<Example> trials{};  ///< For tune().
+  bool mixes_channels = false;    ///< A channel's result may depend on the others.
 
   /// The argument or an option, or null.
   const Parameter* find(std::string_view parameter) const;

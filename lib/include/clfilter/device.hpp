@@ -31,6 +31,8 @@ struct DeviceInfo {
   std::vector<std::pair<std::string, std::string>> details{};
   /// Why the device cannot be opened, such as a card that is too old for NVRTC. Empty for one that can.
   std::string unusable{};
+  /// False where the driver emulates `fma`. The bytes are the same, and take many times as long.
+  bool native_fma = true;
 };
 
 /// Every device, with "reference" last. A broken driver is left out.

@@ -3,6 +3,7 @@
 #include <clfilter/footprint.hpp>
 #include <clfilter/image.hpp>
 #include <clfilter/kernel.hpp>
+#include <clfilter/user_filter.hpp>
 
 #include <filesystem>
 #include <functional>
@@ -61,5 +62,8 @@ Window parse_window(std::string_view text);
 /// Reads a size, "disk:R", "ball:R", "diamond:R" or "cross:R", else a kernel file or weights, of which the
 /// nonzero count.
 Footprint load_footprint(const std::string& text);
+
+/// Reads a filter's source from a file.
+UserFilter read_filter(const std::filesystem::path& path);
 
 }  // namespace clfilter

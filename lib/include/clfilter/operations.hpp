@@ -90,4 +90,83 @@ auto abs(const Context& context, const AnyImage auto& in, const RunOptions& run 
   return Pipeline().abs().run(context, in, run);
 }
 
+/// By an image or a number, as is the next.
+template <class Factor>
+auto multiply(const Context& context, const AnyImage auto& in, Factor&& factor, const RunOptions& run = {}) {
+  return Pipeline().multiply(std::forward<Factor>(factor)).run(context, in, run);
+}
+
+template <class Divisor>
+auto divide(const Context& context, const AnyImage auto& in, Divisor&& divisor, const RunOptions& run = {}) {
+  return Pipeline().divide(std::forward<Divisor>(divisor)).run(context, in, run);
+}
+
+auto sqrt(const Context& context, const AnyImage auto& in, const RunOptions& run = {}) {
+  return Pipeline().sqrt().run(context, in, run);
+}
+
+auto threshold(const Context& context, const AnyImage auto& in, double level, const RunOptions& run = {}) {
+  return Pipeline().threshold(level).run(context, in, run);
+}
+
+auto rescale(const Context& context, const AnyImage auto& in, double low, double high,
+             const RunOptions& run = {}) {
+  return Pipeline().rescale(low, high).run(context, in, run);
+}
+
+auto rescale(const Context& context, const AnyImage auto& in, const RunOptions& run = {}) {
+  return Pipeline().rescale().run(context, in, run);
+}
+
+auto unsharp(const Context& context, const AnyImage auto& in, double sigma, double amount = 1,
+             const WindowOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().unsharp(sigma, amount, options).run(context, in, run);
+}
+
+auto gradient(const Context& context, const AnyImage auto& in, double sigma,
+              const WindowOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().gradient(sigma, options).run(context, in, run);
+}
+
+auto dog(const Context& context, const AnyImage auto& in, double first_sigma, double second_sigma,
+         const WindowOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().dog(first_sigma, second_sigma, options).run(context, in, run);
+}
+
+auto top_hat(const Context& context, const AnyImage auto& in, const Footprint& footprint,
+             const WindowOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().top_hat(footprint, options).run(context, in, run);
+}
+
+auto black_hat(const Context& context, const AnyImage auto& in, const Footprint& footprint,
+               const WindowOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().black_hat(footprint, options).run(context, in, run);
+}
+
+auto lee(const Context& context, const AnyImage auto& in, const Footprint& window, double looks = 1,
+         const WindowOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().lee(window, looks, options).run(context, in, run);
+}
+
+auto kuan(const Context& context, const AnyImage auto& in, const Footprint& window, double looks = 1,
+          const WindowOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().kuan(window, looks, options).run(context, in, run);
+}
+
+auto frost(const Context& context, const AnyImage auto& in, const Footprint& window, double damping = 0.1,
+           const WindowOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().frost(window, damping, options).run(context, in, run);
+}
+
+auto bilateral(const Context& context, const AnyImage auto& in, double sigma_space, double sigma_range,
+               const std::optional<Footprint>& window = {}, const WindowOptions& options = {},
+               const RunOptions& run = {}) {
+  return Pipeline().bilateral(sigma_space, sigma_range, window, options).run(context, in, run);
+}
+
+auto program(const Context& context, const AnyImage auto& in, const UserFilter& filter,
+             const ProgramOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().program(filter, options).run(context, in, run);
+}
+
 }  // namespace clfilter

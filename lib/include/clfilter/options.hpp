@@ -6,6 +6,7 @@
 #include <clfilter/footprint.hpp>
 #include <clfilter/kernel.hpp>
 #include <clfilter/message.hpp>
+#include <clfilter/user_filter.hpp>
 
 #include <optional>
 #include <string_view>
@@ -60,6 +61,7 @@ struct SradOptions {
   std::optional<double> q0{};  ///< The speckle scale, in place of measuring it.
   double decay = 0;            ///< Iteration t uses q0 exp(-decay t).
   Domain domain = Domain::automatic;
+  bool automatic_roi = false;  ///< In place of a region: Q is the median of the local variation.
 };
 
 struct RankOptions {
@@ -73,7 +75,13 @@ struct AddOptions {
   double b = 1;
 };
 
-/// The second image of add() or matmul(). It borrows a view or a named Image, which must outlive the run,
+/// What the filters that keep edges, and a user's own, have in common.
+struct WindowOptions {
+  Border border{};
+  Alpha alpha = Alpha::keep;  ///< Any but `separate` copies alpha.
+};
+
+/// The second image of a step such as add(). It borrows a view or a named Image, which must outlive the run,
 /// and keeps a moved Image or a DeviceImage alive.
 class Operand {
  public:
@@ -86,6 +94,15 @@ class Operand {
   /// An image of which only the shape is known. A pipeline that has one can be planned, and not run.
   static Operand placeholder(const Shape& shape) { return Operand(shape); }
 
+  /// The result that Pipeline::keep_as() has given this name, or with "in" the pipeline's input.
+  static Operand named(std::string name) {
+    Operand operand{Shape{}};
+    operand.name_ = std::move(name);
+    return operand;
+  }
+
+  /// Empty, unless it is named().
+  const std::string& name() const { return name_; }
   const Shape& shape() const { return host_ ? host_->shape() : device_ ? device_->shape() : shape_; }
 
  private:
@@ -97,6 +114,26 @@ class Operand {
   std::shared_ptr<const Image> owned_;
   std::optional<ConstView> host_;
   std::optional<DeviceImage> device_;
+  std::string name_;
+};
+
+struct ProgramOptions {
+  NamedNumbers set{};                 ///< Replaces defaults of the filter's parameters, without a build.
+  std::optional<Footprint> window{};  ///< Replaces the filter's own.
+  std::vector<Operand> with{};        ///< Its further inputs.
+  std::int64_t steps = 1;
+  Border border{};
+  Alpha alpha = Alpha::keep;  ///< Any but `separate` copies alpha.
+};
+
+/// Which samples are missing, beside NaN.
+struct MissingSamples {
+  /// Those that have this value, in the input and in second images. Missing results get it too.
+  std::optional<double> value{};
+  /// Those of the input at which this image is not 0.
+  std::optional<Operand> mask{};
+  /// Gives missing samples a value where their window has one.
+  bool fill = false;
 };
 
 /// Where the time of a run went.
@@ -106,6 +143,7 @@ struct Report {
     std::string task{};      ///< The class of work, as in "separable-7-u8". Tuning is keyed on it.
     std::string schedule{};  ///< The schedule that ran it.
     double seconds = 0;      ///< By the device's timers. Transfers and the reference: by the host's clock.
+    std::string note{};      ///< What it has measured, such as SRAD's Q.
   };
   std::vector<Stage> stages{};
   std::size_t bands = 0;  ///< 1 when the image ran whole.

@@ -63,8 +63,49 @@ class Pipeline {
   Pipeline& matmul(Operand right);
   /// The absolute value of each sample.
   Pipeline& abs() { return apply("abs"); }
+  /// By a second image, or a number. This and the steps below copy alpha.
+  Pipeline& multiply(Operand factor) { return apply("multiply", {{"factor", std::move(factor)}}); }
+  Pipeline& multiply(double factor) { return apply("multiply", {{"factor", factor}}); }
+  Pipeline& divide(Operand divisor) { return apply("divide", {{"divisor", std::move(divisor)}}); }
+  Pipeline& divide(double divisor) { return apply("divide", {{"divisor", divisor}}); }
+  Pipeline& sqrt() { return apply("sqrt"); }
+  /// Above `level` the full scale of the pipeline's output type, which is 1 for floats, and elsewhere 0.
+  Pipeline& threshold(double level) { return apply("threshold", {{"level", level}}); }
+  /// Maps this range to that of the pipeline's output type, which is 0 to 1 for floats.
+  Pipeline& rescale(double low, double high) { return apply("rescale", {{"range", std::vector{low, high}}}); }
+  /// Likewise, the range of the image's finite samples.
+  Pipeline& rescale() { return apply("rescale", {{"range", "auto"}}); }
 
-  /// Any of operations(), by name. The functions above come down to this.
+  /// image + amount * (image - Gaussian)
+  Pipeline& unsharp(double sigma, double amount = 1, const WindowOptions& options = {});
+  /// The magnitude of the Gaussian gradient, or with 0 of Sobel's.
+  Pipeline& gradient(double sigma, const WindowOptions& options = {});
+  /// The first Gaussian minus the second.
+  Pipeline& dog(double first_sigma, double second_sigma, const WindowOptions& options = {});
+  /// image - opening
+  Pipeline& top_hat(const Footprint& footprint, const WindowOptions& options = {});
+  /// closing - image
+  Pipeline& black_hat(const Footprint& footprint, const WindowOptions& options = {});
+
+  /// Speckle filters on the mean and the variance of each window.
+  Pipeline& lee(const Footprint& window, double looks = 1, const WindowOptions& options = {});
+  Pipeline& kuan(const Footprint& window, double looks = 1, const WindowOptions& options = {});
+  Pipeline& frost(const Footprint& window, double damping = 0.1, const WindowOptions& options = {});
+  /// The mean under Gaussian weights of distance and of difference. The window's radius is by default
+  /// ceil(2 sigma_space).
+  Pipeline& bilateral(double sigma_space, double sigma_range, const std::optional<Footprint>& window = {},
+                      const WindowOptions& options = {});
+  /// A filter of the caller's own. The reference device cannot run one.
+  Pipeline& program(const UserFilter& filter, const ProgramOptions& options = {});
+
+  /// Names the result so far, for take() and Operand::named().
+  Pipeline& keep_as(const std::string& name) { return apply("keep_as", {{"name", name}}); }
+  /// Goes on from a named result, or with "in" from the input.
+  Pipeline& take(const std::string& name) { return apply("take", {{"name", name}}); }
+  /// Missing samples take no part, and stay missing. It holds for all steps, wherever it stands.
+  Pipeline& nodata(const MissingSamples& missing = {});
+
+  /// Any of operations() by name, or "keep_as", "take" or "nodata". The functions above come down to this.
   Pipeline& apply(std::string_view operation, const Settings& settings = {});
 
   /// The work for an input of this shape. Throws as run() would for an input that does not suit.

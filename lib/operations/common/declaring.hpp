@@ -25,6 +25,24 @@ inline Parameter anchor_option() {
           "The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a volume"};
 }
 
+inline Parameter alpha_option() {
+  return {"alpha",
+          Kind::choice,
+          "MODE",
+          "What to do with an alpha channel",
+          "auto",
+          {},
+          {"auto", "premultiply", "keep", "separate"}};
+}
+
+inline Alpha alpha_in(const Settings& settings) {
+  return parse_alpha(setting<std::string>(settings, "alpha"));
+}
+
+inline Parameter steps_option() {
+  return {"steps", Kind::count, "N", "How often a stencil or a program is applied", "1"};
+}
+
 inline Parameter footprint_argument() {
   return {"size",
           Kind::footprint,
@@ -33,6 +51,13 @@ inline Parameter footprint_argument() {
           "",
           {},
           {"disk:R", "ball:R", "diamond:R", "cross:R"}};
+}
+
+inline Parameter window_option() {
+  Parameter window = footprint_argument();
+  window.name = "window";
+  window.help = "Replaces the filter's own window";
+  return window;
 }
 
 /// From the settings "size" and "anchor".
@@ -74,6 +99,12 @@ inline std::vector<Shape> rgb_first() {
 inline std::vector<Shape> float_first() {
   return {layout(SampleType::f32, 1), layout(SampleType::u8, 4), layout(SampleType::u16, 1),
           layout(SampleType::f64, 3)};
+}
+
+/// An example in which some samples are missing.
+inline Example with_missing(Example example) {
+  example.has_missing = true;
+  return example;
 }
 
 /// An example's settings, where they do not depend on the input.

@@ -18,9 +18,8 @@ class Conversion final : public Filter {
 
 }  // namespace
 
-void launch_pointwise(Session& session, std::string work, SampleType real, ProgramSource source,
-                      std::span<const Plane> inputs, const Plane& out,
-                      std::initializer_list<double> numbers) {
+ScheduledProgram choose_pointwise(Session& session, std::string work, SampleType real, ProgramSource source,
+                                  std::span<const Plane> inputs, const Plane& out) {
   source.constants.set("IN_TYPE", inputs[0].shape.type).set("OUT_TYPE", out.shape.type);
   const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {
     const auto suits = [&](const Plane& plane) { return schedule.suits({plane}); };
@@ -29,8 +28,15 @@ void launch_pointwise(Session& session, std::string work, SampleType real, Progr
       return {};
     return ScheduledSource{schedule, source};
   };
-  const ScheduledProgram program = session.choose(
+  return session.choose(
       {std::move(work), real, {vector_by_vector}, {}, {quad_by_quad, sample_by_sample}, source_for});
+}
+
+void launch_pointwise(Session& session, std::string work, SampleType real, ProgramSource source,
+                      std::span<const Plane> inputs, const Plane& out,
+                      std::initializer_list<double> numbers) {
+  const ScheduledProgram program =
+      choose_pointwise(session, std::move(work), real, std::move(source), inputs, out);
   Arguments arguments(real);
   for (const Plane& in : inputs) arguments.plane(in);
   arguments.plane(out);

@@ -7,9 +7,11 @@ namespace clfilter::detail {
 
 inline Schedules pointwise_schedules() { return {vector_by_vector, quad_by_quad, sample_by_sample}; }
 
-/// Launches a program whose work-items each take one row of a block. Its arguments are the inputs, the
-/// output, and `numbers` as reals. IN_TYPE and OUT_TYPE are added to its constants. `work` is as in
-/// Work::name.
+/// For a program whose work-items each take one row of a block. IN_TYPE and OUT_TYPE are added to its
+/// constants. `work` is as in Work::name.
+ScheduledProgram choose_pointwise(Session& session, std::string work, SampleType real, ProgramSource source,
+                                  std::span<const Plane> inputs, const Plane& out);
+/// Launches such a program. Its arguments are the inputs, the output, and `numbers` as reals.
 void launch_pointwise(Session& session, std::string work, SampleType real, ProgramSource source,
                       std::span<const Plane> inputs, const Plane& out,
                       std::initializer_list<double> numbers = {});

@@ -66,6 +66,13 @@ Arguments bordered_input(SampleType real, const Plane& in, const Border& border)
   return Arguments(real).plane(in).int32(border.mode()).sample(border.value(), in.shape.type);
 }
 
+Plane part_from(const Plane& plane, Anchor corner, const Shape& result) {
+  if (has_same_size(plane.shape, result)) return plane;
+  const auto place = [](int at) { return static_cast<std::size_t>(at); };
+  return plane.crop({place(corner.x), place(corner.y), result.width, result.height,
+                     place(corner.z.value_or(0)), result.depth});
+}
+
 void keep_rim(Session& session, SampleType real, const Neighbourhood& around, const Plane& in,
               const Plane& out) {
   if (around.border.mode() != Border::keep) return;

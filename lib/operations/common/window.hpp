@@ -48,6 +48,9 @@ Constants window_constants(const Neighbourhood& around, const Margins& margins, 
 /// The arguments from which a program makes its Source (cl/common/border.cl).
 Arguments bordered_input(SampleType real, const Plane& in, const Border& border);
 
+/// The part of a plane from `corner` on that is as large as `result`. All of it if that is no smaller.
+Plane part_from(const Plane& plane, Anchor corner, const Shape& result);
+
 /// Under the border `keep`, copies the pixels that have no whole window.
 void keep_rim(Session& session, SampleType real, const Neighbourhood& around, const Plane& in,
               const Plane& out);

@@ -29,13 +29,7 @@ std::vector<Parameter> correlate_options() {
           normalize_option(),
           {"scale", Kind::number, "S", "Multiply the sum by S", "1"},
           {"offset", Kind::number, "B", "Add B to the scaled sum", "0"},
-          {"alpha",
-           Kind::choice,
-           "MODE",
-           "What to do with an alpha channel",
-           "auto",
-           {},
-           {"auto", "premultiply", "keep", "separate"}},
+          alpha_option(),
           {"method",
            Kind::choice,
            "METHOD",
@@ -67,7 +61,7 @@ void plan_once(GraphBuilder& builder, const Settings& settings) {
   plan_sum(builder, kernel,
            {.name = flip ? "convolve" : "correlate",
             .border = setting<Border>(settings, "border"),
-            .alpha = parse_alpha(setting<std::string>(settings, "alpha")),
+            .alpha = alpha_in(settings),
             .method = parse_sum_method(setting<std::string>(settings, "method"))});
 }
 
@@ -108,7 +102,8 @@ std::vector<Example> correlate_checks() {
       {"volume-gaussian", with({{"weights", "gaussian:1x0.6x1.5"}}), {volume_layout(u16)}},
       {"volume-wide", with({{"weights", random_kernel({3, 2, 13})}}), {volume_layout(f32)}},
       {"volume-fft", with({{"weights", random_kernel({5, 4, 9})}, {"method", "fft"}}), {volume_layout(f32)}},
-      {"channels", dense, {layout(f32, 7)}}};
+      {"channels", dense, {layout(f32, 7)}},
+      with_missing({"missing", with({{"weights", "gaussian:1"}}), {layout(f32, 1), layout(u8, 3)}})};
 }
 
 std::vector<Example> correlate_trials() {
@@ -170,10 +165,7 @@ Descriptor describe_stencil() {
            .option = "--stencil",
            .summary = "The weighted sum, applied many times",
            .argument = weights_argument(),
-           .options = {{"steps", Kind::count, "N", "How often a stencil is applied", "1"},
-                       border_option(),
-                       anchor_option(),
-                       normalize_option()},
+           .options = {steps_option(), border_option(), anchor_option(), normalize_option()},
            .checks = {{"heat",
                        with({{"weights", uneven}, {"steps", "11"}}),
                        {layout(f32, 1), layout(u8, 1), layout(u16, 1)}},

@@ -2,45 +2,37 @@
 
 #include "operations/correlate/sum_filter.hpp"
 
+#include <clfilter/error.hpp>
+
 #include "operations/correlate/alpha.hpp"
 #include "operations/correlate/fused_steps.hpp"
+#include "operations/correlate/missing_sum.hpp"
 #include "operations/correlate/weighted_sum.hpp"
-#include "operations/fft/fft.hpp"
+#include "operations/pointwise/adding.hpp"
 #include "values/weights.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-/// From this many weights that are not 0 on, an FFT is faster than the direct sum on CPUs and GPUs alike.
-constexpr std::size_t fewest_taps_for_fft = 600;
-
-/// What the plan has decided about a sum.
-struct SumPlan {
-  Fold fold;
-  std::optional<FftTiling> fft;  ///< If that is its method.
-  Message when_slow;             ///< The warning for a direct run that takes long, if there is one.
-  Alpha alpha;
-  Anchor anchor;  ///< The kernel's, which the fold does not keep under `valid`.
-  double opaque;  ///< The input's full alpha.
-};
-
 class WeightedSum final : public Filter {
  public:
-  WeightedSum(const char* name, SumPlan plan)
-      : Filter({.name = name,
-                .halo = plan.fold.around.halo(),
-                .scratch = (plan.alpha == Alpha::premultiply ? 2U : 0U) +
-                           (plan.fold.always_split() || plan.fft ? 1U : 0U) +
-                           (plan.fold.splits_along_z() ? 1U : 0U),
-                .likes_scratch = plan.fold.is_best_split(),
-                .fixed_bytes = plan.fft ? plan.fft->device_bytes(plan.fold.real)
-                                        : plan.fold.weights.size() * size_of(plan.fold.real),
-                .is_anchored = plan.fft.has_value()}),
-        plan_(std::move(plan)) {}
+  WeightedSum(const char* name, SumPlan plan, Formulas ending = {})
+      : Filter(plan.properties(name, (plan.alpha == Alpha::premultiply ? 2 : 0) + (ending.empty() ? 0 : 1))),
+        plan_(std::move(plan)),
+        ending_(std::move(ending)) {}
+
+  std::shared_ptr<const Filter> followed_by(const Formulas& more) const override {
+    const Border::Mode border = plan_.fold.around.border.mode();
+    if (!more.empty() && (!plan_.fold.is_one_launch() || plan_.fft || border == Border::keep)) return nullptr;
+    if (plan_.alpha != Alpha::separate || ending_.size() + more.size() > most_formulas ||
+        (border == Border::valid && std::ranges::any_of(more, &Formula::reads_second)))
+      return nullptr;
+    return std::make_shared<WeightedSum>(properties.name, plan_, concatenated(ending_, more));
+  }
 
   Region needs(std::size_t input, const Region& whole, const Region& region,
                std::int64_t iterations) const override {
-    return Filter::needs(input, whole, plan_.fft ? plan_.fft->whole_blocks(region) : region, iterations);
+    return Filter::needs(input, whole, plan_.widened(region), iterations);
   }
 
   int iterations_at_once(Session& session, const Plane& in) const override {
@@ -54,31 +46,15 @@ class WeightedSum final : public Filter {
     if (plan_.alpha == Alpha::premultiply) {
       run_premultiplied(call);
     } else {
-      sum(call, plan_.fold, call.in(), call.out);
+      plan_.sum(call, plan_.fold, chain_for(call, ending_), call.in(), call.out);
     }
-    if (plan_.alpha == Alpha::keep) {
-      const Anchor corner = plan_.fold.around.border.mode() == Border::valid ? plan_.anchor : Anchor{};
-      const Rect under{static_cast<std::size_t>(corner.x),
-                       static_cast<std::size_t>(corner.y),
-                       call.out.shape.width,
-                       call.out.shape.height,
-                       static_cast<std::size_t>(corner.z.value_or(0)),
-                       call.out.shape.depth};
-      run_alpha(session, {AlphaWork::Action::copy_alpha, plan_.fold.real}, call.in().crop(under), call.out);
-    }
+    if (plan_.alpha == Alpha::keep)
+      run_alpha(session, {AlphaWork::Action::copy_alpha, plan_.fold.real},
+                part_from(call.in(), plan_.anchor, call.out.shape), call.out);
     keep_rim(session, plan_.fold.real, plan_.fold.around, call.in(), call.out);
   }
 
  private:
-  void sum(const FilterCall& call, const Fold& fold, const Plane& in, const Plane& out) const {
-    if (plan_.fft) return run_fft(call.session, {fold, *plan_.fft, call.placement}, in, out);
-    constexpr double slow_launches = 20;
-    const double work = static_cast<double>(call.placement.whole_pixels) * out.shape.channels * fold.taps();
-    if (plan_.when_slow != Message() && call.warn && work > slow_launches * call.session.traits().launch_work)
-      call.warn(plan_.when_slow);
-    run_fold(call.session, fold, in, out);
-  }
-
   void run_premultiplied(const FilterCall& call) const {
     Session& session = call.session;
     const Plane& in = call.in();
@@ -91,70 +67,52 @@ class WeightedSum final : public Filter {
     Fold without_offset = plan_.fold;
     without_offset.offset = 0;
     run_alpha(session, {AlphaWork::Action::premultiply, plan_.fold.real, unit}, in, weighted);
-    sum(call, without_offset, weighted, summed);
+    plan_.sum(call, without_offset, {}, weighted, summed);
     run_alpha(session, {AlphaWork::Action::unpremultiply, plan_.fold.real, unit, plan_.fold.offset}, summed,
               out);
   }
 
   SumPlan plan_;
+  Formulas ending_;
 };
 
-Alpha automatic_alpha(const Kernel& kernel) {
-  const Weights& weights = Weights::of(kernel);
-  const bool has_negative = kernel.scale() > 0 ? weights.has_negative : weights.has_positive;
+bool has_negative(const Kernel& kernel) {
+  return kernel.scale() > 0 ? Weights::of(kernel).has_negative : Weights::of(kernel).has_positive;
+}
+
+Alpha alpha_for(const Kernel& kernel, Alpha wanted, bool has_missing) {
+  if (has_missing && wanted == Alpha::premultiply)
+    throw InvalidArgument(Message("colour with missing samples cannot be weighted by alpha; use ")
+                          << Mention{"alpha", "keep"});
+  if (wanted != Alpha::automatic) return wanted;
   // Weights that were printed to a few decimals sum to 1 only roughly.
-  return !has_negative && std::abs(kernel.sum() - 1) <= 0.01 ? Alpha::premultiply : Alpha::keep;
+  return !has_missing && !has_negative(kernel) && std::abs(kernel.sum() - 1) <= 0.01 ? Alpha::premultiply
+                                                                                     : Alpha::keep;
 }
 
-/// Whether the noise of an FFT disappears when the result is rounded.
-bool hides_fft_noise(const Kernel& kernel, const Fold& fold, SampleType in, SampleType out) {
-  const double largest_sum = std::max(full_scale(in), std::abs(fold.around.border.value())) *
-                             Weights::of(kernel).magnitude * std::abs(kernel.scale());
-  return is_integer(in) && is_integer(out) &&
-         largest_sum <= (fold.real == SampleType::f64 ? 0x1p40
-                         : size_of(out) == 1          ? 0x1p14
-                                                      : 0x1p18);
-}
-
-/// Fills in `fft`, or else `when_slow`.
-void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const Shape& in, SampleType out) {
-  const Fold& fold = plan.fold;
-  const std::size_t taps = Weights::of(kernel).nonzero;
-  // Rows, columns and their products are summed faster, and more exactly, without an FFT.
-  const bool is_dense = fold.order != Fold::Order::separable && fold.side() < fold.around.area() && taps > 0;
-  if (method == SumMethod::direct || !is_dense ||
-      (method == SumMethod::automatic && taps < fewest_taps_for_fft))
-    return;
-
-  const bool hides_noise = hides_fft_noise(kernel, fold, in.type, out);
-  const std::string slow = cat("summing ", size_as_text(kernel.size()), " weights directly is slow");
-  // Dividing by a small alpha magnifies the noise, unless the smallest alpha is that of bytes.
-  if (plan.alpha == Alpha::premultiply && !(hides_noise && out == SampleType::u8)) {
-    plan.when_slow =
-        Message(cat(slow, ", but an FFT would spoil the colour of faint pixels; it can be used with "))
-        << Mention{"alpha", "separate"};
-  } else if (method == SumMethod::fft || hides_noise) {
-    plan.fft.emplace(fold, in);
-  } else if (taps >= 4 * fewest_taps_for_fft) {
-    plan.when_slow =
-        Message(cat(slow, "; "))
-        << Mention{"method", "fft"}
-        << " is many times faster, but its rounding errors follow the largest values far around a pixel";
-  }
+MissingInSum missing_in_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& options) {
+  MissingInSum missing{!has_negative(kernel) && kernel.sum() > 0, builder.missing->fill};
+  const Border::Mode border = options.border.mode();
+  // Where the sum is the first to see the input, it can find the missing samples itself.
+  const bool reads_input = missing.rescales && options.ends_step && options.steps == 1 &&
+                           border != Border::zero && border != Border::keep && !builder.shape().alpha &&
+                           builder.take_back_marking();
+  if (reads_input) missing.marker = marker_in(builder.shape().type, builder.missing->value);
+  return missing;
 }
 
 }  // namespace
 
 void plan_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& options) {
-  auto [name, border, alpha, method, steps] = options;
+  auto [name, border, alpha, method, steps, ends_step] = options;
   builder.require_room_for(kernel.size());
   if (steps == 0) return;
   builder.admit(border);
   builder.note_weight_sum(kernel.sum());
   const Shape in = builder.shape();
-  const SampleType out = builder.result_type(builder.real());
-  if (!in.alpha) alpha = Alpha::separate;
-  if (alpha == Alpha::automatic) alpha = automatic_alpha(kernel);
+  const SampleType out = ends_step ? builder.result_type(builder.real()) : builder.real();
+  const bool has_missing = builder.missing && !is_integer(in.type);
+  alpha = in.alpha ? alpha_for(kernel, alpha, has_missing) : Alpha::separate;
   const bool bytes_to_bytes =
       in.type == SampleType::u8 && out == SampleType::u8 && steps == 1 && alpha != Alpha::premultiply;
   SumPlan plan{plan_weighted_sum(kernel, border, builder.real(), {in.type, bytes_to_bytes, steps > 1}),
@@ -165,7 +123,10 @@ void plan_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& opt
                full_scale(builder.pipeline_input().type)};
 
   choose_method(plan, method, kernel, in, out);
-  builder.add(std::make_shared<WeightedSum>(name, std::move(plan)), out, steps);
+  const std::shared_ptr<const Filter> filter =
+      has_missing ? make_missing_sum(name, plan, missing_in_sum(builder, kernel, options))
+                  : std::make_shared<WeightedSum>(name, std::move(plan));
+  builder.add(filter, out, steps);
 }
 
 }  // namespace clfilter::detail

@@ -1,7 +1,8 @@
-// The descriptors of erode and dilate, and of open and close, which are one after the other.
+// The descriptors of erode and dilate, and of the steps that are made of them.
 
 #include "operations/common/declaring.hpp"
 #include "operations/erode/extreme.hpp"
+#include "operations/pointwise/adding.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -24,7 +25,9 @@ class Extreme final : public Filter {
 void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footprint, const Border& border) {
   builder.admit(border);
   const char* name = kind == Fold::Kind::minimum ? "erode" : "dilate";
+  const ImageNumber before = builder.current();
   builder.add(std::make_shared<Extreme>(name, ExtremeFold(kind, footprint, border)), builder.shape().type);
+  keep_missing(builder, before, footprint.anchor());
 }
 
 template <Fold::Kind kind>
@@ -37,6 +40,25 @@ void plan_both(GraphBuilder& builder, const Settings& settings) {
   plan_extreme<first>(builder, settings);
   add_extreme(builder, second, footprint_for(builder, settings).flipped(),
               setting<Border>(settings, "border"));
+}
+
+/// What the opening takes from an image, or the closing adds to it.
+template <bool is_top>
+void plan_hat(GraphBuilder& builder, const Settings& settings) {
+  using enum Fold::Kind;
+  const ImageNumber image = builder.current();
+  const Window size = footprint_for(builder, settings).size();
+  (is_top ? plan_both<minimum, maximum> : plan_both<maximum, minimum>)(builder, settings);
+  const Formula difference{Formula::Kind::add, is_top ? -1.0 : 1.0, is_top ? 1.0 : -1.0, true};
+  add_formulas(builder, is_top ? "top-hat" : "black-hat",
+               keeping_alpha(builder, alpha_in(settings), {difference}, Formula::AlphaFrom::y),
+               part_under(builder, image, {size.width - 1, size.height - 1, size.depth - 1}),
+               builder.result_type(builder.real()));
+}
+
+Descriptor with_alpha(Descriptor descriptor) {
+  descriptor.operation.options.push_back(alpha_option());
+  return descriptor;
 }
 
 Descriptor describe_extreme(const char* name, const char* summary, decltype(Descriptor::plan) plan,
@@ -79,6 +101,18 @@ Descriptor describe_open() {
                           "Erode, then dilate: removes bright details that the window does not fit in",
                           plan_both<Fold::Kind::minimum, Fold::Kind::maximum>,
                           {{"uneven", with({{"size", "[1 1 0; 0 1 1]"}}), {layout(SampleType::f32, 1)}}});
+}
+
+Descriptor describe_top_hat() {
+  return with_alpha(describe_extreme(
+      "top_hat", "The image minus its opening: the bright details, without the background", plan_hat<true>,
+      {{"disk", with({{"size", "disk:6"}}), {layout(SampleType::u16, 2, true)}}}));
+}
+
+Descriptor describe_black_hat() {
+  return with_alpha(describe_extreme(
+      "black_hat", "The closing minus the image: the dark details, without the background", plan_hat<false>,
+      {with_missing({"missing", with({{"size", "diamond:3"}}), {layout(SampleType::f32, 1)}})}));
 }
 
 Descriptor describe_close() {

@@ -100,7 +100,45 @@ std::size_t walk_rows(const Session& session, const Fold& fold, const Schedule& 
   return rows;
 }
 
+/// By a program for the window's size. False if there is none.
+bool try_launch(Session& session, const Fold& fold, const Chain& chain,
+                const std::optional<SkippingMissing>& skipping, const Plane& in, const Plane& out) {
+  const Work work = fold_work(session, fold, chain, skipping.has_value(), in, out);
+  const std::optional<ScheduledProgram> program =
+      fold.order == Fold::Order::separable || skipping ? session.try_choose(work) : session.choose(work);
+  if (!program) return false;
+
+  Schedule schedule = program->schedule;
+  if (schedule.method == Method::direct)
+    session.require_loop_rounds(1.1 * static_cast<double>(fold.around.area()) +
+                                4.0 * fold.around.window.height * fold.around.window.depth);
+  if (schedule.method == Method::walk)
+    schedule.rows = static_cast<int>(walk_rows(session, fold, schedule, out.shape));
+  if (schedule.method == Method::strip)
+    schedule.rows = static_cast<int>(strip_rows(session, fold, schedule, out.shape));
+
+  std::optional<Apron> apron;
+  if (schedule.method == Method::walk)
+    apron.emplace(session, fold.real, fold.around, schedule, in, out.shape);
+  Arguments arguments = apron ? apron->input() : bordered_input(fold.real, in, fold.around.border);
+  const auto weights = add_weights(arguments.plane(out), session, fold, schedule);
+  chain.add_arguments(arguments, in);
+  if (schedule.method == Method::walk || schedule.method == Method::strip) arguments.int32(schedule.rows);
+  if (schedule.method == Method::walk)
+    arguments.real(skipping ? skipping->marker : 0).real(skipping ? skipping->whole : 0);
+  const Grid grid = Grid::over(
+      out, schedule,
+      schedule.method == Method::direct ? 8.0 * static_cast<double>(fold.around.area()) : fold.taps());
+  session.launch(*program, grid, std::move(arguments));
+  return true;
+}
+
 }  // namespace
+
+bool Fold::is_one_launch() const {
+  return around.window.depth == 1 &&
+         (order == Order::separable ? side() <= most_compiled_side : !is_long(around.window));
+}
 
 bool Fold::always_split() const {
   if (order != Order::separable) return false;
@@ -150,31 +188,22 @@ void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& 
   const bool is_long = fold.kind == Fold::Kind::sum && fold.order != Fold::Order::separable &&
                        Fold::is_long(fold.around.window);
   if (is_long && !session.is_forced_to(Method::direct) && try_long_sum(session, fold, in, out)) return;
+  if (!try_launch(session, fold, {}, {}, in, out)) run_split(session, fold, in, out);
+}
 
-  const Work work = fold_work(session, fold, in, out);
-  const std::optional<ScheduledProgram> program =
-      fold.order == Fold::Order::separable ? session.try_choose(work) : session.choose(work);
-  if (!program) return run_split(session, fold, in, out);
+void run_fold(Session& session, const Fold& fold, const Chain& chain, const Plane& in, const Plane& out) {
+  if (chain.formulas.empty()) return run_fold(session, fold, in, out);
+  if (fold.is_one_launch() && !session.on_reference() && try_launch(session, fold, chain, {}, in, out))
+    return;
+  const Plane folded = session.allocate(with_type(out.shape, fold.real));
+  run_fold(session, fold, in, folded);
+  run_chain(session, fold.real, chain, folded, out);
+}
 
-  Schedule schedule = program->schedule;
-  if (schedule.method == Method::direct)
-    session.require_loop_rounds(1.1 * static_cast<double>(fold.around.area()) +
-                                4.0 * fold.around.window.height * fold.around.window.depth);
-  if (schedule.method == Method::walk)
-    schedule.rows = static_cast<int>(walk_rows(session, fold, schedule, out.shape));
-  if (schedule.method == Method::strip)
-    schedule.rows = static_cast<int>(strip_rows(session, fold, schedule, out.shape));
-  std::optional<Apron> apron;
-  if (schedule.method == Method::walk)
-    apron.emplace(session, fold.real, fold.around, schedule, in, out.shape);
-  Arguments arguments = apron ? apron->input() : bordered_input(fold.real, in, fold.around.border);
-  const auto weights = add_weights(arguments.plane(out), session, fold, schedule);
-  if (schedule.method == Method::walk || schedule.method == Method::strip) arguments.int32(schedule.rows);
-
-  const Grid grid = Grid::over(
-      out, schedule,
-      schedule.method == Method::direct ? 8.0 * static_cast<double>(fold.around.area()) : fold.taps());
-  session.launch(*program, grid, std::move(arguments));
+bool try_skipping_missing(Session& session, const Fold& fold, const SkippingMissing& skipping,
+                          const Chain& chain, const Plane& in, const Plane& out) {
+  return fold.is_one_launch() && !session.on_reference() && !session.uses_vectors() &&
+         try_launch(session, fold, chain, skipping, in, out);
 }
 
 }  // namespace clfilter::detail

@@ -3,6 +3,8 @@
 
 #include "operations/common/window.hpp"
 
+#include "operations/pointwise/chain.hpp"
+
 namespace clfilter::detail {
 
 struct Fold {
@@ -47,6 +49,9 @@ struct Fold {
   /// for its size.
   bool is_best_split() const { return order == Order::separable && side() > most_compiled_side; }
 
+  /// Whether it is one launch under its usual schedules, which formulas can then join.
+  bool is_one_launch() const;
+
   Kind kind;
   Order order;
   Neighbourhood around;
@@ -73,6 +78,17 @@ Fold extreme_fold(Fold::Kind kind, const Neighbourhood& around, SampleType real)
 
 /// Under `keep` it leaves the rim to the caller.
 void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& out);
+/// Likewise, with formulas applied to the result. It may take a plane of `real` more.
+void run_fold(Session& session, const Fold& fold, const Chain& chain, const Plane& in, const Plane& out);
+
+/// How a sum without an offset is rescaled over the samples that are there.
+struct SkippingMissing {
+  double marker;  ///< The value of a missing sample, beside NaN.
+  double whole;   ///< The sum of a window of ones.
+};
+/// Does that, and applies the formulas, in one launch. False if the device has no schedule for it.
+bool try_skipping_missing(Session& session, const Fold& fold, const SkippingMissing& skipping,
+                          const Chain& chain, const Plane& in, const Plane& out);
 /// For any fold but one that splits along Z. `session`, if given, is told of the progress.
 void fold_reference(Session* session, const Fold& fold, ConstView in, View out);
 
@@ -93,6 +109,7 @@ std::string fold_work_name(const Fold& fold, const Shape& in, SampleType out);
 Schedules fold_schedules();
 
 /// The work for a program that is built for the window's size.
-Work fold_work(const Session& session, const Fold& fold, const Plane& in, const Plane& out);
+Work fold_work(const Session& session, const Fold& fold, const Chain& chain, bool skips_missing,
+               const Plane& in, const Plane& out);
 
 }  // namespace clfilter::detail

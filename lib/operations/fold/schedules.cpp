@@ -47,12 +47,21 @@ std::int64_t known_zero_taps(const Fold& fold) {
 
 class FoldSources {
  public:
-  FoldSources(const Session& session, const Fold& fold, const Plane& in, const Plane& out)
-      : session_(session), fold_(fold), window_(fold.around.window), in_(in), out_(out) {}
+  FoldSources(const Session& session, const Fold& fold, const Chain& chain, bool skips_missing,
+              const Plane& in, const Plane& out)
+      : session_(session),
+        fold_(fold),
+        chain_(chain),
+        sums_(skips_missing ? 2 : 1),
+        window_(fold.around.window),
+        in_(in),
+        out_(out) {}
 
   std::optional<ScheduledSource> operator()(const Schedule& given) const {
     const Schedule schedule = window_.height == 1 ? given.flattened() : given;
-    if (!schedule.suits({in_, out_})) return {};
+    if (!schedule.suits({in_, out_}) || !chain_.suits(schedule) ||
+        (sums_ > 1 && schedule.method != Method::walk))
+      return {};
     if (schedule.method == Method::direct) return direct(schedule);
     if (fold_.order == Fold::Order::compensated || fold_.side() > Fold::longest_run) return {};
     // A driver that limits a work-item's loops may also leave those over its block rolled.
@@ -69,8 +78,9 @@ class FoldSources {
   ScheduledSource source_for(const Schedule& schedule, const Margins& margins, bool small,
                              std::vector<const char*> files) const {
     ProgramSource source = fold_source(session_, fold_, schedule, margins, in_, out_);
-    source.files.insert(source.files.end(), files.begin(), files.end());
-    source.constants.set("SMALL", small);
+    for (const auto& more : {Chain::files(), {"fold/ending.cl"}, files})
+      source.files.insert(source.files.end(), more.begin(), more.end());
+    source.constants.add(chain_.constants()).set("SMALL", small).set("SKIPS_MISSING", sums_ > 1);
     return {schedule, std::move(source)};
   }
 
@@ -88,7 +98,7 @@ class FoldSources {
     const int rows = unrolled ? schedule.rows : 2;
     const int code =
         schedule.cols * (separable() ? lines * window_.width + rows * window_.height : rows * fold_.taps());
-    if (schedule.lanes > 1 || window_.depth > 1 || registers > 160 || code > most_unrolled ||
+    if (schedule.lanes > 1 || window_.depth > 1 || sums_ * registers > 160 || sums_ * code > most_unrolled ||
         window_.height > 21)
       return {};
     if (separable() && window_.width > 21) return {};
@@ -133,6 +143,8 @@ class FoldSources {
 
   const Session& session_;
   const Fold& fold_;
+  const Chain& chain_;
+  int sums_;
   Window window_;
   const Plane& in_;
   const Plane& out_;
@@ -231,7 +243,12 @@ std::string fold_work_name(const Fold& fold, const Shape& in, SampleType out) {
   return cat(family, "-large-", layout);
 }
 
-Work fold_work(const Session& session, const Fold& fold, const Plane& in, const Plane& out) {
+Work fold_work(const Session& session, const Fold& fold, const Chain& chain, bool skips_missing,
+               const Plane& in, const Plane& out) {
+  const FoldSources sources(session, fold, chain, skips_missing, in, out);
+  if (skips_missing)
+    return {cat("missing-", fold_work_name(fold, in.shape, out.shape.type)), fold.real,  {},
+            {fold.side() <= 5 ? walk_4x4 : long_walk_4, walk_4x4},           {walk_4x2}, sources};
   // On a small image, a walk's launch for the apron costs more than a tile's borders do.
   const bool is_small =
       out.shape.row_samples() * all_rows(out.shape) <= std::size_t{1} << 20 && fold.taps() <= 81;
@@ -241,7 +258,7 @@ Work fold_work(const Session& session, const Fold& fold, const Plane& in, const 
       .on_cpus = {fold.taps() > 81 ? deep_strip : wide_strip, deep_strip, narrow_strip, vector_by_vector},
       .on_large_gpus = is_small ? Schedules{square_tile} : large_gpu_schedules(fold, in.shape),
       .anywhere = {fold.taps() <= 25 ? walk_4x2 : square_tile, square_tile, unaligned_tile, sample_by_sample},
-      .source_for = FoldSources(session, fold, in, out)};
+      .source_for = sources};
 }
 
 }  // namespace clfilter::detail

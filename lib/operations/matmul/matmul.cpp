@@ -2,6 +2,7 @@
 
 #include "operations/common/arithmetic.hpp"
 #include "operations/common/declaring.hpp"
+#include "operations/pointwise/adding.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -73,7 +74,7 @@ void multiply(Session& session, const Plane& a, const Plane& b, const Plane& out
 
 class MatrixProduct final : public Filter {
  public:
-  MatrixProduct() : Filter({.name = "matmul"}) {}
+  MatrixProduct() : Filter({.name = "matmul", .halo = {.edge = Halo::Edge::bounded}}) {}
 
   Shape output_shape(std::span<const Shape> inputs, std::int64_t) const override {
     return with_size(inputs[0], inputs[1].width, inputs[0].height);
@@ -92,9 +93,9 @@ class MatrixProduct final : public Filter {
   }
 };
 
-void plan_matmul(GraphBuilder& builder, const Settings& settings) {
+void plan_matmul(GraphBuilder& builder, const Settings&) {
   const Shape left = builder.shape();
-  const Shape& right = setting<Operand>(settings, "right").shape();
+  const Shape right = builder.shape_of(builder.image("right"));
   for (const Shape& shape : {left, right}) {
     if (shape.slices() > 1) throw InvalidArgument(cat("matmul needs flat arrays, not ", to_string(shape)));
     if (shape.channels != 1 || is_integer(shape.type))
@@ -106,7 +107,7 @@ void plan_matmul(GraphBuilder& builder, const Settings& settings) {
             " and the right ", right.height));
   }
   const ImageNumber first = builder.converted(builder.current(), builder.real());
-  const ImageNumber second = builder.converted(builder.image("right"), builder.real());
+  const ImageNumber second = builder.converted(marked(builder, builder.image("right")), builder.real());
   builder.add(std::make_shared<MatrixProduct>(), {first, second}, builder.real());
 }
 

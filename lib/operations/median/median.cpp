@@ -6,6 +6,8 @@
 #include "operations/median/sliding.hpp"
 #include "operations/rank/selection.hpp"
 
+#include "operations/program/built_in.hpp"
+
 namespace clfilter::detail {
 namespace {
 
@@ -72,6 +74,16 @@ void add_rank_filter(GraphBuilder& builder, const char* name, const Settings& se
   const Footprint footprint = footprint_for(builder, settings);
   require_dense(footprint.size());
   const auto& border = setting<Border>(settings, "border");
+  if (builder.missing && !is_integer(builder.shape().type))
+    return add_window_program(builder,
+                              {name,
+                               percentile_of_present_function,
+                               footprint,
+                               border,
+                               {percent, 0},
+                               false,
+                               !builder.missing->fill},
+                              builder.real());
   const std::int64_t count = footprint.count();
   const Ranking ranking(
       footprint, border,
@@ -104,7 +116,8 @@ Descriptor describe_median() {
                   {"disk", with({{"size", "disk:20"}}), {layout(u16, 1)}},
                   {"types", with({{"size", "3x2"}}), scientific_types()},
                   {"volume", with({{"size", "3"}}), {volume_layout(i16)}},
-                  {"volume-large", with({{"size", "3x29x3"}}), {volume_layout(i32)}}},
+                  {"volume-large", with({{"size", "3x29x3"}}), {volume_layout(i32)}},
+                  with_missing({"missing", with({{"size", "3x2"}}), {layout(i16, 1)}})},
        .trials = {{.name = "3", .settings = with({{"size", "3"}}), .layouts = {layout(u8, 1)}, .rarity = 1},
                   {.name = "5", .settings = with({{"size", "5"}}), .layouts = {layout(u8, 1)}, .rarity = 1}}},
       [](GraphBuilder& builder, const Settings& settings) {

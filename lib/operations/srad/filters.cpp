@@ -4,78 +4,12 @@
 
 #include "operations/srad/phases.hpp"
 
+#include "operations/program/built_in.hpp"
+#include "operations/srad/diffusion.hpp"
+#include "operations/srad/histogram.hpp"
+
 namespace clfilter::detail {
 namespace {
-
-/// `domain` is nothing for alpha, which is only copied.
-SradScale scale_of(const Range& range, std::optional<Domain> domain, SampleType source, SampleType real) {
-  for (const double end : {range.low, range.high}) {
-    if (!std::isfinite(end))
-      throw InvalidArgument(
-          cat("SRAD needs finite samples, but the image holds ", std::isnan(end) ? "NaN" : cat(end)));
-  }
-  if (domain == Domain::exp) {
-    // Few 32-bit images come near their type's range.
-    const double top = std::max({is_wide_integer(source) ? 1 : full_scale(source), range.high, -range.low});
-    return {1, 1 / top, top, range.low, range.high};
-  }
-  if (domain && range.low < 0) {
-    throw InvalidArgument(Message(cat("SRAD's linear domain needs samples of 0 or more, but the image holds ",
-                                      range.low, "; use "))
-                          << Mention{"domain", "exp"});
-  }
-  // A power of two changes no bit but the exponent.
-  const double largest = std::max(range.high, -range.low);
-  const int shift =
-      largest == 0 ? 0 : std::min(27 - std::ilogb(largest), real == SampleType::f64 ? 1022 : 126);
-  return {0, std::ldexp(1, shift), std::ldexp(1, -shift), range.low, range.high};
-}
-
-/// What the three filters of a step have in common.
-struct Diffusion {
-  std::unique_ptr<SradPhases> phases(Session& session) const {
-    return session.on_reference() ? make_srad_reference(session, setup) : make_srad_programs(session, setup);
-  }
-
-  bool measures_q() const { return !options.q0; }
-
-  /// The measurement of the whole image in which `values`, those of a region's frames, are all that has been
-  /// seen.
-  template <class Value>
-  Measurement measurement_of(const PerChannel<Value>& values, const Region& region) const {
-    PerChannel<Value> all(all_channels());
-    std::ranges::copy(values, all.begin() + region.axes[3].begin * whole.channels);
-    return to_measurement(all);
-  }
-
-  /// The part of a measurement that is about a call's frames.
-  template <class Value>
-  PerChannel<Value> measured_for(const FilterCall& call, std::size_t key) const {
-    if (!call.measurements.contains(key))
-      throw InvalidArgument(cat("the pass needs the measurement with the key ", key));
-    const PerChannel<Value> all = from_measurement<Value>(call.measurements.at(key), all_channels());
-    const Region::Interval& frames = call.placement.held.axes[3];
-    return {all.begin() + frames.begin * whole.channels, all.begin() + frames.end() * whole.channels};
-  }
-
-  PerChannel<SradScale> scales(const FilterCall& call) const {
-    const Domain usual = is_integer(source) ? Domain::exp : Domain::linear;
-    const std::optional<Domain> domain = options.domain == Domain::automatic ? usual : options.domain;
-    PerChannel<SradScale> all;
-    for (const Range& range : measured_for<Range>(call, entry))
-      all.push_back(scale_of(range, setup.diffuses(all.size()) ? domain : std::nullopt, source, setup.real));
-    return all;
-  }
-
-  std::size_t all_channels() const { return whole.frames * whole.channels; }
-
-  SradSetup setup;
-  Shape whole;
-  SradOptions options;
-  SampleType source;  ///< The type of the pipeline's input.
-  ImageNumber
-      entry;  ///< The key of the first of the three nodes, which measures the ranges. The next measures Q.
-};
 
 class EnterDomain final : public Filter {
  public:
@@ -91,7 +25,7 @@ class EnterDomain final : public Filter {
 
   void run(const FilterCall& call) const override {
     call.state.reset();
-    Speckle* first = call.uncut && diffusion_.measures_q() ? &call.state.emplace<Speckle>() : nullptr;
+    Speckle* first = diffusion_.measures_as_it_goes(call) ? &call.state.emplace<Speckle>() : nullptr;
     diffusion_.phases(call.session)->enter(diffusion_.scales(call), call.in(), call.out, first);
   }
 
@@ -104,7 +38,7 @@ class Diffuse final : public Filter {
  public:
   explicit Diffuse(const Diffusion& diffusion)
       : Filter({.name = "srad",
-                .halo = {.edge = Halo::Edge::bounded, .reach = {2, 2, diffusion.setup.is_volume ? 2U : 0U}},
+                .halo = diffusion.halo(),
                 .measures = diffusion.measures_q() ? Measures::when_cut : Measures::never}),
         diffusion_(diffusion) {}
 
@@ -128,18 +62,19 @@ class Diffuse final : public Filter {
   }
 
   void run(const FilterCall& call) const override {
-    if (!call.state.has_value()) call.state = Speckle{first_q(call)};
+    if (!call.state.has_value() || diffusion_.setup.has_missing) call.state = Speckle{q_for(call)};
     auto& speckle = std::any_cast<Speckle&>(call.state);
-    const auto phases = diffusion_.phases(call.session);
-    if (call.iteration == 0 && diffusion_.measures_q() && call.warn)
-      warn_if_flat(phases->on_host(speckle, call.in().shape.frames), call.warn);
-    phases->diffuse(speckle, factor(call.iteration), call.in(), call.out,
-                    call.uncut && diffusion_.measures_q());
+    if (diffusion_.measures_q()) diffusion_.tell_of(call, speckle, call.iteration);
+    diffusion_.phases(call.session)
+        ->diffuse(speckle, factor(call.iteration), call.in(), call.out, diffusion_.measures_as_it_goes(call));
   }
 
  private:
   /// A given q0 is all in factor().
-  PerChannel<double> first_q(const FilterCall& call) const {
+  PerChannel<double> q_for(const FilterCall& call) const {
+    if (diffusion_.measures_q() && call.uncut)
+      return diffusion_.setup.speckle_from(
+          diffusion_.phases(call.session)->measure(call.in(), diffusion_.setup.region));
     if (diffusion_.measures_q())
       return diffusion_.setup.speckle_from(diffusion_.measured_for<Moments>(call, diffusion_.entry + 1));
     PerChannel<double> ones(call.in().shape.frames * call.in().shape.channels);
@@ -155,21 +90,66 @@ class Diffuse final : public Filter {
     return q * q < 0x1p-60 ? 0 : static_cast<float>(std::min(q * q, 0x1p30));
   }
 
-  void warn_if_flat(const PerChannel<double>& q, const std::function<void(const Message&)>& warn) const {
-    const SradSetup& setup = diffusion_.setup;
-    const auto alphas = std::ssize(q) / setup.channels * (setup.channels - setup.diffusing);
-    const auto zeros = std::ranges::count(q, 0.0);
-    if (zeros == alphas) return;
-    const char* part = diffusion_.whole.frames > 1 ? "a frame or a channel"
-                       : zeros == std::ssize(q) && q.size() == diffusion_.all_channels() ? "the image"
-                                                                                         : "a channel";
-    warn(Message(cat("SRAD's region is flat (Q = 0), so ", part,
-                     " stays as it is; choose a region with speckle ("))
-         << Mention{"roi"} << "), or give " << Mention{"q0"});
-  }
-
   Diffusion diffusion_;
 };
+
+/// One iteration on its second input. Its first is that input's local variation, whose median is Q.
+class DiffuseByMedian final : public Filter {
+ public:
+  DiffuseByMedian(const Diffusion& diffusion, std::int64_t iteration, ImageNumber key)
+      : Filter({.name = "srad",
+                .halo = diffusion.halo(),
+                .measures = Measures::always,
+                .reported_with = diffusion.entry + 2}),
+        diffusion_(diffusion),
+        iteration_(iteration),
+        key_(key) {}
+
+  Measurement measure(Session& session, const Plane& part, const Region& region) const override {
+    return diffusion_.measurement_of(count_variations(session, part), region);
+  }
+
+  Measurement merge(const Measurement& first, const Measurement& second) const override {
+    return merged<Histogram>(first, second, diffusion_.all_channels());
+  }
+
+  void run(const FilterCall& call) const override {
+    Speckle speckle;
+    for (const Histogram& histogram : diffusion_.measured_for<Histogram>(call, key_))
+      speckle.q.push_back(diffusion_.setup.diffuses(speckle.q.size()) ? histogram.median() : 0);
+    diffusion_.tell_of(call, speckle, iteration_);
+    diffusion_.phases(call.session)->diffuse(speckle, 1, call.inputs[1], call.out, false);
+  }
+
+ private:
+  Diffusion diffusion_;
+  std::int64_t iteration_;
+  ImageNumber key_;
+};
+
+void add_iterations_by_median(GraphBuilder& builder, const Diffusion& diffusion) {
+  // Each iteration is two nodes of the plan.
+  constexpr std::int64_t most_iterations = 2000;
+  if (diffusion.iterations > most_iterations)
+    throw InvalidArgument(Message(cat("there are at most ", most_iterations, " iterations with "))
+                          << Mention{"roi", "auto"});
+  const Footprint window = Footprint(diffusion.setup.is_volume ? 3 : 5).for_image(diffusion.whole);
+  for (std::int64_t iteration = 0; iteration < diffusion.iterations; ++iteration) {
+    const ImageNumber j = builder.current();
+    add_window_program(builder,
+                       {"srad variation",
+                        local_variation_function,
+                        window,
+                        Border::clamp,
+                        {0, 0},
+                        false,
+                        true,
+                        diffusion.entry + 1},
+                       builder.real());
+    builder.add(std::make_shared<DiffuseByMedian>(diffusion, iteration, builder.next()),
+                {builder.current(), j}, builder.real());
+  }
+}
 
 class LeaveDomain final : public Filter {
  public:
@@ -195,14 +175,20 @@ void plan_diffusion(GraphBuilder& builder, std::int64_t iterations, const SradOp
   region.depth = with_size(shape, region).depth;
   if (iterations == 0) return;
   const int channels = channels_at_once(shape);
-  const Diffusion diffusion{{builder.real(), channels, channels - (shape.alpha ? 1 : 0), shape.is_volume(),
-                             options.lambda / (shape.is_volume() ? 6 : 4), region},
-                            shape,
-                            options,
-                            builder.pipeline_input().type,
-                            builder.next()};
+  const Diffusion diffusion{
+      {builder.real(), channels, channels - (shape.alpha ? 1 : 0), shape.is_volume(),
+       options.lambda / (shape.is_volume() ? 6 : 4), region, builder.missing && !is_integer(shape.type)},
+      shape,
+      options,
+      iterations,
+      builder.pipeline_input().type,
+      builder.next()};
   builder.add(std::make_shared<EnterDomain>(diffusion), builder.real());
-  builder.add(std::make_shared<Diffuse>(diffusion), builder.real(), iterations);
+  if (options.automatic_roi) {
+    add_iterations_by_median(builder, diffusion);
+  } else {
+    builder.add(std::make_shared<Diffuse>(diffusion), builder.real(), iterations);
+  }
   builder.add(std::make_shared<LeaveDomain>(diffusion), builder.result_type(builder.real()));
 }
 

@@ -18,6 +18,8 @@ struct SradSetup {
   double rate;  ///< lambda over the number of neighbours
   Rect region;  ///< Where Q is measured, in each frame of the whole image. Its depth is not 0.
 
+  bool has_missing;  ///< Programs then measure no Q by themselves.
+
   std::size_t region_pixels() const { return region.width * region.height * region.depth; }
   /// For a place in a PerChannel.
   bool diffuses(std::size_t channel) const { return static_cast<int>(channel % channels) < diffusing; }

@@ -31,8 +31,9 @@ class SradPrograms final : public SradPhases {
   SradPrograms(Session& session, const SradSetup& setup) : session_(session), setup_(setup) {}
 
   PerChannel<Range> survey(const Plane& in) override {
-    const std::vector<std::uint64_t> keys = read_tallies(
-        {"survey", "srad/survey.cl"}, in, {0, 0, in.shape.width, in.shape.height, 0, in.shape.depth});
+    const std::vector<std::uint64_t> keys =
+        read_tallies({"survey", "srad/survey.cl"}, in, Arguments(setup_.real).plane(in),
+                     {0, 0, in.shape.width, in.shape.height, 0, in.shape.depth});
     PerChannel<Range> ranges(in.shape.frames * setup_.channels);
     for (std::size_t k = 0; k < keys.size(); k += tallies_a_channel) {
       if (keys[k] != 0)
@@ -43,11 +44,17 @@ class SradPrograms final : public SradPhases {
   }
 
   PerChannel<Moments> measure(const Plane& j, const Rect& area) override {
-    const std::vector<std::uint64_t> sums = read_tallies({"measure", "srad/measure.cl"}, j, area);
+    const auto sums_of = [&](bool missing) {
+      return read_tallies({"measure", "srad/measure.cl"}, j, Arguments(setup_.real).plane(j).int32(missing),
+                          area);
+    };
+    const std::vector<std::uint64_t> sums = sums_of(false);
+    const std::vector<std::uint64_t> missing =
+        setup_.has_missing ? sums_of(true) : std::vector<std::uint64_t>(sums.size());
     PerChannel<Moments> moments(j.shape.frames * setup_.channels);
     for (std::size_t k = 0; k < sums.size(); k += tallies_a_channel)
       moments[channel_of(k, sums.size() / j.shape.frames)].include(
-          {sums[k], sums[k + 1] + (static_cast<Moments::Huge>(sums[k + 2]) << 32)});
+          {sums[k], sums[k + 1] + (static_cast<Moments::Huge>(sums[k + 2]) << 32), missing[k]});
     return moments;
   }
 
@@ -128,7 +135,9 @@ class SradPrograms final : public SradPhases {
     if (schedule.group() * tallies_a_channel * sizeof(std::uint64_t) > session_.local_memory()) return {};
     const Margins margins(diffusion_window, setup_.channels, schedule.pack(size_of(setup_.real)));
     Constants constants = window_constants(diffusion_window, margins, in, out);
-    constants.set("HAS_ALPHA", setup_.diffusing < setup_.channels).set("PATTERN", table_pattern);
+    constants.set("HAS_ALPHA", setup_.diffusing < setup_.channels)
+        .set("PATTERN", table_pattern)
+        .set("MISSING", setup_.has_missing);
     if (which.entry == std::string_view("enter") || which.entry == std::string_view("leave"))
       constants.set("INVERSES", series_inverses(), setup_.real == SampleType::f64);
     return ScheduledSource{
@@ -157,10 +166,11 @@ class SradPrograms final : public SradPhases {
     return tallies;
   }
 
-  std::vector<std::uint64_t> read_tallies(const SradProgram& which, const Plane& in, const Rect& area) {
+  std::vector<std::uint64_t> read_tallies(const SradProgram& which, const Plane& in, Arguments arguments,
+                                          const Rect& area) {
     const ScheduledProgram program = choose(which, in, in);
     const Grid grid = Grid::over(in, program.schedule, 8);
-    const auto tallies = launch_tallied(program, grid, Arguments(setup_.real).plane(in), area);
+    const auto tallies = launch_tallied(program, grid, std::move(arguments), area);
     std::vector<std::uint64_t> values(count_tallies(grid));
     session_.queue().read(*tallies, 0, std::as_writable_bytes(std::span(values)));
     return values;

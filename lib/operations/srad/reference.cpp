@@ -29,15 +29,22 @@ struct Neighbours {
   Index east, south, back;
 };
 
+/// Nothing flows to or from a NaN, which only an image with missing samples has.
+template <class Real>
+[[gnu::always_inline]] inline Real step_to(const Real* at, Index offset) {
+  const Real difference = at[offset] - *at;
+  return std::isnan(difference) ? 0 : difference;
+}
+
 template <class Real>
 [[gnu::always_inline]] inline Real coefficient(const Real* at, const Neighbours& to, Real q) {
   const Real j = *at;
-  const Real north = at[-to.south] - j;
-  const Real south = at[to.south] - j;
-  const Real west = at[-to.east] - j;
-  const Real east = at[to.east] - j;
-  const Real front = at[-to.back] - j;
-  const Real back = at[to.back] - j;
+  const Real north = step_to(at, -to.south);
+  const Real south = step_to(at, to.south);
+  const Real west = step_to(at, -to.east);
+  const Real east = step_to(at, to.east);
+  const Real front = step_to(at, -to.back);
+  const Real back = step_to(at, to.back);
   const Real in_slice = std::fma(east, east, std::fma(west, west, std::fma(south, south, north * north)));
   const Real s = std::fma(back, back, std::fma(front, front, in_slice));
   const Real one_nth = Real{1} / (to.back != 0 ? 6 : 4);
@@ -55,11 +62,11 @@ CLFILTER_INLINE_FMA void diffuse_row(const Real* line, const Neighbours& to, con
     const Real* at = line + x;
     const Real q = speckle[x % to.east];
     Real flow =
-        coefficient(at, to, q) * ((at[-to.south] - *at) + (at[-to.east] - *at) + (at[-to.back] - *at));
-    flow = std::fma(coefficient(at + to.south, to, q), at[to.south] - *at, flow);
-    flow = std::fma(coefficient(at + to.east, to, q), at[to.east] - *at, flow);
-    if (to.back != 0) flow = std::fma(coefficient(at + to.back, to, q), at[to.back] - *at, flow);
-    results[x] = std::max(std::min(Real{0}, *at), std::fma(rate, flow, *at));
+        coefficient(at, to, q) * (step_to(at, -to.south) + step_to(at, -to.east) + step_to(at, -to.back));
+    flow = std::fma(coefficient(at + to.south, to, q), step_to(at, to.south), flow);
+    flow = std::fma(coefficient(at + to.east, to, q), step_to(at, to.east), flow);
+    if (to.back != 0) flow = std::fma(coefficient(at + to.back, to, q), step_to(at, to.back), flow);
+    results[x] = std::isnan(*at) ? *at : std::max(std::min(Real{0}, *at), std::fma(rate, flow, *at));
   }
 }
 
@@ -71,7 +78,7 @@ class SradReference final : public SradPhases {
   PerChannel<Range> survey(const Plane& in) override {
     PerChannel<Range> ranges(in.shape.frames * setup_.channels);
     visit(in, nullptr, [&](Real value, std::size_t channel) {
-      ranges[channel].include({value, value});
+      if (!setup_.has_missing || !std::isnan(value)) ranges[channel].include({value, value});
       return value;
     });
     return ranges;
@@ -80,8 +87,9 @@ class SradReference final : public SradPhases {
   PerChannel<Moments> measure(const Plane& j, const Rect& area) override {
     PerChannel<Moments> moments(j.shape.frames * setup_.channels);
     visit(j.crop(area), nullptr, [&](Real value, std::size_t channel) {
-      const Moments::Huge whole = static_cast<std::uint32_t>(static_cast<std::int32_t>(value));
-      moments[channel].include({whole, whole * whole});
+      const Moments::Huge whole =
+          std::isnan(value) ? 0 : static_cast<std::uint32_t>(static_cast<std::int32_t>(value));
+      moments[channel].include({whole, whole * whole, std::isnan(value) ? 1U : 0U});
       return value;
     });
     return moments;
@@ -118,6 +126,7 @@ class SradReference final : public SradPhases {
 
   void leave(const PerChannel<SradScale>& scales, const Plane& in, const Plane& out) override {
     visit(in, &out, [&](Real j, std::size_t channel) {
+      if (std::isnan(j)) return j;
       const SradScale& scale = scales[channel];
       const Real value =
           (scale.is_exp != 0 ? logarithm(j * Real{0x1p-26}) : j) * static_cast<Real>(scale.gain_out);
@@ -159,7 +168,9 @@ const std::array<double, 50>& series_inverses() {
 PerChannel<double> SradSetup::speckle_from(const PerChannel<Moments>& moments) const {
   PerChannel<double> q(moments.size());
   for (std::size_t c = 0; c < q.size(); ++c)
-    q[c] = diffuses(c) ? speckle_of(moments[c], region_pixels(), real) : 0;
+    q[c] = diffuses(c) ? speckle_of(moments[c],
+                                    region_pixels() - static_cast<std::uint64_t>(moments[c].missing), real)
+                       : 0;
   return q;
 }
 

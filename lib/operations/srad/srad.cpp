@@ -16,10 +16,13 @@ void check_srad(const Settings& settings) {
 }
 
 void plan_srad(GraphBuilder& builder, const Settings& settings) {
-  plan_diffusion(builder, setting<std::int64_t>(settings, "iterations"),
-                 {setting<double>(settings, "lambda"), optional_setting<Rect>(settings, "roi"),
-                  optional_setting<double>(settings, "q0"), setting<double>(settings, "decay"),
-                  parse_domain(setting<std::string>(settings, "domain"))});
+  const Setting* roi = settings.contains("roi") ? &settings.at("roi") : nullptr;
+  const Rect* region = std::get_if<Rect>(roi);
+  plan_diffusion(
+      builder, setting<std::int64_t>(settings, "iterations"),
+      {setting<double>(settings, "lambda"), region != nullptr ? std::optional(*region) : std::nullopt,
+       optional_setting<double>(settings, "q0"), setting<double>(settings, "decay"),
+       parse_domain(setting<std::string>(settings, "domain")), roi != nullptr && region == nullptr});
 }
 
 Settings with_a_region(const Operand& like_the_input) {
@@ -43,8 +46,14 @@ Descriptor describe_srad() {
                     "SRAD's time step",
                     "0.5",
                     {.lowest = 0, .highest = 1, .excludes_lowest = true}},
-                   {"roi", Kind::region, "X,Y,W,H",
-                    "Where SRAD measures speckle, by default everywhere; X,Y,Z,W,H,D in a volume"},
+                   {"roi",
+                    Kind::region,
+                    "X,Y,W,H",
+                    "Where SRAD measures speckle, by default everywhere; X,Y,Z,W,H,D in a volume; or the "
+                    "word, for the median of local measures",
+                    "",
+                    {},
+                    {"auto"}},
                    {"q0",
                     Kind::number,
                     "Q",
@@ -61,6 +70,8 @@ Descriptor describe_srad() {
                     {"auto", "exp", "linear"}}},
        .checks = {{"region", with_a_region, {layout(f32, 1), layout(u8, 1), layout(u16, 1), layout(f64, 3)}},
                   {"volume", with_a_region, {volume_layout(f32, 1, 2)}},
+                  with_missing({"missing", with_a_region, {layout(f32, 1)}}),
+                  {"auto", with({{"iterations", "2"}, {"roi", "auto"}}), {layout(f32, 1)}},
                   {"q0",
                    with({{"iterations", "2"}, {"lambda", 1.0}, {"q0", 0.5}, {"domain", "exp"}}),
                    {layout(f32, 1)}}},

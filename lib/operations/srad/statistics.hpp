@@ -28,10 +28,12 @@ struct Moments {
   void include(const Moments& other) {
     sum += other.sum;
     squares += other.squares;
+    missing += other.missing;
   }
 
   Huge sum = 0;
   Huge squares = 0;
+  Huge missing = 0;  ///< The samples that are left out.
 };
 
 /// Q, with the bits that cl/srad/total.cl gives.

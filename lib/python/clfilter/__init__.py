@@ -7,7 +7,16 @@ clfilter.ndimage stands in for scipy.ndimage, and clfilter.dask has the operatio
 
 from . import _operations
 from ._context import Context, DeviceArray, default_context, devices, upload
-from ._core import Cancelled, DeviceError, Error, FileError, InvalidArgument, OutOfMemory, Unsupported
+from ._core import (
+    Cancelled,
+    DeviceError,
+    Error,
+    FileError,
+    InvalidArgument,
+    OutOfMemory,
+    Unsupported,
+    UserFilter,
+)
 from ._core import version as _version
 from ._operations import *  # noqa: F403
 from ._pipeline import Pipeline
@@ -15,6 +24,6 @@ from ._pipeline import Pipeline
 __version__ = _version()
 __all__ = [
     "Cancelled", "Context", "DeviceArray", "DeviceError", "Error", "FileError", "InvalidArgument",
-    "OutOfMemory", "Pipeline", "Unsupported", "default_context", "devices", "upload",
+    "OutOfMemory", "Pipeline", "Unsupported", "UserFilter", "default_context", "devices", "upload",
 ]  # fmt: skip
 __all__ += _operations.__all__

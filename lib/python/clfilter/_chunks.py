@@ -15,13 +15,11 @@ import dask.array as da
 import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
-from numpy.typing import DTypeLike
 
 from . import _core, _settings
-from ._arguments import DTYPES, Array, sample_type
-from ._context import DeviceArray, context_of
-from ._layout import Layout, Sizes, layout_of
-from ._steps import Steps
+from ._arguments import DTYPES, Array
+from ._context import context_of
+from ._layout import Sizes, layout_of
 
 _Lazy = Any
 _Key = tuple[Any, ...]
@@ -30,7 +28,7 @@ _Box = Sequence[_Interval]  # along T, Z, Y and X
 
 
 @dataclass(frozen=True)
-class _Job:
+class Job:
     """All that a worker needs to make the same plan. A second image stands in `steps` as its Sizes."""
 
     steps: list[tuple[str, dict[str, object]]]
@@ -43,12 +41,11 @@ class _Job:
     def passes(self) -> list[_core.Pass]:
         pipeline = _core.Pipeline()
         for operation, settings in self.steps:
-            images = {
-                name: _core.Operand.placeholder(value)
-                for name, value in settings.items()
-                if isinstance(value, tuple)
-            }
-            pipeline.apply(operation, settings | images)
+            with_images = _settings.map_values(
+                settings,
+                lambda value: _core.Operand.placeholder(value) if isinstance(value, tuple) else value,
+            )
+            pipeline.apply(operation, _settings.settled(with_images, None))
         return pipeline.passes(self.sizes, self.alpha, self.type, self.overlap)
 
     def measure(self, index: int, box: _Box, chunk: Array) -> list[int]:
@@ -117,22 +114,8 @@ def _output_chunks(length: int, inputs: list[Sequence[int]]) -> tuple[int, ...]:
     return tuple(min(size, length - begin) for begin, size in _intervals(chunks) if size and begin < length)
 
 
-def _as_lazy(array: Any) -> _Lazy:
-    lazy = da.asarray(array.download() if isinstance(array, DeviceArray) else array)
-    if np.isnan(lazy.size):
-        raise _core.InvalidArgument(
-            "the sizes of the array's chunks are unknown; call its compute_chunk_sizes() first"
-        )
-    return lazy
-
-
-def _as_image(array: _Lazy, layout: Layout) -> _Lazy:
-    """With all channels in each chunk."""
-    return layout.as_image(array).rechunk({4: -1})
-
-
 def _add_pass(
-    job: _Job, index: int, this: _core.Pass, inputs: list[_Lazy], measured: dict[int, _Key], name: str
+    job: Job, index: int, this: _core.Pass, inputs: list[_Lazy], measured: dict[int, _Key], name: str
 ) -> _Lazy:
     """The pass's output. `measured` has the tasks that give measurements, and gets that of this pass."""
     tasks: dict[_Key, Any] = {}
@@ -177,66 +160,13 @@ def _add_pass(
     return da.Array(graph, name, (*chunks, (channels,)), meta=np.empty((0,) * 5, DTYPES[type]))
 
 
-@dataclass(frozen=True)
-class _Second:
-    """Stands for a second image in a step's settings."""
-
-    index: int
-
-
-class ChunkedPipeline(Steps):
-    """Steps whose second images may be Dask arrays."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._seconds: list[_Lazy] = []
-
-    def _add(self, operation: str, *given: tuple[str, _settings.Converter, Any]) -> None:
-        settings: dict[str, object] = {}
-        for name, convert, value in sorted(given, key=lambda setting: setting[0]):
-            if convert is _settings.image:
-                settings[name] = _Second(len(self._seconds))
-                self._seconds.append(_as_lazy(value))
-            elif value is not None:
-                settings[name] = convert(name, value)
-        self._steps.append((operation, settings))
-        self._alpha |= "alpha" in settings
-
-    def _steps_for(self, layouts: list[Layout]) -> list[tuple[str, dict[str, object]]]:
-        """`layouts` are those of the image and of the second images."""
-
-        def as_sizes(value: object) -> object:
-            return (
-                layouts[1 + value.index].sizes(self._seconds[value.index].dtype)
-                if isinstance(value, _Second)
-                else value
-            )
-
-        return [
-            (
-                operation,
-                {name: as_sizes(value) for name, value in _settings.settled(settings, layouts[0]).items()},
-            )
-            for operation, settings in self._steps
-        ]
-
-    def run(self, array: _Lazy, axes: str | None, type: DTypeLike | None, device: str | None) -> _Lazy:
-        array = _as_lazy(array)
-        layout = layout_of(array.shape, axes, self._alpha)
-        layouts = [layout, *(_settings.second_layout(second.shape, layout) for second in self._seconds)]
-        images = dict(enumerate(map(_as_image, [array, *self._seconds], layouts)))
-        wanted = DTYPES.index(sample_type(array.dtype if type is None else type))
-        # Chunks exchange their edges as often as keeps the overlap to half a chunk, or to a few pixels.
-        cut_sides = [max(along) for along in images[0].chunks[1:4] if len(along) > 1]
-        overlap = max(min(cut_sides, default=2**30) // 2, 8 if "Z" in layout.letters else 64)
-        job = _Job(self._steps_for(layouts), layout.sizes(array.dtype), self._alpha, wanted, overlap, device)
-        passes = job.passes()
-
-        token = tokenize(job, *images.values())
-        measured: dict[int, _Key] = {}
-        for index, this in enumerate(passes):
-            inputs = [images[number] for number in this.inputs()]
-            result = images[this.output()] = _add_pass(
-                job, index, this, inputs, measured, f"clfilter{index}-{token}"
-            )
-        return layout.resized(passes[-1].output_sizes()).as_array(result)
+def add_passes(job: Job, inputs: list[_Lazy]) -> tuple[_Lazy, Sizes]:
+    """The job's result, and its sizes. The inputs have all channels in each chunk."""
+    passes = job.passes()
+    token = tokenize(job, *inputs)
+    images = dict(enumerate(inputs))
+    measured: dict[int, _Key] = {}
+    for index, this in enumerate(passes):
+        read = [images[number] for number in this.inputs()]
+        images[this.output()] = _add_pass(job, index, this, read, measured, f"clfilter{index}-{token}")
+    return images[passes[-1].output()], passes[-1].output_sizes()

@@ -1,11 +1,13 @@
 """Keeps the pipelines of recent one-step calls: making one takes as long as filtering a small image."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ._core import UserFilter
 from ._pipeline import Pipeline
 
 _MOST_KEPT = 64
@@ -26,13 +28,24 @@ def _key_of(value: object) -> object:
     if type(value) is str:
         return value if _PRESET.fullmatch(value) else None
     if type(value) is tuple:
-        return value if all(type(side) is int for side in value) else None
-    return value if type(value) is int else None
+        return (value, *map(type, value)) if {int, float}.issuperset(map(type, value)) else None
+    return (value, type(value)) if type(value) in (int, float, UserFilter) else None
+
+
+def _key_of_program(value: object) -> object:
+    if not isinstance(value, str | os.PathLike):
+        return _key_of(value)
+    try:
+        with open(value, "rb", buffering=0) as file:
+            return os.fspath(value), file.read((1 << 20) + 1)
+    except OSError:
+        return None
 
 
 def one_step(method: Callable[..., Pipeline], argument: object, /, **options: Any) -> Pipeline:
     """`method(Pipeline(), argument, **options)`, for an argument that is not an image."""
-    known_as, values = _key_of(argument), tuple(options.values())
+    known_as = (_key_of_program if method is Pipeline.program else _key_of)(argument)
+    values = tuple(options.values())
     kinds = tuple(map(type, values))
     if known_as is None or not _PLAIN.issuperset(kinds):
         return method(Pipeline(), argument, **options)

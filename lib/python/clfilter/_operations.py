@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from numpy.typing import DTypeLike
@@ -12,7 +12,7 @@ from ._arguments import Array, Size, Weights
 from ._context import Context, DeviceArray
 from ._one_step import one_step
 from ._pipeline import Pipeline
-from ._settings import Image
+from ._settings import Image, Program
 
 __all__ = [
     "correlate",
@@ -25,9 +25,24 @@ __all__ = [
     "dilate",
     "open",
     "close",
+    "top_hat",
+    "black_hat",
+    "unsharp",
+    "gradient",
+    "dog",
+    "lee",
+    "kuan",
+    "frost",
+    "bilateral",
+    "program",
     "add",
+    "multiply",
+    "divide",
     "matmul",
     "abs",
+    "sqrt",
+    "threshold",
+    "rescale",
 ]
 
 
@@ -48,6 +63,8 @@ def correlate(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The weighted sum of each window.
 
@@ -68,7 +85,7 @@ def correlate(
         it says that the last channel is alpha.
     method: How to sum a large dense window: auto, direct or fft (default auto).
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.correlate,
@@ -82,7 +99,7 @@ def correlate(
         alpha=alpha,
         method=method,
     )
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
 
 
 def convolve(
@@ -102,6 +119,8 @@ def convolve(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The weighted sum with the weights and the anchor turned by 180 degrees.
 
@@ -120,7 +139,7 @@ def convolve(
         it says that the last channel is alpha.
     method: How to sum a large dense window: auto, direct or fft (default auto).
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.convolve,
@@ -134,7 +153,7 @@ def convolve(
         alpha=alpha,
         method=method,
     )
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
 
 
 def stencil(
@@ -150,20 +169,22 @@ def stencil(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The weighted sum, applied many times.
 
     weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
         gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
         an array too.
-    steps: How often a stencil is applied (default 1).
+    steps: How often a stencil or a program is applied (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
     normalize: Divide the weights by their sum, unless that is 0.
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.stencil,
@@ -173,7 +194,7 @@ def stencil(
         anchor=anchor,
         normalize=normalize,
     )
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
 
 
 def srad(
@@ -181,7 +202,7 @@ def srad(
     iterations: int,
     *,
     lambda_: float = 0.5,
-    roi: Sequence[int] | None = None,
+    roi: Sequence[int] | str | None = None,
     q0: float | None = None,
     decay: float = 0,
     domain: str = "auto",
@@ -190,19 +211,21 @@ def srad(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """Speckle-reducing anisotropic diffusion.
 
     iterations: The number of iterations.
     lambda_ (L): SRAD's time step, in (0, 1] (default 0.5).
-    roi: Where SRAD measures speckle, by default everywhere; X,Y,Z,W,H,D in a volume. It is a sequence
-        of those numbers.
+    roi: Where SRAD measures speckle, by default everywhere; X,Y,Z,W,H,D in a volume; or the word, for
+        the median of local measures: auto. It is a sequence of those numbers.
     q0 (Q): SRAD's speckle scale, in place of measuring it.
     decay (R): Iteration t uses q0 exp(-R t) (default 0).
     domain: What SRAD diffuses; auto is exp for integers and linear for floats: auto, exp or linear
         (default auto).
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.srad,
@@ -213,7 +236,7 @@ def srad(
         decay=decay,
         domain=domain,
     )
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
 
 
 def median(
@@ -227,6 +250,8 @@ def median(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The median of each window.
 
@@ -237,7 +262,7 @@ def median(
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.median,
@@ -245,7 +270,7 @@ def median(
         border=border,
         anchor=anchor,
     )
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
 
 
 def percentile(
@@ -260,6 +285,8 @@ def percentile(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """A percentile of each window.
 
@@ -273,7 +300,7 @@ def percentile(
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.percentile,
@@ -282,7 +309,7 @@ def percentile(
         border=border,
         anchor=anchor,
     )
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
 
 
 def erode(
@@ -296,6 +323,8 @@ def erode(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The minimum of each window.
 
@@ -306,7 +335,7 @@ def erode(
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.erode,
@@ -314,7 +343,7 @@ def erode(
         border=border,
         anchor=anchor,
     )
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
 
 
 def dilate(
@@ -328,6 +357,8 @@ def dilate(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The maximum of each window.
 
@@ -338,7 +369,7 @@ def dilate(
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.dilate,
@@ -346,7 +377,7 @@ def dilate(
         border=border,
         anchor=anchor,
     )
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
 
 
 def open(
@@ -360,6 +391,8 @@ def open(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """Erode, then dilate: removes bright details that the window does not fit in.
 
@@ -370,7 +403,7 @@ def open(
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.open,
@@ -378,7 +411,7 @@ def open(
         border=border,
         anchor=anchor,
     )
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
 
 
 def close(
@@ -392,6 +425,8 @@ def close(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """Dilate, then erode: fills dark details that the window does not fit in.
 
@@ -402,7 +437,7 @@ def close(
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.close,
@@ -410,7 +445,392 @@ def close(
         border=border,
         anchor=anchor,
     )
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def top_hat(
+    image: Image,
+    size: Size,
+    *,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The image minus its opening: the bright details, without the background.
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.top_hat,
+        size,
+        border=border,
+        anchor=anchor,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def black_hat(
+    image: Image,
+    size: Size,
+    *,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The closing minus the image: the dark details, without the background.
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.black_hat,
+        size,
+        border=border,
+        anchor=anchor,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def unsharp(
+    image: Image,
+    sigma: float | Sequence[float] | str,
+    *,
+    amount: float = 1,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """Sharpen by an unsharp mask.
+
+    out = image + amount * (image - Gaussian)
+
+    sigma: In pixels; SXxSY or SXxSYxSZ gives one for each axis. It may be numbers in the order of the
+        image's axes too.
+    amount (A): How strongly to sharpen (default 1).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.unsharp,
+        sigma,
+        amount=amount,
+        border=border,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def gradient(
+    image: Image,
+    sigma: float | Sequence[float] | str,
+    *,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The magnitude of the Gaussian gradient, or with 0 of Sobel's.
+
+    sigma: In pixels; SXxSY or SXxSYxSZ gives one for each axis. It may be numbers in the order of the
+        image's axes too.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.gradient,
+        sigma,
+        border=border,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def dog(
+    image: Image,
+    sigmas: Sequence[float],
+    *,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The difference of two Gaussians.
+
+    out = Gaussian(S1) - Gaussian(S2)
+
+    sigmas (S1,S2): In pixels; 0 stands for the image itself. It is two numbers.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.dog,
+        sigmas,
+        border=border,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def lee(
+    image: Image,
+    size: Size,
+    *,
+    looks: float = 1,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """Lee's speckle filter.
+
+    out = mean + max(0, 1 - Cu2 / Ci2) * (centre - mean), with Ci2 = variance / mean^2
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    looks (L): The number of looks: speckle has Cu2 = 1 / L (default 1).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.lee,
+        size,
+        looks=looks,
+        border=border,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def kuan(
+    image: Image,
+    size: Size,
+    *,
+    looks: float = 1,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """Kuan's speckle filter.
+
+    out = mean + max(0, 1 - Cu2 / Ci2) / (1 + Cu2) * (centre - mean)
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    looks (L): The number of looks: speckle has Cu2 = 1 / L (default 1).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.kuan,
+        size,
+        looks=looks,
+        border=border,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def frost(
+    image: Image,
+    size: Size,
+    *,
+    damping: float = 0.1,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """Frost's speckle filter.
+
+    out = the mean under the weights exp(-damping * Ci2 * distance)
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    damping (K): How fast Frost's weights fall off (default 0.1).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.frost,
+        size,
+        damping=damping,
+        border=border,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def bilateral(
+    image: Image,
+    sigmas: Sequence[float],
+    *,
+    window: Size | None = None,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The mean under Gaussian weights of distance and of difference in value or colour.
+
+    sigmas (SPACE,RANGE): The sigmas, in pixels and in the samples' units. The window's radius is ceil(2
+        SPACE). It is two numbers.
+    window: Replaces the filter's own window: disk:R, ball:R, diamond:R or cross:R. It may be a boolean
+        array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.bilateral,
+        sigmas,
+        window=window,
+        border=border,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def program(
+    image: Image,
+    file: Program,
+    *,
+    set: Mapping[str, float] | None = None,
+    with_: Image | Sequence[Image] | None = None,
+    window: Size | None = None,
+    steps: int = 1,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """A filter of your own, written in C.
+
+    file: The filter's source. It is code, to be trusted like any other. It is a path, or a UserFilter.
+    set: A value for one of the program's parameters. It is a dict.
+    with_: A further image for the program to read, or an @NAME. Several are a list.
+    window: Replaces the filter's own window: disk:R, ball:R, diamond:R or cross:R. It may be a boolean
+        array too, or sizes in the order of the image's axes.
+    steps: How often a stencil or a program is applied (default 1).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.program,
+        file,
+        set=set,
+        with_=with_,
+        window=window,
+        steps=steps,
+        border=border,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
 
 
 def add(
@@ -423,21 +843,81 @@ def add(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The weighted sum of two images.
 
     out = A * image + B * second
 
-    second: An image of the same size and channel count.
+    second: An image or an @NAME of the same size and channel count.
     weights (A,B): The weights of the two images (default 1,1). It is two numbers.
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = Pipeline().add(
         second=second,
         weights=weights,
     )
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def multiply(
+    image: Image,
+    factor: Image,
+    *,
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The product with a second image or a number.
+
+    factor: A number, or an image of the same size and channel count.
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.multiply,
+        factor,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def divide(
+    image: Image,
+    divisor: Image,
+    *,
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The quotient by a second image or a number.
+
+    divisor: A number, or an image of the same size and channel count.
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.divide,
+        divisor,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
 
 
 def matmul(
@@ -449,6 +929,8 @@ def matmul(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The matrix product of two one-channel float arrays.
 
@@ -456,12 +938,12 @@ def matmul(
 
     right: A matrix with as many rows as the image has columns.
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = Pipeline().matmul(
         right=right,
     )
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
 
 
 def abs(
@@ -472,10 +954,95 @@ def abs(
     type: DTypeLike | None = None,
     device: Context | str | None = None,
     progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The absolute value of each sample.
 
-    axes, output, type, device and progress are as for Pipeline.run().
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
     """
     step = Pipeline().abs()
-    return step._run(image, axes, output, type, device, progress)
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def sqrt(
+    image: Image,
+    *,
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The square root of each sample.
+
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = Pipeline().sqrt(
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def threshold(
+    image: Image,
+    level: float,
+    *,
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """1 above T, or an integer output's full scale, and elsewhere 0.
+
+    level (T): The highest value that gives 0.
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.threshold,
+        level,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)
+
+
+def rescale(
+    image: Image,
+    range: Sequence[float] | str,
+    *,
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Array | DeviceArray | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """Map a range, or with auto the image's own, to the output type's (0 to 1 for floats).
+
+    range (LO,HI): The values that become the two ends, or the word: auto. It is two numbers.
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.rescale,
+        range,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill)

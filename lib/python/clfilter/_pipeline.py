@@ -12,7 +12,21 @@ from . import _core
 from ._arguments import DTYPES, Array, as_array, sample_type
 from ._context import Context, DeviceArray, context_of
 from ._layout import Layout, layout_of
+from ._missing import missing_settings, run_masked
+from ._settings import SecondArray
 from ._steps import Steps
+
+
+def _into(output: Any, result: Any) -> Any:
+    """For the result of a masked array."""
+    if output is None:
+        return result
+    if type(output) is not type(result) or (output.shape, output.dtype) != (result.shape, result.dtype):
+        raise _core.InvalidArgument(
+            f"output must be a {type(result).__name__} of {result.shape} and {result.dtype}"
+        )
+    output[...] = result
+    return output
 
 
 class Pipeline(Steps):
@@ -34,6 +48,8 @@ class Pipeline(Steps):
         type: DTypeLike | None = ...,
         device: Context | str | None = ...,
         progress: Callable[[float], object] | None = ...,
+        nodata: float | str | None = ...,
+        fill: bool = ...,
     ) -> DeviceArray: ...
 
     @overload
@@ -46,6 +62,8 @@ class Pipeline(Steps):
         type: DTypeLike | None = ...,
         device: Context | str | None = ...,
         progress: Callable[[float], object] | None = ...,
+        nodata: float | str | None = ...,
+        fill: bool = ...,
     ) -> Array: ...
 
     def run(
@@ -57,6 +75,8 @@ class Pipeline(Steps):
         type: DTypeLike | None = None,
         device: Context | str | None = None,
         progress: Callable[[float], object] | None = None,
+        nodata: float | str | None = None,
+        fill: bool = False,
     ) -> Any:
         """Gives a NumPy array for a NumPy array, and a DeviceArray for a DeviceArray.
 
@@ -64,8 +84,11 @@ class Pipeline(Steps):
         (time) are not. Without it an array is X, YX, or YXC with up to 4 channels.
         `output` takes the result, and may be the image itself. `type` is the result's, by default the
         image's. `progress` is called with the fraction done, and cancels the run by returning False.
+
+        Samples that equal `nodata`, which may be NaN, or that are masked in a masked array, are missing. They
+        take no part and stay missing, or with `fill` get a value where their window has one.
         """
-        return self._run(image, axes, output, type, device, progress)
+        return self._run(image, axes, output, type, device, progress, nodata, fill)
 
     def _run(
         self,
@@ -75,7 +98,24 @@ class Pipeline(Steps):
         type: DTypeLike | None,
         device: Context | str | None,
         progress: Callable[[float], object] | None,
+        nodata: float | str | None = None,
+        fill: bool = False,
     ) -> Any:
+        if isinstance(image, np.ma.MaskedArray):
+
+            def run(data: Array, mask: Array | None, dtype: np.dtype[Any]) -> Any:
+                steps = (
+                    self
+                    if mask is None
+                    else self._after(("nodata", {"mask": SecondArray(mask), "fill": bool(fill)}))
+                )
+                return steps._run(data, axes, None, dtype, device, progress)
+
+            wanted = sample_type(type if type is not None else (image if output is None else output).dtype)
+            return _into(output, run_masked(run, image, nodata, wanted, np))
+        if (nodata is not None or fill) and (missing := missing_settings(nodata, fill)):
+            return self._with_missing(missing)._run(image, axes, output, type, device, progress)
+
         resident = isinstance(image, DeviceArray)
         image = image if resident else as_array(image)
         if output is not None and not isinstance(output, DeviceArray if resident else np.ndarray):
@@ -85,7 +125,11 @@ class Pipeline(Steps):
         if progress is not None and not callable(progress):
             raise TypeError(f"progress is a function, not {progress!r}")
         dtype = sample_type(type if type is not None else (image if output is None else output).dtype)
-        layout = self._resident_layout(image, axes) if resident else layout_of(image.shape, axes, self._alpha)
+        layout = (
+            self._resident_layout(image, axes)
+            if resident
+            else layout_of(image.shape, axes, self._needs_channels_last)
+        )
         core, _borrowed = self._core_for(layout)
         source = image._sizes if resident else layout.sizes(image.dtype)
         if (planned := self._last_sizes) is None or planned[0] != (layout, source, dtype):
@@ -132,6 +176,8 @@ class Pipeline(Steps):
             raise _core.InvalidArgument(
                 f'the DeviceArray\'s axes are {image.axes}; give axes="{axes}" to upload()'
             )
-        if self._alpha and image._layout.has_channels_apart:
-            raise _core.InvalidArgument("a DeviceArray with alpha must have its channels last")
+        if self._needs_channels_last and image._layout.has_channels_apart:
+            raise _core.InvalidArgument(
+                "a DeviceArray must have its channels last for alpha, bilateral() and program()"
+            )
         return image._layout

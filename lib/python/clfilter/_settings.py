@@ -6,7 +6,7 @@ There is a function for each kind of parameter, which takes the parameter's name
 import os
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,9 +16,11 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arguments import Array, Size, Weights, as_array, sample_type, whole
 from ._context import DeviceArray
-from ._layout import Layout, Sizes, layout_of
+from ._layout import Layout, layout_of
+from ._missing import masked_as_nan
 
 Image = ArrayLike | DeviceArray
+Program = str | os.PathLike[str] | _core.UserFilter
 Converter = Callable[[str, Any], object]
 
 
@@ -45,7 +47,9 @@ def number(name: str, value: Any) -> float:
         raise _core.InvalidArgument(f"{name} is too large for a float") from None
 
 
-def numbers(name: str, values: Any) -> list[float]:
+def numbers(name: str, values: Any) -> list[float] | str:
+    if isinstance(values, str) and values.isalpha():
+        return values
     if np.ndim(values) != 1:
         raise TypeError(f"{name} is a sequence of numbers, not {values!r}")
     return [number(f"each of {name}", value) for value in values]
@@ -85,24 +89,48 @@ def _kernel_of(slices: Array) -> _core.Kernel:
 
 @dataclass(frozen=True)
 class Sides:
-    """A window's sizes in the order of the image's axes, which are known only when a pipeline runs."""
+    """Sizes or sigmas in the order of the image's axes, which are known only when a pipeline runs."""
 
     name: str
-    sizes: tuple[int, ...]
+    sizes: tuple[float, ...]
+    idle: int = 1  # What leaves an axis as it is.
 
-    def for_layout(self, layout: Layout | None) -> list[int]:
+    def for_layout(self, layout: Layout | None) -> list[float]:
         """As (width, height, depth). Without a layout the last axes are taken for those."""
         letters = layout.letters if layout else "TCZYX"[-len(self.sizes) :]
         # The filtered axes, or all axes, or those of a slice, or those of a volume that the image is not.
         orders = [re.sub("[CT]", "", letters), letters, re.sub("[CTZ]", "", letters), "YX", "ZYX"]
         order = next((each for each in orders if len(each) == len(self.sizes)), "")
         along = dict(zip(order, self.sizes, strict=False))
-        if not order or (layout and along.get("C", 1) * along.get("T", 1) != 1):
+        if not order or (layout and any(along.get(axis, self.idle) != self.idle for axis in "CT")):
             raise _core.InvalidArgument(
                 f"{self.name} is {self.sizes}, but the axes are {letters}; "
-                "give a size for each of X, Y and Z, and 1 or nothing for C and T"
+                f"give a {'size' if self.idle else 'sigma'} for each of X, Y and Z, "
+                f"and {self.idle} or nothing for C and T"
             )
-        return [along.get(axis, 1) for axis in "XYZ"]
+        return [along.get(axis, self.idle) for axis in "XYZ"]
+
+
+def sigma(name: str, value: Any) -> float | str | Sides:
+    if isinstance(value, str):
+        return value
+    if np.ndim(value) == 0:
+        return number(name, value)
+    return Sides(name, tuple(number(f"each of {name}", each) for each in value), 0)
+
+
+def program(name: str, value: Program) -> _core.UserFilter:
+    if isinstance(value, _core.UserFilter):
+        return value
+    if not isinstance(value, str | os.PathLike) or "\n" in str(value):
+        raise TypeError(f"{name} is a path; for source text give clfilter.UserFilter(text)")
+    return _core.read_filter(value)
+
+
+def assignments(name: str, values: Any) -> dict[str, float]:
+    if not isinstance(values, Mapping):
+        raise TypeError(f"{name} is a dict of names and numbers, not {values!r}")
+    return {text(f"a name in {name}", key): number(key, value) for key, value in values.items()}
 
 
 def footprint(name: str, size: Size) -> str | int | Sides | _core.Kernel:
@@ -141,69 +169,50 @@ def second_layout(shape: tuple[int, ...], first: Layout) -> Layout:
     )
 
 
-def image(name: str, value: Image) -> _core.Operand | SecondArray:
+@dataclass(frozen=True)
+class Named:
+    """An earlier result."""
+
+    name: str
+
+    def for_layout(self, first: Layout | None) -> _core.Operand:
+        return _core.Operand.named(self.name)
+
+
+def image(name: str, value: Any) -> object:
+    if isinstance(value, str):
+        if not value.startswith("@"):
+            raise TypeError(f'{name} is an image or a name such as "@in", not {value!r}')
+        return Named(value[1:])
     if isinstance(value, DeviceArray):
         return _core.Operand(value._image)
-    array = as_array(value)
+    array = as_array(masked_as_nan(value, np) if isinstance(value, np.ma.MaskedArray) else value)
     sample_type(array.dtype)
     return SecondArray(array)
 
 
-def settled(settings: dict[str, object], layout: Layout | None) -> dict[str, object]:
-    """For an image of this layout. Without one, they serve only to be checked."""
+def image_or_number(name: str, value: Any, convert: Converter = image) -> object:
+    is_number = not isinstance(value, str | DeviceArray) and np.ndim(value) == 0
+    return number(name, value) if is_number else convert(name, value)
+
+
+def images(name: str, values: Any, convert: Converter = image) -> list[object] | None:
+    return [
+        convert(name, value) for value in (values if isinstance(values, list | tuple) else [values])
+    ] or None
+
+
+def map_values(settings: dict[str, object], change: Callable[[Any], object]) -> dict[str, object]:
+    """Each value, and each item of a list, through `change`, in the order of the names."""
     return {
-        name: value.for_layout(layout) if isinstance(value, Sides | SecondArray) else value
-        for name, value in settings.items()
+        name: list(map(change, value)) if isinstance(value, list) else change(value)
+        for name, value in sorted(settings.items())
     }
 
 
-class StepList:
-    """What the methods of Steps add to."""
-
-    def __init__(self) -> None:
-        self._core = _core.Pipeline()
-        self._steps: list[tuple[str, dict[str, object]]] = []
-        self._alpha = False
-        self._needs_layout = False
-        # What the last run was given, and the sizes and the layout of its result.
-        self._last_sizes: tuple[object, Sizes, Layout] | None = None
-        self._last_core: tuple[Layout, _core.Pipeline] | None = None
-
-    def __copy__(self) -> Any:
-        """The same steps, to which others can be added without changing these."""
-        other = type(self)()
-        for operation, settings in self._steps:
-            other._apply(operation, settings)
-        return other
-
-    def __deepcopy__(self, memo: object) -> Any:
-        return self.__copy__()  # Steps never change.
-
-    def _add(self, operation: str, *given: tuple[str, Converter, Any]) -> None:
-        self._apply(
-            operation, {name: convert(name, value) for name, convert, value in given if value is not None}
-        )
-
-    def _apply(self, operation: str, settings: dict[str, object]) -> None:
-        needs_layout = not {Sides, SecondArray}.isdisjoint(map(type, settings.values()))
-        self._core.apply(operation, settled(settings, None) if needs_layout else settings)
-        self._steps.append((operation, settings))
-        self._alpha |= "alpha" in settings
-        self._needs_layout |= needs_layout
-        self._last_sizes = self._last_core = None
-
-    def _core_for(self, layout: Layout) -> tuple[_core.Pipeline, object]:
-        """The steps for an image of this layout, and the arrays that they borrow."""
-        if not self._needs_layout:
-            return self._core, None
-        if (last := self._last_core) is not None and last[0] is layout:
-            return last[1], None
-        pipeline, borrowed = _core.Pipeline(), []
-        for operation, settings in self._steps:
-            borrowed.append(settled(settings, layout))
-            pipeline.apply(operation, borrowed[-1])
-        if not any(
-            isinstance(value, SecondArray) for _, settings in self._steps for value in settings.values()
-        ):
-            self._last_core = layout, pipeline
-        return pipeline, borrowed
+def settled(settings: dict[str, object], layout: Layout | None) -> dict[str, object]:
+    """For an image of this layout. Without one, they serve only to be checked."""
+    return map_values(
+        settings,
+        lambda value: value.for_layout(layout) if isinstance(value, Sides | SecondArray | Named) else value,
+    )

@@ -3,14 +3,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from numpy.typing import DTypeLike
 
 from ._arguments import Size, Weights
-from ._chunks import ChunkedPipeline
-from ._settings import Image
+from ._chunked_pipeline import ChunkedPipeline
+from ._settings import Image, Program
+
+Pipeline = ChunkedPipeline
 
 __all__ = [
     "correlate",
@@ -23,9 +25,24 @@ __all__ = [
     "dilate",
     "open",
     "close",
+    "top_hat",
+    "black_hat",
+    "unsharp",
+    "gradient",
+    "dog",
+    "lee",
+    "kuan",
+    "frost",
+    "bilateral",
+    "program",
     "add",
+    "multiply",
+    "divide",
     "matmul",
     "abs",
+    "sqrt",
+    "threshold",
+    "rescale",
 ]
 
 
@@ -44,6 +61,8 @@ def correlate(
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The weighted sum of each window.
 
@@ -64,7 +83,7 @@ def correlate(
         it says that the last channel is alpha.
     method: How to sum a large dense window: auto, direct or fft (default auto).
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().correlate(
         weights=weights,
@@ -77,7 +96,7 @@ def correlate(
         alpha=alpha,
         method=method,
     )
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
 
 
 def convolve(
@@ -95,6 +114,8 @@ def convolve(
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The weighted sum with the weights and the anchor turned by 180 degrees.
 
@@ -113,7 +134,7 @@ def convolve(
         it says that the last channel is alpha.
     method: How to sum a large dense window: auto, direct or fft (default auto).
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().convolve(
         weights=weights,
@@ -126,7 +147,7 @@ def convolve(
         alpha=alpha,
         method=method,
     )
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
 
 
 def stencil(
@@ -140,20 +161,22 @@ def stencil(
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The weighted sum, applied many times.
 
     weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
         gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
         an array too.
-    steps: How often a stencil is applied (default 1).
+    steps: How often a stencil or a program is applied (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
     normalize: Divide the weights by their sum, unless that is 0.
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().stencil(
         weights=weights,
@@ -162,7 +185,7 @@ def stencil(
         anchor=anchor,
         normalize=normalize,
     )
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
 
 
 def srad(
@@ -170,26 +193,28 @@ def srad(
     iterations: int,
     *,
     lambda_: float = 0.5,
-    roi: Sequence[int] | None = None,
+    roi: Sequence[int] | str | None = None,
     q0: float | None = None,
     decay: float = 0,
     domain: str = "auto",
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """Speckle-reducing anisotropic diffusion.
 
     iterations: The number of iterations.
     lambda_ (L): SRAD's time step, in (0, 1] (default 0.5).
-    roi: Where SRAD measures speckle, by default everywhere; X,Y,Z,W,H,D in a volume. It is a sequence
-        of those numbers.
+    roi: Where SRAD measures speckle, by default everywhere; X,Y,Z,W,H,D in a volume; or the word, for
+        the median of local measures: auto. It is a sequence of those numbers.
     q0 (Q): SRAD's speckle scale, in place of measuring it.
     decay (R): Iteration t uses q0 exp(-R t) (default 0).
     domain: What SRAD diffuses; auto is exp for integers and linear for floats: auto, exp or linear
         (default auto).
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().srad(
         iterations=iterations,
@@ -199,7 +224,7 @@ def srad(
         decay=decay,
         domain=domain,
     )
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
 
 
 def median(
@@ -211,6 +236,8 @@ def median(
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The median of each window.
 
@@ -221,14 +248,14 @@ def median(
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().median(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
 
 
 def percentile(
@@ -241,6 +268,8 @@ def percentile(
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """A percentile of each window.
 
@@ -254,7 +283,7 @@ def percentile(
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().percentile(
         size=size,
@@ -262,7 +291,7 @@ def percentile(
         border=border,
         anchor=anchor,
     )
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
 
 
 def erode(
@@ -274,6 +303,8 @@ def erode(
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The minimum of each window.
 
@@ -284,14 +315,14 @@ def erode(
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().erode(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
 
 
 def dilate(
@@ -303,6 +334,8 @@ def dilate(
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The maximum of each window.
 
@@ -313,14 +346,14 @@ def dilate(
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().dilate(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
 
 
 def open(
@@ -332,6 +365,8 @@ def open(
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """Erode, then dilate: removes bright details that the window does not fit in.
 
@@ -342,14 +377,14 @@ def open(
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().open(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
 
 
 def close(
@@ -361,6 +396,8 @@ def close(
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """Dilate, then erode: fills dark details that the window does not fit in.
 
@@ -371,14 +408,369 @@ def close(
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().close(
         size=size,
         border=border,
         anchor=anchor,
     )
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def top_hat(
+    array: Any,
+    size: Size,
+    *,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The image minus its opening: the bright details, without the background.
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().top_hat(
+        size=size,
+        border=border,
+        anchor=anchor,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def black_hat(
+    array: Any,
+    size: Size,
+    *,
+    border: str = "clamp",
+    anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The closing minus the image: the dark details, without the background.
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().black_hat(
+        size=size,
+        border=border,
+        anchor=anchor,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def unsharp(
+    array: Any,
+    sigma: float | Sequence[float] | str,
+    *,
+    amount: float = 1,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """Sharpen by an unsharp mask.
+
+    out = image + amount * (image - Gaussian)
+
+    sigma: In pixels; SXxSY or SXxSYxSZ gives one for each axis. It may be numbers in the order of the
+        image's axes too.
+    amount (A): How strongly to sharpen (default 1).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().unsharp(
+        sigma=sigma,
+        amount=amount,
+        border=border,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def gradient(
+    array: Any,
+    sigma: float | Sequence[float] | str,
+    *,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The magnitude of the Gaussian gradient, or with 0 of Sobel's.
+
+    sigma: In pixels; SXxSY or SXxSYxSZ gives one for each axis. It may be numbers in the order of the
+        image's axes too.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().gradient(
+        sigma=sigma,
+        border=border,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def dog(
+    array: Any,
+    sigmas: Sequence[float],
+    *,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The difference of two Gaussians.
+
+    out = Gaussian(S1) - Gaussian(S2)
+
+    sigmas (S1,S2): In pixels; 0 stands for the image itself. It is two numbers.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().dog(
+        sigmas=sigmas,
+        border=border,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def lee(
+    array: Any,
+    size: Size,
+    *,
+    looks: float = 1,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """Lee's speckle filter.
+
+    out = mean + max(0, 1 - Cu2 / Ci2) * (centre - mean), with Ci2 = variance / mean^2
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    looks (L): The number of looks: speckle has Cu2 = 1 / L (default 1).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().lee(
+        size=size,
+        looks=looks,
+        border=border,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def kuan(
+    array: Any,
+    size: Size,
+    *,
+    looks: float = 1,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """Kuan's speckle filter.
+
+    out = mean + max(0, 1 - Cu2 / Ci2) / (1 + Cu2) * (centre - mean)
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    looks (L): The number of looks: speckle has Cu2 = 1 / L (default 1).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().kuan(
+        size=size,
+        looks=looks,
+        border=border,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def frost(
+    array: Any,
+    size: Size,
+    *,
+    damping: float = 0.1,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """Frost's speckle filter.
+
+    out = the mean under the weights exp(-damping * Ci2 * distance)
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    damping (K): How fast Frost's weights fall off (default 0.1).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().frost(
+        size=size,
+        damping=damping,
+        border=border,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def bilateral(
+    array: Any,
+    sigmas: Sequence[float],
+    *,
+    window: Size | None = None,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The mean under Gaussian weights of distance and of difference in value or colour.
+
+    sigmas (SPACE,RANGE): The sigmas, in pixels and in the samples' units. The window's radius is ceil(2
+        SPACE). It is two numbers.
+    window: Replaces the filter's own window: disk:R, ball:R, diamond:R or cross:R. It may be a boolean
+        array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().bilateral(
+        sigmas=sigmas,
+        window=window,
+        border=border,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def program(
+    array: Any,
+    file: Program,
+    *,
+    set: Mapping[str, float] | None = None,
+    with_: Image | Sequence[Image] | None = None,
+    window: Size | None = None,
+    steps: int = 1,
+    border: str = "clamp",
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """A filter of your own, written in C.
+
+    file: The filter's source. It is code, to be trusted like any other. It is a path, or a UserFilter.
+    set: A value for one of the program's parameters. It is a dict.
+    with_: A further image for the program to read, or an @NAME. Several are a list.
+    window: Replaces the filter's own window: disk:R, ball:R, diamond:R or cross:R. It may be a boolean
+        array too, or sizes in the order of the image's axes.
+    steps: How often a stencil or a program is applied (default 1).
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid or keep (default clamp).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().program(
+        file=file,
+        set=set,
+        with_=with_,
+        window=window,
+        steps=steps,
+        border=border,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
 
 
 def add(
@@ -389,21 +781,75 @@ def add(
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The weighted sum of two images.
 
     out = A * image + B * second
 
-    second: An image of the same size and channel count.
+    second: An image or an @NAME of the same size and channel count.
     weights (A,B): The weights of the two images (default 1,1). It is two numbers.
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().add(
         second=second,
         weights=weights,
     )
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def multiply(
+    array: Any,
+    factor: Image,
+    *,
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The product with a second image or a number.
+
+    factor: A number, or an image of the same size and channel count.
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().multiply(
+        factor=factor,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def divide(
+    array: Any,
+    divisor: Image,
+    *,
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The quotient by a second image or a number.
+
+    divisor: A number, or an image of the same size and channel count.
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().divide(
+        divisor=divisor,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
 
 
 def matmul(
@@ -413,6 +859,8 @@ def matmul(
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The matrix product of two one-channel float arrays.
 
@@ -420,12 +868,12 @@ def matmul(
 
     right: A matrix with as many rows as the image has columns.
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().matmul(
         right=right,
     )
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
 
 
 def abs(
@@ -434,10 +882,87 @@ def abs(
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
 ) -> Any:
     """The absolute value of each sample.
 
-    axes names the array's, and type is the result's. device is a name, which each worker opens once.
+    axes, type, device, nodata and fill are as for Pipeline.run().
     """
     step = ChunkedPipeline().abs()
-    return step.run(array, axes, type, device)
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def sqrt(
+    array: Any,
+    *,
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """The square root of each sample.
+
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().sqrt(
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def threshold(
+    array: Any,
+    level: float,
+    *,
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """1 above T, or an integer output's full scale, and elsewhere 0.
+
+    level (T): The highest value that gives 0.
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().threshold(
+        level=level,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+
+
+def rescale(
+    array: Any,
+    range: Sequence[float] | str,
+    *,
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+) -> Any:
+    """Map a range, or with auto the image's own, to the output type's (0 to 1 for floats).
+
+    range (LO,HI): The values that become the two ends, or the word: auto. It is two numbers.
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata and fill are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().rescale(
+        range=range,
+        alpha=alpha,
+    )
+    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)

@@ -1,0 +1,68 @@
+// The cases by which devices are compared on a user's own filter.
+
+#include "command/check.hpp"
+#include "command/steps.hpp"
+#include "common/samples.hpp"
+#include "common/table.hpp"
+
+namespace clfilter::apps {
+namespace {
+
+/// Random images. Floats show a difference in the last bit, which rounding to integers mostly hides.
+std::vector<Image> images_for(const Footprint& window) {
+  std::vector<Image> images;
+  for (Shape shape : {Shape{277, 47, 1, SampleType::f32}, Shape{53, 41, 3, SampleType::u8},
+                      Shape{53, 41, 2, SampleType::f64}}) {
+    shape.depth = window.size().depth > 1 ? 5 : 1;
+    images.push_back(random_image(shape, 1));
+  }
+  return images;
+}
+
+std::vector<CheckCase> program_cases(const Arguments& arguments) {
+  const Operation& operation = **std::ranges::find(operations(), "program", &Operation::name);
+  const std::string file = arguments.text("--program");
+  const std::string axes = arguments.text("--axes");
+  if (arguments.files.size() > 1) throw UsageError("--program takes one image, or none");
+  if (std::ranges::count(arguments.files, "-") != 0)
+    throw UsageError("each device reads the image, so it cannot be standard input");
+  Settings settings = settings_of(operation, file, arguments.options, axes);
+  const UserFilter filter = read_filter(file);
+  const bool has_image = !arguments.files.empty();
+  const Footprint window = arguments.get("--window", load_footprint).value_or(filter.window());
+
+  std::vector<CheckCase> cases;
+  for (const Image& image :
+       has_image ? std::vector{read_input(arguments.files[0], axes)} : images_for(window)) {
+    const Shape& shape = image.shape();
+    std::vector<Operand> further;
+    for (int k = 1; k < filter.inputs(); ++k) further.emplace_back(random_image(shape, k + 1));
+    if (!arguments.has("--with")) settings.insert_or_assign("with", further);
+    const auto add = [&](const std::string& border, SampleType out, bool every_schedule) {
+      settings.insert_or_assign("border", border);
+      cases.push_back({words("program/", std::filesystem::path(file).stem().string(), "/",
+                             to_string(shape.type), out != shape.type ? "-to-f32/" : "/", shape.width, "x",
+                             shape.height, "x", shape.channels, "/", border),
+                       image, Pipeline().apply("program", settings), out, every_schedule});
+    };
+    const std::string usual = arguments.has("--border") ? arguments.text("--border") : "clamp";
+    add(usual, shape.type, shape.type == SampleType::f32);
+    if (has_image && sample_traits(shape.type).is_integer) add(usual, SampleType::f32, true);
+    if (has_image || arguments.has("--border")) continue;
+    for (const std::string border : case_borders) {
+      if (border != usual && border != "valid") add(border, shape.type, false);
+    }
+  }
+  return cases;
+}
+
+}  // namespace
+
+std::vector<CheckCase> cases_for(const Arguments& arguments) {
+  std::vector<CheckCase> cases = arguments.has("--program") ? program_cases(arguments) : check_cases();
+  std::erase_if(
+      cases, [only = arguments.text("--only")](const CheckCase& job) { return !job.name.starts_with(only); });
+  return cases;
+}
+
+}  // namespace clfilter::apps

@@ -1,0 +1,84 @@
+#include "command/watch.hpp"
+
+#include <cmath>
+
+#include "common/samples.hpp"
+#include "common/table.hpp"
+
+namespace clfilter::apps {
+namespace {
+
+template <class Body>
+void for_each_row(ConstView rows, Body&& body) {
+  const Shape& shape = rows.shape();
+  for (std::size_t slice = 0; slice < shape.slices(); ++slice) {
+    const ConstView flat = rows.slice(slice % shape.depth, slice / shape.depth);
+    for (std::size_t y = 0; y < shape.height; ++y) body(flat.row(y));
+  }
+}
+
+/// Calls `body` with the colours of about 16 pixels of each row.
+template <class Body>
+void for_some_samples(ConstView rows, Body&& body) {
+  const Shape& shape = rows.shape();
+  const std::size_t step = shape.width / 16 + 1;
+  std::size_t count = 0;
+  for_each_row(rows, [&](const std::byte* row) {
+    for (std::size_t x = count++ % step; x < shape.width; x += step) {
+      for (int c = 0; c < shape.channels - (shape.alpha ? 1 : 0); ++c)
+        body(sample_at(row, shape.type, x * shape.channels + c));
+    }
+  });
+}
+
+/// By the bits, which is fast for every width of float.
+template <class Bits>
+bool holds_nan(const std::byte* row, std::size_t count, Bits infinity) {
+  Bits largest = 0;
+  for (const Bits bits : std::span(reinterpret_cast<const Bits*>(row), count))
+    largest = std::max<Bits>(largest, bits & Bits(~Bits{0}) >> 1);
+  return largest > infinity;
+}
+
+}  // namespace
+
+void SampleWatch::see_input(ConstView rows) {
+  in_ = rows.shape().type;
+  for_some_samples(rows, [&](double value) {
+    has_signal_ = has_signal_ || value != 0;
+    below_zero_ += value < 0 ? 1 : 0;
+    ++seen_in_;
+  });
+  if (sample_traits(in_).is_integer) return;
+  const std::size_t count = rows.shape().row_samples();
+  for_each_row(rows, [&](const std::byte* row) {
+    has_nan_ =
+        has_nan_ || (in_ == SampleType::f16   ? holds_nan<std::uint16_t>(row, count, 0x7c00)
+                     : in_ == SampleType::f32 ? holds_nan<std::uint32_t>(row, count, 0x7f800000)
+                                              : holds_nan<std::uint64_t>(row, count, 0x7ff0000000000000));
+  });
+}
+
+void SampleWatch::see_output(ConstView rows) {
+  out_ = rows.shape().type;
+  if (out_ != SampleType::u8 && out_ != SampleType::u16) return;
+  const double white = sample_traits(out_).full_scale;
+  // Sixteen bits often hold counts, which are dark and still meant.
+  const double dim = out_ == SampleType::u8 ? 16 : 255;
+  for_some_samples(rows, [&](double value) {
+    dim_ += value <= dim ? 1 : 0;
+    clipped_ += value == white ? 1 : 0;
+    ++seen_;
+  });
+}
+
+std::optional<std::string> SampleWatch::warning_of_range() const {
+  if (seen_ == 0 || in_ == out_ || in_ == SampleType::u8) return {};
+  const bool is_black = has_signal_ && dim_ > seen_ - seen_ / 1000 - 1;
+  const bool is_clipped = (in_ != SampleType::u16 && 2 * clipped_ > seen_) || 2 * below_zero_ > seen_in_;
+  if (!is_black && !is_clipped) return {};
+  return words("as ", to_string(out_), " the picture is ", is_black ? "nearly black" : "mostly clipped",
+               "; --rescale auto or --rescale LO,HI maps its values to that type's range");
+}
+
+}  // namespace clfilter::apps

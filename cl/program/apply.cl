@@ -1,0 +1,29 @@
+// Calls the filter for one sample, or one vector.
+//
+// FILTER         the function, where it is one of ours. A user's comes after all our files.
+// KEEPS_MISSING  whether a NaN stays one, whatever the filter makes of it.
+// KEEPS_ALPHA    whether the last channel is copied.
+
+#ifndef FILTER
+#define FILTER filter
+FUNCTION real filter(const Window* w);
+#endif
+
+FUNCTION lanes apply_filter(Taps taps, ParameterValues values) {
+  Window window;
+  UNROLL
+  for (int k = 0; k < PARAMETER_COUNT; k++) ((real*)&window)[k] = values.at[k];
+  window.clfilter_taps = taps;
+  lanes result = FILTER(&window);
+  const lanes centre = *(const TAP_SPACE loose_lanes*)taps.centre[0];
+  if (KEEPS_MISSING) result = centre == centre ? result : centre;
+  if (KEEPS_ALPHA) result = channels_from(taps.x, CHANNELS) == ALL(CHANNELS - 1) ? centre : result;
+  return result;
+}
+
+#define FOR_EACH_INPUT(k) \
+  UNROLL                  \
+  for (int k = 0; k < INPUTS; k++)
+
+// A program's arguments have room for four inputs.
+#define ONE_OF_FOUR(k, name) ((k) == 0 ? name##0 : (k) == 1 ? name##1 : (k) == 2 ? name##2 : name##3)

@@ -1,0 +1,98 @@
+// How a filter reaches its window. The samples wait as `real`, with the border written out around them: in a
+// tile (TILED), or in a padded copy of the image, which serves windows of any size.
+//
+// INPUTS           how many images the filter reads.
+// WINDOW_ROWS      for a tile: each row of the window, with a bit for each pixel that takes part.
+// CENTRE_X, ...    for a tile: the place in the window of the pixel that is filtered.
+// PARAMETER_NAMES  those of a user's filter. Ours have two numbers.
+
+#if !TILED
+#define TAP_SPACE __global
+typedef long distance_in_samples;
+#else
+typedef int distance_in_samples;
+TABLE int window_rows[] = WINDOW_ROWS;
+#if ON_CPU
+#define TAP_SPACE
+#else
+#define TAP_SPACE __local
+#endif
+#endif
+
+typedef struct {
+  long first[3], whole[3];  // Where the planes start in the whole result, and its size.
+  int centre[3], size[3];   // Of the window.
+  int channels;             // Of the image. Where they are more than CHANNELS, each is a frame here.
+  int row_words;            // Of the mask.
+} Geometry;
+HAS_SIZE(Geometry, 80);
+
+typedef struct {
+  const TAP_SPACE real* centre[INPUTS];
+  distance_in_samples row, slice, channel;  // From one to the next.
+  const __global uint* mask;                // Without a tile, what WINDOW_ROWS has with one.
+  Geometry geometry;
+  long x;  // In samples.
+  int y, z;
+  uint frame;
+} Taps;
+
+#ifndef PARAMETER_NAMES
+#define PARAMETER_NAMES first, second
+#endif
+
+typedef struct {
+  real PARAMETER_NAMES;
+  Taps clfilter_taps;
+} Window;
+
+typedef struct {
+  real at[PARAMETER_COUNT];
+} ParameterValues;
+
+FUNCTION int centre_along(const Window* w, int axis) {
+#if TILED
+  return axis == 0 ? CENTRE_X : axis == 1 ? CENTRE_Y : CENTRE_Z;
+#else
+  return w->clfilter_taps.geometry.centre[axis];
+#endif
+}
+
+FUNCTION int size_along(const Window* w, int axis) {
+#if TILED
+  return axis == 0 ? WIDTH : axis == 1 ? HEIGHT : DEPTH;
+#else
+  return w->clfilter_taps.geometry.size[axis];
+#endif
+}
+
+FUNCTION int all_channels(const Window* w) {
+  return CHANNELS_APART ? w->clfilter_taps.geometry.channels : CHANNELS;
+}
+
+FUNCTION bool covers(const Window* w, int dx, int dy, int dz) {
+  const uint i = (uint)dx + centre_along(w, 0), j = (uint)dy + centre_along(w, 1),
+             k = (uint)dz + centre_along(w, 2);
+  if (i >= size_along(w, 0) || j >= size_along(w, 1) || k >= size_along(w, 2)) return false;
+  if (IS_RECTANGLE) return true;
+  const uint row = k * size_along(w, 1) + j;
+#if TILED
+  return (window_rows[row] >> i & 1) != 0;
+#else
+  return (w->clfilter_taps.mask[row * w->clfilter_taps.geometry.row_words + i / 32] >> i % 32 & 1) != 0;
+#endif
+}
+
+// `dc` channels beside the one that is filtered.
+FUNCTION lanes tap_beside(const Window* w, int input, int dx, int dy, int dz, int dc) {
+  if ((uint)input >= INPUTS || !covers(w, dx, dy, dz)) return ALL(NAN);
+  const Taps* taps = &w->clfilter_taps;
+  return *(const TAP_SPACE loose_lanes*)(taps->centre[input] + (dz * taps->slice + dy * taps->row +
+                                                                dx * CHANNELS + dc * taps->channel));
+}
+
+FUNCTION long position_along(const Window* w, int axis, long place) {
+  const Geometry* geometry = &w->clfilter_taps.geometry;
+  const long position = geometry->first[axis] + place;
+  return position < geometry->whole[axis] ? position : position % geometry->whole[axis];
+}

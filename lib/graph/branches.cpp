@@ -1,0 +1,64 @@
+#include "graph/branches.hpp"
+
+#include <clfilter/error.hpp>
+
+namespace clfilter::detail {
+namespace {
+
+using Role = Descriptor::Role;
+
+const std::string& name_in(const Step& step) { return setting<std::string>(*step.settings, "name"); }
+
+std::vector<std::string> names_read_by(const Step& step) {
+  if (step.descriptor->role == Role::takes) return {name_in(step)};
+  std::vector<std::string> names;
+  for (const auto& [parameter, value] : *step.settings) {
+    for (const Operand& image : operands_in(value)) {
+      if (!image.name().empty()) names.push_back(image.name());
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Branches::Branches(const Steps& steps) : reads(steps.size()), uses(steps.size() + 1) {
+  std::map<std::string, std::size_t> results{{"in", 0}};
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    const Step& step = *steps[k];
+    const Role role = step.descriptor->role;
+    if (role == Role::names) {
+      results[name_in(step)] = output;
+    } else if (role == Role::takes) {
+      output = results.at(name_in(step));
+    } else {
+      reads[k].first = output;
+      for (const std::string& name : names_read_by(step)) reads[k].named[name] = results.at(name);
+      output = k + 1;
+      if (role == Role::marks_missing) results["in"] = output;
+    }
+  }
+  ++uses[output];
+  for (std::size_t k = steps.size(); k-- > 0;) {
+    if (uses[k + 1] == 0) continue;
+    ++uses[reads[k].first];
+    for (const auto& [name, result] : reads[k].named) ++uses[result];
+  }
+}
+
+void require_known_names(const Steps& steps, const Step& next) {
+  if (next.descriptor->role == Role::names && name_in(next) == "in")
+    throw InvalidArgument("@in is the input; choose another name");
+  for (const std::string& name : names_read_by(next)) {
+    std::vector<std::string> known{"@in"};
+    for (const auto& step : steps) {
+      if (step->descriptor->role == Role::names && std::ranges::count(known, cat("@", name_in(*step))) == 0)
+        known.push_back(cat("@", name_in(*step)));
+    }
+    if (std::ranges::count(known, cat("@", name)) == 0)
+      throw InvalidArgument(
+          cat("no earlier result is named ", in_quotes(cat("@", name)), "; use ", one_of(known)));
+  }
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,12 @@
+// Comes after .cl files that the host compiles.
+
+#undef FUNCTION
+#undef UNROLL
+#undef BY_SIZE
+#undef ALL
+#undef ANY
+#undef EXACTLY
+#undef ROUNDER
+#undef AS_LANES
+#undef AS_INTEGERS
+#undef integers

@@ -1,0 +1,166 @@
+// The steps that are made of Gaussians: the unsharp mask, the gradient's magnitude, and a difference of two.
+
+#include "operations/common/declaring.hpp"
+#include "operations/correlate/sum_filter.hpp"
+#include "operations/pointwise/adding.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// For X, Y and Z. A single one holds for each axis that the image has.
+PerAxis<double> sigmas_on(const Shape& shape, const std::vector<double>& given) {
+  if (given.size() == 1) return {given[0], shape.lacks_y() ? 0 : given[0], shape.is_volume() ? given[0] : 0};
+  return {given[0], given[1], given.size() == 3 ? given[2] : 0};
+}
+
+Kernel gaussian_of(const PerAxis<double>& sigmas, std::optional<Window> size = {}) {
+  return Kernel::gaussian_by_axis({sigmas[0], sigmas[1], sigmas[2]}, size);
+}
+
+bool keeps_alpha(const GraphBuilder& builder, const Settings& settings) {
+  return builder.shape().alpha && alpha_in(settings) != Alpha::separate;
+}
+
+/// Adds a sum of `image`, and makes it the result so far.
+ImageNumber add_sum(GraphBuilder& builder, const char* name, ImageNumber image, const Kernel& kernel,
+                    const Settings& settings, Alpha alpha) {
+  builder.go_on_from(image);
+  plan_sum(builder, kernel,
+           {.name = name, .border = setting<Border>(settings, "border"), .alpha = alpha, .ends_step = false});
+  return builder.current();
+}
+
+/// Ends a step that has replaced `before` by something else than a picture.
+void end_with_alpha_of(GraphBuilder& builder, const char* name, const Settings& settings, ImageNumber before,
+                       Anchor corner) {
+  const SampleType type = builder.result_type(builder.real());
+  if (!keeps_alpha(builder, settings)) return add_formulas(builder, name, {}, {}, type);
+  add_formulas(builder, name, {{Formula::Kind::affine, 1, 0, true, Formula::AlphaFrom::y}},
+               part_under(builder, before, corner), type);
+}
+
+void plan_unsharp(GraphBuilder& builder, const Settings& settings) {
+  const ImageNumber image = builder.current();
+  const Kernel blur =
+      gaussian_of(sigmas_on(builder.shape(), setting<std::vector<double>>(settings, "sigma")));
+  const Alpha alpha = alpha_in(settings);
+  // The colour of transparent pixels would otherwise show as a fringe.
+  add_sum(builder, "unsharp", image, blur, settings, alpha);
+  const double amount = require_finite(setting<double>(settings, "amount"), "the amount", builder.real());
+  add_formulas(
+      builder, "unsharp",
+      keeping_alpha(builder, alpha, {{Formula::Kind::sharpen, amount, 0, true}}, Formula::AlphaFrom::y),
+      part_under(builder, image, blur.anchor()), builder.result_type(builder.real()));
+}
+
+/// A line that smooths along one axis, and one that takes the derivative along it.
+struct AxisWeights {
+  static AxisWeights sobel() { return {{1, 2, 1}, {-1, 0, 1}}; }
+  static AxisWeights gaussian(double sigma) {
+    AxisWeights weights{gaussian_of({sigma, 0, 0}).weights(), {}};
+    const auto radius = std::ssize(weights.smooth) / 2;
+    for (Index k = -radius; k <= radius; ++k)
+      weights.slope.push_back(weights.smooth[k + radius] * static_cast<double>(k) / sigma / sigma);
+    return weights;
+  }
+
+  std::vector<double> smooth{1};
+  std::vector<double> slope{};  ///< Empty for an axis that takes no part.
+};
+
+void plan_gradient(GraphBuilder& builder, const Settings& settings) {
+  const ImageNumber image = builder.current();
+  const auto& given = setting<std::vector<double>>(settings, "sigma");
+  const bool is_sobel = std::ranges::max(given) == 0;
+  const PerAxis<double> sigmas = sigmas_on(builder.shape(), is_sobel ? std::vector{1.0} : given);
+  std::array<AxisWeights, filtered_axes> weights;
+  for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
+    if (sigmas[axis] > 0)
+      weights[axis] = is_sobel ? AxisWeights::sobel() : AxisWeights::gaussian(sigmas[axis]);
+  }
+
+  std::optional<ImageNumber> squares;
+  Anchor corner;
+  for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
+    if (weights[axis].slope.empty()) continue;
+    const auto line = [&](std::size_t along) {
+      return along == axis ? weights[along].slope : weights[along].smooth;
+    };
+    const Kernel derivative = Kernel::outer_product(line(1), line(0), line(2));
+    corner = derivative.anchor();
+    add_sum(builder, "gradient", image, derivative, settings, Alpha::separate);
+    add_formulas(builder, "gradient",
+                 {{squares ? Formula::Kind::add_square : Formula::Kind::square, 0, 0, squares.has_value()}},
+                 squares, builder.real());
+    squares = builder.current();
+  }
+  add_formulas(builder, "gradient", {{Formula::Kind::square_root}}, {}, builder.real());
+  end_with_alpha_of(builder, "gradient", settings, image, corner);
+}
+
+void plan_dog(GraphBuilder& builder, const Settings& settings) {
+  const ImageNumber image = builder.current();
+  const auto& sigmas = setting<std::vector<double>>(settings, "sigmas");
+  std::array<Kernel, 2> blurs{gaussian_of(sigmas_on(builder.shape(), {sigmas[0]})),
+                              gaussian_of(sigmas_on(builder.shape(), {sigmas[1]}))};
+  // The narrower comes last, because the difference is likelier to join its launch.
+  const bool starts_narrow = sigmas[0] < sigmas[1];
+  const Kernel& wide = blurs[starts_narrow ? 1 : 0];
+  const Kernel& narrow = blurs[starts_narrow ? 0 : 1];
+  const Alpha alpha = keeps_alpha(builder, settings) && alpha_in(settings) != Alpha::keep ? alpha_in(settings)
+                                                                                          : Alpha::separate;
+  const ImageNumber widely = add_sum(builder, "dog", image, wide, settings, alpha);
+  const ImageNumber narrowly = add_sum(builder, "dog", image, narrow, settings, alpha);
+  const Anchor outer = wide.anchor();
+  const Anchor inner = narrow.anchor();
+  builder.go_on_from(widely);
+  builder.go_on_from(part_under(
+      builder, narrowly, {outer.x - inner.x, outer.y - inner.y, outer.z.value_or(0) - inner.z.value_or(0)}));
+  const double sign = starts_narrow ? 1 : -1;
+  add_formulas(builder, "dog", {{Formula::Kind::add, sign, -sign, true}}, widely, builder.real());
+  end_with_alpha_of(builder, "dog", settings, image, outer);
+}
+
+Parameter sigma_argument() {
+  return {"sigma", Kind::sigma, "SIGMA", "In pixels; SXxSY or SXxSYxSZ gives one for each axis"};
+}
+
+}  // namespace
+
+Descriptor describe_unsharp() {
+  using enum SampleType;
+  return {
+      {.name = "unsharp",
+       .option = "--unsharp",
+       .summary = "Sharpen by an unsharp mask",
+       .formula = "out = image + amount * (image - Gaussian)",
+       .argument = sigma_argument(),
+       .options = {{"amount", Kind::number, "A", "How strongly to sharpen", "1"},
+                   border_option(),
+                   alpha_option()},
+       .checks = {{"plain", with({{"sigma", 1.0}, {"amount", 1.5}}), {layout(u8, 3), layout(u8, 2, true)}}}},
+      plan_unsharp};
+}
+
+Descriptor describe_gradient() {
+  return {{.name = "gradient",
+           .option = "--gradient",
+           .summary = "The magnitude of the Gaussian gradient, or with 0 of Sobel's",
+           .argument = sigma_argument(),
+           .options = {border_option(), alpha_option()},
+           .checks = {{"plain", with({{"sigma", 0.6}}), {layout(SampleType::f32, 1)}}}},
+          plan_gradient};
+}
+
+Descriptor describe_dog() {
+  return {{.name = "dog",
+           .option = "--dog",
+           .summary = "The difference of two Gaussians",
+           .formula = "out = Gaussian(S1) - Gaussian(S2)",
+           .argument = Parameter{"sigmas", Kind::pair, "S1,S2", "In pixels; 0 stands for the image itself"},
+           .options = {border_option(), alpha_option()},
+           .checks = {{"plain", with({{"sigmas", "0.6,1"}}), {layout(SampleType::f32, 1)}}}},
+          plan_dog};
+}
+
+}  // namespace clfilter::detail

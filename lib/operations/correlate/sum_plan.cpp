@@ -1,0 +1,74 @@
+#include "operations/correlate/sum_plan.hpp"
+
+#include "values/weights.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// From this many weights that are not 0 on, an FFT is faster than the direct sum on CPUs and GPUs alike.
+constexpr std::size_t fewest_taps_for_fft = 600;
+
+/// Whether the noise of an FFT disappears when the result is rounded.
+bool hides_fft_noise(const Kernel& kernel, const Fold& fold, SampleType in, SampleType out) {
+  const double largest_sum = std::max(full_scale(in), std::abs(fold.around.border.value())) *
+                             Weights::of(kernel).magnitude * std::abs(kernel.scale());
+  return is_integer(in) && is_integer(out) &&
+         largest_sum <= (fold.real == SampleType::f64 ? 0x1p40
+                         : size_of(out) == 1          ? 0x1p14
+                                                      : 0x1p18);
+}
+
+}  // namespace
+
+Filter::Properties SumPlan::properties(const char* name, std::size_t scratch) const {
+  return {.name = name,
+          .halo = fold.around.halo(),
+          .scratch = scratch + (fold.always_split() || fft ? 1U : 0U) + (fold.splits_along_z() ? 1U : 0U),
+          .likes_scratch = fold.is_best_split(),
+          .fixed_bytes = fft ? fft->device_bytes(fold.real) : fold.weights.size() * size_of(fold.real),
+          .is_anchored = fft.has_value()};
+}
+
+void SumPlan::sum(const FilterCall& call, const Fold& variant, const Chain& chain, const Plane& in,
+                  const Plane& out) const {
+  Session& session = call.session;
+  if (fft) {
+    const Plane sums = chain.formulas.empty() ? out : session.allocate(with_type(out.shape, fold.real));
+    run_fft(session, {variant, *fft, call.placement}, in, sums);
+    if (!chain.formulas.empty()) run_chain(session, fold.real, chain, sums, out);
+    return;
+  }
+  constexpr double slow_launches = 20;
+  const double work = static_cast<double>(call.placement.whole_pixels) * out.shape.channels * fold.taps();
+  if (when_slow != Message() && call.warn && work > slow_launches * session.traits().launch_work)
+    call.warn(when_slow);
+  run_fold(session, variant, chain, in, out);
+}
+
+void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const Shape& in, SampleType out) {
+  const Fold& fold = plan.fold;
+  const std::size_t taps = Weights::of(kernel).nonzero;
+  // Rows, columns and their products are summed faster, and more exactly, without an FFT.
+  const bool is_dense = fold.order != Fold::Order::separable && fold.side() < fold.around.area() && taps > 0;
+  if (method == SumMethod::direct || !is_dense ||
+      (method == SumMethod::automatic && taps < fewest_taps_for_fft))
+    return;
+
+  const bool hides_noise = hides_fft_noise(kernel, fold, in.type, out);
+  const std::string slow = cat("summing ", size_as_text(kernel.size()), " weights directly is slow");
+  // Dividing by a small alpha magnifies the noise, unless the smallest alpha is that of bytes.
+  if (plan.alpha == Alpha::premultiply && !(hides_noise && out == SampleType::u8)) {
+    plan.when_slow =
+        Message(cat(slow, ", but an FFT would spoil the colour of faint pixels; it can be used with "))
+        << Mention{"alpha", "separate"};
+  } else if (method == SumMethod::fft || hides_noise) {
+    plan.fft.emplace(fold, in);
+  } else if (taps >= 4 * fewest_taps_for_fft) {
+    plan.when_slow =
+        Message(cat(slow, "; "))
+        << Mention{"method", "fft"}
+        << " is many times faster, but its rounding errors follow the largest values far around a pixel";
+  }
+}
+
+}  // namespace clfilter::detail

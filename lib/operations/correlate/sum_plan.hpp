@@ -1,0 +1,28 @@
+#pragma once
+
+#include "operations/fft/fft.hpp"
+
+namespace clfilter::detail {
+
+/// What the plan has decided about a sum.
+struct SumPlan {
+  /// For a filter that takes `scratch` planes beside those of the sum itself.
+  Filter::Properties properties(const char* name, std::size_t scratch) const;
+  /// The region to give Filter::needs() in place of `region`.
+  Region widened(const Region& region) const { return fft ? fft->whole_blocks(region) : region; }
+  /// Sums by the plan's method. `variant` is `fold`, perhaps with another border or offset.
+  void sum(const FilterCall& call, const Fold& variant, const Chain& chain, const Plane& in,
+           const Plane& out) const;
+
+  Fold fold;
+  std::optional<FftTiling> fft;  ///< If that is its method.
+  Message when_slow;             ///< The warning for a direct run that takes long, if there is one.
+  Alpha alpha;
+  Anchor anchor;  ///< The kernel's, which the fold does not keep under `valid`.
+  double opaque;  ///< The input's full alpha.
+};
+
+/// Fills in `fft`, or else `when_slow`.
+void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const Shape& in, SampleType out);
+
+}  // namespace clfilter::detail

@@ -1,0 +1,117 @@
+// The descriptors of the filters that keep edges: Lee's, Kuan's, Frost's and the bilateral.
+
+#include <numbers>
+
+#include "operations/common/declaring.hpp"
+#include "operations/program/built_in.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+void add_edge_keeper(GraphBuilder& builder, const Settings& settings, const char* name,
+                     const BuiltInFunction& function, const Footprint& window,
+                     const std::vector<double>& numbers) {
+  for (const double number : numbers)
+    require_finite(number, cat("a parameter of ", name, ", or its inverse,"), builder.real());
+  const Footprint footprint = window.for_image(builder.shape());
+  const Anchor centre = footprint.anchor();
+  const auto holds_centre = [&](const Footprint::Chord& chord) {
+    return chord.y == centre.y && chord.z == centre.z.value_or(0) && chord.x <= centre.x &&
+           centre.x < chord.x + chord.length;
+  };
+  if (!footprint.is_rectangle() && std::ranges::none_of(footprint.chords(), holds_centre))
+    throw InvalidArgument(cat("the window of ", name, " must hold its own centre"));
+  add_window_program(builder,
+                     {name, function, footprint, setting<Border>(settings, "border"), numbers,
+                      builder.shape().alpha && alpha_in(settings) != Alpha::separate,
+                      !builder.missing || !builder.missing->fill},
+                     builder.result_type(builder.real()));
+}
+
+template <bool is_kuan>
+void plan_lee_or_kuan(GraphBuilder& builder, const Settings& settings) {
+  const double speckle = 1 / setting<double>(settings, "looks");
+  add_edge_keeper(builder, settings, is_kuan ? "kuan" : "lee", lee_or_kuan_function,
+                  setting<Footprint>(settings, "size"), {speckle, is_kuan ? 1 / (1 + speckle) : 1});
+}
+
+void plan_frost(GraphBuilder& builder, const Settings& settings) {
+  add_edge_keeper(builder, settings, "frost", frost_function, setting<Footprint>(settings, "size"),
+                  {setting<double>(settings, "damping"), 0});
+}
+
+void check_bilateral(const Settings& settings) {
+  const auto& sigmas = setting<std::vector<double>>(settings, "sigmas");
+  if (const double least = std::ranges::min(sigmas); least < 1e-15)
+    throw InvalidArgument(cat("the bilateral filter's sigmas must be above 0 (at least 1e-15), not ", least));
+}
+
+void plan_bilateral(GraphBuilder& builder, const Settings& settings) {
+  const auto& sigmas = setting<std::vector<double>>(settings, "sigmas");
+  const auto window = optional_setting<Footprint>(settings, "window");
+  add_edge_keeper(builder, settings, "bilateral", bilateral_function,
+                  window ? *window : Footprint::ball(std::ceil(2 * sigmas[0])),
+                  {1 / (std::numbers::sqrt2 * sigmas[0]), 1 / (std::numbers::sqrt2 * sigmas[1])});
+}
+
+Descriptor describe_speckle_filter(const char* name, const char* summary, const char* formula,
+                                   const Parameter& option, std::vector<Example> checks,
+                                   decltype(Descriptor::plan) plan) {
+  return {{.name = name,
+           .option = option_for(name),
+           .summary = summary,
+           .formula = formula,
+           .argument = footprint_argument(),
+           .options = {option, border_option(), alpha_option()},
+           .checks = std::move(checks)},
+          plan};
+}
+
+Parameter looks_option() {
+  return {"looks", Kind::number,
+          "L",     "The number of looks: speckle has Cu2 = 1 / L",
+          "1",     {.lowest = 0, .excludes_lowest = true}};
+}
+
+}  // namespace
+
+Descriptor describe_lee() {
+  return describe_speckle_filter(
+      "lee", "Lee's speckle filter",
+      "out = mean + max(0, 1 - Cu2 / Ci2) * (centre - mean), with Ci2 = variance / mean^2", looks_option(),
+      {with_missing({"missing", with({{"size", "5x3"}, {"looks", 4.0}}), {layout(SampleType::f32, 1)}})},
+      plan_lee_or_kuan<false>);
+}
+
+Descriptor describe_kuan() {
+  return describe_speckle_filter(
+      "kuan", "Kuan's speckle filter", "out = mean + max(0, 1 - Cu2 / Ci2) / (1 + Cu2) * (centre - mean)",
+      looks_option(),
+      {{"long", with({{"size", "17x2"}, {"looks", 4.0}}), {layout(SampleType::u16, 2, true)}}},
+      plan_lee_or_kuan<true>);
+}
+
+Descriptor describe_frost() {
+  return describe_speckle_filter(
+      "frost", "Frost's speckle filter", "out = the mean under the weights exp(-damping * Ci2 * distance)",
+      {"damping", Kind::number, "K", "How fast Frost's weights fall off", "0.1", {.lowest = 0}},
+      {{"volume", with({{"size", "cross:1"}, {"damping", 2.0}}), {volume_layout(SampleType::f64)}}},
+      plan_frost);
+}
+
+Descriptor describe_bilateral() {
+  return {
+      {.name = "bilateral",
+       .option = "--bilateral",
+       .summary = "The mean under Gaussian weights of distance and of difference in value or colour",
+       .argument =
+           Parameter{"sigmas", Kind::pair, "SPACE,RANGE",
+                     "The sigmas, in pixels and in the samples' units. The window's radius is ceil(2 SPACE)"},
+       .options = {window_option(), border_option(), alpha_option()},
+       .checks = {{"colour", with({{"sigmas", "0.5,60"}}), {layout(SampleType::u8, 3)}}},
+       .mixes_channels = true},
+      plan_bilateral,
+      check_bilateral};
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,100 @@
+#include "operations/pointwise/adding.hpp"
+
+#include <clfilter/error.hpp>
+
+#include "operations/common/pointwise.hpp"
+#include "operations/pointwise/chain.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// Copies a part of an image.
+class Crop final : public Filter {
+ public:
+  Crop(Anchor corner, const PerAxis<std::size_t>& shrink)
+      : Filter({.name = "crop", .halo = {.edge = Halo::Edge::bounded, .shrink = shrink}}), corner_(corner) {}
+
+  void run(const FilterCall& call) const override {
+    copy_plane(call.session, part_from(call.in(), corner_, call.out.shape), call.out);
+  }
+
+ private:
+  Anchor corner_;
+};
+
+/// Gives what `add` makes of an image.
+template <class Add>
+ImageNumber beside(GraphBuilder& builder, ImageNumber image, Add&& add) {
+  const ImageNumber so_far = builder.current();
+  builder.go_on_from(image);
+  add();
+  const ImageNumber result = builder.current();
+  builder.go_on_from(so_far);
+  return result;
+}
+
+}  // namespace
+
+void add_formulas(GraphBuilder& builder, const char* name, const Formulas& formulas,
+                  std::optional<ImageNumber> second, SampleType type) {
+  if ((formulas.empty() && builder.shape().type == type) || builder.try_join(formulas, second, type)) return;
+  std::vector<ImageNumber> inputs{builder.current()};
+  if (second) inputs.push_back(*second);
+  builder.add(make_pointwise(name, builder.real(), formulas), inputs, type);
+}
+
+Formulas keeping_alpha(const GraphBuilder& builder, Alpha alpha, Formulas formulas,
+                       Formula::AlphaFrom source) {
+  if (!builder.shape().alpha || alpha == Alpha::separate) return formulas;
+  for (Formula& formula : formulas) formula.alpha = source;
+  return formulas;
+}
+
+double marker_in(SampleType type, double value) {
+  const double held =
+      visit_type(type, [&]<class Sample>(Sample) { return static_cast<double>(to_sample<Sample>(value)); });
+  return (is_integer(type) ? held == value : std::isinf(held) == std::isinf(value)) ? held : NAN;
+}
+
+ImageNumber marked(GraphBuilder& builder, ImageNumber image) {
+  if (!builder.missing || !builder.is_given(image)) return image;
+  const double marker = marker_in(builder.shape_of(image).type, builder.missing->value);
+  if (std::isnan(marker)) return image;
+  return beside(builder, image, [&] {
+    add_formulas(builder, "find missing",
+                 keeping_alpha(builder, Alpha::keep, {{Formula::Kind::mark_equal, marker}}), {},
+                 builder.real());
+  });
+}
+
+ImageNumber second_image(GraphBuilder& builder, const char* operation, std::string_view parameter,
+                         std::size_t index) {
+  const ImageNumber image = builder.image(parameter, index);
+  const Shape first = with_type(builder.shape(), builder.pipeline_input().type);
+  if (const Shape& second = builder.shape_of(image); !has_same_size(first, second)) {
+    throw InvalidArgument(
+        cat(operation,
+            " needs two images of one width, height and channel count, and with the same slices and "
+            "frames, but they are ",
+            to_string(first), " and ", to_string(second)));
+  }
+  return marked(builder, image);
+}
+
+ImageNumber part_under(GraphBuilder& builder, ImageNumber image, Anchor corner) {
+  const Shape whole = builder.shape_of(image);
+  const Shape part = builder.shape();
+  if (has_same_size(whole, part)) return image;
+  const PerAxis<std::size_t> shrink{whole.width - part.width, whole.height - part.height,
+                                    whole.depth - part.depth};
+  return beside(builder, image, [&] { builder.add(std::make_shared<Crop>(corner, shrink), whole.type); });
+}
+
+void keep_missing(GraphBuilder& builder, ImageNumber before, Anchor corner) {
+  if (!builder.missing || builder.missing->fill || is_integer(builder.shape_of(before).type)) return;
+  add_formulas(builder, "keep missing",
+               {{.kind = Formula::Kind::keep_missing, .a = NAN, .reads_second = true}},
+               part_under(builder, before, corner), builder.real());
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,35 @@
+// How steps add formulas to a plan, and come by their second images.
+#pragma once
+
+#include "graph/builder.hpp"
+#include "operations/common/window.hpp"
+
+namespace clfilter::detail {
+
+/// On the result so far. They join the node before them if they can. `name` is for reports.
+void add_formulas(GraphBuilder& builder, const char* name, const Formulas& formulas,
+                  std::optional<ImageNumber> second, SampleType type);
+
+/// The formulas, of which each takes alpha from `source` if the result so far has alpha that is not
+/// `separate`.
+Formulas keeping_alpha(const GraphBuilder& builder, Alpha alpha, Formulas formulas,
+                       Formula::AlphaFrom source = Formula::AlphaFrom::x);
+
+// Each of the following leaves the result so far as it is.
+
+/// An image with its missing samples as NaN.
+ImageNumber marked(GraphBuilder& builder, ImageNumber image);
+/// The step's image for a parameter, marked. Throws unless it has the size of the result so far.
+ImageNumber second_image(GraphBuilder& builder, const char* operation, std::string_view parameter,
+                         std::size_t index = 0);
+/// The part of an image whose pixels lie under those of the result so far, from `corner` on. That is all of
+/// it, unless the border `valid` has made the result smaller.
+ImageNumber part_under(GraphBuilder& builder, ImageNumber image, Anchor corner);
+
+/// Makes the result so far missing where `before` is, unless the pipeline fills missing samples or has none.
+void keep_missing(GraphBuilder& builder, ImageNumber before, Anchor corner);
+
+/// The value that marks missing samples of a type, as they hold it. NaN if none can have it.
+double marker_in(SampleType type, double value);
+
+}  // namespace clfilter::detail

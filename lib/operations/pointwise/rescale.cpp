@@ -1,0 +1,147 @@
+// Maps a range of values, given or measured, to that of the output's type.
+
+#include "operations/common/declaring.hpp"
+#include "operations/pointwise/adding.hpp"
+#include "operations/pointwise/chain.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// Of the finite samples. Without any, `low` is above `high`.
+struct Extent {
+  static Extent of(const Measurement& measurement) {
+    if (measurement.size() != 2) throw InvalidArgument("the measurement is not one that this pass has given");
+    return {std::bit_cast<double>(measurement[0]), std::bit_cast<double>(measurement[1])};
+  }
+  Measurement measurement() const {
+    return {std::bit_cast<std::uint64_t>(low), std::bit_cast<std::uint64_t>(high)};
+  }
+  void include(const Extent& other) { *this = {std::min(low, other.low), std::max(high, other.high)}; }
+
+  double low = INFINITY;
+  double high = -INFINITY;
+};
+
+Extent extent_on_reference(ConstView image, bool has_alpha) {
+  Extent extent;
+  const std::size_t channels = image.shape().channels;
+  std::vector<double> values(piece_pixels * channels);
+  for_each_piece(image.shape(), [&](const Rect& piece, double) {
+    read_row(image.crop(piece), 0, values.data());
+    for (std::size_t x = 0; x < piece.width * channels; ++x) {
+      if (std::isfinite(values[x]) && !(has_alpha && x % channels == channels - 1))
+        extent.include({values[x], values[x]});
+    }
+  });
+  return extent;
+}
+
+template <class Real>
+Extent extent_on_device(Session& session, SampleType real, const Plane& in, bool has_alpha) {
+  const auto source_for = [&](Schedule schedule) {
+    schedule.lanes = 1;
+    return ScheduledSource{
+        schedule,
+        {"find_range", {"pointwise/range.cl"}, sample_constants(in, in).set("HAS_ALPHA", has_alpha)}};
+  };
+  // A single row has no columns to go down.
+  const Schedule along_row{.group_x = 64, .sweep = 256};
+  const ScheduledProgram program = session.choose(
+      {"",
+       real,
+       {Schedule::vector(Method::direct, 64, 1024)},
+       {},
+       {in.shape.height < 64 ? along_row : Schedule::scalar(Method::direct, {1, 256}, {64, 1})},
+       source_for});
+  const Grid grid = Grid::over(in, program.schedule, 8);
+  std::vector<Real> ends(2 * grid.groups() * program.schedule.group());
+  const auto buffer = session.allocate(ends.size() * sizeof(Real));
+  session.launch(program, grid, Arguments(real).plane(in).buffer(buffer));
+  session.queue().read(*buffer, 0, std::as_writable_bytes(std::span(ends)));
+  Extent extent;
+  for (std::size_t k = 0; k < ends.size(); k += 2) extent.include({ends[k], ends[k + 1]});
+  return extent;
+}
+
+/// The first of its formulas gets the measured range.
+class RescaleOwnRange final : public Filter {
+ public:
+  RescaleOwnRange(SampleType real, Formulas formulas, ImageNumber key)
+      : Filter({.name = "rescale", .measures = Measures::always}),
+        real_(real),
+        formulas_(std::move(formulas)),
+        key_(key) {}
+
+  Measurement measure(Session& session, const Plane& part, const Region&) const override {
+    const bool has_alpha = formulas_[0].alpha != Formula::AlphaFrom::formula;
+    if (session.on_reference()) return extent_on_reference(host_view(part), has_alpha).measurement();
+    return visit_real(real_, [&]<class Real>(
+                                 Real) { return extent_on_device<Real>(session, real_, part, has_alpha); })
+        .measurement();
+  }
+
+  Measurement merge(const Measurement& first, const Measurement& second) const override {
+    Extent both = Extent::of(first);
+    both.include(Extent::of(second));
+    return both.measurement();
+  }
+
+  void run(const FilterCall& call) const override {
+    const auto [low, high] = Extent::of(call.measured(key_));
+    if (call.note)
+      call.note(real_ == SampleType::f32
+                    ? cat("range ", static_cast<float>(low), ",", static_cast<float>(high))
+                    : cat("range ", low, ",", high));
+    Chain chain{formulas_};
+    // An image of one value goes to the low end.
+    chain.formulas[0].a = std::isfinite(low) ? low : 0;
+    chain.formulas[0].b = high > low ? high : INFINITY;
+    run_chain(call.session, real_, chain, call.in(), call.out);
+  }
+
+ private:
+  SampleType real_;
+  Formulas formulas_;
+  ImageNumber key_;
+};
+
+void plan_rescale(GraphBuilder& builder, const Settings& settings) {
+  const SampleType out = builder.output_type();
+  const double lowest = is_integer(out) ? lowest_of(out) : 0;
+  Formulas formulas =
+      keeping_alpha(builder, alpha_in(settings),
+                    {{Formula::Kind::normalise},
+                     {Formula::Kind::affine, (full_scale(out) - lowest) / builder.output_gain(), lowest}});
+  const SampleType type = builder.result_type(builder.real());
+  const auto* range = std::get_if<std::vector<double>>(&settings.at("range"));
+  if (range == nullptr) {
+    builder.add(std::make_shared<RescaleOwnRange>(builder.real(), formulas, builder.next()), type);
+    return;
+  }
+  formulas[0].a = require_finite((*range)[0], "the range", builder.real());
+  formulas[0].b = require_finite((*range)[1], "the range", builder.real());
+  if (marker_in(builder.real(), formulas[0].a) == marker_in(builder.real(), formulas[0].b))
+    throw InvalidArgument(cat("the ends of the range to rescale are equal in ", to_string(builder.real())));
+  add_formulas(builder, "rescale", formulas, {}, type);
+}
+
+}  // namespace
+
+Descriptor describe_rescale() {
+  using enum SampleType;
+  return {{.name = "rescale",
+           .option = "--rescale",
+           .summary = "Map a range, or with auto the image's own, to the output type's (0 to 1 for floats)",
+           .argument = Parameter{"range",
+                                 Kind::pair,
+                                 "LO,HI",
+                                 "The values that become the two ends, or the word",
+                                 "",
+                                 {},
+                                 {"auto"}},
+           .options = {alpha_option()},
+           .checks = {{"auto", with({{"range", "auto"}}), {layout(f32, 1), layout(u16, 2, true)}}}},
+          plan_rescale};
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,82 @@
+// The descriptor of a user's own filter.
+
+#include "operations/common/declaring.hpp"
+#include "operations/pointwise/adding.hpp"
+#include "operations/program/window_program.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+std::size_t count_further_images(const Settings& settings) {
+  return settings.contains("with") ? operands_in(settings.at("with")).size() : 0;
+}
+
+NamedNumbers parameters_in(const Settings& settings) {
+  const auto& filter = setting<UserFilter>(settings, "file");
+  NamedNumbers all = filter.parameters();
+  for (const auto& [name, value] : optional_setting<NamedNumbers>(settings, "set").value_or(NamedNumbers{})) {
+    if (!all.contains(name)) {
+      std::vector<std::string> known;
+      for (const auto& each : all) known.push_back(each.first);
+      throw InvalidArgument(cat(filter.name(), " has no parameter ", in_quotes(name),
+                                known.empty() ? ", nor any other" : cat("; use ", one_of(known))));
+    }
+    all[name] = require_finite(value, cat("the parameter ", name));
+  }
+  return all;
+}
+
+void check_program(const Settings& settings) {
+  parameters_in(settings);
+  const auto& filter = setting<UserFilter>(settings, "file");
+  const std::size_t given = count_further_images(settings);
+  if (std::cmp_not_equal(given + 1, filter.inputs()))
+    throw InvalidArgument(
+        Message(cat(filter.name(), " reads ", filter.inputs() - 1,
+                    " beside the filtered image ('#pragma clfilter inputs ", filter.inputs(), "'), but "))
+        << Mention{"with"} << cat(" gives ", given));
+  if (given > 0 && setting<Border>(settings, "border").mode() == Border::valid &&
+      setting<std::int64_t>(settings, "steps") > 1)
+    throw InvalidArgument(
+        "under the border 'valid' the image shrinks with each step, and further images would not; use "
+        "another border");
+}
+
+void plan_program(GraphBuilder& builder, const Settings& settings) {
+  const auto& filter = setting<UserFilter>(settings, "file");
+  const Footprint window = optional_setting<Footprint>(settings, "window").value_or(filter.window());
+  WindowProgram program{"program", filter, window.for_image(builder.shape()),
+                        setting<Border>(settings, "border")};
+  for (const auto& [name, value] : parameters_in(settings))
+    program.parameters.push_back(require_finite(value, cat("the parameter ", name), builder.real()));
+  if (program.parameters.empty()) program.parameters = {0};
+  program.keeps_alpha = builder.shape().alpha && alpha_in(settings) != Alpha::separate;
+  program.keeps_missing = builder.missing && !builder.missing->fill;
+  std::vector<ImageNumber> further;
+  for (std::size_t k = 0; k < count_further_images(settings); ++k)
+    further.push_back(second_image(builder, "a program", "with", k));
+  add_window_program(builder, program, builder.result_type(builder.real()),
+                     setting<std::int64_t>(settings, "steps"), further);
+}
+
+}  // namespace
+
+Descriptor describe_program() {
+  return {{.name = "program",
+           .option = "--program",
+           .summary = "A filter of your own, written in C",
+           .argument = Parameter{"file", Kind::program, "FILE",
+                                 "The filter's source. It is code, to be trusted like any other"},
+           .options = {{"set", Kind::assignments, "NAME=V", "A value for one of the program's parameters"},
+                       {"with", Kind::images, "FILE", "A further image for the program to read, or an @NAME"},
+                       window_option(),
+                       steps_option(),
+                       border_option(),
+                       alpha_option()},
+           .mixes_channels = true},
+          plan_program,
+          check_program,
+          window_program_schedules()};
+}
+
+}  // namespace clfilter::detail

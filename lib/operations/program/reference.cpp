@@ -1,0 +1,72 @@
+// Runs the host's copy of one of our functions of a window.
+
+#include <clfilter/error.hpp>
+
+#include "operations/program/window_program.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+std::vector<char> pixels_taking_part(const Footprint& footprint) {
+  const Window size = footprint.size();
+  std::vector<char> mask(area_of(size));
+  for (const Footprint::Chord& chord : footprint.chords())
+    std::fill_n(&mask[(chord.z * size.height + chord.y) * size.width + chord.x], chord.length, 1);
+  return mask;
+}
+
+template <class Real>
+void filter_on_host(const WindowProgram& program, const FilterCall& call,
+                    Real (*function)(const HostWindow<Real>*)) {
+  const Neighbourhood around = program.around();
+  const Window size = around.window;
+  const Anchor centre = program.footprint.anchor();
+  const std::vector<char> mask = pixels_taking_part(program.footprint);
+  const int channels = call.in().shape.channels;
+  const int frames_each = program.whole.channels / channels;
+  std::vector<Real> lines;
+  std::vector<Real> results(piece_pixels * channels);
+  for_each_piece(call.out.shape, [&](const Rect& piece, double done) {
+    const std::size_t pixels = piece.width + size.width - 1;
+    const auto row = static_cast<Index>(pixels * channels);
+    const int rows = size.height * size.depth;
+    const auto own = static_cast<int>(piece.frame % frames_each);
+    lines.resize(row * rows * frames_each);
+    for (int k = 0; k < rows * frames_each; ++k) {
+      Spot start = Spot::in_window(piece, around, k % size.height, k % rows / size.height);
+      start.frame += k / rows - own;
+      read_bordered(host_view(call.in()), around.border, start, pixels, &lines[k * row]);
+    }
+    HostWindow<Real> window{
+        static_cast<Real>(program.parameters[0]),
+        static_cast<Real>(program.parameters[1]),
+        &lines[(own * rows + centre.z.value_or(0) * size.height + centre.y) * row + centre.x * channels],
+        {channels, row, row * size.height, frames_each > 1 ? row * rows : 1},
+        {centre.x, centre.y, centre.z.value_or(0)},
+        {size.width, size.height, size.depth},
+        mask.data(),
+        0,
+        program.whole.channels - (program.keeps_alpha ? 1 : 0)};
+    for (std::size_t x = 0; x < piece.width * channels; ++x, ++window.centre) {
+      window.channel = own + static_cast<int>(x % channels);
+      const bool is_copied =
+          window.channel == window.channels || (program.keeps_missing && std::isnan(*window.centre));
+      results[x] = is_copied ? *window.centre : function(&window);
+      call.session.advance(64.0 * static_cast<double>(mask.size()), done);
+    }
+    write_row(host_view(call.out).crop(piece), 0, results.data());
+  });
+}
+
+}  // namespace
+
+void window_program_reference(const WindowProgram& program, const FilterCall& call) {
+  const auto* ours = std::get_if<BuiltInFunction>(&program.function);
+  if (ours == nullptr)
+    throw Unsupported(cat("the reference device has no compiler, and cannot run ",
+                          std::get<UserFilter>(program.function).name(), "; use an OpenCL or a CUDA device"));
+  if (program.real == SampleType::f64) return filter_on_host(program, call, ours->in_doubles);
+  filter_on_host(program, call, ours->in_floats);
+}
+
+}  // namespace clfilter::detail

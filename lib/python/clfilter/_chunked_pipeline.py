@@ -1,0 +1,114 @@
+"""Steps whose images are Dask arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import dask.array as da
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core, _settings
+from ._arguments import DTYPES, sample_type
+from ._chunks import Job, add_passes
+from ._context import DeviceArray
+from ._layout import layout_of
+from ._missing import masked_as_nan, missing_settings, run_masked
+from ._steps import Steps
+
+
+@dataclass(frozen=True, eq=False)
+class _LazyImage:
+    array: Any
+
+
+def _as_lazy(array: Any) -> Any:
+    array = array.download() if isinstance(array, DeviceArray) else array
+    lazy = da.from_array(array) if isinstance(array, np.ma.MaskedArray) else da.asarray(array)
+    if np.isnan(lazy.size):
+        raise _core.InvalidArgument(
+            "the sizes of the array's chunks are unknown; call its compute_chunk_sizes() first"
+        )
+    return lazy
+
+
+def _is_masked(lazy: Any) -> bool:
+    return isinstance(lazy._meta, np.ma.MaskedArray)
+
+
+def _lazy_image(name: str, value: Any) -> object:
+    if isinstance(value, str):
+        return _settings.image(name, value)
+    lazy = _as_lazy(value)
+    return _LazyImage(masked_as_nan(lazy, da) if _is_masked(lazy) else lazy)
+
+
+_LAZY_CONVERTERS: dict[object, _settings.Converter] = {
+    _settings.image: _lazy_image,
+    _settings.image_or_number: lambda name, value: _settings.image_or_number(name, value, _lazy_image),
+    _settings.images: lambda name, values: _settings.images(name, values, _lazy_image),
+}
+
+
+class ChunkedPipeline(Steps):
+    """As clfilter.Pipeline, for Dask arrays. Second images may be Dask arrays too."""
+
+    def _add(self, operation: str, *given: tuple[str, _settings.Converter, Any]) -> None:
+        super()._add(
+            operation,
+            *((name, _LAZY_CONVERTERS.get(convert, convert), value) for name, convert, value in given),
+        )
+
+    def _apply(self, operation: str, settings: dict[str, object]) -> None:
+        self._steps.append((operation, settings))
+        self._alpha |= "alpha" in settings
+        self._needs_channels_last |= self._alpha or _core.mixes_channels(operation)
+        self._last_variant = None
+
+    def run(
+        self,
+        array: Any,
+        *,
+        axes: str | None = None,
+        type: DTypeLike | None = None,
+        device: str | None = None,
+        nodata: float | str | None = None,
+        fill: bool = False,
+    ) -> Any:
+        """Gives a Dask array. `device` is a name, which each worker opens once."""
+        array = _as_lazy(array)
+        dtype = sample_type(array.dtype if type is None else type)
+        if _is_masked(array):
+
+            def run(data: Any, mask: Any, wanted: np.dtype[Any]) -> Any:
+                steps = (
+                    self
+                    if mask is None
+                    else self._after(("nodata", {"mask": _LazyImage(mask), "fill": bool(fill)}))
+                )
+                return steps._run(data, axes, wanted, device)
+
+            return run_masked(run, array, nodata, dtype, da)
+        missing = missing_settings(nodata, fill)
+        return (self._with_missing(missing) if missing else self)._run(array, axes, dtype, device)
+
+    def _run(self, array: Any, axes: str | None, dtype: np.dtype[Any], device: str | None) -> Any:
+        layout = layout_of(array.shape, axes, self._needs_channels_last)
+        images = [layout.as_image(array)]
+
+        def for_workers(value: object) -> object:
+            """Takes the images in the order in which the library numbers them."""
+            if not isinstance(value, _LazyImage):
+                return value.for_layout(layout) if isinstance(value, _settings.Sides) else value
+            own = _settings.second_layout(value.array.shape, layout)
+            images.append(own.as_image(value.array))
+            return own.sizes(value.array.dtype)
+
+        steps = [
+            (operation, _settings.map_values(settings, for_workers)) for operation, settings in self._steps
+        ]
+        # Chunks exchange their edges as often as keeps the overlap to half a chunk, or to a few pixels.
+        cut_sides = [max(along) for along in images[0].chunks[1:4] if len(along) > 1]
+        overlap = max(min(cut_sides, default=2**30) // 2, 8 if "Z" in layout.letters else 64)
+        job = Job(steps, layout.sizes(array.dtype), self._alpha, DTYPES.index(dtype), overlap, device)
+        result, sizes = add_passes(job, [image.rechunk({4: -1}) for image in images])
+        return layout.resized(sizes).as_array(result)

@@ -1,0 +1,88 @@
+"""The steps of a pipeline, which become the library's once the image's axes are known."""
+
+from typing import Any, TypeVar
+
+from . import _core
+from ._layout import Layout, Sizes
+from ._settings import Converter, Named, SecondArray, Sides, settled, text
+
+_Self = TypeVar("_Self", bound="StepList")
+
+
+class StepList:
+    """What the methods of Steps add to."""
+
+    def __init__(self) -> None:
+        self._core = _core.Pipeline()
+        self._steps: list[tuple[str, dict[str, object]]] = []
+        self._alpha = False
+        self._needs_channels_last = False
+        self._needs_layout = False
+        self._borrows = False
+        # What the last run was given, and the sizes and the layout of its result.
+        self._last_sizes: tuple[object, Sizes, Layout] | None = None
+        self._last_core: tuple[Layout, _core.Pipeline] | None = None
+        self._last_variant: tuple[dict[str, object], Any] | None = None
+
+    def keep_as(self: _Self, name: str) -> _Self:
+        """Names the result so far. "@name" then stands wherever a second image does."""
+        self._add("keep_as", ("name", text, name))
+        return self
+
+    def take(self: _Self, name: str) -> _Self:
+        """Goes on from a named result, or with "in" from the input."""
+        self._add("take", ("name", text, name))
+        return self
+
+    def __copy__(self) -> Any:
+        """The same steps, to which others can be added without changing these."""
+        return self._after()
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.__copy__()  # Steps never change.
+
+    def _after(self: _Self, *first: tuple[str, dict[str, object]]) -> _Self:
+        """A copy with other steps before these."""
+        other = type(self)()
+        for operation, settings in (*first, *self._steps):
+            other._apply(operation, settings)
+        return other
+
+    def _with_missing(self: _Self, settings: dict[str, object]) -> _Self:
+        if (last := self._last_variant) is None or last[0] != settings:
+            last = self._last_variant = settings, self._after(("nodata", settings))
+        variant: _Self = last[1]
+        return variant
+
+    def _add(self, operation: str, *given: tuple[str, Converter, Any]) -> None:
+        settings = {name: convert(name, value) for name, convert, value in given if value is not None}
+        self._apply(operation, {name: value for name, value in settings.items() if value is not None})
+
+    def _apply(self, operation: str, settings: dict[str, object]) -> None:
+        kinds = {
+            type(item)
+            for value in settings.values()
+            for item in (value if isinstance(value, list) else [value])
+        }
+        is_unsettled = not kinds.isdisjoint({Sides, SecondArray, Named})
+        self._core.apply(operation, settled(settings, None) if is_unsettled else settings)
+        self._steps.append((operation, settings))
+        self._alpha |= "alpha" in settings
+        self._needs_channels_last |= self._alpha or _core.mixes_channels(operation)
+        self._borrows |= SecondArray in kinds
+        self._needs_layout |= self._borrows or Sides in kinds
+        self._last_sizes = self._last_core = self._last_variant = None
+
+    def _core_for(self, layout: Layout) -> tuple[_core.Pipeline, object]:
+        """The steps for an image of this layout, and the arrays that they borrow."""
+        if not self._needs_layout:
+            return self._core, None
+        if (last := self._last_core) is not None and last[0] is layout:
+            return last[1], None
+        pipeline, borrowed = _core.Pipeline(), []
+        for operation, settings in self._steps:
+            borrowed.append(settled(settings, layout))
+            pipeline.apply(operation, borrowed[-1])
+        if not self._borrows:
+            self._last_core = layout, pipeline
+        return pipeline, borrowed

@@ -1,0 +1,30 @@
+. "$(dirname "$0")/common.sh"
+
+# A named result stands wherever a second image does, and in a batch @in is each file's own.
+on_reference card.png sharp.png --unsharp 1
+on_reference card.png long.png --kernel gaussian:1 --as blur --from @in --add @blur --weights 2,-1
+cmp sharp.png long.png
+on_reference card.png badge.png --out-dir zero --format npy --add @in --weights 1,-1 --type f32
+on_reference zero/badge.npy zeros.npy --multiply 0
+cmp zero/badge.npy zeros.npy
+cp card.png @card.png
+on_reference card.png first.png --add @card.png
+on_reference card.png second.png --multiply 2
+cmp first.png second.png
+refuses 2 "use @in or @blur" on_reference card.png out.png --median 3 --as blur --add @blurr
+refuses 2 "--border follows --as" on_reference card.png out.png --median 3 --as a --border wrap
+refuses 1 "two images of one width" on_reference card.png out.png --divide badge.png
+
+# Warnings name the option that helps.
+on_reference card.png unit.npy --rescale 0,255 --type f32
+prints "nearly black; --rescale" on_reference unit.npy out.png --type u8
+on_reference card.png large.npy --multiply 1000 --type f32
+prints "mostly clipped; --rescale" on_reference large.npy out.png --type u8
+on_reference zeros.npy nan.npy --divide 0
+prints "--nodata nan" on_reference nan.npy out.npy --median 3
+for quiet in "unit.npy out.png --rescale auto --type u8" "nan.npy out.npy --median 3 --nodata nan" "nan.npy out.npy --median 3 --nodata none"; do
+  on_reference $quiet 2>errors
+  [ ! -s errors ] || fail "$(cat errors)"
+done
+refuses 1 "--fill needs" on_reference card.png out.png --median 3 --fill
+prints "Q 0.0" on_reference speckle.png out.png --srad 2 --roi auto --time

@@ -1,0 +1,101 @@
+"""Chains that branch, missing samples, and users' filters, from NumPy and from Dask."""
+
+import pickle
+from pathlib import Path
+
+import clfilter
+import clfilter.dask
+import dask.array as da
+import numpy as np
+import pytest
+import scipy.ndimage
+
+IMAGES = Path(__file__).parents[2] / "images"
+RANDOM = np.random.default_rng(1)
+GREY = RANDOM.random((45, 38), np.float32)
+ON_HOST = {"device": "reference"}
+
+
+@pytest.mark.parametrize("sigma", [1.0, (2.0, 1.0)])
+def test_gradient_is_scipys(sigma):
+    expected = scipy.ndimage.gaussian_gradient_magnitude(GREY, sigma, mode="nearest", truncate=3)
+    np.testing.assert_allclose(clfilter.gradient(GREY, sigma, **ON_HOST), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int16])
+@pytest.mark.parametrize("lazy", [False, True])
+def test_a_masked_array_stays_masked_or_is_filled(dtype, lazy):
+    row = np.ma.masked_equal(np.array([30, 60, -9999, 120, 150], dtype), -9999)
+    module, image = (clfilter.dask, da.from_array(row, 2)) if lazy else (clfilter, row)
+    for fill, middle in [(False, None), (True, 90)]:
+        got = module.correlate(image, "box:3x1", fill=fill, **ON_HOST)
+        got = got.compute(scheduler="synchronous") if lazy else got
+        assert (got.dtype, got.round().tolist()) == (dtype, [40, 45, middle, 135, 140])
+
+
+def test_nodata_is_a_number_or_nan():
+    assert clfilter.median(np.array([1, 0, 5, 2], np.uint8), "3x1", nodata=0, **ON_HOST).tolist() == [
+        1,
+        0,
+        5,
+        2,
+    ]
+    assert clfilter.dilate([1, np.nan, 5], "3x1", nodata=np.nan, fill=True, **ON_HOST).tolist() == [1, 5, 5]
+    with pytest.raises(clfilter.InvalidArgument, match="give nodata"):
+        clfilter.median(GREY, 3, fill=True)
+    with pytest.raises(clfilter.InvalidArgument, match="nodata=-9999"):
+        clfilter.srad([1, -9999], 1, **ON_HOST)
+
+
+@pytest.mark.parametrize("border", ["clamp", "wrap"])
+def test_a_chain_that_branches_gives_the_same_bytes_through_dask(border):
+    def chain(pipeline, other):
+        pipeline.dog((1, 2), border=border).abs().keep_as("edges").take("in").srad(2, roi="auto")
+        pipeline.program(IMAGES / "wave.cl", with_=["@edges"], set={"speed": 0.3}, border=border)
+        return pipeline.multiply(other).divide(3).rescale("auto")
+
+    image = np.where(GREY < 0.1, np.float32(-1), GREY)
+    whole = chain(clfilter.Pipeline(), GREY).run(image, nodata=-1)
+    lazy = chain(clfilter.dask.Pipeline(), da.from_array(GREY, 11)).run(
+        da.from_array(image, (20, 13)), nodata=-1
+    )
+    assert lazy.compute(scheduler="synchronous").tobytes() == whole.tobytes()
+    assert np.array_equal(
+        whole == -1, scipy.ndimage.binary_dilation(image == -1) if border == "clamp" else whole == -1
+    )
+
+
+def test_a_glider_moves():
+    field = np.zeros((8, 8), np.uint8)
+    field[[0, 1, 2, 2, 2], [1, 2, 0, 1, 2]] = 255
+    assert np.array_equal(
+        clfilter.program(field, IMAGES / "life.cl", steps=4, border="wrap"), np.roll(field, (1, 1), (0, 1))
+    )
+
+
+def test_a_filter_sees_channels_wherever_they_are_and_follows_its_file(tmp_path):
+    source = "#pragma clfilter window 1\nreal filter(const Window* w) { return at_channel(w, 0, 0, %d); }"
+    image, path = RANDOM.random((3, 4, 5), np.float32), tmp_path / "pick.cl"
+    for channel in (0, 2):
+        path.write_text(source % channel)
+        assert np.array_equal(clfilter.program(image, path, axes="CYX"), image[[channel] * 3])
+    text = pickle.loads(pickle.dumps(clfilter.UserFilter(source % 2, "pick.cl")))
+    assert np.array_equal(clfilter.program(image, text, axes="CYX"), image[[2] * 3])
+    with pytest.raises(TypeError, match="UserFilter"):
+        clfilter.program(image, source)
+
+
+def test_richardson_lucy_stays_on_the_device():
+    psf = np.outer([1, 2, 1], [1, 3, 0]) / 16
+    step = clfilter.Pipeline()
+    observed = clfilter.upload(GREY + 1)
+    step.convolve(psf).keep_as("blurred").multiply(0).add(observed).divide("@blurred").correlate(
+        psf
+    ).multiply("@in")
+    estimate, expected = observed, GREY + 1.0
+    for _ in range(3):
+        estimate = step.run(estimate)
+        ratio = (GREY + 1) / scipy.ndimage.convolve(expected, psf, mode="nearest")
+        expected = expected * scipy.ndimage.correlate(ratio, psf, mode="nearest")
+    assert isinstance(estimate, clfilter.DeviceArray)
+    np.testing.assert_allclose(estimate.download(), expected, rtol=1e-5)
