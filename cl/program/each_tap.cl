@@ -1,7 +1,16 @@
 // For our own filters, which the references compile too: a loop over the pixels of the window.
 
-#define FOR_EACH_TAP(w, dx, dy, dz)                                                        \
-  for (int dz = -centre_along(w, 2); dz < size_along(w, 2) - centre_along(w, 2); dz++)     \
-    for (int dy = -centre_along(w, 1); dy < size_along(w, 1) - centre_along(w, 1); dy++)   \
-      for (int dx = -centre_along(w, 0); dx < size_along(w, 0) - centre_along(w, 0); dx++) \
-        if (in_window3(w, dx, dy, dz))
+#if defined(WIDTH) && WIDTH * HEIGHT * DEPTH * CHANNELS <= 81
+#define UNROLL_TAPS UNROLL
+#else
+#define UNROLL_TAPS
+#endif
+
+#define FOR_EACH_OFFSET(w, d, axis) \
+  UNROLL_TAPS                       \
+  for (int d = -centre_along(w, axis); d < size_along(w, axis) - centre_along(w, axis); d++)
+#define FOR_EACH_TAP(w, dx, dy, dz) \
+  FOR_EACH_OFFSET(w, dz, 2)         \
+  FOR_EACH_OFFSET(w, dy, 1)         \
+  FOR_EACH_OFFSET(w, dx, 0)         \
+  if (in_window3(w, dx, dy, dz))

@@ -18,9 +18,9 @@ KERNEL clfilter_run(Grid grid, Input data0, Layout layout0, Input data1, Layout 
                (int)item.z,
                item.frame};
   FOR_EACH_BLOCK (x, item, out.length) {
-    FOR_EACH_INPUT(k)
-    taps.centre[k] =
-        (const __global real*)address(plane_of(item, ONE_OF_FOUR(k, data), layout0, REAL_TYPE), x, item.top);
+    FOR_EACH_INPUT (k)
+      taps.centre[k] = (const __global real*)address(plane_of(item, ONE_OF_FOUR(k, data), layout0, REAL_TYPE),
+                                                     x, item.top);
     taps.x = x;
     const lanes result = apply_filter(taps, values);
     write_block(out, x, item.top, &result);

@@ -16,7 +16,7 @@ KERNEL clfilter_run(Grid grid, Input data0, Layout layout0, Input data1, Layout 
   // A row is filtered as soon as its last line has come, while the lines are in the first cache.
   NO_UNROLL
   for (int t = 0; t < rows + HEIGHT - 1; t++) {
-    FOR_EACH_INPUT(k) {
+    FOR_EACH_INPUT (k) {
       const Source in = source_of(item, ONE_OF_FOUR(k, data), ONE_OF_FOUR(k, layout), border, outside);
       NO_UNROLL
       for (int dz = 0; dz < DEPTH; dz++) {
@@ -27,7 +27,7 @@ KERNEL clfilter_run(Grid grid, Input data0, Layout layout0, Input data1, Layout 
     }
     const int r = t - (HEIGHT - 1);
     for (int v = 0; r >= 0 && v < vectors; v++) {
-      FOR_EACH_INPUT(k) taps.centre[k] = (const real*)(tiles[k][CENTRE_Z][r + CENTRE_Y] + v) + TAP(CENTRE_X);
+      FOR_EACH_INPUT (k) taps.centre[k] = (const real*)(tiles[k][CENTRE_Z][r + CENTRE_Y] + v) + TAP(CENTRE_X);
       taps.x = item.left + v * LANES, taps.y = item.top + r;
       const lanes result = apply_filter(taps, values);
       write_block(out, taps.x, taps.y, &result);

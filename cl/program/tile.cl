@@ -7,7 +7,7 @@ KERNEL clfilter_run(Grid grid, Input data0, Layout layout0, Input data1, Layout 
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   SHARED real tiles[INPUTS * DEPTH * TILE_ROWS * TILE_PITCH];
   const int slice = TILE_ROWS * TILE_PITCH;
-  FOR_EACH_INPUT(k) {
+  FOR_EACH_INPUT (k) {
     const Source in = source_of(item, ONE_OF_FOUR(k, data), ONE_OF_FOUR(k, layout), border, outside);
     NO_UNROLL
     for (int dz = 0; dz < DEPTH; dz++) {
@@ -27,7 +27,7 @@ KERNEL clfilter_run(Grid grid, Input data0, Layout layout0, Input data1, Layout 
     if (item.top + r >= out.height) break;
     real results[COLS];
     FOR_EACH_COLUMN (c) {
-      FOR_EACH_INPUT(k) taps.centre[k] = tiles + (k * DEPTH * slice + first + r * TILE_PITCH + c);
+      FOR_EACH_INPUT (k) taps.centre[k] = tiles + (k * DEPTH * slice + first + r * TILE_PITCH + c);
       taps.x = item.left + c, taps.y = item.top + r;
       results[c] = apply_filter(taps, values);
     }

@@ -33,6 +33,7 @@ std::byte* host_memory(const Buffer& buffer);
 
 /// `native_vector_bytes` is what the driver reports.
 Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes);
+bool has_native_fma(std::string_view platform, DeviceKind kind, bool as_reported);
 
 /// Throws in a child that was forked after a driver had started: its threads are gone, and a call would hang.
 void require_unforked();

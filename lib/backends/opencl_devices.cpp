@@ -95,24 +95,26 @@ DeviceInfo describe(const cl::Device& device, std::string id) {
   for (const std::size_t size : device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()) {
     items += cat(items.empty() ? "" : " x ", size);
   }
-  return {.id = std::move(id),
-          .backend = "opencl",
-          .name = tidy(device.getInfo<CL_DEVICE_NAME>()),
-          .vendor = tidy(device.getInfo<CL_DEVICE_VENDOR>()),
-          .platform = tidy(platform.getInfo<CL_PLATFORM_NAME>()),
-          .version = tidy(device.getInfo<CL_DEVICE_VERSION>()),
-          .driver = tidy(device.getInfo<CL_DRIVER_VERSION>()),
-          .kind = kind_of(device),
-          .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
-          .global_memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-          .local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
-          .max_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-          .max_work_group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
-                                     device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)),
-          .fp64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos,
-          .details = {{"platform_version", tidy(platform.getInfo<CL_PLATFORM_VERSION>())},
-                      {"max_work_items", items}},
-          .native_fma = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0};
+  DeviceInfo info{.id = std::move(id),
+                  .backend = "opencl",
+                  .name = tidy(device.getInfo<CL_DEVICE_NAME>()),
+                  .vendor = tidy(device.getInfo<CL_DEVICE_VENDOR>()),
+                  .platform = tidy(platform.getInfo<CL_PLATFORM_NAME>()),
+                  .version = tidy(device.getInfo<CL_DEVICE_VERSION>()),
+                  .driver = tidy(device.getInfo<CL_DRIVER_VERSION>()),
+                  .kind = kind_of(device),
+                  .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+                  .global_memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+                  .local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+                  .max_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+                  .max_work_group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                             device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)),
+                  .fp64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos,
+                  .details = {{"platform_version", tidy(platform.getInfo<CL_PLATFORM_VERSION>())},
+                              {"max_work_items", items}}};
+  info.native_fma = has_native_fma(info.platform, info.kind,
+                                   (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0);
+  return info;
 }
 
 std::vector<Candidate> find_opencl_devices() {

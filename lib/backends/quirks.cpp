@@ -41,6 +41,14 @@ Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes) {
   return traits;
 }
 
+bool has_native_fma(std::string_view platform, DeviceKind kind, bool as_reported) {
+#if defined(__x86_64__) && defined(__GNUC__)
+  // Intel's runtime for CPUs uses the instruction, and does not say so.
+  if (kind == DeviceKind::cpu && platform.starts_with("Intel")) return __builtin_cpu_supports("fma");
+#endif
+  return as_reported;
+}
+
 std::string nvrtc_file(int major) { return cat("libnvrtc.so.", major, major == 11 ? ".2" : ""); }
 
 void require_unforked() {

@@ -4,6 +4,7 @@
 set -euo pipefail
 PATH=$(realpath "$1")/bin:$PATH
 intel=$2
+project=$(cd "$(dirname "$0")/../.." && pwd)
 cd "$(mktemp -d)"
 trap 'rm -rf "$PWD"' EXIT
 
@@ -11,6 +12,13 @@ status=0
 OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe clfilter check --device rusticl || status=1
 # conda-forge's runtime needs the newer C++ library that comes with it.
 OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors LD_LIBRARY_PATH=$intel/lib clfilter check --device opencl:0 || status=1
+
+# A user's filter gives the same hashes on each of them as on PoCL.
+mine() { clfilter check --program "$project/images/perona_malik.cl" --only program/perona_malik/f32 --json "$@" 2>/dev/null; }
+mine --device pocl >pocl.json || status=1
+OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe mine --device rusticl >rusticl.json || status=1
+OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors LD_LIBRARY_PATH=$intel/lib mine --device opencl:0 >intel.json || status=1
+for other in rusticl intel; do clfilter check --compare pocl.json $other.json || status=1; done
 
 # Oclgrind interprets, and so takes a few cases of each program. It reports to a log, which must stay empty.
 # It does not know some instructions that LLVM's optimiser and inliner produce, and so both are off.
@@ -20,6 +28,7 @@ for entry in correlate/separable/f32/2x7x1/wrap=64 correlate/large/f32/2x7x1/sym
   median/3x3/u8/2x7x3/clamp=64 median/large/u8/1x1x1/clamp=64 erode/5x4/u16/2x7x2/wrap=64 dilate/2x5/u8/2x7x4/clamp=64 \
   correlate/box/f32/1x1x1/clamp=16 correlate/fft/f32/2x7x1/wrap=16 correlate/wide/f64/2x7x1/symmetric=4 \
   erode/disk/f32/2x7x1/wrap=16 percentile/diamond/f32/2x7x1/wrap=16 \
+  correlate/missing/f32/2x7x1/wrap=8 kuan/long/u16/2x7x2/wrap=8 bilateral/colour/u8/2x7x3/wrap=8 \
   add/weighted/f64/2x7=64 matmul/133/f32/2x7=128; do
   only=${entry%=*}
   CLFILTER_CACHE_DIR=cache oclgrind --data-races --uninitialized --check-api --max-wgsize "${entry#*=}" --log oclgrind.log \

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "common/check_cases.hpp"
+#include "common/samples.hpp"
 #include "context/engine.hpp"
 #ifdef CLFILTER_HAS_CUDA
 #include "backends/cuda_api.hpp"
@@ -58,8 +59,8 @@ class Recorder final : public Backend {
     std::string key = line_after(source, source.rfind("#line"));
     for (const char* name : {"COLS", "ROWS", "GROUP_X", "REAL_SIZE"})
       key += line_after(source, source.find(cat("#define ", name, " ")));
-    for (const char* name :
-         {"ORDER", "LARGEST", "IS_SUM", "DESCENDING", "HAS_DEPTH", "IN_LOCAL", "IS_RECTANGLE", "MARKS"})
+    for (const char* name : {"ORDER", "LARGEST", "IS_SUM", "DESCENDING", "HAS_DEPTH", "IN_LOCAL",
+                             "IS_RECTANGLE", "MARKS", "FILTER", "SKIPS_MISSING"})
       key += by_default ? line_after(source, source.find(cat("#define ", name, " "))) : "";
     recorded_.emplace(key, source);
     return std::make_unique<NoProgram>();
@@ -91,6 +92,12 @@ std::vector<std::string> record_programs() {
   const Context context = Access::make_context(std::move(owned), {});
   const std::vector<apps::CheckCase> cases = apps::check_cases();
   for (const apps::CheckCase& job : cases) job.pipeline.run(context, job.input, {.type = job.out});
+  const UserFilter filter(R"(#pragma clfilter window 3
+    __constant real gains[] = {0.5, 2};
+    real limited(real x) { return clamp(x, (real)0, (real)FLT_MAX); }
+    real filter(const Window* w) { return limited(gains[position_x(w) & 1] * fmax(at(w, 1, 0), logarithm(at_channel(w, 0, 1, 0)))); })");
+  for (const int side : {3, 21})
+    Pipeline().program(filter, {.window = side}).run(context, apps::random_image({9, 9, 3}, 1));
   recorder.by_default = false;
   for (const std::string& schedule : context.schedules()) {
     for (const apps::CheckCase& job : cases) {

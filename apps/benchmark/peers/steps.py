@@ -100,7 +100,8 @@ def compare_with_orfeo(device: str, folder: Path) -> None:
     ]:
         lines = [
             f"clfilter in.npy out.npy --{name} 7 {ours_too} --device {device}",
-            f"otbcli_Despeckle -in in.tif -out out.tif -filter {name} -filter.{name}.rad 3 -filter.{name}.{theirs_too}",
+            "otbcli_Despeckle -in in.tif -out out.tif "
+            f"-filter {name} -filter.{name}.rad 3 -filter.{name}.{theirs_too}",
         ]
         runs = [
             functools.partial(subprocess.run, line.split(), cwd=folder, check=True, capture_output=True)
@@ -109,7 +110,8 @@ def compare_with_orfeo(device: str, folder: Path) -> None:
         mine, theirs = (min(by_the_clock(run) for _ in range(3)) for run in runs)
         error = np.abs(np.load(folder / "out.npy") / files.imread(folder / "out.tif") - 1).max()
         print(
-            f"{name + ' 7, the command':24}{mine:9.3f}{theirs:9.3f} Orfeo Toolbox {theirs / mine:6.2f} x; relative difference {error:.1e}"
+            f"{name + ' 7, the command':24}{mine:9.3f}{theirs:9.3f} Orfeo Toolbox {theirs / mine:6.2f} x; "
+            f"relative difference {error:.1e}"
         )
 
 

@@ -48,10 +48,11 @@ void check_bilateral(const Settings& settings) {
 
 void plan_bilateral(GraphBuilder& builder, const Settings& settings) {
   const auto& sigmas = setting<std::vector<double>>(settings, "sigmas");
+  const double unit = std::sqrt(2 * std::numbers::ln2);
   const auto window = optional_setting<Footprint>(settings, "window");
   add_edge_keeper(builder, settings, "bilateral", bilateral_function,
                   window ? *window : Footprint::ball(std::ceil(2 * sigmas[0])),
-                  {1 / (std::numbers::sqrt2 * sigmas[0]), 1 / (std::numbers::sqrt2 * sigmas[1])});
+                  {1 / (unit * sigmas[0]), 1 / (unit * sigmas[1])});
 }
 
 Descriptor describe_speckle_filter(const char* name, const char* summary, const char* formula,

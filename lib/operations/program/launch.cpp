@@ -120,7 +120,11 @@ class WindowLaunch {
     std::optional<ProgramSource> source =
         schedule.method == Method::direct ? padded_source(schedule) : tiled_source(schedule);
     if (!source) return {};
-    source->constants.set("INPUTS", call_.inputs.size()).set("PARAMETER_COUNT", program_.parameters.size());
+    std::vector<std::array<int, 4>> parameters(program_.parameters.size());
+    for (int k = 0; auto& row : parameters) row[0] = k++;
+    source->constants.set_rows("PARAMETERS", parameters)
+        .set("INPUTS", call_.inputs.size())
+        .set("PARAMETER_COUNT", program_.parameters.size());
     source->constants.set("IS_RECTANGLE", program_.footprint.is_rectangle())
         .set("CHANNELS_APART", program_.takes_channels_apart());
     source->constants.set("KEEPS_ALPHA", program_.keeps_alpha).set("KEEPS_MISSING", program_.keeps_missing);
