@@ -131,11 +131,12 @@ complete -o default -F _clfilter clfilter
 }
 
 std::string steps_reference() {
-  std::string text = words("<!-- ", generated_notice, " -->\n# Steps and their options\n\n",
-                           "[Operations](operations.md) has the formulas. Python spells an option without "
-                           "its dashes, and `--lambda` as\n"
-                           "`lambda_`.\n\n| in the command | in C++, Python and Dask | result | options |\n| "
-                           "--- | --- | --- | --- |\n");
+  std::string text =
+      words("<!-- ", generated_notice, " -->\n# Steps and their options\n\n",
+            "[Operations](operations.md) has the formulas. Python spells an option without "
+            "its dashes, and `--lambda` and `--with` as\n"
+            "`lambda_` and `with_`.\n\n| in the command | in C++, Python and Dask | result | options |\n| "
+            "--- | --- | --- | --- |\n");
   for (const Operation* operation : operations()) {
     text +=
         words("| ", code_cell(operation->option, operation->argument ? operation->argument->placeholder : ""),

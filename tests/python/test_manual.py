@@ -28,6 +28,8 @@ def test_the_examples_run(page, tmp_path):
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "CLFILTER_DEVICE": "reference",
     }
+    if page.name == "your-own-filter.md":
+        del environment["CLFILTER_DEVICE"]
     for language, code in blocks(page):
         (tmp_path / f"example.{language}").write_text(code)
         libraries = f"{BUILD}/lib/libclfilter.a -lOpenCL -ljpeg -ldeflate -lspng"
