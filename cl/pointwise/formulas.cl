@@ -3,7 +3,7 @@
 // A sum under weights of `present` in all, as one under weights of `whole`. Up to `faintest` they count as
 // none.
 FUNCTION lanes over_present(lanes sum, lanes present, lanes whole, lanes faintest) {
-  return present > faintest ? (present == whole ? sum : divide(sum, present) * whole) : ALL(NAN);
+  return present > faintest ? sum * quotient(whole, present) : ALL(NAN);
 }
 
 // `kind` counts as Formula::Kind does, and is a constant.

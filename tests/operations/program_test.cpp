@@ -159,7 +159,7 @@ TEST_CASE("a bad filter is refused with its name and line") {
     return message_of<DeviceError>([&] { on_device(filter, row_of(f32, {1})); });
   };
   const std::string error = error_of(giving("unknown"));
-  CHECK((error == Has{"mine.cl:2:"} || error == Has{"mine.cl(2)"}));
+  CHECK_MESSAGE((error == Has{"mine.cl:2:"} || error == Has{"mine.cl(2)"}), error);
   CHECK(error_of(UserFilter(
             "#pragma clfilter window 3\nreal filter(const Window* w) { if (at(w, 0, 0) > 5) return 1; }")) ==
         Has{"return"});

@@ -122,6 +122,7 @@ void plan_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& opt
                kernel.anchor(),
                full_scale(builder.pipeline_input().type)};
 
+  plan.fold.has_fixed_zeros = !ends_step;
   choose_method(plan, method, kernel, in, out);
   const std::shared_ptr<const Filter> filter =
       has_missing ? make_missing_sum(name, plan, missing_in_sum(builder, kernel, options))

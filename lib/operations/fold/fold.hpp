@@ -63,6 +63,8 @@ struct Fold {
   bool has_zeros = false;  ///< Whether any weight may be 0.
   /// It runs many times, so that a program that knows which weights are 0 pays.
   bool repeated = false;
+  /// Its zeros are the same for all weights of its size, so that such a program pays too.
+  bool has_fixed_zeros = false;
   TableOwner tables = new_table_owner();
   TableOwner tables_along_z =
       new_table_owner();  ///< That part runs as a column, and would be taken for the other.

@@ -38,7 +38,7 @@ std::size_t passed_weights(const Session& session, const Fold& fold, const Sched
 }
 
 std::int64_t known_zero_taps(const Fold& fold) {
-  if (!fold.repeated || fold.weights.size() >= 64) return 0;
+  if (!(fold.repeated || fold.has_fixed_zeros) || fold.weights.size() >= 64) return 0;
   std::int64_t bits = 0;
   for (std::size_t k = 0; k < fold.weights.size(); ++k)
     bits |= fold.weights[k] == 0 ? std::int64_t{1} << k : 0;

@@ -11,6 +11,7 @@ from ._core import UserFilter
 from ._pipeline import Pipeline
 
 _MOST_KEPT = 64
+_LONGEST_KEPT_PROGRAM = 1 << 15
 _PLAIN = frozenset({type(None), bool, int, float, str})
 _kept: dict[object, Pipeline] = {}
 # Text that cannot be the name of a file, whose contents may change.
@@ -36,10 +37,14 @@ def _key_of_program(value: object) -> object:
     if not isinstance(value, str | os.PathLike):
         return _key_of(value)
     try:
-        with open(value, "rb", buffering=0) as file:
-            return os.fspath(value), file.read((1 << 20) + 1)
+        file = os.open(value, os.O_RDONLY)
+        try:
+            text = os.read(file, _LONGEST_KEPT_PROGRAM)
+        finally:
+            os.close(file)
     except OSError:
         return None
+    return (os.fspath(value), text) if len(text) < _LONGEST_KEPT_PROGRAM else None
 
 
 def one_step(method: Callable[..., Pipeline], argument: object, /, **options: Any) -> Pipeline:
