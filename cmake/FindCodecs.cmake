@@ -1,14 +1,19 @@
-# Finds libdeflate and libspng, which have no CMake packages on Debian, as Codecs::deflate and Codecs::spng.
-find_path(Codecs_deflate_INCLUDE_DIR libdeflate.h)
-find_library(Codecs_deflate_LIBRARY deflate)
-find_path(Codecs_spng_INCLUDE_DIR spng.h)
-find_library(Codecs_spng_LIBRARY spng)
+# Finds the libraries behind the file formats, not all of which have CMake packages on Debian, as Codecs::NAME.
+# clfilter_codecs lists those targets.
+set(codec_names spng tiff isal z lcms2 pugixml)
+set(codec_headers spng.h tiffio.h isa-l.h zlib.h lcms2.h pugixml.hpp)
+set(codec_variables "")
+foreach(codec header IN ZIP_LISTS codec_names codec_headers)
+  find_path(Codecs_${codec}_INCLUDE_DIR ${header})
+  find_library(Codecs_${codec}_LIBRARY ${codec})
+  list(APPEND codec_variables Codecs_${codec}_LIBRARY Codecs_${codec}_INCLUDE_DIR)
+endforeach()
 
 include(FindPackageHandleStandardArgs)
-find_package_handle_standard_args(Codecs REQUIRED_VARS
-  Codecs_deflate_LIBRARY Codecs_deflate_INCLUDE_DIR Codecs_spng_LIBRARY Codecs_spng_INCLUDE_DIR)
+find_package_handle_standard_args(Codecs REQUIRED_VARS ${codec_variables})
 
-foreach(codec deflate spng)
+list(TRANSFORM codec_names PREPEND Codecs:: OUTPUT_VARIABLE clfilter_codecs)
+foreach(codec IN LISTS codec_names)
   if(Codecs_FOUND AND NOT TARGET Codecs::${codec})
     add_library(Codecs::${codec} UNKNOWN IMPORTED)
     set_target_properties(Codecs::${codec} PROPERTIES

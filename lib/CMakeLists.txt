@@ -35,7 +35,7 @@ target_include_directories(clfilter
 target_compile_options(clfilter PRIVATE -Wno-unknown-pragmas)
 target_include_directories(clfilter SYSTEM PRIVATE "${CLHPP_INCLUDE_DIR}" "${STB_INCLUDE_DIR}")
 target_link_libraries(clfilter PRIVATE
-  OpenCL::OpenCL JPEG::JPEG Codecs::deflate Codecs::spng Threads::Threads ${CMAKE_DL_LIBS}
+  OpenCL::OpenCL JPEG::JPEG ${clfilter_codecs} Threads::Threads ${CMAKE_DL_LIBS}
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 if(clfilter_has_cuda)

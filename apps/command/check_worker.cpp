@@ -1,3 +1,4 @@
+#include <cmath>
 #include <fstream>
 #include <iostream>
 
@@ -25,6 +26,13 @@ std::optional<Context> open_or_tell(const std::string& device) {
 /// With all the digits that tell values of the type apart. JSON has no NaN and no infinity.
 std::string exactly(double value, SampleType type) {
   return words(std::setprecision(size_of(type) == 8 || sample_traits(type).is_integer ? 17 : 9), value);
+}
+
+bool is_all_nan(const Image& image) {
+  const Shape& shape = image.shape();
+  std::size_t k = 0;
+  while (k < shape.bytes() / size_of(shape.type) && std::isnan(sample_at(image.row(0), shape.type, k))) ++k;
+  return k == shape.bytes() / size_of(shape.type);
 }
 
 /// What a case should give, and the device that has given it.
@@ -55,6 +63,8 @@ class Worker {
             job.pipeline.run(context_, job.input, {.type = job.out, .report = &report, .schedule = schedule});
         if (!schedule.empty() && std::ranges::count(report.stages, schedule, &Report::Stage::schedule) == 0)
           continue;
+        if (!has_reference_ && is_all_nan(got))
+          throw Error("every result is NaN, as it is from a tap outside the window");
         if (!expected) expected = share(got, index);
         result.update(findings(got, *expected));
         if (result.contains("first") && !bundle_.empty())

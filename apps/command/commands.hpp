@@ -12,6 +12,7 @@ using Words = std::span<const std::string>;
 
 int filter_command(Words line);
 int devices_command(Words line);
+int info_command(Words line);
 int kernel_command(Words line);
 int check_command(Words line);
 int tune_command(Words line);

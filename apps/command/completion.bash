@@ -2,7 +2,7 @@
 # Bash completion for clfilter. The options come from the command's own help.
 _clfilter() {
   local word=${COMP_WORDS[COMP_CWORD]} choices='' files='' form=()
-  case ${COMP_WORDS[1]} in devices | kernel | check | tune) form=("${COMP_WORDS[1]}") ;; esac
+  case ${COMP_WORDS[1]} in devices | info | kernel | check | tune) form=("${COMP_WORDS[1]}") ;; esac
   case ${COMP_WORDS[COMP_CWORD - 1]} in
     --kernel | kernel) choices='gaussian: box: ones: sobel-x sobel-y laplacian sharpen emboss' files=yes ;;
     --convolve) choices='gaussian: box: ones: sobel-x sobel-y laplacian sharpen emboss' files=yes ;;
@@ -25,14 +25,14 @@ _clfilter() {
     --roi) choices='auto' ;;
     --domain) choices='auto exp linear' ;;
     --window) choices='disk: ball: diamond: cross:' ;;
-    --format) choices='png jpg bmp tga npy' ;;
+    --format) choices='png jpg tif bmp tga npy' ;;
     --type) choices='u8 u16 f32 f64 i8 i16 u32 i32 f16 bool' ;;
     --device) choices='auto nvidia amd intel pocl opencl cuda reference' ;;
     *)
       if [[ $word == -* ]]; then
         choices=$("$1" "${form[@]}" --help | grep -oE -- '--[a-z0-9-]+' | sort -u)
       elif ((COMP_CWORD == 1)); then
-        choices='devices kernel check tune' files=yes
+        choices='devices info kernel check tune' files=yes
       fi
       ;;
   esac

@@ -59,7 +59,7 @@ int filter_command(Words line) {
     throw UsageError(
         batch ? "--out-dir needs input files"
               : "give IN, OUT and a step, as in 'clfilter in.png out.png --kernel gaussian:2'; see --help");
-  if (!has_steps(*arguments) && !arguments->has("--type"))
+  if (!has_steps(*arguments) && !arguments->has("--type") && !arguments->has("--strip"))
     throw UsageError("there is no step; add one, such as --kernel gaussian:2; see --help");
   const std::string extension = arguments->get("--format", read_extension).value_or("");
   if (batch) return run_batch(*arguments, arguments->text("--out-dir"), extension);

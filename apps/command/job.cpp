@@ -38,6 +38,28 @@ std::optional<double> read_nodata(const std::string& text) {
   return text == "none" ? std::nullopt : std::optional(read_number<double>(text));
 }
 
+FileOptions file_options(const Arguments& arguments) {
+  const std::optional<double> nodata = arguments.get("--nodata", read_nodata).value_or(std::nullopt);
+  return {.writing = {read_level(arguments, "--quality", 1, 100, WriteOptions{}.quality),
+                      read_level(arguments, "--compression", 0, 9, WriteOptions{}.compression), warn},
+          .strip = arguments.has("--strip"),
+          .nodata = nodata,
+          .ignores_nodata = arguments.has("--nodata") && !nodata,
+          .fill = arguments.has("--fill")};
+}
+
+/// Puts a file's name before an error that has none.
+template <class Action>
+auto naming(const std::string& file, Action&& action) {
+  try {
+    return action();
+  } catch (const FileError&) {
+    throw;
+  } catch (const Error& error) {
+    throw Error(words(file, ": ", error.what()));
+  }
+}
+
 class Laps {
  public:
   /// The milliseconds since the last call.
@@ -56,14 +78,11 @@ class Laps {
 Job::Job(const Arguments& arguments)
     : type_(arguments.get("--type", parse_sample_type)),
       axes_(arguments.text("--axes")),
-      writing_{read_level(arguments, "--quality", 1, 100, WriteOptions{}.quality),
-               read_level(arguments, "--compression", 0, 9, WriteOptions{}.compression), warn},
+      options_(file_options(arguments)),
       timed_(arguments.has("--time")),
       batch_(arguments.has("--out-dir")),
       sets_range_(arguments.has("--rescale") || arguments.has("--threshold")),
-      names_nodata_(arguments.has("--nodata")),
-      nodata_(arguments.get("--nodata", read_nodata).value_or(std::nullopt)),
-      fills_(arguments.has("--fill")),
+      has_program_(arguments.has("--program")),
       pipeline_(read_steps(arguments)) {
   const ContextOptions options{.device = arguments.text("--device"),
                                .max_memory = arguments.get("--max-memory", read_size).value_or(0),
@@ -76,50 +95,48 @@ Job::~Job() {
   [[gnu::used]] static const auto* const kept = new (std::nothrow) std::shared_future<Context>(context_);
 }
 
-Pipeline Job::pipeline_for_input() const {
-  if (fills_ && !nodata_)
-    throw Error("--fill needs to know which samples are missing; give --nodata V or --nodata nan");
-  return nodata_ ? Pipeline(pipeline_).nodata({.value = nodata_, .fill = fills_}) : pipeline_;
+Report Job::filter(ImageReader& reader, const std::string& in, const std::string& out, Format format,
+                   const std::function<void(double)>& progress) const {
+  const auto warn_of_file = [&](const std::string& message) {
+    warn(batch_ ? words(in, ": ", message) : message);
+  };
+  const std::optional<double> nodata =
+      options_.nodata || options_.ignores_nodata ? options_.nodata : reader.info().metadata.nodata;
+  SampleWatch watch({.nodata = nodata,
+                     .of_nan = !nodata && !options_.ignores_nodata,
+                     .of_range = !sets_range_,
+                     .of_nothing = has_program_});
+  std::optional<Uninterrupted> whole;
+  FileOptions options = options_;
+  options.writing.format = format;
+  options.see_input = [&](ConstView rows) { watch.see_input(rows); };
+  options.see_output = [&](ConstView rows) { watch.see_output(rows); };
+  options.before_finishing = [&] {
+    if (out != "-") whole.emplace();
+  };
+  Report report;
+  filter_file(context(), pipeline_, reader, out == "-" ? standard_output_path : out, options,
+              {.type = type_,
+               .progress = [&](double done) { return progress(done), true; },
+               .warn = warn_of_file,
+               .report = timed_ ? &report : nullptr});
+  std::ranges::for_each(watch.warnings(), warn_of_file);
+  return report;
 }
 
 void Job::run(const std::string& in, const std::string& out, Format format,
               const std::function<void(double)>& progress) const {
   Laps laps;
-  std::optional<Image> image = read_input(in, axes_);
-  Table times{{"read", laps.next(), words(in, ", ", to_string(image->shape()))}};
-  const std::string* at_fault = &in;
-  Report report;
-  const auto warn_of_file = [&](const std::string& message) {
-    warn(batch_ ? words(in, ": ", message) : message);
-  };
-  SampleWatch watch;
-  watch.see_input(*image);
-  if (watch.has_seen_nan() && !names_nodata_)
-    warn_of_file(
-        "the input holds NaN, which spreads to the results around it; if it marks missing samples, give "
-        "--nodata nan");
-  try {
-    const Pipeline pipeline = pipeline_for_input();
-    const Shape shape = pipeline.output_shape(image->shape(), type_);
-    at_fault = &out;
-    require_writable(format, shape);
-    at_fault = nullptr;
-    const DeviceInfo& device = context().device();
-    times.push_back({"device", laps.next(), words(device.id, ", ", device.name)});
-    at_fault = &in;
-    image = pipeline.run(context(), *image,
-                         {.type = type_,
-                          .progress = [&](double done) { return progress(done), true; },
-                          .warn = warn_of_file,
-                          .report = timed_ ? &report : nullptr});
-  } catch (const Error& error) {
-    if (at_fault == nullptr) throw;
-    throw Error(words(*at_fault, ": ", error.what()));
-  }
-  watch.see_output(*image);
-  if (const auto warning = watch.warning_of_range(); warning && !sets_range_) warn_of_file(*warning);
+  ImageReader reader(path_of_input(in), {.warn = warn, .axes = axes_});
+  Table times{{"open", laps.next(), words(in, ", ", to_string(reader.shape()))}};
+  const Shape shape = naming(in, [&] { return pipeline_.output_shape(reader.shape(), type_); });
+  naming(out, [&] { require_writable(format, shape); });
+  const DeviceInfo& device = context().device();
+  times.push_back({"device", laps.next(), words(device.id, ", ", device.name)});
+  const Report report = naming(in, [&] { return filter(reader, in, out, format, progress); });
+
   const Statistics counts = context().statistics();
-  times.push_back({"filter", laps.next(),
+  times.push_back({"read, filter and write", laps.next(),
                    words(report.bands, report.bands == 1 ? " band, " : " bands, ", counts.programs_built,
                          " programs built, ", counts.programs_loaded, " from the cache, ",
                          fixed(static_cast<double>(counts.peak_memory) / 0x1p20, 1), " MiB on the device")});
@@ -128,19 +145,7 @@ void Job::run(const std::string& in, const std::string& out, Format format,
                      words(stage.task, stage.task.empty() ? "" : " by ", stage.schedule,
                            stage.task.empty() || stage.note.empty() ? "" : "; ", stage.note)});
   }
-  write(*image, out, format);
-  times.push_back({"write", laps.next(), out});
   if (timed_) print_to_stderr(to_text(times));
-}
-
-void Job::write(const Image& image, const std::string& out, Format format) const {
-  if (out == "-") {
-    const std::vector<std::byte> file = encode_image(format, image, writing_);
-    std::cout.write(reinterpret_cast<const char*>(file.data()), std::ssize(file));
-    return;
-  }
-  const Uninterrupted whole;
-  write_image(out, image, writing_);
 }
 
 }  // namespace clfilter::apps

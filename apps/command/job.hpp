@@ -21,19 +21,17 @@ class Job {
            const std::function<void(double)>& progress) const;
 
  private:
-  /// With the missing samples of an input.
-  Pipeline pipeline_for_input() const;
-  void write(const Image& image, const std::string& out, Format format) const;
+  /// Gives what --time shows of the stages.
+  Report filter(ImageReader& reader, const std::string& in, const std::string& out, Format format,
+                const std::function<void(double)>& progress) const;
 
   std::optional<SampleType> type_;
   std::string axes_;
-  WriteOptions writing_;
+  FileOptions options_;
   bool timed_;
   bool batch_;
   bool sets_range_;  ///< A step maps the result to its type's range.
-  bool names_nodata_;
-  std::optional<double> nodata_;
-  bool fills_;
+  bool has_program_;
   Pipeline pipeline_;
   std::shared_future<Context> context_;
 };

@@ -11,6 +11,7 @@ int dispatch(clfilter::apps::Words line) {
   using namespace clfilter::apps;
   const std::string first = line.empty() ? "" : line[0];
   if (first == "devices") return devices_command(line.subspan(1));
+  if (first == "info") return info_command(line.subspan(1));
   if (first == "kernel") return kernel_command(line.subspan(1));
   if (first == "check") return check_command(line.subspan(1));
   if (first == "tune") return tune_command(line.subspan(1));

@@ -70,9 +70,9 @@ Operand operand_in(const std::string& text, const std::string& axes, std::span<c
   return is_result ? Operand::named(text.substr(1)) : Operand(read_input(text, axes));
 }
 
-std::string path_of_input(const std::string& name) { return name == "-" ? standard_input_path : name; }
-
 }  // namespace
+
+std::string path_of_input(const std::string& name) { return name == "-" ? standard_input_path : name; }
 
 Settings settings_of(const Operation& operation, const std::string& argument, std::span<const Given> options,
                      const std::string& axes, std::span<const std::string> named) {

@@ -15,6 +15,7 @@ Settings settings_of(const Operation& operation, const std::string& argument, st
                      const std::string& axes, std::span<const std::string> named = {});
 
 /// "-" is standard input.
+std::string path_of_input(const std::string& name);
 Image read_input(const std::string& name, const std::string& axes);
 /// The paths of all that may be read: the inputs, and the values of options that take a file.
 std::vector<std::string> files_read(const Arguments& arguments);

@@ -45,11 +45,16 @@ bool holds_nan(const std::byte* row, std::size_t count, Bits infinity) {
 void SampleWatch::see_input(ConstView rows) {
   in_ = rows.shape().type;
   for_some_samples(rows, [&](double value) {
-    has_signal_ = has_signal_ || value != 0;
+    const double nodata = concerns_.nodata.value_or(NAN);
+    if (value == nodata ||
+        (in_ == SampleType::f32 && static_cast<float>(value) == static_cast<float>(nodata)))
+      return;
+    if (std::abs(value) > 1e30 && std::abs(value / nodata - 1) < 0.01) near_nodata_ = value;
+    has_signal_ = has_signal_ || std::abs(value) > 0;
     below_zero_ += value < 0 ? 1 : 0;
     ++seen_in_;
   });
-  if (sample_traits(in_).is_integer) return;
+  if (sample_traits(in_).is_integer || !concerns_.of_nan) return;
   const std::size_t count = rows.shape().row_samples();
   for_each_row(rows, [&](const std::byte* row) {
     has_nan_ =
@@ -61,19 +66,41 @@ void SampleWatch::see_input(ConstView rows) {
 
 void SampleWatch::see_output(ConstView rows) {
   out_ = rows.shape().type;
-  if (out_ != SampleType::u8 && out_ != SampleType::u16) return;
+
   const double white = sample_traits(out_).full_scale;
   // Sixteen bits often hold counts, which are dark and still meant.
   const double dim = out_ == SampleType::u8 ? 16 : 255;
   for_some_samples(rows, [&](double value) {
+    gives_signal_ = gives_signal_ || std::abs(value) > 0;
     dim_ += value <= dim ? 1 : 0;
     clipped_ += value == white ? 1 : 0;
     ++seen_;
   });
 }
 
+std::vector<std::string> SampleWatch::warnings() const {
+  std::vector<std::string> all;
+  if (has_nan_)
+    all.emplace_back(
+        "the input holds NaN, which spreads to the results around it; if it marks missing samples, give "
+        "--nodata nan");
+  if (near_nodata_)
+    all.push_back(words("samples of ", std::setprecision(17), *near_nodata_,
+                        " are near the no-data value, but not missing; give --nodata all their digits"));
+  if (concerns_.of_nothing && has_signal_ && !gives_signal_) {
+    all.emplace_back(
+        "the program's result seems to be 0 or NaN everywhere; a tap outside its window is NaN, which in "
+        "integers is 0");
+  } else if (const auto warning = warning_of_range()) {
+    all.push_back(*warning);
+  }
+  return all;
+}
+
 std::optional<std::string> SampleWatch::warning_of_range() const {
-  if (seen_ == 0 || in_ == out_ || in_ == SampleType::u8) return {};
+  if (!concerns_.of_range || seen_ == 0 || in_ == out_ || in_ == SampleType::u8 ||
+      (out_ != SampleType::u8 && out_ != SampleType::u16))
+    return {};
   const bool is_black = has_signal_ && dim_ > seen_ - seen_ / 1000 - 1;
   const bool is_clipped = (in_ != SampleType::u16 && 2 * clipped_ > seen_) || 2 * below_zero_ > seen_in_;
   if (!is_black && !is_clipped) return {};

@@ -9,16 +9,26 @@ namespace clfilter::apps {
 /// Looks at a job's samples as they pass, for signs that the result is not what was meant.
 class SampleWatch {
  public:
+  /// What to warn of.
+  struct Concerns {
+    std::optional<double> nodata;  ///< Samples that only just miss it.
+    bool of_nan;
+    bool of_range;    ///< A change of type that leaves a picture nearly black or mostly clipped.
+    bool of_nothing;  ///< A user's filter that gives nothing but NaN or 0.
+  };
+  explicit SampleWatch(const Concerns& concerns) : concerns_(concerns) {}
+
   void see_input(ConstView rows);
   void see_output(ConstView rows);
-
-  bool has_seen_nan() const { return has_nan_; }
-  /// For a change of type that has left a picture nearly black or mostly clipped.
-  std::optional<std::string> warning_of_range() const;
+  std::vector<std::string> warnings() const;
 
  private:
+  std::optional<std::string> warning_of_range() const;
+
+  Concerns concerns_;
   bool has_nan_ = false;
-  bool has_signal_ = false;  ///< Some input is not 0.
+  bool has_signal_ = false, gives_signal_ = false;  ///< Some sample is neither 0 nor NaN.
+  std::optional<double> near_nodata_;
   SampleType in_{}, out_{};
   std::size_t seen_ = 0, dim_ = 0, clipped_ = 0, below_zero_ = 0, seen_in_ = 0;
 };

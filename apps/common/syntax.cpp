@@ -73,11 +73,12 @@ Syntax filter_syntax() {
 Usage: clfilter IN OUT STEP... [OPTIONS]
        clfilter IN... --out-dir DIR [--format EXT] STEP... [OPTIONS]
        clfilter devices [--json]     list the devices
+       clfilter info FILE...         show a file's axes, type and metadata
        clfilter kernel K             show how weights are understood
        clfilter check [OPTIONS]      compare each device with the reference
        clfilter tune [OPTIONS]       find a device's fastest schedules
 
-IN is PNG, JPEG, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .bmp, .tga or .npy.
+IN is PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .tif, .bmp, .tga or .npy.
 - is standard input or output.)",
       step_options(),
       argument_notes() +
@@ -92,10 +93,10 @@ Examples:
   clfilter heat.npy later.npy --stencil '0 1 0; 1 4 1; 0 1 0' --normalize --steps 1000 --border keep
   clfilter stack.npy smooth.npy --axes ZYX --median 3 --kernel gaussian:2x2x0.7
   clfilter radar.npy clean.npy --nodata -9999 --lee 7 --looks 4
-  clfilter in.png detail.png --median 5 --add @in --weights -1,1 --abs --rescale auto
+  clfilter in.png flat.png --kernel gaussian:20 --as light --from @in --divide @light --rescale auto
   clfilter in.png out.png --program sharpen.cl --set amount=0.8
   clfilter *.jpg --out-dir clean --format png --median 3)"};
-  const std::vector<std::string> formats{"png", "jpg", "bmp", "tga", "npy"};
+  const std::vector<std::string> formats{"png", "jpg", "tif", "bmp", "tga", "npy"};
   std::vector<std::string> types(sample_types.size());
   std::ranges::transform(sample_types, types.begin(), &SampleTraits::name);
   syntax.options.insert(
@@ -110,12 +111,14 @@ Examples:
         .help = words("The output's samples: ", listed(types), " (default: the input's)"),
         .choices = types},
        {"--axes", "LETTERS",
-        "The axes of .npy arrays, such as ZYX or TCYX. X, Y and Z are filtered; C "
+        "The axes of .npy arrays and of a TIFF's pages, such as ZYX or TCYX. X, Y and Z are filtered; C "
         "(channels) and T (time) are not"},
-       {"--nodata", "V", "The value of missing samples, which take no part: a number, nan or none"},
+       {"--nodata", "V",
+        "The value of missing samples, which take no part: a number, nan or none (default: a TIFF's own)"},
        {"--fill", "", "Give missing samples a value where their window has one"},
        {"--quality", "N", "JPEG: 1 to 100 (default 90)"},
-       {"--compression", "N", "PNG: 0 to 9 (default 1)"},
+       {"--compression", "N", "PNG and TIFF: 0 to 9 (default 1)"},
+       {"--strip", "", "Drop the colour profile, the resolution and EXIF"},
        device_option(),
        {"--max-memory", "SIZE", "Device memory to stay within, such as 64M or 2G"},
        {"--time", "", "Show the device, the method and the time of each stage"},

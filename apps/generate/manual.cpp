@@ -64,14 +64,15 @@ clfilter \- filter images, with the same bytes on every OpenCL and CUDA device
 \fBclfilter\fR IN... \fB\-\-out\-dir\fR DIR [\fB\-\-format\fR EXT] STEP... [OPTIONS]
 \fBclfilter devices\fR [\fB\-\-json\fR]
 \fBclfilter kernel\fR K
-\fBclfilter check\fR [\fB\-\-device\fR D] [\fB\-\-only\fR NAME] [\fB\-\-json\fR] [\fB\-\-compare\fR A.json B.json]
+\fBclfilter check\fR [\fB\-\-device\fR D] [\fB\-\-only\fR NAME] [\fB\-\-program\fR FILE [IMAGE]] [\fB\-\-json\fR] [\fB\-\-compare\fR A.json B.json]
+\fBclfilter info\fR FILE... [\fB\-\-axes\fR LETTERS] [\fB\-\-json\fR]
 \fBclfilter tune\fR [\fB\-\-device\fR D] [\fB\-\-seconds\fR S] [\fB\-\-only\fR WORK]
 .fi
 .SH DESCRIPTION
-IN is PNG, JPEG, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .bmp, .tga or .npy, and appears whole or not
+IN is PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .tif, .bmp, .tga or .npy, and appears whole or not
 at all. \- is standard input or output.
 .PP
-\fBdevices\fR lists the devices, \fBkernel\fR shows how weights are understood, \fBcheck\fR compares each device
+\fBdevices\fR lists the devices, \fBinfo\fR describes files, \fBkernel\fR shows how weights are understood, \fBcheck\fR compares each device
 with the reference byte for byte, and \fBtune\fR finds and saves a device's fastest schedules.
 .SH STEPS
 Steps run in the order given, and round once.
@@ -108,14 +109,14 @@ std::string bash_completion() {
 # Bash completion for clfilter. The options come from the command's own help.
 _clfilter() {
   local word=${COMP_WORDS[COMP_CWORD]} choices='' files='' form=()
-  case ${COMP_WORDS[1]} in devices | kernel | check | tune) form=("${COMP_WORDS[1]}") ;; esac
+  case ${COMP_WORDS[1]} in devices | info | kernel | check | tune) form=("${COMP_WORDS[1]}") ;; esac
   case ${COMP_WORDS[COMP_CWORD - 1]} in
 )bash",
                cases, R"bash(    *)
       if [[ $word == -* ]]; then
         choices=$("$1" "${form[@]}" --help | grep -oE -- '--[a-z0-9-]+' | sort -u)
       elif ((COMP_CWORD == 1)); then
-        choices='devices kernel check tune' files=yes
+        choices='devices info kernel check tune' files=yes
       fi
       ;;
   esac

@@ -8,6 +8,7 @@
 namespace clfilter::apps {
 
 inline constexpr const char* standard_input_path = "/dev/stdin";
+inline constexpr const char* standard_output_path = "/dev/stdout";
 
 /// The same for all names of one file.
 using FileIdentity = std::pair<std::uintmax_t, std::uintmax_t>;

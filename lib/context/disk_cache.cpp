@@ -4,18 +4,20 @@
 
 #include <clfilter/error.hpp>
 
-#include <libdeflate.h>
+#include <zlib.h>
 
 #include <algorithm>
 
 #include "files/bytes.hpp"
+#include "platform/new_file.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {
 namespace {
 
 std::string seal_of(std::string_view value) {
-  return cat("clfilter program ", value.size(), " ", libdeflate_crc32(0, value.data(), value.size()), "\n");
+  return cat("clfilter program ", value.size(), " ",
+             crc32_z(0, reinterpret_cast<const Bytef*>(value.data()), value.size()), "\n");
 }
 
 }  // namespace

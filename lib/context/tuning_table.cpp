@@ -2,10 +2,11 @@
 
 #include <clfilter/error.hpp>
 
-#include <libdeflate.h>
+#include <zlib.h>
 #include <nlohmann/json.hpp>
 
 #include "files/bytes.hpp"
+#include "platform/new_file.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {
@@ -20,7 +21,8 @@ TuningTable::TuningTable(const std::filesystem::path& folder, const DeviceInfo& 
     : device_(cat(device.platform, ": ", device.name)), driver_(device.driver) {
   if (folder.empty()) return;
   const std::string key = cat(device_, "\n", driver_);
-  path_ = folder / cat("tuning-", libdeflate_crc32(0, key.data(), key.size()), ".json");
+  path_ =
+      folder / cat("tuning-", crc32_z(0, reinterpret_cast<const Bytef*>(key.data()), key.size()), ".json");
   if (std::error_code unreachable; !std::filesystem::exists(path_, unreachable)) return;
 
   std::string fault;

@@ -30,6 +30,14 @@ BandedRun::BandedRun(Engine& engine, const Graph& graph, const Region& region, c
 /// Bands pay where they overlap transfers, or keep the images in between out of main memory.
 std::optional<Bands> BandedRun::faster_bands(const Graph& graph, const Region& region) const {
   const Bands one(region);
+  // The smallest bands whose halos add little work.
+  for (std::size_t bytes = 2 * comfortable_bytes;
+       spares_host_memory_ && bytes < std::min(one.bytes(graph), budget_); bytes *= 2) {
+    std::optional<Bands> bands = Bands::within(graph, region, bytes);
+    if (bands && bands->bytes_per_pixel(graph) <=
+                     (bytes < 8 * comfortable_bytes ? 1.25 : 2) * one.bytes_per_pixel(graph))
+      return bands;
+  }
   if (one.bytes(graph) <= 4 * comfortable_bytes || (shares_memory() && !graph.has_scratch()))
     return std::nullopt;
   constexpr double most_waste = 1.35;

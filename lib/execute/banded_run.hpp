@@ -19,6 +19,13 @@ class BandedRun {
   /// Waits for the memory that `region` of the graph's output takes at once, or for all that it may have.
   BandedRun(Engine& engine, const Graph& graph, const Region& region, const RunOptions& options);
 
+  /// Keeps bands small where the device's memory is the host's.
+  void spare_host_memory() { spares_host_memory_ = shares_memory(); }
+  /// Whether the whole plan fits in memory that is not the host's.
+  bool has_own_memory_for(const Graph& plan) const {
+    return !shares_memory() && engine_.backend->info().kind != DeviceKind::reference &&
+           plan.device_bytes(Region::whole(plan.output())) <= budget_;
+  }
   /// All of a plan at once, if it fits and bands would not be faster. Says whether it did.
   bool try_uncut(const Graph& plan, std::span<const InputImage> inputs, View out);
   /// The overlap of bands that a pass should keep to: a quarter of each side of a band.
@@ -51,6 +58,7 @@ class BandedRun {
   ScheduleOverrides overrides_;
   MemoryPool::Reservation share_;
   std::size_t budget_;
+  bool spares_host_memory_ = false;
   int failures_ = 0;
   std::string first_failure_;
 };

@@ -4,7 +4,7 @@
 #include "backends/recording.hpp"
 #include "context/device_choice.hpp"
 #include "context/engine.hpp"
-#include "platform/files.hpp"
+#include "platform/new_file.hpp"
 #include "values/samples.hpp"
 
 namespace clfilter {

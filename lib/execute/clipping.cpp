@@ -6,15 +6,14 @@
 namespace clfilter::detail {
 
 /// From a grid of at most 64 x 64 pixels of one slice.
-double ClipWatch::share_at_end(ConstView image) const {
+void ClipWatch::count(ConstView image, Count& tally) const {
   const Shape& shape = image.shape();
-  if (!is_integer(shape.type) || shape.type == SampleType::boolean) return 0;
+  if (!is_integer(shape.type) || shape.type == SampleType::boolean) return;
   const double end = sum_ > 0 ? full_scale(shape.type) : lowest_of(shape.type);
   const ConstView middle = image.slice(shape.depth / 2, shape.frames / 2);
   std::vector<double> pixel(shape.channels);
   const int colours = shape.channels - (shape.alpha ? 1 : 0);
-  double seen = 0;
-  double at_end = 0;
+  auto& [seen, at_end] = tally;
   for (std::size_t y = 0; y < shape.height; y += divide_up(shape.height, 64)) {
     for (std::size_t x = 0; x < shape.width; x += divide_up(shape.width, 64)) {
       read_row(middle.crop({x, y, 1, 1}), 0, pixel.data());
@@ -22,12 +21,11 @@ double ClipWatch::share_at_end(ConstView image) const {
       at_end += static_cast<double>(std::count(pixel.begin(), pixel.begin() + colours, end));
     }
   }
-  return at_end / seen;
 }
 
-std::optional<Message> ClipWatch::warning(ConstView out) const {
-  const double after = share_at_end(out);
-  if (after - before_ <= 0.1) return std::nullopt;
+std::optional<Message> ClipWatch::warning() const {
+  const double after = after_.share();
+  if (after - before_.share() <= 0.1) return std::nullopt;
   return Message(cat("the weights sum to ", static_cast<float>(sum_), ", and about ",
                      std::lround(100 * after), "% of the result clips; "))
          << Mention{"normalize"} << " divides them by their sum";

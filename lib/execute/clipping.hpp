@@ -11,16 +11,24 @@ namespace clfilter::detail {
 /// Notices when weights that do not sum to 1 have driven much of an integer image to an end of its range.
 class ClipWatch {
  public:
-  /// Looks at the input at once, because the output may take its place.
-  ClipWatch(double weight_sum, ConstView in) : sum_(weight_sum), before_(share_at_end(in)) {}
+  explicit ClipWatch(double weight_sum) : sum_(weight_sum) {}
 
-  std::optional<Message> warning(ConstView out) const;
+  /// Each takes a whole image, or its rows as they pass.
+  void see_input(ConstView rows) { count(rows, before_); }
+  void see_output(ConstView rows) { count(rows, after_); }
+  std::optional<Message> warning() const;
 
  private:
-  double share_at_end(ConstView image) const;
+  struct Count {
+    double share() const { return seen > 0 ? at_end / seen : 0; }
+
+    double seen = 0, at_end = 0;
+  };
+
+  void count(ConstView image, Count& tally) const;
 
   double sum_;
-  double before_;
+  Count before_, after_;
 };
 
 }  // namespace clfilter::detail

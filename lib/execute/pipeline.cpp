@@ -4,6 +4,7 @@
 #include "execute/clipping.hpp"
 #include "execute/device_run.hpp"
 #include "execute/host_run.hpp"
+#include "execute/strips.hpp"
 #include "graph/branches.hpp"
 #include "graph/plan_cache.hpp"
 #include "operations/common/pointwise.hpp"
@@ -62,6 +63,10 @@ Shape Pipeline::output_shape(const Shape& input, std::optional<SampleType> type)
 Image Pipeline::run(const Context& context, const Image& in, const RunOptions& options) const {
   Image out = run(context, in.view(), options);
   out.metadata() = in.metadata();
+  if (auto& geo = out.metadata().georeference) {
+    const auto [x, y, z] = plan(in.shape(), options.type).origin();
+    geo = geo->moved_to(static_cast<double>(x), static_cast<double>(y));
+  }
   return out;
 }
 
@@ -83,7 +88,7 @@ void Pipeline::run_into(const Context& context, ConstView in, View out, const Ru
   const auto graph = plan_into(steps_, in.shape(), out.shape(), options);
   const std::vector<InputImage> seconds = second_images(engine, steps_);
   std::optional<ClipWatch> watch;
-  if (options.warn && graph->suspect_weight_sum) watch.emplace(*graph->suspect_weight_sum, in);
+  if (options.warn && graph->suspect_weight_sum) watch.emplace(*graph->suspect_weight_sum).see_input(in);
 
   const auto overlaps_out = [&](const InputImage& image) {
     return image.host() && may_overlap(*image.host(), out);
@@ -95,15 +100,25 @@ void Pipeline::run_into(const Context& context, ConstView in, View out, const Ru
   } else {
     run_on_host(engine, *graph, in, seconds, out, options);
   }
-  if (const auto warning = watch ? watch->warning(out) : std::nullopt) options.warn(*warning);
+  if (watch) watch->see_output(out);
+  if (const auto warning = watch ? watch->warning() : std::nullopt) options.warn(*warning);
 }
 
 void Pipeline::run_rows(const Context& context, RowSource& source, RowSink& sink,
                         const RunOptions& options) const {
   using namespace detail;
   Engine& engine = Access::engine(context);
-  run_on_host(engine, *plan(source.shape(), options.type).graph_, source, second_images(engine, steps_), sink,
-              options);
+  const auto graph = plan(source.shape(), options.type).graph_;
+  const bool watches = options.warn && graph->suspect_weight_sum;
+  ClipWatch watch(graph->suspect_weight_sum.value_or(1));
+  WatchedSource in(source, [&](ConstView rows) {
+    if (watches) watch.see_input(rows);
+  });
+  WatchedSink out(sink, [&](ConstView rows) {
+    if (watches) watch.see_output(rows);
+  });
+  run_on_host(engine, *graph, in, second_images(engine, steps_), out, options);
+  if (const auto warning = watch.warning()) options.warn(*warning);
 }
 
 void Pipeline::run_into(const Context& context, const DeviceImage& in, const DeviceImage& out,

@@ -1,6 +1,9 @@
 // A file's contents as bytes or as text.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <utility>
 #include <vector>
 
 #include "platform/files.hpp"

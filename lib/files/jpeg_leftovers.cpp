@@ -37,6 +37,8 @@ std::vector<std::string_view> restart_intervals(Bytes file, std::size_t at) {
 /// The coefficients of a file of one scan, coded again with its own tables. Empty for any other file.
 std::vector<std::byte> coded_again(Bytes file) {
   Jpeg<jpeg_decompress_struct> in("the JPEG is damaged");
+  MemoryOutput coded;
+  JpegDestination destination(coded);
   Jpeg<jpeg_compress_struct> out("the JPEG is damaged");
   in.tolerates = [](int) { return true; };
   jvirt_barray_ptr* coefficients = nullptr;
@@ -48,7 +50,8 @@ std::vector<std::byte> coded_again(Bytes file) {
   });
   if (coefficients == nullptr) return {};
   out.guarded([&] {
-    out.write_to_memory();
+    jpeg_create_compress(&out.info);
+    out.info.dest = &destination;
     jpeg_copy_critical_parameters(&in.info, &out.info);
     // With whole blocks as the size, those that pad the edges are kept and not made anew.
     if (in.info.num_components > 1) {
@@ -63,8 +66,9 @@ std::vector<std::byte> coded_again(Bytes file) {
       out.info.comp_info[c].ac_tbl_no = in.info.comp_info[c].ac_tbl_no;
     }
     jpeg_write_coefficients(&out.info, coefficients);
+    jpeg_finish_compress(&out.info);
   });
-  return out.finish_writing();
+  return coded.bytes;
 }
 
 /// Whether each stretch of coded data is, up to its last bit, what an encoder writes for the decoded pixels.

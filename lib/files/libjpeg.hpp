@@ -1,8 +1,6 @@
 // libjpeg's objects, with its errors as exceptions.
 #pragma once
 
-#include <algorithm>
-
 #include <clfilter/error.hpp>
 
 #include <cstdio>  // jpeglib.h uses FILE, and does not include it.
@@ -18,6 +16,35 @@
 #include "values/text.hpp"
 
 namespace clfilter::detail {
+
+/// Hands libjpeg's bytes to an Output. An exception cannot pass through libjpeg, and so waits here.
+struct JpegDestination : jpeg_destination_mgr {
+  explicit JpegDestination(Output& to) : jpeg_destination_mgr{}, output(to) {
+    init_destination = term_destination = [](j_compress_ptr info) {
+      of(info).flush(of(info).buffer.size() - info->dest->free_in_buffer);
+    };
+    empty_output_buffer = [](j_compress_ptr info) -> boolean {
+      return of(info).flush(of(info).buffer.size()), TRUE;
+    };
+    free_in_buffer = buffer.size();
+  }
+
+  static JpegDestination& of(j_compress_ptr info) { return *static_cast<JpegDestination*>(info->dest); }
+
+  void flush(std::size_t count) noexcept {
+    try {
+      if (!fault) output.append(std::as_bytes(std::span(buffer).first(count)));
+    } catch (...) {
+      fault = std::current_exception();
+    }
+    next_output_byte = buffer.data();
+    free_in_buffer = buffer.size();
+  }
+
+  Output& output;
+  std::vector<JOCTET> buffer = std::vector<JOCTET>(std::size_t{1} << 18);
+  std::exception_ptr fault;
+};
 
 /// libjpeg is C, and reports an error by a jump.
 template <class Info>
@@ -38,10 +65,7 @@ class Jpeg {
   }
   Jpeg(const Jpeg&) = delete;
   Jpeg& operator=(const Jpeg&) = delete;
-  ~Jpeg() {
-    jpeg_destroy(reinterpret_cast<j_common_ptr>(&info));
-    std::free(written_);
-  }
+  ~Jpeg() { jpeg_destroy(reinterpret_cast<j_common_ptr>(&info)); }
 
   /// Makes calls to libjpeg. `calls` may hold nothing that has a destructor.
   template <class Calls>
@@ -57,21 +81,10 @@ class Jpeg {
     throw FileError(cat(failure_, " (", message.data(), ")"));
   }
 
-  /// These two go inside guarded().
+  /// It goes inside guarded().
   void read_from(Bytes file) {
     jpeg_create_decompress(&info);
     jpeg_mem_src(&info, reinterpret_cast<const unsigned char*>(file.data()), file.size());
-  }
-  void write_to_memory() {
-    jpeg_create_compress(&info);
-    jpeg_mem_dest(&info, &finished_, &written_size_);
-  }
-
-  std::vector<std::byte> finish_writing() {
-    guarded([&] { jpeg_finish_compress(&info); });
-    written_ = finished_;
-    const Bytes bytes = std::as_bytes(std::span(written_, written_size_));
-    return {bytes.begin(), bytes.end()};
   }
 
   Info info{};
@@ -83,9 +96,6 @@ class Jpeg {
   const char* failure_;
   jpeg_error_mgr errors_{};
   std::jmp_buf escape_{};
-  unsigned char* finished_ = nullptr;  ///< libjpeg keeps this up to date only once it has finished.
-  unsigned char* written_ = nullptr;
-  unsigned long written_size_ = 0;
 };
 
 }  // namespace clfilter::detail

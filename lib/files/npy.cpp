@@ -11,6 +11,7 @@
 #include <numeric>
 #include <valarray>
 
+#include "files/array_order.hpp"
 #include "files/codecs.hpp"
 #include "files/rearrange.hpp"
 #include "values/sample_types.hpp"
@@ -56,7 +57,8 @@ std::vector<std::size_t> npy_sizes(std::string_view header) {
 
 /// A file, as far as its header describes it.
 struct NpyArray {
-  explicit NpyArray(Bytes file) {
+  /// `file` need only be the start of one of `file_size` bytes.
+  NpyArray(Bytes file, std::size_t file_size) {
     if (file.size() < 12) refuse_header();
     const bool short_length = file[6] == std::byte{1};
     const std::size_t start = short_length ? 10 : 12;
@@ -65,7 +67,7 @@ struct NpyArray {
     if (length > std::min<std::size_t>(file.size() - start, 65535)) refuse_header();
     const std::string_view header = as_text(file.subspan(start, length));
     descr = npy_field(header, "descr", "'\"");
-    const std::string_view code = descr.size() == 3 ? descr.substr(1) : "";
+    const std::string_view code = descr.size() == 3 ? std::string_view(descr).substr(1) : "";
     const auto* known = std::ranges::find(sample_types, code, &SampleTraits::numpy_code);
     if (known != sample_types.end()) type = known->type;
     if (!type && code != "i8" && code != "u8") refuse_type();
@@ -74,7 +76,8 @@ struct NpyArray {
     is_fortran = order.starts_with("True");
     if (!is_fortran && !order.starts_with("False")) refuse_header();
     sizes = npy_sizes(header);
-    data = file.subspan(start + length);
+    data_start = start + length;
+    data_bytes = file_size - data_start;
     require_whole();
   }
 
@@ -86,87 +89,112 @@ struct NpyArray {
   void require_whole() const {
     std::size_t bytes = item_bytes;
     for (const std::size_t size : sizes) {
-      if (size > data.size() / bytes)
+      if (size > data_bytes / bytes)
         throw FileError("the .npy file is cut off: it is too short for its shape");
       bytes *= size;
     }
-    if (bytes != data.size())
+    if (bytes != data_bytes)
       throw FileError("the .npy file holds more data than its shape; it is damaged, or several arrays");
   }
 
-  /// In the machine's byte order, with the axes in the order of their numbers in `order`.
-  void copy_to(std::byte* to, const std::vector<std::size_t>& order) const {
-    std::vector<SourceAxis> axes;
-    for (const std::size_t axis : order) {
-      const auto faster = is_fortran ? std::span(sizes).first(axis) : std::span(sizes).subspan(axis + 1);
-      axes.push_back(
-          {sizes[axis], std::reduce(faster.begin(), faster.end(), std::size_t{1}, std::multiplies())});
-    }
-    rearrange(data.data(), axes, item_bytes, to);
-    const std::span copied(to, data.size());
-    if (descr[0] == (native_order == '<' ? '>' : '<')) {
-      for (std::size_t at = 0; at < copied.size(); at += item_bytes)
-        std::ranges::reverse(copied.subspan(at, item_bytes));
-    }
+  /// Brings samples into the machine's byte order, and truths to 0 or 1.
+  void make_native(std::span<std::byte> copied) const {
+    if (descr[0] == (native_order == '<' ? '>' : '<')) swap_bytes(copied, item_bytes);
     if (type != SampleType::boolean) return;
     for (std::byte& truth : copied) truth = std::min(truth, std::byte{1});
   }
 
-  std::string_view descr;
+  std::string descr;
   std::optional<SampleType> type;  ///< Nothing for integers of 64 bits.
   std::size_t item_bytes;
   bool is_fortran;
   std::vector<std::size_t> sizes;
-  Bytes data;
+  std::size_t data_start, data_bytes;
 };
 
-/// The order in which an image holds its axes.
-constexpr std::string_view image_axes = "TZYXC";
-
-/// Those that the image was read with, and any others that it needs.
-std::string axes_to_write(const Image& image) {
-  const Shape& shape = image.shape();
-  const Metadata& metadata = image.metadata();
-  const std::string& named = metadata.axis_letters;
-  std::string needed;
-  std::string usual;
-  for (const char axis : image_axes) {
-    const bool is_needed = size_along(shape, axis) > 1 || axis == 'X';
-    const bool is_usual = (axis == 'Y' && metadata.axes != 1) || (axis == 'Z' && shape.is_volume()) ||
-                          (axis == 'C' && metadata.axes == 3 && named.empty());
-    if (is_needed) needed += axis;
-    if (is_needed || is_usual) usual += axis;
+class NpyDecoder final : public Decoder {
+ public:
+  NpyDecoder(InputFile& file, const std::string& axes)
+      : file_(file), array_(as_bytes(file.text(0, 1 << 17)), file.size()) {
+    if (!array_.type) array_.refuse_type();
+    letters_ = axes_for(array_.sizes, axes);
+    format = ".npy";
+    shape = shape_for(array_.sizes, letters_, *array_.type);
+    metadata.axes = static_cast<int>(letters_.size());
+    if (!axes.empty()) metadata.axis_letters = letters_;
+    if (array_.is_fortran) std::ranges::reverse(letters_);
+    grain = ArrayOrder(shape, letters_).grain();
   }
-  if (named.empty() || needed.find_first_not_of(named) != std::string::npos)
-    return usual == "XC" ? "YXC" : usual;
-  return axes_for(std::vector<std::size_t>(named.size(), 1), named);
-}
+
+  void read(std::size_t first, std::size_t rows, std::byte* to) override {
+    ArrayOrder(shape, letters_).gather(first, rows, to, [&](std::size_t offset, std::span<std::byte> run) {
+      file_.read(array_.data_start + offset, run);
+    });
+    array_.make_native({to, rows * shape.row_bytes()});
+  }
+
+ private:
+  InputFile& file_;
+  NpyArray array_;
+  std::string letters_;  ///< As they lie in the file, the slowest first.
+};
+
+class NpyEncoder final : public Encoder {
+ public:
+  explicit NpyEncoder(const EncoderSetup& setup)
+      : output_(setup.output), order_(setup.shape, axes_of(setup.shape, setup.metadata)) {
+    const Shape& shape = setup.shape;
+    const std::string axes = axes_of(shape, setup.metadata);
+    std::string sizes;
+    for (const char axis : axes) sizes += cat(sizes.empty() ? "" : ", ", size_along(shape, axis));
+    std::string header = cat("\x93NUMPY\x01...{'descr': '", size_of(shape.type) == 1 ? '|' : native_order,
+                             sample_traits(shape.type).numpy_code, "', 'fortran_order': False, 'shape': (",
+                             sizes, axes.size() == 1 ? "," : "", "), }");
+    header.resize(header_bytes - 1, ' ');
+    header += '\n';
+    header[7] = header[9] = 0;
+    header[8] = static_cast<char>(header.size() - 10);
+    output_.append(as_bytes(header));
+    grain = order_.grain();
+  }
+
+  void write(std::size_t first, std::size_t rows, const std::byte* from) override {
+    order_.scatter(first, rows, from,
+                   [&](std::size_t offset, Bytes run) { output_.write_at(header_bytes + offset, run); });
+  }
+
+ private:
+  static constexpr std::size_t header_bytes = 128;
+
+  Output& output_;
+  ArrayOrder order_;
+};
 
 }  // namespace
 
-Image decode_npy(Bytes file, std::string_view axes) {
-  const NpyArray array(file);
-  if (!array.type) array.refuse_type();
-  const std::string letters = axes_for(array.sizes, axes);
-  Image image(shape_for(array.sizes, letters, *array.type));
-  image.metadata().axes = static_cast<int>(letters.size());
-  if (!axes.empty()) image.metadata().axis_letters = letters;
-  std::vector<std::size_t> order;
-  for (const char axis : image_axes) {
-    if (letters.find(axis) != std::string::npos) order.push_back(letters.find(axis));
-  }
-  array.copy_to(image.row(0), order);
-  return image;
+std::unique_ptr<Decoder> open_npy(InputFile& file, const std::string& axes) {
+  return std::make_unique<NpyDecoder>(file, axes);
+}
+
+std::unique_ptr<Encoder> make_npy_encoder(const EncoderSetup& setup) {
+  return std::make_unique<NpyEncoder>(setup);
 }
 
 NumberArray decode_npy_numbers(Bytes file) {
-  const NpyArray array(file);
-  std::vector<std::size_t> order(array.sizes.size());
-  std::iota(order.begin(), order.end(), 0);
-  NumberArray numbers{array.sizes, std::vector<double>(array.data.size() / array.item_bytes)};
+  const NpyArray array(file, file.size());
+  const std::span sizes(array.sizes);
+  std::vector<SourceAxis> axes;
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    const auto faster = array.is_fortran ? sizes.first(axis) : sizes.subspan(axis + 1);
+    axes.push_back(
+        {sizes[axis], std::reduce(faster.begin(), faster.end(), std::size_t{1}, std::multiplies())});
+  }
+  NumberArray numbers{array.sizes, std::vector<double>(array.data_bytes / array.item_bytes)};
   const auto widen = [&]<class Item>(Item) {
     auto items = std::valarray<Item>(numbers.values.size());
-    array.copy_to(reinterpret_cast<std::byte*>(&items[0]), order);
+    const std::span bytes(reinterpret_cast<std::byte*>(&items[0]), array.data_bytes);
+    rearrange(&file[array.data_start], axes, array.item_bytes, bytes.data());
+    array.make_native(bytes);
     for (std::size_t k = 0; k < numbers.values.size(); ++k) numbers.values[k] = static_cast<double>(items[k]);
   };
   if (array.type) {
@@ -177,35 +205,6 @@ NumberArray decode_npy_numbers(Bytes file) {
     widen(std::uint64_t{});
   }
   return numbers;
-}
-
-std::optional<std::vector<std::byte>> rearranged_for_npy(const Image& image) {
-  const Shape& shape = image.shape();
-  std::vector<SourceAxis> axes;
-  for (const char axis : axes_to_write(image)) {
-    std::size_t step = 1;
-    for (const char faster : image_axes.substr(image_axes.find(axis) + 1)) step *= size_along(shape, faster);
-    if (size_along(shape, axis) > 1) axes.push_back({size_along(shape, axis), step});
-  }
-  if (std::ranges::is_sorted(axes, std::greater(), &SourceAxis::step)) return std::nullopt;
-  std::vector<std::byte> samples(shape.bytes());
-  rearrange(image.row(0), axes, size_of(shape.type), samples.data());
-  return samples;
-}
-
-std::string npy_header(const Image& image) {
-  const Shape& shape = image.shape();
-  const std::string axes = axes_to_write(image);
-  std::string sizes;
-  for (const char axis : axes) sizes += cat(sizes.empty() ? "" : ", ", size_along(shape, axis));
-  std::string header = cat("\x93NUMPY\x01...{'descr': '", size_of(shape.type) == 1 ? '|' : native_order,
-                           sample_traits(shape.type).numpy_code, "', 'fortran_order': False, 'shape': (",
-                           sizes, axes.size() == 1 ? "," : "", "), }");
-  header.resize(127, ' ');
-  header += '\n';
-  header[7] = header[9] = 0;
-  header[8] = static_cast<char>(header.size() - 10);
-  return header;
 }
 
 }  // namespace clfilter::detail

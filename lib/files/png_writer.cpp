@@ -1,58 +1,74 @@
-#include <clfilter/error.hpp>
+// Writes a PNG as one chunk for each block of rows. No library packs those side by side.
 
-#include <spng.h>
+#include <bit>
 
-#include <cstdlib>
-
-#include "files/codecs.hpp"
-#include "values/text.hpp"
+#include "files/deflate.hpp"
+#include "files/png_chunks.hpp"
+#include "platform/threads.hpp"
+#include "values/samples.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-/// The signature, and IHDR in its frame.
-constexpr std::size_t header_end = 8 + 12 + 13;
+class PngEncoder final : public Encoder {
+ public:
+  explicit PngEncoder(const EncoderSetup& setup) : setup_(setup), above_(setup.shape.row_bytes()) {
+    const Shape& shape = setup.shape;
+    grain = divide_up(deflate_block_bytes, shape.row_bytes());
+    std::string header;
+    for (const std::size_t size : {shape.width, shape.height}) append_number(header, size, 4, true);
+    constexpr std::array<char, 4> colour_types{0, 4, 2, 6};
+    header += {static_cast<char>(8 * size_of(shape.type)), colour_types.at(shape.channels - 1), 0, 0, 0};
+    put(std::string(png_signature) + png_chunk("IHDR", header) + png_chunks_for(setup.metadata));
+  }
 
-std::vector<std::byte> encode_with_spng(const Image& image, int compression) {
-  const Shape& shape = image.shape();
-  constexpr std::array<std::uint8_t, 4> colour_types{
-      SPNG_COLOR_TYPE_GRAYSCALE, SPNG_COLOR_TYPE_GRAYSCALE_ALPHA, SPNG_COLOR_TYPE_TRUECOLOR,
-      SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
-  spng_ihdr header{};
-  header.width = shape.width;
-  header.height = shape.height;
-  header.bit_depth = 8 * size_of(shape.type);
-  header.color_type = colour_types.at(shape.channels - 1);
+  void write(std::size_t first, std::size_t rows, const std::byte* from) override {
+    const std::size_t length = above_.size();
+    const bool ends = first + rows == setup_.shape.height;
+    std::vector<DeflatedBlock> blocks(divide_up(rows, grain));
+    in_parallel(blocks.size(), [&](std::size_t k, std::size_t) {
+      const std::byte* top = from + k * grain * length;
+      blocks[k] = {differences(k == 0 ? above_.data() : top - length, top, std::min(grain, rows - k * grain)),
+                   setup_.options.compression, first + k == 0, ends && k + 1 == blocks.size()};
+    });
+    for (DeflatedBlock& block : blocks) {
+      checksum_ = block.checksum_after(checksum_);
+      if (ends && &block == &blocks.back()) append_number(block.packed, checksum_, 4, true);
+      put(png_chunk("IDAT", block.packed));
+    }
+    std::copy_n(from + (rows - 1) * length, length, above_.begin());
+    if (ends) put(png_chunk("IEND", ""));
+  }
 
-  const auto check = [](int code) {
-    if (code != 0) throw Error(cat("the PNG cannot be encoded (", spng_strerror(code), ")"));
-  };
-  const std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)> encoder(spng_ctx_new(SPNG_CTX_ENCODER),
-                                                                    spng_ctx_free);
-  check(spng_set_option(encoder.get(), SPNG_ENCODE_TO_BUFFER, 1));
-  check(spng_set_option(encoder.get(), SPNG_IMG_COMPRESSION_LEVEL, compression));
-  check(spng_set_option(encoder.get(), SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_UP));
-  check(spng_set_ihdr(encoder.get(), &header));
-  check(spng_encode_image(encoder.get(), image.row(0), shape.bytes(), SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE));
-  std::size_t size = 0;
-  int code = 0;
-  const std::unique_ptr<void, decltype(&std::free)> file(spng_get_png_buffer(encoder.get(), &size, &code),
-                                                         std::free);
-  check(code);
-  const auto* first = static_cast<const std::byte*>(file.get());
-  return {first, first + size};
-}
+ private:
+  void put(std::string_view bytes) const { setup_.output.append(as_bytes(bytes)); }
+
+  /// Each row as its difference from the one above, which is fast and does about as well as trying every
+  /// filter.
+  std::vector<std::byte> differences(const std::byte* above, const std::byte* row, std::size_t rows) const {
+    constexpr std::byte filter_up{2};
+    const std::size_t length = above_.size();
+    std::vector<std::byte> filtered(rows * (length + 1));
+    for (std::byte* to = filtered.data(); rows-- > 0; above = row, row += length, to += length) {
+      *to++ = filter_up;
+      std::transform(row, row + length, above, to, [](std::byte a, std::byte b) {
+        return static_cast<std::byte>(std::to_integer<int>(a) - std::to_integer<int>(b));
+      });
+      if (setup_.shape.type == SampleType::u16 && std::endian::native == std::endian::little)
+        swap_bytes({to, length}, 2);
+    }
+    return filtered;
+  }
+
+  const EncoderSetup& setup_;
+  std::vector<std::byte> above_;
+  std::uint32_t checksum_ = 1;
+};
 
 }  // namespace
 
-std::vector<std::byte> encode_png(const Image& image, int compression) {
-  const Shape& shape = image.shape();
-  const bool suits_stb = shape.type == SampleType::u8 && shape.bytes() + shape.height < most_stb_bytes;
-  std::vector<std::byte> file =
-      suits_stb ? encode_with_stb(Format::png, image, compression) : encode_with_spng(image, compression);
-  const std::vector<std::byte>& chunks = image.metadata().png_chunks;
-  file.insert(file.begin() + header_end, chunks.begin(), chunks.end());
-  return file;
+std::unique_ptr<Encoder> make_png_encoder(const EncoderSetup& setup) {
+  return std::make_unique<PngEncoder>(setup);
 }
 
 }  // namespace clfilter::detail

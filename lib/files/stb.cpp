@@ -2,37 +2,11 @@
 
 #include <clfilter/error.hpp>
 
-#include <libdeflate.h>
-
-#include <cstdlib>
 #include <cstring>
-#include <mutex>
 
 #include "files/codecs.hpp"
-#include "platform/memory.hpp"
 #include "values/samples.hpp"
 #include "values/text.hpp"
-
-namespace clfilter::detail {
-namespace {
-
-/// stb's own setting is one for all threads.
-thread_local int png_compression = 1;
-
-unsigned char* compress_for_stb(const unsigned char* data, int size, int* compressed_size, int /*level*/) {
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(png_compression), libdeflate_free_compressor);
-  if (!compressor) return nullptr;
-  const std::size_t room = libdeflate_zlib_compress_bound(compressor.get(), size);
-  auto* compressed = static_cast<unsigned char*>(allocate_pages(room));
-  if (compressed != nullptr)
-    *compressed_size =
-        static_cast<int>(libdeflate_zlib_compress(compressor.get(), data, size, compressed, room));
-  return compressed;
-}
-
-}  // namespace
-}  // namespace clfilter::detail
 
 #define STB_IMAGE_STATIC
 #define STBI_ONLY_TGA
@@ -40,11 +14,6 @@ unsigned char* compress_for_stb(const unsigned char* data, int size, int* compre
 #define STBI_NO_LINEAR
 #define STB_IMAGE_WRITE_STATIC
 #define STBI_WRITE_NO_STDIO
-#define STBIW_MALLOC clfilter::detail::allocate_pages
-#define STBIW_REALLOC std::realloc
-#define STBIW_FREE std::free
-#define STBIW_ZLIB_COMPRESS clfilter::detail::compress_for_stb
-#define STBIW_CRC32(data, size) libdeflate_crc32(0, data, size)
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb_image.h>
@@ -106,6 +75,31 @@ bool is_wholly_transparent(const Image& image) {
   return true;
 }
 
+/// It takes all rows at once.
+class StbEncoder final : public Encoder {
+ public:
+  StbEncoder(Format format, const EncoderSetup& setup) : format_(format), setup_(setup) {
+    grain = setup.shape.height;
+  }
+
+  void write(std::size_t, std::size_t, const std::byte* from) override {
+    std::string file;
+    const auto append = [](void* to, void* data, int size) {
+      static_cast<std::string*>(to)->append(static_cast<char*>(data), size);
+    };
+    const Shape& shape = setup_.shape;
+    const auto encode = format_ == Format::bmp ? stbi_write_bmp_to_func : stbi_write_tga_to_func;
+    if (encode(append, &file, static_cast<int>(shape.width), static_cast<int>(shape.height), shape.channels,
+               from) == 0)
+      throw Error("the image cannot be encoded");
+    setup_.output.append(as_bytes(file));
+  }
+
+ private:
+  Format format_;
+  const EncoderSetup& setup_;
+};
+
 }  // namespace
 
 bool is_tga(Bytes head) {
@@ -140,27 +134,8 @@ Image decode_tga(Bytes file, Warnings& warnings) {
   return make_upright(std::move(image), layout.right_to_left ? mirrored : 1);
 }
 
-std::vector<std::byte> encode_with_stb(Format format, const Image& image, int compression) {
-  // Trying every row filter takes most of stb's time. Each row as its difference from the one above does
-  // well.
-  static std::once_flag configured;
-  std::call_once(configured, [] { stbi_write_force_png_filter = 2; });
-  png_compression = compression;
-
-  std::vector<std::byte> file;
-  const auto append = [](void* to, void* data, int size) {
-    auto& bytes = *static_cast<std::vector<std::byte>*>(to);
-    bytes.insert(bytes.end(), static_cast<std::byte*>(data), static_cast<std::byte*>(data) + size);
-  };
-  const auto width = static_cast<int>(image.shape().width);
-  const auto height = static_cast<int>(image.shape().height);
-  const int channels = image.shape().channels;
-  const auto write = format == Format::bmp ? stbi_write_bmp_to_func : stbi_write_tga_to_func;
-  const int done = format == Format::png
-                       ? stbi_write_png_to_func(append, &file, width, height, channels, image.row(0), 0)
-                       : write(append, &file, width, height, channels, image.row(0));
-  if (done == 0) throw Error("not enough host memory to encode the image");
-  return file;
+std::unique_ptr<Encoder> make_stb_encoder(Format format, const EncoderSetup& setup) {
+  return std::make_unique<StbEncoder>(format, setup);
 }
 
 }  // namespace clfilter::detail

@@ -69,6 +69,14 @@ struct Pragmas {
     if (words.size() < 2 || words[0].kind != CToken::Kind::name)
       throw InvalidArgument(
           "a parameter has a name and a default, as in '#pragma clfilter parameter amount 0.5'");
+    static const std::set<std::string_view> reserved{
+        "bool",   "break",  "case", "char",  "class",    "const", "constant", "continue", "default", "delete",
+        "do",     "double", "else", "enum",  "float",    "for",   "global",   "half",     "if",      "int",
+        "kernel", "local",  "long", "new",   "private",  "real",  "return",   "short",    "signed",  "static",
+        "struct", "switch", "this", "union", "unsigned", "void",  "while"};
+    if (reserved.contains(words[0].text))
+      throw InvalidArgument(
+          cat(in_quotes(words[0].text), " is a word of the language; give the parameter another name"));
     const std::string text = text_spanning(words.subspan(words[1].text == "=" ? 2 : 1));
     const auto value = to_number<double>(text.ends_with('f') ? text.substr(0, text.size() - 1) : text);
     if (!value || !std::isfinite(*value))
@@ -86,16 +94,23 @@ struct Pragmas {
 
 Pragmas pragmas_in(CTokens tokens, const std::string& name) {
   Pragmas pragmas;
+  int conditions = 0;
   while (!tokens.empty()) {
     const auto end = std::ranges::find_if(
         tokens, [&](const CToken& each) { return each.directive != tokens[0].directive; });
     const CTokens line(tokens.begin(), end);
     tokens = tokens.subspan(line.size());
-    if (line[0].directive == 0 || line.size() < 3) continue;
+    if (line[0].directive == 0 || line.size() < 2) continue;
+    conditions += line[1].text.starts_with("if") ? 1 : line[1].text == "endif" ? -1 : 0;
     try {
       // The program cache would not see a change in another file.
       if (line[1].text == "include") throw InvalidArgument("a filter is one file, and includes no other");
-      if (line[1].text == "pragma" && line[2].text == "clfilter") pragmas.read(line.subspan(3));
+      if (line.size() < 3 || line[1].text != "pragma" || line[2].text != "clfilter") continue;
+      if (conditions > 0)
+        throw InvalidArgument(
+            "clfilter's pragmas are read before the compiler runs, and so cannot stand under #if; use a "
+            "comment");
+      pragmas.read(line.subspan(3));
     } catch (const Error& error) {
       throw InvalidArgument(cat(name, ":", line[0].line, ": ", error.what()));
     }

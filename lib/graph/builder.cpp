@@ -17,11 +17,9 @@ Graph GraphBuilder::build(const Steps& steps, const Shape& input, SampleType out
       real_for(output) == SampleType::f64 ||
       std::ranges::any_of(inputs, [](const Shape& each) { return real_for(each.type) == SampleType::f64; });
   GraphBuilder builder({doubles ? SampleType::f64 : SampleType::f32, std::move(inputs)}, make_conversion);
-  // Between the types of pictures full range maps to full range, after the last step.
-  const auto is_pictures = [](SampleType type) { return type == SampleType::u8 || type == SampleType::u16; };
+
   builder.output_ = output;
-  builder.gain_ =
-      is_pictures(input.type) && is_pictures(output) ? full_scale(output) / full_scale(input.type) : 1;
+  builder.gain_ = gain_between(input.type, output);
   builder.add_steps(steps);
   builder.converted(builder.current_, output, builder.gain_);
   if (builder.is_given(builder.current_) || builder.current_ + 1 != builder.next())

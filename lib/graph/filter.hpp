@@ -31,6 +31,8 @@ struct Halo {
   Edge edge = Edge::none;
   PerAxis<std::size_t> reach{};   ///< pixels to each side
   PerAxis<std::size_t> shrink{};  ///< pixels by which the output is smaller, at its far end
+  /// Where it shrinks: the pixel of the input that the output's first stands for.
+  PerAxis<std::size_t> origin{};
 };
 
 /// Where the planes of a call lie in their whole images. Only an anchored filter's result depends on it.

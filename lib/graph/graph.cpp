@@ -77,6 +77,13 @@ std::size_t Graph::device_bytes(const Region& region) const {
   return most + interleaved + small_tables * region.axes[3].size;
 }
 
+bool Graph::needs_whole_image() const {
+  return std::ranges::any_of(nodes, [](const Node& node) {
+    return node.filter->properties.measures != Filter::Measures::never ||
+           node.filter->properties.halo.edge == Halo::Edge::wraps;
+  });
+}
+
 bool Graph::has_scratch() const {
   const Filter::Properties& first = nodes[0].filter->properties;
   return takes_channels_apart() || nodes.size() > 1 || nodes[0].iterations > 1 || first.scratch > 0 ||

@@ -40,6 +40,8 @@ struct Graph {
   /// Whether it needs images beside its inputs and its output.
   bool has_scratch() const;
 
+  /// Whether a node measures, or wraps.
+  bool needs_whole_image() const;
   /// Whether filters get each channel as a frame of its own.
   bool takes_channels_apart() const { return channels_at_once(inputs[0]) < inputs[0].channels; }
 

@@ -1,8 +1,9 @@
-// Whole files in and out.
+// Reading files.
 #pragma once
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,11 +19,35 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit);
 std::string read_file(const std::filesystem::path& path,
                       const std::function<std::size_t(std::string_view)>& limit_of);
 
-/// Writes `parts` beside the file and renames them onto it, so that it is always whole, old or new.
-/// A link is followed, and a pipe or a device is written directly. An existing file's owner, group,
-/// permissions and extended attributes are kept, and `warn` is told of those that the system does not let
-/// this user keep.
-void replace_file(const std::filesystem::path& path, std::initializer_list<Bytes> parts,
-                  const Warn& warn = {});
+class OpenFile;
+
+/// A file, or bytes in memory, to be read at any place. Threads may share its const functions. Once it is
+/// open, its errors leave the name to the caller.
+class InputFile {
+ public:
+  /// A pipe is read whole, as by read_file().
+  InputFile(const std::filesystem::path& path, const std::function<std::size_t(std::string_view)>& limit_of);
+  /// Borrows them.
+  explicit InputFile(Bytes contents);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile();
+
+  std::size_t size() const { return size_; }
+  /// Throws if the file ends too early.
+  void read(std::size_t offset, std::span<std::byte> to) const;
+  /// Less than `most` where the file ends.
+  std::string text(std::size_t offset, std::size_t most) const;
+  /// Takes memory only for what is looked at.
+  Bytes whole();
+  /// Gives that memory back. whole() stays valid.
+  void release() const;
+
+ private:
+  std::unique_ptr<OpenFile> file_;
+  std::size_t size_ = 0;
+  std::string piped_;
+  Bytes whole_;
+};
 
 }  // namespace clfilter::detail

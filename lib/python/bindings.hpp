@@ -58,6 +58,11 @@ Result view_of(const Array& array, bool alpha = false, HasZy has = {false, true}
 /// As a RuntimeWarning. Any thread may call it.
 void warn(const Message& message);
 
+/// Calls `run` without the interpreter's lock, and takes that now and then, to let Ctrl-C and the caller's
+/// function have their say.
+void run_interruptibly(nb::handle progress, bool warns, const std::function<void(const RunOptions&)>& run);
+
+void bind_files(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_pipelines(nb::module_& module);
 

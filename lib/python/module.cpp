@@ -1,9 +1,19 @@
 // The module itself, with its types, errors and warnings.
 
+#include <chrono>
+
 #include "bindings.hpp"
 
 namespace clfilter::python {
 namespace {
+
+/// NumPy's and other libraries' booleans are not `False`, but have it as their item(). None and 0 are not
+/// either.
+bool is_false(const nb::object& answer) {
+  const bool is_scalar =
+      nb::hasattr(answer, "item") && nb::getattr(answer, "ndim", nb::int_(1)).equal(nb::int_(0));
+  return (is_scalar ? answer.attr("item")() : answer).is(nb::bool_(false));
+}
 
 std::string in_python(const Message& message) {
   return message.spelled([](const Mention& mention) {
@@ -63,6 +73,21 @@ SampleType type_of(nb::dlpack::dtype dtype) {
   throw nb::type_error("the array's dtype is no sample type");
 }
 
+void run_interruptibly(nb::handle progress, bool warns, const std::function<void(const RunOptions&)>& run) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds interval(50);
+  auto next = Clock::now() + interval;
+  const auto poll = [&](double done) {
+    if (Clock::now() < next && (done < 1 || progress.is_none())) return true;
+    next = Clock::now() + interval;
+    const nb::gil_scoped_acquire locked;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    return progress.is_none() || !is_false(progress(done));
+  };
+  const nb::gil_scoped_release unlocked;
+  run(RunOptions{.progress = poll, .warn = warns ? warn : nullptr});
+}
+
 void warn(const Message& message) {
   const nb::gil_scoped_acquire locked;
   if (PyErr_WarnEx(PyExc_RuntimeWarning, in_python(message).c_str(), 3) != 0) throw nb::python_error();
@@ -81,4 +106,5 @@ NB_MODULE(_core, module) {
   bind_errors(module);
   bind_devices(module);
   bind_pipelines(module);
+  bind_files(module);
 }

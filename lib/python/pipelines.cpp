@@ -40,32 +40,6 @@ Setting setting_of(nb::handle value) {
   return nb::cast<std::vector<double>>(value);
 }
 
-/// NumPy's and other libraries' booleans are not `False`, but have it as their item(). None and 0 are not
-/// either.
-bool is_false(const nb::object& answer) {
-  const bool is_scalar =
-      nb::hasattr(answer, "item") && nb::getattr(answer, "ndim", nb::int_(1)).equal(nb::int_(0));
-  return (is_scalar ? answer.attr("item")() : answer).is(nb::bool_(false));
-}
-
-/// Calls `run` without the interpreter's lock, and takes that now and then, to let Ctrl-C and the caller's
-/// function have their say.
-template <class Run>
-void run_interruptibly(nb::handle progress, bool warns, Run&& run) {
-  using Clock = std::chrono::steady_clock;
-  constexpr std::chrono::milliseconds interval(50);
-  auto next = Clock::now() + interval;
-  const auto poll = [&](double done) {
-    if (Clock::now() < next && (done < 1 || progress.is_none())) return true;
-    next = Clock::now() + interval;
-    const nb::gil_scoped_acquire locked;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    return progress.is_none() || !is_false(progress(done));
-  };
-  const nb::gil_scoped_release unlocked;
-  run(RunOptions{.progress = poll, .warn = warns ? warn : nullptr});
-}
-
 /// For pickle: the factors, or no column and all the weights; the size; the anchor; the scale and the offset.
 using KernelState =
     std::tuple<std::array<std::vector<double>, 3>, std::array<int, 3>, std::array<int, 3>, double, double>;

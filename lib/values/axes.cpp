@@ -68,6 +68,22 @@ Shape shape_for(std::span<const std::size_t> sizes, std::string_view axes, Sampl
   return shape;
 }
 
+std::string axes_of(const Shape& shape, const Metadata& metadata) {
+  const std::string& named = metadata.axis_letters;
+  std::string needed;
+  std::string usual;
+  for (const char axis : std::string_view("TZYXC")) {
+    const bool is_needed = size_along(shape, axis) > 1 || axis == 'X';
+    const bool is_usual = (axis == 'Y' && metadata.axes != 1) || (axis == 'Z' && shape.is_volume()) ||
+                          (axis == 'C' && metadata.axes == 3 && named.empty());
+    if (is_needed) needed += axis;
+    if (is_needed || is_usual) usual += axis;
+  }
+  if (named.empty() || needed.find_first_not_of(named) != std::string::npos)
+    return usual == "XC" ? "YXC" : usual;
+  return axes_for(std::vector<std::size_t>(named.size(), 1), named);
+}
+
 std::size_t size_along(const Shape& shape, char axis) {
   const std::array sizes{shape.width, shape.height, shape.depth, static_cast<std::size_t>(shape.channels),
                          shape.frames};

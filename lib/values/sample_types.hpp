@@ -20,6 +20,12 @@ constexpr double lowest_of(SampleType integer) {
   return sample_traits(integer).numpy_code[0] == 'i' ? -1 - full_scale(integer) : 0;
 }
 constexpr bool is_wide_integer(SampleType type) { return is_integer(type) && size_of(type) == 4; }
+/// Between the types of pictures, full range maps to full range.
+constexpr double gain_between(SampleType in, SampleType out) {
+  const auto is_pictures = [](SampleType type) { return type == SampleType::u8 || type == SampleType::u16; };
+  return is_pictures(in) && is_pictures(out) ? full_scale(out) / full_scale(in) : 1;
+}
+
 /// The narrowest type of arithmetic that holds every sample.
 constexpr SampleType real_for(SampleType type) {
   return type == SampleType::f64 || is_wide_integer(type) ? SampleType::f64 : SampleType::f32;

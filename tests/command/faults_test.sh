@@ -36,12 +36,12 @@ if ldd "$(command -v clfilter)" | grep -q libasan; then
 fi
 capped() { (ulimit -t 1 -v 600000 && exec clfilter --device reference "$@"); }
 printf 'P5 60000 60000 255\nabc' >wide.pgm
-cp card.png long.png
-truncate -s 5G long.png
+on_reference card.png long.bmp --strip
+truncate -s 5G long.bmp
 truncate -s 40M long.txt
 yes 1 | head -c 20000000 >many.txt
 refuses 1 "limit of 2^30" capped wide.pgm x.png --median 3
-refuses 1 "limit of 4096 MiB" capped long.png x.png --median 3
+refuses 1 "limit of 4096 MiB" capped long.bmp x.png --median 3
 refuses 1 "limit of 32 MiB" capped card.png x.png --kernel long.txt
 refuses 1 "limit of 1025 x 1025" capped card.png x.png --kernel many.txt
 refuses 2 "1 to 65535" capped card.png x.png --kernel box:100000

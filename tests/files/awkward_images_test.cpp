@@ -128,8 +128,8 @@ TEST_CASE("a PNG's ancillary chunks do not keep its pixels from being read") {
 
 TEST_CASE("a colour profile is not dropped in silence") {
   const Image image = random_image({8, 8, 3}, 1);
-  CHECK(warnings_of(encode(Format::jpeg, image).insert(2, "\xFF\xE2\0\x12ICC_PROFILE\0\1\1ab"s)) ==
-        Has{"profile"});
+  CHECK(warnings_of(encode(Format::jpeg, image).insert(2, "\xFF\xE2\0\x12ICC_PROFILE\0\2\1ab"s)) ==
+        Has{"profile is damaged"});
   const Image with_profile = decode(encode(Format::png, image).insert(33, chunk("iCCPname\0\0data"s)));
   for (const Format format : {Format::png, Format::jpeg, Format::bmp}) {
     int warnings = 0;

@@ -57,7 +57,7 @@ TEST_CASE("a declared size beyond the limit, or beyond the file, is refused befo
     return "\x89PNG\r\n\x1A\n" + chunk("IHDR" + big_endian(side) + big_endian(side) + "\x08\x02\0\0\0"s) +
            chunk("IDATxx") + chunk("IEND");
   };
-  CHECK(refusal_of(png(100000)) == Has{"limit of 2^30"});
+  CHECK(refusal_of(png(100000)) == Has{"too short for 100000 x 100000"});
   CHECK(refusal_of(png(30000)) == Has{"cut off"});
   CHECK(refusal_of("P6 30000 30000 255\nabc") == Has{"cut off"});
   CHECK(refusal_of(npy("<f8", "False", "(4294967296, 4294967296)", "12345678")) == Has{"cut off"});
@@ -118,10 +118,10 @@ TEST_CASE(".npy in either byte order, in Fortran order, and with the axes that i
 TEST_CASE("a format that cannot hold the image names the remedy") {
   CHECK(message_of([] {
           require_writable(Format::png, {1, 1, 1, f32});
-        }) == Has{"write .npy, or use --type u8"});
+        }) == Has{"write .tif or .npy, or use --type u8"});
   CHECK(message_of([] { require_writable(Format::jpeg, {1, 1, 4}); }) == Has{"alpha; write .png"});
   CHECK(message_of([] { require_writable(Format::bmp, {1, 1, 3, u16}); }) == Has{"16 bits"});
-  CHECK(message_of([] { return format_of("a.tiff"); }) == Has{"use .png"});
+  CHECK(message_of([] { return format_of("a.webp"); }) == Has{"use .png"});
   CHECK(format_of("A.JPEG") == Format::jpeg);
 }
 

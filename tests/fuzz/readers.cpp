@@ -1,16 +1,27 @@
 // The libFuzzer target for the reader that the environment variable READER names: kernel, npy, png, exif,
-// pnm, bmp or jpeg.
+// pnm, bmp, jpeg, tiff or stack.
 
 #include <clfilter/error.hpp>
 
 #include <cstdlib>
 
-#include "files/codecs.hpp"
+#include "files/exif.hpp"
 #include "files/kernel_text.hpp"
+#include "files/open_image.hpp"
+#include "files/tiff/stack.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {
 namespace {
+
+/// Reads it if it is small, and writes its metadata in each format.
+void read_and_write(Bytes bytes, const std::string& axes = "") {
+  OpenImage file(bytes, {.axes = axes});
+  if (file.info().shape.bytes() > 1 << 16) return;
+  const Image image = file.read_whole();
+  for (const Format format : {Format::npy, Format::tiff, Format::png, Format::jpeg})
+    encode_image(format, image);
+}
 
 void read_as(const std::string& reader, Bytes bytes) {
   Warnings warnings;
@@ -19,17 +30,21 @@ void read_as(const std::string& reader, Bytes bytes) {
     if (read_kernel_text(to_string(kernel), TextOrigin::file) != kernel) std::abort();
   } else if (reader == "npy") {
     decode_npy_numbers(bytes);
-    rearranged_for_npy(decode_npy(bytes, std::array{"", "XZ", "CXY", "TXCZ"}.at(bytes.size() % 4)));
-  } else if (reader == "png") {
-    walk_png_chunks(bytes, warnings);
+    read_and_write(bytes, std::array{"", "XZ", "CXY", "TXCZ"}.at(bytes.size() % 4));
+  } else if (reader == "png" || reader == "jpeg" || reader == "tiff") {
+    read_and_write(bytes);
+  } else if (reader == "stack") {
+    const PageStack stack = read_stack(std::string(as_text(bytes)), 6, 1, warnings);
+    if (stack.page_of(stack.size_along('T') - 1, stack.size_along('Z') - 1, stack.size_along('C') - 1) >= 6)
+      std::abort();
   } else if (reader == "exif") {
-    make_upright(Image(Shape{3, 2}), exif_orientation(bytes));
+    Metadata metadata;
+    make_upright(Image(Shape{3, 2}), Exif::from_block(bytes).move_to(metadata));
+    Exif::from_block(metadata.exif).for_tiff(Exif::camera_tag, 8, true);
   } else if (reader == "pnm") {
     decode_pnm(bytes, warnings);
   } else if (reader == "bmp") {
     decode_bmp(bytes, warnings);
-  } else if (reader == "jpeg") {
-    decode_jpeg(bytes, warnings);
   } else {
     std::abort();
   }

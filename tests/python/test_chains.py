@@ -99,3 +99,16 @@ def test_richardson_lucy_stays_on_the_device():
         expected = expected * scipy.ndimage.correlate(ratio, psf, mode="nearest")
     assert isinstance(estimate, clfilter.DeviceArray)
     np.testing.assert_allclose(estimate.download(), expected, rtol=1e-5)
+
+
+def test_a_mask_is_never_dropped_in_silence():
+    row = np.uint8([10, 20, 30])
+    assert clfilter.add(row, np.ma.masked_equal(row, 20), **ON_HOST).tolist() == [20, None, 60]
+    inverted = clfilter.correlate(np.ma.masked_equal(row, 20), "box:3x1", scale=-1, offset=255, **ON_HOST)
+    assert inverted.tolist() == [245, None, 225]
+    with pytest.raises(clfilter.InvalidArgument, match="no mask"):
+        clfilter.upload(np.ma.masked_equal(row, 20), **ON_HOST)
+
+
+def test_under_keep_the_gradient_copies_its_rim():
+    assert np.array_equal(clfilter.gradient(GREY, 1, border="keep", **ON_HOST)[:3], GREY[:3])

@@ -32,7 +32,7 @@ def test_the_examples_run(page, tmp_path):
         del environment["CLFILTER_DEVICE"]
     for language, code in blocks(page):
         (tmp_path / f"example.{language}").write_text(code)
-        libraries = f"{BUILD}/lib/libclfilter.a -lOpenCL -ljpeg -ldeflate -lspng"
+        libraries = f"{BUILD}/lib/libclfilter.a -lOpenCL -ljpeg -lspng -ltiff -lisal -lz -llcms2 -lpugixml"
         command = {
             "sh": "bash -e example.sh",
             "python": "python example.python",

@@ -1,7 +1,7 @@
 // Files as strings, for tests that make or change them byte by byte.
 #pragma once
 
-#include <libdeflate.h>
+#include <zlib.h>
 
 #include "files/bytes.hpp"
 #include "support/support.hpp"
@@ -36,7 +36,7 @@ inline std::string little_endian(std::size_t n, std::size_t bytes = 4) {
 /// Of a PNG.
 inline std::string chunk(const std::string& name_and_data) {
   return big_endian(name_and_data.size() - 4) + name_and_data +
-         big_endian(libdeflate_crc32(0, name_and_data.data(), name_and_data.size()));
+         big_endian(crc32(0, reinterpret_cast<const Bytef*>(name_and_data.data()), name_and_data.size()));
 }
 
 }  // namespace clfilter::test

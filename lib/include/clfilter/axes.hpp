@@ -15,6 +15,10 @@ std::string axes_for(std::span<const std::size_t> sizes, std::string_view given 
 /// The image that has an array's axes, which it holds in the order TZYXC.
 Shape shape_for(std::span<const std::size_t> sizes, std::string_view axes, SampleType type);
 
+/// The letters of the array that an image is written as: those that it was read with, and any others that it
+/// needs.
+std::string axes_of(const Shape& shape, const Metadata& metadata);
+
 /// The size of an image along the axis with this letter.
 std::size_t size_along(const Shape& shape, char axis);
 

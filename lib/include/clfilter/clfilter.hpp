@@ -7,6 +7,7 @@
 #include <clfilter/context.hpp>
 #include <clfilter/error.hpp>
 #include <clfilter/files.hpp>
+#include <clfilter/filter_file.hpp>
 #include <clfilter/image.hpp>
 #include <clfilter/kernel.hpp>
 #include <clfilter/operations.hpp>

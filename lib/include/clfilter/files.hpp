@@ -14,7 +14,7 @@
 
 namespace clfilter {
 
-enum class Format { png, jpeg, bmp, tga, npy };
+enum class Format { png, jpeg, bmp, tga, npy, tiff };
 
 /// The format that write_image() chooses for this name's extension, in any letter case.
 Format format_of(const std::filesystem::path& path);
@@ -22,23 +22,27 @@ Format format_of(const std::filesystem::path& path);
 struct ReadOptions {
   /// Is called with what the file holds and the image does not, such as further frames.
   std::function<void(const std::string&)> warn{};
-  /// The letters of the file's axes, as axes_for() takes them. A picture's are YX or YXC.
+  /// The letters of the file's axes, as axes_for() takes them. A picture's are YX or YXC. They rename a
+  /// TIFF's own.
   std::string axes{};
 };
 
 struct WriteOptions {
   int quality = 90;     ///< JPEG: 1 to 100
-  int compression = 1;  ///< PNG: 0 (none) to 9 (smallest)
+  int compression = 1;  ///< PNG and TIFF: 0 (none) to 9 (smallest)
   /// Is called with what could not be kept, such as a colour profile or the replaced file's owner.
   std::function<void(const std::string&)> warn{};
+  std::optional<Format> format{};  ///< In place of the one that the extension names.
 };
 
-/// Reads PNG, JPEG, BMP, TGA, PBM, PGM, PPM or .npy, known by content.
+/// Reads PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy, known by content.
 Image read_image(const std::filesystem::path& path, const ReadOptions& options = {});
 Image decode_image(std::span<const std::byte> file, const ReadOptions& options = {});
 
 /// The file appears whole or not at all, and a failure leaves an existing file as it was.
 void write_image(const std::filesystem::path& path, const Image& image, const WriteOptions& options = {});
+void write_image(const std::filesystem::path& path, ConstView image, const WriteOptions& options = {},
+                 const Metadata& metadata = {});
 std::vector<std::byte> encode_image(Format format, const Image& image, const WriteOptions& options = {});
 
 /// The file that write_image() writes for this name: symbolic links are followed, also to a file that does

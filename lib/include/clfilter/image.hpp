@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clfilter/metadata.hpp>
 #include <clfilter/unpacking.hpp>
 
 #include <array>
@@ -135,17 +136,6 @@ using View = BasicView<std::byte>;
 using ConstView = BasicView<const std::byte>;
 extern template class BasicView<std::byte>;
 extern template class BasicView<const std::byte>;
-
-/// What a file says beside its pixels. Operations hand it on from an Image to their result.
-struct Metadata {
-  /// The colour and resolution chunks of a PNG, as they stood in the file.
-  std::vector<std::byte> png_chunks{};
-  /// The number of axes of a .npy array. With 0, a written array has YX, and those of T, Z and C that it
-  /// needs.
-  int axes = 0;
-  /// Their letters, as in "ZYX", if they were named.
-  std::string axis_letters{};
-};
 
 /// Pixels in host memory, owned. Rows follow one another without gaps, and count on through slices and
 /// frames.

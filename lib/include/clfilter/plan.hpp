@@ -77,6 +77,11 @@ class PlanPass {
 class Plan {
  public:
   Shape output_shape() const;
+  /// The input's pixel, along X, Y and Z, that the output's first stands for. Only the border `valid` moves
+  /// it.
+  std::array<std::size_t, 3> origin() const;
+  /// Whether rows cannot just pass by, because a step measures the whole image or wraps around it.
+  bool needs_whole_image() const;
   /// As few passes as need at most `overlap` pixels more than they give along any axis, where a single
   /// iteration allows that. The last one's output is the result.
   std::vector<PlanPass> passes(std::size_t overlap) const;

@@ -24,7 +24,7 @@ Neighbourhood Neighbourhood::along(std::size_t axis) const {
   return {{1, 1, window.depth}, {0, 0, anchor_z()}, border};
 }
 
-Halo Neighbourhood::halo() const {
+Halo Neighbourhood::halo(Anchor given) const {
   Halo halo{.edge = border.mode() == Border::wrap ? Halo::Edge::wraps : Halo::Edge::bounded};
   for (const auto& [axis, side, at] :
        {std::tuple(0, window.width, anchor.x), std::tuple(1, window.height, anchor.y),
@@ -36,6 +36,7 @@ Halo Neighbourhood::halo() const {
       halo.reach[axis] = std::max(at, side - 1 - at);
     }
   }
+  if (border.mode() == Border::valid) halo.origin = along_axes(given);
   return halo;
 }
 

@@ -10,7 +10,8 @@ struct Neighbourhood {
   /// Checks the window and the anchor. Under `valid` the anchor is the window's corner, wherever it was.
   static Neighbourhood of(Window window, std::optional<Anchor> anchor, const Border& border);
 
-  Halo halo() const;
+  /// `given` is the anchor that of() was given, for Halo::origin.
+  Halo halo(Anchor given = {}) const;
   std::int64_t area() const { return area_of(window); }
   int anchor_z() const { return anchor.z.value_or(0); }
   /// Its part along one axis, and its part within a slice.
@@ -25,6 +26,11 @@ struct Neighbourhood {
   Anchor anchor;
   Border border;
 };
+
+inline PerAxis<std::size_t> along_axes(Anchor anchor) {
+  return {static_cast<std::size_t>(anchor.x), static_cast<std::size_t>(anchor.y),
+          static_cast<std::size_t>(anchor.z.value_or(0))};
+}
 
 /// A window with a depth and a single row is flat once Z is turned down, and then has more and faster
 /// schedules.

@@ -33,6 +33,8 @@ ImageNumber add_sum(GraphBuilder& builder, const char* name, ImageNumber image, 
 /// Ends a step that has replaced `before` by something else than a picture.
 void end_with_alpha_of(GraphBuilder& builder, const char* name, const Settings& settings, ImageNumber before,
                        Anchor corner) {
+  keep_rim_of(builder, before, {2 * corner.x + 1, 2 * corner.y + 1, 2 * corner.z.value_or(0) + 1},
+              setting<Border>(settings, "border"));
   const SampleType type = builder.result_type(builder.real());
   if (!keeps_alpha(builder, settings)) return add_formulas(builder, name, {}, {}, type);
   add_formulas(builder, name, {{Formula::Kind::affine, 1, 0, true, Formula::AlphaFrom::y}},

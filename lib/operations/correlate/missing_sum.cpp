@@ -16,6 +16,7 @@ class MissingSum final : public Filter {
         ending_(std::move(ending)),
         without_offset_(plan.fold) {
     without_offset_.offset = 0;
+    if (missing.negates) without_offset_.scale *= -1;
     if (missing.rescales) whole_ = fold_of_flat_image(without_offset_, 1);
   }
 
@@ -79,8 +80,8 @@ std::shared_ptr<const Filter> make_missing_sum(const char* name, const SumPlan& 
                                                const MissingInSum& missing) {
   using enum Formula::Kind;
   Formulas ending;
-  if (plan.fold.offset != 0 || plan.alpha == Alpha::keep)
-    ending.push_back({affine, 1, plan.fold.offset, true});
+  if (plan.fold.offset != 0 || plan.alpha == Alpha::keep || missing.negates)
+    ending.push_back({affine, missing.negates ? -1.0 : 1.0, plan.fold.offset, true});
   if (!missing.fills) ending.push_back({keep_missing, missing.marker, 0, true});
   for (Formula& formula : ending)
     formula.alpha = plan.alpha == Alpha::keep ? Formula::AlphaFrom::y : formula.alpha;

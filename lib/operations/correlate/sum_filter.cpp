@@ -91,7 +91,8 @@ Alpha alpha_for(const Kernel& kernel, Alpha wanted, bool has_missing) {
 }
 
 MissingInSum missing_in_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& options) {
-  MissingInSum missing{!has_negative(kernel) && kernel.sum() > 0, builder.missing->fill};
+  const bool rescales = (!Weights::of(kernel).has_negative || !has_negative(kernel)) && kernel.sum() != 0;
+  MissingInSum missing{rescales, builder.missing->fill, rescales && kernel.sum() < 0};
   const Border::Mode border = options.border.mode();
   // Where the sum is the first to see the input, it can find the missing samples itself.
   const bool reads_input = missing.rescales && options.ends_step && options.steps == 1 &&

@@ -22,7 +22,7 @@ bool hides_fft_noise(const Kernel& kernel, const Fold& fold, SampleType in, Samp
 
 Filter::Properties SumPlan::properties(const char* name, std::size_t scratch) const {
   return {.name = name,
-          .halo = fold.around.halo(),
+          .halo = fold.around.halo(anchor),
           .scratch = scratch + (fold.always_split() || fft ? 1U : 0U) + (fold.splits_along_z() ? 1U : 0U),
           .likes_scratch = fold.is_best_split(),
           .fixed_bytes = fft ? fft->device_bytes(fold.real) : fold.weights.size() * size_of(fold.real),

@@ -9,8 +9,9 @@ namespace {
 
 class Extreme final : public Filter {
  public:
-  Extreme(const char* name, const ExtremeFold& fold)
-      : Filter({.name = name, .halo = fold.around().halo(), .scratch = fold.scratch_planes()}), fold_(fold) {}
+  Extreme(const char* name, const ExtremeFold& fold, Anchor anchor)
+      : Filter({.name = name, .halo = fold.around().halo(anchor), .scratch = fold.scratch_planes()}),
+        fold_(fold) {}
 
   void run(const FilterCall& call) const override {
     fold_.run(call.session, call.in(), call.out);
@@ -26,7 +27,8 @@ void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footpr
   builder.admit(border);
   const char* name = kind == Fold::Kind::minimum ? "erode" : "dilate";
   const ImageNumber before = builder.current();
-  builder.add(std::make_shared<Extreme>(name, ExtremeFold(kind, footprint, border)), builder.shape().type);
+  builder.add(std::make_shared<Extreme>(name, ExtremeFold(kind, footprint, border), footprint.anchor()),
+              builder.shape().type);
   keep_missing(builder, before, footprint.anchor());
 }
 

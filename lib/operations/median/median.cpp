@@ -27,10 +27,9 @@ struct Ranking {
 
 class RankFilter final : public Filter {
  public:
-  RankFilter(const char* name, const Neighbourhood& around, const Ranking& ranking,
-             const SlidingRank& sliding)
+  RankFilter(const char* name, const Halo& halo, const Ranking& ranking, const SlidingRank& sliding)
       : Filter({.name = name,
-                .halo = around.halo(),
+                .halo = halo,
                 .scratch = ranking.footprint.count() <= 64 ? 0U : 3U,
                 .fixed_bytes = ranking.footprint.count() <= 64 ? 0 : sliding.least_bytes()}),
         ranking_(ranking),
@@ -90,8 +89,9 @@ void add_rank_filter(GraphBuilder& builder, const char* name, const Settings& se
       std::min(count - 1, static_cast<std::int64_t>(static_cast<double>(count) * percent / 100)));
   builder.admit(border);
   builder.add(
-      std::make_shared<RankFilter>(name, Neighbourhood::of(footprint.size(), footprint.anchor(), border),
-                                   ranking, SlidingRank(ranking.footprint, ranking.around, ranking.rank)),
+      std::make_shared<RankFilter>(
+          name, Neighbourhood::of(footprint.size(), footprint.anchor(), border).halo(footprint.anchor()),
+          ranking, SlidingRank(ranking.footprint, ranking.around, ranking.rank)),
       builder.shape().type);
 }
 

@@ -12,7 +12,9 @@ namespace {
 class Crop final : public Filter {
  public:
   Crop(Anchor corner, const PerAxis<std::size_t>& shrink)
-      : Filter({.name = "crop", .halo = {.edge = Halo::Edge::bounded, .shrink = shrink}}), corner_(corner) {}
+      : Filter({.name = "crop",
+                .halo = {.edge = Halo::Edge::bounded, .shrink = shrink, .origin = along_axes(corner)}}),
+        corner_(corner) {}
 
   void run(const FilterCall& call) const override {
     copy_plane(call.session, part_from(call.in(), corner_, call.out.shape), call.out);
@@ -20,6 +22,22 @@ class Crop final : public Filter {
 
  private:
   Anchor corner_;
+};
+
+/// Its first input, with the rim of its second.
+class Rim final : public Filter {
+ public:
+  Rim(const Neighbourhood& around, SampleType real)
+      : Filter({.name = "rim", .halo = around.halo()}), around_(around), real_(real) {}
+
+  void run(const FilterCall& call) const override {
+    convert(call.session, real_, call.in(), call.out);
+    keep_rim(call.session, real_, around_, call.inputs[1], call.out);
+  }
+
+ private:
+  Neighbourhood around_;
+  SampleType real_;
 };
 
 /// Gives what `add` makes of an image.
@@ -88,6 +106,12 @@ ImageNumber part_under(GraphBuilder& builder, ImageNumber image, Anchor corner) 
   const PerAxis<std::size_t> shrink{whole.width - part.width, whole.height - part.height,
                                     whole.depth - part.depth};
   return beside(builder, image, [&] { builder.add(std::make_shared<Crop>(corner, shrink), whole.type); });
+}
+
+void keep_rim_of(GraphBuilder& builder, ImageNumber before, Window window, const Border& border) {
+  if (border.mode() == Border::keep)
+    builder.add(std::make_shared<Rim>(Neighbourhood::of(window, {}, border), builder.real()),
+                {builder.current(), before}, builder.real());
 }
 
 void keep_missing(GraphBuilder& builder, ImageNumber before, Anchor corner) {

@@ -15,7 +15,7 @@ void add_formulas(GraphBuilder& builder, const char* name, const Formulas& formu
 Formulas keeping_alpha(const GraphBuilder& builder, Alpha alpha, Formulas formulas,
                        Formula::AlphaFrom source = Formula::AlphaFrom::x);
 
-// Each of the following leaves the result so far as it is.
+// The next three leave the result so far as it is.
 
 /// An image with its missing samples as NaN.
 ImageNumber marked(GraphBuilder& builder, ImageNumber image);
@@ -26,6 +26,9 @@ ImageNumber second_image(GraphBuilder& builder, const char* operation, std::stri
 /// it, unless the border `valid` has made the result smaller.
 ImageNumber part_under(GraphBuilder& builder, ImageNumber image, Anchor corner);
 
+/// Under `keep`, for a step of several parts: gives the result so far the pixels of `before` that have no
+/// whole window.
+void keep_rim_of(GraphBuilder& builder, ImageNumber before, Window window, const Border& border);
 /// Makes the result so far missing where `before` is, unless the pipeline fills missing samples or has none.
 void keep_missing(GraphBuilder& builder, ImageNumber before, Anchor corner);
 

@@ -7,7 +7,7 @@ class WindowFilter final : public Filter {
  public:
   WindowFilter(const WindowProgram& program, std::size_t inputs)
       : Filter({.name = program.name,
-                .halo = program.around().halo(),
+                .halo = program.around().halo(program.footprint.anchor()),
                 .scratch =
                     program.is_small() && program.footprint.size().depth == 1 && inputs == 1 ? 0 : 3 * inputs,
                 .reported_with = program.reported_with}),

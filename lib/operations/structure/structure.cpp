@@ -19,6 +19,10 @@ Descriptor describe_naming(const char* name, Descriptor::Role role) {
 void plan_marking(GraphBuilder& builder, const Settings& settings) {
   builder.missing = {optional_setting<double>(settings, "nodata").value_or(NAN),
                      setting<bool>(settings, "fill")};
+  const SampleType type = builder.shape().type;
+  if (settings.contains("nodata") && std::isnan(marker_in(type, builder.missing->value)))
+    builder.warn(cat("no sample of ", to_string(type), " can be ", builder.missing->value,
+                     ", so that value marks none as missing"));
   builder.go_on_from(marked(builder, 0));
   if (settings.contains("mask")) {
     const ImageNumber mask = builder.image("mask");

@@ -18,6 +18,7 @@ from ._core import (
     UserFilter,
 )
 from ._core import version as _version
+from ._files import ImageInfo, read_image, read_info, write_image
 from ._operations import *  # noqa: F403
 from ._pipeline import Pipeline
 
@@ -25,5 +26,6 @@ __version__ = _version()
 __all__ = [
     "Cancelled", "Context", "DeviceArray", "DeviceError", "Error", "FileError", "InvalidArgument",
     "OutOfMemory", "Pipeline", "Unsupported", "UserFilter", "default_context", "devices", "upload",
+    "ImageInfo", "read_image", "read_info", "write_image",
 ]  # fmt: skip
 __all__ += _operations.__all__

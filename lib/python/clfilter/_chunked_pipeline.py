@@ -19,6 +19,7 @@ from ._steps import Steps
 @dataclass(frozen=True, eq=False)
 class _LazyImage:
     array: Any
+    was_masked: bool = False
 
 
 def _as_lazy(array: Any) -> Any:
@@ -39,7 +40,7 @@ def _lazy_image(name: str, value: Any) -> object:
     if isinstance(value, str):
         return _settings.image(name, value)
     lazy = _as_lazy(value)
-    return _LazyImage(masked_as_nan(lazy, da) if _is_masked(lazy) else lazy)
+    return _LazyImage(masked_as_nan(lazy, da) if _is_masked(lazy) else lazy, _is_masked(lazy))
 
 
 _LAZY_CONVERTERS: dict[object, _settings.Converter] = {
@@ -59,10 +60,7 @@ class ChunkedPipeline(Steps):
         )
 
     def _apply(self, operation: str, settings: dict[str, object]) -> None:
-        self._steps.append((operation, settings))
-        self._alpha |= "alpha" in settings
-        self._needs_channels_last |= self._alpha or _core.mixes_channels(operation)
-        self._last_variant = None
+        self._note(operation, settings)
 
     def run(
         self,
@@ -77,7 +75,7 @@ class ChunkedPipeline(Steps):
         """Gives a Dask array. `device` is a name, which each worker opens once."""
         array = _as_lazy(array)
         dtype = sample_type(array.dtype if type is None else type)
-        if _is_masked(array):
+        if _is_masked(array) or (self._awaits_mask and nodata is None):
 
             def run(data: Any, mask: Any, wanted: np.dtype[Any]) -> Any:
                 steps = (

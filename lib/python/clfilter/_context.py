@@ -101,6 +101,10 @@ class DeviceArray:
 
 def upload(image: ArrayLike, device: Context | str | None = None, *, axes: str | None = None) -> DeviceArray:
     """Copies an array to a device. `axes` is as for Pipeline.run(), and stays with the array."""
+    if np.ma.is_masked(image):
+        raise _core.InvalidArgument(
+            "a DeviceArray has no mask; upload image.filled(V), and run with nodata=V"
+        )
     array, context = as_array(image), context_of(device)
     layout = layout_of(array.shape, axes)
     sample_type(array.dtype)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _core
 from ._arguments import DTYPES, Array, as_array, sample_type
 from ._context import Context, DeviceArray, context_of
+from ._files import Path, info_of
 from ._layout import Layout, layout_of
 from ._missing import missing_settings, run_masked
 from ._settings import SecondArray
@@ -90,6 +91,43 @@ class Pipeline(Steps):
         """
         return self._run(image, axes, output, type, device, progress, nodata, fill)
 
+    def run_file(
+        self,
+        source: Path,
+        target: Path,
+        *,
+        axes: str | None = None,
+        type: DTypeLike | None = None,
+        device: Context | str | None = None,
+        progress: Callable[[float], object] | None = None,
+        nodata: float | str | None = None,
+        fill: bool = False,
+        strip: bool = False,
+        quality: int = 90,
+        compression: int = 1,
+    ) -> None:
+        """From file to file, as the command does it: in little memory, and with the metadata kept.
+
+        `nodata` replaces a TIFF's own, and "none" turns that off. The rest is as in run() and write_image().
+        """
+        reader = _core.ImageReader(source, axes or "")
+        info = info_of(reader.info())
+        core, _borrowed = self._core_for(info._layout)
+        dtype = sample_type(info.dtype if type is None else type)
+        value = None if nodata is None or nodata == "none" else float(nodata)
+        flags = bool(strip), nodata == "none", bool(fill)
+        _core.filter_file(
+            context_of(device)._core,
+            core,
+            reader,
+            target,
+            DTYPES.index(dtype),
+            (quality, compression),
+            value,
+            flags,
+            progress,
+        )
+
     def _run(
         self,
         image: Any,
@@ -101,6 +139,8 @@ class Pipeline(Steps):
         nodata: float | str | None = None,
         fill: bool = False,
     ) -> Any:
+        if self._awaits_mask and nodata is None and not isinstance(image, DeviceArray):
+            image = np.ma.masked_array(image if isinstance(image, np.ndarray) else as_array(image))
         if isinstance(image, np.ma.MaskedArray):
 
             def run(data: Array, mask: Array | None, dtype: np.dtype[Any]) -> Any:

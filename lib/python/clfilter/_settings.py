@@ -156,6 +156,7 @@ class SecondArray:
     """A second image, which has the axes of the first if it has as many."""
 
     array: Array
+    was_masked: bool = False
 
     def for_layout(self, first: Layout | None) -> _core.Operand:
         if first is None:
@@ -188,7 +189,7 @@ def image(name: str, value: Any) -> object:
         return _core.Operand(value._image)
     array = as_array(masked_as_nan(value, np) if isinstance(value, np.ma.MaskedArray) else value)
     sample_type(array.dtype)
-    return SecondArray(array)
+    return SecondArray(array, isinstance(value, np.ma.MaskedArray))
 
 
 def image_or_number(name: str, value: Any, convert: Converter = image) -> object:

@@ -9,6 +9,10 @@ from ._settings import Converter, Named, SecondArray, Sides, settled, text
 _Self = TypeVar("_Self", bound="StepList")
 
 
+def _items_of(settings: dict[str, object]) -> list[object]:
+    return [item for value in settings.values() for item in (value if isinstance(value, list) else [value])]
+
+
 class StepList:
     """What the methods of Steps add to."""
 
@@ -19,6 +23,7 @@ class StepList:
         self._needs_channels_last = False
         self._needs_layout = False
         self._borrows = False
+        self._awaits_mask = False  # A second image was masked, and so the result must be.
         # What the last run was given, and the sizes and the layout of its result.
         self._last_sizes: tuple[object, Sizes, Layout] | None = None
         self._last_core: tuple[Layout, _core.Pipeline] | None = None
@@ -59,18 +64,19 @@ class StepList:
         self._apply(operation, {name: value for name, value in settings.items() if value is not None})
 
     def _apply(self, operation: str, settings: dict[str, object]) -> None:
-        kinds = {
-            type(item)
-            for value in settings.values()
-            for item in (value if isinstance(value, list) else [value])
-        }
+        kinds = set(map(type, _items_of(settings)))
         is_unsettled = not kinds.isdisjoint({Sides, SecondArray, Named})
         self._core.apply(operation, settled(settings, None) if is_unsettled else settings)
+        self._note(operation, settings)
+        self._borrows |= SecondArray in kinds
+        self._needs_layout |= self._borrows or Sides in kinds
+
+    def _note(self, operation: str, settings: dict[str, object]) -> None:
         self._steps.append((operation, settings))
         self._alpha |= "alpha" in settings
         self._needs_channels_last |= self._alpha or _core.mixes_channels(operation)
-        self._borrows |= SecondArray in kinds
-        self._needs_layout |= self._borrows or Sides in kinds
+        was_masked = any(getattr(item, "was_masked", False) for item in _items_of(settings))
+        self._awaits_mask |= was_masked and self._steps[0][0] != "nodata"
         self._last_sizes = self._last_core = self._last_variant = None
 
     def _core_for(self, layout: Layout) -> tuple[_core.Pipeline, object]:

@@ -1,0 +1,178 @@
+#include "files/open_image.hpp"
+
+#include <cstring>
+
+#include "files/deflate.hpp"
+#include "platform/threads.hpp"
+#include "values/samples.hpp"
+
+namespace clfilter {
+namespace detail {
+namespace {
+
+enum class Content { png, jpeg, tiff, npy, pnm, bmp, tga };
+
+Content content_of(std::string_view head) {
+  using namespace std::string_view_literals;
+  if (head.empty()) throw FileError("the file is empty");
+  if (head.starts_with("\x89PNG")) return Content::png;
+  if (head.starts_with("\xFF\xD8\xFF")) return Content::jpeg;
+  if (std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, head.substr(0, 4)) != 0)
+    return Content::tiff;
+  if (is_npy(head)) return Content::npy;
+  if (head.size() > 2 && head[0] == 'P' && head[1] >= '1' && head[1] <= '6') return Content::pnm;
+  if (head.starts_with("BM")) return Content::bmp;
+  if (is_tga(as_bytes(head))) return Content::tga;
+  throw FileError(
+      "not an image that clfilter reads; convert it to PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy");
+}
+
+/// For what is held in memory whole: a pipe, or a format that is not streamed.
+constexpr std::size_t most_whole_file = std::size_t{4} << 30;
+
+/// For the formats that one function decodes.
+class WholeDecoder final : public Decoder {
+ public:
+  WholeDecoder(const char* name, Image (*decode)(Bytes, Warnings&), InputFile& file)
+      : image_(decode(within_limit(file), warnings)) {
+    format = name;
+    shape = image_.shape();
+    needs_whole = true;
+    file.release();
+  }
+
+  void read(std::size_t, std::size_t, std::byte* to) override {
+    std::memcpy(to, Image(std::move(image_)).row(0), shape.bytes());
+  }
+
+ private:
+  static Bytes within_limit(InputFile& file) {
+    if (file.size() > most_whole_file)
+      throw FileError(cat("the file is larger than the limit of ", most_whole_file >> 20, " MiB"));
+    return file.whole();
+  }
+
+  Image image_;
+};
+
+std::unique_ptr<Decoder> open_picture(Content content, InputFile& file) {
+  if (content == Content::png) return open_png(file);
+  if (content == Content::jpeg) return open_jpeg(file);
+  if (content == Content::pnm) return std::make_unique<WholeDecoder>("PNM", decode_pnm, file);
+  if (content == Content::bmp) return std::make_unique<WholeDecoder>("BMP", decode_bmp, file);
+  return std::make_unique<WholeDecoder>("TGA", decode_tga, file);
+}
+
+std::unique_ptr<Decoder> open_decoder(InputFile& file, const std::string& axes) {
+  const Content content = content_of(file.text(0, 4096));
+  if (content == Content::npy) return open_npy(file, axes);
+  if (content == Content::tiff) return open_tiff(file, axes);
+  std::unique_ptr<Decoder> decoder = open_picture(content, file);
+  const std::string own = decoder->shape.channels > 1 ? "YXC" : "YX";
+  if (axes.empty() || lower_case(axes) == lower_case(own)) return decoder;
+  throw InvalidArgument(Message() << Mention{"axes"}
+                                  << cat(": this picture's are ", own, ", not ", in_quotes(axes)));
+}
+
+}  // namespace
+
+void refuse_kind(std::string_view kind) {
+  throw FileError(cat("clfilter does not read ", kind, "; save it as PNG"));
+}
+
+void require_held(std::size_t width, std::size_t height, std::size_t most_held) {
+  if (width == 0 || height == 0) throw FileError("the image has no pixels");
+  if (width > most_held / height)
+    throw FileError(cat("the file is cut off: it is too short for ", width, " x ", height, " pixels"));
+}
+
+void require_believable(std::size_t width, std::size_t height, std::size_t most_held) {
+  if (height > 0 && width > most_file_pixels / height)
+    throw FileError(cat("the image declares ", width, " x ", height,
+                        " pixels, beyond the limit of 2^30 for a picture that is decoded whole; use TIFF or "
+                        ".npy for larger ones"));
+  require_held(width, height, most_held);
+}
+
+ChunkRing::ChunkRing(const Shape& shape, std::size_t grain, std::size_t bytes_queued)
+    : shape_{shape.width, all_rows(shape), shape.channels, shape.type},
+      rows_each_(std::min(shape_.height, round_up(divide_up(std::max<std::size_t>(2 * worker_count(), 8) *
+                                                                deflate_block_bytes,
+                                                            shape.row_bytes()),
+                                                  grain))),
+      chunks_(2 + std::max<std::size_t>(bytes_queued / (rows_each_ * shape.row_bytes()), 1)) {}
+
+View ChunkRing::chunk_at(std::size_t first) {
+  std::optional<Image>& chunk = chunks_[first / rows_each_ % chunks_.size()];
+  if (!chunk) chunk.emplace(with_size(shape_, shape_.width, rows_each_));
+  return chunk->view().crop({0, 0, shape_.width, std::min(rows_each_, shape_.height - first)});
+}
+
+OpenImage::OpenImage(const std::filesystem::path& path, const ReadOptions& options)
+    : name_(cat(path.string(), ": ")), options_(options), file_(path, [this](std::string_view head) {
+        return naming([&] { return content_of(head); }) == Content::npy ? 16 * most_whole_file
+                                                                        : most_whole_file;
+      }) {
+  open();
+}
+
+OpenImage::OpenImage(Bytes contents, const ReadOptions& options) : options_(options), file_(contents) {
+  open();
+}
+
+void OpenImage::open() {
+  naming([&] {
+    decoder_ = open_decoder(file_, options_.axes);
+    info_ = {decoder_->format, decoder_->shape, decoder_->metadata,
+             !decoder_->needs_whole && decoder_->orientation == 1};
+    if (!info_.is_streamed) require_believable(info_.shape.width, info_.shape.height, SIZE_MAX);
+    if (decoder_->orientation >= 5) {
+      std::swap(info_.shape.width, info_.shape.height);
+      if (auto& resolution = info_.metadata.resolution) std::swap(resolution->x, resolution->y);
+    }
+    require_valid(info_.shape);
+  });
+}
+
+Image OpenImage::read_whole() {
+  return naming([&] {
+    Image image(decoder_->shape);
+    decoder_->read(0, all_rows(image.shape()), image.row(0));
+    image = make_upright(std::move(image), decoder_->orientation);
+    image.metadata() = info_.metadata;
+    return image;
+  });
+}
+
+void OpenImage::read(std::size_t first, std::size_t rows, std::byte* to) {
+  naming([&] { decoder_->read(first, rows, to); });
+}
+
+void OpenImage::tell_warnings() {
+  for (const std::string& warning : std::exchange(decoder_->warnings, {})) {
+    if (options_.warn) options_.warn(name_ + warning);
+  }
+}
+
+}  // namespace detail
+
+ImageInfo read_info(const std::filesystem::path& path, const ReadOptions& options) {
+  detail::OpenImage file(path, options);
+  return file.tell_warnings(), file.info();
+}
+
+Image decode_image(std::span<const std::byte> file, const ReadOptions& options) {
+  detail::OpenImage open(file, options);
+  Image image = open.read_whole();
+  open.tell_warnings();
+  return image;
+}
+
+Image read_image(const std::filesystem::path& path, const ReadOptions& options) {
+  detail::OpenImage open(path, options);
+  Image image = open.read_whole();
+  open.tell_warnings();
+  return image;
+}
+
+}  // namespace clfilter

@@ -1,0 +1,266 @@
+// Reads a TIFF by rows of blocks, which cores decode side by side.
+
+#include <cstring>
+
+#include "files/exif.hpp"
+#include "files/rearrange.hpp"
+#include "files/tiff/samples.hpp"
+#include "files/tiff/stack.hpp"
+#include "files/tiff/tags.hpp"
+#include "platform/threads.hpp"
+#include "values/samples.hpp"
+#include "values/text.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// A larger strip is read row by row.
+constexpr std::size_t most_strip_bytes = std::size_t{4} << 20;
+
+/// libtiff can turn YCbCr into RGB block by block only if that is JPEG's.
+bool is_only_read_whole(const TiffPage& page) {
+  return page.compression == COMPRESSION_OJPEG || (page.format.photometric == PHOTOMETRIC_YCBCR &&
+                                                   (page.compression != COMPRESSION_JPEG || page.planes > 1));
+}
+
+bool has_long_strips(const TiffPage& page) {
+  return !page.is_tiled && page.block_row_bytes() * page.block_height > most_strip_bytes;
+}
+
+/// Rows of a page, to be decoded to their place in a buffer.
+struct Piece {
+  std::size_t page, first, rows;
+  std::byte* to;
+};
+
+class TiffDecoder final : public Decoder {
+ public:
+  TiffDecoder(const InputFile& file, const std::string& axes) : file_(file), handles_(worker_count()) {
+    Tiff& tiff = *(handles_[0] = std::make_unique<Tiff>(file));
+    pages_ = find_pages(tiff, file.size(), warnings);
+    const TiffPage& page = pages_[0];
+    stack_ = read_stack(tiff.text(TIFFTAG_IMAGEDESCRIPTION), pages_.size(), page.format.samples, warnings);
+    read_tags(tiff, metadata, warnings);
+    samples_ = std::make_unique<TiffSamples>(tiff, page, stack_.hyperstack.has_value(), metadata, warnings);
+    shape = samples_->shape();
+    if (!axes.empty()) stack_.rename(axes, shape.channels);
+    if (!stack_.axes.empty()) metadata.axis_letters = stack_.letters(shape.channels);
+    shape.channels =
+        static_cast<int>(std::min<std::size_t>(shape.channels * stack_.size_along('C'), INT32_MAX));
+    shape.alpha = shape.alpha && stack_.size_along('C') == 1;
+    shape.depth = stack_.size_along('Z');
+    shape.frames = stack_.size_along('T');
+    if (stack_.count() > pages_.size()) find_plain_pages(tiff);
+    read_sizes(tiff);
+    Exif::from_tiff(file, page.directory, !stack_.is_described).move_to(metadata);
+
+    format = "TIFF";
+    const auto is_alike = [&](const TiffPage& other) { return other.block_height == page.block_height; };
+    needs_whole = std::ranges::any_of(pages_, is_only_read_whole);
+    grain = shape.slices() > 1 || !std::ranges::all_of(pages_, is_alike) ? shape.height
+            : has_long_strips(page) && !needs_whole                      ? 1
+                                                                         : page.block_height;
+    orientation = tiff.get<std::uint16_t>(TIFFTAG_ORIENTATION, 1);
+    if (orientation != 1 && (shape.slices() > 1 || metadata.georeference)) {
+      warnings.emplace_back("the TIFF's orientation is not applied to a stack or a map");
+      orientation = 1;
+    }
+  }
+
+  void read(std::size_t first, std::size_t rows, std::byte* to) override {
+    const std::size_t channel_pages = stack_.size_along('C');
+    const bool is_direct = samples_->are_pixels() && channel_pages == 1;
+    // Otherwise a few slices at a time are decoded to a buffer.
+    const std::size_t each = is_direct ? rows
+                                       : round_up(divide_up(most_strip_bytes, shape.row_bytes()),
+                                                  needs_whole ? shape.height : grain);
+    const std::size_t stored_row = samples_->stored().row_bytes();
+    std::vector<std::byte> stored(is_direct ? 0 : channel_pages * std::min(each, rows) * stored_row);
+    for (std::size_t done = 0; done < rows; done += each) {
+      const std::size_t count = std::min(each, rows - done);
+      std::vector<Piece> pieces;
+      for (std::size_t c = 0; c < channel_pages; ++c)
+        add_pieces(pieces, first + done, count, c, is_direct ? to : &stored[c * count * stored_row]);
+      decode(pieces);
+      if (!is_direct) join(stored.data(), count, to + done * shape.row_bytes());
+    }
+  }
+
+ private:
+  /// Beyond 4 GB, ImageJ writes one directory, and all pages after the first.
+  void find_plain_pages(const Tiff& tiff) {
+    plain_start_ = TIFFGetStrileOffset(tiff, 0);
+    const Shape& page = samples_->stored();
+    if (pages_[0].compression != COMPRESSION_NONE || pages_[0].is_tiled || pages_[0].planes > 1 ||
+        pages_[0].format.bits % 8 != 0 || stack_.count() > (file_.size() - plain_start_) / page.bytes())
+      refuse_tiff(cat("it describes ", stack_.count(), " pages, and has 1"));
+  }
+
+  void read_sizes(const Tiff& tiff) {
+    const Resolution resolution = resolution_of(tiff);
+    set_resolution(metadata, resolution);
+    auto& sizes = metadata.hyperstack = stack_.hyperstack;
+    if (sizes && sizes->kind == Hyperstack::Kind::imagej && resolution.x > 0 && resolution.y > 0) {
+      // The tag is a float.
+      const auto size_for = [](double count) {
+        return to_number<double>(with_digits(1 / count, 7)).value_or(0);
+      };
+      sizes->pixel_width = size_for(resolution.x);
+      sizes->pixel_height = size_for(resolution.y);
+    }
+  }
+
+  void add_pieces(std::vector<Piece>& pieces, std::size_t first, std::size_t rows, std::size_t channel,
+                  std::byte* to) const {
+    for (std::size_t done = 0; done < rows; done += pieces.back().rows) {
+      const std::size_t slice = (first + done) / shape.height;
+      const std::size_t y = (first + done) % shape.height;
+      pieces.push_back({stack_.page_of(slice / shape.depth, slice % shape.depth, channel), y,
+                        std::min(rows - done, shape.height - y), to + done * samples_->stored().row_bytes()});
+    }
+  }
+
+  void decode(const std::vector<Piece>& pieces) {
+    std::vector<std::pair<const Piece*, std::size_t>> blocks;
+    for (const Piece& piece : pieces) {
+      const TiffPage& page = pages_[plain_start_ != 0 ? 0 : piece.page];
+      if (plain_start_ != 0) {
+        read_plain(piece);
+      } else if (is_only_read_whole(page)) {
+        read_as_rgb(piece);
+      } else if (has_long_strips(page)) {
+        read_by_rows(piece);
+      } else {
+        const std::size_t across = divide_up(shape.width, page.block_width);
+        for (std::size_t k = piece.first / page.block_height * across;
+             k < divide_up(piece.first + piece.rows, page.block_height) * across; ++k)
+          blocks.emplace_back(&piece, k);
+      }
+    }
+    std::vector<std::vector<std::byte>> buffers(worker_count());
+    in_parallel(blocks.size(), [&](std::size_t k, std::size_t worker) {
+      read_block(*blocks[k].first, blocks[k].second, handles_[worker], buffers[worker]);
+    });
+  }
+
+  Tiff& at_page(std::unique_ptr<Tiff>& handle, const TiffPage& page) const {
+    if (!handle) handle = std::make_unique<Tiff>(file_);
+    handle->go_to(page.directory);
+    if (page.format.photometric == PHOTOMETRIC_YCBCR && !is_only_read_whole(page) &&
+        handle->get<int>(TIFFTAG_JPEGCOLORMODE) != JPEGCOLORMODE_RGB)
+      handle->set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    return *handle;
+  }
+
+  /// The block of that number in each plane. A piece holds whole blocks.
+  void read_block(const Piece& piece, std::size_t block, std::unique_ptr<Tiff>& handle,
+                  std::vector<std::byte>& buffer) const {
+    const TiffPage& page = pages_[piece.page];
+    const Shape& stored = samples_->stored();
+    Tiff& tiff = at_page(handle, page);
+    const std::size_t across = divide_up(shape.width, page.block_width);
+    const std::size_t x = block % across * page.block_width;
+    const std::size_t y = block / across * page.block_height;
+    const std::size_t width = std::min(page.block_width, shape.width - x);
+    const std::size_t rows = std::min(page.block_height, shape.height - y);
+    std::byte* corner = piece.to + (y - piece.first) * stored.row_bytes() + x * stored.pixel_bytes();
+    const bool in_place = !page.is_tiled && page.planes == 1 && page.format.bits % 8 == 0;
+    const auto bytes =
+        static_cast<tmsize_t>(page.block_row_bytes() * (page.is_tiled ? page.block_height : rows));
+    buffer.resize(in_place ? 0 : bytes);
+    for (int plane = 0; plane < page.planes; ++plane, corner += size_of(stored.type)) {
+      const std::size_t number = plane * across * divide_up(shape.height, page.block_height) + block;
+      if (TIFFGetStrileByteCount(tiff, number) == 0) {
+        fill_absent(corner, width, rows, page.samples_in_block());
+        continue;
+      }
+      tiff.check((page.is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
+                     tiff, number, in_place ? corner : buffer.data(), bytes) == bytes);
+      for (std::size_t row = 0; row < rows && !in_place; ++row)
+        samples_->unpack(&buffer[row * page.block_row_bytes()], width, page.samples_in_block(),
+                         corner + row * stored.row_bytes());
+    }
+  }
+
+  void fill_absent(std::byte* corner, std::size_t width, std::size_t rows, int samples) const {
+    const Shape& stored = samples_->stored();
+    visit_type(stored.type, [&]<class Sample>(Sample) {
+      const auto value = to_sample<Sample>(metadata.nodata.value_or(0));
+      for (std::size_t k = 0; k < width * rows; ++k)
+        std::fill_n(reinterpret_cast<Sample*>(corner + k / width * stored.row_bytes() +
+                                              k % width * stored.pixel_bytes()),
+                    samples, value);
+    });
+  }
+
+  /// Each plane has a handle of its own, which goes on where it was.
+  void read_by_rows(const Piece& piece) {
+    const TiffPage& page = pages_[piece.page];
+    const Shape& stored = samples_->stored();
+    std::vector<std::byte> line(page.block_row_bytes());
+    for (int plane = 0; plane < page.planes; ++plane) {
+      Tiff& tiff = at_page(row_handles_[{piece.page, plane}], page);
+      if (TIFFScanlineSize(tiff) != std::ssize(line))
+        refuse_tiff("its rows are not of the size that it declares");
+      for (std::size_t row = 0; row < piece.rows; ++row) {
+        tiff.check(TIFFReadScanline(tiff, line.data(), piece.first + row, plane) == 1);
+        samples_->unpack(line.data(), shape.width, page.samples_in_block(),
+                         piece.to + row * stored.row_bytes() + plane * size_of(stored.type));
+      }
+      if (piece.first + piece.rows == shape.height) row_handles_.erase({piece.page, plane});
+    }
+  }
+
+  void read_plain(const Piece& piece) const {
+    const Shape& stored = samples_->stored();
+    const std::span to(piece.to, piece.rows * stored.row_bytes());
+    file_.read(plain_start_ + piece.page * stored.bytes() + piece.first * stored.row_bytes(), to);
+    if (TIFFIsByteSwapped(*handles_[0]) != 0) swap_bytes(to, size_of(stored.type));
+  }
+
+  void read_as_rgb(const Piece& piece) {
+    const Shape& stored = samples_->stored();
+    if (stored.type != SampleType::u8 || stored.channels > 3) refuse_kind("this kind of JPEG in a TIFF");
+    Tiff& tiff = at_page(handles_[0], pages_[piece.page]);
+    std::vector<std::uint32_t> pixels(stored.width * stored.height);
+    tiff.check(TIFFReadRGBAImageOriented(tiff, stored.width, stored.height, pixels.data(),
+                                         tiff.get<std::uint16_t>(TIFFTAG_ORIENTATION, 1), 1) != 0);
+    for (std::size_t k = 0; k < stored.bytes(); ++k)
+      piece.to[k] = static_cast<std::byte>(pixels[k / stored.channels] >> 8 * (k % stored.channels));
+  }
+
+  /// From the stored rows of each channel's page, to rows of the image.
+  void join(const std::byte* stored, std::size_t rows, std::byte* to) const {
+    const std::size_t channel_pages = stack_.size_along('C');
+    const Shape& page = samples_->shape();
+    std::vector<std::vector<std::byte>> lines(worker_count());
+    in_parallel(rows, [&](std::size_t row, std::size_t worker) {
+      std::vector<std::byte>& line = lines[worker];
+      line.resize(shape.row_bytes());
+      std::byte* pixels = to + row * shape.row_bytes();
+      for (std::size_t c = 0; c < channel_pages; ++c)
+        samples_->to_pixels(stored + (c * rows + row) * samples_->stored().row_bytes(),
+                            channel_pages > 1 ? &line[c * page.row_bytes()] : pixels);
+      const auto samples = static_cast<std::size_t>(page.channels);
+      const std::array<SourceAxis, 3> axes{
+          {{page.width, samples}, {channel_pages, page.row_samples()}, {samples, 1}}};
+      if (channel_pages > 1) rearrange(line.data(), axes, size_of(shape.type), pixels);
+    });
+  }
+
+  const InputFile& file_;
+  std::vector<std::unique_ptr<Tiff>> handles_;  ///< For each worker.
+  std::map<std::pair<std::size_t, int>, std::unique_ptr<Tiff>> row_handles_;
+  std::vector<TiffPage> pages_;
+  PageStack stack_;
+  std::unique_ptr<TiffSamples> samples_;
+  std::size_t plain_start_ = 0;  ///< Of pages without directories, if there are such.
+};
+
+}  // namespace
+
+std::unique_ptr<Decoder> open_tiff(InputFile& file, const std::string& axes) {
+  return std::make_unique<TiffDecoder>(file, axes);
+}
+
+}  // namespace clfilter::detail
