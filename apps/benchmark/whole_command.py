@@ -1,6 +1,6 @@
-"""Times the whole command against libvips at its fastest, in turn: a file in, a 7x7 binomial blur, a file out.
+"""Times the whole command against libvips, OpenCV and ImageMagick, in turn: PNG in, a 7x7 blur, PNG out.
 
-python3 apps/benchmark/whole_command.py photo.png --clfilter build/bin/clfilter [--large]
+python3 apps/benchmark/whole_command.py photo.png --clfilter build/bin/clfilter
 """
 
 import argparse
@@ -11,85 +11,86 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 BINOMIAL = (1, 6, 15, 20, 15, 6, 1)
+ROWS = "\n".join(" ".join(str(across * down) for across in BINOMIAL) for down in BINOMIAL)
+OPENCV = f"""
+import sys, cv2, numpy
+from concurrent.futures import ThreadPoolExecutor
+taps = numpy.array({BINOMIAL}, numpy.float32) / 64
+def blur(name):
+    soft = cv2.sepFilter2D(cv2.imread(name), -1, taps, taps, borderType=cv2.BORDER_REPLICATE)
+    cv2.imwrite("out/" + name, soft)
+list(ThreadPoolExecutor(THREADS).map(blur, sys.argv[1:]))
+"""
+
+Commands = list[list[str]]
 
 
-@dataclass(frozen=True)
-class Case:
-    name: str
-    copies: tuple[int, int]  # Of the photograph, across and down.
-    extension: str
-    saved_with: str  # libvips' options, for the input and for its own output.
-    options: str = ""  # clfilter's.
+def contenders(clfilter: str, names: list[str]) -> dict[str, Commands]:
+    """Those that are installed."""
+    ours = [names[0], f"out/{names[0]}"] if len(names) == 1 else [*names, "--out-dir", "out"]
+    found = {"clfilter": [[clfilter, *ours, "--kernel", "blur.con"]]}
+    if shutil.which("vips"):
+        found["vips conv"] = [["vips", "conv", name, f"out/{name}", "blur.con"] for name in names]
+        found["vips conv, integer, compression=1"] = [
+            ["vips", "conv", name, f"out/{name}[compression=1]", "blur.con", "--precision", "integer"]
+            for name in names
+        ]
+    if find_spec("cv2"):
+        found["OpenCV from Python"] = [[sys.executable, "-c", OPENCV.replace("THREADS", "1"), *names]]
+        if len(names) > 1:
+            found["OpenCV from Python, a thread a core"] = [
+                [sys.executable, "-c", OPENCV.replace("THREADS", str(os.cpu_count())), *names]
+            ]
+    if shutil.which("convert"):
+        blur = ["-define", "convolve:scale=!", "-morphology", "Convolve", f"7x7: {ROWS}"]
+        found["ImageMagick"] = [["convert", name, *blur, f"out/{name}"] for name in names]
+    return found
 
 
-CASES = [
-    Case("PNG", (1, 1), "png", "compression=1"),
-    Case("PNG", (3, 3), "png", "compression=1"),
-    Case("plain TIFF", (6, 4), "tif", "", "--compression 0"),
-    Case("tiled deflate TIFF", (3, 2), "tif", "tile,compression=deflate"),
-]
-LARGE = Case("tiled JPEG TIFF", (10, 10), "tif", "tile,compression=jpeg,bigtiff")
-
-
-def run(command: list[str], output: Path) -> tuple[float, float, float]:
-    """Seconds, the peak of resident memory in MB, and the output's size in MB."""
-    output.unlink(missing_ok=True)
-    os.sync()
-    start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=output.parent)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode != 0:
-        sys.exit(f"{command[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, output.stat().st_size / 1e6
-
-
-def compare(case: Case, photo: Path, clfilter: str, folder: Path, rounds: int) -> None:
-    source, target = (folder / f"{stem}.{case.extension}" for stem in ("in", "out"))
-    made_with = case.saved_with if case.extension == "tif" else ""
-    subprocess.run(["vips", "replicate", photo, f"{source}[{made_with}]", *map(str, case.copies)], check=True)
-    commands = [
-        [clfilter, source.name, target.name, "--kernel", "square.con", *case.options.split()],
-        [
-            "vips",
-            "convsep",
-            source.name,
-            f"{target}[{case.saved_with}]",
-            "line.con",
-            "--precision",
-            "integer",
-        ],
-    ]
-    results = [[run(command, target) for command in commands] for _ in range(rounds + 1)][1:]
-    ours, theirs = (
-        [statistics.median(each[k][part] for each in results) for part in range(3)] for k in (0, 1)
-    )
-    figures = "".join(f"{seconds:9.3f}{peak:6.0f}{size:8.1f}" for seconds, peak, size in (ours, theirs))
-    print(
-        f"{case.name:20}{case.copies[0]:3} x{case.copies[1]:3}{figures}{theirs[0] / ours[0]:8.2f}", flush=True
-    )
+def run(commands: Commands, folder: Path) -> tuple[float, float, float]:
+    """Milliseconds, the peak of resident memory in MB, and the first output's size in MB."""
+    start, peak = time.perf_counter(), 0
+    for command in commands:
+        process = subprocess.Popen(command, cwd=folder)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        if process.returncode != 0:
+            sys.exit(f"{command[0]} failed")
+        peak = max(peak, usage.ru_maxrss)
+    return 1e3 * (time.perf_counter() - start), peak * 1024 / 1e6, (folder / "out/0.png").stat().st_size / 1e6
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("photo", type=Path, help="8-bit RGB")
+    parser.add_argument("photo", type=Path, help="an 8-bit RGB PNG")
     parser.add_argument("--clfilter", default="clfilter", help="the command")
-    parser.add_argument("--rounds", type=int, default=3, help="timed rounds, after one to warm up")
-    parser.add_argument("--large", action="store_true", help="10 x 10 copies, in place of the usual cases")
+    parser.add_argument("--files", type=int, default=1, help="the size of the batch")
+    parser.add_argument("--rounds", type=int, default=5, help="timed rounds, after one to warm up")
+    parser.add_argument("--without", action="append", default=[], help="leave a contender out, by its name")
     arguments = parser.parse_args()
 
-    clfilter = os.path.abspath(shutil.which(arguments.clfilter) or arguments.clfilter)
-    print(f"{'':28}{'ours: s':>9}{'MB':>6}{'file':>8}{'vips: s':>9}{'MB':>6}{'file':>8}{'ratio':>8}")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        rows = "\n".join(" ".join(str(across * down) for across in BINOMIAL) for down in BINOMIAL)
-        (folder / "square.con").write_text(f"7 7 4096 0\n{rows}\n")
-        (folder / "line.con").write_text(f"7 1 64 0\n{' '.join(map(str, BINOMIAL))}\n")
-        for case in [LARGE] if arguments.large else CASES:
-            compare(case, arguments.photo, clfilter, folder, arguments.rounds)
+        (folder / "out").mkdir()
+        (folder / "blur.con").write_text(f"7 7 4096 0\n{ROWS}\n")
+        names = [f"{k}.png" for k in range(arguments.files)]
+        for copy in names:
+            shutil.copy(arguments.photo, folder / copy)
+        everyone = contenders(os.path.abspath(shutil.which(arguments.clfilter) or arguments.clfilter), names)
+        everyone = {who: commands for who, commands in everyone.items() if who not in arguments.without}
+        rounds = [
+            {who: run(commands, folder) for who, commands in everyone.items()}
+            for _ in range(arguments.rounds + 1)
+        ]
+
+    medians = {who: statistics.median(each[who][0] for each in rounds[1:]) for who in everyone}
+    print(f"{'':38}{'ms':>8}{'x ours':>8}{'peak MB':>9}{'file MB':>9}")
+    for who, median in medians.items():
+        _, peak, size = rounds[-1][who]
+        print(f"{who:38}{median:8.0f}{median / medians['clfilter']:8.2f}{peak:9.0f}{size:9.1f}")
 
 
 if __name__ == "__main__":

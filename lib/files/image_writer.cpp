@@ -47,6 +47,8 @@ std::unique_ptr<Encoder> make_encoder(Format format, const EncoderSetup& setup) 
   return format == Format::npy ? make_npy_encoder(setup) : make_stb_encoder(format, setup);
 }
 
+}  // namespace
+
 class Encoding {
  public:
   Encoding(Format format, EncoderSetup setup)
@@ -105,7 +107,6 @@ class Encoding {
   std::shared_future<void> encoding_;  ///< Last, so that it is waited for first.
 };
 
-}  // namespace
 }  // namespace detail
 
 struct ImageWriter::Stream {
