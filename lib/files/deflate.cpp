@@ -72,6 +72,28 @@ std::string deflated(Bytes data, int level) {
   return std::move(block.packed);
 }
 
+bool is_sound_stream(const InputFile& file, std::size_t offset, std::size_t size) {
+  const auto state = std::make_unique<inflate_state>();
+  isal_inflate_init(state.get());
+  state->crc_flag = ISAL_ZLIB;
+  std::vector<std::byte> ignored(std::size_t{1} << 17);
+  std::string part;
+  while (state->block_state != ISAL_BLOCK_FINISH) {
+    const bool wants_input = state->avail_in == 0 && (part.empty() || state->avail_out > 0);
+    if (wants_input) {
+      part = file.text(offset, std::min(size, deflate_block_bytes));
+      if (part.empty()) return false;
+      offset += part.size(), size -= part.size();
+      state->next_in = for_c(as_bytes(part));
+      state->avail_in = part.size();
+    }
+    state->next_out = for_c(ignored);
+    state->avail_out = ignored.size();
+    if (isal_inflate(state.get()) != ISAL_DECOMP_OK) return false;
+  }
+  return true;
+}
+
 std::vector<std::byte> inflated(Bytes stream, std::size_t most) {
   for (std::size_t room = 4 * stream.size() + 1024; room <= 4 * most; room *= 4) {
     std::vector<std::byte> data(std::min(room, most));

@@ -24,6 +24,8 @@ struct DeflatedBlock {
 
 /// A whole zlib stream.
 std::string deflated(Bytes data, int level);
+/// Whether a zlib stream starts at `offset`, and ends within `size` bytes with the right checksum.
+bool is_sound_stream(const InputFile& file, std::size_t offset, std::size_t size);
 /// Empty if the stream is damaged, or holds more than `most` bytes.
 std::vector<std::byte> inflated(Bytes stream, std::size_t most);
 

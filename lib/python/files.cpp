@@ -52,6 +52,13 @@ void bind_files(nb::module_& module) {
       [](const Path& path, const In& image, bool alpha, HasZy has, const std::string& axes,
          const ImageInfo* like, std::optional<double> nodata, int quality, int compression) {
         Metadata metadata = like != nullptr ? like->metadata : Metadata{};
+        if (metadata.georeference &&
+            (like->shape.width != image.shape(3) || like->shape.height != image.shape(2))) {
+          warn(
+              "the image has another size than the one that it is like, and so does not get that one's "
+              "georeference");
+          metadata.georeference.reset();
+        }
         metadata.axis_letters = axes;
         metadata.nodata = nodata;
         write_image(path, view_of<ConstView>(image, alpha, has), {quality, compression, warn_of_file},

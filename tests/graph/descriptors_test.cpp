@@ -36,7 +36,9 @@ TEST_CASE("a message knows the parameters that it mentions") {
 
 TEST_CASE("every operation has a summary and cases for the check") {
   for (const Operation* operation : operations()) {
-    CHECK_MESSAGE((!operation->summary.empty() && !operation->checks.empty()), operation->name);
+    CHECK_MESSAGE(
+        (!operation->summary.empty() && operation->checks.empty() == (operation->name == "program")),
+        operation->name);
   }
 }
 

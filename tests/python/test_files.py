@@ -231,11 +231,44 @@ def test_cmyk_goes_through_its_profile(tmp_path, extension):
 
 
 def test_write_image_takes_a_view_and_passes_metadata_on(tmp_path):
-    tifffile.imwrite(tmp_path / "in.tif", noise((9, 8), "f4"), extratags=GEO_TAGS)
+    tifffile.imwrite(tmp_path / "in.tif", noise((6, 10), "f4"), extratags=GEO_TAGS)
     view = noise((20, 30), "f4")[::-2, 3:9].T
     clfilter.write_image(tmp_path / "out.tif", view, like=clfilter.read_info(tmp_path / "in.tif"))
     assert np.array_equal(tifffile.imread(tmp_path / "out.tif"), view)
     assert clfilter.read_info(tmp_path / "out.tif").nodata == -9999
+    with pytest.warns(RuntimeWarning, match="georeference"):
+        clfilter.write_image(tmp_path / "out.tif", view[::2], like=clfilter.read_info(tmp_path / "in.tif"))
+
+
+def test_nodata_follows_samples_that_are_converted(tmp_path):
+    path, image, tags = tmp_path / "in.tif", np.uint8([[2, 3]]), [(42113, "s", 0, "2")]
+    tifffile.imwrite(path, image, photometric="miniswhite", extratags=tags)
+    assert clfilter.read_image(path, masked=True).tolist() == [[None, 252]]
+    tifffile.imwrite(path, image, colormap=np.full((3, 256), 2 * 257, np.uint16), extratags=tags)
+    assert clfilter.read_image(path, masked=True).tolist() == [[[2, 2, 2, 0], [2, 2, 2, 255]]]
+
+
+def test_rgb_stays_rgb_beside_another_band_and_pages_must_be_pictures(tmp_path):
+    tifffile.imwrite(tmp_path / "in.tif", noise((6, 7, 4), "u2"), photometric="rgb", extrasamples=[0])
+    copy(tmp_path / "in.tif", tmp_path / "out.tif")
+    with tifffile.TiffFile(tmp_path / "out.tif") as out:
+        assert (out.pages[0].photometric, out.pages[0].extrasamples) == (2, (0,))
+    tifffile.imwrite(tmp_path / "in.tif", noise((6, 7, 5), "u2"), metadata={"axes": "YXC"})
+    with pytest.raises(clfilter.FileError, match="not pictures"):
+        clfilter.read_image(tmp_path / "in.tif")
+
+
+def test_no_flipped_bit_in_deflated_pixels_goes_unnoticed(tmp_path):
+    path, image = tmp_path / "in.tif", noise((60, 70), "u1") // 30
+    clfilter.write_image(path, image)
+    contents, refused = path.read_bytes(), 0
+    for at in range(100, 900, 7):
+        path.write_bytes(contents[:at] + bytes([contents[at] ^ 4]) + contents[at + 1 :])
+        try:
+            assert np.array_equal(clfilter.read_image(path), image)
+        except clfilter.FileError:
+            refused += 1
+    assert refused > 100
 
 
 def directory(tags, following=0):

@@ -1,5 +1,7 @@
 #include "files/tiff/page.hpp"
 
+#include <clfilter/error.hpp>
+
 #include "values/samples.hpp"
 #include "values/text.hpp"
 
@@ -45,7 +47,9 @@ TiffPage::TiffPage(const Tiff& tiff)
   if (format.width * format.height == 0 || block_width * block_height == 0 || format.samples == 0 ||
       format.bits == 0)
     refuse_tiff("a page has no pixels");
-  if (tiff.get<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) > 1) refuse_kind("a TIFF whose pages have a depth");
+  if (tiff.get<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) > 1)
+    throw FileError(
+        "clfilter does not read a TIFF whose pages have a depth; save it with a page for each slice");
 }
 
 void TiffPage::require_held(Tiff& tiff, std::size_t file_size) const {
@@ -103,7 +107,8 @@ std::vector<TiffPage> find_pages(Tiff& tiff, std::size_t file_size, Warnings& wa
   }
   if (has_others)
     warnings.emplace_back(
-        "the TIFF has pages of other sizes or kinds, such as a pyramid or a thumbnail; only the full-size "
+        "the TIFF has pages of other sizes or kinds, such as a pyramid, a thumbnail or a mask; only the "
+        "full-size "
         "image was read");
   tiff.go_to(pages[0].directory);
   return pages;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "files/deflate.hpp"
 #include "files/exif.hpp"
 #include "files/rearrange.hpp"
 #include "files/tiff/samples.hpp"
@@ -41,6 +42,7 @@ class TiffDecoder final : public Decoder {
     const TiffPage& page = pages_[0];
     stack_ = read_stack(tiff.text(TIFFTAG_IMAGEDESCRIPTION), pages_.size(), page.format.samples, warnings);
     read_tags(tiff, metadata, warnings);
+    absent_ = metadata.nodata.value_or(0);
     samples_ = std::make_unique<TiffSamples>(tiff, page, stack_.hyperstack.has_value(), metadata, warnings);
     shape = samples_->shape();
     if (!axes.empty()) stack_.rename(axes, shape.channels);
@@ -152,6 +154,14 @@ class TiffDecoder final : public Decoder {
     return *handle;
   }
 
+  /// libtiff stops once it has a block's pixels, and so may never come to the checksum of a damaged one.
+  void require_checksum(const Tiff& tiff, const TiffPage& page, std::size_t block) const {
+    if ((page.compression == COMPRESSION_ADOBE_DEFLATE || page.compression == COMPRESSION_DEFLATE) &&
+        tiff.get<std::uint16_t>(TIFFTAG_FILLORDER) == FILLORDER_MSB2LSB &&
+        !is_sound_stream(file_, TIFFGetStrileOffset(tiff, block), TIFFGetStrileByteCount(tiff, block)))
+      refuse_tiff(cat("the deflated data of block ", block, " is wrong"));
+  }
+
   /// The block of that number in each plane. A piece holds whole blocks.
   void read_block(const Piece& piece, std::size_t block, std::unique_ptr<Tiff>& handle,
                   std::vector<std::byte>& buffer) const {
@@ -174,6 +184,7 @@ class TiffDecoder final : public Decoder {
         fill_absent(corner, width, rows, page.samples_in_block());
         continue;
       }
+      require_checksum(tiff, page, number);
       tiff.check((page.is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
                      tiff, number, in_place ? corner : buffer.data(), bytes) == bytes);
       for (std::size_t row = 0; row < rows && !in_place; ++row)
@@ -185,7 +196,7 @@ class TiffDecoder final : public Decoder {
   void fill_absent(std::byte* corner, std::size_t width, std::size_t rows, int samples) const {
     const Shape& stored = samples_->stored();
     visit_type(stored.type, [&]<class Sample>(Sample) {
-      const auto value = to_sample<Sample>(metadata.nodata.value_or(0));
+      const auto value = to_sample<Sample>(absent_);
       for (std::size_t k = 0; k < width * rows; ++k)
         std::fill_n(reinterpret_cast<Sample*>(corner + k / width * stored.row_bytes() +
                                               k % width * stored.pixel_bytes()),
@@ -203,6 +214,8 @@ class TiffDecoder final : public Decoder {
       if (TIFFScanlineSize(tiff) != std::ssize(line))
         refuse_tiff("its rows are not of the size that it declares");
       for (std::size_t row = 0; row < piece.rows; ++row) {
+        if ((piece.first + row) % page.block_height == 0)
+          require_checksum(tiff, page, TIFFComputeStrip(tiff, piece.first + row, plane));
         tiff.check(TIFFReadScanline(tiff, line.data(), piece.first + row, plane) == 1);
         samples_->unpack(line.data(), shape.width, page.samples_in_block(),
                          piece.to + row * stored.row_bytes() + plane * size_of(stored.type));
@@ -254,6 +267,7 @@ class TiffDecoder final : public Decoder {
   std::vector<TiffPage> pages_;
   PageStack stack_;
   std::unique_ptr<TiffSamples> samples_;
+  double absent_ = 0;            ///< The stored value of blocks that are left out.
   std::size_t plain_start_ = 0;  ///< Of pages without directories, if there are such.
 };
 

@@ -28,19 +28,19 @@ SampleType stored_type(const PageFormat& format) {
   return found->type;
 }
 
-std::vector<std::array<std::uint8_t, 3>> palette_of(const Tiff& tiff, int bits) {
+std::vector<std::array<std::uint8_t, 4>> palette_of(const Tiff& tiff, int bits) {
   const std::uint16_t* red = nullptr;
   const std::uint16_t* green = nullptr;
   const std::uint16_t* blue = nullptr;
   if (bits > 16 || TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue) == 0)
     refuse_tiff("it lacks its palette");
-  std::vector<std::array<std::uint8_t, 3>> palette(std::size_t{1} << bits);
+  std::vector<std::array<std::uint8_t, 4>> palette(std::size_t{1} << bits);
   // Some writers store 8 bits where the format asks for 16.
   int shift = 0;
   for (std::size_t k = 0; k < palette.size(); ++k) shift = (red[k] | green[k] | blue[k]) > 255 ? 8 : shift;
   const auto narrow = [&](int value) { return static_cast<std::uint8_t>(value >> shift); };
   for (std::size_t k = 0; k < palette.size(); ++k)
-    palette[k] = {narrow(red[k]), narrow(green[k]), narrow(blue[k])};
+    palette[k] = {narrow(red[k]), narrow(green[k]), narrow(blue[k]), 255};
   return palette;
 }
 
@@ -79,7 +79,34 @@ TiffSamples::TiffSamples(const Tiff& tiff, const TiffPage& page, bool is_hyperst
   is_premultiplied_ = shape_.alpha && format.last_extra == EXTRASAMPLE_ASSOCALPHA;
   is_inverted_ = format.photometric == PHOTOMETRIC_MINISWHITE && !is_hyperstack && is_integer(stored_.type) &&
                  lowest_of(stored_.type) == 0;
-  metadata.channels_are_bands = is_grey;
+  if (format.photometric == PHOTOMETRIC_MINISWHITE && !is_hyperstack && !is_inverted_)
+    warnings.emplace_back(
+        "the TIFF shows its lowest value as white; its samples are kept, and other programs will show them "
+        "the other way round");
+  metadata.is_rgb = !is_grey;
+  if (metadata.nodata) convert_nodata(metadata, warnings);
+}
+
+double TiffSamples::white() const {
+  return is_integer(stored_.type) && bits_ < 16 && bits_ != 8 ? (1 << bits_) - 1 : full_scale(stored_.type);
+}
+
+// Fewer than 8 bits are a picture's, and more are a sensor's counts.
+double TiffSamples::gain() const { return bits_ > 1 && bits_ < 8 ? 255 / white() : 1; }
+
+void TiffSamples::convert_nodata(Metadata& metadata, Warnings& warnings) {
+  const double stored = std::exchange(metadata.nodata, std::nullopt).value_or(0);
+  if (inks_) {
+    warnings.emplace_back("the no-data value of a CMYK image is passed over");
+  } else if (palette_.empty()) {
+    metadata.nodata =
+        is_inverted_ || gain() != 1 ? std::rint((is_inverted_ ? white() - stored : stored) * gain()) : stored;
+  } else if (stored >= 0 && stored < static_cast<double>(palette_.size())) {
+    // Another entry may have the same colour.
+    palette_[static_cast<std::size_t>(stored)][3] = 0;
+    shape_.channels = 4;
+    shape_.alpha = true;
+  }
 }
 
 bool TiffSamples::are_pixels() const {
@@ -118,21 +145,20 @@ void TiffSamples::to_pixels(const std::byte* from, std::byte* to) const {
   read_row(ConstView(inks_ ? to : from, row), 0, values.data());
   if (!palette_.empty()) {
     for (std::size_t x = 0; x < width; ++x)
-      std::memcpy(to + 3 * x, palette_[static_cast<std::size_t>(values[x])].data(), 3);
+      std::memcpy(to + x * shape_.channels, palette_[static_cast<std::size_t>(values[x])].data(),
+                  shape_.channels);
     return;
   }
-  const double white =
-      is_integer(row.type) && bits_ < 16 && bits_ != 8 ? (1 << bits_) - 1 : full_scale(row.type);
-  // Fewer than 8 bits are a picture's, and more are a sensor's counts.
-  const double gain = bits_ > 1 && bits_ < 8 ? 255 / white : 1;
+  const double top = white();
+  const double factor = gain();
   const std::size_t colours = row.channels - (shape_.alpha ? 1 : 0);
   for (std::size_t first = 0; first < values.size(); first += row.channels) {
     const std::span pixel = std::span(values).subspan(first, row.channels);
     for (double& colour : pixel.first(colours)) {
-      if (is_inverted_) colour = white - colour;
-      if (is_premultiplied_) colour = pixel.back() != 0 ? colour * white / pixel.back() : 0;
+      if (is_inverted_) colour = top - colour;
+      if (is_premultiplied_) colour = pixel.back() != 0 ? colour * top / pixel.back() : 0;
     }
-    for (double& value : pixel) value *= gain;
+    for (double& value : pixel) value *= factor;
   }
   write_row(View(to, row), 0, values.data());
 }

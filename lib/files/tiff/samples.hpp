@@ -26,10 +26,16 @@ class TiffSamples {
   void to_pixels(const std::byte* from, std::byte* to) const;
 
  private:
+  /// The stored value of white, and what samples are multiplied by.
+  double white() const;
+  double gain() const;
+  /// So that it marks the same pixels after to_pixels().
+  void convert_nodata(Metadata& metadata, Warnings& warnings);
+
   int bits_;
   Shape stored_, shape_;
   bool is_inverted_ = false, is_premultiplied_ = false;
-  std::vector<std::array<std::uint8_t, 3>> palette_;
+  std::vector<std::array<std::uint8_t, 4>> palette_;
   std::optional<Inks> inks_;
 };
 

@@ -151,13 +151,19 @@ PageStack ome_stack(const std::string& description, std::size_t pages, int sampl
 }
 
 /// tifffile's, as in {"shape": [2, 3, 64, 64], "axes": "TZYX"}.
-PageStack shaped_stack(const std::string& description, std::size_t pages, Warnings& warnings) {
+PageStack shaped_stack(const std::string& description, std::size_t pages, int samples, Warnings& warnings) {
   const auto shallow = [](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
     return depth <= 2;
   };
   const auto json = nlohmann::json::parse(description, shallow, false);
   if (!json.is_object() || !json.contains("shape") || !json["shape"].is_array()) return plain_stack(pages);
   const std::string letters = json.contains("axes") && json["axes"].is_string() ? json["axes"] : "";
+  if (pages > 1 && letters.find('Y') != std::string::npos &&
+      (json["shape"].size() != letters.size() || letters.find("YX") == std::string::npos ||
+       (letters.find("YX") + 2 < letters.size() && json["shape"].back() != samples)))
+    throw FileError(
+        cat("the TIFF's axes are ", in_quotes(letters),
+            ", so that its pages are not pictures; save it with YX last, or with planarconfig='contig'"));
   PageStack stack;
   for (std::size_t k = 0; k < std::min<std::size_t>(json["shape"].size(), 16) && stack.count() < pages &&
                           json["shape"][k].is_number_unsigned();
@@ -171,7 +177,9 @@ PageStack shaped_stack(const std::string& description, std::size_t pages, Warnin
     }
     add_axis(stack, letter, json["shape"][k], pages);
   }
-  if (json.contains("truncated")) refuse_kind("a TIFF that tifffile has truncated to one directory");
+  if (json.contains("truncated"))
+    throw FileError(
+        "tifffile has given this TIFF one directory for all pages; save it without truncate=True");
   return stack.count() == pages ? stack : plain_stack(pages);
 }
 
@@ -217,7 +225,7 @@ PageStack read_stack(const std::string& description, std::size_t pages, int samp
   const bool is_shaped = description.starts_with('{') && description.find("\"shape\"") != std::string::npos;
   PageStack stack = is_imagej   ? imagej_stack(description, pages, samples)
                     : is_ome    ? ome_stack(description, pages, samples, warnings)
-                    : is_shaped ? shaped_stack(description, pages, warnings)
+                    : is_shaped ? shaped_stack(description, pages, samples, warnings)
                                 : plain_stack(pages);
   stack.is_described = is_imagej || is_ome || is_shaped;
   return stack;

@@ -147,7 +147,7 @@ WrittenStack::WrittenStack(const Shape& shape, const Metadata& metadata) : resol
   const Hyperstack sizes = metadata.hyperstack.value_or(Hyperstack{});
   const bool is_of_imagej =
       shape.type == SampleType::u8 || shape.type == SampleType::u16 || shape.type == SampleType::f32;
-  const bool is_rgb = samples == 3 && shape.type == SampleType::u8 && !metadata.channels_are_bands;
+  const bool is_rgb = samples == 3 && shape.type == SampleType::u8 && metadata.is_rgb.value_or(true);
   if (sizes.kind == Hyperstack::Kind::imagej && is_of_imagej && (samples == 1 || is_rgb) &&
       image.order == "TZC") {
     description = imagej_description(image, sizes);

@@ -102,7 +102,7 @@ class TiffEncoder final : public Encoder {
 
   void begin_page() {
     const int samples = stack_.samples;
-    const bool is_rgb = !setup_.metadata.channels_are_bands && samples == (shape_.alpha ? 4 : 3) &&
+    const bool is_rgb = samples >= 3 && setup_.metadata.is_rgb.value_or(samples == (shape_.alpha ? 4 : 3)) &&
                         shape_.type != SampleType::boolean;
     const char kind = sample_traits(shape_.type).numpy_code[0];
     for (const auto& [tag, value] : std::initializer_list<std::pair<std::uint32_t, std::size_t>>{

@@ -67,7 +67,9 @@ struct Metadata {
   std::optional<double> nodata{};
   std::optional<Hyperstack> hyperstack{};
   std::optional<Georeference> georeference{};
-  bool channels_are_bands = false;  ///< Three channels are not red, green and blue.
+  /// Whether the first three channels are red, green and blue. By default they are if there are no others but
+  /// alpha.
+  std::optional<bool> is_rgb{};
 };
 
 }  // namespace clfilter

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import DTYPES, Array, as_array
+from ._arguments import DTYPES, Array, as_array, sample_type
 from ._context import DeviceArray
 from ._layout import Layout, layout_of
 
@@ -81,21 +81,23 @@ def write_image(
 ) -> None:
     """Writes an array or any view of one, in the format that the extension names.
 
-    `like` gives the metadata, and the defaults of `axes`, `alpha` and `nodata`. Without it the last of 2 or 4
-    channels of bytes is alpha. Masked samples are written as `nodata`. `quality` is JPEG's, and `compression`
-    is PNG's and TIFF's. The file appears whole or not at all.
+    `like` gives the metadata, and the defaults of `axes`, `alpha` and, for its own dtype, `nodata`. Without
+    it the last of 2 or 4 channels of bytes is alpha. Masked samples are written as `nodata`. `quality` is
+    JPEG's, and `compression` is PNG's and TIFF's. The file appears whole or not at all.
     """
     if isinstance(image, DeviceArray):
         image, axes = image.download(), axes or image.axes
     if like is not None and np.ndim(image) == len(like.axes):
         axes = axes or like.axes
-    nodata = like.nodata if nodata is None and like is not None else nodata
+    if nodata is None and like is not None and like.dtype == getattr(image, "dtype", None):
+        nodata = like.nodata
     if np.ma.is_masked(image):
         if nodata is None and image.dtype.kind != "f":
             raise _core.InvalidArgument("integers have no NaN for the masked samples; give nodata")
         nodata = np.nan if nodata is None else nodata
         image = image.filled(nodata)
     array = as_array(image)
+    sample_type(array.dtype)
     layout = layout_of(array.shape, axes, True)
     if alpha is None:
         has_room = layout.letters.endswith("C") and array.shape[-1] in (2, 4)
