@@ -108,15 +108,17 @@ View ChunkRing::chunk_at(std::size_t first) {
   return chunk->view().crop({0, 0, shape_.width, std::min(rows_each_, shape_.height - first)});
 }
 
-OpenImage::OpenImage(const std::filesystem::path& path, const ReadOptions& options)
-    : name_(cat(path.string(), ": ")), options_(options), file_(path, [this](std::string_view head) {
+OpenImage::OpenImage(const std::filesystem::path& path, ReadOptions options)
+    : name_(cat(path.string(), ": ")),
+      options_(std::move(options)),
+      file_(path, [this](std::string_view head) {
         return naming([&] { return content_of(head); }) == Content::npy ? 16 * most_whole_file
                                                                         : most_whole_file;
       }) {
   open();
 }
 
-OpenImage::OpenImage(Bytes contents, const ReadOptions& options) : options_(options), file_(contents) {
+OpenImage::OpenImage(Bytes contents, ReadOptions options) : options_(std::move(options)), file_(contents) {
   open();
 }
 

@@ -12,8 +12,8 @@ namespace clfilter::detail {
 /// A file with the decoder for its content. Errors and warnings start with its name, if it has one.
 class OpenImage {
  public:
-  OpenImage(const std::filesystem::path& path, const ReadOptions& options);
-  OpenImage(Bytes contents, const ReadOptions& options);
+  OpenImage(const std::filesystem::path& path, ReadOptions options);
+  OpenImage(Bytes contents, ReadOptions options);
 
   /// As it is once upright.
   const ImageInfo& info() const { return info_; }

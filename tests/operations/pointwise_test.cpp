@@ -82,8 +82,9 @@ TEST_CASE("under valid a step of several parts is the middle of what it gives un
     Settings valid = settings;
     valid.emplace("border", "valid");
     const Image whole = Pipeline().apply(name, settings).run(reference(), in);
-    CHECK_MESSAGE(same(Pipeline().apply(name, valid).run(reference(), in), whole.view().crop({3, 3, 25, 17})),
-                  name);
+    const Image part = Pipeline().apply(name, valid).run(reference(), in);
+    const std::string step = name;
+    CHECK_MESSAGE(same(part, whole.view().crop({3, 3, 25, 17})), step);
   }
 }
 

@@ -15,6 +15,19 @@ UserFilter giving(const std::string& expression, const std::string& before = "#p
   return UserFilter(before + "\nreal filter(const Window* w) { return " + expression + "; }", "mine.cl");
 }
 
+/// `which` counts the quotient of 3, the root, the logarithm and the exponential.
+long double most_ulps(int which, const Values& arguments, const Values& got, SampleType type) {
+  long double worst = 0;
+  for (std::size_t k = 0; k < got.size(); ++k) {
+    const long double x = arguments[k];
+    const long double exact = std::array{3 / x, std::sqrt(x), std::log(x), std::exp(x)}.at(which);
+    if (exact != 0)
+      worst = std::max(
+          worst, std::abs(got[k] - exact) / std::ldexp(1.0L, std::ilogb(exact) - (type == f32 ? 23 : 52)));
+  }
+  return worst;
+}
+
 Values on_device(const UserFilter& filter, ConstView in, const ProgramOptions& options = {}) {
   return values_of(Pipeline().program(filter, options).run(device(), in));
 }
@@ -129,14 +142,7 @@ TEST_CASE("the portable functions are within their stated errors") {
       const Image in = row_of(type, arguments);
       arguments = values_of(in);
       const Values got = on_device(each, in, {.set = {{"which", which}}});
-      long double worst = 0;
-      for (std::size_t k = 0; k < got.size(); ++k) {
-        const long double x = arguments[k];
-        const long double exact = std::array{3 / x, std::sqrt(x), std::log(x), std::exp(x)}.at(which);
-        if (exact != 0)
-          worst = std::max(worst, std::abs(got[k] - exact) /
-                                      std::ldexp(1.0L, std::ilogb(exact) - (type == f32 ? 23 : 52)));
-      }
+      const long double worst = most_ulps(which, arguments, got, type);
       CHECK_MESSAGE(worst <= (which == 2 ? 2.5 : 1.25), which, " in ", to_string(type));
     }
   }
