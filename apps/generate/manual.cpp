@@ -36,6 +36,11 @@ std::string man_steps() {
       help += words(".\nIt takes ", joined(options_of(*operation, ""), ", ", " and "));
     text += man_entry(operation->option, argument ? argument->placeholder : "", help);
   }
+  for (const Option& option : filter_syntax().options) {
+    if (option.group == steps_heading &&
+        std::ranges::count(operations(), option.name, &Operation::option) == 0)
+      text += man_entry(option.name, option.value, option.help);
+  }
   return text;
 }
 
