@@ -55,7 +55,8 @@ std::unique_ptr<Program> ProgramCache::load_or_build(const std::string& text, co
     throw;
   } catch (const DeviceError& error) {
     throw DeviceError(cat("the program ", source.user ? source.user->filter.name() : source.files.back(),
-                          " does not build; ", source.user ? source.user->with_own_lines(error.what(), text) : error.what()));
+                          " does not build; ",
+                          source.user ? source.user->with_own_lines(error.what(), text) : error.what()));
   }
   ++built_;
   disk_.store(key, program->binary());

@@ -71,7 +71,8 @@ std::string UserSource::with_own_lines(std::string log, std::string_view program
   const auto ours = std::ranges::count(program, '\n') - std::ranges::count(filter.source(), '\n') - 1;
   for (std::size_t at = 0; (at = log.find(mark, at)) != std::string::npos; ++at) {
     const std::size_t length = log.find(':', at + mark.size()) - at;
-    const auto line = to_number<int>(std::string_view(log).substr(at + mark.size(), length - mark.size())).value_or(0);
+    const auto line =
+        to_number<int>(std::string_view(log).substr(at + mark.size(), length - mark.size())).value_or(0);
     if (line > ours) log.replace(at, length, cat(filter.name(), ":", line - ours));
   }
   return log;

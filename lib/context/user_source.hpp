@@ -10,7 +10,8 @@ struct UserSource {
   /// too.
   std::string after(std::string_view our_text) const;
 
-  /// A compiler's log for such a program. NVIDIA's OpenCL passes over #line, and counts the lines of the whole.
+  /// A compiler's log for such a program. NVIDIA's OpenCL passes over #line, and counts the lines of the
+  /// whole.
   std::string with_own_lines(std::string log, std::string_view program) const;
 
   UserFilter filter;
