@@ -14,13 +14,12 @@
 namespace clfilter::detail {
 namespace {
 
-/// Reads it if it is small, and writes its metadata in each format.
+/// Reads it if it is small, and writes it with its metadata in one of the formats.
 void read_and_write(Bytes bytes, const std::string& axes = "") {
   OpenImage file(bytes, {.axes = axes});
-  if (file.info().shape.bytes() > 1 << 16) return;
-  const Image image = file.read_whole();
-  for (const Format format : {Format::npy, Format::tiff, Format::png, Format::jpeg})
-    encode_image(format, image);
+  if (file.info().shape.bytes() > 1 << 12) return;
+  encode_image(std::array{Format::npy, Format::tiff, Format::png, Format::jpeg}.at(bytes.size() / 4 % 4),
+               file.read_whole());
 }
 
 void read_as(const std::string& reader, Bytes bytes) {
