@@ -28,7 +28,7 @@ def test_the_examples_run(page, tmp_path):
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "CLFILTER_DEVICE": "reference",
     }
-    if page.name == "your-own-filter.md":
+    if page.name in ("your-own-filter.md", "speckle.md"):  # The reference cannot, or takes minutes.
         del environment["CLFILTER_DEVICE"]
     for language, code in blocks(page):
         (tmp_path / f"example.{language}").write_text(code)
