@@ -9,13 +9,14 @@ cd "$(mktemp -d)"
 trap 'rm -rf "$PWD"' EXIT
 
 status=0
+verdict='^[a-z_]+ +(same|differs|failed|unsupported)'
 # Mesa takes ten minutes to build all programs. So it gets one layout of most methods, unless CLFILTER_TEST_EFFORT is set.
 some=(correlate/{dense/f32,separable/u8/53,box,fft/f32,wide/u8,alpha,missing/f32,volume/f32} stencil/heat/f32 srad/{region/f32,auto}
   median/{3x3/u8,large/u8,missing} erode/{5x4/u8,disk/u16} add/weighted/u8 matmul unsharp kuan rescale)
 [ -z "${CLFILTER_TEST_EFFORT:-}" ] || some=("")
 for only in "${some[@]}"; do
   OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe clfilter check --device rusticl --only "$only" >mesa.txt || { cat mesa.txt && status=1; }
-  echo "Mesa, $only: $(grep -E '^[a-z_]+ +(same|differs|failed|unsupported)' mesa.txt)"
+  echo "Mesa, $only: $(grep -E "$verdict" mesa.txt)"
 done
 # conda-forge's runtime needs the newer C++ library that comes with it.
 OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors LD_LIBRARY_PATH=$intel/lib clfilter check --device opencl:0 || status=1
@@ -41,7 +42,7 @@ for entry in correlate/separable/f32/2x7x1/wrap=64 correlate/large/f32/2x7x1/sym
   CLFILTER_CACHE_DIR=cache oclgrind --data-races --uninitialized --check-api --max-wgsize "${entry#*=}" --log oclgrind.log \
     --build-options '-cl-opt-disable -Dalways_inline=' \
     clfilter check --device oclgrind --only "$only" >oclgrind.txt || status=1
-  echo "Oclgrind, $only: $(tail -n 1 oclgrind.txt)"
+  echo "Oclgrind, $only: $(grep -E "$verdict" oclgrind.txt)"
   if [ -s oclgrind.log ]; then head -n 20 oclgrind.log && status=1; fi
 done
 
