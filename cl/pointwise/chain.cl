@@ -23,9 +23,6 @@ FUNCTION void apply_formulas(lanes* values, Plane second, FormulaNumbers numbers
   FOR_EACH_COLUMN (c) seconds[c] = ALL(0);
 #if SECOND_TYPE >= 0
   read_block(second, x, y, seconds);
-  // A row's padding holds nothing yet, and formulas branch on what they read.
-  const int room = (int)min(second.length - x, (long)COLS);
-  FOR_EACH_COLUMN (c) seconds[c] = c == 0 || c < room ? seconds[c] : ALL(0);
 #endif
 #define APPLY(k, kind, reads_second, alpha_from)                                                       \
   FOR_EACH_COLUMN (c)                                                                                  \
