@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(clfilter VERSION 0.1.0 LANGUAGES CXX
+project(clfilter VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Image filters that give the same bytes on every OpenCL and CUDA device")
 
 option(CLFILTER_BUILD_APPS "Build the command and the benchmark" ${PROJECT_IS_TOP_LEVEL})
@@ -17,12 +17,27 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
   endif()
   set(CMAKE_CXX_EXTENSIONS OFF)
-  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${CLFILTER_WERROR}>:-Werror>)
+  if(NOT MSVC)
+    add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${CLFILTER_WERROR}>:-Werror>)
+  endif()
 
   # The build folder is laid out like a prefix, with a link to the .cl files, so that an edit needs no build.
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/clfilter")
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/cl" "${PROJECT_BINARY_DIR}/share/clfilter/cl" SYMBOLIC)
+  if(NOT CMAKE_HOST_WIN32)
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/clfilter")
+    file(CREATE_LINK "${PROJECT_SOURCE_DIR}/cl" "${PROJECT_BINARY_DIR}/share/clfilter/cl" SYMBOLIC)
+  endif()
+endif()
+
+# The folder of lib/platform and of apps/platform that is compiled, and the one that is not.
+if(WIN32)
+  set(clfilter_system windows)
+  set(clfilter_other_system posix)
+  add_compile_definitions(NOMINMAX)
+  add_compile_options("$<$<CXX_COMPILER_ID:MSVC>:/utf-8;/bigobj>" $<$<CXX_COMPILER_ID:GNU>:-Wa,-mbig-obj>)
+else()
+  set(clfilter_system posix)
+  set(clfilter_other_system windows)
 endif()
 
 include(dependencies)

@@ -1,14 +1,22 @@
 find_package(CLI11 2.1 REQUIRED)
 
 # The programs see the library's public headers alone.
-add_library(clfilter_apps STATIC common/arguments.cpp common/check_cases.cpp common/samples.cpp common/syntax.cpp)
+file(GLOB sources CONFIGURE_DEPENDS common/*.cpp platform/*.cpp platform/${clfilter_system}/*.cpp)
+add_library(clfilter_apps STATIC ${sources})
 target_include_directories(clfilter_apps PUBLIC .)
 target_link_libraries(clfilter_apps PUBLIC clfilter::clfilter nlohmann_json::nlohmann_json Threads::Threads PRIVATE CLI11::CLI11)
 
-file(GLOB sources CONFIGURE_DEPENDS command/*.cpp platform/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS command/*.cpp)
 add_executable(clfilter_command ${sources})
 set_target_properties(clfilter_command PROPERTIES OUTPUT_NAME clfilter)
 target_link_libraries(clfilter_command PRIVATE clfilter_apps)
+
+if(MSVC)
+  target_sources(clfilter_apps INTERFACE platform/windows/clfilter.manifest)
+  target_link_options(clfilter_command PRIVATE setargv.obj)
+elseif(WIN32)
+  target_sources(clfilter_apps INTERFACE platform/windows/clfilter.rc)
+endif()
 
 if(SKBUILD)
   install(TARGETS clfilter_command RUNTIME DESTINATION "${SKBUILD_SCRIPTS_DIR}")

@@ -10,7 +10,12 @@ find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 # Only the toolkit's headers are used. Its libraries are loaded at run time.
 string(TOUPPER "${CLFILTER_CUDA}" cuda_wanted)
 set(clfilter_has_cuda OFF)
-if(cuda_wanted STREQUAL "AUTO" OR CLFILTER_CUDA)
+if(WIN32)
+  # NVRTC's `long` has 32 bits there, and that of the .cl files has 64.
+  if(CLFILTER_CUDA AND NOT cuda_wanted STREQUAL "AUTO")
+    message(FATAL_ERROR "On Windows there is no CUDA backend; NVIDIA's cards run through OpenCL")
+  endif()
+elseif(cuda_wanted STREQUAL "AUTO" OR CLFILTER_CUDA)
   find_package(CUDAToolkit 11.2 QUIET)
   if(CUDAToolkit_FOUND AND TARGET CUDA::nvrtc)
     set(clfilter_has_cuda ON)

@@ -12,10 +12,11 @@ add_library(clfilter::clfilter ALIAS clfilter)
 # With CMAKE_UNITY_BUILD, each layer is one unit.
 foreach(layer platform values files backends context graph operations execute)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${layer}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "/platform/${clfilter_other_system}/[^/]*$")
   if(clfilter_has_cuda)
     list(FILTER sources EXCLUDE REGEX "/cuda_absent.cpp$")
   else()
-    list(FILTER sources EXCLUDE REGEX "/cuda_(api|backend).cpp$")
+    list(FILTER sources EXCLUDE REGEX "/cuda_(api|backend|queue).cpp$")
   endif()
   target_sources(clfilter PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
@@ -23,16 +24,19 @@ endforeach()
 
 set_target_properties(clfilter PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  POSITION_INDEPENDENT_CODE ON UNITY_BUILD_MODE GROUP)
+  POSITION_INDEPENDENT_CODE ON WINDOWS_EXPORT_ALL_SYMBOLS ON UNITY_BUILD_MODE GROUP)
 target_compile_features(clfilter PUBLIC cxx_std_20)
-# A contracted or reordered sum would change the reference's bytes.
-target_compile_options(clfilter PRIVATE -ffp-contract=off -fno-fast-math)
+# A contracted or reordered sum would change the reference's bytes. The references compile some .cl files, with
+# their pragmas.
+if(MSVC)
+  target_compile_options(clfilter PRIVATE /fp:precise /Zc:preprocessor /wd4068 /wd5030)
+else()
+  target_compile_options(clfilter PRIVATE -ffp-contract=off -fno-fast-math -Wno-unknown-pragmas)
+endif()
 target_compile_definitions(clfilter PRIVATE CLFILTER_VERSION="${PROJECT_VERSION}")
 target_include_directories(clfilter
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE . "${PROJECT_SOURCE_DIR}/cl")
-# The references compile some .cl files, with their pragmas.
-target_compile_options(clfilter PRIVATE -Wno-unknown-pragmas)
 target_include_directories(clfilter SYSTEM PRIVATE "${CLHPP_INCLUDE_DIR}" "${STB_INCLUDE_DIR}")
 target_link_libraries(clfilter PRIVATE
   OpenCL::OpenCL JPEG::JPEG ${clfilter_codecs} Threads::Threads ${CMAKE_DL_LIBS}

@@ -1,12 +1,15 @@
 find_package(doctest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp values/*.cpp files/*.cpp context/*.cpp graph/*.cpp operations/*.cpp execute/*.cpp)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  list(FILTER sources EXCLUDE REGEX "/linux_test.cpp$")
+endif()
 add_executable(clfilter-tests ${sources})
 set_source_files_properties(support/main.cpp context/opencl_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(clfilter-tests PRIVATE . "${PROJECT_SOURCE_DIR}/lib")
 target_link_libraries(clfilter-tests PRIVATE clfilter_apps doctest::doctest OpenCL::OpenCL Codecs::z)
 # Their time goes into the library and the drivers, and they compile several times faster so.
-target_compile_options(clfilter-tests PRIVATE -O0)
+target_compile_options(clfilter-tests PRIVATE $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
 
 file(GLOB test_files RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.cpp)
 foreach(file IN LISTS test_files)
@@ -15,6 +18,11 @@ foreach(file IN LISTS test_files)
 endforeach()
 
 add_test(NAME generated-files COMMAND clfilter-generate --check "${PROJECT_SOURCE_DIR}")
+
+# The command's tests, and their mock drivers, need Linux. portability/ has those for other systems.
+if(CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  return()
+endif()
 
 add_library(mock-driver MODULE command/mock_driver.cpp)
 add_library(failing-launch MODULE command/failing_launch.cpp)

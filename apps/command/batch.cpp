@@ -39,8 +39,8 @@ std::vector<fs::path> name_outputs(const Arguments& arguments, const fs::path& f
   for (const std::string& in : arguments.files) {
     if (in == "-") throw UsageError("--out-dir needs inputs with names, not standard input");
     const fs::path out = folder / output_name(in, extension);
-    if (const auto [other, fresh] = sources.emplace(file_behind(out), in); !fresh) {
-      throw UsageError(words(other->second, " and ", in, " would both become ", other->first.string(),
+    if (const auto [other, fresh] = sources.emplace(comparable_name(file_behind(out)), in); !fresh) {
+      throw UsageError(words(other->second, " and ", in, " would both become ", file_behind(out).string(),
                              "; rename one, or run them apart"));
     }
     // A name such as new/../photos leads to an input only once its folders are made.

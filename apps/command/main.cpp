@@ -23,6 +23,7 @@ int dispatch(clfilter::apps::Words line) {
 int main(int argc, char** argv) {
   using namespace clfilter::apps;
   handle_signals();
+  prepare_streams();
   prepare_pocl();
   try {
     const int status = dispatch(std::vector<std::string>(argv + 1, argv + argc));

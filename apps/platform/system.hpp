@@ -14,6 +14,9 @@ inline constexpr const char* standard_output_path = "/dev/stdout";
 using FileIdentity = std::pair<std::uintmax_t, std::uintmax_t>;
 std::optional<FileIdentity> identity_of(const std::filesystem::path& path);
 
+/// Equal for two names that would make the same new file. Windows does not tell letter cases apart.
+std::filesystem::path comparable_name(const std::filesystem::path& path);
+
 /// As in "Linux 6.1.0 x86_64".
 std::string system_name();
 
@@ -31,7 +34,11 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
+/// Whether it shows text, and knows the code that erases a line.
 bool is_terminal(std::FILE* stream);
+
+/// Standard output and standard error take UTF-8, and lines that end in "\n" alone.
+void prepare_streams();
 
 /// Sets the variables under which PoCL is fastest, unless the user has chosen. It must come before any thread
 /// starts.

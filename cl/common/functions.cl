@@ -1,5 +1,5 @@
 // Division, the square root, the exponential and the logarithm, with the same bits on every device.
-// The references compile this file too (lib/operations/common/device_code.hpp).
+// The references compile this file too (lib/values/device_code.hpp).
 //
 // A subnormal argument counts as 0.
 

@@ -28,6 +28,8 @@ class Buffer : public Interface {
  public:
   /// Equal for two buffers that may be the same memory.
   virtual const void* identity() const { return this; }
+  /// Of two buffers of one backend.
+  virtual bool may_overlap(const Buffer& other) const { return identity() == other.identity(); }
 };
 
 /// Built device code with one entry point. Threads may share it.
@@ -46,7 +48,11 @@ struct Argument {
 };
 
 /// A point in a queue, which is reached when the commands before it have finished.
-class Event : public Interface {};
+class Event : public Interface {
+ public:
+  /// Does not wait. True too after a failure, which Queue::finish() reports.
+  virtual bool is_reached() const = 0;
+};
 
 /// The groups of a launch: within a slice, of slices, and of frames.
 using GroupCounts = std::array<std::size_t, 3>;
@@ -59,7 +65,8 @@ class Queue : public Interface {
   virtual void launch(Program& program, const GroupCounts& groups, std::size_t group_size,
                       std::span<const Argument> arguments) = 0;
   virtual void copy(const Buffer& from, Buffer& to, std::size_t bytes) = 0;
-  /// write() and read() have finished when they return. They are fastest through staging().
+  /// write() and read() are done with the host's memory when they return, and unless the backend has one
+  /// stream they have finished. They are fastest through staging().
   virtual void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) = 0;
   virtual void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) = 0;
   /// `staging_bytes` of pinned host memory.
@@ -91,6 +98,9 @@ struct Traits {
   bool streams = false;
   /// The device works in host memory, through Backend::wrap().
   bool shares_memory = false;
+  /// All queues are one stream of the caller's, in which a failure spoils all later work. So nothing needs a
+  /// wait or an event to keep its order.
+  bool has_one_stream = false;
   /// Multiply-adds that one launch may hold and still end long before a desktop driver's watchdog.
   double launch_work = 0;
   /// The largest array that a program should get as an argument, in place of a buffer.

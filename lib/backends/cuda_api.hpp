@@ -65,10 +65,11 @@ class CudaDriver : CudaLibrary {
   CLFILTER_IMPORT(cuEventDestroy);
   CLFILTER_IMPORT(cuEventRecord);
   CLFILTER_IMPORT(cuEventElapsedTime);
-  /// Only runs that do not wait for the device need this, so it is looked up when one does.
-  decltype(&::cuStreamWaitEvent) wait_for_event() const {
-    return reinterpret_cast<decltype(&::cuStreamWaitEvent)>(find("cuStreamWaitEvent"));
-  }
+  CLFILTER_IMPORT(cuEventQuery);
+  CLFILTER_IMPORT(cuEventSynchronize);
+  CLFILTER_IMPORT(cuStreamWaitEvent);
+  CLFILTER_IMPORT(cuCtxSynchronize);
+  CLFILTER_IMPORT(cuPointerGetAttribute);
 
   /// cuFuncGetParamInfo(), which drivers before CUDA 12.4 lack.
   using ParameterQuery = CUresult (*)(CUfunction, std::size_t index, std::size_t* offset, std::size_t* size);

@@ -47,6 +47,9 @@ struct OpenclProgram final : Program {
 };
 
 struct OpenclEvent final : Event {
+  bool is_reached() const override {
+    return checked([&] { return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); }) <= CL_COMPLETE;
+  }
   cl::Event event;
 };
 

@@ -77,6 +77,9 @@ void raise_opencl_error(std::string_view what, cl_int code) {
 }
 
 std::string opencl_remedy() {
+#ifdef _WIN32
+  return "install your GPU's driver, or Intel's OpenCL runtime for the CPU";
+#endif
   std::string install = "install your GPU's OpenCL driver, or PoCL for the CPU (apt install pocl-opencl-icd)";
   if (may_use_condas_loader()) {
     return cat(

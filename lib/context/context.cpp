@@ -3,6 +3,7 @@
 
 #include "context/device_choice.hpp"
 #include "context/transfer.hpp"
+#include "platform/process.hpp"
 #include "values/samples.hpp"
 
 namespace clfilter {

@@ -10,6 +10,7 @@
 
 #include "files/bytes.hpp"
 #include "platform/new_file.hpp"
+#include "platform/process.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {
@@ -25,9 +26,8 @@ std::string seal_of(std::string_view value) {
 std::filesystem::path cache_folder(const std::filesystem::path& chosen) {
   if (!chosen.empty()) return chosen;
   if (std::string own = environment("CLFILTER_CACHE_DIR"); !own.empty()) return own;
-  if (const std::string shared = environment("XDG_CACHE_HOME"); !shared.empty()) return shared + "/clfilter";
-  const std::string home = environment("HOME");
-  return home.empty() ? "" : home + "/.cache/clfilter";
+  const std::filesystem::path shared = users_cache_folder();
+  return shared.empty() ? shared : shared / "clfilter";
 }
 
 std::filesystem::path DiskCache::path_of(const std::string& key) const {

@@ -81,7 +81,8 @@ std::shared_ptr<Buffer> MemoryPool::allocate(std::size_t bytes, const Queue* que
             held_ -= bytes;
             if (queue == nullptr) resident_ -= bytes;
             idle_bytes_ += bytes;
-            idle_.push_back({std::unique_ptr<Buffer>(released), bytes, queue});
+            idle_.push_back({std::unique_ptr<Buffer>(released), bytes,
+                             backend_.traits().has_one_stream ? nullptr : queue});
           }};
 }
 

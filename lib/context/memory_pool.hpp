@@ -48,9 +48,9 @@ class MemoryPool {
   MemoryPool(Backend& backend, std::size_t budget) : backend_(backend), budget_(budget) {}
 
   /// A buffer for the commands of `queue`. Once it is let go of, only that queue gets it again, because its
-  /// later commands run after those that may still be using it; settle() ends that. Without a queue, the
-  /// buffer is a device image's, and must be let go of only when no command uses it. Throws OutOfMemory
-  /// beyond the budget.
+  /// later commands run after those that may still be using it; settle() ends that, and a backend with one
+  /// stream needs no such care. Without a queue, the buffer is a device image's, and must be let go of only
+  /// when no command uses it. Throws OutOfMemory beyond the budget.
   std::shared_ptr<Buffer> allocate(std::size_t bytes, const Queue* queue);
   /// Says that the queue's commands have finished.
   void settle(const Queue& queue);

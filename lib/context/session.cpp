@@ -87,7 +87,7 @@ std::shared_ptr<Buffer> Session::table(const TableOwner& owner, const TableTag& 
     if (keeps) hold(buffer);
     fill(buffer);
     if (!keeps) return buffer;
-    finish();  // Other queues may read it from now on.
+    if (!traits().has_one_stream) finish();  // Other queues may read it from now on.
     engine_.tables.keep(owner, tag, buffer, bytes);
   }
   hold(buffer);
@@ -203,7 +203,7 @@ double Session::group_budget() const { return traits().launch_work / static_cast
 
 void Session::advance(double work, double done) {
   pending_work_ += work;
-  if (pending_work_ < traits().launch_work) return;
+  if (pending_work_ < traits().launch_work || runs_ahead) return;
   finish();
   if (checkpoint) checkpoint(done);
 }

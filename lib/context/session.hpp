@@ -129,6 +129,8 @@ class Session {
 
   /// Is called with the fraction of the current filter's work that is done. It may throw.
   std::function<void(double)> checkpoint;
+  /// Long work is queued all at once, and advance() never waits.
+  bool runs_ahead = false;
   /// A promise that every plane has one slice, which spares programs a few instructions. launch() checks it.
   bool is_flat = false;
   /// The last class of work that a program was chosen for, and its schedule.

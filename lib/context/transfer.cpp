@@ -48,9 +48,7 @@ class StagedParts {
 
 /// The strides, with those of axes of one step as if there were no gaps. Nothing, unless each row lies after
 /// the last.
-std::optional<Strides> rising_strides(ConstView image) {
-  const Shape& shape = image.shape();
-  Strides strides = image.strides();
+std::optional<Strides> rising_strides(const Shape& shape, Strides strides) {
   auto spanned = static_cast<Index>(shape.row_bytes());
   for (const auto& [count, stride] : {std::pair(shape.height, &strides.row),
                                       {shape.depth, &strides.slice},
@@ -82,9 +80,21 @@ void upload(Session& session, ConstView image, const Plane& plane) {
 
 void download(Session& session, const Plane& plane, View out) {
   const std::size_t size = plane.shape.bytes();
-  if (session.traits().shares_memory && extent(plane.shape, plane.strides()) == size && rising_strides(out) &&
-      extent(out.shape(), out.strides()) == size) {
+  if (session.traits().shares_memory && extent(plane.shape, plane.strides()) == size &&
+      rising_strides(out.shape(), out.strides()) && extent(out.shape(), out.strides()) == size) {
     session.queue().read(*plane.buffer, plane.start, {out.row(0), size});
+    return;
+  }
+  // A caller's plane may have its axes in any order, and the parts go through a buffer from front to back.
+  const Shape& shape = plane.shape;
+  if (shape.slices() > 1 && !rising_strides(shape, plane.strides())) {
+    for (std::size_t frame = 0; frame < shape.frames; ++frame) {
+      for (std::size_t z = 0; z < shape.depth; ++z) {
+        const Rect slice{
+            .width = shape.width, .height = shape.height, .z = z, .depth = 1, .frame = frame, .frames = 1};
+        download(session, plane.crop(slice), out.crop(slice));
+      }
+    }
     return;
   }
   std::byte* staging = session.queue().staging();
@@ -100,7 +110,7 @@ std::optional<Plane> share(Session& session, ConstView image, bool writable) {
   if (!session.traits().shares_memory || !(session.uses_vectors() || session.on_reference()))
     return std::nullopt;
   const Shape& shape = image.shape();
-  const std::optional<Strides> strides = rising_strides(image);
+  const std::optional<Strides> strides = rising_strides(shape, image.strides());
   // The gaps between rows would count as device memory, so a view that is mostly gaps is copied.
   if (!strides || extent(shape, *strides) > shape.bytes() + shape.bytes() / 8 + 64 * all_rows(shape))
     return std::nullopt;

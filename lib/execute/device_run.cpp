@@ -19,22 +19,25 @@ DeviceRun::~DeviceRun() {
   end.reset();
 }
 
-void DeviceRun::submit(const Graph& plan, Monitor& monitor, const RunOptions& options) {
+void DeviceRun::submit(const Graph& plan, Monitor& monitor, const RunOptions& options, bool caller_waits) {
   const Plane& source = Access::plane(engine_, in_);
   const Plane& target = Access::plane(engine_, out_);
   std::vector<InputImage> inputs = second_images(engine_, steps_);
   inputs.emplace(inputs.begin(), source);
   use.written = target.buffer->identity();
+  bool apart = true;
   for (const InputImage& input : inputs) {
-    if (input.plane()) use.read.push_back(input.plane()->buffer->identity());
+    if (!input.plane()) continue;
+    use.read.push_back(input.plane()->buffer->identity());
+    apart = apart && !input.plane()->buffer->may_overlap(*target.buffer);
   }
-  const bool apart = std::ranges::count(use.read, use.written) == 0;
 
   // All allocations are made by the time that this returns, so the reservation can end then.
   const Region whole = Region::whole(plan.output());
   const MemoryPool::Reservation share(engine_.memory, plan.device_bytes(whole), [&] { monitor.poll(); });
   monitor.poll();
   Session& session = session_.emplace(engine_, overrides_for(engine_, options));
+  session.runs_ahead = !caller_waits && session.traits().has_one_stream;
   earlier_ = engine_.in_flight.before(use);
   for (const auto& run : earlier_) {
     if (run->end) session.queue().follow(*run->end);
@@ -52,7 +55,7 @@ void DeviceRun::submit(const Graph& plan, Monitor& monitor, const RunOptions& op
 
 void DeviceRun::leave_pending(const std::shared_ptr<DeviceRun>& run) {
   run->end = run->session_->queue().mark();
-  run->engine_.in_flight.add(run);
+  if (!run->session_->traits().has_one_stream) run->engine_.in_flight.add(run);
 }
 
 void DeviceRun::wait() {

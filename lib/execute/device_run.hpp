@@ -13,10 +13,11 @@ class DeviceRun final : public PendingRun {
   ~DeviceRun() override;
 
   /// Queues all of the work, behind that of the pending runs whose images it shares.
-  void submit(const Graph& plan, Monitor& monitor, const RunOptions& options);
+  void submit(const Graph& plan, Monitor& monitor, const RunOptions& options, bool caller_waits);
   /// Lets later runs find this one, for a caller who does not wait at once.
   static void leave_pending(const std::shared_ptr<DeviceRun>& run);
   void wait() override;
+  bool is_done() const { return !end || end->is_reached(); }
 
  private:
   Context context_;

@@ -2,10 +2,6 @@
 
 #include <clfilter/error.hpp>
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-
 #include <cstring>
 
 #include "platform/descriptor.hpp"
@@ -20,20 +16,18 @@ std::string read_file(const fs::path& path, std::size_t limit) {
 }
 
 std::string read_file(const fs::path& path, const std::function<std::size_t(std::string_view)>& limit_of) {
-  // Standard input cannot be opened by its name where it is a socket.
-  const OpenFile file(path == "/dev/stdin" ? dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
-  if (file < 0 || fstat(file, &status) != 0) fail_on(path, "read");
+  const OpenFile file(open_to_read(path));
+  const std::int64_t stated_size = file < 0 ? -1 : size_of_file(file);
+  if (stated_size < 0) fail_on(path, "read");
 
   std::string contents;
   /// Reads on until there are `size` bytes, and says whether the file had so many.
   const auto fill = [&](std::size_t size) {
     std::size_t filled = contents.size();
     contents.resize(size);
-    for (ssize_t count = 1; count != 0 && filled < size;) {
-      count = read(file, contents.data() + filled, size - filled);
-      if (count < 0 && errno != EINTR) fail_on(path, "read");
-      if (count > 0) filled += count;
+    for (std::ptrdiff_t count = 1; count != 0 && filled < size; filled += count) {
+      count = read_some(file, std::as_writable_bytes(std::span(contents)).subspan(filled));
+      if (count < 0) fail_on(path, "read");
     }
     contents.resize(filled);
     return filled == size;
@@ -41,7 +35,7 @@ std::string read_file(const fs::path& path, const std::function<std::size_t(std:
 
   bool more = fill(4096);
   const std::size_t limit = limit_of(contents);
-  for (std::size_t size = status.st_size; std::max(size, contents.size()) <= limit;
+  for (std::size_t size = stated_size; std::max(size, contents.size()) <= limit;
        size = std::min(2 * contents.size(), limit)) {
     if (!more) return contents;
     more = fill(std::max(size, contents.size()) + 1);
@@ -50,23 +44,22 @@ std::string read_file(const fs::path& path, const std::function<std::size_t(std:
 }
 
 InputFile::InputFile(const fs::path& path, const std::function<std::size_t(std::string_view)>& limit_of) {
-  std::error_code absent;
-  if (path == "/dev/stdin" || !fs::is_regular_file(path, absent)) {
+  if (is_stream(path)) {
     piped_ = read_file(path, limit_of);
     whole_ = std::as_bytes(std::span(piped_));
     size_ = whole_.size();
     return;
   }
-  file_ = std::make_unique<OpenFile>(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
-  if (*file_ < 0 || fstat(*file_, &status) != 0) fail_on(path, "read");
-  size_ = status.st_size;
+  file_ = std::make_unique<OpenFile>(open_to_read(path));
+  const std::int64_t size = *file_ < 0 ? -1 : size_of_file(*file_);
+  if (size < 0) fail_on(path, "read");
+  size_ = size;
 }
 
 InputFile::InputFile(Bytes contents) : size_(contents.size()), whole_(contents) {}
 
 InputFile::~InputFile() {
-  if (file_ && !whole_.empty()) munmap(const_cast<std::byte*>(whole_.data()), size_);
+  if (file_ && !whole_.empty()) unmap_file(whole_.data(), size_);
 }
 
 void InputFile::read(std::size_t offset, std::span<std::byte> to) const {
@@ -85,13 +78,13 @@ std::string InputFile::text(std::size_t offset, std::size_t most) const {
 
 Bytes InputFile::whole() {
   if (whole_.size() == size_) return whole_;
-  void* start = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, *file_, 0);
-  if (start == MAP_FAILED) throw FileError(cat("cannot read: ", std::generic_category().message(errno)));
+  const void* start = map_file(*file_, size_, false);
+  if (start == nullptr) throw FileError(cat("cannot read: ", std::generic_category().message(errno)));
   return whole_ = {static_cast<const std::byte*>(start), size_};
 }
 
 void InputFile::release() const {
-  if (file_ && !whole_.empty()) madvise(const_cast<std::byte*>(whole_.data()), size_, MADV_DONTNEED);
+  if (file_ && !whole_.empty()) release_pages(whole_.data(), size_);
 }
 
 }  // namespace clfilter::detail

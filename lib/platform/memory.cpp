@@ -1,30 +1,12 @@
 #include "platform/memory.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
 
-#include <cstdlib>
 #include <cstring>
 
 namespace clfilter::detail {
-
-void* allocate_pages(std::size_t bytes) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : 4096;
-  const std::size_t whole_pages = (bytes + alignment - 1) / alignment * alignment;
-  void* memory = std::aligned_alloc(alignment, whole_pages);
-#ifdef MADV_HUGEPAGE
-  if (memory != nullptr && alignment == huge_page) madvise(memory, whole_pages, MADV_HUGEPAGE);
-#endif
-  return memory;
-}
-
-std::uint64_t physical_memory() {
-  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-}
 
 void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::size_t done = 0;

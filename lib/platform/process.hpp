@@ -10,6 +10,11 @@ namespace clfilter::detail {
 /// It differs in a forked child.
 int process_id();
 
+/// The value of an environment variable, or "".
+std::string environment(const char* name);
+/// Where this user's programs keep their caches. Empty if there is no such place.
+std::filesystem::path users_cache_folder();
+
 /// The file of the running program.
 std::filesystem::path program_path();
 /// The program or library that holds this code. Empty if that cannot be told.

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 namespace clfilter::detail {
+
+class OpenFile;
 
 /// Memory that lies in a temporary file, and takes the process's own only for what has been used lately.
 class Spill {
@@ -18,6 +21,7 @@ class Spill {
   void release() const;
 
  private:
+  std::unique_ptr<OpenFile> file_;
   void* data_;
   std::size_t bytes_;
 };

@@ -43,6 +43,7 @@ inline Sizes sizes_of(const Shape& shape) {
 }
 
 SampleType type_of(nb::dlpack::dtype dtype);
+nb::dlpack::dtype dtype_of(SampleType type);
 
 template <class Result, class Array>
 Result view_of(const Array& array, bool alpha = false, HasZy has = {false, true}) {
@@ -64,6 +65,7 @@ void run_interruptibly(nb::handle progress, bool warns, const std::function<void
 
 void bind_files(nb::module_& module);
 void bind_devices(nb::module_& module);
+void bind_cuda(nb::module_& module);
 void bind_pipelines(nb::module_& module);
 
 }  // namespace clfilter::python

@@ -65,12 +65,19 @@ std::vector<std::pair<std::string, std::string>> names_and_codes() {
 
 }  // namespace
 
-SampleType type_of(nb::dlpack::dtype dtype) {
+nb::dlpack::dtype dtype_of(SampleType type) {
   constexpr std::string_view numpy_kinds = "iuf---b";  // At the places of DLPack's codes.
+  const SampleTraits& traits = sample_traits(type);
+  return {static_cast<std::uint8_t>(numpy_kinds.find(traits.numpy_code[0])),
+          static_cast<std::uint8_t>(8 * traits.size), 1};
+}
+
+SampleType type_of(nb::dlpack::dtype dtype) {
   for (const SampleTraits& each : sample_types) {
-    if (numpy_kinds.find(each.numpy_code[0]) == dtype.code && 8 * each.size == dtype.bits) return each.type;
+    if (dtype_of(each.type) == dtype) return each.type;
   }
-  throw nb::type_error("the array's dtype is no sample type");
+  throw nb::type_error(
+      "the array's dtype is no sample type; convert it to float32, or to integers of up to 32 bits");
 }
 
 void run_interruptibly(nb::handle progress, bool warns, const std::function<void(const RunOptions&)>& run) {
@@ -107,4 +114,5 @@ NB_MODULE(_core, module) {
   bind_devices(module);
   bind_pipelines(module);
   bind_files(module);
+  bind_cuda(module);
 }

@@ -66,6 +66,7 @@ Kernel kernel_from(const KernelState& state) {
 
 void bind_values(nb::module_& module) {
   module.def("load_kernel", load_kernel).def("read_kernel", read_kernel);
+  module.def("bell", [](double sigma, int size) { return Kernel::gaussian(sigma, {size, 1}).weights(); });
   nb::class_<Kernel>(module, "Kernel")
       .def("__init__",
            [](Kernel* self,

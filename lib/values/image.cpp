@@ -157,7 +157,7 @@ BasicView<Byte> BasicView<Byte>::slice(std::size_t z, std::size_t frame) const {
 template class BasicView<std::byte>;
 template class BasicView<const std::byte>;
 
-Image::Image(const Shape& shape) : shape_(shape), data_(detail::allocate_pixels(shape), std::free) {}
+Image::Image(const Shape& shape) : shape_(shape), data_(detail::allocate_pixels(shape), detail::free_pages) {}
 
 Image::Image(ConstView pixels) : Image(pixels.shape()) { detail::copy_pixels(pixels, view()); }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "values/device_code.hpp"
 #include "values/samples.hpp"
 #include "values/text.hpp"
 #include "values/weights.hpp"
@@ -40,7 +41,7 @@ std::vector<double> bell(double sigma, int size) {
   const double nearest = size % 2 == 0 ? 0.25 : 0;
   for (int i = 0; i < size; ++i) {
     const double distance = i - (size - 1) / 2.0;
-    taps[i] = std::exp(-((distance * distance - nearest) / sigma) / (2 * sigma));
+    taps[i] = device_code::exponential(-((distance * distance - nearest) / sigma) / (2 * sigma));
   }
   const double total = std::accumulate(taps.begin(), taps.end(), 0.0);
   for (double& tap : taps) tap /= total;

@@ -1,7 +1,6 @@
 #include "values/text.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace clfilter::detail {
 
@@ -44,11 +43,6 @@ std::string one_of(const std::vector<std::string>& words) {
   for (const std::string& word : words)
     list += cat(list.empty() ? "" : &word == &words.back() ? " or " : ", ", word);
   return list;
-}
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
 }
 
 }  // namespace clfilter::detail

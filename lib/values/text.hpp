@@ -57,7 +57,4 @@ std::string in_quotes(std::string_view text);
 /// As in "a, b or c".
 std::string one_of(const std::vector<std::string>& words);
 
-/// The value of an environment variable, or "".
-std::string environment(const char* name);
-
 }  // namespace clfilter::detail

@@ -37,6 +37,11 @@ SUCCEEDS(cuEventCreate)
 SUCCEEDS(cuEventDestroy)
 SUCCEEDS(cuEventRecord)
 SUCCEEDS(cuEventElapsedTime)
+SUCCEEDS(cuEventQuery)
+SUCCEEDS(cuEventSynchronize)
+SUCCEEDS(cuStreamWaitEvent)
+SUCCEEDS(cuCtxSynchronize)
+SUCCEEDS(cuPointerGetAttribute)
 // NOLINTEND(readability-identifier-naming)
 
 CUresult cuDriverGetVersion(int* version) { return *version = CUDA_VERSION, CUDA_SUCCESS; }

@@ -32,8 +32,8 @@ void copy_programs(const Folder& folder) {
 
 TEST_CASE("a second run builds nothing, and a damaged cache file is built again") {
   const Folder cache;
-  CHECK(add_afresh(cache.path) == Values{7, 1, 0});
-  CHECK(add_afresh(cache.path) == Values{7, 0, 1});
+  CHECK(add_afresh(cache.path()) == Values{7, 1, 0});
+  CHECK(add_afresh(cache.path()) == Values{7, 0, 1});
 
   const std::string name =
       words("programs/", fs::directory_iterator(cache / "programs")->path().filename().string());
@@ -42,15 +42,15 @@ TEST_CASE("a second run builds nothing, and a damaged cache file is built again"
   flipped[100] ^= 1;
   for (const std::string& damaged : {std::string(), whole.substr(0, whole.size() / 2), flipped}) {
     cache.write(name, damaged);
-    CHECK(add_afresh(cache.path) == Values{7, 1, 0});
+    CHECK(add_afresh(cache.path()) == Values{7, 1, 0});
   }
 
   Alterations updated{.change_info = [](DeviceInfo& info) { info.driver = "another"; }};
-  CHECK(add_afresh(altered_context(updated, {.cache_dir = cache.path})) == Values{7, 1, 0});
+  CHECK(add_afresh(altered_context(updated, {.cache_dir = cache.path()})) == Values{7, 1, 0});
   for (const auto& entry : fs::directory_iterator(cache / "programs")) {
     if (entry.path() != cache / name) fs::rename(entry.path(), cache / name);
   }
-  CHECK(add_afresh(cache.path) == Values{7, 1, 0});
+  CHECK(add_afresh(cache.path()) == Values{7, 1, 0});
 }
 
 TEST_CASE("a cache folder that cannot be made or written costs only time") {
@@ -61,9 +61,9 @@ TEST_CASE("a cache folder that cannot be made or written costs only time") {
 
 TEST_CASE("the cache drops its oldest files") {
   const Folder folder;
-  const detail::DiskCache cache(folder.path, 2500);
+  const detail::DiskCache cache(folder.path(), 2500);
   for (const char* key : {"a", "b"}) cache.store(key, std::string(1000, 'x'));
-  for (const auto& entry : fs::directory_iterator(folder.path))
+  for (const auto& entry : fs::directory_iterator(folder.path()))
     fs::last_write_time(entry, entry.last_write_time() - std::chrono::hours(1));
   CHECK(cache.find("a"));
   cache.store("c", std::string(1000, 'x'));
@@ -89,7 +89,7 @@ TEST_CASE("a launch is refused unless its arguments are those that the program d
   const auto with_parameters = [&](const char* last_two) {
     std::string source(detail::embedded_source("add/add.cl"));
     folder.write("add/add.cl", source.replace(source.find("real a, real b"), 14, last_two));
-    return message_of<DeviceError>([&] { return add_afresh(folder.path, folder.path); });
+    return message_of<DeviceError>([&] { return add_afresh(folder.path(), folder.path()); });
   };
   CHECK(with_parameters("int a, real b") ==
         Has{"argument 8 of the program add is int in its source and real"});
@@ -99,7 +99,7 @@ TEST_CASE("a launch is refused unless its arguments are those that the program d
   std::string source(detail::embedded_source("common/plane.cl"));
   folder.write("common/plane.cl",
                source.replace(source.find("int height, depth;"), 18, "int height, depth, more[9];"));
-  CHECK_THROWS_AS(add_afresh(folder.path, folder.path), DeviceError);
+  CHECK_THROWS_AS(add_afresh(folder.path(), folder.path()), DeviceError);
 }
 
 TEST_CASE("only so many programs stay in memory") {
@@ -118,13 +118,13 @@ TEST_CASE("an edited program takes effect, and a missing or broken one is named"
   copy_programs(folder);
   std::string source(detail::embedded_source("add/add.cl"));
   folder.write("add/add.cl", source.replace(source.find("*= a"), 4, "*= 2"));
-  CHECK(add_afresh(folder.path, folder.path)[0] == 10);
+  CHECK(add_afresh(folder.path(), folder.path())[0] == 10);
   folder.write("add/add.cl", "KERNEL add(GRID) { not_a_function(); }\n");
-  const std::string log = message_of<DeviceError>([&] { return add_afresh(folder.path, folder.path); });
+  const std::string log = message_of<DeviceError>([&] { return add_afresh(folder.path(), folder.path()); });
   CHECK(log == Has{"add.cl does not build"});
   CHECK(log == Has{"not_a_function"});
   fs::remove(folder / "add/add.cl");
-  CHECK(message_of<FileError>([&] { return add_afresh(folder.path, folder.path); }) ==
+  CHECK(message_of<FileError>([&] { return add_afresh(folder.path(), folder.path()); }) ==
         Has{"add.cl: cannot read"});
 }
 

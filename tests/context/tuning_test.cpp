@@ -9,7 +9,7 @@ TEST_CASE("a faster challenger wins its race, and is used only on the layout tha
   Alterations rigged{.seconds_of = [](const std::string& source) {
     return source.find("\"fold/direct.cl\"") != std::string::npos ? 1.0 : 2.0;
   }};
-  const Context context = altered_context(rigged, {.cache_dir = cache.path});
+  const Context context = altered_context(rigged, {.cache_dir = cache.path()});
   const std::vector<Tuned> tuned = tune(context, {.seconds = 1e6, .only = "separable-7-f32"});
   REQUIRE(tuned.size() == 1);
   CHECK(tuned[0].best.starts_with("direct"));
@@ -32,7 +32,7 @@ TEST_CASE("tuning is saved, used, and ignored with one warning when it is damage
   const auto open = [&] {
     warnings.clear();
     return Context({.device = device().device().id,
-                    .cache_dir = cache.path,
+                    .cache_dir = cache.path(),
                     .warn = [&](const std::string& text) { warnings.push_back(text); }});
   };
   const auto schedule_in = [](const Context& context) {
@@ -46,7 +46,7 @@ TEST_CASE("tuning is saved, used, and ignored with one warning when it is damage
   CHECK(tuned[0].task == "separable-7-u8");
   CHECK(tuned[0].best_seconds <= tuned[0].built_in_seconds);
   std::string name;
-  for (const auto& entry : std::filesystem::directory_iterator(cache.path)) {
+  for (const auto& entry : std::filesystem::directory_iterator(cache.path())) {
     if (entry.path().extension() == ".json") name = entry.path().filename();
   }
   CHECK(nlohmann::json::parse(contents_of(cache / name))["schedules"]["separable-7-u8"] == tuned[0].best);

@@ -16,7 +16,10 @@ TEST_CASE("submitted runs keep their order without a wait between them") {
   const Image expected = stencil(reference(), in, Kernel::box(3), {.steps = 72});
   CHECK(same(device().download(a), expected));
   CHECK(same(doubled, add(reference(), expected, expected)));
-  for (const Submission& each : pending) each.wait();
+  for (const Submission& each : pending) {
+    each.wait();
+    CHECK(each.is_done());
+  }
 }
 
 TEST_CASE("a submitted run that fails says so, to all that wait for its result") {

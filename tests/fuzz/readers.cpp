@@ -9,6 +9,7 @@
 #include "files/kernel_text.hpp"
 #include "files/open_image.hpp"
 #include "files/tiff/stack.hpp"
+#include "platform/process.hpp"
 #include "values/text.hpp"
 
 namespace clfilter::detail {

@@ -48,20 +48,9 @@ Image run(const Pipeline& pipeline, ConstView in, const RunOptions& options) {
   return expected;
 }
 
-Folder::Folder() {
-  std::string name = std::filesystem::temp_directory_path() / "clfilter-test-XXXXXX";
-  REQUIRE(mkdtemp(name.data()) != nullptr);
-  path = name;
-}
-
-Folder::~Folder() {
-  std::error_code left_behind;
-  std::filesystem::remove_all(path, left_behind);
-}
-
 std::filesystem::path Folder::write(const std::string& name, std::string_view contents) const {
-  std::ofstream(path / name, std::ios::binary) << contents;
-  return path / name;
+  std::ofstream(path() / name, std::ios::binary) << contents;
+  return path() / name;
 }
 
 std::string contents_of(const std::filesystem::path& path) {

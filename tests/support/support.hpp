@@ -9,6 +9,7 @@
 
 #include "common/samples.hpp"
 #include "common/table.hpp"
+#include "platform/system.hpp"
 
 namespace clfilter::test {
 
@@ -61,17 +62,10 @@ struct Has {
 };
 
 /// A new folder, removed with all that it holds.
-class Folder {
+class Folder : public apps::TemporaryFolder {
  public:
-  Folder();
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder();
-
-  std::filesystem::path operator/(const std::string& name) const { return path / name; }
+  std::filesystem::path operator/(const std::string& name) const { return path() / name; }
   std::filesystem::path write(const std::string& name, std::string_view contents) const;
-
-  std::filesystem::path path;
 };
 
 std::string contents_of(const std::filesystem::path& path);

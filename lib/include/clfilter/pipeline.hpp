@@ -21,6 +21,8 @@ class [[nodiscard]] Submission {
  public:
   /// Waits for the result, and throws if this run, or one whose result it used, has failed.
   void wait() const;
+  /// Whether the device has ended it, well or not. It does not wait.
+  bool is_done() const;
 
  private:
   friend class Pipeline;

@@ -1,6 +1,6 @@
 #include "operations/correlate/alpha.hpp"
 
-#include "operations/common/arithmetic.hpp"
+#include "values/arithmetic.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -34,7 +34,7 @@ Fold::Order dense_order(const Kernel& kernel, bool bytes_to_bytes) {
 /// sample.
 int headroom_of(std::span<const double> weights) {
   const double total = magnitude({weights.begin(), weights.end()});
-  return total > 1 + 0x1p-20 ? std::min(static_cast<int>(std::ceil(std::log2(total))), 60) : 0;
+  return total > 1 + 0x1p-20 ? std::min(std::ilogb(std::nextafter(total, 0.0)) + 1, 60) : 0;
 }
 
 void scale_by_power_of_two(std::span<double> weights, int exponent) {

@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "operations/common/arithmetic.hpp"
 #include "operations/fft/blocks.hpp"
+#include "values/arithmetic.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -1,5 +1,5 @@
-#include "operations/common/arithmetic.hpp"
 #include "operations/fold/fold.hpp"
+#include "values/arithmetic.hpp"
 
 namespace clfilter::detail {
 namespace {

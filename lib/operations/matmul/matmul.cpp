@@ -1,8 +1,8 @@
 // The product of two matrices.
 
-#include "operations/common/arithmetic.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/pointwise/adding.hpp"
+#include "values/arithmetic.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -1,10 +1,10 @@
 // The median and other percentiles: by a selection network for a few pixels, and by sliding windows for more.
 
-#include "operations/common/arithmetic.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/median/histogram.hpp"
 #include "operations/median/sliding.hpp"
 #include "operations/rank/selection.hpp"
+#include "values/arithmetic.hpp"
 
 #include "operations/program/built_in.hpp"
 

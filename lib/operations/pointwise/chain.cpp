@@ -1,9 +1,18 @@
 #include "operations/pointwise/chain.hpp"
 
-#include "operations/common/device_code.hpp"
 #include "operations/common/pointwise.hpp"
+#include "values/device_code.hpp"
 
 namespace clfilter::detail {
+namespace device_code {
+
+#include "values/enter_device_code.hpp"
+//
+#include "pointwise/formulas.cl"
+#include "values/leave_device_code.hpp"
+
+}  // namespace device_code
+
 namespace {
 
 template <class Real>

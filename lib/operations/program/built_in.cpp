@@ -2,7 +2,7 @@
 
 #include "operations/program/built_in.hpp"
 
-#include "operations/common/device_code.hpp"
+#include "values/device_code.hpp"
 
 namespace clfilter::detail {
 namespace device_code {
@@ -25,7 +25,7 @@ Real tap(const HostWindow<Real>* w, int /*input*/, int dx, int dy, int dz, int c
 auto at3(const auto* w, int dx, int dy, int dz) { return tap(w, 0, dx, dy, dz, w->channel); }
 auto at(const auto* w, int dx, int dy) { return at3(w, dx, dy, 0); }
 
-#include "operations/common/enter_device_code.hpp"
+#include "values/enter_device_code.hpp"
 #define Window HostWindow<lanes>
 #include "program/each_tap.cl"
 //
@@ -33,7 +33,7 @@ auto at(const auto* w, int dx, int dy) { return at3(w, dx, dy, 0); }
 #include "edges/speckle.cl"
 #include "median/present.cl"
 #undef Window
-#include "operations/common/leave_device_code.hpp"
+#include "values/leave_device_code.hpp"
 
 }  // namespace device_code
 

@@ -7,6 +7,7 @@
 #include "operations/program/built_in.hpp"
 #include "operations/srad/diffusion.hpp"
 #include "operations/srad/histogram.hpp"
+#include "values/device_code.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -86,7 +87,7 @@ class Diffuse final : public Filter {
   double factor(std::int64_t iteration) const {
     const SradOptions& options = diffusion_.options;
     if (!options.q0) return 1;
-    const double q = *options.q0 * std::exp(-options.decay * static_cast<double>(iteration));
+    const double q = *options.q0 * device_code::exponential(-options.decay * static_cast<double>(iteration));
     return q * q < 0x1p-60 ? 0 : static_cast<float>(std::min(q * q, 0x1p30));
   }
 

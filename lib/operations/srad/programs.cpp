@@ -1,6 +1,6 @@
 #include "operations/common/apron.hpp"
-#include "operations/common/arithmetic.hpp"
 #include "operations/srad/phases.hpp"
+#include "values/arithmetic.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -54,7 +54,7 @@ class SradPrograms final : public SradPhases {
     PerChannel<Moments> moments(j.shape.frames * setup_.channels);
     for (std::size_t k = 0; k < sums.size(); k += tallies_a_channel)
       moments[channel_of(k, sums.size() / j.shape.frames)].include(
-          {sums[k], sums[k + 1] + (static_cast<Moments::Huge>(sums[k + 2]) << 32), missing[k]});
+          {sums[k], sums[k + 1] + WideInteger(sums[k + 2]) * (std::uint64_t{1} << 32), missing[k]});
     return moments;
   }
 

@@ -1,6 +1,6 @@
-#include "operations/common/arithmetic.hpp"
 #include "operations/common/window.hpp"
 #include "operations/srad/phases.hpp"
+#include "values/arithmetic.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -87,7 +87,7 @@ class SradReference final : public SradPhases {
   PerChannel<Moments> measure(const Plane& j, const Rect& area) override {
     PerChannel<Moments> moments(j.shape.frames * setup_.channels);
     visit(j.crop(area), nullptr, [&](Real value, std::size_t channel) {
-      const Moments::Huge whole =
+      const std::uint64_t whole =
           std::isnan(value) ? 0 : static_cast<std::uint32_t>(static_cast<std::int32_t>(value));
       moments[channel].include({whole, whole * whole, std::isnan(value) ? 1U : 0U});
       return value;
@@ -168,9 +168,7 @@ const std::array<double, 50>& series_inverses() {
 PerChannel<double> SradSetup::speckle_from(const PerChannel<Moments>& moments) const {
   PerChannel<double> q(moments.size());
   for (std::size_t c = 0; c < q.size(); ++c)
-    q[c] = diffuses(c) ? speckle_of(moments[c],
-                                    region_pixels() - static_cast<std::uint64_t>(moments[c].missing), real)
-                       : 0;
+    q[c] = diffuses(c) ? speckle_of(moments[c], region_pixels() - moments[c].missing.low, real) : 0;
   return q;
 }
 

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "graph/filter.hpp"
+#include "values/wide_integer.hpp"
 
 namespace clfilter::detail {
 
@@ -23,17 +24,15 @@ struct Range {
 
 /// Exact sums over the whole parts of J, so that parts of an image can be added up in any order.
 struct Moments {
-  __extension__ using Huge = unsigned __int128;
-
   void include(const Moments& other) {
-    sum += other.sum;
-    squares += other.squares;
-    missing += other.missing;
+    sum = sum + other.sum;
+    squares = squares + other.squares;
+    missing = missing + other.missing;
   }
 
-  Huge sum = 0;
-  Huge squares = 0;
-  Huge missing = 0;  ///< The samples that are left out.
+  WideInteger sum;
+  WideInteger squares;
+  WideInteger missing;  ///< The samples that are left out.
 };
 
 /// Q, with the bits that cl/srad/total.cl gives.

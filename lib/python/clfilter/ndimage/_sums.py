@@ -1,6 +1,7 @@
 """Weighted sums: correlations, Gaussians, boxes and derivatives."""
 
 import functools
+import math
 import numbers
 import operator
 from collections.abc import Callable, Sequence
@@ -189,8 +190,9 @@ def _bell(sigma: float, order: int, truncate: float, radius: int | None) -> Arra
     if reach > 32767:
         raise NotImplementedError("a window is at most 65535 a side")
     x = np.arange(-reach, reach + 1) * (1 / float(sigma))
-    bell = np.exp(-x * x / 2)
-    weights: Array = np.polynomial.HermiteE.basis(order)(x) * bell / bell.sum() / float(sigma) ** order
+    # NumPy's exp() and pow() differ in the last bit from one processor to another.
+    bell = np.array(_core.bell(abs(float(sigma)), 2 * int(reach) + 1))
+    weights: Array = np.polynomial.HermiteE.basis(order)(x) * bell / math.prod([float(sigma)] * order)
     return weights
 
 

@@ -46,23 +46,16 @@ std::string system_name() {
          std::data(names.machine);
 }
 
-TemporaryFolder::TemporaryFolder() {
-  std::string name = (std::filesystem::temp_directory_path() / "clfilter-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr)
-    throw std::system_error(errno, std::generic_category(), "cannot make " + name);
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
+std::filesystem::path comparable_name(const std::filesystem::path& path) { return path; }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
+
+void prepare_streams() {}
 
 void prepare_pocl() {
   // It would compile each program twice: once for the cache, and again for the launch's sizes.
   setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+#ifdef __linux__
   // Unpinned, its threads often share a core for the whole of a short launch. It pins thread k to core k,
   // which is harmless only with a thread for every core.
   cpu_set_t allowed;
@@ -71,6 +64,7 @@ void prepare_pocl() {
   if (has_all_cores && std::getenv("POCL_MAX_PTHREAD_COUNT") == nullptr &&
       std::getenv("POCL_CPU_MAX_CU_COUNT") == nullptr)
     setenv("POCL_AFFINITY", "1", 0);
+#endif
 }
 
 void handle_signals() {

@@ -7,8 +7,8 @@
 #include <limits>
 #include <type_traits>
 
-// Without it, std::fma is a call into the C library on x86-64.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+// Without it, std::fma is a call into the C library on x86-64. It needs glibc's loader.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define CLFILTER_INLINE_FMA [[gnu::target_clones("fma", "default")]]
 #else
 #define CLFILTER_INLINE_FMA

@@ -5,6 +5,11 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <crt_externs.h>
+#include <mach-o/dyld.h>
+#define environ (*_NSGetEnviron())
+#endif
 
 #include <array>
 #include <csignal>
@@ -16,6 +21,17 @@
 
 namespace clfilter::apps {
 namespace {
+
+std::string this_program() {
+#ifdef __APPLE__
+  std::array<char, 4096> name{};
+  std::uint32_t room = name.size();
+  _NSGetExecutablePath(name.data(), &room);
+  return name.data();
+#else
+  return std::filesystem::read_symlink("/proc/self/exe");
+#endif
+}
 
 std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   std::vector<char*> pointers(texts.size() + 1);
@@ -30,7 +46,7 @@ pid_t spawn(std::vector<std::string>& arguments, const std::string& vendors, int
     if (vendors.empty() || !std::string_view(*entry).starts_with("OCL_ICD_VENDORS="))
       environment.emplace_back(*entry);
   }
-  arguments.insert(arguments.begin(), std::filesystem::read_symlink("/proc/self/exe"));
+  arguments.insert(arguments.begin(), this_program());
 
   posix_spawn_file_actions_t actions{};
   posix_spawn_file_actions_init(&actions);
@@ -64,8 +80,8 @@ bool read_lines(int input, double patience, const std::function<void(const std::
 std::string run_child(std::vector<std::string> arguments, const std::string& vendors, double patience,
                       const std::function<void(const std::string&)>& hear, bool hears_errors) {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  if (pipe(ends.data()) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
   const pid_t child = spawn(arguments, vendors, ends[1], hears_errors);
   ::close(ends[1]);
   const bool ended = read_lines(ends[0], patience, hear);

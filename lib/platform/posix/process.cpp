@@ -3,9 +3,22 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
 namespace clfilter::detail {
 
 int process_id() { return getpid(); }
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::filesystem::path users_cache_folder() {
+  if (std::string chosen = environment("XDG_CACHE_HOME"); !chosen.empty()) return chosen;
+  const std::string home = environment("HOME");
+  return home.empty() ? "" : home + "/.cache";
+}
 
 std::filesystem::path program_path() { return "/proc/self/exe"; }
 

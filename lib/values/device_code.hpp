@@ -1,8 +1,9 @@
-// The .cl files that are plain C, compiled for the references. Each of their functions becomes a template
-// over `lanes`, which here is one float or one double.
+// The .cl files that are plain C, compiled for the host. Each of their functions becomes a template over
+// `lanes`, which here is one float or one double. Weights take their exponential from here too, because those
+// of C libraries differ in the last bit.
 #pragma once
 
-#include "operations/common/arithmetic.hpp"
+#include "values/arithmetic.hpp"
 
 namespace clfilter::detail::device_code {
 
@@ -19,11 +20,10 @@ constexpr auto by_size([[maybe_unused]] auto for_float, [[maybe_unused]] auto fo
   }
 }
 
-#include "operations/common/enter_device_code.hpp"
+#include "values/enter_device_code.hpp"
 
 #include "common/functions.cl"
-#include "pointwise/formulas.cl"
 
-#include "operations/common/leave_device_code.hpp"
+#include "values/leave_device_code.hpp"
 
 }  // namespace clfilter::detail::device_code

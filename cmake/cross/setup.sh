@@ -1,0 +1,86 @@
+#!/bin/bash
+# Builds clfilter on Debian for another system, in build-windows/ or build-arm64/. Further arguments go to CMake.
+#
+#   cmake/cross/setup.sh windows   with MinGW-w64, as programs that need no DLL but Windows' own and OpenCL.dll
+#   cmake/cross/setup.sh arm64     for 64-bit Arm Linux
+#
+# The other system's libraries come from Debian too, and are kept under root/ in that folder.
+set -euo pipefail
+project=$(realpath "$(dirname "$0")/../..")
+system=${1:-}
+case $system in
+  windows) tools="g++-mingw-w64-x86-64-posix libz-mingw-w64-dev nasm dpkg-dev" ;;
+  arm64) tools="g++-aarch64-linux-gnu" ;;
+  *) echo "usage: cmake/cross/setup.sh windows|arm64" >&2 && exit 2 ;;
+esac
+shift
+build=$project/build-$system
+root=$build/root
+toolchain=$project/cmake/cross/$system.cmake
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+# shellcheck disable=SC2086
+"$project/cmake/setup.sh" packages $tools
+
+# An apt-get with lists of its own, which only downloads.
+debian() {
+  apt-get -qq -o Dir::Etc::sourcelist="$build/apt/sources.list" -o Dir::Etc::sourceparts=- -o Dir::State="$build/apt" \
+    -o Dir::State::status=/dev/null -o Dir::Cache="$build/apt" -o APT::Architecture=arm64 -o APT::Architectures=arm64 \
+    -o APT::Sandbox::User="$(id -un)" "$@" >/dev/null
+}
+
+# shellcheck disable=SC1091
+fetch_lists() {
+  mkdir -p "$build"/apt/{lists,archives}/partial "$root"
+  printf '%s http://deb.debian.org/debian '"$(. /etc/os-release && echo "$VERSION_CODENAME")"' main\n' deb deb-src >"$build/apt/sources.list"
+  debian update
+}
+
+unpack() { for package in "$@"; do dpkg-deb --extract "$package" "$root"; done; }
+headers_only=(opencl-c-headers opencl-clhpp-headers libstb-dev libcli11-dev nlohmann-json3-dev doctest-dev)
+
+libraries_for_arm64() {
+  debian install -y --download-only --no-install-recommends "${headers_only[@]}" libstdc++6 \
+    ocl-icd-opencl-dev libspng-dev libtiff-dev libisal-dev zlib1g-dev liblcms2-dev libpugixml-dev libjpeg-dev
+  unpack "$build"/apt/archives/*.deb
+  find "$root" -type l -lname '/*' | while read -r link; do ln -sfn "$root$(readlink "$link")" "$link"; done
+}
+
+# Debian has no codecs for MinGW but zlib, so they are built from its sources.
+libraries_for_windows() {
+  local prefix=$root/usr host=x86_64-w64-mingw32
+  mkdir -p "$build/sources" && cd "$build/sources"
+  debian download "${headers_only[@]}"
+  unpack ./*.deb
+  debian source libspng tiff libisal lcms2 pugixml libjpeg-turbo
+  with_cmake() {
+    cmake -S "$1" -B "$1/built" --toolchain "$toolchain" -DCMAKE_FIND_ROOT_PATH="$root" -DCMAKE_BUILD_TYPE=Release \
+      -DCMAKE_INSTALL_PREFIX="$prefix" -DBUILD_SHARED_LIBS=OFF "${@:2}"
+    cmake --build "$1/built" --target install
+  }
+  with_cmake libjpeg-turbo-*/ -DENABLE_SHARED=OFF -DWITH_TURBOJPEG=OFF
+  with_cmake tiff-*/ -Dcxx=OFF -Dtiff-{tools,tests,contrib,docs}=OFF
+  with_cmake pugixml-*/
+
+  $host-gcc -O2 -DSPNG_STATIC -c libspng-*/spng/spng.c && $host-ar rcs "$prefix/lib/libspng.a" spng.o
+  $host-gcc -O2 -I"$(echo lcms2-*/include)" -c lcms2-*/src/*.c && $host-ar rcs "$prefix/lib/liblcms2.a" cms*.o
+  cp libspng-*/spng/spng.h lcms2-*/include/lcms2.h "$prefix/include"
+  make -C libisal-*/ -f Makefile.unx -j "$(nproc)" arch=mingw AS=nasm units="igzip crc" lib isa-l.h
+  cp libisal-*/bin/isa-l.a "$prefix/lib/libisal.a"
+  cp libisal-*/isa-l.h "$prefix/include"
+  cp -r libisal-*/include "$prefix/include/isa-l"
+
+  # OpenCL.dll comes with a GPU's driver. To link to it takes only the names of its functions.
+  { echo EXPORTS && grep -oE '^cl[A-Za-z0-9]+' "$prefix/include/CL/cl.h" | sort -u; } >OpenCL.def
+  $host-dlltool --input-def OpenCL.def --dllname OpenCL.dll --output-lib "$prefix/lib/libOpenCL.a"
+}
+
+if [ ! -e "$root/complete" ]; then
+  echo "Getting the libraries for $system; $build/libraries.log has the details."
+  fetch_lists
+  ("libraries_for_$system") >"$build/libraries.log" 2>&1
+  touch "$root/complete"
+fi
+cmake -S "$project" -B "$build" --toolchain "$toolchain" -DCMAKE_FIND_ROOT_PATH="$root" -DCLFILTER_CUDA=OFF \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 -DBUILD_TESTING=OFF "$@"
+cmake --build "$build"
+echo "The command is in $build/bin"

@@ -1,0 +1,95 @@
+// Other libraries' streams and memory on CUDA devices. Python has both as numbers.
+
+#include <clfilter/cuda.hpp>
+
+#include "bindings.hpp"
+
+namespace clfilter::python {
+namespace {
+
+/// The bytes from one frame, slice and row to the next.
+using Steps = std::array<std::ptrdiff_t, 3>;
+
+template <class Pointer>
+Pointer as_pointer(std::uintptr_t number) {
+  return reinterpret_cast<Pointer>(number);  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// The keys of __cuda_array_interface__ for a DLPack capsule, and under "keeper" what holds the memory.
+nb::dict open_capsule(const nb::object& capsule) {
+  const auto array = nb::cast<nb::ndarray<nb::ro>>(capsule, false);
+  nb::list shape;
+  nb::list strides;
+  for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
+    shape.append(array.shape(axis));
+    strides.append(array.stride(axis) * static_cast<std::int64_t>(array.itemsize()));
+  }
+  nb::dict all;
+  all["shape"] = nb::tuple(shape);
+  all["strides"] = nb::tuple(strides);
+  all["typestr"] = std::string(sample_traits(type_of(array.dtype())).numpy_code);
+  all["data"] = nb::make_tuple(reinterpret_cast<std::uintptr_t>(array.data()), false);
+  all["keeper"] = nb::capsule(new nb::ndarray<nb::ro>(array),
+                              [](void* kept) noexcept { delete static_cast<nb::ndarray<nb::ro>*>(kept); });
+  return all;
+}
+
+/// Whether its producer has not marked a DLPack capsule as read-only. It uses the capsule up.
+bool is_writable(const nb::object& capsule) {
+  nb::ndarray<> array;
+  return nb::try_cast(capsule, array, false);
+}
+
+/// An object with __dlpack__, which keeps `owner` alive. `strides` count samples.
+nb::ndarray<nb::array_api> offer(nb::handle owner, int device, std::uintptr_t address,
+                                 const std::vector<std::size_t>& shape,
+                                 const std::vector<std::int64_t>& strides, std::size_t type) {
+  return {as_pointer<void*>(address),
+          shape.size(),
+          shape.data(),
+          owner,
+          strides.data(),
+          dtype_of(sample_types.at(type).type),
+          nb::device::cuda::value,
+          device};
+}
+
+Submission submit(const Pipeline& pipeline, const Context& context, const DeviceImage& in,
+                  const DeviceImage& out, bool alpha, bool warns) {
+  return pipeline.submit(context, in.with_alpha(alpha), out, {.warn = warns ? warn : nullptr});
+}
+
+}  // namespace
+
+void bind_cuda(nb::module_& module) {
+  using cuda::Stream;
+  nb::class_<Submission>(module, "Submission")
+      .def("wait", &Submission::wait, Unlocked())
+      .def("is_done", &Submission::is_done);
+  module.def("submit", submit, Unlocked());
+  module.def("open_capsule", open_capsule).def("is_writable", is_writable).def("offer", offer);
+  module.def(
+      "borrow_stream",
+      [](const std::string& device, std::uintptr_t stream) {
+        return cuda::borrow_stream(as_pointer<Stream>(stream), {.device = device, .warn = warn});
+      },
+      Unlocked());
+  module.def("borrow_pointer",
+             [](const Context& context, std::uintptr_t address, const Sizes& sizes, const Steps& steps) {
+               return cuda::borrow_pointer(context, as_pointer<void*>(address), shape_of(sizes),
+                                           Strides{steps[2], steps[1], steps[0]});
+             });
+  module.def("memory_of", [](const Context& context, const DeviceImage& image) {
+    const auto [pointer, strides] = cuda::memory_of(context, image);
+    return std::pair(reinterpret_cast<std::uintptr_t>(pointer),
+                     Steps{strides.frame, strides.slice, strides.row});
+  });
+  module.def("device_holding",
+             [](std::uintptr_t address) { return cuda::device_holding(as_pointer<void*>(address)); });
+  module.def("order_streams", [](const Context& context, std::uintptr_t first, std::uintptr_t then) {
+    cuda::order_streams(context, as_pointer<Stream>(first), as_pointer<Stream>(then));
+  });
+  module.def("wait_for_device", cuda::wait_for_device, Unlocked());
+}
+
+}  // namespace clfilter::python
