@@ -1,18 +1,24 @@
 find_package(doctest REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp values/*.cpp files/*.cpp context/*.cpp graph/*.cpp operations/*.cpp execute/*.cpp)
+# The tests' time goes into the library and the drivers, and they compile several times faster so.
+add_compile_options($<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
+
+add_library(test-main STATIC support/main.cpp)
+target_link_libraries(test-main PUBLIC doctest::doctest)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+  support/*.cpp values/*.cpp files/*.cpp context/*.cpp graph/*.cpp operations/*.cpp execute/*.cpp)
+list(REMOVE_ITEM sources support/main.cpp)
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  list(FILTER sources EXCLUDE REGEX "/linux_test.cpp$")
+  list(REMOVE_ITEM sources files/linux_test.cpp)
 endif()
 add_executable(clfilter-tests ${sources})
-set_source_files_properties(support/main.cpp context/opencl_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(context/opencl_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(clfilter-tests PRIVATE . "${PROJECT_SOURCE_DIR}/lib")
-target_link_libraries(clfilter-tests PRIVATE clfilter_apps doctest::doctest OpenCL::OpenCL Codecs::z)
-# Their time goes into the library and the drivers, and they compile several times faster so.
-target_compile_options(clfilter-tests PRIVATE $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
+target_link_libraries(clfilter-tests PRIVATE clfilter_apps test-main OpenCL::OpenCL Codecs::z)
 
-file(GLOB test_files RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.cpp)
-foreach(file IN LISTS test_files)
+list(FILTER sources INCLUDE REGEX "_test.cpp$")
+foreach(file IN LISTS sources)
   string(REPLACE "_test.cpp" "" name "${file}")
   add_test(NAME ${name} COMMAND clfilter-tests "--source-file=*/${file}")
 endforeach()
@@ -48,10 +54,10 @@ endforeach()
 add_executable(write-programs portability/write_programs.cpp)
 target_link_libraries(write-programs PRIVATE clfilter_apps)
 target_include_directories(write-programs PRIVATE "${PROJECT_SOURCE_DIR}/lib")
-target_compile_options(write-programs PRIVATE -O0)
 if(clfilter_has_cuda)
   target_compile_definitions(write-programs PRIVATE CLFILTER_HAS_CUDA)
   target_include_directories(write-programs SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  add_subdirectory(cuda)
 endif()
 
 # The second variable keeps PoCL from compiling each program twice.

@@ -192,14 +192,13 @@ std::string python_functions() {
       {words("# ", generated_notice), R"("""Each operation as one call.""")", "",
        "from __future__ import annotations", "", "from collections.abc import Callable, Mapping, Sequence",
        "from typing import Any", "", "from numpy.typing import DTypeLike", "",
-       "from ._arguments import Array, Size, Weights", "from ._context import Context, DeviceArray",
+       "from ._arguments import Output, Size, Weights", "from ._context import Context",
        "from ._one_step import one_step", "from ._pipeline import Pipeline",
        "from ._settings import Image, Program"},
       "image: Image",
-      {"axes: str | None = None", "output: Array | DeviceArray | None = None",
-       "type: DTypeLike | None = None", "device: Context | str | None = None",
-       "progress: Callable[[float], object] | None = None", "nodata: float | str | None = None",
-       "fill: bool = False"},
+      {"axes: str | None = None", "output: Output | None = None", "type: DTypeLike | None = None",
+       "device: Context | str | None = None", "progress: Callable[[float], object] | None = None",
+       "nodata: float | str | None = None", "fill: bool = False"},
       "Pipeline", "_run(image, axes, output, type, device, progress, nodata, fill)",
       "axes, output, type, device, progress, nodata and fill are as for Pipeline.run().");
 }

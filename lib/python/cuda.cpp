@@ -15,9 +15,14 @@ Pointer as_pointer(std::uintptr_t number) {
   return reinterpret_cast<Pointer>(number);  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// The keys of __cuda_array_interface__ for a DLPack capsule, and under "keeper" what holds the memory.
-nb::dict open_capsule(const nb::object& capsule) {
-  const auto array = nb::cast<nb::ndarray<nb::ro>>(capsule, false);
+/// The keys of __cuda_array_interface__ for an array with __dlpack__, and under "keeper" what holds the
+/// memory. DLPack has the producer order its work before the legacy default stream.
+nb::dict open_dlpack(const nb::object& producer) {
+  nb::ndarray<> writable;
+  const bool is_writable = nb::try_cast(producer, writable, false);
+  nb::ndarray<nb::ro> array(writable);
+  if (!is_writable && !nb::try_cast(producer, array, false))
+    throw nb::type_error("the array's __dlpack__() has failed; call it to see why");
   nb::list shape;
   nb::list strides;
   for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
@@ -28,16 +33,10 @@ nb::dict open_capsule(const nb::object& capsule) {
   all["shape"] = nb::tuple(shape);
   all["strides"] = nb::tuple(strides);
   all["typestr"] = std::string(sample_traits(type_of(array.dtype())).numpy_code);
-  all["data"] = nb::make_tuple(reinterpret_cast<std::uintptr_t>(array.data()), false);
+  all["data"] = nb::make_tuple(reinterpret_cast<std::uintptr_t>(array.data()), !is_writable);
   all["keeper"] = nb::capsule(new nb::ndarray<nb::ro>(array),
                               [](void* kept) noexcept { delete static_cast<nb::ndarray<nb::ro>*>(kept); });
   return all;
-}
-
-/// Whether its producer has not marked a DLPack capsule as read-only. It uses the capsule up.
-bool is_writable(const nb::object& capsule) {
-  nb::ndarray<> array;
-  return nb::try_cast(capsule, array, false);
 }
 
 /// An object with __dlpack__, which keeps `owner` alive. `strides` count samples.
@@ -55,8 +54,8 @@ nb::ndarray<nb::array_api> offer(nb::handle owner, int device, std::uintptr_t ad
 }
 
 Submission submit(const Pipeline& pipeline, const Context& context, const DeviceImage& in,
-                  const DeviceImage& out, bool alpha, bool warns) {
-  return pipeline.submit(context, in.with_alpha(alpha), out, {.warn = warns ? warn : nullptr});
+                  const DeviceImage& out, bool alpha) {
+  return pipeline.submit(context, in.with_alpha(alpha), out);
 }
 
 }  // namespace
@@ -67,7 +66,7 @@ void bind_cuda(nb::module_& module) {
       .def("wait", &Submission::wait, Unlocked())
       .def("is_done", &Submission::is_done);
   module.def("submit", submit, Unlocked());
-  module.def("open_capsule", open_capsule).def("is_writable", is_writable).def("offer", offer);
+  module.def("open_dlpack", open_dlpack).def("offer", offer);
   module.def(
       "borrow_stream",
       [](const std::string& device, std::uintptr_t stream) {

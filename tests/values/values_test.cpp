@@ -1,4 +1,5 @@
 #include "support/support.hpp"
+#include "values/wide_integer.hpp"
 
 namespace clfilter::test {
 
@@ -48,6 +49,18 @@ TEST_CASE("kernels") {
   CHECK(message_of([] { return Kernel::box(3).with_anchor({3, 0}); }) == Has{"X is 0 to 2"});
   CHECK(message_of([] { return Kernel::box({65536, 2}); }) == Has{"65535"});
   CHECK(message_of([] { return Kernel{{1, INFINITY}}; }) == Has{"finite"});
+}
+
+TEST_CASE("wide integers carry from one half to the other") {
+  using detail::WideInteger;
+  const WideInteger most = UINT64_MAX;
+  CHECK(most + 1 == WideInteger(0, 1));
+  CHECK(WideInteger(0, 1) - 1 == most);
+  CHECK(most * most == WideInteger(1, UINT64_MAX - 1));
+  CHECK(WideInteger(3, 5) * WideInteger(7, 11) == WideInteger(21, 68));
+  CHECK(std::tuple(WideInteger(5).bit_width(), WideInteger(0, 1).bit_width()) == std::tuple(3, 65));
+  CHECK(WideInteger(5).leading_word() == 0xA000'0000'0000'0000);
+  CHECK(WideInteger(0x8000'0000'0000'0000, 2).leading_word() == 0xA000'0000'0000'0000);
 }
 
 TEST_CASE("weights printed to six decimals still count as separable") {

@@ -6,7 +6,7 @@ clfilter.ndimage stands in for scipy.ndimage, and clfilter.dask has the operatio
 """
 
 from . import _operations
-from ._context import Context, DeviceArray, default_context, devices, upload
+from ._context import Context, default_context, devices
 from ._core import (
     Cancelled,
     DeviceError,
@@ -18,6 +18,7 @@ from ._core import (
     UserFilter,
 )
 from ._core import version as _version
+from ._device_array import DeviceArray, upload
 from ._files import ImageInfo, read_image, read_info, write_image
 from ._operations import *  # noqa: F403
 from ._pipeline import Pipeline

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -10,6 +10,20 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core
 
 Array = NDArray[Any]
+
+
+class OnCuda(Protocol):
+    """Such as CuPy's arrays, and PyTorch's tensors."""
+
+    @property
+    def __cuda_array_interface__(self) -> Any: ...
+
+
+class HasDLPack(Protocol):
+    def __dlpack_device__(self) -> Any: ...
+
+
+Output = Array | OnCuda | HasDLPack
 Weights = ArrayLike | os.PathLike[str] | _core.Kernel
 Size = ArrayLike | os.PathLike[str]
 
@@ -42,4 +56,15 @@ def sample_type(wanted: DTypeLike) -> np.dtype[Any]:
 
 
 def as_array(image: ArrayLike) -> Array:
+    if not isinstance(image, np.ndarray) and hasattr(image, "__dlpack_device__"):
+        return _from_another_library(image)
     return np.asarray(image, np.float64 if isinstance(image, list | tuple) else None)
+
+
+def _from_another_library(image: Any) -> Array:
+    try:
+        return np.asarray(image) if hasattr(image, "__array__") else np.from_dlpack(image)
+    except (TypeError, RuntimeError, BufferError) as error:
+        raise TypeError(
+            f"the array is on another device than the host or a CUDA one, or NumPy refuses it: {error}"
+        ) from error

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from . import _core, _settings
 from ._arguments import DTYPES, sample_type
 from ._chunks import Job, add_passes
-from ._context import DeviceArray
+from ._device_array import DeviceArray
 from ._layout import layout_of
 from ._missing import masked_as_nan, missing_settings, run_masked
 from ._steps import Steps

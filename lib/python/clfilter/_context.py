@@ -1,4 +1,4 @@
-"""Devices, and arrays in their memory."""
+"""Devices, and contexts on them."""
 
 import contextlib
 import functools
@@ -6,12 +6,8 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
-
 from . import _core
-from ._arguments import DTYPES, Array, as_array, sample_type, whole
-from ._layout import Layout, layout_of
+from ._arguments import whole
 
 
 @contextlib.contextmanager
@@ -49,6 +45,12 @@ class Context:
         with _pinning_pocls_threads():
             self._core = _core.Context(device or "", whole("max_memory", max_memory or 0, 0, 2**64 - 1))
 
+    @classmethod
+    def _around(cls, core: _core.Context) -> "Context":
+        context = cls.__new__(cls)
+        context._core = core
+        return context
+
     @property
     def device(self) -> dict[str, Any]:
         return self._core.device()
@@ -69,43 +71,3 @@ def default_context() -> Context:
 
 def context_of(device: Context | str | None) -> Context:
     return _shared_context(device) if isinstance(device, str) else device or default_context()
-
-
-class DeviceArray:
-    """An array in a device's memory. upload() makes one, and an operation on one gives another."""
-
-    def __init__(self, context: Context, image: _core.DeviceImage, layout: Layout) -> None:
-        self._image = image
-        self._layout = layout
-        self._sizes = image.sizes()
-        self.context = context
-        self.shape = layout.shape
-        self.axes = layout.letters
-        self.dtype: np.dtype[Any] = DTYPES[self._sizes[5]]
-
-    def download(self) -> Array:
-        image = np.empty(self._sizes[:5], self.dtype)
-        self.context._core.download(self._image, image)
-        return np.ascontiguousarray(self._layout.as_array(image))
-
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
-        if copy is False:
-            raise ValueError("a DeviceArray cannot become a NumPy array without a copy")
-        return np.asarray(self.download(), dtype)
-
-    def __repr__(self) -> str:
-        return (
-            f"<clfilter.DeviceArray {self.axes} {self.shape} of {self.dtype} on {self.context.device['id']}>"
-        )
-
-
-def upload(image: ArrayLike, device: Context | str | None = None, *, axes: str | None = None) -> DeviceArray:
-    """Copies an array to a device. `axes` is as for Pipeline.run(), and stays with the array."""
-    if np.ma.is_masked(image):
-        raise _core.InvalidArgument(
-            "a DeviceArray has no mask; upload image.filled(V), and run with nodata=V"
-        )
-    array, context = as_array(image), context_of(device)
-    layout = layout_of(array.shape, axes)
-    sample_type(array.dtype)
-    return DeviceArray(context, context._core.upload(layout.readable(array), layout.has_zy), layout)

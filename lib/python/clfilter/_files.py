@@ -8,7 +8,8 @@ import numpy as np
 
 from . import _core
 from ._arguments import DTYPES, Array, as_array, sample_type
-from ._context import DeviceArray
+from ._cuda import on_host
+from ._device_array import DeviceArray
 from ._layout import Layout, layout_of
 
 Path = str | os.PathLike[str]
@@ -87,6 +88,7 @@ def write_image(
     """
     if isinstance(image, DeviceArray):
         image, axes = image.download(), axes or image.axes
+    image = on_host(image)
     if like is not None and np.ndim(image) == len(like.axes):
         axes = axes or like.axes
     if nodata is None and like is not None and like.dtype == getattr(image, "dtype", None):

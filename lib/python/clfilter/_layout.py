@@ -32,23 +32,27 @@ class Layout:
             [self.letters.index(axis) for axis in group if axis in self.letters] for group in groups
         ]
         self._order = [axis for group in self._groups for axis in group]
-        self._sides = tuple(math.prod(shape[axis] for axis in group) for group in self._groups)
+        self.sides = tuple(math.prod(shape[axis] for axis in group) for group in self._groups)
 
     def sizes(self, dtype: DTypeLike) -> Sizes:
-        frames, depth, height, width, channels = self._sides
+        frames, depth, height, width, channels = self.sides
         return frames, depth, height, width, channels, DTYPES.index(sample_type(dtype)), self.has_zy
 
     def resized(self, sizes: Sizes) -> Layout:
         """That of a result."""
-        if sizes[:5] == self._sides:
+        if sizes[:5] == self.sides:
             return self
         filtered = dict(zip("ZYX", sizes[1:4], strict=True))
         shape = tuple(filtered.get(axis, size) for axis, size in zip(self.letters, self.shape, strict=True))
         return layout_of(shape, self.letters, not self.has_channels_apart)
 
+    def in_order(self, array: Any) -> Any:
+        """With its axes in the order of the image's."""
+        return array.transpose(self._order)
+
     def as_image(self, array: Any) -> Any:
-        """For NumPy and Dask alike. It may be a copy."""
-        return array.transpose(self._order).reshape(self._sides)
+        """For anything with NumPy's transpose() and reshape(). It may be a copy."""
+        return self.in_order(array).reshape(self.sides)
 
     def as_array(self, image: Any) -> Any:
         return image.reshape([self.shape[axis] for axis in self._order]).transpose(
@@ -61,7 +65,7 @@ class Layout:
         row = image[0, 0, 0]
         are_apart = all(
             size == 1 or abs(step) >= row.nbytes
-            for size, step in zip(self._sides[:3], image.strides, strict=False)
+            for size, step in zip(self.sides[:3], image.strides, strict=False)
         )
         suits = are_apart and row.flags.c_contiguous and image.flags.aligned and image.dtype.isnative
         return image if suits and np.may_share_memory(image, array) else None

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import DTYPES, Array, as_array, sample_type
-from ._context import Context, DeviceArray, context_of
+from ._arguments import DTYPES, Array, OnCuda, Output, as_array, sample_type
+from ._context import Context, context_of
+from ._cuda import CudaRun, cuda_array
+from ._device_array import DeviceArray
 from ._files import Path, info_of
-from ._layout import Layout, layout_of
+from ._layout import Layout, Sizes, layout_of
 from ._missing import missing_settings, run_masked
 from ._settings import SecondArray
 from ._steps import Steps
@@ -45,13 +47,27 @@ class Pipeline(Steps):
         image: DeviceArray,
         *,
         axes: str | None = ...,
-        output: DeviceArray | None = ...,
+        output: Output | None = ...,
         type: DTypeLike | None = ...,
         device: Context | str | None = ...,
         progress: Callable[[float], object] | None = ...,
         nodata: float | str | None = ...,
         fill: bool = ...,
     ) -> DeviceArray: ...
+
+    @overload
+    def run(
+        self,
+        image: OnCuda,
+        *,
+        axes: str | None = ...,
+        output: Output | None = ...,
+        type: DTypeLike | None = ...,
+        device: Context | str | None = ...,
+        progress: Callable[[float], object] | None = ...,
+        nodata: float | str | None = ...,
+        fill: bool = ...,
+    ) -> Any: ...
 
     @overload
     def run(
@@ -79,7 +95,10 @@ class Pipeline(Steps):
         nodata: float | str | None = None,
         fill: bool = False,
     ) -> Any:
-        """Gives a NumPy array for a NumPy array, and a DeviceArray for a DeviceArray.
+        """The result is of the image's kind: a NumPy array, a DeviceArray, a CuPy array or a CUDA tensor.
+
+        The last two are filtered in their library's current stream, and the call does not wait. Any other
+        array on a CUDA device gives a DeviceArray.
 
         `axes` has a letter for each axis, as in "CZYX": X, Y and Z are filtered, and C (channels) and T
         (time) are not. Without it an array is X, YX, or YXC with up to 4 channels.
@@ -139,7 +158,8 @@ class Pipeline(Steps):
         nodata: float | str | None = None,
         fill: bool = False,
     ) -> Any:
-        if self._awaits_mask and nodata is None and not isinstance(image, DeviceArray):
+        on_cuda = cuda_array(image)
+        if self._awaits_mask and nodata is None and not (on_cuda or isinstance(image, DeviceArray)):
             image = np.ma.masked_array(image if isinstance(image, np.ndarray) else as_array(image))
         if isinstance(image, np.ma.MaskedArray):
 
@@ -156,22 +176,20 @@ class Pipeline(Steps):
         if (nodata is not None or fill) and (missing := missing_settings(nodata, fill)):
             return self._with_missing(missing)._run(image, axes, output, type, device, progress)
 
-        resident = isinstance(image, DeviceArray)
-        image = image if resident else as_array(image)
-        if output is not None and not isinstance(output, DeviceArray if resident else np.ndarray):
-            raise TypeError(
-                f"output must be a {'DeviceArray' if resident else 'NumPy array'}, as the image is"
-            )
         if progress is not None and not callable(progress):
             raise TypeError(f"progress is a function, not {progress!r}")
+        if on_cuda or self._needs_cuda or (isinstance(image, DeviceArray) and cuda_array(output)):
+            return self._run_on_cuda(CudaRun(on_cuda or image, device), axes, output, type, progress)
+        if isinstance(image, DeviceArray):
+            return self._run_resident(image, axes, output, type, device, progress)
+        return self._run_on_host(as_array(image), axes, output, type, device, progress)
+
+    def _planned(
+        self, core: _core.Pipeline, layout: Layout, image: Any, output: Any, type: DTypeLike | None
+    ) -> tuple[np.dtype[Any], Sizes, Layout]:
+        """The result's type, sizes and layout, which `output` must have."""
         dtype = sample_type(type if type is not None else (image if output is None else output).dtype)
-        layout = (
-            self._resident_layout(image, axes)
-            if resident
-            else layout_of(image.shape, axes, self._needs_channels_last)
-        )
-        core, _borrowed = self._core_for(layout)
-        source = image._sizes if resident else layout.sizes(image.dtype)
+        source = layout.sizes(image.dtype)
         if (planned := self._last_sizes) is None or planned[0] != (layout, source, dtype):
             sizes = core.output_sizes(source, self._alpha, DTYPES.index(dtype))
             planned = self._last_sizes = (layout, source, dtype), sizes, layout.resized(sizes)
@@ -182,34 +200,78 @@ class Pipeline(Steps):
             raise _core.InvalidArgument(
                 f"the result is {result.shape} of {dtype}, but output is {output.shape} of {output.dtype}"
             )
+        return dtype, sizes, result
 
-        if resident:
-            context = image.context if device is None else context_of(device)
-            output = output or DeviceArray(context, context._core.allocate(sizes), result)
-            if output.axes != result.letters:
-                raise _core.InvalidArgument(
-                    f"the result's axes are {result.letters}, but output's are {output.axes}"
-                )
-            core.run_device(context._core, image._image, output._image, self._alpha, progress)
-            return output
-
+    def _run_on_host(
+        self,
+        image: Array,
+        axes: str | None,
+        output: Any,
+        type: DTypeLike | None,
+        device: Context | str | None,
+        progress: Callable[[float], object] | None,
+    ) -> Any:
+        if output is not None and not isinstance(output, np.ndarray):
+            raise TypeError("output must be a NumPy array, as the image is")
+        layout = layout_of(image.shape, axes, self._needs_channels_last)
+        core, _borrowed = self._core_for(layout)
+        dtype, sizes, result = self._planned(core, layout, image, output, type)
         output = np.empty(result.shape, dtype) if output is None else output
         if not output.flags.writeable:
             raise _core.InvalidArgument("output is read-only")
         own = result.view(output)
         direct = np.empty(sizes[:5], dtype) if own is None else own
+        context = context_of(device)._core
         core.run_host(
-            context_of(device)._core,
-            layout.readable(image),
-            direct,
-            self._alpha,
-            layout.has_zy,
-            progress,
-            self._warns,
+            context, layout.readable(image), direct, self._alpha, layout.has_zy, progress, self._warns
         )
         if own is None:
             output[...] = result.as_array(direct)
         return output
+
+    def _run_resident(
+        self,
+        image: DeviceArray,
+        axes: str | None,
+        output: Any,
+        type: DTypeLike | None,
+        device: Context | str | None,
+        progress: Callable[[float], object] | None,
+    ) -> Any:
+        if output is not None and not isinstance(output, DeviceArray):
+            raise TypeError("output must be a DeviceArray, as the image is")
+        layout = self._resident_layout(image, axes)
+        core, _borrowed = self._core_for(layout)
+        _, sizes, result = self._planned(core, layout, image, output, type)
+        context = image.context if device is None else context_of(device)
+        output = output or DeviceArray(context, context._core.allocate(sizes), result)
+        if output.axes != result.letters:
+            raise _core.InvalidArgument(
+                f"the result's axes are {result.letters}, but output's are {output.axes}"
+            )
+        image._wait_for_others()
+        output._wait_for_others()
+        core.run_device(context._core, image._image, output._image, self._alpha, progress)
+        return output
+
+    def _run_on_cuda(
+        self,
+        run: CudaRun,
+        axes: str | None,
+        output: Any,
+        type: DTypeLike | None,
+        progress: Callable[[float], object] | None,
+    ) -> Any:
+        image = run.image
+        if axes is None and isinstance(image.owner, DeviceArray):
+            axes = image.owner.axes
+        layout = layout_of(image.shape, axes, self._needs_channels_last)
+        core, _borrowed = self._core_for(layout, run)
+        target = None if output is None else run.beside_image("output", output)
+        dtype, _, result = self._planned(core, layout, image, target, type)
+        target = target or image.empty(result.shape, dtype, result)
+        run.start(core, run.readable(image, layout), run.writable(target, result), self._alpha, progress)
+        return target.owner if output is None else output
 
     def _resident_layout(self, image: DeviceArray, axes: str | None) -> Layout:
         if axes is not None and layout_of(image.shape, axes).letters != image.axes:

@@ -14,12 +14,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Array, Size, Weights, as_array, sample_type, whole
-from ._context import DeviceArray
+from ._arguments import Array, HasDLPack, OnCuda, Size, Weights, as_array, sample_type, whole
+from ._cuda import cuda_array, on_host
+from ._device_array import DeviceArray
 from ._layout import Layout, layout_of
 from ._missing import masked_as_nan
 
-Image = ArrayLike | DeviceArray
+Image = ArrayLike | DeviceArray | OnCuda | HasDLPack
 Program = str | os.PathLike[str] | _core.UserFilter
 Converter = Callable[[str, Any], object]
 
@@ -68,7 +69,7 @@ def weights(name: str, value: Weights) -> _core.Kernel:
         return _core.load_kernel(value)
     if isinstance(value, os.PathLike):
         return _core.read_kernel(value)
-    rows = np.asarray(value)
+    rows = np.asarray(on_host(value))
     rows = rows.reshape((1,) * (3 - rows.ndim) + rows.shape)
     if rows.ndim != 3:
         raise _core.InvalidArgument(f"an array for {name} has one to three axes, not the shape {rows.shape}")
@@ -137,6 +138,7 @@ def footprint(name: str, size: Size) -> str | int | Sides | _core.Kernel:
     """An array or a file becomes the weights of which the nonzero count."""
     if isinstance(size, str):
         return size
+    size = size if isinstance(size, int) else on_host(size)
     if isinstance(size, os.PathLike) or (
         not isinstance(size, int) and (np.ndim(size) > 1 or np.asarray(size).dtype == bool)
     ):
@@ -164,6 +166,19 @@ class SecondArray:
         return _core.Operand(second_layout(self.array.shape, first).readable(self.array))
 
 
+@dataclass(frozen=True)
+class SecondOnDevice:
+    """A DeviceArray, or another library's array on a CUDA device. A run on such arrays borrows it itself."""
+
+    array: Any
+
+    def for_layout(self, first: Layout | None) -> _core.Operand:
+        if not isinstance(self.array, DeviceArray):
+            return _core.Operand.placeholder((1, 1, 1, 1, 1, 0, (False, True)))
+        self.array._wait_for_others()
+        return _core.Operand(self.array._image)
+
+
 def second_layout(shape: tuple[int, ...], first: Layout) -> Layout:
     return layout_of(
         shape, first.letters if len(shape) == len(first.shape) else None, not first.has_channels_apart
@@ -185,15 +200,15 @@ def image(name: str, value: Any) -> object:
         if not value.startswith("@"):
             raise TypeError(f'{name} is an image or a name such as "@in", not {value!r}')
         return Named(value[1:])
-    if isinstance(value, DeviceArray):
-        return _core.Operand(value._image)
+    if isinstance(value, DeviceArray) or cuda_array(value) is not None:
+        return SecondOnDevice(value)
     array = as_array(masked_as_nan(value, np) if isinstance(value, np.ma.MaskedArray) else value)
     sample_type(array.dtype)
     return SecondArray(array, isinstance(value, np.ma.MaskedArray))
 
 
 def image_or_number(name: str, value: Any, convert: Converter = image) -> object:
-    is_number = not isinstance(value, str | DeviceArray) and np.ndim(value) == 0
+    is_number = not isinstance(value, str | DeviceArray) and np.ndim(cuda_array(value) or value) == 0
     return number(name, value) if is_number else convert(name, value)
 
 
@@ -201,6 +216,10 @@ def images(name: str, values: Any, convert: Converter = image) -> list[object] |
     return [
         convert(name, value) for value in (values if isinstance(values, list | tuple) else [values])
     ] or None
+
+
+# The values that _core gets only when a pipeline runs.
+UNSETTLED = (Sides, SecondArray, SecondOnDevice, Named)
 
 
 def map_values(settings: dict[str, object], change: Callable[[Any], object]) -> dict[str, object]:
@@ -215,5 +234,5 @@ def settled(settings: dict[str, object], layout: Layout | None) -> dict[str, obj
     """For an image of this layout. Without one, they serve only to be checked."""
     return map_values(
         settings,
-        lambda value: value.for_layout(layout) if isinstance(value, Sides | SecondArray | Named) else value,
+        lambda value: value.for_layout(layout) if isinstance(value, UNSETTLED) else value,
     )

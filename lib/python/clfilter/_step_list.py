@@ -3,14 +3,37 @@
 from typing import Any, TypeVar
 
 from . import _core
+from ._cuda import CudaRun
+from ._device_array import DeviceArray
 from ._layout import Layout, Sizes
-from ._settings import Converter, Named, SecondArray, Sides, settled, text
+from ._settings import (
+    UNSETTLED,
+    Converter,
+    SecondArray,
+    SecondOnDevice,
+    Sides,
+    map_values,
+    second_layout,
+    settled,
+    text,
+)
 
 _Self = TypeVar("_Self", bound="StepList")
 
 
 def _items_of(settings: dict[str, object]) -> list[object]:
     return [item for value in settings.values() for item in (value if isinstance(value, list) else [value])]
+
+
+def _lent_to(run: CudaRun, settings: dict[str, object], first: Layout) -> dict[str, object]:
+    def lend(value: object) -> object:
+        if not isinstance(value, SecondOnDevice):
+            return value
+        array = run.beside_image("a second image", value.array)
+        own = value.array._layout if isinstance(value.array, DeviceArray) else None
+        return _core.Operand(run.readable(array, own or second_layout(array.shape, first)))
+
+    return map_values(settings, lend)
 
 
 class StepList:
@@ -23,6 +46,7 @@ class StepList:
         self._needs_channels_last = False
         self._needs_layout = False
         self._borrows = False
+        self._needs_cuda = False  # A second image is another library's array on a CUDA device.
         self._awaits_mask = False  # A second image was masked, and so the result must be.
         # What the last run was given, and the sizes and the layout of its result.
         self._last_sizes: tuple[object, Sizes, Layout] | None = None
@@ -65,10 +89,10 @@ class StepList:
 
     def _apply(self, operation: str, settings: dict[str, object]) -> None:
         kinds = set(map(type, _items_of(settings)))
-        is_unsettled = not kinds.isdisjoint({Sides, SecondArray, Named})
+        is_unsettled = not kinds.isdisjoint(UNSETTLED)
         self._core.apply(operation, settled(settings, None) if is_unsettled else settings)
         self._note(operation, settings)
-        self._borrows |= SecondArray in kinds
+        self._borrows |= SecondArray in kinds or SecondOnDevice in kinds
         self._needs_layout |= self._borrows or Sides in kinds
 
     def _note(self, operation: str, settings: dict[str, object]) -> None:
@@ -77,9 +101,13 @@ class StepList:
         self._needs_channels_last |= self._alpha or _core.mixes_channels(operation)
         was_masked = any(getattr(item, "was_masked", False) for item in _items_of(settings))
         self._awaits_mask |= was_masked and self._steps[0][0] != "nodata"
+        self._needs_cuda |= any(
+            isinstance(item, SecondOnDevice) and not isinstance(item.array, DeviceArray)
+            for item in _items_of(settings)
+        )
         self._last_sizes = self._last_core = self._last_variant = None
 
-    def _core_for(self, layout: Layout) -> tuple[_core.Pipeline, object]:
+    def _core_for(self, layout: Layout, run: CudaRun | None = None) -> tuple[_core.Pipeline, object]:
         """The steps for an image of this layout, and the arrays that they borrow."""
         if not self._needs_layout:
             return self._core, None
@@ -87,7 +115,7 @@ class StepList:
             return last[1], None
         pipeline, borrowed = _core.Pipeline(), []
         for operation, settings in self._steps:
-            borrowed.append(settled(settings, layout))
+            borrowed.append(settled(_lent_to(run, settings, layout) if run else settings, layout))
             pipeline.apply(operation, borrowed[-1])
         if not self._borrows:
             self._last_core = layout, pipeline

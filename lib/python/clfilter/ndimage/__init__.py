@@ -3,13 +3,15 @@
 Filters and morphology run on the default device. What one of them cannot do raises NotImplementedError,
 and never falls back. The names in HANDED_ON are not filters on a device, and are SciPy's own.
 
+A CuPy array or a CUDA tensor is filtered on its own device and stream, and gives one of its kind.
+
 Integer results round to nearest and saturate, where SciPy's truncate and wrap around.
 """
 
 from importlib import import_module
 from typing import Any
 
-from . import _binary, _grey, _ranks, _sums
+from . import _binary, _grey, _on_cuda, _ranks, _sums
 from ._binary import *  # noqa: F403
 from ._grey import *  # noqa: F403
 from ._ranks import *  # noqa: F403
@@ -17,6 +19,9 @@ from ._sums import *  # noqa: F403
 
 __all__: list[str] = []
 __all__ += _binary.__all__ + _grey.__all__ + _ranks.__all__ + _sums.__all__
+
+for _name in set(__all__) - {"generate_binary_structure", "iterate_structure"}:
+    globals()[_name] = _on_cuda.taking_cuda_arrays(globals()[_name])
 
 HANDED_ON = (
     "generic_filter", "generic_filter1d", "generic_gradient_magnitude", "generic_laplace",

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arguments import Array
-from .._context import upload
+from .._cuda import CudaArray
+from .._device_array import upload
 from .._pipeline import Pipeline
+from ._on_cuda import empty_beside, pointwise
 from ._ranks import picking_step, real_array
 from ._running import Folding, pipeline_of, result_for, run
 from ._windows import Axes, Ints, Window, axes_in, for_each
@@ -80,12 +82,13 @@ class _Sweep:
         if free is not None and free.shape != truths.shape:
             raise RuntimeError(f"the mask is {free.shape}, but the input {truths.shape}")
         if truths.size == 0 or not self.structure.any():
-            return np.where(True if free is None else free, not self.wants_any, truths)
+            return np.where(True if free is None else free, not self.wants_any, np.asarray(truths))
         pick = Pipeline.dilate if self.wants_any else Pipeline.erode
         step = picking_step(pick, self.window, self.structure, f"constant:{int(bool(self.border_value))}")
         if free is None and 1 <= iterations <= 64:
-            return run([step] * iterations, truths, np.empty(truths.shape, bool))
+            return run([step] * iterations, truths, empty_beside(truths, bool))
 
+        truths = np.asarray(truths)
         folding = Folding(truths.shape, self.window.axes)
         pipeline = pipeline_of([step], folding)
         if free is not None:
@@ -112,11 +115,24 @@ def _iterate(pipeline: Pipeline, truths: Array, axes: str, iterations: int) -> A
 
 
 def _truths(input: ArrayLike) -> Array:
-    return np.asarray(real_array(input), bool)
+    image = real_array(input)
+    if isinstance(image, CudaArray) and image.dtype.kind != "f":
+        return (
+            image
+            if image.dtype.kind == "b"
+            else pointwise(Pipeline().abs(), image, empty_beside(image, bool))
+        )
+    return np.asarray(image, bool)
 
 
 def _deliver(truths: Array, output: Any) -> Array:
     """As in SciPy, an `output` that is no array is passed over."""
+    if isinstance(truths, CudaArray):
+        return (
+            pointwise(Pipeline(), truths, result_for(output, truths))
+            if isinstance(output, CudaArray)
+            else truths
+        )
     if not isinstance(output, np.ndarray):
         return np.asarray(truths, order="C")
     result_for(real_array(output), truths)[...] = truths
@@ -208,7 +224,7 @@ def binary_hit_or_miss(
     axes: Axes = None,
 ) -> Array:
     """True where all samples under the first structure are true, and none under the second."""
-    truths = _truths(input)
+    truths = np.asarray(_truths(input))
     hit = _Sweep.of(False, truths.ndim, structure1, 0, origin1, axes)
     around = ~hit.structure if structure2 is None else structure2
     miss = _Sweep.of(True, truths.ndim, around, 0, origin1 if origin2 is None else origin2, axes)
@@ -238,7 +254,7 @@ def binary_fill_holes(
     axes: Axes = None,
 ) -> Array:
     """True wherever the outside does not reach through false samples."""
-    background = ~_truths(input)
+    background = ~np.asarray(_truths(input))
     return _deliver(
         ~binary_propagation(np.zeros_like(background), structure, background, None, 1, origin, axes=axes),
         output,

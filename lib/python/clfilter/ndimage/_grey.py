@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arguments import Array
+from .._cuda import CudaArray
 from .._pipeline import Pipeline
+from ._on_cuda import sum_on_device
 from ._ranks import extreme_steps, footprint_from, picking_step, real_array
 from ._running import Step, result_for, run, store
 from ._windows import Axes, Ints, Modes, Window, axes_in, border_of, for_each, one_mode, turned_origins
@@ -56,7 +58,7 @@ class _Element:
         result = result_for(output, self.image)
         if self._heights is None:
             return run([step for dilates in which for step in self._flat_steps(dilates)], self.image, result)
-        return store(functools.reduce(self._with_heights, which, self.image), result)
+        return store(functools.reduce(self._with_heights, which, np.asarray(self.image)), result)
 
     def exactly(self, *which: bool) -> Array:
         """apply() in a type that holds its result, for a further sum."""
@@ -106,9 +108,12 @@ class _Element:
 def _sum_of(terms: Sequence[tuple[int, Array]], like: Array, output: Any) -> Array:
     """Of arrays times whole factors. Integers saturate."""
     result = result_for(output, like)
+    # In other cases the library would scale, or round less often than NumPy.
+    if isinstance(result, CudaArray) and result.dtype == like.dtype != np.float16:
+        return sum_on_device(terms, result, Pipeline.abs if result.dtype.kind == "b" else None)
     exact = np.result_type(
         np.int8 if like.dtype.kind == "b" else np.float32 if like.dtype.kind in "iu" else like.dtype,
-        *(term for _, term in terms),
+        *(term.dtype for _, term in terms),
     )
     total = functools.reduce(np.add, (factor * np.asarray(term, exact) for factor, term in terms))
     return store(total != 0 if result.dtype.kind == "b" else total, result)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from .._arguments import Array
 from .._pipeline import Pipeline
+from ._on_cuda import array_of
 from ._running import Folding, Step, require_dense, result_for, run
 from ._windows import Axes, Ints, Modes, Window, axes_in, border_of, for_each, one_mode
 
@@ -24,7 +25,7 @@ Pick = Callable[..., Pipeline]
 
 
 def real_array(input: ArrayLike) -> Array:
-    image = np.asarray(input)
+    image: Array = array_of(input)
     if image.dtype.kind == "c":
         raise TypeError("complex numbers have no order")
     return image
@@ -51,7 +52,7 @@ def footprint_from(size: Ints | None, footprint: ArrayLike | None) -> Array | No
     if footprint is None and size is None:
         raise RuntimeError("no footprint or filter size provided")
     if footprint is not None and size is not None:
-        warnings.warn("ignoring size because footprint is set", UserWarning, stacklevel=4)
+        warnings.warn("ignoring size because footprint is set", UserWarning, stacklevel=5)
     return None if footprint is None else np.asarray(footprint, bool)
 
 

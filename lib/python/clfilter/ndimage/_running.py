@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 
 from .._arguments import DTYPES, Array
+from .._cuda import CudaArray, NeedsHost
 from .._pipeline import Pipeline
+from ._on_cuda import array_of, empty_beside, pointwise
 from ._windows import Window
 
 # float64 holds every integer up to this one.
@@ -50,7 +52,9 @@ class Folding:
         return array.transpose(self._order).reshape(self.sizes)
 
     def unfold(self, folded: Array, shape: tuple[int, ...]) -> Array:
-        return folded.reshape([shape[axis] for axis in self._order]).transpose(np.argsort(self._order))
+        return folded.reshape([shape[axis] for axis in self._order]).transpose(
+            np.argsort(self._order).tolist()
+        )
 
     def along_zyx(self, values: Sequence[Any], otherwise: Any) -> list[Any]:
         """From a value for each of the array's axes."""
@@ -92,12 +96,12 @@ def result_for(output: Any, image: Array, is_complex: bool = False) -> Array:
     """The array that SciPy's `output` stands for."""
     if output is None:
         dtype = image.dtype.newbyteorder("=")
-        return np.empty(image.shape, np.promote_types(dtype, np.complex64) if is_complex else dtype)
+        output = np.promote_types(dtype, np.complex64) if is_complex else dtype
     if isinstance(output, type | np.dtype) and is_complex and np.dtype(output).kind != "c":
-        warnings.warn("promoting specified output dtype to complex", stacklevel=4)
+        warnings.warn("promoting specified output dtype to complex", stacklevel=5)
         output = np.promote_types(output, np.complex64)
-    result = (
-        np.empty(image.shape, output) if isinstance(output, type | np.dtype | str) else np.asarray(output)
+    result: Array = (
+        empty_beside(image, output) if isinstance(output, type | np.dtype | str) else array_of(output)
     )
     if result.shape != image.shape:
         raise RuntimeError(f"the output's shape is {result.shape}, and not the input's {image.shape}")
@@ -110,6 +114,8 @@ def result_for(output: Any, image: Array, is_complex: bool = False) -> Array:
 
 def store(values: Array, result: Array) -> Array:
     """Rounds and saturates, as the library does."""
+    if isinstance(result, CudaArray):
+        raise NeedsHost
     if result.dtype.kind == "b" and values.dtype.kind != "b":
         values = values > 0.5
     elif result.dtype.kind in "iu" and not np.can_cast(values.dtype, result.dtype):
@@ -138,8 +144,12 @@ def _as_samples(image: Array, steps: Sequence[Step], wanted: np.dtype[Any]) -> A
         return image.astype(np.int32 if largest < 2**31 else np.float64)
     if dtype not in DTYPES:
         raise NotImplementedError(f"an array of {dtype}")
-    # Between these two a Pipeline scales.
-    return image.astype(np.float32) if {dtype.name, wanted.name} == {"uint8", "uint16"} else image
+    if {dtype.char, wanted.char} != {"B", "H"}:
+        return image
+    # Between uint8 and uint16 a Pipeline scales.
+    if isinstance(image, CudaArray):
+        return pointwise(Pipeline(), image, empty_beside(image, np.float32))
+    return image.astype(np.float32)
 
 
 def _in_rounds(steps: Sequence[Step]) -> list[tuple[list[Step], set[int]]]:
@@ -153,11 +163,16 @@ def _in_rounds(steps: Sequence[Step]) -> list[tuple[list[Step], set[int]]]:
     return rounds
 
 
-def _run_folded(steps: Sequence[Step], filtered: set[int], image: Array, result: Array) -> Array:
+def _run_folded(steps: Sequence[Step], filtered: set[int], image: Array, result: Any) -> Any:
     folding = Folding(image.shape, filtered)
     folded = folding.fold(result)
     pipeline_of(steps, folding).run(folding.fold(image), axes=folding.letters, output=folded)
-    if not np.may_share_memory(folded, result):
+    is_view = (
+        folded.address == result.address
+        if isinstance(folded, CudaArray)
+        else np.may_share_memory(folded, result)
+    )
+    if not is_view:
         result[...] = folding.unfold(folded, result.shape)
     return result
 
@@ -176,7 +191,7 @@ def run(steps: Sequence[Step], image: Array, result: Array) -> Array:
         else real_type_for(image.dtype, wanted if wanted in DTYPES else np.dtype(float))
     )
     for some, filtered in earlier:
-        image = _run_folded(some, filtered, image, np.empty(image.shape, between))
+        image = _run_folded(some, filtered, image, empty_beside(image, between))
     if wanted in DTYPES:
         return _run_folded(*last, image, result)
     return store(_run_folded(*last, image, np.empty(image.shape, between)), result)

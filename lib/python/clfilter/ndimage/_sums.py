@@ -13,7 +13,9 @@ from numpy.typing import ArrayLike
 
 from .. import _core
 from .._arguments import Array
+from .._cuda import CudaArray
 from .._pipeline import Pipeline
+from ._on_cuda import array_of, empty_beside, pointwise, sum_on_device
 from ._running import Folding, Step, real_type_for, require_dense, result_for, run, store
 from ._windows import Axes, Ints, Modes, Window, axes_in, border_of, for_each, one_mode
 
@@ -89,7 +91,7 @@ def _run_linear(steps_for: _StepsFor, image: Array, cval: complex, result: Array
 
 
 def _separable(input: ArrayLike, output: Any, lines: Sequence[_Line], cval: complex) -> Array:
-    image = np.asarray(input)
+    image = array_of(input)
     result = result_for(output, image, image.dtype.kind == "c")
     return _run_linear(functools.partial(_separable_steps, image.ndim, lines), image, cval, result)
 
@@ -104,7 +106,7 @@ def _correlate(
     axes: Axes,
     turned: bool,
 ) -> Array:
-    image = np.asarray(input)
+    image = array_of(input)
     if image.dtype.kind != "c" and np.iscomplexobj(cval):
         raise ValueError("cval can be complex only if the input is")
     chosen = axes_in(axes, image.ndim)
@@ -296,20 +298,30 @@ def _sum_over_axes(
     mode: Modes,
     axes: list[int],
     term: Callable[[int, str, np.dtype[Any]], Array],
-    finish: Callable[[Array], Array] = np.asarray,
-) -> Array:
-    """Adds up term(axis, mode, dtype) in floating point, so that the result is rounded once."""
+    as_length: bool = False,
+) -> Any:
+    """Adds up term(axis, mode, dtype) in floating point, so that the result is rounded once.
+
+    `as_length` gives the root of the sum of their squares.
+    """
     result = result_for(output, image, image.dtype.kind == "c")
     wide = real_type_for(image.dtype, result.dtype)
     terms = (term(axis, edge, wide) for axis, edge in zip(axes, for_each(mode, axes), strict=True))
-    return store(finish(functools.reduce(operator.iadd, terms)) if axes else image, result)
+    if not axes:
+        return store(image, result)
+    if isinstance(image, CudaArray):
+        if as_length:
+            terms = (pointwise(Pipeline().multiply("@in"), each, empty_beside(each, wide)) for each in terms)
+        return sum_on_device([(1, each) for each in terms], result, Pipeline.sqrt if as_length else None)
+    total = functools.reduce(operator.iadd, (each**2 for each in terms) if as_length else terms)
+    return store(np.sqrt(total) if as_length else total, result)
 
 
 def laplace(
     input: ArrayLike, output: Any = None, mode: Modes = "reflect", cval: float = 0.0, *, axes: Axes = None
 ) -> Array:
     """The sum of the second differences along each axis."""
-    image = np.asarray(input)
+    image = array_of(input)
     chosen = axes_in(axes, image.ndim)
     if 1 <= len(chosen) <= 3 and isinstance(mode, str):
         distance = np.abs(np.indices([3] * len(chosen)) - 1).sum(axis=0)
@@ -344,7 +356,7 @@ def gaussian_laplace(
     **kwargs: Any,
 ) -> Array:
     """The sum of a Gaussian's second derivatives. `kwargs` go to gaussian_filter()."""
-    image = np.asarray(input)
+    image = array_of(input)
     chosen = axes_in(axes, image.ndim)
     # As in SciPy, the sigmas follow the list of axes unless it has all.
     given = dict(
@@ -365,8 +377,6 @@ def gaussian_gradient_magnitude(
     **kwargs: Any,
 ) -> Array:
     """The length of a Gaussian's gradient. As in SciPy, it smooths along all axes, whatever `axes` lists."""
-    image = np.asarray(input)
+    image = array_of(input)
     slope = _derivative(image, sigma, 1, cval, kwargs)
-    return _sum_over_axes(
-        image, output, mode, axes_in(axes, image.ndim), lambda *where: slope(*where) ** 2, np.sqrt
-    )
+    return _sum_over_axes(image, output, mode, axes_in(axes, image.ndim), slope, as_length=True)

@@ -1,0 +1,55 @@
+"""A context for each of the callers' streams, and the runs that are under way in it."""
+
+import atexit
+import functools
+import threading
+from collections import deque
+
+from .. import _core
+from .._context import Context
+
+# CUDA's own numbers for its two default streams.
+LEGACY, _PER_THREAD = 1, 2
+_MOST_KEPT = 16
+
+
+class Stream:
+    def __init__(self, device: int, handle: int) -> None:
+        self.handle = handle
+        self.context = Context._around(_core.borrow_stream(f"cuda:{device}", handle))
+        self._pending: deque[tuple[_core.Submission, object]] = deque()
+        self._lock = threading.Lock()
+
+    def leave_running(self, submission: _core.Submission, keepers: object) -> None:
+        """Holds on to `keepers` until the run has ended. An earlier run that has failed raises here."""
+        with self._lock:
+            self._pending.append((submission, keepers))
+            while len(self._pending) > 1 and self._pending[0][0].is_done():
+                self._pending.popleft()[0].wait()
+
+    def __del__(self) -> None:
+        # A submission waits when it goes, which must be before its keepers do.
+        while getattr(self, "_pending", None):
+            submission, _keepers = self._pending.popleft()
+            del submission
+
+
+@functools.cache
+def _legacy_stream(device: int) -> Stream:
+    """It is kept for good, so that the DeviceArrays that are made in it all share a context."""
+    return Stream(device, LEGACY)
+
+
+@functools.lru_cache(maxsize=_MOST_KEPT)
+def _other_stream(device: int, handle: int, thread: int) -> Stream:
+    return Stream(device, handle)
+
+
+def stream_of(device: int, handle: int) -> Stream:
+    if handle == LEGACY:
+        return _legacy_stream(device)
+    return _other_stream(device, handle, threading.get_ident() if handle == _PER_THREAD else 0)
+
+
+atexit.register(_legacy_stream.cache_clear)
+atexit.register(_other_stream.cache_clear)

@@ -1,0 +1,64 @@
+"""The part of PyTorch's interface that clfilter and its tests use, on the simulated driver."""
+
+from types import SimpleNamespace
+
+import numpy as np
+from simulated import Array, Streams, view_at
+
+_streams = Streams()
+
+
+def __getattr__(name):
+    """A type, such as torch.float32."""
+    if name not in np.sctypeDict:
+        raise AttributeError(name)
+    return f"torch.{name}"
+
+
+class Tensor(Array):
+    streams = _streams
+    is_cuda = True
+    requires_grad = False
+    dtype = property(lambda self: f"torch.{self.view.dtype.name}")
+    device = property(lambda self: SimpleNamespace(index=self.block.device))
+
+    def is_neg(self):
+        return False
+
+    is_conj = is_neg
+
+    def requires_grad_(self):
+        self.requires_grad = True
+        return self
+
+    def stride(self):
+        return tuple(step // self.view.itemsize for step in self.view.strides)
+
+    def data_ptr(self):
+        return self.view.ctypes.data
+
+    def new_empty(self, shape, dtype):
+        with _streams.using(device=self.block.device):
+            return self.allocate(shape, dtype.removeprefix("torch."))
+
+    def as_strided(self, shape, steps):
+        assert min(steps) >= 0
+        strides = [step * self.view.itemsize for step in steps]
+        return self.around(self.block, view_at(self.data_ptr(), shape, self.view.dtype, strides))
+
+    def copy_(self, values):
+        self[...] = values
+
+    def cpu(self):
+        return SimpleNamespace(numpy=_streams.fetch(self.view).copy)
+
+
+def as_tensor(values, device):
+    return Tensor.upload(values) if isinstance(values, np.ndarray) else Tensor.adopt(values)
+
+
+cuda = SimpleNamespace(
+    Stream=lambda: SimpleNamespace(cuda_stream=_streams.create()),
+    stream=lambda stream: _streams.using(current=stream.cuda_stream),
+    current_stream=lambda device=None: SimpleNamespace(cuda_stream=_streams.current),
+)

@@ -1,0 +1,177 @@
+"""Other libraries' arrays on a CUDA device give the reference's bytes."""
+
+import clfilter
+import numpy as np
+import pytest
+from clfilter import Pipeline, ndimage
+from numpy.testing import assert_array_equal
+
+BLUR = Pipeline().correlate("gaussian:1,5")
+
+
+def noise(shape, dtype=np.float32, seed=1):
+    return (np.random.default_rng(seed).random(shape) * 100).astype(dtype)
+
+
+def expected(steps, image, **options):
+    return steps.run(image, device="reference", **options)
+
+
+class WithInterface:
+    """An array of a library that clfilter does not know by name."""
+
+    def __init__(self, array, stream, is_read_only=False):
+        self.array = array
+        self.__cuda_array_interface__ = {
+            "version": 3,
+            "shape": array.shape,
+            "strides": array.strides,
+            "typestr": array.dtype.str,
+            "data": (array.data.ptr, is_read_only),
+            "stream": stream,
+        }
+
+
+class WithDLPack:
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+@pytest.mark.parametrize(("shape", "dtype"), [((40, 64), "f4"), ((33, 37), "f4"), ((9, 131, 3), "u1")])
+def test_a_chain_whose_arrays_are_freed_at_once(library, shape, dtype):
+    images = [noise(shape, dtype, seed) for seed in range(4)]
+    results = [BLUR.run(library.put(image) * 2) * 3 for image in images]
+    for image, result in zip(images, results, strict=True):
+        assert isinstance(result, library.kind)
+        assert_array_equal(library.get(result), expected(BLUR, image * 2) * 3)
+
+
+@pytest.mark.parametrize("shape", [(40, 64), (33, 37)])
+@pytest.mark.parametrize("call", [BLUR.run, lambda image: ndimage.gaussian_filter(image, 1, radius=2)])
+def test_no_wait_and_no_copy(library, counts, shape, call):
+    image = library.put(noise(shape))
+    call(image)
+    before = counts()
+    for _ in range(50):
+        call(image)
+    assert counts() == before._replace(launches=before.launches + 50)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        Pipeline().median(3),
+        Pipeline().erode("disk:3").unsharp(1),
+        Pipeline().stencil("box:3", steps=5),
+        Pipeline().srad(3),
+        Pipeline().rescale("auto"),
+        Pipeline().correlate(noise((41, 41))),
+    ],
+)
+def test_only_the_output_is_written(library, steps):
+    image, canvas = noise((47, 45)), noise((52, 49), seed=2)
+    on_device = library.put(canvas)
+    steps.run(library.put(image), output=on_device[2:49, 1:46])
+    canvas[2:49, 1:46] = expected(steps, image)
+    assert_array_equal(library.get(on_device), canvas)
+
+
+@pytest.mark.parametrize("view", [lambda a: a[3:20, 5:30], lambda a: a.T, lambda a: a[::2, ::3]])
+def test_views_in_place(library, view):
+    image = noise((33, 37))
+    on_device = library.put(image)
+    part = view(on_device)
+    assert BLUR.run(part, output=part) is part
+    view(image)[...] = expected(BLUR, view(image))
+    assert_array_equal(library.get(on_device), image)
+
+
+def test_a_batch_with_channels_first(library):
+    batch = noise((2, 3, 17, 19))
+    result = BLUR.run(library.put(batch), axes="TCYX")
+    assert_array_equal(library.get(result), expected(BLUR, batch, axes="TCYX"))
+
+
+def test_weights_and_a_second_image_on_the_device(library):
+    image, second, weights = noise((33, 37)), noise((33, 37), seed=2), noise((3, 3))
+    for given in (second, library.put(second)):
+        result = Pipeline().correlate(library.put(weights)).add(given).run(library.put(image))
+        assert_array_equal(library.get(result), expected(Pipeline().correlate(weights).add(second), image))
+
+
+def test_two_libraries_on_two_streams(cupy, torch):
+    image = noise((33, 37))
+    with cupy.cuda.Stream(non_blocking=True), torch.cuda.stream(torch.cuda.Stream()):
+        output = torch.as_tensor(np.zeros_like(image), device="cuda") * 1
+        BLUR.run(cupy.asarray(image) * 2, output=output)
+        assert_array_equal((output * 3).cpu().numpy(), expected(BLUR, image * 2) * 3)
+
+
+def test_an_unknown_library_gets_a_device_array(cupy):
+    image = noise((33, 37))
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        result = BLUR.run(WithInterface(cupy.asarray(image) * 2, stream.ptr))
+    assert isinstance(result, clfilter.DeviceArray)
+    assert_array_equal(result.download(), expected(BLUR, image * 2))
+
+
+def test_a_device_array_offers_both_protocols(library):
+    image = noise((33, 37))
+    result = BLUR.run(clfilter.upload(image, "cuda:0"))
+    assert_array_equal(library.get(library.put(result)), expected(BLUR, image))
+    assert result.__dlpack_device__() == (2, 0)
+    assert_array_equal(BLUR.run(WithDLPack(result)).download(), expected(BLUR, expected(BLUR, image)))
+
+
+def test_refusals(cupy, torch):
+    image = noise((8, 8))
+    on_device = cupy.asarray(image)
+    with pytest.raises(TypeError, match="not int64"):
+        BLUR.run(cupy.asarray(image.astype(np.int64)))
+    with pytest.raises(ValueError, match="output is read-only"):
+        BLUR.run(on_device, output=WithInterface(on_device, 1, is_read_only=True))
+    with pytest.raises(TypeError, match="output must be on the CUDA device"):
+        BLUR.run(on_device, output=image)
+    with pytest.raises(ValueError, match="another device"):
+        BLUR.run(on_device, device="reference")
+    with pytest.raises(ValueError, match="detach"):
+        BLUR.run(torch.as_tensor(image, device="cuda").requires_grad_())
+
+
+def test_a_second_card(cupy):
+    if cupy.cuda.runtime.getDeviceCount() < 2:
+        pytest.skip("there is one card")
+    image = noise((8, 8))
+    with cupy.cuda.Device(1):
+        far = cupy.asarray(image)
+    assert BLUR.run(far).device.id == 1
+    with pytest.raises(ValueError, match="output is on another device: on cuda:1"):
+        BLUR.run(cupy.asarray(image), output=far)
+
+
+NDIMAGE_CALLS = {
+    "gaussian": ("f4", lambda a, **k: ndimage.gaussian_filter(a, 1, radius=2, **k)),
+    "median": ("f4", lambda a, **k: ndimage.median_filter(a, 3, **k)),
+    "sobel": ("f4", lambda a, **k: ndimage.sobel(a, **k)),
+    "magnitude": ("f4", lambda a, **k: ndimage.gaussian_gradient_magnitude(a, 1, **k)),
+    "top-hat": ("f4", lambda a, **k: ndimage.white_tophat(a, 3, **k)),
+    "gradient": ("f4", lambda a, **k: ndimage.morphological_gradient(a, 3, **k)),
+    "hills": ("f4", lambda a, **k: ndimage.grey_dilation(a, structure=noise((3, 3)), **k)),
+    "int64": ("i8", lambda a, **k: ndimage.median_filter(a, 3, **k)),
+    "complex": ("c8", lambda a, **k: ndimage.gaussian_filter(a, 1, radius=2, **k)),
+    "opening": ("u1", lambda a, **k: ndimage.binary_opening(a, **k)),
+    "opening of floats": ("f4", lambda a, **k: ndimage.binary_opening(a, **k)),
+    "holes": ("?", lambda a, **k: ndimage.binary_fill_holes(a, **k)),
+}
+
+
+@pytest.mark.parametrize("name", NDIMAGE_CALLS)
+def test_ndimage(library, name, monkeypatch):
+    monkeypatch.setenv("CLFILTER_DEVICE", "reference")
+    dtype, call = NDIMAGE_CALLS[name]
+    image = (noise((33, 37)) - 10).clip(0).astype(dtype)
+    wanted = call(image)
+    result, output = call(library.put(image)), library.put(np.zeros_like(wanted))
+    assert call(library.put(image), output=output) is output
+    for each in (result, output):
+        assert_array_equal(library.get(each), wanted, strict=True)
