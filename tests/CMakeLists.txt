@@ -1,10 +1,11 @@
-find_package(doctest REQUIRED)
+# Debian's CMake package for it names /usr/include, which a cross build must not see.
+find_path(DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 
 # The tests' time goes into the library and the drivers, and they compile several times faster so.
 add_compile_options($<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
 
 add_library(test-main STATIC support/main.cpp)
-target_link_libraries(test-main PUBLIC doctest::doctest)
+target_include_directories(test-main SYSTEM PUBLIC "${DOCTEST_INCLUDE_DIR}")
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
   support/*.cpp values/*.cpp files/*.cpp context/*.cpp graph/*.cpp operations/*.cpp execute/*.cpp)

@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
   using namespace clfilter::apps;
   handle_signals();
   prepare_streams();
-  prepare_pocl();
+  prepare_drivers();
   try {
     const int status = dispatch(std::vector<std::string>(argv + 1, argv + argc));
     if (!std::cout.flush())

@@ -40,9 +40,9 @@ bool is_terminal(std::FILE* stream);
 /// Standard output and standard error take UTF-8, and lines that end in "\n" alone.
 void prepare_streams();
 
-/// Sets the variables under which PoCL is fastest, unless the user has chosen. It must come before any thread
-/// starts.
-void prepare_pocl();
+/// Sets the variables under which drivers are found and PoCL is fastest, unless the user has chosen. It must
+/// come before any thread starts.
+void prepare_drivers();
 
 /// Ctrl-C ends the process at once, or as soon as no Uninterrupted lives. A failed write becomes an error.
 void handle_signals();

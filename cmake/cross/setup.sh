@@ -21,19 +21,8 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 # shellcheck disable=SC2086
 "$project/cmake/setup.sh" packages $tools
 
-# An apt-get with lists of its own, which only downloads.
-debian() {
-  apt-get -qq -o Dir::Etc::sourcelist="$build/apt/sources.list" -o Dir::Etc::sourceparts=- -o Dir::State="$build/apt" \
-    -o Dir::State::status=/dev/null -o Dir::Cache="$build/apt" -o APT::Architecture=arm64 -o APT::Architectures=arm64 \
-    -o APT::Sandbox::User="$(id -un)" "$@" >/dev/null
-}
-
 # shellcheck disable=SC1091
-fetch_lists() {
-  mkdir -p "$build"/apt/{lists,archives}/partial "$root"
-  printf '%s http://deb.debian.org/debian '"$(. /etc/os-release && echo "$VERSION_CODENAME")"' main\n' deb deb-src >"$build/apt/sources.list"
-  debian update
-}
+. "$project/cmake/debian.sh"
 
 unpack() { for package in "$@"; do dpkg-deb --extract "$package" "$root"; done; }
 headers_only=(opencl-c-headers opencl-clhpp-headers libstb-dev libcli11-dev nlohmann-json3-dev doctest-dev)
@@ -76,7 +65,8 @@ libraries_for_windows() {
 
 if [ ! -e "$root/complete" ]; then
   echo "Getting the libraries for $system; $build/libraries.log has the details."
-  fetch_lists
+  mkdir -p "$root"
+  start_downloads "$build/apt" arm64
   ("libraries_for_$system") >"$build/libraries.log" 2>&1
   touch "$root/complete"
 fi

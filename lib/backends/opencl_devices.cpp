@@ -58,6 +58,7 @@ std::string error_name(cl_int code) {
 /// conda's OpenCL loader looks for drivers in its own environment alone.
 bool may_use_condas_loader() {
   const std::filesystem::path loader = binary_holding(reinterpret_cast<void*>(&clGetPlatformIDs));
+  if (loader.parent_path().filename() == "clfilter.libs") return false;  // The wheel has its own.
   std::error_code absent;
   return !environment("CONDA_PREFIX").empty() ||
          std::filesystem::exists(loader.parent_path() / "../conda-meta", absent);

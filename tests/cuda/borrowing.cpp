@@ -23,7 +23,7 @@ struct CudaCaller {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver has addresses as numbers.
   void* pointer(std::size_t k) const { return reinterpret_cast<void*>(address(k)); }
 
-  Shape shape{37, 21, 1, f32};
+  Shape shape{37, 21, 1, SampleType::f32};
   CUstream stream = nullptr;
   CUdeviceptr memory = 0;
 };

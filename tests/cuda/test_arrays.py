@@ -1,5 +1,8 @@
 """Other libraries' arrays on a CUDA device give the reference's bytes."""
 
+import re
+from pathlib import Path
+
 import clfilter
 import numpy as np
 import pytest
@@ -34,7 +37,13 @@ class WithInterface:
 
 class WithDLPack:
     def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self.array = array
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(stream=1, **options)
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
 
 
 @pytest.mark.parametrize(("shape", "dtype"), [((40, 64), "f4"), ((33, 37), "f4"), ((9, 131, 3), "u1")])
@@ -147,6 +156,14 @@ def test_a_second_card(cupy):
     assert BLUR.run(far).device.id == 1
     with pytest.raises(ValueError, match="output is on another device: on cuda:1"):
         BLUR.run(cupy.asarray(image), output=far)
+
+
+def test_the_guides_example(torch):
+    guide = Path(__file__).parents[2] / "docs/guides/frames.md"
+    names = {}
+    exec(re.search(r"^```py\n(.*?)^```", guide.read_text(), re.DOTALL | re.MULTILINE)[1], names)
+    wanted = expected(names["steps"], names["batch"].cpu().numpy() * 255, axes="TCYX")
+    assert_array_equal(names["result"].cpu().numpy(), wanted)
 
 
 NDIMAGE_CALLS = {

@@ -1,4 +1,7 @@
-"""Runs the blocks marked sh, python or cpp in the README and the manual, each page in a new folder."""
+"""Runs the blocks marked sh, python or cpp in the README and the manual, each page in a new folder.
+
+A picture that a page both shows and writes must come out as shown. CLFILTER_REDRAW=1 replaces the shown ones.
+"""
 
 import os
 import re
@@ -7,11 +10,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import clfilter
+import numpy as np
 import pytest
 
 PROJECT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("CLFILTER_BUILD", PROJECT / "build"))
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
+
+# The reference cannot run these, or takes minutes.
+NEED_A_DEVICE = {"your-own-filter.md", "own-filter.md", "speckle.md", "microscope.md"}
 
 
 def blocks(page):
@@ -28,7 +36,7 @@ def test_the_examples_run(page, tmp_path):
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "CLFILTER_DEVICE": "reference",
     }
-    if page.name in ("your-own-filter.md", "speckle.md"):  # The reference cannot, or takes minutes.
+    if page.name in NEED_A_DEVICE:
         del environment["CLFILTER_DEVICE"]
     for language, code in blocks(page):
         (tmp_path / f"example.{language}").write_text(code)
@@ -42,6 +50,14 @@ def test_the_examples_run(page, tmp_path):
             command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, code + done.stderr
+    shown = [page.parent / name for name in re.findall(r"!\[.*?\]\((.*?)\)", page.read_text())]
+    drawn = [picture for picture in shown if (tmp_path / picture.name).exists()]
+    assert drawn or page.parent.name != "guides"
+    for picture in drawn:
+        if "CLFILTER_REDRAW" in os.environ:
+            shutil.copy(tmp_path / picture.name, picture)
+        difference = clfilter.read_image(tmp_path / picture.name).astype(int) - clfilter.read_image(picture)
+        assert np.abs(difference).mean() < 1  # JPEG libraries differ a little.
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -31,6 +32,12 @@ extern "C" void catch_signal(int number) {
   die_if_asked();
 }
 
+bool lists_a_driver(const std::filesystem::path& folder) {
+  std::error_code absent;
+  return std::ranges::any_of(std::filesystem::directory_iterator(folder, absent),
+                             [](const auto& entry) { return entry.path().extension() == ".icd"; });
+}
+
 }  // namespace
 
 std::optional<FileIdentity> identity_of(const std::filesystem::path& path) {
@@ -52,8 +59,14 @@ bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
 
 void prepare_streams() {}
 
-void prepare_pocl() {
-  // It would compile each program twice: once for the cache, and again for the launch's sizes.
+void prepare_drivers() {
+  // Only conda's own loader knows of the drivers in a conda environment.
+  if (const char* prefix = std::getenv("CONDA_PREFIX"); prefix != nullptr) {
+    const std::string condas = std::string(prefix) + "/etc/OpenCL/vendors";
+    if (lists_a_driver(condas) && !lists_a_driver("/etc/OpenCL/vendors"))
+      setenv("OCL_ICD_VENDORS", condas.c_str(), 0);
+  }
+  // PoCL would compile each program twice: once for the cache, and again for the launch's sizes.
   setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 #ifdef __linux__
   // Unpinned, its threads often share a core for the whole of a short launch. It pins thread k to core k,

@@ -74,8 +74,8 @@ void prepare_streams() {
   std::atexit([] { SetConsoleOutputCP(earlier); });
 }
 
-void prepare_pocl() {
-  // It would compile each program twice: once for the cache, and again for the launch's sizes.
+void prepare_drivers() {
+  // PoCL would compile each program twice: once for the cache, and again for the launch's sizes.
   if (std::getenv("POCL_WORK_GROUP_SPECIALIZATION") == nullptr) _putenv("POCL_WORK_GROUP_SPECIALIZATION=0");
 }
 

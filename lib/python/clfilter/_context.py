@@ -1,36 +1,17 @@
 """Devices, and contexts on them."""
 
-import contextlib
 import functools
 import os
-from collections.abc import Iterator
 from typing import Any
 
 from . import _core
 from ._arguments import whole
-
-
-@contextlib.contextmanager
-def _pinning_pocls_threads() -> Iterator[None]:
-    """Unless each has a core of its own, PoCL's threads often share one for the whole of a short call.
-
-    PoCL reads this when it starts, and pins thread k to core k. That is harmless only with a thread for
-    every core.
-    """
-    chosen = {"POCL_AFFINITY", "POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"} & os.environ.keys()
-    pins = not chosen and hasattr(os, "sched_getaffinity") and len(os.sched_getaffinity(0)) == os.cpu_count()
-    if pins:
-        os.environ["POCL_AFFINITY"] = "1"
-    try:
-        yield
-    finally:
-        if pins:
-            os.environ.pop("POCL_AFFINITY", None)
+from ._drivers import starting_drivers
 
 
 def devices() -> list[dict[str, Any]]:
     """Every device, with the keys of `clfilter devices --json`."""
-    with _pinning_pocls_threads():
+    with starting_drivers():
         return _core.devices()
 
 
@@ -42,7 +23,7 @@ class Context:
     """
 
     def __init__(self, device: str | None = None, *, max_memory: int | None = None) -> None:
-        with _pinning_pocls_threads():
+        with starting_drivers():
             self._core = _core.Context(device or "", whole("max_memory", max_memory or 0, 0, 2**64 - 1))
 
     @classmethod

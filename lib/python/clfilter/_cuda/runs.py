@@ -61,7 +61,8 @@ class CudaRun:
         array = self._described(name, value)
         if array.device != self.image.device:
             raise _core.InvalidArgument(
-                f"{name} is on another device: on cuda:{array.device}, and the image on cuda:{self.image.device}"
+                f"{name} is on another device: on cuda:{array.device}, "
+                f"and the image on cuda:{self.image.device}"
             )
         return array
 

@@ -80,7 +80,7 @@ def taking_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
         given |= keywords
         output = given.get("output")
         given = {name: on_host(value) for name, value in given.items() if name not in ("input", "output")}
-        is_array = hasattr(output, "__dlpack__") or hasattr(output, "__cuda_array_interface__")
+        is_array = hasattr(output, "__dlpack_device__") or hasattr(output, "__cuda_array_interface__")
         is_array = is_array and not isinstance(output, type)
         given["output"] = CudaRun(image).beside_image("output", output) if is_array else output
         if is_array and not given["output"].is_writable:

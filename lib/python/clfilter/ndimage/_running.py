@@ -193,5 +193,6 @@ def run(steps: Sequence[Step], image: Array, result: Array) -> Array:
     for some, filtered in earlier:
         image = _run_folded(some, filtered, image, empty_beside(image, between))
     if wanted in DTYPES:
-        return _run_folded(*last, image, result)
+        _run_folded(*last, image, result)
+        return result
     return store(_run_folded(*last, image, np.empty(image.shape, between)), result)

@@ -299,7 +299,7 @@ def _sum_over_axes(
     axes: list[int],
     term: Callable[[int, str, np.dtype[Any]], Array],
     as_length: bool = False,
-) -> Any:
+) -> Array:
     """Adds up term(axis, mode, dtype) in floating point, so that the result is rounded once.
 
     `as_length` gives the root of the sum of their squares.
@@ -312,7 +312,8 @@ def _sum_over_axes(
     if isinstance(image, CudaArray):
         if as_length:
             terms = (pointwise(Pipeline().multiply("@in"), each, empty_beside(each, wide)) for each in terms)
-        return sum_on_device([(1, each) for each in terms], result, Pipeline.sqrt if as_length else None)
+        sum_on_device([(1, each) for each in terms], result, Pipeline.sqrt if as_length else None)
+        return result
     total = functools.reduce(operator.iadd, (each**2 for each in terms) if as_length else terms)
     return store(np.sqrt(total) if as_length else total, result)
 
