@@ -21,3 +21,7 @@ foreach(codec IN LISTS codec_names)
       INTERFACE_INCLUDE_DIRECTORIES "${Codecs_${codec}_INCLUDE_DIR}")
   endif()
 endforeach()
+# Static libraries do not say what they need.
+if(Codecs_FOUND)
+  set_target_properties(Codecs::spng Codecs::tiff PROPERTIES INTERFACE_LINK_LIBRARIES Codecs::z)
+endif()

@@ -30,7 +30,7 @@ std::vector<fs::path> name_outputs(const Arguments& arguments, const fs::path& f
                                    const std::string& extension) {
   std::map<FileIdentity, std::string> inputs;
   for (const std::string& name : files_read(arguments)) {
-    if (const auto identity = identity_of(name)) inputs.emplace(*identity, name);
+    if (const auto identity = identity_of(as_path(name))) inputs.emplace(*identity, name);
   }
 
   std::vector<fs::path> outputs;
@@ -38,7 +38,7 @@ std::vector<fs::path> name_outputs(const Arguments& arguments, const fs::path& f
   std::map<FileIdentity, fs::path> replaced;
   for (const std::string& in : arguments.files) {
     if (in == "-") throw UsageError("--out-dir needs inputs with names, not standard input");
-    const fs::path out = folder / output_name(in, extension);
+    const fs::path out = folder / output_name(as_path(in), extension);
     if (const auto [other, fresh] = sources.emplace(comparable_name(file_behind(out)), in); !fresh) {
       throw UsageError(words(other->second, " and ", in, " would both become ", file_behind(out).string(),
                              "; rename one, or run them apart"));
@@ -75,7 +75,7 @@ int run_batch(const Arguments& arguments, const fs::path& folder, const std::str
   share_out(outputs.size(), std::clamp(std::thread::hardware_concurrency(), 2U, 8U), [&](std::size_t k) {
     const auto count = static_cast<double>(outputs.size());
     try {
-      job.run(arguments.files[k], outputs[k], format_of(outputs[k]),
+      job.run(arguments.files[k], outputs[k].string(), format_of(outputs[k]),
               [&](double part) { bar.show((done + part) / count); });
     } catch (const Error& fault) {
       job.context();  // Without a device, the whole batch ends with one message.

@@ -31,14 +31,14 @@ class Checker {
     if (const auto all = list_devices("")) return *all;
     const char* chosen = std::getenv("OCL_ICD_VENDORS");
     std::error_code no_folder;
-    std::set<std::filesystem::path> drivers;
+    std::set<std::string> drivers;
     for (const auto& entry :
          std::filesystem::directory_iterator(chosen != nullptr ? chosen : "/etc/OpenCL/vendors", no_folder)) {
-      if (entry.path().extension() == ".icd") drivers.insert(std::filesystem::absolute(entry));
+      if (entry.path().extension() == ".icd") drivers.insert(std::filesystem::absolute(entry).string());
     }
     std::vector<Subject> subjects;
     std::set<std::string> others{"reference"};
-    for (const std::string driver : drivers) {
+    for (const std::string& driver : drivers) {
       for (const Subject& subject :
            list_devices(driver).value_or(std::vector<Subject>{{"opencl:0", driver}})) {
         if (subject.device.starts_with("opencl") || others.insert(subject.device).second)
@@ -178,7 +178,7 @@ void require_sound(const Arguments& arguments) {
         words("--only: no case starts with '", arguments.text("--only"), "'; try ", listed(names)));
   }
   cases[0].pipeline.output_shape(cases[0].input.shape());
-  const std::filesystem::path bundle = arguments.text("--bundle");
+  const std::filesystem::path bundle = as_path(arguments.text("--bundle"));
   if (std::error_code absent; std::filesystem::exists(bundle, absent) && !std::filesystem::is_empty(bundle))
     throw UsageError(words("--bundle: ", bundle.string(), " is not empty; name a new folder"));
 }
@@ -200,7 +200,7 @@ Json run_checks(const Arguments& arguments, double patience) {
               {"clfilter", version()},
               {"system", system_name()},
               {"devices", Json::array()}};
-  if (is_program) report["hazards"] = read_filter(arguments.text("--program")).hazards();
+  if (is_program) report["hazards"] = read_filter(as_path(arguments.text("--program"))).hazards();
   std::string bundle = arguments.text("--bundle");
   for (const Subject& subject : subjects) {
     const Json column = checker.check(subject, bundle);
@@ -238,7 +238,7 @@ int check_command(Words line) {
   const bool same = print_check_matrix(report, matrix);
   std::cout << (arguments->has("--json") ? dump(report) : matrix.str());
   if (const std::string path = arguments->text("--junit");
-      !path.empty() && !(std::ofstream(path) << as_junit(report) << std::flush))
+      !path.empty() && !(std::ofstream(as_path(path)) << as_junit(report) << std::flush))
     throw FileError(words(path, ": cannot write; check the name and its folder"));
   return same && !report.contains("failure") ? 0 : 1;
 }

@@ -27,7 +27,7 @@ std::vector<CheckCase> program_cases(const Arguments& arguments) {
   if (std::ranges::count(arguments.files, "-") != 0)
     throw UsageError("each device reads the image, so it cannot be standard input");
   Settings settings = settings_of(operation, file, arguments.options, axes);
-  const UserFilter filter = read_filter(file);
+  const UserFilter filter = read_filter(as_path(file));
   const bool has_image = !arguments.files.empty();
   const Footprint window = arguments.get("--window", load_footprint).value_or(filter.window());
 
@@ -40,9 +40,9 @@ std::vector<CheckCase> program_cases(const Arguments& arguments) {
     if (!arguments.has("--with")) settings.insert_or_assign("with", further);
     const auto add = [&](const std::string& border, SampleType out, bool every_schedule) {
       settings.insert_or_assign("border", border);
-      cases.push_back({words("program/", std::filesystem::path(file).stem().string(), "/",
-                             to_string(shape.type), out != shape.type ? "-to-f32/" : "/", shape.width, "x",
-                             shape.height, "x", shape.channels, "/", border),
+      cases.push_back({words("program/", as_path(file).stem().string(), "/", to_string(shape.type),
+                             out != shape.type ? "-to-f32/" : "/", shape.width, "x", shape.height, "x",
+                             shape.channels, "/", border),
                        image, Pipeline().apply("program", settings), out, every_schedule});
     };
     const std::string usual = arguments.has("--border") ? arguments.text("--border") : "clamp";

@@ -84,7 +84,7 @@ void note_device(const std::string& path, const Json& device, Findings& findings
 }
 
 Findings read_findings(const std::string& path) {
-  std::ifstream file(path);
+  std::ifstream file(as_path(path));
   if (!file) throw FileError(words(path, ": cannot read; check the name and its folder"));
   Findings findings;
   try {

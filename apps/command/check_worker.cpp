@@ -46,8 +46,8 @@ class Worker {
   Worker(const Arguments& arguments, Context context)
       : context_(std::move(context)),
         has_reference_(!arguments.has("--program")),
-        shared_(arguments.text("--worker")),
-        bundle_(arguments.text("--bundle")) {}
+        shared_(as_path(arguments.text("--worker"))),
+        bundle_(as_path(arguments.text("--bundle"))) {}
 
   void check(const CheckCase& job, std::size_t index, double done) {
     std::optional<Expected> expected = expected_of(job, index);

@@ -23,7 +23,7 @@ Format output_format(const std::string& out, const std::string& extension) {
   if (!extension.empty())
     throw UsageError("--format goes with --out-dir or -; OUT's extension gives its format");
   try {
-    return format_of(out);
+    return format_of(as_path(out));
   } catch (const InvalidArgument& error) {
     throw UsageError(error.what());
   }
@@ -62,11 +62,11 @@ int filter_command(Words line) {
   if (!has_steps(*arguments) && !arguments->has("--type") && !arguments->has("--strip"))
     throw UsageError("there is no step; add one, such as --kernel gaussian:2; see --help");
   const std::string extension = arguments->get("--format", read_extension).value_or("");
-  if (batch) return run_batch(*arguments, arguments->text("--out-dir"), extension);
+  if (batch) return run_batch(*arguments, as_path(arguments->text("--out-dir")), extension);
 
   const Format format = output_format(files[1], extension);
   const Job job(*arguments);
-  require_folder_of(files[1]);
+  require_folder_of(as_path(files[1]));
   ProgressBar bar("filtering");
   job.run(files[0], files[1], format, [&](double done) { bar.show(done); });
   return 0;

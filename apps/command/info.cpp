@@ -90,8 +90,8 @@ int info_command(Words line) {
   Json all = Json::array();
   for (const std::string& name : arguments->files) {
     try {
-      all.push_back(
-          facts_of(name, read_info(path_of_input(name), {.warn = warn, .axes = arguments->text("--axes")})));
+      all.push_back(facts_of(
+          name, read_info(as_path(path_of_input(name)), {.warn = warn, .axes = arguments->text("--axes")})));
       if (!arguments->has("--json")) std::cout << (all.size() > 1 ? "\n" : "") << as_lines(all.back());
     } catch (const Error& error) {
       say(error.what());

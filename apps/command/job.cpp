@@ -115,7 +115,7 @@ Report Job::filter(ImageReader& reader, const std::string& in, const std::string
     if (out != "-") whole.emplace();
   };
   Report report;
-  filter_file(context(), pipeline_, reader, out == "-" ? standard_output_path : out, options,
+  filter_file(context(), pipeline_, reader, as_path(out == "-" ? standard_output_path : out), options,
               {.type = type_,
                .progress = [&](double done) { return progress(done), true; },
                .warn = warn_of_file,
@@ -127,7 +127,7 @@ Report Job::filter(ImageReader& reader, const std::string& in, const std::string
 void Job::run(const std::string& in, const std::string& out, Format format,
               const std::function<void(double)>& progress) const {
   Laps laps;
-  ImageReader reader(path_of_input(in), {.warn = warn, .axes = axes_});
+  ImageReader reader(as_path(path_of_input(in)), {.warn = warn, .axes = axes_});
   Table times{{"open", laps.next(), words(in, ", ", to_string(reader.shape()))}};
   const Shape shape = naming(in, [&] { return pipeline_.output_shape(reader.shape(), type_); });
   naming(out, [&] { require_writable(format, shape); });

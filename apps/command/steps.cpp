@@ -66,7 +66,7 @@ bool is_number(const std::string& text) {
 Operand operand_in(const std::string& text, const std::string& axes, std::span<const std::string> named) {
   std::error_code absent;
   const bool is_result = text.starts_with('@') && (text == "@in" || std::ranges::count(named, text) != 0 ||
-                                                   !std::filesystem::exists(text, absent));
+                                                   !std::filesystem::exists(as_path(text), absent));
   return is_result ? Operand::named(text.substr(1)) : Operand(read_input(text, axes));
 }
 
@@ -125,7 +125,7 @@ Pipeline read_steps(const Arguments& arguments) {
 }
 
 Image read_input(const std::string& name, const std::string& axes) {
-  return read_image(path_of_input(name), {.warn = warn, .axes = axes});
+  return read_image(as_path(path_of_input(name)), {.warn = warn, .axes = axes});
 }
 
 std::vector<std::string> files_read(const Arguments& arguments) {

@@ -41,7 +41,8 @@ Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes) {
   return traits;
 }
 
-bool has_native_fma(std::string_view platform, DeviceKind kind, bool as_reported) {
+bool has_native_fma([[maybe_unused]] std::string_view platform, [[maybe_unused]] DeviceKind kind,
+                    bool as_reported) {
 #if defined(__x86_64__) && defined(__GNUC__)
   // Intel's runtime for CPUs uses the instruction, and does not say so.
   if (kind == DeviceKind::cpu && platform.starts_with("Intel")) return __builtin_cpu_supports("fma");

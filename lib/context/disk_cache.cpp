@@ -3,6 +3,7 @@
 #include "context/disk_cache.hpp"
 
 #include <clfilter/error.hpp>
+#include <clfilter/path.hpp>
 
 #include <zlib.h>
 
@@ -25,7 +26,7 @@ std::string seal_of(std::string_view value) {
 
 std::filesystem::path cache_folder(const std::filesystem::path& chosen) {
   if (!chosen.empty()) return chosen;
-  if (std::string own = environment("CLFILTER_CACHE_DIR"); !own.empty()) return own;
+  if (std::string own = environment("CLFILTER_CACHE_DIR"); !own.empty()) return as_path(own);
   const std::filesystem::path shared = users_cache_folder();
   return shared.empty() ? shared : shared / "clfilter";
 }

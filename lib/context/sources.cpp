@@ -1,6 +1,7 @@
 #include "context/sources.hpp"
 
 #include <clfilter/error.hpp>
+#include <clfilter/path.hpp>
 
 #include <cmath>
 
@@ -68,7 +69,7 @@ Constants& Constants::add(const Constants& more) {
 }
 
 Sources::Sources(std::filesystem::path folder) : folder_(std::move(folder)) {
-  if (folder_.empty()) folder_ = environment("CLFILTER_KERNEL_DIR");
+  if (folder_.empty()) folder_ = as_path(environment("CLFILTER_KERNEL_DIR"));
   if (folder_.empty()) folder_ = installed_folder();
 }
 

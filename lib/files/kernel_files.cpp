@@ -61,7 +61,7 @@ Kernel kernel_of_array(NumberArray array) {
 
 /// Whether text that is no file was meant as a name, and not as weights.
 bool looks_like_a_name(const std::string& text) {
-  const std::string extension = std::filesystem::path(text).extension().string();
+  const std::string extension = as_path(text).extension().string();
   const bool has_extension = extension.size() > 2 && lower_case(extension).find_first_not_of(
                                                          ".abcdefghijklmnopqrstuvwxyz") == std::string::npos;
   const bool one_word = text.find_first_of(" \t\n,;[{") == std::string::npos;
@@ -101,8 +101,8 @@ Footprint load_footprint(const std::string& text) {
     return parts[0] == "diamond" ? Footprint::diamond(whole.value_or(0))
                                  : Footprint::cross(whole.value_or(0));
   }
-  if (std::error_code not_a_path; std::filesystem::exists(text, not_a_path))
-    return Footprint(read_kernel(text));
+  if (std::error_code not_a_path; std::filesystem::exists(as_path(text), not_a_path))
+    return Footprint(read_kernel(as_path(text)));
   if (!looks_like_a_name(text)) return Footprint(parse_kernel(text));
   throw InvalidArgument(
       cat(in_quotes(text), " is no file, and not N or WxH, WxHxD, disk:R, ball:R, diamond:R or cross:R"));
@@ -138,7 +138,8 @@ Kernel read_kernel(const std::filesystem::path& path) {
 Kernel load_kernel(const std::string& preset_file_or_text) {
   const std::string& text = preset_file_or_text;
   if (auto preset = detail::preset_of(text)) return *preset;
-  if (std::error_code not_a_path; std::filesystem::exists(text, not_a_path)) return read_kernel(text);
+  if (std::error_code not_a_path; std::filesystem::exists(as_path(text), not_a_path))
+    return read_kernel(as_path(text));
   if (!detail::looks_like_a_name(text)) return parse_kernel(text);
   throw FileError(
       detail::cat(text,

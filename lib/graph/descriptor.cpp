@@ -71,7 +71,7 @@ Setting from_text(const Parameter& parameter, const std::string& text) {
     case Kind::sigma:
       return numbers_in(lower_case(text), 'x');
     case Kind::program:
-      return read_filter(text);
+      return read_filter(as_path(text));
     case Kind::assignments:
       return assignments_in(text);
     case Kind::name:

@@ -47,7 +47,7 @@ TEST_CASE("tuning is saved, used, and ignored with one warning when it is damage
   CHECK(tuned[0].best_seconds <= tuned[0].built_in_seconds);
   std::string name;
   for (const auto& entry : std::filesystem::directory_iterator(cache.path())) {
-    if (entry.path().extension() == ".json") name = entry.path().filename();
+    if (entry.path().extension() == ".json") name = entry.path().filename().string();
   }
   CHECK(nlohmann::json::parse(contents_of(cache / name))["schedules"]["separable-7-u8"] == tuned[0].best);
 

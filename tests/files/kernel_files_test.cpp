@@ -6,7 +6,7 @@ namespace clfilter::test {
 namespace {
 
 Kernel from_file(std::string_view contents, const std::string& name = "k.txt") {
-  return load_kernel(Folder().write(name, contents));
+  return load_kernel(Folder().write(name, contents).string());
 }
 
 std::string fault_in(std::string_view contents, const std::string& name = "k.txt") {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <chrono>
+#include <clfilter/path.hpp>
 #include <filesystem>
 #include <system_error>
 
@@ -16,7 +17,7 @@ void require(bool has_succeeded, const char* what) {
 }
 
 /// So that the C library gives the child the same text: backslashes count only before a quote.
-std::wstring quoted(const std::wstring& argument) {
+std::wstring as_argument(const std::wstring& argument) {
   std::wstring text = L"\"";
   std::size_t backslashes = 0;
   for (const wchar_t letter : argument) {
@@ -30,9 +31,8 @@ std::wstring quoted(const std::wstring& argument) {
 OwnedHandle spawn(const std::vector<std::string>& arguments, HANDLE output, bool errors_too) {
   std::wstring program(32768, L'\0');
   program.resize(GetModuleFileNameW(nullptr, program.data(), static_cast<DWORD>(program.size())));
-  std::wstring line = quoted(program);
-  for (const std::string& argument : arguments)
-    line += L' ' + quoted(std::filesystem::path(argument).native());
+  std::wstring line = as_argument(program);
+  for (const std::string& argument : arguments) line += L' ' + as_argument(as_path(argument).native());
 
   STARTUPINFOW start{};
   start.cb = sizeof start;

@@ -3,6 +3,7 @@
 #include <clfilter/footprint.hpp>
 #include <clfilter/image.hpp>
 #include <clfilter/kernel.hpp>
+#include <clfilter/path.hpp>
 #include <clfilter/user_filter.hpp>
 
 #include <filesystem>

@@ -1,6 +1,7 @@
 #include "platform/descriptor.hpp"
 
 #include <algorithm>
+#include <clfilter/path.hpp>
 #include <random>
 #include <utility>
 
@@ -70,7 +71,7 @@ int open_temporary(const std::filesystem::path& folder, unsigned /*mode*/) {
 
 std::filesystem::path spill_folder() {
   const std::string folder = environment("TMPDIR");
-  return !folder.empty() ? std::filesystem::path(folder) : std::filesystem::temp_directory_path();
+  return !folder.empty() ? as_path(folder) : std::filesystem::temp_directory_path();
 }
 
 std::int64_t size_of_file(int file) {

@@ -1,5 +1,6 @@
 #include "platform/process.hpp"
 
+#include <clfilter/path.hpp>
 #include "platform/windows/api.hpp"
 
 namespace clfilter::detail {
@@ -17,11 +18,11 @@ int process_id() { return static_cast<int>(GetCurrentProcessId()); }
 
 // By way of a path, so that the text is in the encoding which a path takes back.
 std::string environment(const char* name) {
-  const wchar_t* value = _wgetenv(std::filesystem::path(name).c_str());
+  const wchar_t* value = _wgetenv(as_path(name).c_str());
   return value != nullptr ? std::filesystem::path(value).string() : "";
 }
 
-std::filesystem::path users_cache_folder() { return environment("LOCALAPPDATA"); }
+std::filesystem::path users_cache_folder() { return as_path(environment("LOCALAPPDATA")); }
 
 std::filesystem::path program_path() { return file_of(nullptr); }
 
@@ -33,7 +34,7 @@ std::filesystem::path binary_holding(const void* code) {
 }
 
 std::optional<SharedLibrary> SharedLibrary::load(const std::string& name) {
-  void* handle = LoadLibraryW(std::filesystem::path(name).c_str());
+  void* handle = LoadLibraryW(as_path(name).c_str());
   return handle != nullptr ? std::optional(SharedLibrary(handle)) : std::nullopt;
 }
 
