@@ -16,3 +16,9 @@ debian() {
     -o Dir::State::status=/dev/null -o Dir::Cache="$apt_folder" -o APT::Architecture="$apt_architecture" \
     -o APT::Architectures="$apt_architecture" -o APT::Sandbox::User="$(id -un)" "$@" >/dev/null
 }
+
+# unpack_downloads FOLDER: what `debian install --download-only` has fetched, with links that stay within that folder.
+unpack_downloads() {
+  for package in "$apt_folder"/archives/*.deb; do dpkg-deb --extract "$package" "$1"; done
+  find "$1" -type l -lname '/*' ! -lname "$1/*" | while read -r link; do ln -sfn "$1$(readlink "$link")" "$link"; done
+}

@@ -24,14 +24,12 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 # shellcheck disable=SC1091
 . "$project/cmake/debian.sh"
 
-unpack() { for package in "$@"; do dpkg-deb --extract "$package" "$root"; done; }
 headers_only=(opencl-c-headers opencl-clhpp-headers libstb-dev libcli11-dev nlohmann-json3-dev doctest-dev)
 
 libraries_for_arm64() {
   debian install -y --download-only --no-install-recommends "${headers_only[@]}" libstdc++6 \
     ocl-icd-opencl-dev libspng-dev libtiff-dev libisal-dev zlib1g-dev liblcms2-dev libpugixml-dev libjpeg-dev
-  unpack "$build"/apt/archives/*.deb
-  find "$root" -type l -lname '/*' | while read -r link; do ln -sfn "$root$(readlink "$link")" "$link"; done
+  unpack_downloads "$root"
 }
 
 # Debian has no codecs for MinGW but zlib, so they are built from its sources.
@@ -39,7 +37,7 @@ libraries_for_windows() {
   local prefix=$root/usr host=x86_64-w64-mingw32
   mkdir -p "$build/sources" && cd "$build/sources"
   debian download "${headers_only[@]}"
-  unpack ./*.deb
+  for package in ./*.deb; do dpkg-deb --extract "$package" "$root"; done
   debian source libspng tiff libisal lcms2 pugixml libjpeg-turbo
   with_cmake() {
     cmake -S "$1" -B "$1/built" --toolchain "$toolchain" -DCMAKE_FIND_ROOT_PATH="$root" -DCMAKE_BUILD_TYPE=Release \
