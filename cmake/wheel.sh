@@ -1,16 +1,16 @@
 #!/bin/bash
-# wheel.sh [PYTHON]: builds, on Debian, a wheel in dist/ that carries all the libraries that it needs, with their
-# licences. PYTHON is 3.12 or later, with its headers; without one, micromamba fetches conda-forge's.
+# Builds, on Debian, a wheel in dist/ that carries all the libraries that it needs, with their licences. It needs
+# micromamba, for a Python and a patchelf that are newer than Debian 12's.
 set -euo pipefail
 project=$(realpath "$(dirname "$0")/..")
 work=$project/build-wheel
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
-"$project/cmake/setup.sh" packages patchelf dpkg-dev
+"$project/cmake/setup.sh" packages dpkg-dev
 mkdir -p "$work"
 
-python=${1:-$work/python/bin/python}
-[ $# -gt 0 ] || [ -x "$python" ] || micromamba create -qy -p "$work/python" --override-channels -c conda-forge python=3.12
-"$python" -m venv "$work/venv"
+[ -d "$work/tools" ] || micromamba create -qy -p "$work/tools" --override-channels -c conda-forge python=3.12 patchelf=0.17
+"$work/tools/bin/python" -m venv "$work/venv"
+ln -sf "$work/tools/bin/patchelf" "$work/venv/bin"
 PATH=$work/venv/bin:$PATH
 pip install -q auditwheel wheel scikit-build-core nanobind
 cd "$work"

@@ -28,6 +28,9 @@ on_arm64() {
     unpack_downloads "$build/root"
   fi
   export QEMU_LD_PREFIX=$build/root OCL_ICD_VENDORS=$build/root/etc/OpenCL/vendors QEMU_CPU=cortex-a72
+  # Where PoCL finds a linker and libraries for Arm.
+  LIBRARY_PATH=$(dirname "$(aarch64-linux-gnu-g++ -print-libgcc-file-name)"):/usr/aarch64-linux-gnu/lib
+  export COMPILER_PATH=/usr/aarch64-linux-gnu/bin LIBRARY_PATH
   # An emulated PoCL takes ten times as long to build a program. So the tests of devices are left out, and so is most of its check.
   emulated "$build/bin/clfilter-tests" '--source-file=*/values/*,*/files/*,*/graph/*'
   emulated "$project/tests/portability/as_a_user.sh" "$build/bin/clfilter"
@@ -38,12 +41,13 @@ on_arm64() {
 }
 
 # `check` starts itself again, so the kernel must know to run Arm's programs through qemu. From Linux 6.7 on, a
-# namespace can have that rule to itself.
+# namespace can have that rule to itself. PoCL looks for its files with a call that qemu does not redirect.
 emulated() {
   local header='\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\xb7\x00'
   local mask='\xff\xff\xff\xff\xff\xff\xff\x00\xff\xff\xff\xff\xff\xff\xff\xff\xfe\xff\xff\xff'
   # shellcheck disable=SC2016
   unshare --user --map-root-user --mount bash -c 'mount -t binfmt_misc none /proc/sys/fs/binfmt_misc &&
+    mount --bind "$QEMU_LD_PREFIX/usr/share/pocl" /usr/share/pocl &&
     echo "$0" >/proc/sys/fs/binfmt_misc/register && exec "$@"' ":arm64:M::$header:$mask:/usr/bin/qemu-aarch64:" "$@"
 }
 
