@@ -1,4 +1,4 @@
-// The whole library, except the opt-in <clfilter/opencl.hpp>.
+// The whole library, except the opt-in <clfilter/opencl.hpp> and <clfilter/cuda.hpp>.
 #pragma once
 
 #include <clfilter/axes.hpp>
