@@ -39,7 +39,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   return pointers;
 }
 
-pid_t spawn(std::vector<std::string>& arguments, const std::string& vendors, int output, bool errors_too) {
+pid_t spawn(std::vector<std::string> arguments, const std::string& vendors, int output, bool errors_too) {
   std::vector<std::string> environment;
   if (!vendors.empty()) environment.push_back("OCL_ICD_VENDORS=" + vendors);
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -77,7 +77,7 @@ bool read_lines(int input, double patience, const std::function<void(const std::
 
 }  // namespace
 
-std::string run_child(std::vector<std::string> arguments, const std::string& vendors, double patience,
+std::string run_child(const std::vector<std::string>& arguments, const std::string& vendors, double patience,
                       const std::function<void(const std::string&)>& hear, bool hears_errors) {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe");

@@ -73,8 +73,9 @@ bool read_lines(HANDLE input, double patience, const std::function<void(const st
 }  // namespace
 
 // Windows lists its drivers in the registry, so that `vendors` has no meaning here.
-std::string run_child(std::vector<std::string> arguments, const std::string& /*vendors*/, double patience,
-                      const std::function<void(const std::string&)>& hear, bool hears_errors) {
+std::string run_child(const std::vector<std::string>& arguments, const std::string& /*vendors*/,
+                      double patience, const std::function<void(const std::string&)>& hear,
+                      bool hears_errors) {
   std::array<HANDLE, 2> ends{};
   require(CreatePipe(&ends[0], &ends[1], nullptr, 1 << 16), "cannot make a pipe");
   const OwnedHandle input(ends[0]);

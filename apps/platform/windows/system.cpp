@@ -11,7 +11,7 @@
 #ifdef __MINGW32__
 // Windows' shells leave *.png to the program. With MSVC, setargv.obj asks for the same.
 extern "C" {
-int _dowildcard = -1;
+int _dowildcard = -1;  // NOLINT(readability-identifier-naming): MinGW's name.
 }
 #endif
 
@@ -61,6 +61,7 @@ std::string system_name() {
 }
 
 bool is_terminal(std::FILE* stream) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the C library has handles as numbers.
   const auto console = reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(stream)));
   DWORD mode = 0;
   return GetConsoleMode(console, &mode) && SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);

@@ -56,7 +56,7 @@ std::optional<std::string> put_in_place(OpenFile& file, std::size_t /*size*/,
 std::filesystem::path clfilter::file_behind(const std::filesystem::path& path) {
   using namespace detail;
   const std::filesystem::path whole = std::filesystem::absolute(path).lexically_normal();
-  const OpenFile file(is_stream(whole) ? -1 : open_to_read(whole));
+  const detail::OpenFile file(is_stream(whole) ? -1 : open_to_read(whole));
   const std::wstring name = file >= 0 ? final_name_of(handle_of(file)) : L"";
   // It comes as \\?\C:\... or \\?\UNC\server\...
   if (name.starts_with(LR"(\\?\UNC\)")) return L"\\" + name.substr(7);
