@@ -26,7 +26,7 @@ def main() -> None:
     random = np.random.default_rng(1)
     image, weights = cupy.asarray(random.random((512, 512), np.float32)), random.random((5, 5), np.float32)
     resident_weights = cupy.asarray(weights)
-    calls = {
+    calls: dict[str, Callable[[], object]] = {
         "CuPy": lambda: cupyx.scipy.ndimage.correlate(image, resident_weights, mode="nearest"),
         "clfilter": lambda: clfilter.correlate(image, weights),
         "clfilter.ndimage": lambda: clfilter.ndimage.correlate(image, weights, mode="nearest"),

@@ -59,9 +59,9 @@ std::vector<CheckCase> program_cases(const Arguments& arguments) {
 }  // namespace
 
 std::vector<CheckCase> cases_for(const Arguments& arguments) {
-  std::vector<CheckCase> cases = arguments.has("--program") ? program_cases(arguments) : check_cases();
-  std::erase_if(
-      cases, [only = arguments.text("--only")](const CheckCase& job) { return !job.name.starts_with(only); });
+  const std::string only = arguments.text("--only");
+  std::vector<CheckCase> cases = arguments.has("--program") ? program_cases(arguments) : check_cases(only);
+  std::erase_if(cases, [&](const CheckCase& job) { return !job.name.starts_with(only); });
   return cases;
 }
 

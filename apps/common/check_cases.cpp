@@ -85,10 +85,13 @@ void add_cases(std::vector<CheckCase>& cases, const Operation& operation, const 
 
 }  // namespace
 
-std::vector<CheckCase> check_cases() {
+std::vector<CheckCase> check_cases(std::string_view only) {
   std::vector<CheckCase> cases;
   for (const Operation* operation : operations()) {
     for (const Example& example : operation->checks) {
+      // Making all the inputs takes longer than running a few cases.
+      const std::string start = words(operation->name, "/", example.name, "/");
+      if (!start.starts_with(only) && !only.starts_with(start)) continue;
       for (const Shape& shape : example.layouts)
         add_cases(cases, *operation, example, shape, &shape == example.layouts.data());
     }

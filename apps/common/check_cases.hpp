@@ -17,6 +17,7 @@ struct CheckCase {
 inline constexpr std::array case_borders{"clamp",      "symmetric", "reflect101", "wrap",
                                          "constant:7", "keep",      "valid"};
 
-std::vector<CheckCase> check_cases();
+/// It may leave out those whose names do not start with `only`.
+std::vector<CheckCase> check_cases(std::string_view only = "");
 
 }  // namespace clfilter::apps

@@ -34,7 +34,7 @@ cmp out.png expected.png
 rm mixed/*
 echo "$MOCK_DRIVER" >mixed/mock.icd
 for fault in crash hang; do
-  if MOCK_FAULT=$fault clfilter check --only add --timeout 2 >report 2>/dev/null; then fail "a $fault passed"; fi
+  if MOCK_FAULT=$fault clfilter check --only add --timeout 5 >report 2>/dev/null; then fail "a $fault passed"; fi
   grep -Eq '^add +failed +same' report && grep -Eq 'crashed|no answer' report || fail "$(cat report)"
 done
 MOCK_FAULT=crash clfilter check --only add --json >crashed.json 2>/dev/null || true

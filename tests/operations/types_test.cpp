@@ -33,8 +33,10 @@ TEST_CASE("every half comes back from a float as it was, and floats round to the
 }
 
 TEST_CASE("each type is summed and ranked on a device") {
-  for_seeds_on_both_paths(12, [count = 0](Random& random, const Context& context) mutable {
-    const SampleType type = std::array{i8, i16, u32, i32, f16, boolean}.at(count++ / 2 % 6);
+  // The paths take turns. In the second round, with more effort, each type gets the other one.
+  for_seeds_on_both_paths(6, [count = 0](Random& random, const Context& context) mutable {
+    const SampleType type = std::array{i8, i16, u32, i32, f16, boolean}.at((count + count / 6) % 6);
+    ++count;
     const Image in = random_image(random.shape(type, 1), 1);
     const Kernel mask = Kernel::ones({3, 2});
     const Border border = Border::constant(detail::is_integer(type) ? detail::lowest_of(type) : -7);

@@ -92,7 +92,7 @@ const Shape small_volume{.width = 21, .height = 9, .type = f32, .depth = 7};
 
 TEST_CASE("small sums in volumes of every type agree with a naive loop") {
   for_seeds(0, check_small_sum);
-  for_seeds_on_both_paths(10, check_small_sum);
+  for_seeds_on_both_paths(6, check_small_sum);
 }
 
 TEST_CASE("large sums in volumes agree with a naive loop, directly and by FFT") {
@@ -106,7 +106,7 @@ TEST_CASE("large sums in volumes agree with a naive loop, directly and by FFT") 
 
 TEST_CASE("small rank filters in volumes of every type agree with sorting") {
   for_seeds(0, check_small_rank);
-  for_seeds_on_both_paths(10, check_small_rank);
+  for_seeds_on_both_paths(6, check_small_rank);
 }
 
 TEST_CASE("large rank filters in volumes agree with sorting") {

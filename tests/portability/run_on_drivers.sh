@@ -8,25 +8,30 @@ project=$(cd "$(dirname "$0")/../.." && pwd)
 cd "$(mktemp -d)"
 trap 'rm -rf "$PWD"' EXIT
 
+check_on_pocl() { clfilter check --device pocl "$@"; }
+check_on_mesa() { OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe clfilter check --device rusticl "$@"; }
+# conda-forge's runtime needs the newer C++ library that comes with it.
+check_on_intel() { OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors LD_LIBRARY_PATH=$intel/lib clfilter check --device opencl:0 "$@"; }
+
 status=0
 verdict='^[a-z_]+ +(same|differs|failed|unsupported)'
-# Mesa takes ten minutes to build all programs. So it gets one layout of most methods, unless CLFILTER_TEST_EFFORT is set.
+# To build all programs takes Mesa ten minutes, and Intel's runtime five. So they get one layout of most methods, unless
+# CLFILTER_TEST_EFFORT is set.
 some=(correlate/{dense/f32,separable/u8/53,box,fft/f32,wide/u8,alpha,missing/f32,volume/f32} stencil/heat/f32 srad/{region/f32,auto}
   median/{3x3/u8,large/u8,missing} erode/{5x4/u8,disk/u16} add/weighted/u8 matmul unsharp kuan rescale)
 [ -z "${CLFILTER_TEST_EFFORT:-}" ] || some=("")
-for only in "${some[@]}"; do
-  OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe clfilter check --device rusticl --only "$only" >mesa.txt || { cat mesa.txt && status=1; }
-  echo "Mesa, $only: $(grep -E "$verdict" mesa.txt)"
+for driver in mesa intel; do
+  for only in "${some[@]}"; do
+    check_on_$driver --only "$only" >check.txt || { cat check.txt && status=1; }
+    echo "$driver, $only: $(grep -E "$verdict" check.txt)"
+  done
 done
-# conda-forge's runtime needs the newer C++ library that comes with it.
-OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors LD_LIBRARY_PATH=$intel/lib clfilter check --device opencl:0 || status=1
 
 # A user's filter gives the same hashes on each of them as on PoCL.
-mine() { clfilter check --program "$project/images/perona_malik.cl" --only program/perona_malik/f32 --json "$@" 2>/dev/null; }
-mine --device pocl >pocl.json || status=1
-OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe mine --device rusticl >rusticl.json || status=1
-OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors LD_LIBRARY_PATH=$intel/lib mine --device opencl:0 >intel.json || status=1
-for other in rusticl intel; do clfilter check --compare pocl.json $other.json || status=1; done
+for driver in pocl mesa intel; do
+  check_on_$driver --program "$project/images/perona_malik.cl" --only program/perona_malik/f32 --json >$driver.json 2>/dev/null || status=1
+done
+for other in mesa intel; do clfilter check --compare pocl.json $other.json || status=1; done
 
 # Oclgrind interprets, and so takes a few cases of each program. It reports to a log, which must stay empty.
 # It does not know some instructions that LLVM's optimiser and inliner produce, and so both are off.

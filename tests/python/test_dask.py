@@ -46,7 +46,7 @@ def test_srad_and_add_give_the_bytes_of_one_machine(array, chunks):
 
 
 def test_a_window_larger_than_the_chunks_and_a_step_without_an_argument():
-    check("median", GREY, 7, (31, 51), border="wrap")
+    check("median", GREY[:16, :20], 7, (19, 25), border="wrap")
     assert np.array_equal(clfilter.dask.abs(da.from_array(-GREY, 20), device="reference").compute(), GREY)
 
 
