@@ -47,8 +47,8 @@ std::optional<Kernel> preset_of(std::string_view text) {
 Kernel kernel_of_array(NumberArray array) {
   const std::vector<std::size_t>& sizes = array.sizes;
   if (sizes.size() > 3 || std::ranges::max(sizes) > most_side)
-    throw FileError(cat("weights are an array of N, H x W or D x H x W, up to 4097 a side, but this has ",
-                        sizes.size(), " axes, of up to ", std::ranges::max(sizes)));
+    throw FileError(cat("weights are an array of N, H x W or D x H x W, up to ", most_side,
+                        " a side, but this has ", sizes.size(), " axes, of up to ", std::ranges::max(sizes)));
   const auto side = [&](std::size_t from_last) {
     return from_last < sizes.size() ? static_cast<int>(sizes.rbegin()[static_cast<Index>(from_last)]) : 1;
   };

@@ -30,9 +30,8 @@ def test_any_order_of_axes_gives_the_same_pixels(axes, tmp_path):
     for window in ("4x2x3", [sizes[axis] for axis in axes], [sizes[axis] for axis in axes if axis in "XYZ"]):
         assert np.array_equal(clfilter.median(array, window, axes=axes), expected)
     assert np.array_equal(clfilter.median(clfilter.upload(array, axes=axes), "4x2x3").download(), expected)
-    assert np.array_equal(
-        clfilter.dask.median(da.from_array(array, 4), "4x2x3", axes=axes, device="reference"), expected
-    )
+    chunked = clfilter.dask.median(da.from_array(array, 4), "4x2x3", axes=axes, device="reference")
+    assert np.array_equal(chunked.compute(), expected)
     assert np.array_equal(clfilter.add(array, expected, axes=axes, weights=(0, 1)), expected)
     np.save(tmp_path / "in.npy", np.asfortranarray(array).astype(">i2"))
     subprocess.run(
