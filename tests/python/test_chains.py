@@ -101,6 +101,24 @@ def test_richardson_lucy_stays_on_the_device():
     np.testing.assert_allclose(estimate.download(), expected, rtol=1e-5)
 
 
+def test_a_masked_second_image_is_read_anew_in_each_run():
+    last = np.ma.zeros(3, np.uint8)
+    difference = clfilter.Pipeline().add(last, weights=(1, -1))
+    assert difference.run(np.uint8([7, 8, 9]), **ON_HOST).tolist() == [7, 8, 9]
+    last[...] = np.ma.masked_equal([5, 0, 5], 0)
+    assert difference.run(np.uint8([7, 8, 9]), **ON_HOST).tolist() == [2, None, 4]
+
+
+def test_masked_weights_are_zero():
+    weights = np.ma.masked_equal([[1, -9999, 1.0]], -9999)
+    assert clfilter.correlate([0, 0, 1, 0, 0], weights, **ON_HOST).tolist() == [0, 1, 0, 1, 0]
+
+
+def test_a_file_name_is_no_image():
+    with pytest.raises(TypeError, match="read_image"):
+        clfilter.median("in.png", 3, **ON_HOST)
+
+
 def test_a_mask_is_never_dropped_in_silence():
     row = np.uint8([10, 20, 30])
     assert clfilter.add(row, np.ma.masked_equal(row, 20), **ON_HOST).tolist() == [20, None, 60]

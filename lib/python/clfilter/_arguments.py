@@ -56,6 +56,8 @@ def sample_type(wanted: DTypeLike) -> np.dtype[Any]:
 
 
 def as_array(image: ArrayLike) -> Array:
+    if isinstance(image, str | os.PathLike):
+        raise TypeError(f"an image is an array, not {image!r}; for a file, use read_image() or run_file()")
     if not isinstance(image, np.ndarray) and hasattr(image, "__dlpack_device__"):
         return _from_another_library(image)
     return np.asarray(image, np.float64 if isinstance(image, list | tuple) else None)

@@ -69,7 +69,7 @@ def weights(name: str, value: Weights) -> _core.Kernel:
         return _core.load_kernel(value)
     if isinstance(value, os.PathLike):
         return _core.read_kernel(value)
-    rows = np.asarray(on_host(value))
+    rows = np.asarray(value.filled(0) if isinstance(value, np.ma.MaskedArray) else on_host(value))
     rows = rows.reshape((1,) * (3 - rows.ndim) + rows.shape)
     if rows.ndim != 3:
         raise _core.InvalidArgument(f"an array for {name} has one to three axes, not the shape {rows.shape}")
@@ -158,12 +158,16 @@ class SecondArray:
     """A second image, which has the axes of the first if it has as many."""
 
     array: Array
-    was_masked: bool = False
+
+    @property
+    def was_masked(self) -> bool:
+        return isinstance(self.array, np.ma.MaskedArray)
 
     def for_layout(self, first: Layout | None) -> _core.Operand:
         if first is None:
             return _core.Operand.placeholder((1, 1, 1, 1, 1, 0, (False, True)))
-        return _core.Operand(second_layout(self.array.shape, first).readable(self.array))
+        array = masked_as_nan(self.array, np) if self.was_masked else self.array
+        return _core.Operand(second_layout(array.shape, first).readable(array))
 
 
 @dataclass(frozen=True)
@@ -202,9 +206,12 @@ def image(name: str, value: Any) -> object:
         return Named(value[1:])
     if isinstance(value, DeviceArray) or cuda_array(value) is not None:
         return SecondOnDevice(value)
-    array = as_array(masked_as_nan(value, np) if isinstance(value, np.ma.MaskedArray) else value)
+    if isinstance(value, np.ma.MaskedArray):
+        sample_type(np.result_type(value.dtype, np.float32))
+        return SecondArray(value)
+    array = as_array(value)
     sample_type(array.dtype)
-    return SecondArray(array, isinstance(value, np.ma.MaskedArray))
+    return SecondArray(array)
 
 
 def image_or_number(name: str, value: Any, convert: Converter = image) -> object:
