@@ -53,8 +53,9 @@ int filter_command(Words line) {
   const std::vector<std::string>& files = arguments->files;
   const bool batch = arguments->has("--out-dir");
   if (!batch && files.size() > 2)
-    throw UsageError(
-        words("there are ", files.size(), " files; give IN and OUT, or several inputs and --out-dir DIR"));
+    throw UsageError(words("'", files[2],
+                           "' is a third file, or a value that no option takes; give IN and OUT, or several "
+                           "inputs and --out-dir DIR"));
   if (files.size() < (batch ? 1 : 2))
     throw UsageError(
         batch ? "--out-dir needs input files"

@@ -68,6 +68,17 @@ bool looks_like_a_name(const std::string& text) {
   return has_extension || (one_word && text.find_first_not_of("0123456789+-./eEfFxX:") != std::string::npos);
 }
 
+/// Typed weights such as 3,3 were probably meant as a size.
+Footprint footprint_of_text(const std::string& text) {
+  const Kernel marks = parse_kernel(text);
+  const std::vector<double>& entries = marks.weights();
+  if (marks.size().height == 1 && entries.size() <= 3 && std::ranges::max(entries) > 1) {
+    throw InvalidArgument(cat(
+        in_quotes(text), " could be a size or a row of marks; write a size as WxH, and marks as 0 and 1"));
+  }
+  return Footprint(marks);
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -103,7 +114,7 @@ Footprint load_footprint(const std::string& text) {
   }
   if (std::error_code not_a_path; std::filesystem::exists(as_path(text), not_a_path))
     return Footprint(read_kernel(as_path(text)));
-  if (!looks_like_a_name(text)) return Footprint(parse_kernel(text));
+  if (!looks_like_a_name(text)) return footprint_of_text(text);
   throw InvalidArgument(
       cat(in_quotes(text), " is no file, and not N or WxH, WxHxD, disk:R, ball:R, diamond:R or cross:R"));
 }

@@ -84,7 +84,7 @@ bool Token::has_letter() const {
 std::string plain_text(std::string_view text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
       text.find('\0') != std::string_view::npos) {
-    throw TextFault{0, "the file is UTF-16 or binary; save it as UTF-8 text"};
+    throw TextFault{0, "the file is UTF-16 or binary; save text as UTF-8, and convert a picture to .npy"};
   }
   constexpr std::array<std::pair<std::string_view, char>, 10> spellings{{{"\r\n", '\n'},
                                                                          {"\r", '\n'},

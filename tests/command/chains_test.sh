@@ -14,6 +14,8 @@ cmp first.png second.png
 refuses 2 "use @in or @blur" on_reference card.png out.png --median 3 --as blur --add @blurr
 refuses 2 "--border follows --as" on_reference card.png out.png --median 3 --as a --border wrap
 refuses 1 "two images of one width" on_reference card.png out.png --divide badge.png
+refuses 2 "write a size as WxH" on_reference card.png out.png --median 3,3
+refuses 2 "'20' is a third file" on_reference card.png out.png --bilateral 2 20
 
 # Warnings name the option that helps.
 on_reference card.png unit.npy --rescale 0,255 --type f32
@@ -22,6 +24,8 @@ on_reference card.png large.npy --multiply 1000 --type f32
 prints "mostly clipped; --rescale" on_reference large.npy out.png --type u8
 on_reference zeros.npy nan.npy --divide 0
 prints "--nodata nan" on_reference nan.npy out.npy --median 3
+prints "widen any gaps" on_reference nan.npy out.npy --nodata nan --fill --kernel '1 2 -0.001'
+prints "is transparent" on_reference badge.png out.png --add @in --weights 1,-1
 for quiet in "unit.npy out.png --rescale auto --type u8" "nan.npy out.npy --median 3 --nodata nan" "nan.npy out.npy --median 3 --nodata none"; do
   on_reference $quiet 2>errors
   [ ! -s errors ] || fail "$(cat errors)"

@@ -33,6 +33,8 @@ void plan_add(GraphBuilder& builder, const Settings& settings) {
   const ImageNumber second = second_image(builder, "add", "second");
   const auto& weights = setting<std::vector<double>>(settings, "weights");
   for (const double weight : weights) require_finite(weight, "a weight of add", builder.real());
+  if (builder.shape().alpha && weights[0] + weights[1] == 0)
+    builder.warn("alpha is subtracted too, so the difference of opaque pictures is transparent");
   const Formula sum{Formula::Kind::add, weights[0], weights[1], true};
   const SampleType type = builder.result_type(builder.real());
   if (!builder.try_join({sum}, second, type))

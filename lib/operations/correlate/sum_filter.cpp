@@ -93,6 +93,11 @@ Alpha alpha_for(const Kernel& kernel, Alpha wanted, bool has_missing) {
 MissingInSum missing_in_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& options) {
   const bool rescales = (!Weights::of(kernel).has_negative || !has_negative(kernel)) && kernel.sum() != 0;
   MissingInSum missing{rescales, builder.missing->fill, rescales && kernel.sum() < 0};
+  // Nobody expects a derivative to fill gaps. But a measured blur often has a few negative weights.
+  const bool is_derivative = std::abs(Weights::of(kernel).sum) <= 1e-3 * Weights::of(kernel).magnitude;
+  if (missing.fills && !rescales && !is_derivative)
+    builder.warn(Message("weights of both signs widen any gaps, in spite of ")
+                 << Mention{"fill"} << "; set the negative ones to 0");
   const Border::Mode border = options.border.mode();
   // Where the sum is the first to see the input, it can find the missing samples itself.
   const bool reads_input = missing.rescales && options.ends_step && options.steps == 1 &&
