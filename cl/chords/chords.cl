@@ -11,8 +11,9 @@
 typedef struct {
   int width, height;  // A group's outputs, in samples and rows.
   int pitch, rows;    // Its table.
+  int halo;           // The samples that a row of the table needs beyond the outputs'.
 } ChordTile;
-HAS_SIZE(ChordTile, 16);
+HAS_SIZE(ChordTile, 20);
 
 typedef struct {
   int restages;              // Whether the table is filled afresh,

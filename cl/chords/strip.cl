@@ -112,8 +112,7 @@ KERNEL fold_chords(Grid grid, Input in_data, Layout in_layout, int border, real 
   const int height = (int)min((long)tile.height, out.height - top);
   const int rows = tile.rows - tile.height + height;
   const int vectors = tile.width / CELL_LANES;
-  // The cells of a row that an output in the image depends on.
-  const int needed = tile.pitch - (int)max(left + tile.width - out.length, 0L);
+  const int width = (int)min((long)tile.width, out.length - left);
 
   bool afresh = true;
   int whole_cells = 0;  // Those that still stand for a whole chord.
@@ -123,8 +122,8 @@ KERNEL fold_chords(Grid grid, Input in_data, Layout in_layout, int border, real 
     if (level.restages) {
       const Source slice = slice_beside(&in, level.front);
       for (int row = 0; row < rows; row++)
-        fill_line((cell*)table + row * tile.pitch, &slice, left + level.left, top + level.top + row, needed,
-                  weight);
+        fill_line((cell*)table + row * tile.pitch, &slice, left + level.left, top + level.top + row,
+                  width + tile.halo, weight);
       whole_cells = rows * tile.pitch;
     } else {
       whole_cells -= level.grow;
@@ -140,9 +139,7 @@ KERNEL fold_chords(Grid grid, Input in_data, Layout in_layout, int border, real 
     for (int row = 0; row < height; row++) {
       cells* line = totals + (afresh && is_last ? 0 : row * vectors);
       take_chords(line, (cell*)table + row * tile.pitch, vectors, list, level, afresh);
-      if (is_last)
-        write_line(out, left, top + row, (cell*)line, (int)min((long)tile.width, out.length - left), scale,
-                   offset);
+      if (is_last) write_line(out, left, top + row, (cell*)line, width, scale, offset);
     }
     afresh = false;
   }

@@ -4,12 +4,13 @@
 // are the bordered image with its middle rows cut out. A work-item copies SWEEP blocks of them.
 
 KERNEL fill_apron(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output apron,
-                  int left, int top, int sides_across, int sides_blocks, long sides_cut, long sides_skip,
-                  int caps_across, int blocks, int caps_cut, int caps_skip) {
+                  int left, int right, int top, int sides_across, int sides_blocks, long sides_cut,
+                  long sides_skip, int caps_across, int blocks, int caps_cut, int caps_skip) {
   const Item item = item_in(grid);
   const Source own = source_of(item, in_data, in_layout, border, outside);
   const Source in = slice_beside(&own, 0);  // The last may lie beyond the volume.
   const long slice = (long)item.frame * grid.slices + item.z;
+  const Wanted wanted = {-left, in.length + right};
   const uint first = (item.group * GROUP + item.index) * SWEEP;
   NO_UNROLL
   for (uint block = first; block - first < SWEEP && block < blocks; block++) {
@@ -22,7 +23,7 @@ KERNEL fill_apron(Grid grid, Input in_data, Layout in_layout, int border, real o
     const long row = remap((!side && y >= caps_cut ? y + caps_skip : y) - top, in.height, border);
     lanes values[COLS];
     UNROLL
-    for (int k = 0; k < COLS; k++) values[k] = lanes_at(&in, from_x + k, row);
+    for (int k = 0; k < COLS; k++) values[k] = wanted_lanes_at(&in, from_x + k, row, wanted);
     write_block_at(apron + (slice * blocks + block) * (BLOCK * SIZE_OF(IN_TYPE)), IN_TYPE, BLOCK, values);
   }
 }

@@ -67,22 +67,46 @@ FUNCTION real sample_at(const Source* in, long x, long row) {
   return x < 0 || row < 0 ? in->outside : read_sample(source_address(in, x, row), IN_TYPE);
 }
 
+// The samples of a bordered row that some output depends on, from `first` up to `end`.
+typedef struct {
+  long first, end;
+} Wanted;
+
 #if LANES > 1
-RARE void gather(const Source* in, long x, long row, Parts* parts) {
+// The lanes that are in the image come in one load, and the wanted ones beyond its edge one by one.
+RARE void gather(const Source* in, long x, long row, int first, int end, lanes* vector) {
+  real with_margins[3 * LANES];
+  real* each = with_margins + LANES;
+  *(loose_lanes*)each = ALL(0);
+  if (in->length >= LANES && x > -LANES && x < in->length) {
+    const long nearest = x < 0 ? 0 : in->length - LANES;
+    *(loose_lanes*)(each + (nearest - x)) = read_lanes(source_address(in, nearest, row), IN_TYPE);
+    if (x < 0) end = min(end, (int)-x);
+    if (x >= 0) first = max(first, (int)(in->length - x));
+  }
   NO_UNROLL
-  for (int k = 0; k < LANES; k++) parts->each[k] = sample_at(in, x + k, row);
+  for (int k = first; k < end; k++) each[k] = sample_at(in, x + k, row);
+  *vector = *(const loose_lanes*)each;
 }
 #endif
 
-FUNCTION lanes lanes_at(const Source* in, long x, long row) {
+// The LANES samples from x on. Those that are not wanted may be 0.
+FUNCTION lanes wanted_lanes_at(const Source* in, long x, long row, Wanted wanted) {
 #if LANES > 1
   if (row < 0) return ALL(in->outside);
   if (x >= 0 && x + LANES <= in->length) return read_lanes(source_address(in, x, row), IN_TYPE);
+  const long first = max(wanted.first - x, 0L), end = min(wanted.end - x, (long)LANES);
+  if (first >= end) return ALL(0);
   const Source copy = *in;  // So that the caller's stays in registers.
-  Parts parts;
-  gather(&copy, x, row, &parts);
-  return parts.all;
+  lanes vector;
+  gather(&copy, x, row, (int)first, (int)end, &vector);
+  return vector;
 #else
   return sample_at(in, x, row);
 #endif
+}
+
+FUNCTION lanes lanes_at(const Source* in, long x, long row) {
+  const Wanted every_lane = {x, x + LANES};
+  return wanted_lanes_at(in, x, row, every_lane);
 }

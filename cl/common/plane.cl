@@ -94,8 +94,12 @@ RARE void read_some(const __global uchar* at, int type, int count, Parts* parts)
 }
 
 RARE void write_some(__global uchar* at, int type, int count, const Parts* parts) {
+  const union {
+    ints all;
+    int each[LANES];
+  } bits = {bits_of(parts->all, type)};
   NO_UNROLL
-  for (int k = 0; k < count; k++) write_sample(at + k * SIZE_OF(type), type, parts->each[k]);
+  for (int k = 0; k < count; k++) write_bits(at + k * SIZE_OF(type), type, bits.each[k], parts->each[k]);
 }
 #endif
 

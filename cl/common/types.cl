@@ -125,12 +125,16 @@ FUNCTION real read_sample(const __global uchar* at, int type) {
   return *(const __global real*)at;
 }
 
-FUNCTION void write_sample(__global uchar* at, int type, real value) {
-  const int bits = FIRST_LANE(bits_of(ALL(value), type));
+// `bits` are bits_of() the value.
+FUNCTION void write_bits(__global uchar* at, int type, int bits, real value) {
   if (SIZE_OF(type) == 1) *at = (uchar)bits;
   if (SIZE_OF(type) == 2) *(__global ushort*)at = (ushort)bits;
   if (SIZE_OF(type) == 4) *(__global int*)at = bits;
   if (SIZE_OF(type) == 8) *(__global real*)at = value;
+}
+
+FUNCTION void write_sample(__global uchar* at, int type, real value) {
+  write_bits(at, type, FIRST_LANE(bits_of(ALL(value), type)), value);
 }
 
 // Samples in words of 32 bits, as a GPU moves them.

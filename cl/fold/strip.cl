@@ -117,7 +117,9 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
   const long left = item.group_left;
   const int top = item.row * item_rows;
   const int rows = min(item_rows, out.height - top);
-  const int vectors = ROUND_UP((int)min((long)STRIP, out.length - left), 4 * LANES) / LANES;
+  const int samples = (int)min((long)STRIP, out.length - left);
+  const int vectors = ROUND_UP(samples, 4 * LANES) / LANES;
+  const Wanted wanted = {left - LEFT + TAP(0), left - LEFT + TAP(WIDTH - 1) + samples};
 
   int filled = 0;
   for (int y = 0; y < rows; y += ROWS) {
@@ -128,7 +130,7 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
         const Source slice = DEPTH > 1 ? slice_beside(&in, dz - ANCHOR_Z) : in;
         lanes* slot = rings[dz][filled % LINES];
         stage_row(ORDER == SEPARABLE ? staged : slot, 1, &slice, left - LEFT, top + filled - ANCHOR_Y,
-                  vectors + STAGED - SWEEP);
+                  vectors + STAGED - SWEEP, wanted);
         if (ORDER == SEPARABLE) fold_across(slot, staged, vectors, weights);
       }
     }

@@ -17,7 +17,7 @@ typedef struct {
   lanes* lost;
   long left;
   int top;
-  int vectors, rows;  // Those that lie in the image.
+  int samples, vectors, rows;  // Those that lie in the image.
 } Tile;
 
 // RUNS neighbouring vectors of a staged line, whose taps are `step` samples apart.
@@ -59,13 +59,18 @@ FUNCTION int staged_length(int vectors, int taps) {
   return vectors + ((taps - 1) * CHANNELS + LANES - 1) / LANES;
 }
 
+// Stages row y for so many taps, the first of which is `offset` samples from its output.
+FUNCTION void stage_taps(lanes* line, int step, const Source* in, Tile tile, long offset, long y, int taps) {
+  const Wanted wanted = {tile.left + offset, tile.left + offset + tile.samples + (taps - 1) * CHANNELS};
+  stage_row(line, step, in, wanted.first, y, staged_length(tile.vectors, taps), wanted);
+}
+
 FUNCTION void sum_row(LongSum sum, Tile tile, int row, const Source* in, lanes* staged,
                       const __global real* restrict weights) {
   NO_UNROLL
   for (int first_tap = 0; first_tap < sum.taps; first_tap += PANEL) {
     const int taps = min(PANEL, sum.taps - first_tap);
-    stage_row(staged, 1, in, tile.left + sum.left + first_tap * CHANNELS, tile.top + row,
-              staged_length(tile.vectors, taps));
+    stage_taps(staged, 1, in, tile, sum.left + first_tap * CHANNELS, tile.top + row, taps);
     NO_UNROLL
     for (int x = 0; x < tile.vectors; x += RUNS) {
       lanes runs[RUNS];
@@ -86,7 +91,7 @@ FUNCTION void sum_columns(LongSum sum, Tile tile, const Source* in, lanes* stage
       const long y = (long)tile.top + sum.top + first_tap + t;
       for (int k = 0; k < tile.vectors * LANES * SIZE_OF(IN_TYPE); k += 64)
         PREFETCH(source_address(in, tile.left, y + 4) + k);
-      stage_row(staged + t, COLUMN_PITCH, in, tile.left, y, tile.vectors);
+      stage_taps(staged + t, COLUMN_PITCH, in, tile, 0, y, 1);
     }
     NO_UNROLL
     for (int v = 0; v < tile.vectors; v++) {
@@ -155,8 +160,8 @@ FUNCTION void sum_dense(LongSum sum, Tile tile, const Source* in, lanes* staged,
       const Source slice = slice_beside(in, sum.front + dz);
       NO_UNROLL
       for (int t = 0; t < tile.rows + sum.lines - 1; t++) {
-        stage_row(staged, 1, &slice, tile.left + sum.left + first_tap * CHANNELS,
-                  (long)tile.top + sum.top + t, staged_length(tile.vectors, taps));
+        stage_taps(staged, 1, &slice, tile, sum.left + first_tap * CHANNELS, (long)tile.top + sum.top + t,
+                   taps);
         take_line(sum, tile, t, staged, weights + dz * sum.lines * sum.weight_pitch + first_tap, taps);
       }
     }
@@ -172,8 +177,9 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
   lanes staged[STAGED_VECTORS], totals[MOST_TOTALS], lost[MOST_TOTALS];
   const int vectors = sum.is_column ? sum.tile_lines : sum.lines == 1 ? ROW_VECTORS : DENSE_VECTORS;
   const int rows = sum.is_column ? COLUMN_ROWS : sum.tile_lines;
-  Tile tile = {totals, lost, (long)item.group_x * vectors * LANES, item.group_y * rows, 0, 0};
-  tile.vectors = (int)min((long)vectors, (out.length - tile.left + LANES - 1) / LANES);
+  Tile tile = {totals, lost, (long)item.group_x * vectors * LANES, item.group_y * rows, 0, 0, 0};
+  tile.samples = (int)min((long)vectors * LANES, out.length - tile.left);
+  tile.vectors = (tile.samples + LANES - 1) / LANES;
   tile.rows = min(rows, out.height - tile.top);
 
   // Registers are filled beyond the tile's end. What they find there is never written, but must not be a

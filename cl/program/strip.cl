@@ -10,6 +10,7 @@ KERNEL clfilter_run(Grid grid, Input data0, Layout layout0, Input data1, Layout 
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const int vectors = ((int)min((long)(SWEEP * LANES), out.length - item.left) + LANES - 1) / LANES;
   const int rows = min(ROWS, out.height - item.top);
+  const Wanted whole_line = {item.left - LEFT, item.left + vectors * LANES + RIGHT};
   lanes tiles[INPUTS][DEPTH][LINES][STAGED];
   Taps taps = {{(const real*)tiles}, STAGED * LANES, LINES * STAGED * LANES, 1, 0, geometry, 0, 0,
                (int)item.z,          item.frame};
@@ -22,7 +23,7 @@ KERNEL clfilter_run(Grid grid, Input data0, Layout layout0, Input data1, Layout 
       for (int dz = 0; dz < DEPTH; dz++) {
         const Source beside = DEPTH > 1 ? slice_beside(&in, dz - ANCHOR_Z) : in;
         stage_row(tiles[k][dz][t], 1, &beside, item.left - LEFT, item.top - ANCHOR_Y + t,
-                  vectors + STAGED - SWEEP);
+                  vectors + STAGED - SWEEP, whole_line);
       }
     }
     const int r = t - (HEIGHT - 1);

@@ -11,9 +11,9 @@ namespace {
 
 /// As in cl/chords/chords.cl.
 struct ChordTile {
-  std::int32_t width, height, pitch, rows;
+  std::int32_t width, height, pitch, rows, halo;
 };
-static_assert(sizeof(ChordTile) == 16);
+static_assert(sizeof(ChordTile) == 20);
 
 SampleType real_of(const Session& session, const ChordFold& fold, SampleType in) {
   return fold.kind == Fold::Kind::sum ? fold.real : session.carrier_of(in);
@@ -66,7 +66,8 @@ std::optional<Tiling> tiling_of(const ChordFold& fold, const ChordRoom& room, co
     if (side <= shortest) return std::nullopt;
     side = std::max(shortest, side * 7 / 8);
   }
-  const ChordTile tile{width, height, pitch_for(piece), height + piece.height - 1};
+  const ChordTile tile{width, height, pitch_for(piece), height + piece.height - 1,
+                       (piece.width - 1) * out.channels};
   const std::size_t tables = divide_up(out.row_samples(), width) * divide_up(out.height, height) *
                              divide_up(window.width, piece.width) * divide_up(window.height, piece.height) *
                              window.depth;

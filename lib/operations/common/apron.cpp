@@ -69,8 +69,8 @@ Apron::Apron(Session& session, SampleType real, const Neighbourhood& around, con
   if (samples > 0) {
     if (samples / block > INT32_MAX) throw OutOfMemory("the image's edges are too long for one launch");
     buffer_ = session.allocate(samples * size * slices * in.shape.frames);
-    Arguments arguments =
-        bordered_input(real, in, around.border).buffer(buffer_).int32(margins.left).int32(above);
+    Arguments arguments = bordered_input(real, in, around.border).buffer(buffer_);
+    arguments.int32(margins.left).int32(margins.right).int32(above);
     arguments.int32(sides.size / block).int32(sides_samples / block).int64(sides.at).int64(sides.skip);
     arguments.int32(caps_length / block).int32(samples / block).int32(caps.at).int32(caps.skip);
     session.launch(filler,
