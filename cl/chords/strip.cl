@@ -35,12 +35,14 @@ FUNCTION void fill_outside(cell* line, const Source* in, long left, long row, in
     for (const cells same = (cells)(line[first]); k + CELL_LANES <= end; k += CELL_LANES)
       *(loose_cells*)(line + k) = same;
   }
+  // Each cell comes from the first pixel. Intel's CPU runtime 2026.22 miscompiles a loop that copies from the
+  // pixel before.
   NO_UNROLL
-  for (; k < min(end, first + period); k++) line[k] = line[k - CHANNELS];
+  for (; k < min(end, first + period); k++) line[k] = line[first + (k - first) % CHANNELS];
   for (; k + CELL_LANES <= end; k += CELL_LANES)
     *(loose_cells*)(line + k) = *(loose_cells*)(line + k - period);
   NO_UNROLL
-  for (; k < end; k++) line[k] = line[k - CHANNELS];
+  for (; k < end; k++) line[k] = line[first + (k - first) % CHANNELS];
 }
 
 FUNCTION void fill_line(cell* line, const Source* in, long left, long y, int count, real weight) {
