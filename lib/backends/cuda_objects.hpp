@@ -101,6 +101,9 @@ struct CudaProgram final : Program {
     }
   }
 
+  /// A launch that nobody waits for may still need it.
+  ~CudaProgram() override { module.context->attempt(&CudaDriver::cuCtxSynchronize); }
+
   /// CUDA itself takes whatever bytes it is given.
   void require_sizes(std::span<const Argument> arguments) const {
     const auto size_of_one = [](const Argument& each) {

@@ -38,8 +38,8 @@ Signature Signature::of(std::string_view source, const std::string& entry) {
 }
 
 Arguments::Arguments(SampleType real) : real_(real) {
-  entries_.reserve(16);
-  values_.reserve(256);
+  entries_.reserve(20);
+  values_.reserve(768);
   value_of("Grid", DeviceGrid{});
 }
 
@@ -64,13 +64,13 @@ Arguments& Arguments::buffer(const std::shared_ptr<Buffer>& buffer) {
   return *this;
 }
 
-Arguments& Arguments::reals_of(const char* type, std::span<const double> values) {
+Arguments& Arguments::reals_of(std::string_view type, std::span<const double> values) {
   if (real_ == SampleType::f64) return bytes_of(type, std::as_bytes(values));
   const std::vector<float> narrow(values.begin(), values.end());
   return bytes_of(type, std::as_bytes(std::span(narrow)));
 }
 
-Arguments& Arguments::bytes_of(const char* type, std::span<const std::byte> value) {
+Arguments& Arguments::bytes_of(std::string_view type, std::span<const std::byte> value) {
   const std::size_t at = round_up(values_.size(), 8);
   entries_.push_back({type, nullptr, at, value.size()});
   values_.resize(at + value.size());

@@ -47,12 +47,12 @@ class Arguments {
   }
   /// A value whose type the program calls `type`. A struct must have the same members there, and no gaps.
   template <class Value>
-  Arguments& value_of(const char* type, const Value& value) {
+  Arguments& value_of(std::string_view type, const Value& value) {
     return bytes_of(type, std::as_bytes(std::span(&value, 1)));
   }
   /// A struct that holds nothing but an array of `real`.
-  Arguments& reals_of(const char* type, std::span<const double> values);
-  Arguments& bytes_of(const char* type, std::span<const std::byte> value);
+  Arguments& reals_of(std::string_view type, std::span<const double> values);
+  Arguments& bytes_of(std::string_view type, std::span<const std::byte> value);
 
   /// Throws a DeviceError that names the first argument that the program does not expect.
   void require_match(const Signature& signature) const;
@@ -61,7 +61,7 @@ class Arguments {
 
  private:
   struct Entry {
-    const char* type;
+    std::string_view type;
     const Buffer* buffer;
     std::size_t at;  ///< Where in values_ it is.
     std::size_t size;

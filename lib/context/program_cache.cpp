@@ -22,7 +22,9 @@ std::shared_ptr<BuiltProgram> ProgramCache::get(const ProgramSource& source) {
 }
 
 std::shared_ptr<ProgramCache::Slot> ProgramCache::slot_of(const ProgramSource& source) {
-  std::string key = source.constants.text();
+  std::string key;
+  key.reserve(source.constants.text().size() + 24 * source.files.size());
+  key += source.constants.text();
   for (const char* file : source.files) key += file;
   if (source.user) key += cat(source.user->filter.name(), "\n", source.user->filter.source());
   const std::scoped_lock lock(mutex_);

@@ -36,7 +36,7 @@ Session::Session(Engine& engine, const ScheduleOverrides& overrides)
 
 Session::~Session() {
   try {
-    queue_->finish();
+    if (!is_left_running_) queue_->finish();
     engine_.memory.settle(*queue_);
     engine_.give_back(std::move(queue_));
   } catch (const std::exception&) {

@@ -64,7 +64,7 @@ struct ScheduleOverrides {
   std::optional<Schedule> forced{};
 };
 
-/// One queue of a device, in use. All that it queued has finished when it ends.
+/// One queue of a device, in use. All that it queued has finished when it ends, unless it is left running.
 class Session {
  public:
   explicit Session(Engine& engine, const ScheduleOverrides& overrides = {});
@@ -126,6 +126,9 @@ class Session {
   void advance(double work, double done);
   /// Waits for the commands so far, and throws if any has failed.
   void finish();
+  /// Lets the session end before its commands do. That is safe only where the backend has one stream: what it
+  /// lets go of is then used again behind them.
+  void leave_running() { is_left_running_ = traits().has_one_stream; }
 
   /// Is called with the fraction of the current filter's work that is done. It may throw.
   std::function<void(double)> checkpoint;
@@ -145,6 +148,7 @@ class Session {
   ScheduleOverrides overrides_;
   std::vector<std::shared_ptr<const void>> held_;
   double pending_work_ = 0;
+  bool is_left_running_ = false;
 };
 
 /// A plane for the commands of `queue`, or without one for a device image.

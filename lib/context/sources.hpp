@@ -16,9 +16,8 @@ namespace clfilter::detail {
 class Constants {
  public:
   template <class Number>
-  requires std::is_scalar_v<Number> Constants& set(const char* name, Number value) {
-    text_ += cat("#define ", name, " ", static_cast<long long>(value), "\n");
-    return *this;
+  requires std::is_scalar_v<Number> Constants& set(std::string_view name, Number value) {
+    return set_number(name, static_cast<long long>(value));
   }
   Constants& set(const char* name, std::span<const int> values);
   /// Exactly, as doubles or rounded to floats. The values are finite in that type.
@@ -35,6 +34,8 @@ class Constants {
   const std::string& text() const { return text_; }
 
  private:
+  Constants& set_number(std::string_view name, long long value);
+
   std::string text_;
 };
 

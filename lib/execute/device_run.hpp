@@ -16,6 +16,8 @@ class DeviceRun final : public PendingRun {
   void submit(const Graph& plan, Monitor& monitor, const RunOptions& options, bool caller_waits);
   /// Lets later runs find this one, for a caller who does not wait at once.
   static void leave_pending(const std::shared_ptr<DeviceRun>& run);
+  /// For a caller who never waits, on a borrowed stream.
+  void leave_running() { session_->leave_running(); }
   void wait() override;
   bool is_done() const { return !end || end->is_reached(); }
 

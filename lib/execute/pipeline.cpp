@@ -150,6 +150,18 @@ Submission Pipeline::submit(const Context& context, const DeviceImage& in, const
                      }});
 }
 
+void Pipeline::enqueue(const Context& context, const DeviceImage& in, const DeviceImage& out,
+                       const RunOptions& options) const {
+  if (!detail::Access::engine(context).backend->traits().has_one_stream)
+    throw InvalidArgument("enqueue() needs a Context from cuda::borrow_stream(); use submit()");
+  const auto graph = detail::plan_into(steps_, in.shape(), out.shape(), options);
+  detail::Monitor monitor(*graph, options);
+  detail::DeviceRun run(context, steps_, in, out);
+  run.submit(*graph, monitor, options, false);
+  run.leave_running();
+  monitor.finish();
+}
+
 void Submission::wait() const { run_->wait(); }
 
 bool Submission::is_done() const { return run_->is_done(); }

@@ -58,6 +58,29 @@ Submission submit(const Pipeline& pipeline, const Context& context, const Device
   return pipeline.submit(context, in.with_alpha(alpha), out);
 }
 
+/// An image in the caller's memory, wherever that is.
+struct Placing {
+  Placing(const Sizes& sizes, const Steps& steps)
+      : shape(shape_of(sizes)), strides{steps[2], steps[1], steps[0]} {}
+
+  DeviceImage at(const Context& context, std::uintptr_t address) const {
+    return cuda::borrow_pointer(context, as_pointer<void*>(address), shape, strides);
+  }
+
+  Shape shape;
+  Strides strides;
+};
+
+/// All of a run but its stream and two addresses, so that a call has little to convert.
+struct PreparedRun {
+  void enqueue(const Context& context, std::uintptr_t from, std::uintptr_t to) const {
+    pipeline.enqueue(context, in.at(context, from), out.at(context, to));
+  }
+
+  Pipeline pipeline;
+  Placing in, out;
+};
+
 }  // namespace
 
 void bind_cuda(nb::module_& module) {
@@ -66,6 +89,14 @@ void bind_cuda(nb::module_& module) {
       .def("wait", &Submission::wait, Unlocked())
       .def("is_done", &Submission::is_done);
   module.def("submit", submit, Unlocked());
+  nb::class_<PreparedRun>(module, "PreparedRun")
+      .def("__init__",
+           [](PreparedRun* self, const Pipeline& pipeline, bool alpha, const Sizes& in, const Steps& in_steps,
+              const Sizes& out, const Steps& out_steps) {
+             new (self) PreparedRun{pipeline, {in, in_steps}, {out, out_steps}};
+             self->in.shape.alpha = alpha;
+           })
+      .def("enqueue", &PreparedRun::enqueue, Unlocked());
   module.def("open_dlpack", open_dlpack).def("offer", offer);
   module.def(
       "borrow_stream",
@@ -73,11 +104,8 @@ void bind_cuda(nb::module_& module) {
         return cuda::borrow_stream(as_pointer<Stream>(stream), {.device = device, .warn = warn});
       },
       Unlocked());
-  module.def("borrow_pointer",
-             [](const Context& context, std::uintptr_t address, const Sizes& sizes, const Steps& steps) {
-               return cuda::borrow_pointer(context, as_pointer<void*>(address), shape_of(sizes),
-                                           Strides{steps[2], steps[1], steps[0]});
-             });
+  module.def("borrow_pointer", [](const Context& context, std::uintptr_t address, const Sizes& sizes,
+                                  const Steps& steps) { return Placing(sizes, steps).at(context, address); });
   module.def("memory_of", [](const Context& context, const DeviceImage& image) {
     const auto [pointer, strides] = cuda::memory_of(context, image);
     return std::pair(reinterpret_cast<std::uintptr_t>(pointer),

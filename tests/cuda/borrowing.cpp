@@ -53,6 +53,29 @@ TEST_CASE("a run takes its turn in a borrowed stream, with no wait and no copy")
   CHECK(cuda::memory_of(context, out).pointer == caller.pointer(1));
 }
 
+TEST_CASE("enqueue() leaves scratch memory to the stream, and nothing to wait for") {
+  const CudaCaller caller;
+  const Context context = cuda::borrow_stream(caller.stream);
+  const DeviceImage first = cuda::borrow_pointer(context, caller.pointer(0), caller.shape);
+  const DeviceImage second = cuda::borrow_pointer(context, caller.pointer(1), caller.shape);
+  const Image image = apps::random_image(caller.shape, 1);
+  const Pipeline twice = Pipeline().correlate(Kernel::gaussian(1, 5)).correlate(Kernel::gaussian(2, 5));
+  Image result(caller.shape);
+
+  cuMemcpyHtoDAsync(caller.address(0), image.row(0), caller.shape.bytes(), caller.stream);
+  const int waits = simulated_counts()->waits;
+  twice.enqueue(context, first, second);
+  twice.enqueue(context, second, first);
+  CHECK(simulated_counts()->waits == waits);
+  cuMemcpyDtoHAsync(result.row(0), caller.address(0), caller.shape.bytes(), caller.stream);
+  cuStreamSynchronize(caller.stream);
+
+  const Context reference({.device = "reference"});
+  CHECK(apps::compare(result, twice.run(reference, twice.run(reference, image))).samples == 0);
+  const DeviceImage elsewhere = reference.upload(image);
+  CHECK_THROWS_WITH(twice.enqueue(reference, elsewhere, elsewhere), doctest::Contains("borrow_stream"));
+}
+
 TEST_CASE("memory that the device cannot work in is refused") {
   const CudaCaller caller;
   const CudaCaller on_second_card(1);

@@ -95,6 +95,45 @@ def test_views_in_place(library, view):
     assert_array_equal(library.get(on_device), image)
 
 
+def test_a_repeated_call_follows_every_change(library, monkeypatch):
+    """From its third time on, a call is not worked out again."""
+    monkeypatch.setenv("CLFILTER_DEVICE", "reference")
+    weights, second, growing = noise((3, 3)), noise((20, 20)), Pipeline().median(3)
+    with_second = Pipeline().add(second)
+    calls = [
+        growing.run,
+        with_second.run,
+        lambda image, **output: clfilter.correlate(image, weights, **output),
+        lambda image, **output: clfilter.correlate(image, weights, border="wrap", **output),
+        lambda image, **output: ndimage.correlate(image, weights, **output),
+        lambda image, **output: ndimage.correlate(image, weights.tolist(), origin=[1, 0], **output),
+        lambda image, **output: ndimage.correlate(image, weights.tolist(), origin=[0, 1], **output),
+        lambda image, **output: ndimage.laplace(image, **output),
+    ]
+    for seed, view in enumerate(
+        [lambda a: a[:20, :20], lambda a: a[1:21, 3:23], lambda a: a.T[:20, :20]] * 3
+    ):
+        for call in calls:
+            image = noise((24, 24 + seed % 2), seed=seed)
+            wanted = call(view(image))
+            for _ in range(3):
+                assert_array_equal(library.get(call(view(library.put(image)))), wanted)
+                in_place = view(library.put(image))
+                assert call(in_place, output=in_place) is in_place
+                assert_array_equal(library.get(in_place), wanted)
+        weights += seed % 2
+        second += 1
+        if seed == 4:
+            growing.abs().erode(3)
+
+
+def test_a_repeated_call_gives_the_type_that_is_asked_for(library):
+    image = library.put(noise((9, 11)))
+    for dtype in (np.float32, np.float64, np.dtype("i2")) * 3:
+        assert library.get(BLUR.run(image, type=dtype)).dtype == dtype
+        assert library.get(ndimage.sobel(image, output=dtype)).dtype == dtype
+
+
 def test_a_batch_with_channels_first(library):
     batch = noise((2, 3, 17, 19))
     result = BLUR.run(library.put(batch), axes="TCYX")
@@ -143,6 +182,8 @@ def test_refusals(cupy, torch):
         BLUR.run(on_device, output=image)
     with pytest.raises(ValueError, match="another device"):
         BLUR.run(on_device, device="reference")
+    for _ in range(3):
+        BLUR.run(torch.as_tensor(image, device="cuda"))
     with pytest.raises(ValueError, match="detach"):
         BLUR.run(torch.as_tensor(image, device="cuda").requires_grad_())
 

@@ -50,5 +50,7 @@ def test_the_card_runs_one_program_and_no_copy(torch, stream, name, shape):
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
         CALLS[name](tensor)
         stream.synchronize()
-    on_card = [event.name for event in profile.events() if event.device_type == torch.autograd.DeviceType.CUDA]
+    on_card = [
+        event.name for event in profile.events() if event.device_type == torch.autograd.DeviceType.CUDA
+    ]
     assert on_card == ["fold"]

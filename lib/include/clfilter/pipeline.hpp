@@ -135,6 +135,10 @@ class Pipeline {
   /// use these images come after it on the device.
   Submission submit(const Context& context, const DeviceImage& in, const DeviceImage& out,
                     const RunOptions& options = {}) const;
+  /// submit() with nothing to keep or to wait for, on a context from cuda::borrow_stream(). The stream tells
+  /// when the work is done, and whether it has failed.
+  void enqueue(const Context& context, const DeviceImage& in, const DeviceImage& out,
+               const RunOptions& options = {}) const;
 
  private:
   friend struct detail::Access;

@@ -45,10 +45,9 @@ Margins::Margins(const Neighbourhood& around, int channels, int unit)
       right(samples_of(around.window.width - 1 - around.anchor.x, channels, unit)) {}
 
 Constants sample_constants(const Plane& in, const Plane& out) {
-  return Constants()
-      .set("CHANNELS", in.shape.channels)
-      .set("IN_TYPE", in.shape.type)
-      .set("OUT_TYPE", out.shape.type);
+  Constants constants;
+  constants.set("CHANNELS", in.shape.channels).set("IN_TYPE", in.shape.type).set("OUT_TYPE", out.shape.type);
+  return constants;
 }
 
 Constants window_constants(const Neighbourhood& around, const Margins& margins, const Plane& in,
@@ -60,11 +59,14 @@ Constants window_constants(const Neighbourhood& around, const Margins& margins, 
   constants.set("ANCHOR_X", around.anchor.x)
       .set("ANCHOR_Y", around.anchor.y)
       .set("ANCHOR_Z", around.anchor_z());
-  return constants.set("LEFT", margins.left).set("RIGHT", margins.right);
+  constants.set("LEFT", margins.left).set("RIGHT", margins.right);
+  return constants;
 }
 
 Arguments bordered_input(SampleType real, const Plane& in, const Border& border) {
-  return Arguments(real).plane(in).int32(border.mode()).sample(border.value(), in.shape.type);
+  Arguments arguments(real);
+  arguments.plane(in).int32(border.mode()).sample(border.value(), in.shape.type);
+  return arguments;
 }
 
 Plane part_from(const Plane& plane, Anchor corner, const Shape& result) {

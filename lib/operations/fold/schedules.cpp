@@ -76,10 +76,12 @@ class FoldSources {
   Margins margins(int unit) const { return {fold_.around, in_.shape.channels, unit}; }
 
   ScheduledSource source_for(const Schedule& schedule, const Margins& margins, bool small,
-                             std::vector<const char*> files) const {
+                             std::initializer_list<const char*> files) const {
     ProgramSource source = fold_source(session_, fold_, schedule, margins, in_, out_);
-    for (const auto& more : {Chain::files(), {"fold/ending.cl"}, files})
-      source.files.insert(source.files.end(), more.begin(), more.end());
+    source.files.reserve(16);
+    source.files.insert(source.files.end(), Chain::files.begin(), Chain::files.end());
+    source.files.push_back("fold/ending.cl");
+    source.files.insert(source.files.end(), files);
     source.constants.add(chain_.constants()).set("SMALL", small).set("SKIPS_MISSING", sums_ > 1);
     return {schedule, std::move(source)};
   }
@@ -193,8 +195,8 @@ Schedules fold_schedules() {
 
 ProgramSource fold_source(const Session& session, const Fold& fold, const Schedule& schedule,
                           const Margins& margins, const Plane& in, const Plane& out) {
-  Constants constants = window_constants(fold.around, margins, in, out).set("ORDER", fold.order);
-  constants.set("PASSED_WEIGHTS", passed_weights(session, fold, schedule));
+  Constants constants = window_constants(fold.around, margins, in, out);
+  constants.set("ORDER", fold.order).set("PASSED_WEIGHTS", passed_weights(session, fold, schedule));
   const bool is_sum = fold.kind == Fold::Kind::sum;
   if (is_sum) {
     constants.set("SKIP_ZEROS", fold.has_zeros && !is_integer(in.shape.type))
@@ -206,7 +208,7 @@ ProgramSource fold_source(const Session& session, const Fold& fold, const Schedu
   return {"fold",
           {"common/border.cl", "common/window.cl", "fold/weights.cl",
            is_sum ? "correlate/correlate.cl" : "erode/extreme.cl", "fold/fold.cl"},
-          constants};
+          std::move(constants)};
 }
 
 std::shared_ptr<Buffer> add_weights(Arguments& arguments, Session& session, const Fold& fold,

@@ -83,16 +83,14 @@ void Chain::add_arguments(Arguments& arguments, const Plane& stand_in) const {
       .reals_of("FormulaNumbers", std::span(numbers).first(2 * std::max<std::size_t>(formulas.size(), 1)));
 }
 
-std::vector<const char*> Chain::files() {
-  return {"common/functions.cl", "pointwise/formulas.cl", "pointwise/chain.cl"};
-}
-
 void run_chain(Session& session, SampleType real, const Chain& chain, const Plane& in, const Plane& out) {
   if (session.on_reference())
     return visit_real(real, [&]<class Real>(Real) {
       chain_reference<Real>(session, chain, host_view(in), host_view(out));
     });
-  ProgramSource source{"pointwise", Chain::files(), chain.constants().set("CHANNELS", in.shape.channels)};
+  ProgramSource source{"pointwise",
+                       {Chain::files.begin(), Chain::files.end()},
+                       chain.constants().set("CHANNELS", in.shape.channels)};
   source.files.push_back("pointwise/pointwise.cl");
   const std::vector<Plane> inputs{in, chain.second.value_or(in)};
   const ScheduledProgram program = choose_pointwise(session, "", real, source, inputs, out);

@@ -12,7 +12,7 @@ struct Chain {
   /// Adds the second image and the FormulaNumbers. `stand_in` is passed where there is no such image.
   void add_arguments(Arguments& arguments, const Plane& stand_in) const;
   /// What a program needs before it can call apply_formulas().
-  static std::vector<const char*> files();
+  static constexpr std::array files{"common/functions.cl", "pointwise/formulas.cl", "pointwise/chain.cl"};
   bool suits(const Schedule& schedule) const { return !second || schedule.suits({*second}); }
 
   Formulas formulas{};

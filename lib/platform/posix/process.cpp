@@ -1,13 +1,20 @@
 #include "platform/process.hpp"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cstdlib>
 
 namespace clfilter::detail {
 
-int process_id() { return getpid(); }
+// Each call of the library asks several times, and getpid() is a system call.
+int process_id() {
+  static int known = getpid();
+  [[maybe_unused]] static const int follows_forks =
+      pthread_atfork(nullptr, nullptr, [] { known = getpid(); });
+  return known;
+}
 
 std::string environment(const char* name) {
   const char* value = std::getenv(name);

@@ -61,6 +61,7 @@ class ChunkedPipeline(Steps):
 
     def _apply(self, operation: str, settings: dict[str, object]) -> None:
         self._note(operation, settings)
+        self._note_images(settings)
 
     def run(
         self,

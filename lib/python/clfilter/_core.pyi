@@ -138,6 +138,20 @@ class Submission:
 def submit(
     pipeline: Pipeline, context: Context, source: DeviceImage, out: DeviceImage, alpha: bool, /
 ) -> Submission: ...
+
+class PreparedRun:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        alpha: bool,
+        source: _Sizes,
+        source_steps: Sequence[int],
+        out: _Sizes,
+        out_steps: Sequence[int],
+        /,
+    ) -> None: ...
+    def enqueue(self, context: Context, source: int, out: int, /) -> None: ...
+
 def open_dlpack(array: object, /) -> dict[str, Any]: ...
 def offer(
     owner: object, device: int, address: int, shape: Sequence[int], strides: Sequence[int], type: int, /

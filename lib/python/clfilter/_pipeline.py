@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, overload
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _core
 from ._arguments import DTYPES, Array, OnCuda, Output, as_array, sample_type
 from ._context import Context, context_of
-from ._cuda import CudaRun, cuda_array
+from ._cuda import CudaRun, cuda_array, key_of_call
 from ._device_array import DeviceArray
 from ._files import Path, info_of
 from ._layout import Layout, Sizes, layout_of
@@ -158,6 +158,11 @@ class Pipeline(Steps):
         nodata: float | str | None = None,
         fill: bool = False,
     ) -> Any:
+        is_plain = progress is None and nodata is None and not fill
+        key = key_of_call(image, output, (axes, type, device)) if is_plain else None
+        if key is not None and (result := self._repeats.try_run(key, image, output)) is not None:
+            return result
+
         on_cuda = cuda_array(image)
         if self._awaits_mask and nodata is None and not (on_cuda or isinstance(image, DeviceArray)):
             image = np.ma.masked_array(image if isinstance(image, np.ndarray) else as_array(image))
@@ -179,7 +184,7 @@ class Pipeline(Steps):
         if progress is not None and not callable(progress):
             raise TypeError(f"progress is a function, not {progress!r}")
         if on_cuda or self._needs_cuda or (isinstance(image, DeviceArray) and cuda_array(output)):
-            return self._run_on_cuda(CudaRun(on_cuda or image, device), axes, output, type, progress)
+            return self._run_on_cuda(CudaRun(on_cuda or image, device), axes, output, type, progress, key)
         if isinstance(image, DeviceArray):
             return self._run_resident(image, axes, output, type, device, progress)
         return self._run_on_host(as_array(image), axes, output, type, device, progress)
@@ -189,10 +194,10 @@ class Pipeline(Steps):
     ) -> tuple[np.dtype[Any], Sizes, Layout]:
         """The result's type, sizes and layout, which `output` must have."""
         dtype = sample_type(type if type is not None else (image if output is None else output).dtype)
-        source = layout.sizes(image.dtype)
-        if (planned := self._last_sizes) is None or planned[0] != (layout, source, dtype):
-            sizes = core.output_sizes(source, self._alpha, DTYPES.index(dtype))
-            planned = self._last_sizes = (layout, source, dtype), sizes, layout.resized(sizes)
+        given = layout, image.dtype, dtype
+        if (planned := self._last_sizes) is None or planned[0] != given:
+            sizes = core.output_sizes(layout.sizes(image.dtype), self._alpha, DTYPES.index(dtype))
+            planned = self._last_sizes = given, sizes, layout.resized(sizes)
         _, sizes, result = planned
         if output is not None and (
             output.shape != result.shape or (output.dtype != dtype and sample_type(output.dtype) != dtype)
@@ -261,6 +266,7 @@ class Pipeline(Steps):
         output: Any,
         type: DTypeLike | None,
         progress: Callable[[float], object] | None,
+        key: Hashable | None,
     ) -> Any:
         image = run.image
         if axes is None and isinstance(image.owner, DeviceArray):
@@ -270,7 +276,9 @@ class Pipeline(Steps):
         target = None if output is None else run.beside_image("output", output)
         dtype, _, result = self._planned(core, layout, image, target, type)
         target = target or image.empty(result.shape, dtype, result)
-        run.start(core, run.readable(image, layout), run.writable(target, result), self._alpha, progress)
+        ends = run.readable(image, layout), run.writable(target, result)
+        run.start(core, *ends, self._alpha, progress, self._borrows)
+        self._repeats.remember(key, image, target)
         return target.owner if output is None else output
 
     def _resident_layout(self, image: DeviceArray, axes: str | None) -> Layout:

@@ -27,10 +27,11 @@ Converter = Callable[[str, Any], object]
 
 # Comparing a large array with an earlier one takes far less time than making a kernel of it again.
 _recent_kernels: deque[tuple[object, _core.Kernel]] = deque(maxlen=4)
+_MOST_SMALL_WEIGHTS = 1024
 
 
 def flag(name: str, value: object) -> bool:
-    if not isinstance(value, int | np.bool_ | np.integer):
+    if not isinstance(value, (int, np.bool_, np.integer)):
         raise TypeError(f"{name} is True or False, not {value!r}")
     return bool(value)
 
@@ -63,6 +64,8 @@ def text(name: str, value: object) -> str:
 
 
 def weights(name: str, value: Weights) -> _core.Kernel:
+    if type(value) is np.ndarray and value.ndim == 2 and value.size <= _MOST_SMALL_WEIGHTS:
+        return _kernel_of(value[None])  # The usual case, which a loop may bring anew in each call.
     if isinstance(value, _core.Kernel):
         return value
     if isinstance(value, str):
@@ -73,7 +76,7 @@ def weights(name: str, value: Weights) -> _core.Kernel:
     rows = rows.reshape((1,) * (3 - rows.ndim) + rows.shape)
     if rows.ndim != 3:
         raise _core.InvalidArgument(f"an array for {name} has one to three axes, not the shape {rows.shape}")
-    if not 1024 < rows.size <= 1 << 20:
+    if not _MOST_SMALL_WEIGHTS < rows.size <= 1 << 20:
         return _kernel_of(rows)
     contents = (rows.shape, rows.dtype, rows.tobytes())
     for known, kernel in tuple(_recent_kernels):

@@ -1,9 +1,10 @@
 """The steps of a pipeline, which become the library's once the image's axes are known."""
 
+import functools
 from typing import Any, TypeVar
 
 from . import _core
-from ._cuda import CudaRun
+from ._cuda import CudaRun, Repeats
 from ._device_array import DeviceArray
 from ._layout import Layout, Sizes
 from ._settings import (
@@ -19,10 +20,9 @@ from ._settings import (
 )
 
 _Self = TypeVar("_Self", bound="StepList")
-
-
-def _items_of(settings: dict[str, object]) -> list[object]:
-    return [item for value in settings.values() for item in (value if isinstance(value, list) else [value])]
+_mixes_channels = functools.cache(_core.mixes_channels)
+# The settings that need a closer look: a list may hold images.
+_NOT_PLAIN = frozenset({list, *UNSETTLED})
 
 
 def _lent_to(run: CudaRun, settings: dict[str, object], first: Layout) -> dict[str, object]:
@@ -31,7 +31,9 @@ def _lent_to(run: CudaRun, settings: dict[str, object], first: Layout) -> dict[s
             return value
         array = run.beside_image("a second image", value.array)
         own = value.array._layout if isinstance(value.array, DeviceArray) else None
-        return _core.Operand(run.readable(array, own or second_layout(array.shape, first)))
+        return _core.Operand(
+            run.borrow(run.readable(array, own or second_layout(array.shape, first)), "read")
+        )
 
     return map_values(settings, lend)
 
@@ -52,6 +54,7 @@ class StepList:
         self._last_sizes: tuple[object, Sizes, Layout] | None = None
         self._last_core: tuple[Layout, _core.Pipeline] | None = None
         self._last_variant: tuple[dict[str, object], Any] | None = None
+        self._repeats = Repeats()
 
     def keep_as(self: _Self, name: str) -> _Self:
         """Names the result so far. "@name" then stands wherever a second image does."""
@@ -84,28 +87,37 @@ class StepList:
         return variant
 
     def _add(self, operation: str, *given: tuple[str, Converter, Any]) -> None:
-        settings = {name: convert(name, value) for name, convert, value in given if value is not None}
-        self._apply(operation, {name: value for name, value in settings.items() if value is not None})
+        settings = {
+            name: setting
+            for name, convert, value in given
+            if value is not None and (setting := convert(name, value)) is not None
+        }
+        self._apply(operation, settings)
 
     def _apply(self, operation: str, settings: dict[str, object]) -> None:
-        kinds = set(map(type, _items_of(settings)))
-        is_unsettled = not kinds.isdisjoint(UNSETTLED)
-        self._core.apply(operation, settled(settings, None) if is_unsettled else settings)
+        is_plain = _NOT_PLAIN.isdisjoint(map(type, settings.values()))
+        self._core.apply(operation, settings if is_plain else settled(settings, None))
         self._note(operation, settings)
-        self._borrows |= SecondArray in kinds or SecondOnDevice in kinds
-        self._needs_layout |= self._borrows or Sides in kinds
+        if not is_plain:
+            self._note_images(settings)
 
     def _note(self, operation: str, settings: dict[str, object]) -> None:
         self._steps.append((operation, settings))
         self._alpha |= "alpha" in settings
-        self._needs_channels_last |= self._alpha or _core.mixes_channels(operation)
-        was_masked = any(getattr(item, "was_masked", False) for item in _items_of(settings))
-        self._awaits_mask |= was_masked and self._steps[0][0] != "nodata"
-        self._needs_cuda |= any(
-            isinstance(item, SecondOnDevice) and not isinstance(item.array, DeviceArray)
-            for item in _items_of(settings)
-        )
+        self._needs_channels_last |= self._alpha or _mixes_channels(operation)
         self._last_sizes = self._last_core = self._last_variant = None
+        self._repeats.clear()
+
+    def _note_images(self, settings: dict[str, object]) -> None:
+        """And sizes that depend on the image's axes."""
+        for value in settings.values():
+            for item in value if isinstance(value, list) else [value]:
+                self._borrows |= isinstance(item, SecondArray | SecondOnDevice)
+                self._needs_layout |= self._borrows or isinstance(item, Sides)
+                self._needs_cuda |= isinstance(item, SecondOnDevice) and not isinstance(
+                    item.array, DeviceArray
+                )
+                self._awaits_mask |= getattr(item, "was_masked", False) and self._steps[0][0] != "nodata"
 
     def _core_for(self, layout: Layout, run: CudaRun | None = None) -> tuple[_core.Pipeline, object]:
         """The steps for an image of this layout, and the arrays that they borrow."""

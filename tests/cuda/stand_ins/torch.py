@@ -1,11 +1,13 @@
 """The part of PyTorch's interface that clfilter and its tests use, on the simulated driver."""
 
+from collections import namedtuple
 from types import SimpleNamespace
 
 import numpy as np
 from simulated import Array, Streams, view_at
 
 _streams = Streams()
+_Device = namedtuple("Device", "index")
 
 
 def __getattr__(name):
@@ -20,7 +22,7 @@ class Tensor(Array):
     is_cuda = True
     requires_grad = False
     dtype = property(lambda self: f"torch.{self.view.dtype.name}")
-    device = property(lambda self: SimpleNamespace(index=self.block.device))
+    device = property(lambda self: _Device(self.block.device))
 
     def is_neg(self):
         return False
@@ -60,5 +62,5 @@ def as_tensor(values, device):
 cuda = SimpleNamespace(
     Stream=lambda: SimpleNamespace(cuda_stream=_streams.create()),
     stream=lambda stream: _streams.using(current=stream.cuda_stream),
-    current_stream=lambda device=None: SimpleNamespace(cuda_stream=_streams.current),
 )
+_C = SimpleNamespace(_cuda_getCurrentRawStream=lambda device: _streams.current)

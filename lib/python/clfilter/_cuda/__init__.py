@@ -2,6 +2,17 @@
 
 from .array import CudaArray, NeedsHost
 from .libraries import cuda_array
+from .repeats import Repeats, key_of_call
 from .runs import CudaRun, download, on_host, upload_into
 
-__all__ = ["CudaArray", "CudaRun", "NeedsHost", "cuda_array", "download", "on_host", "upload_into"]
+__all__ = [
+    "CudaArray",
+    "CudaRun",
+    "NeedsHost",
+    "Repeats",
+    "cuda_array",
+    "download",
+    "key_of_call",
+    "on_host",
+    "upload_into",
+]

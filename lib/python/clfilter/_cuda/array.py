@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from types import EllipsisType
-from typing import Any, NoReturn, Protocol
+from typing import Any, Literal, NoReturn, Protocol
 
 import numpy as np
 
+from .._core import PreparedRun
 from .._layout import Layout
 from .._strided import NeedsCopy, Strided
+
+Use = Literal["read", "written"]
 
 
 class NeedsHost(TypeError):
@@ -43,6 +46,8 @@ class CudaArray:
     is_writable: bool = True
     # What must live until the work is done. CuPy and PyTorch reuse memory in stream order, and need nothing.
     keeper: object = None
+    # All that has been done with it or with a view of it, each with its run if that can be done again.
+    uses: list[tuple[Use, PreparedRun | None]] = field(default_factory=list)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -79,6 +84,8 @@ class CudaArray:
             return self.copy().reshape(shape)
 
     def __setitem__(self, everywhere: EllipsisType, values: CudaArray) -> None:
+        values.uses.append(("read", None))
+        self.uses.append(("written", None))
         self.library.copy(values, self)
 
     def __array__(self, *_: object, **__: object) -> NoReturn:

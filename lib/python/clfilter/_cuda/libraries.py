@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import math
 import sys
-from typing import Any
+from collections.abc import Hashable
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -23,19 +24,42 @@ from .streams import LEGACY, stream_of
 _DLPACK_CUDA = (2, 13)  # Device memory, and managed memory.
 
 
+class KnownLibrary(Protocol):
+    """The little that a call needs when it is repeated. Shapes and types are the library's own."""
+
+    def kind_of(self, array: Any) -> Hashable:
+        """All that describe() looks at, but the address and the stream."""
+
+    def address_of(self, array: Any) -> int: ...
+
+    def current_stream(self, device: int) -> int: ...
+
+    def new_beside(self, array: Any, shape: Any, dtype: Any) -> Any: ...
+
+
 class _CuPy:
+    def kind_of(self, array: Any) -> Hashable:
+        return array.shape, array.strides, array.dtype, array.device.id
+
+    def address_of(self, array: Any) -> Any:
+        return array.data.ptr
+
+    def current_stream(self, device: int) -> int:
+        return sys.modules["cupy"].cuda.get_current_stream(device).ptr or LEGACY
+
+    def new_beside(self, array: Any, shape: Any, dtype: Any) -> Any:
+        with array.device:
+            return sys.modules["cupy"].empty(shape, dtype)
+
     def describe(self, array: Any) -> CudaArray:
-        device = array.device.id
-        stream = sys.modules["cupy"].cuda.get_current_stream(device).ptr or LEGACY
-        return CudaArray(
-            array, self, device, array.data.ptr, Strided(array.shape, array.strides), array.dtype, stream
-        )
+        device, places = array.device.id, Strided(array.shape, array.strides)
+        stream = self.current_stream(device)
+        return CudaArray(array, self, device, self.address_of(array), places, array.dtype, stream)
 
     def empty(
         self, like: CudaArray, shape: tuple[int, ...], dtype: np.dtype[Any], layout: Layout | None
     ) -> CudaArray:
-        with like.owner.device:
-            return self.describe(sys.modules["cupy"].empty(shape, dtype))
+        return self.describe(self.new_beside(like.owner, shape, dtype))
 
     def copy(self, source: CudaArray, target: CudaArray) -> None:
         def view(array: CudaArray) -> Any:
@@ -48,6 +72,26 @@ class _CuPy:
 
 
 class _PyTorch:
+    def kind_of(self, tensor: Any) -> Hashable:
+        return (
+            tensor.shape,
+            tensor.stride(),
+            tensor.dtype,
+            tensor.device,
+            tensor.requires_grad,
+            tensor.is_neg(),
+        )
+
+    def address_of(self, tensor: Any) -> Any:
+        return tensor.data_ptr()
+
+    def current_stream(self, device: int) -> int:
+        # What PyTorch's own compiled code calls. torch.cuda.current_stream() takes twenty times as long.
+        return sys.modules["torch"]._C._cuda_getCurrentRawStream(device) or LEGACY
+
+    def new_beside(self, tensor: Any, shape: Any, dtype: Any) -> Any:
+        return tensor.new_empty(shape, dtype=dtype)
+
     def describe(self, tensor: Any) -> CudaArray:
         if tensor.requires_grad:
             raise _core.InvalidArgument("the tensor requires a gradient, and filters have none; detach() it")
@@ -56,15 +100,15 @@ class _PyTorch:
         name = str(tensor.dtype).removeprefix("torch.")
         if name not in np.sctypeDict:
             raise TypeError(f"samples cannot be {tensor.dtype}; convert with float()")
-        dtype, device = np.dtype(name), tensor.device
+        dtype, device = np.dtype(name), tensor.device.index
         places = Strided(tuple(tensor.shape), tuple(step * dtype.itemsize for step in tensor.stride()))
-        stream = sys.modules["torch"].cuda.current_stream(device).cuda_stream or LEGACY
-        return CudaArray(tensor, self, device.index, tensor.data_ptr(), places, dtype, stream)
+        stream = self.current_stream(device)
+        return CudaArray(tensor, self, device, self.address_of(tensor), places, dtype, stream)
 
     def empty(
         self, like: CudaArray, shape: tuple[int, ...], dtype: np.dtype[Any], layout: Layout | None
     ) -> CudaArray:
-        return self.describe(like.owner.new_empty(shape, dtype=getattr(sys.modules["torch"], dtype.name)))
+        return self.describe(self.new_beside(like.owner, shape, getattr(sys.modules["torch"], dtype.name)))
 
     def copy(self, source: CudaArray, target: CudaArray) -> None:
         def view(array: CudaArray) -> Any:
@@ -117,18 +161,24 @@ class _AnyOther:
 
 
 _CUPY, _PYTORCH, ANY_OTHER = _CuPy(), _PyTorch(), _AnyOther()
+# The classes of CuPy's and PyTorch's arrays that have been seen on a CUDA device.
+BY_CLASS: dict[type, KnownLibrary] = {}
 
 
 def cuda_array(value: Any) -> CudaArray | None:
     """The value's description as it now stands, if it is another library's array on a CUDA device."""
-    if isinstance(value, np.ndarray | DeviceArray) or value is None:
+    if value is None or isinstance(value, (np.ndarray, DeviceArray)):
         return None
     if isinstance(value, CudaArray):
         return value
     if (cupy := sys.modules.get("cupy")) and isinstance(value, cupy.ndarray):
+        BY_CLASS[type(value)] = _CUPY
         return _CUPY.describe(value)
     if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
-        return _PYTORCH.describe(value) if value.is_cuda else None
+        if not value.is_cuda:
+            return None
+        BY_CLASS[type(value)] = _PYTORCH
+        return _PYTORCH.describe(value)
     if isinstance(value, type):
         return None
     if (interface := getattr(value, "__cuda_array_interface__", None)) is not None:

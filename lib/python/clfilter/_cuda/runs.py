@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from .._context import Context, context_of
 from .._device_array import DeviceArray
 from .._layout import Layout, Sizes
 from .._strided import NeedsCopy, Strided
-from .array import CudaArray
+from .array import CudaArray, Use
 from .libraries import ANY_OTHER, cuda_array
 from .streams import LEGACY, stream_of
 
@@ -32,6 +32,14 @@ def _image_steps(layout: Layout, places: Strided, itemsize: int) -> tuple[int, .
         for side, step in zip(sides[:3], strides, strict=False)
     )
     return strides[:3] if are_apart and Strided(sides[3:], strides[3:]).is_contiguous(itemsize) else None
+
+
+class Lent(NamedTuple):
+    """An array as the library sees it."""
+
+    array: CudaArray
+    sizes: Sizes
+    steps: tuple[int, ...]
 
 
 class CudaRun:
@@ -66,7 +74,7 @@ class CudaRun:
             )
         return array
 
-    def readable(self, array: CudaArray, layout: Layout) -> _core.DeviceImage:
+    def readable(self, array: CudaArray, layout: Layout) -> Lent:
         if array.dtype not in DTYPES:
             sample_type(array.dtype)
             raise TypeError(f"an array on a device has the device's byte order, unlike {array.dtype.str}")
@@ -75,7 +83,7 @@ class CudaRun:
             steps = Strided.contiguous(layout.sides, array.dtype.itemsize).strides[:3]
         return self._lend(array, layout.sizes(array.dtype), steps)
 
-    def writable(self, array: CudaArray, layout: Layout) -> _core.DeviceImage:
+    def writable(self, array: CudaArray, layout: Layout) -> Lent:
         """Where the library cannot write in the array's memory, it is filled by a copy after the run."""
         if not array.is_writable:
             raise _core.InvalidArgument("output is read-only")
@@ -86,40 +94,61 @@ class CudaRun:
             steps = Strided.contiguous(layout.sides, array.dtype.itemsize).strides[:3]
         return self._lend(array, layout.sizes(array.dtype), steps)
 
-    def _lend(self, array: CudaArray, sizes: Sizes, steps: tuple[int, ...]) -> _core.DeviceImage:
-        self._lent.append(array)
-        return _core.borrow_pointer(self._context, array.address, sizes, steps)
-
-    def start(
-        self,
-        steps: _core.Pipeline,
-        source: _core.DeviceImage,
-        target: _core.DeviceImage,
-        alpha: bool = False,
-        progress: Callable[[float], object] | None = None,
-    ) -> None:
-        """It waits only for `progress`, or for an array whose stream is unknown."""
-        own = self._stream.handle
-        streams = {array.stream for array in self._lent}
-        others = {stream or LEGACY for stream in streams} - {own}
-        for stream in others:
-            _core.order_streams(self._context, stream, own)
-        if progress is not None or None in streams:
-            steps.run_device(self._context, source, target, alpha, progress)
-        else:
-            submission = _core.submit(steps, self._context, source, target, alpha)
-            for stream in others:
-                _core.order_streams(self._context, own, stream)
-            self._stream.leave_running(submission, [array.keeper for array in self._lent])
-        if self._last_copy:
-            written, wanted = self._last_copy
-            wanted[...] = written
-
-    def as_bytes(self, contiguous: CudaArray) -> _core.DeviceImage:
+    def as_bytes(self, contiguous: CudaArray) -> Lent:
         count = contiguous.size * contiguous.dtype.itemsize
         return self._lend(
             contiguous, (1, 1, 1, count, 1, DTYPES.index(np.dtype("u1")), (False, True)), (0, 0, 0)
         )
+
+    def _lend(self, array: CudaArray, sizes: Sizes, steps: tuple[int, ...]) -> Lent:
+        self._lent.append(array)
+        return Lent(array, sizes, steps)
+
+    def _image_of(self, lent: Lent) -> _core.DeviceImage:
+        return _core.borrow_pointer(self._context, lent.array.address, lent.sizes, lent.steps)
+
+    def borrow(self, lent: Lent, use: Use) -> _core.DeviceImage:
+        """For a second image, or a transfer."""
+        lent.array.uses.append((use, None))
+        return self._image_of(lent)
+
+    def start(
+        self,
+        steps: _core.Pipeline,
+        source: Lent,
+        target: Lent,
+        alpha: bool = False,
+        progress: Callable[[float], object] | None = None,
+        borrows: bool = False,
+    ) -> None:
+        """It waits only for `progress`, or for an array whose stream is unknown.
+
+        `borrows` says that the steps hold second images, and so are good for this run alone.
+        """
+        own = self._stream.handle
+        streams = {array.stream for array in self._lent}
+        others = {stream or LEGACY for stream in streams} - {own}
+        keepers = [array.keeper for array in self._lent if array.keeper is not None]
+        prepared = None
+        for stream in others:
+            _core.order_streams(self._context, stream, own)
+        if progress is not None or None in streams:
+            steps.run_device(self._context, self._image_of(source), self._image_of(target), alpha, progress)
+        elif keepers:
+            submission = _core.submit(
+                steps, self._context, self._image_of(source), self._image_of(target), alpha
+            )
+            self._stream.leave_running(submission, keepers)
+        else:
+            prepared = _core.PreparedRun(steps, alpha, source.sizes, source.steps, target.sizes, target.steps)
+            prepared.enqueue(self._context, source.array.address, target.array.address)
+        for stream in others:
+            _core.order_streams(self._context, own, stream)
+        source.array.uses.append(("read", None if borrows else prepared))
+        target.array.uses.append(("written", None if borrows else prepared))
+        if self._last_copy:
+            written, wanted = self._last_copy
+            wanted[...] = written
 
 
 def _as_one_row(contiguous: Array) -> Array:
@@ -131,7 +160,7 @@ def download(array: CudaArray) -> Array:
     values = np.empty(array.shape, array.dtype)
     if array.size:
         run = CudaRun(array if array.is_contiguous() else array.copy())
-        run._context.download(run.as_bytes(run.image), _as_one_row(values))
+        run._context.download(run.borrow(run.as_bytes(run.image), "read"), _as_one_row(values))
     return values
 
 
@@ -139,7 +168,8 @@ def upload_into(array: CudaArray, values: Array) -> None:
     if array.size:
         run = CudaRun(array if array.is_contiguous() else array.empty(array.shape, array.dtype))
         source = run._context.upload(_as_one_row(np.ascontiguousarray(values, array.dtype)), (False, True))
-        run.start(_core.Pipeline(), source, run.as_bytes(run.image))
+        target = run.borrow(run.as_bytes(run.image), "written")
+        _core.Pipeline().run_device(run._context, source, target, False, None)
         if run.image is not array:
             array[...] = run.image
 

@@ -13,8 +13,20 @@ import numpy as np
 
 from .. import _core
 from .._arguments import DTYPES
-from .._cuda import CudaArray, CudaRun, NeedsHost, cuda_array, download, on_host, upload_into
+from .._cuda import (
+    CudaArray,
+    CudaRun,
+    NeedsHost,
+    Repeats,
+    cuda_array,
+    download,
+    key_of_call,
+    on_host,
+    upload_into,
+)
 from .._pipeline import Pipeline
+
+_PLAIN = frozenset({type(None), bool, int, float, str, type})
 
 
 def array_of(input: Any) -> Any:
@@ -65,31 +77,57 @@ def _through_host(function: Callable[..., Any], image: CudaArray, given: dict[st
     return result
 
 
+def _on_device(function: Callable[..., Any], image: CudaArray, output: Any, options: dict[str, Any]) -> Any:
+    given = {name: on_host(value) for name, value in options.items()}
+    given["output"] = CudaRun(image).beside_image("output", output) if _is_array(output) else output
+    if _is_array(output) and not given["output"].is_writable:
+        raise _core.InvalidArgument("output is read-only")
+    try:
+        return function(image, **given)
+    except NeedsHost:
+        return _through_host(function, image, given)
+
+
+def _is_array(output: Any) -> bool:
+    """And not a dtype."""
+    offers_memory = hasattr(output, "__dlpack_device__") or hasattr(output, "__cuda_array_interface__")
+    return offers_memory and not isinstance(output, type)
+
+
+def _by_value(option: Any) -> object:
+    """What an option is known by. For one that could change unseen, something that cannot be hashed."""
+    kind = type(option)
+    if kind in _PLAIN:
+        return kind, option
+    if kind is np.ndarray and option.size <= 1024 and not option.dtype.hasobject:
+        return option.shape, option.dtype, option.tobytes()
+    if kind is tuple or kind is list:
+        return kind, *map(_by_value, option)
+    return (kind, option) if isinstance(option, np.number | np.bool_ | np.dtype) else []
+
+
 def taking_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
     """For a function whose first parameter is `input`."""
     names = list(inspect.signature(function).parameters)
+    repeats = Repeats()
 
     @functools.wraps(function)
     def on_any_array(*arguments: Any, **keywords: Any) -> Any:
-        image = cuda_array(arguments[0] if arguments else keywords.get("input"))
-        if image is None:
+        options = dict(zip(names, arguments, strict=False), **keywords)
+        if len(options) < len(arguments) + len(keywords) or isinstance(options.get("input"), np.ndarray):
             return function(*arguments, **keywords)
-        given = dict(zip(names, arguments, strict=False))
-        if len(given) < len(arguments) or not given.keys().isdisjoint(keywords):
-            inspect.signature(function).bind(*arguments, **keywords)  # It raises.
-        given |= keywords
-        output = given.get("output")
-        given = {name: on_host(value) for name, value in given.items() if name not in ("input", "output")}
-        is_array = hasattr(output, "__dlpack_device__") or hasattr(output, "__cuda_array_interface__")
-        is_array = is_array and not isinstance(output, type)
-        given["output"] = CudaRun(image).beside_image("output", output) if is_array else output
-        if is_array and not given["output"].is_writable:
-            raise _core.InvalidArgument("output is read-only")
-        try:
-            result = function(image, **given)
-        except NeedsHost:
-            result = _through_host(function, image, given)
-        return output if is_array else result.owner
+        input, output = options.pop("input", None), options.pop("output", None)
+        output_array = output if output is not None and _is_array(output) else None
+        wanted_type = _by_value(output) if output_array is None else None
+        key = key_of_call(input, output_array, (*options, *map(_by_value, options.values()), wanted_type))
+        if key is not None and (result := repeats.try_run(key, input, output_array)) is not None:
+            return result
+
+        if (image := cuda_array(input)) is None:
+            return function(*arguments, **keywords)
+        result = _on_device(function, image, output, options)
+        repeats.remember(key, image, result)
+        return result.owner if output_array is None else output
 
     on_any_array.__module__ = __package__
     return on_any_array
