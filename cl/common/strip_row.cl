@@ -7,7 +7,9 @@ FUNCTION void stage_row(lanes* line, int step, const Source* in, long left, long
   const int first = row < 0 ? vectors : (int)min((long)vectors, (max(0L, -left) + LANES - 1) / LANES);
   const int end = (int)max((long)first, min((long)vectors, (in->length - left) / LANES));
   const __global uchar* at = source_address(in, left, row);
-  for (int v = first; v < end; v++) line[v * step] = read_lanes(at + v * (LANES * SIZE_OF(IN_TYPE)), IN_TYPE);
+  UNROLL_BY(4)
+  for (long v = first; v < end; v++)
+    line[v * step] = read_lanes(at + v * (LANES * SIZE_OF(IN_TYPE)), IN_TYPE);
   NO_UNROLL
   for (int v = first > 0 ? 0 : end; v < vectors; v = v + 1 == first ? end : v + 1) {
     line[v * step] = wanted_lanes_at(in, left + v * LANES, row, wanted);

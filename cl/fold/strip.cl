@@ -7,7 +7,8 @@
 #define STAGED ((LEFT + STRIP + RIGHT) / LANES)
 
 #if ORDER == SEPARABLE
-#define RING_PITCH SWEEP
+// No power of two, which would put all lines in the same sets of a cache.
+#define RING_PITCH (SWEEP + 4)
 #define RING_TAPS 1
 #define RING_TAP(i) 0
 #define RING_WEIGHT(j, i) (WIDTH + (j))
@@ -32,19 +33,31 @@
   for (int r = 0; r < ROWS; r++)     \
     if (r >= (first) && r <= (last))
 
-FUNCTION void fold_across(lanes* folded, const lanes* line, int vectors, Weights weights) {
-  NO_UNROLL
-  for (int x = 0; x < vectors; x += 4) {
-    lanes totals[4] = {EMPTY, EMPTY, EMPTY, EMPTY};
-    UNROLL_IF_SMALL
-    for (int i = 0; i < WIDTH; i++) {
-      if (!takes_part(weights, i)) continue;
-      UNROLL
-      for (int v = 0; v < 4; v++) totals[v] = take(weights, totals[v], i, shifted(line + x + v, TAP(i)));
-    }
+// `count` is a constant, of at most 8.
+FUNCTION void fold_vectors(lanes* folded, const lanes* line, int count, Weights weights) {
+  lanes totals[8];
+  UNROLL
+  for (int v = 0; v < 8; v++) totals[v] = EMPTY;
+  UNROLL_IF_SMALL
+  for (int i = 0; i < WIDTH; i++) {
+    if (!takes_part(weights, i)) continue;
     UNROLL
-    for (int v = 0; v < 4; v++) folded[x + v] = totals[v];
+    for (int v = 0; v < 8; v++) {
+      if (v < count) totals[v] = take(weights, totals[v], i, shifted(line + v, TAP(i)));
+    }
   }
+  UNROLL
+  for (int v = 0; v < 8; v++) {
+    if (v < count) folded[v] = totals[v];
+  }
+}
+
+// `vectors` is a multiple of 4.
+FUNCTION void fold_across(lanes* folded, const lanes* line, int vectors, Weights weights) {
+  long x = 0;
+  NO_UNROLL
+  for (; x + 8 <= vectors; x += 8) fold_vectors(folded + x, line + x, 8, weights);
+  if (x < vectors) fold_vectors(folded + x, line + x, 4, weights);
 }
 
 // Folds line t of the ring into the output rows from `first` to `last`, for which it is window row t - r.
@@ -71,9 +84,9 @@ FUNCTION void fold_down(lanes totals[ROWS][VECTORS], const lanes* line, int t, i
 }
 
 // Folds all lines of ring dz, from vector x on. The first and the last serve only some of the rows.
-FUNCTION void fold_ring(lanes totals[ROWS][VECTORS], const lanes* const* lines, int x, int dz,
+FUNCTION void fold_ring(lanes totals[ROWS][VECTORS], const lanes* const* lines, long x, int dz,
                         Weights weights) {
-  const int at = dz * (LINES * RING_PITCH) + x, slice_row = dz * HEIGHT;
+  const long at = dz * (LINES * RING_PITCH) + x, slice_row = dz * HEIGHT;
   UNROLL
   for (int t = 0; t < ROWS - 1; t++)
     fold_down(totals, lines[t] + at, t, t - HEIGHT + 1, t, slice_row, weights);
@@ -113,6 +126,7 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const Weights weights = WEIGHTS_IN(weight_buffer, passed);
   const Ending ending = {scale, offset, plane_of(item, second_data, second_layout, SECOND_TYPE), numbers};
+  const bool ends_unchanged = FORMULA_COUNT == 0 && IS_INTEGER(OUT_TYPE) && scale == 1 && offset == 0;
   lanes rings[DEPTH][LINES][RING_PITCH], staged[STAGED];
   const long left = item.group_left;
   const int top = item.row * item_rows;
@@ -135,10 +149,11 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
       }
     }
     const lanes* lines[LINES];
+    UNROLL
     for (int t = 0; t < LINES; t++) lines[t] = rings[0][(y + t) % LINES];
 
     NO_UNROLL
-    for (int x = 0; x < vectors; x += VECTORS) {
+    for (long x = 0; x < vectors; x += VECTORS) {
       const long at = left + x * LANES;
       lanes totals[ROWS][VECTORS];
       FOR_EACH_ROW (r, 0, ROWS) {
@@ -153,10 +168,14 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
       for (int dz = 0; dz < DEPTH; dz++) fold_ring(totals, lines, x, dz, weights);
 
       if (y + ROWS <= rows && at + VECTORS * LANES <= out.length) {
+        if (!ends_unchanged) {
+          FOR_EACH_ROW (r, 0, ROWS) {
+            FOR_EACH_VECTOR (v) end_block(&totals[r][v], &ending, at + v * LANES, top + y + r);
+          }
+        }
         FOR_EACH_ROW (r, 0, ROWS) {
           FOR_EACH_VECTOR (v) {
             __global uchar* to = address(out, at + v * LANES, top + y + r);
-            end_block(&totals[r][v], &ending, at + v * LANES, top + y + r);
             if (is_streamed(out, out_layout.depth)) {
               stream_lanes(to, totals[r][v]);
             } else {
