@@ -7,6 +7,11 @@
 
 namespace clfilter::detail {
 
+/// From this many pixels on, an image of a single row or column is planned and stored as a line.
+constexpr std::size_t long_line = 4096;
+
+inline bool is_long_column(const Shape& shape) { return shape.width == 1 && shape.height >= long_line; }
+
 /// An image in a buffer, with all its slices and frames.
 struct Plane {
   /// `strides` are not negative.
@@ -58,6 +63,17 @@ struct Plane {
     std::swap(turned.shape.height, turned.shape.depth);
     std::swap(turned.pitch, turned.slice_pitch);
     return turned;
+  }
+
+  bool is_gapless_column() const { return shape.width == 1 && pitch == shape.pixel_bytes(); }
+
+  /// The same samples, for a gapless column.
+  Plane as_row() const {
+    Plane row = *this;
+    std::swap(row.shape.width, row.shape.height);
+    row.pitch = round_up(row.shape.row_bytes(), 16);
+    row.padded = false;
+    return row;
   }
 
   Plane loose() const {

@@ -8,6 +8,16 @@
 #include "values/samples.hpp"
 
 namespace clfilter::detail {
+namespace {
+
+Plane allocate_rows(Engine& engine, const Shape& shape, std::size_t pitch, const Queue* queue) {
+  Plane plane = Plane::in(engine.memory.allocate(pitch * all_rows(shape), queue), shape,
+                          even_strides(shape, static_cast<Index>(pitch)));
+  plane.padded = true;
+  return plane;
+}
+
+}  // namespace
 
 std::size_t padded_pitch(const Shape& shape) {
   return round_up(shape.row_bytes(), shape.row_bytes() > 1024 ? 128 : 16);
@@ -55,14 +65,18 @@ void Session::hold(std::shared_ptr<const void> resource) {
 }
 
 Plane allocate_plane(Engine& engine, const Shape& shape, const Queue* queue) {
-  const std::size_t pitch = padded_pitch(shape);
-  Plane plane = Plane::in(engine.memory.allocate(pitch * all_rows(shape), queue), shape,
-                          even_strides(shape, static_cast<Index>(pitch)));
-  plane.padded = true;
-  return plane;
+  return allocate_rows(engine, shape, is_long_column(shape) ? shape.row_bytes() : padded_pitch(shape), queue);
 }
 
-Plane Session::allocate(const Shape& shape) { return allocate_plane(engine_, shape, queue_.get()); }
+Plane Session::allocate(const Shape& shape) {
+  return allocate_rows(engine_, shape, padded_pitch(shape), queue_.get());
+}
+
+Plane Session::allocate_image(const Shape& shape) { return allocate_plane(engine_, shape, queue_.get()); }
+
+Plane Session::allocate_column(const Shape& shape) {
+  return allocate_rows(engine_, shape, shape.row_bytes(), queue_.get());
+}
 
 void Session::write(Buffer& buffer, std::span<const double> values, SampleType real) {
   visit_real(real, [&]<class Real>(Real) {

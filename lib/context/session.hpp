@@ -94,7 +94,12 @@ class Session {
     return on_reference() || !is_integer(type) ? real_for(type) : SampleType::f32;
   }
 
+  /// It is aligned.
   Plane allocate(const Shape& shape);
+  /// For the input or the result of a filter, which need not be: a long column gets no gaps.
+  Plane allocate_image(const Shape& shape);
+  /// Without gaps, however short it is.
+  Plane allocate_column(const Shape& shape);
   std::shared_ptr<Buffer> allocate(std::size_t bytes) { return engine_.memory.allocate(bytes, queue_.get()); }
   void write(Buffer& buffer, std::span<const double> values, SampleType real);
   /// A new buffer that holds `values` as `real`.
@@ -151,7 +156,7 @@ class Session {
   bool is_left_running_ = false;
 };
 
-/// A plane for the commands of `queue`, or without one for a device image.
+/// As Session::allocate_image(), for the commands of `queue`, or without one for a device image.
 Plane allocate_plane(Engine& engine, const Shape& shape, const Queue* queue);
 
 /// A plane of the reference device.

@@ -60,15 +60,28 @@ std::optional<Strides> rising_strides(const Shape& shape, Strides strides) {
   return strides;
 }
 
+/// Whether both are columns that can be copied as a row.
+bool are_one_run(const Plane& plane, ConstView image) {
+  return plane.shape.height > 1 && plane.is_gapless_column() && image.strides().row == plane.strides().row;
+}
+
+template <class AnyView>
+AnyView row_of(AnyView column, const Plane& plane) {
+  const Plane row = plane.as_row();
+  return {column.row(0), row.shape,
+          Strides{row.strides().row, column.strides().slice, column.strides().frame}};
+}
+
 }  // namespace
 
 Plane upload(Session& session, ConstView image) {
-  Plane plane = session.allocate(image.shape());
+  Plane plane = session.allocate_image(image.shape());
   upload(session, image, plane);
   return plane;
 }
 
 void upload(Session& session, ConstView image, const Plane& plane) {
+  if (are_one_run(plane, image)) return upload(session, row_of<ConstView>(image, plane), plane.as_row());
   std::byte* staging = session.queue().staging();
   for (StagedParts parts(plane); parts.next();) {
     parts.for_each_run([&](std::size_t row, std::size_t x, std::size_t at, std::size_t bytes) {
@@ -85,6 +98,7 @@ void download(Session& session, const Plane& plane, View out) {
     session.queue().read(*plane.buffer, plane.start, {out.row(0), size});
     return;
   }
+  if (are_one_run(plane, out)) return download(session, plane.as_row(), row_of<View>(out, plane));
   // A caller's plane may have its axes in any order, and the parts go through a buffer from front to back.
   const Shape& shape = plane.shape;
   if (shape.slices() > 1 && !rising_strides(shape, plane.strides())) {

@@ -122,8 +122,9 @@ class Evaluator {
     if (!out) {
       std::vector<Shape> shapes(inputs.size());
       std::ranges::transform(inputs, shapes.begin(), &Plane::shape);
-      out = session_.allocate(
-          with_type(filter.output_shape(shapes, count), count == left ? node.shape.type : graph_.real));
+      const Shape shape =
+          with_type(filter.output_shape(shapes, count), count == left ? node.shape.type : graph_.real);
+      out = count > 1 ? session_.allocate(shape) : session_.allocate_image(shape);
     }
     out->shape.alpha = node.shape.alpha;  // A caller's plane need not say that it has alpha.
 

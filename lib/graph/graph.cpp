@@ -7,7 +7,8 @@ namespace {
 
 /// The additions stand for padding and aprons.
 std::size_t plane_bytes(const Shape& shape, const Region& region) {
-  return (region.axes[0].size + 16) * region.axes[1].size * region.axes[2].size * region.axes[3].size *
+  const std::size_t padding = region.axes[0].size == 1 && region.axes[1].size >= long_line ? 0 : 16;
+  return (region.axes[0].size + padding) * region.axes[1].size * region.axes[2].size * region.axes[3].size *
          shape.pixel_bytes() / 8 * 9;
 }
 

@@ -4,6 +4,7 @@
 
 #include <clfilter/error.hpp>
 
+#include "operations/common/one_line.hpp"
 #include "operations/correlate/alpha.hpp"
 #include "operations/correlate/fused_steps.hpp"
 #include "operations/correlate/missing_sum.hpp"
@@ -121,19 +122,21 @@ void plan_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& opt
   alpha = in.alpha ? alpha_for(kernel, alpha, has_missing) : Alpha::separate;
   const bool bytes_to_bytes =
       in.type == SampleType::u8 && out == SampleType::u8 && steps == 1 && alpha != Alpha::premultiply;
-  SumPlan plan{plan_weighted_sum(kernel, border, builder.real(), {in.type, bytes_to_bytes, steps > 1}),
+  const std::optional<Kernel> row = row_for_line(kernel, border, in);
+  const Kernel& weights = row ? *row : kernel;
+  SumPlan plan{plan_weighted_sum(weights, border, builder.real(), {in.type, bytes_to_bytes, steps > 1}),
                std::nullopt,
                {},
                alpha,
-               kernel.anchor(),
+               weights.anchor(),
                full_scale(builder.pipeline_input().type)};
 
   plan.fold.has_fixed_zeros = !ends_step;
-  choose_method(plan, method, kernel, in, out);
+  choose_method(plan, method, weights, in, out);
   const std::shared_ptr<const Filter> filter =
       has_missing ? make_missing_sum(name, plan, missing_in_sum(builder, kernel, options))
                   : std::make_shared<WeightedSum>(name, std::move(plan));
-  builder.add(filter, out, steps);
+  builder.add(row ? along_line(filter, in) : filter, out, steps);
 }
 
 }  // namespace clfilter::detail

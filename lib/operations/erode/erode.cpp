@@ -1,6 +1,7 @@
 // The descriptors of erode and dilate, and of the steps that are made of them.
 
 #include "operations/common/declaring.hpp"
+#include "operations/common/one_line.hpp"
 #include "operations/erode/extreme.hpp"
 #include "operations/pointwise/adding.hpp"
 
@@ -27,8 +28,11 @@ void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footpr
   builder.admit(border);
   const char* name = kind == Fold::Kind::minimum ? "erode" : "dilate";
   const ImageNumber before = builder.current();
-  builder.add(std::make_shared<Extreme>(name, ExtremeFold(kind, footprint, border), footprint.anchor()),
-              builder.shape().type);
+  const Shape in = builder.shape();
+  const std::optional<Footprint> row = row_for_line(footprint, border, in);
+  const Footprint& pixels = row ? *row : footprint;
+  const auto filter = std::make_shared<Extreme>(name, ExtremeFold(kind, pixels, border), pixels.anchor());
+  builder.add(row ? along_line(filter, in) : filter, in.type);
   keep_missing(builder, before, footprint.anchor());
 }
 
@@ -83,6 +87,7 @@ Descriptor describe_erode() {
       describe_extreme("erode", "The minimum of each window", plan_extreme<Fold::Kind::minimum>,
                        {{"5x4", with({{"size", "5x4"}}), rgb_first()},
                         {"disk", with({{"size", "disk:6"}}), {layout(u16, 2), layout(f32, 1)}},
+                        {"middling", with({{"size", "19x22"}}), {layout(f32, 1)}},
                         {"long", with({{"size", "300x41"}}), {layout(u8, 3)}},
                         {"ball", with({{"size", "ball:2"}}), {volume_layout(u16)}},
                         {"large-ball", with({{"size", "ball:4"}}), {volume_layout(i16)}}});

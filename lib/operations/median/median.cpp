@@ -1,6 +1,7 @@
 // The median and other percentiles: by a selection network for a few pixels, and by sliding windows for more.
 
 #include "operations/common/declaring.hpp"
+#include "operations/common/one_line.hpp"
 #include "operations/median/histogram.hpp"
 #include "operations/median/sliding.hpp"
 #include "operations/rank/selection.hpp"
@@ -84,15 +85,17 @@ void add_rank_filter(GraphBuilder& builder, const char* name, const Settings& se
                                !builder.missing->fill},
                               builder.real());
   const std::int64_t count = footprint.count();
-  const Ranking ranking(
-      footprint, border,
-      std::min(count - 1, static_cast<std::int64_t>(static_cast<double>(count) * percent / 100)));
+  const auto rank =
+      std::min(count - 1, static_cast<std::int64_t>(static_cast<double>(count) * percent / 100));
   builder.admit(border);
-  builder.add(
-      std::make_shared<RankFilter>(
-          name, Neighbourhood::of(footprint.size(), footprint.anchor(), border).halo(footprint.anchor()),
-          ranking, SlidingRank(ranking.footprint, ranking.around, ranking.rank)),
-      builder.shape().type);
+  const Shape in = builder.shape();
+  const std::optional<Footprint> row = row_for_line(footprint, border, in);
+  const Footprint& pixels = row ? *row : footprint;
+  const Ranking ranking(pixels, border, rank / (count / pixels.count()));
+  const auto filter = std::make_shared<RankFilter>(
+      name, Neighbourhood::of(pixels.size(), pixels.anchor(), border).halo(pixels.anchor()), ranking,
+      SlidingRank(ranking.footprint, ranking.around, ranking.rank));
+  builder.add(row ? along_line(filter, in) : filter, in.type);
 }
 
 void check_rank_filter(const Settings& settings) { require_dense(footprint_in(settings).size()); }
