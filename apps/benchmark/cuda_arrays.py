@@ -1,16 +1,19 @@
-"""Times a 5x5 sum on a CuPy array of 512 x 512, for each call of a long loop, beside CuPy's own."""
+"""Times a 5x5 sum on a CuPy array and a PyTorch tensor of 512 x 512, for each call of a long loop, beside CuPy's own."""
 
 import statistics
 import time
 from collections.abc import Callable
+from typing import Any
 
 import clfilter
 import clfilter.ndimage
 import cupy
 import cupyx.scipy.ndimage
 import numpy as np
+import torch
 
 CALLS = 2000
+ROUNDS = 7
 
 
 def microseconds(call: Callable[[], object]) -> float:
@@ -18,25 +21,29 @@ def microseconds(call: Callable[[], object]) -> float:
     start = time.perf_counter()
     for _ in range(CALLS):
         call()
-    cupy.cuda.get_current_stream().synchronize()
+    torch.cuda.synchronize()
     return 1e6 * (time.perf_counter() - start) / CALLS
 
 
 def main() -> None:
     random = np.random.default_rng(1)
-    image, weights = cupy.asarray(random.random((512, 512), np.float32)), random.random((5, 5), np.float32)
+    pixels, weights = random.random((512, 512), np.float32), random.random((5, 5), np.float32)
+    array, tensor = cupy.asarray(pixels), torch.as_tensor(pixels, device="cuda")
     resident_weights = cupy.asarray(weights)
-    calls: dict[str, Callable[[], object]] = {
-        "CuPy": lambda: cupyx.scipy.ndimage.correlate(image, resident_weights, mode="nearest"),
-        "clfilter": lambda: clfilter.correlate(image, weights),
-        "clfilter.ndimage": lambda: clfilter.ndimage.correlate(image, weights, mode="nearest"),
+    calls: dict[str, Callable[[], Any]] = {
+        "CuPy": lambda: cupyx.scipy.ndimage.correlate(array, resident_weights, mode="nearest"),
+        "clfilter, array": lambda: clfilter.correlate(array, weights),
+        "clfilter, tensor": lambda: clfilter.correlate(tensor, weights),
+        "clfilter.ndimage, array": lambda: clfilter.ndimage.correlate(array, weights, mode="nearest"),
+        "clfilter.ndimage, tensor": lambda: clfilter.ndimage.correlate(tensor, weights, mode="nearest"),
     }
-    print(cupy.cuda.runtime.getDeviceProperties(image.device.id)["name"].decode())
+    rounds = [{name: microseconds(call) for name, call in calls.items()} for _ in range(ROUNDS)]
+    print(torch.cuda.get_device_name())
     for name, call in calls.items():
-        cupy.testing.assert_allclose(call(), calls["CuPy"](), rtol=1e-5)
-        print(f"{name:20}{statistics.median(microseconds(call) for _ in range(5)):8.1f} microseconds")
+        np.testing.assert_allclose(call().tolist(), calls["CuPy"]().tolist(), rtol=1e-5)
+        print(f"{name:30}{statistics.median(each[name] for each in rounds):8.1f} microseconds")
 
 
 if __name__ == "__main__":
-    with cupy.cuda.Stream(non_blocking=True):
+    with cupy.cuda.Stream(non_blocking=True), torch.cuda.stream(torch.cuda.Stream()):
         main()

@@ -28,7 +28,7 @@ std::shared_ptr<ProgramCache::Slot> ProgramCache::slot_of(const ProgramSource& s
   for (const char* file : source.files) key += file;
   if (source.user) key += cat(source.user->filter.name(), "\n", source.user->filter.source());
   const std::scoped_lock lock(mutex_);
-  auto& entry = slots_[key];
+  auto& entry = slots_[std::move(key)];
   if (!entry) entry = std::make_shared<Slot>();
   std::shared_ptr<Slot> slot = entry;
   slot->last_use = ++uses_;

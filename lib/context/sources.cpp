@@ -36,19 +36,15 @@ std::filesystem::path installed_folder() {
 
 }  // namespace
 
-// Each launch comes here some thirty times, so the text grows once, and the line is written in place.
+// Each launch comes here some thirty times, so it allocates only once.
 Constants& Constants::set_number(std::string_view name, long long value) {
   constexpr std::string_view directive = "#define ";
   constexpr std::size_t usual_size = 1000;
-  constexpr std::size_t most_digits = 20;
-  const std::size_t start = text_.size();
-  if (start == 0) text_.reserve(usual_size);
-  text_.resize(start + directive.size() + name.size() + most_digits + 2);
-  char* end = std::ranges::copy(name, std::ranges::copy(directive, &text_[start]).out).out;
-  *end++ = ' ';
-  end = std::to_chars(end, end + most_digits, value).ptr;
+  if (text_.empty()) text_.reserve(usual_size);
+  std::array<char, 24> ending{' '};
+  char* end = std::to_chars(&ending[1], &ending.back(), value).ptr;
   *end++ = '\n';
-  text_.resize(end - text_.data());
+  text_.append(directive).append(name).append(ending.data(), end - ending.data());
   return *this;
 }
 

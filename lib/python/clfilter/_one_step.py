@@ -1,5 +1,6 @@
 """Keeps the pipelines of recent one-step calls: making one takes as long as filtering a small image."""
 
+import functools
 import os
 import re
 from collections.abc import Callable
@@ -13,7 +14,6 @@ from ._pipeline import Pipeline
 _MOST_KEPT = 64
 _LONGEST_KEPT_PROGRAM = 1 << 15
 _PLAIN = frozenset({type(None), bool, int, float, str})
-_kept: dict[object, Pipeline] = {}
 # Text that cannot be the name of a file, whose contents may change.
 _PRESET = re.compile(r"(gaussian|box|ones|disk|ball|diamond|cross):[\d.,x]+|[\dx]+")
 
@@ -47,16 +47,22 @@ def _key_of_program(value: object) -> object:
     return (os.fspath(value), text) if len(text) < _LONGEST_KEPT_PROGRAM else None
 
 
+@functools.lru_cache(maxsize=_MOST_KEPT, typed=True)
+def _shelf(method: object, known_as: object, *values: object) -> list[Pipeline]:
+    """Where the pipeline for these arguments is kept, once it has been made."""
+    return []
+
+
 def one_step(method: Callable[..., Pipeline], argument: object, /, **options: Any) -> Pipeline:
     """`method(Pipeline(), argument, **options)`, for an argument that is not an image."""
     known_as = (_key_of_program if method is Pipeline.program else _key_of)(argument)
-    values = tuple(options.values())
-    kinds = tuple(map(type, values))
-    if known_as is None or not _PLAIN.issuperset(kinds):
-        return method(Pipeline(), argument, **options)
-    key = method, known_as, values, kinds
-    if (pipeline := _kept.get(key)) is None:
-        if len(_kept) >= _MOST_KEPT:
-            _kept.clear()
-        pipeline = _kept[key] = method(Pipeline(), argument, **options)
+    try:
+        shelf = [] if known_as is None else _shelf(method, known_as, *options.values())
+    except TypeError:
+        shelf = []  # An option cannot be hashed.
+    if shelf:
+        return shelf[0]
+    pipeline = method(Pipeline(), argument, **options)
+    if _PLAIN.issuperset(map(type, options.values())):
+        shelf.append(pipeline)
     return pipeline

@@ -113,12 +113,12 @@ def taking_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(function)
     def on_any_array(*arguments: Any, **keywords: Any) -> Any:
-        options = dict(zip(names, arguments, strict=False), **keywords)
+        options = dict(zip(names, arguments), **keywords)  # noqa: B905 - A keyword makes zip() far slower.
         if len(options) < len(arguments) + len(keywords) or isinstance(options.get("input"), np.ndarray):
             return function(*arguments, **keywords)
         input, output = options.pop("input", None), options.pop("output", None)
         output_array = output if output is not None and _is_array(output) else None
-        wanted_type = _by_value(output) if output_array is None else None
+        wanted_type = None if output is output_array else _by_value(output)
         key = key_of_call(input, output_array, (*options, *map(_by_value, options.values()), wanted_type))
         if key is not None and (result := repeats.try_run(key, input, output_array)) is not None:
             return result
