@@ -14,6 +14,8 @@ FUNCTION lanes take(Weights weights, lanes best, int k, lanes value) {
   // Values that are never negative sort as their bits do.
   return AS_LANES(LARGEST ? max(AS_INTEGERS(best), AS_INTEGERS(value))
                           : min(AS_INTEGERS(best), AS_INTEGERS(value)));
+#elif defined(NVIDIA)
+  return LARGEST ? fmax(best, value) : fmin(best, value);  // One instruction there.
 #else
   return (LARGEST ? value > best : value < best) | (best != best) ? value : best;
 #endif

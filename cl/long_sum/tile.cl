@@ -4,16 +4,18 @@
 // CAPACITY  the values that local memory holds: the lines, and after them the weights of a slab.
 // CHUNK     8 or 16. Longer chunks load less, and take more registers.
 
-// Takes the next CHUNK taps into the running totals.
-FUNCTION void take_chunk(real* runs, const __local real* samples, const __local real* weights, bool tests) {
+// Takes the next `count` taps into the running totals. It is a constant: CHUNK or QUAD.
+FUNCTION void take_taps(real* runs, const __local real* samples, const __local real* weights, int count,
+                        bool tests) {
   real line[COLS + CHUNK], factors[CHUNK];
   UNROLL
-  for (int k = 0; k < COLS + CHUNK; k += QUAD) get_quad(samples + k, line + k);
-  UNROLL
-  for (int k = 0; k < CHUNK; k += QUAD) get_quad(weights + k, factors + k);
+  for (int k = 0; k < COLS + CHUNK; k += QUAD) {
+    if (k < COLS + count) get_quad(samples + k, line + k);
+    if (k < count) get_quad(weights + k, factors + k);
+  }
   UNROLL
   for (int i = 0; i < CHUNK; i++) {
-    if (tests && factors[i] == 0) continue;
+    if (i >= count || (tests && factors[i] == 0)) continue;
     FOR_EACH_COLUMN (c) runs[c] = fma(factors[i], line[i + c], runs[c]);
   }
 }
@@ -97,10 +99,12 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
         const __local real* factors = slab_weights + j * padded_taps;
         real runs[COLS];
         FOR_EACH_COLUMN (c) runs[c] = 0;
+        int i = 0;
         NO_UNROLL
-        for (int i = 0; i < untested; i += CHUNK) take_chunk(runs, samples + i, factors + i, false);
+        for (; i < untested; i += CHUNK) take_taps(runs, samples + i, factors + i, CHUNK, false);
         NO_UNROLL
-        for (int i = untested; i < taps; i += CHUNK) take_chunk(runs, samples + i, factors + i, true);
+        for (; i + QUAD < taps; i += CHUNK) take_taps(runs, samples + i, factors + i, CHUNK, true);
+        if (i < taps) take_taps(runs, samples + i, factors + i, QUAD, true);
         if (sum.compensated) {
           FOR_EACH_COLUMN (c) add_compensated(totals + c, lost + c, runs[c]);
         } else {

@@ -80,6 +80,17 @@ TEST_CASE("large windows of random weights agree with a naive loop") {
   });
 }
 
+TEST_CASE("separable windows of middling sizes agree with a naive loop") {
+  for_seeds_on_both_paths(40, [](Random& random, const Context& context) {
+    const int sides[] = {random.between(2, 70), random.between(9, 70)};
+    const bool is_wide = random.one_in(2);
+    const Window window{sides[is_wide ? 1 : 0], sides[is_wide ? 0 : 1]};
+    const Kernel product = Kernel::outer_product(random_kernel({window.height, 1}).weights(),
+                                                 random_kernel({window.width, 1}).weights());
+    check_sum(random, context, product.with_anchor(random.anchor(window)), SumMethod::automatic);
+  });
+}
+
 TEST_CASE("large windows of equal weights agree with a naive loop") {
   for_seeds_on_both_paths(12, [](Random& random, const Context& context) {
     const Window window{random.between(32, random.one_in(3) ? 600 : 70), random.between(32, 40)};
@@ -174,8 +185,9 @@ TEST_CASE("new weights and new sizes of large windows build nothing") {
   const Context context;
   const Image in = random_image({40, 30, 1, f32}, 1);
   const auto run_all = [&](int round) {
-    for (const Kernel& kernel : {Kernel::gaussian(1 + 0.1 * round, 5), Kernel::gaussian(4 + 9 * round),
-                                 random_kernel(32 + round), Kernel::box(40 + round)})
+    for (const Kernel& kernel :
+         {Kernel::gaussian(1 + 0.1 * round, 5), Kernel::gaussian(3 + 0.5 * round),
+          Kernel::gaussian(13 + 9 * round), random_kernel(32 + round), Kernel::box(40 + round)})
       Pipeline().correlate(kernel).run(context, in);
     Pipeline()
         .stencil(Kernel{{0.1, 0, 0.2 + 0.1 * round}}, {.steps = 3})

@@ -14,32 +14,16 @@ static_assert(sizeof(BoxStrip) == 32);
 /// Four of the widest vectors. Programs read and write up to that far beyond both ends of a line.
 constexpr int box_unit = 64;
 
-bool is_flat_box(const Fold& fold) {
-  const Window window = fold.around.window;
-  if (fold.kind != Fold::Kind::sum || fold.order != Fold::Order::separable || window.depth > 1) return false;
-  return are_all_equal(std::span(fold.weights).first(window.width)) &&
-         are_all_equal(std::span(fold.weights).subspan(window.width));
-}
-
-/// Whether no product and no sum of the fold is rounded, before the scale.
-bool is_exact(const Fold& fold, SampleType in) {
-  const auto is_power_of_two = [](double weight) {
-    return std::abs(std::ilogb(weight)) < 48 && std::abs(weight) == std::ldexp(1, std::ilogb(weight));
-  };
-  const double largest = std::max(full_scale(in), -lowest_of(in)) * static_cast<double>(fold.around.area());
-  return is_integer(in) && largest < (fold.real == SampleType::f32 ? 0x1p24 : 0x1p31) &&
-         is_power_of_two(fold.weights.front()) && is_power_of_two(fold.weights.back());
-}
-
 }  // namespace
 
 bool try_box(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
-  if (!session.uses_vectors() || session.is_forced() || !is_flat_box(fold)) return false;
+  if (!session.uses_vectors() || session.is_forced() || !fold.is_flat_box()) return false;
   const auto& [window, anchor, border] = fold.around;
   const Shape& shape = out.shape;
   const int halo = (window.width - 1) * shape.channels;
   // The running sums of a row stay in the second cache.
-  const bool runs = is_exact(fold, in.shape.type) && fold.taps() >= 8 && in.shape.row_samples() <= 1U << 15;
+  const bool runs =
+      fold.is_exact_box(in.shape.type) && fold.taps() >= 8 && in.shape.row_samples() <= 1U << 15;
   const bool has_chords = std::min(window.width, window.height) >= Fold::fewest_taps_for_chords;
   if (!runs && !(has_chords && fold.side() <= 1024 && in.shape.row_samples() <= INT32_MAX)) return false;
 

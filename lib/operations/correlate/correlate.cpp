@@ -88,6 +88,7 @@ std::vector<Example> correlate_checks() {
       {"long", with({{"weights", random_kernel({131, 1})}}), {layout(f32, 1)}},
       {"wide", with({{"weights", random_kernel({35, 9})}}), {layout(u8, 3), layout(f64, 1)}},
       {"gaussian", with({{"weights", "gaussian:23"}}), {layout(f32, 1)}},
+      {"middling", with({{"weights", "gaussian:3x4"}}), {layout(f32, 1), layout(u8, 3)}},
       {"box", with({{"weights", "box:45"}}), {layout(f32, 1)}},
       {"byte-box", with({{"weights", "box:17x9"}}), {layout(u8, 3)}},
       {"fft",

@@ -1,4 +1,5 @@
 #include "operations/erode/extreme.hpp"
+#include "operations/fold/both_passes.hpp"
 
 namespace clfilter::detail {
 
@@ -44,6 +45,11 @@ ExtremeFold::ExtremeFold(Fold::Kind kind, const Footprint& footprint, const Bord
 }
 
 void ExtremeFold::run(Session& session, const Plane& in, const Plane& out) const {
+  const ChordFold& first = parts_[0].fold;
+  const bool may_be_separable = first.footprint.is_rectangle() && !is_wide_integer(in.shape.type);
+  if (may_be_separable &&
+      try_both_passes(session, extreme_fold(first.kind, around_, real_for(in.shape.type)), in, out))
+    return;
   const bool is_one_fold = parts_.size() == 1 && suits_a_fold(session, parts_[0].fold, in.shape.type);
   // On a CPU a network beats chords only for a few floats.
   const bool suits_a_network =

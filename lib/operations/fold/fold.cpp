@@ -3,6 +3,7 @@
 #include "operations/box/box.hpp"
 #include "operations/chords/chords.hpp"
 #include "operations/common/apron.hpp"
+#include "operations/fold/both_passes.hpp"
 #include "operations/fold/through_slices.hpp"
 #include "operations/long_sum/long_sum.hpp"
 
@@ -150,6 +151,21 @@ bool Fold::always_split() const {
          suits_chords(all.subspan(width + height));
 }
 
+bool Fold::is_flat_box() const {
+  return kind == Kind::sum && order == Order::separable && around.window.depth == 1 &&
+         are_all_equal(std::span(weights).first(around.window.width)) &&
+         are_all_equal(std::span(weights).subspan(around.window.width));
+}
+
+bool Fold::is_exact_box(SampleType in) const {
+  const auto is_power_of_two = [](double weight) {
+    return std::abs(std::ilogb(weight)) < 48 && std::abs(weight) == std::ldexp(1, std::ilogb(weight));
+  };
+  const double largest = std::max(full_scale(in), -lowest_of(in)) * static_cast<double>(around.area());
+  return is_flat_box() && is_integer(in) && largest < (real == SampleType::f32 ? 0x1p24 : 0x1p31) &&
+         is_power_of_two(weights.front()) && is_power_of_two(weights.back());
+}
+
 Fold extreme_fold(Fold::Kind kind, const Neighbourhood& around, SampleType real) {
   return {kind, is_line(around.window) ? Fold::Order::chained : Fold::Order::separable, around, real};
 }
@@ -178,7 +194,9 @@ double fold_of_flat_image(const Fold& fold, double value) {
 void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   if (fold.order != Fold::Order::separable && is_best_with_z_down(fold.around.window))
     return run_fold(session, with_z_down(fold), in.with_z_down(), out.with_z_down());
-  if (try_box(session, fold, in, out) || try_through_slices(session, fold, in, out)) return;
+  if (try_box(session, fold, in, out) || try_both_passes(session, fold, in, out) ||
+      try_through_slices(session, fold, in, out))
+    return;
   if (fold.splits_along_z()) return run_split(session, fold, in, out);
   const std::size_t between_bytes = out.shape.row_samples() * all_rows(in.shape) * size_of(fold.real);
   if (fold.always_split() || (fold.is_best_split() && session.can_spare(between_bytes)))

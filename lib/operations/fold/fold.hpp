@@ -49,6 +49,11 @@ struct Fold {
   /// for its size.
   bool is_best_split() const { return order == Order::separable && side() > most_compiled_side; }
 
+  /// Whether it is a separable sum within a slice, with equal weights along each axis.
+  bool is_flat_box() const;
+  /// And whether none of its products and sums is rounded before the scale, so that any order will do.
+  bool is_exact_box(SampleType in) const;
+
   /// Whether it is one launch under its usual schedules, which formulas can then join.
   bool is_one_launch() const;
 

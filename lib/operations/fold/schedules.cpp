@@ -258,7 +258,8 @@ Work fold_work(const Session& session, const Fold& fold, const Chain& chain, boo
       .name = fold_work_name(fold, in.shape, out.shape.type),
       .real = fold.real,
       .on_cpus = {fold.taps() > 81 ? deep_strip : wide_strip, deep_strip, narrow_strip, vector_by_vector},
-      .on_large_gpus = is_small ? Schedules{square_tile} : large_gpu_schedules(fold, in.shape),
+      .on_large_gpus = is_small ? Schedules{fold.around.area() <= 25 ? unaligned_tile : square_tile}
+                                : large_gpu_schedules(fold, in.shape),
       .anywhere = {fold.taps() <= 25 ? walk_4x2 : square_tile, square_tile, unaligned_tile, sample_by_sample},
       .source_for = sources};
 }

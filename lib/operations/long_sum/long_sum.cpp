@@ -36,7 +36,7 @@ LongSum long_sum_of(const Fold& fold, const Shape& in) {
 /// A dense window is bound by its arithmetic, and gains from large slabs. A line gains from many groups at a
 /// time.
 int local_capacity(const Session& session, SampleType real, bool is_dense) {
-  return static_cast<int>(std::min<std::size_t>(session.local_memory(), (is_dense ? 44 : 32) << 10) /
+  return static_cast<int>(std::min<std::size_t>(session.local_memory(), (is_dense ? 48 : 32) << 10) /
                           size_of(real));
 }
 
