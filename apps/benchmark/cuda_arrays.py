@@ -1,4 +1,4 @@
-"""Times a 5x5 sum on a CuPy array and a PyTorch tensor of 512 x 512, for each call of a long loop, beside CuPy's own."""
+"""Times each call of a long loop of 5x5 sums on 512 x 512 floats of CuPy and PyTorch, beside CuPy's own."""
 
 import statistics
 import time

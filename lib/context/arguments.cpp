@@ -78,6 +78,19 @@ Arguments& Arguments::bytes_of(std::string_view type, std::span<const std::byte>
   return *this;
 }
 
+bool Arguments::takes_only(std::span<const Buffer* const> buffers) const {
+  return std::ranges::all_of(entries_, [&](const Entry& entry) {
+    return entry.buffer == nullptr || std::ranges::count(buffers, entry.buffer) != 0;
+  });
+}
+
+void Arguments::replace(std::span<const Buffer* const> old, std::span<const Buffer* const> fresh) {
+  for (Entry& entry : entries_) {
+    if (const auto found = std::ranges::find(old, entry.buffer); found != old.end())
+      entry.buffer = fresh[found - old.begin()];
+  }
+}
+
 void Arguments::require_match(const Signature& signature) const {
   const auto [given, wanted] = std::ranges::mismatch(entries_, signature.types, {}, &Entry::type);
   if (given == entries_.end() && wanted == signature.types.end()) return;

@@ -54,6 +54,11 @@ class Arguments {
   Arguments& reals_of(std::string_view type, std::span<const double> values);
   Arguments& bytes_of(std::string_view type, std::span<const std::byte> value);
 
+  /// Whether each of its buffers is null or one of these.
+  bool takes_only(std::span<const Buffer* const> buffers) const;
+  /// Puts each of `fresh` in the place of its counterpart in `old`.
+  void replace(std::span<const Buffer* const> old, std::span<const Buffer* const> fresh);
+
   /// Throws a DeviceError that names the first argument that the program does not expect.
   void require_match(const Signature& signature) const;
   /// For a backend, with the Grid filled in. The values are valid until the next change.

@@ -4,6 +4,7 @@
 #include <clfilter/options.hpp>
 
 #include "context/in_flight.hpp"
+#include "context/launch_cache.hpp"
 #include "context/memory_pool.hpp"
 #include "context/plane.hpp"
 #include "context/program_cache.hpp"
@@ -31,6 +32,7 @@ class Engine {
   ProgramCache programs;
   MemoryPool memory;
   TableCache tables;
+  LaunchCache launches;
   TuningTable tuning;
   InFlight in_flight;
 

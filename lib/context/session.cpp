@@ -3,6 +3,7 @@
 #include <clfilter/error.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "backends/drivers.hpp"
 #include "values/samples.hpp"
@@ -173,6 +174,8 @@ void Session::launch(const ScheduledProgram& program, const Grid& grid, Argument
   if (is_flat && grid.depth * grid.frames > 1)
     throw std::logic_error("a program for flat images was given slices");
   hold(program.program);
+  if (uses_++ == 0 && keeps_first_launch_ && grid.work < traits().launch_work / 2)
+    first_launch_ = {program, grid, arguments};
   const std::size_t groups = grid.across * grid.down;
   if (groups > UINT32_MAX) throw OutOfMemory("the image has too many blocks for one launch");
   const double group_work = grid.work / static_cast<double>(groups);
@@ -205,6 +208,15 @@ void Session::launch(const ScheduledProgram& program, const Grid& grid, Argument
       }
     }
   }
+}
+
+std::optional<Launch> Session::only_launch_of(const std::function<void()>& work) {
+  uses_ = 0;
+  keeps_first_launch_ = true;
+  work();
+  keeps_first_launch_ = false;
+  std::optional<Launch> first = std::exchange(first_launch_, std::nullopt);
+  return uses_ == 1 ? std::move(first) : std::nullopt;
 }
 
 void Session::require_loop_rounds(double rounds) const {

@@ -4,9 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "context/arguments.hpp"
 #include "context/engine.hpp"
-#include "context/schedule.hpp"
+#include "context/launch.hpp"
 
 namespace clfilter::detail {
 
@@ -14,11 +13,6 @@ namespace clfilter::detail {
 struct ScheduledSource {
   Schedule schedule;
   ProgramSource source;
-};
-
-struct ScheduledProgram {
-  Schedule schedule;
-  std::shared_ptr<BuiltProgram> program;
 };
 
 /// Work that several schedules can do.
@@ -39,25 +33,6 @@ struct Work {
 /// another. As in "f32x3-to-u8".
 std::string layout_name(const Shape& in, SampleType out, int usual = 1);
 
-/// The groups of a launch.
-struct Grid {
-  std::size_t across;
-  std::size_t down;
-  double work;  ///< multiply-adds, or their like, for one slice
-  /// For groups that each need a slot of scratch memory: the most that a launch may have.
-  std::size_t slots = SIZE_MAX;
-
-  std::size_t depth = 1;
-  std::size_t frames = 1;
-
-  /// The same groups for each slice of an image.
-  Grid through(const Shape& shape) const { return {across, down, work, slots, shape.depth, shape.frames}; }
-  std::size_t groups() const { return across * down * depth * frames; }
-
-  /// Covers a plane, with `work` for each sample.
-  static Grid over(const Plane& plane, const Schedule& schedule, double work);
-};
-
 /// What may take the place of the built-in schedules in a run.
 struct ScheduleOverrides {
   std::span<const Schedule> known{};  ///< Those that a tuning file may name. Empty: tuning is passed over.
@@ -73,7 +48,10 @@ class Session {
   ~Session();
 
   Engine& engine() const { return engine_; }
-  Queue& queue() const { return *queue_; }
+  Queue& queue() const {
+    ++uses_;
+    return *queue_;
+  }
   const DeviceInfo& device() const { return engine_.backend->info(); }
   const Traits& traits() const { return engine_.backend->traits(); }
   std::size_t compute_units() const { return std::max<std::size_t>(device().compute_units, 1); }
@@ -123,6 +101,9 @@ class Session {
   /// In as many launches as keep each within the device's budget.
   void launch(const ScheduledProgram& program, const Grid& grid, Arguments arguments);
 
+  /// Does `work`, and gives its launch if that was short and all that it did on the device.
+  std::optional<Launch> only_launch_of(const std::function<void()>& work);
+
   /// Throws if the device would cut short a work-item whose loops make so many rounds.
   void require_loop_rounds(double rounds) const;
   /// The work that one group may do in a launch. A launch has at least a group for each compute unit.
@@ -154,6 +135,10 @@ class Session {
   std::vector<std::shared_ptr<const void>> held_;
   double pending_work_ = 0;
   bool is_left_running_ = false;
+  /// For only_launch_of(): the launches and the calls of queue() so far, and the first launch.
+  mutable std::size_t uses_ = 0;
+  bool keeps_first_launch_ = false;
+  std::optional<Launch> first_launch_;
 };
 
 /// As Session::allocate_image(), for the commands of `queue`, or without one for a device image.

@@ -13,7 +13,8 @@ class DeviceRun final : public PendingRun {
   ~DeviceRun() override;
 
   /// Queues all of the work, behind that of the pending runs whose images it shares.
-  void submit(const Graph& plan, Monitor& monitor, const RunOptions& options, bool caller_waits);
+  void submit(const std::shared_ptr<const Graph>& plan, Monitor& monitor, const RunOptions& options,
+              bool caller_waits);
   /// Lets later runs find this one, for a caller who does not wait at once.
   static void leave_pending(const std::shared_ptr<DeviceRun>& run);
   /// For a caller who never waits, on a borrowed stream.
@@ -22,6 +23,9 @@ class DeviceRun final : public PendingRun {
   bool is_done() const { return !end || end->is_reached(); }
 
  private:
+  /// Opens the session, behind the pending runs that it must follow.
+  Session& begin(const RunOptions& options, bool caller_waits);
+
   Context context_;
   Engine& engine_;
   Steps steps_;

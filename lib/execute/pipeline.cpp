@@ -126,7 +126,7 @@ void Pipeline::run_into(const Context& context, const DeviceImage& in, const Dev
   const auto graph = detail::plan_into(steps_, in.shape(), out.shape(), options);
   detail::Monitor monitor(*graph, options);
   detail::DeviceRun run(context, steps_, in, out);
-  run.submit(*graph, monitor, options, true);
+  run.submit(graph, monitor, options, true);
   run.wait();
   monitor.finish();
 }
@@ -137,7 +137,7 @@ Submission Pipeline::submit(const Context& context, const DeviceImage& in, const
   const auto graph = detail::plan_into(steps_, in.shape(), out.shape(), options);
   detail::Monitor monitor(*graph, options);
   const auto run = std::make_shared<DeviceRun>(context, steps_, in, out);
-  run->submit(*graph, monitor, options, false);
+  run->submit(graph, monitor, options, false);
   monitor.finish();
   DeviceRun::leave_pending(run);
   // Later runs may hold on to this one, so the caller's last copy waits by itself.
@@ -157,7 +157,7 @@ void Pipeline::enqueue(const Context& context, const DeviceImage& in, const Devi
   const auto graph = detail::plan_into(steps_, in.shape(), out.shape(), options);
   detail::Monitor monitor(*graph, options);
   detail::DeviceRun run(context, steps_, in, out);
-  run.submit(*graph, monitor, options, false);
+  run.submit(graph, monitor, options, false);
   run.leave_running();
   monitor.finish();
 }

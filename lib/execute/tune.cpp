@@ -167,6 +167,7 @@ std::vector<Tuned> tune(const Context& context, const TuneOptions& options) {
   if (outcomes.empty())
     throw InvalidArgument(cat("no class of work that is tuned is called ", in_quotes(options.only)));
   engine.tuning.update(winners);
+  engine.launches.clear();
   return outcomes;
 }
 

@@ -22,6 +22,24 @@ TEST_CASE("submitted runs keep their order without a wait between them") {
   }
 }
 
+TEST_CASE("a run that is repeated takes the images that it is given") {
+  const Shape shape{37, 20, 1, f32};
+  const std::array pipelines{Pipeline().correlate(Kernel::gaussian(1, 5)),
+                             Pipeline().correlate(Kernel::gaussian(2, 5)), Pipeline().median(3)};
+  std::vector<Image> expected;
+  std::vector<DeviceImage> images;
+  for (int k = 0; k < 3; ++k)
+    images.push_back(device().upload(expected.emplace_back(random_image(shape, k))));
+  for (std::size_t round = 0; round < 27; ++round) {
+    const std::size_t from = round % 3;
+    const std::size_t to = round / 3 % 3;
+    const Pipeline& pipeline = pipelines.at(round / 2 % 3);
+    pipeline.run_into(device(), images[from], images[to]);
+    expected[to] = pipeline.run(reference(), expected[from]);
+    CHECK(same(device().download(images[to]), expected[to]));
+  }
+}
+
 TEST_CASE("a submitted run that fails says so, to all that wait for its result") {
   bool failing = false;
   Alterations faulty{.before_call = [&](std::size_t) {
