@@ -64,18 +64,21 @@ Kernel kernel_from(const KernelState& state) {
   return plain.with_anchor({anchor[0], anchor[1], anchor[2]}).with_scale(scale).with_offset(offset);
 }
 
+template <class Real>
+void make_kernel(Kernel* self,
+                 const nb::ndarray<const Real, nb::ndim<3>, nb::c_contig, nb::device::cpu>& slices) {
+  const auto side = [&](int axis) {
+    return static_cast<int>(std::min<std::size_t>(slices.shape(axis), INT32_MAX));
+  };
+  new (self) Kernel({side(2), side(1), side(0)}, {slices.data(), slices.data() + slices.size()});
+}
+
 void bind_values(nb::module_& module) {
   module.def("load_kernel", load_kernel).def("read_kernel", read_kernel);
   module.def("bell", [](double sigma, int size) { return Kernel::gaussian(sigma, {size, 1}).weights(); });
   nb::class_<Kernel>(module, "Kernel")
-      .def("__init__",
-           [](Kernel* self,
-              const nb::ndarray<const double, nb::ndim<3>, nb::c_contig, nb::device::cpu>& rows) {
-             const auto side = [&](int axis) {
-               return static_cast<int>(std::min<std::size_t>(rows.shape(axis), INT32_MAX));
-             };
-             new (self) Kernel({side(2), side(1), side(0)}, {rows.data(), rows.data() + rows.size()});
-           })
+      .def("__init__", make_kernel<float>, nb::arg().noconvert())
+      .def("__init__", make_kernel<double>)
       .def_static("outer_product", &Kernel::outer_product)
       .def("__getstate__",
            [](const Kernel& self) { return std::pair(state_of(self), state_of(self.for_volumes())); })

@@ -185,6 +185,16 @@ Schedules large_gpu_schedules(const Fold& fold, const Shape& in) {
   return {side <= 15 && !is_integer(in.type) ? walk_4x8 : long_walk_4};
 }
 
+/// On a small image, a walk's launch for the apron costs more than a tile's borders do.
+Schedules large_gpu_schedules_by_size(const Fold& fold, const Shape& in, const Shape& out) {
+  const std::size_t samples = out.row_samples() * all_rows(out);
+  if (samples <= std::size_t{1} << 20 && fold.around.area() <= 25) return {unaligned_tile};
+  const bool is_dense_float = fold.order != Fold::Order::separable && in.type == SampleType::f32 &&
+                              in.channels == 1 && !is_line(fold.around.window) && fold.taps() <= 49;
+  if (samples <= std::size_t{1} << (is_dense_float ? 22 : 20) && fold.taps() <= 81) return {square_tile};
+  return large_gpu_schedules(fold, in);
+}
+
 }  // namespace
 
 Schedules fold_schedules() {
@@ -251,15 +261,11 @@ Work fold_work(const Session& session, const Fold& fold, const Chain& chain, boo
   if (skips_missing)
     return {cat("missing-", fold_work_name(fold, in.shape, out.shape.type)), fold.real,  {},
             {fold.side() <= 5 ? walk_4x4 : long_walk_4, walk_4x4},           {walk_4x2}, sources};
-  // On a small image, a walk's launch for the apron costs more than a tile's borders do.
-  const bool is_small =
-      out.shape.row_samples() * all_rows(out.shape) <= std::size_t{1} << 20 && fold.taps() <= 81;
   return {
       .name = fold_work_name(fold, in.shape, out.shape.type),
       .real = fold.real,
       .on_cpus = {fold.taps() > 81 ? deep_strip : wide_strip, deep_strip, narrow_strip, vector_by_vector},
-      .on_large_gpus = is_small ? Schedules{fold.around.area() <= 25 ? unaligned_tile : square_tile}
-                                : large_gpu_schedules(fold, in.shape),
+      .on_large_gpus = large_gpu_schedules_by_size(fold, in.shape, out.shape),
       .anywhere = {fold.taps() <= 25 ? walk_4x2 : square_tile, square_tile, unaligned_tile, sample_by_sample},
       .source_for = sources};
 }

@@ -88,7 +88,8 @@ def weights(name: str, value: Weights) -> _core.Kernel:
 
 
 def _kernel_of(slices: Array) -> _core.Kernel:
-    return _core.Kernel(slices.astype(np.float64, order="C", casting="same_kind", copy=False))
+    real = np.float32 if slices.dtype.char == "f" else np.float64
+    return _core.Kernel(slices.astype(real, order="C", casting="same_kind", copy=False))
 
 
 @dataclass(frozen=True)
