@@ -58,7 +58,7 @@ class Checker {
     std::vector<std::string> warnings;
     bool finished = false;
     ProgressBar bar(subject.device);
-    const auto hear = [&](const std::string& line) {
+    const auto on_line = [&](const std::string& line) {
       const Json message = Json::parse(line, nullptr, false);
       if (!message.is_object() && !line.empty() && warnings.size() < 20 &&
           std::ranges::count(warnings, line) == 0)
@@ -71,7 +71,8 @@ class Checker {
       under_way = message["begins"];
       bar.show(message["done"]);
     };
-    const std::string fault = run_child(worker_line(subject, bundle), subject.vendors, patience_, hear, true);
+    const std::string fault =
+        run_child(worker_line(subject, bundle), subject.vendors, patience_, on_line, true);
     column["warnings"] = warnings;
     if (!fault.empty() || !finished)
       column["failure"] = words(fault.empty() ? "ended early" : fault, " at ", under_way);

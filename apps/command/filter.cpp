@@ -1,5 +1,3 @@
-
-
 #include <iostream>
 
 #include "command/job.hpp"

@@ -1,4 +1,3 @@
-
 #include <iostream>
 
 #include "command/commands.hpp"

@@ -10,7 +10,7 @@ namespace {
 Option option_of(const Parameter& parameter, std::string name, std::string help, const char* heading) {
   using Kind = Parameter::Kind;
   const bool takes_file = std::ranges::count(std::array{Kind::image, Kind::image_or_number, Kind::images,
-                                                        Kind::weights, Kind::program},
+                                                        Kind::weights, Kind::footprint, Kind::program},
                                              parameter.kind) != 0;
   return {std::move(name), parameter.placeholder, std::move(help), heading, parameter.choices, takes_file};
 }
@@ -116,8 +116,9 @@ Examples:
        {"--nodata", "V",
         "The value of missing samples, which take no part: a number, nan or none (default: a TIFF's own)"},
        {"--fill", "", "Give missing samples a value where their window has one"},
-       {"--quality", "N", "JPEG: 1 to 100 (default 90)"},
-       {"--compression", "N", "PNG and TIFF: 0 to 9 (default 1)"},
+       {"--quality", "N", "JPEG: 1 to 100 (default " + std::to_string(WriteOptions{}.quality) + ")"},
+       {"--compression", "N",
+        "PNG and TIFF: 0 to 9 (default " + std::to_string(WriteOptions{}.compression) + ")"},
        {"--strip", "", "Drop the colour profile, the resolution and EXIF"},
        device_option(),
        {"--max-memory", "SIZE", "Device memory to stay within, such as 64M or 2G"},

@@ -8,10 +8,6 @@
 #define MOST_LEVELS 7
 #define VECTORS 4
 
-#define FOR_EACH_VECTOR(v) \
-  UNROLL                   \
-  for (int v = 0; v < VECTORS; v++)
-
 typedef __global loose_lanes* Line;
 
 FUNCTION int longest_part(int count) {
@@ -52,13 +48,13 @@ FUNCTION void sum_short_parts(__global real* totals, __global real* line, int ou
   for (int length = 1; length < longest_part(taps); length *= 2) {
     const __global real* part = line + (taps & (length - 1)) * CHANNELS;
     for (int x = 0; x < ((taps & length) != 0 ? outputs : 0); x += VECTORS * LANES) {
-      FOR_EACH_VECTOR (v) ((Line)(totals + x))[v] += ((Line)(part + x))[v];
+      FOR_EACH (v, VECTORS) ((Line)(totals + x))[v] += ((Line)(part + x))[v];
     }
     count -= length * CHANNELS;
     for (int x = 0; x < count; x += VECTORS * LANES) {
       lanes sums[VECTORS];
-      FOR_EACH_VECTOR (v) sums[v] = ((Line)(line + x))[v] + ((Line)(line + x + length * CHANNELS))[v];
-      FOR_EACH_VECTOR (v) ((Line)(line + x))[v] = sums[v];
+      FOR_EACH (v, VECTORS) sums[v] = ((Line)(line + x))[v] + ((Line)(line + x + length * CHANNELS))[v];
+      FOR_EACH (v, VECTORS) ((Line)(line + x))[v] = sums[v];
     }
   }
 }
@@ -86,22 +82,22 @@ FUNCTION void turn_rings(Rings* rings, __global real* first, int pitch, int taps
 FUNCTION void sum_down(lanes* totals, lanes* parts, const Rings* rings, int x, int pitch, int taps,
                        bool is_full) {
   const int longest = longest_part(taps);
-  FOR_EACH_VECTOR (v) totals[v] = ALL(0);
+  FOR_EACH (v, VECTORS) totals[v] = ALL(0);
   NO_UNROLL
   for (int level = 0, length = 1; length < longest; level++, length *= 2) {
     const Line replaced = (Line)(rings->replaced[level] + x);
     lanes below[VECTORS];
-    FOR_EACH_VECTOR (v) below[v] = replaced[v], replaced[v] = parts[v];
+    FOR_EACH (v, VECTORS) below[v] = replaced[v], replaced[v] = parts[v];
     if ((taps & length) != 0) {
-      FOR_EACH_VECTOR (v) totals[v] += ((Line)(rings->taken[level] + x))[v];
+      FOR_EACH (v, VECTORS) totals[v] += ((Line)(rings->taken[level] + x))[v];
     }
-    FOR_EACH_VECTOR (v) parts[v] += below[v];
+    FOR_EACH (v, VECTORS) parts[v] += below[v];
   }
-  FOR_EACH_VECTOR (v) ((Line)(rings->longest + (long)rings->newest * pitch + x))[v] = parts[v];
+  FOR_EACH (v, VECTORS) ((Line)(rings->longest + (long)rings->newest * pitch + x))[v] = parts[v];
   NO_UNROLL
   for (int at = taps & (longest - 1); is_full && at < taps; at += longest) {
     const int row = rings->newest - at + (at > rings->newest ? rings->longest_rows : 0);
-    FOR_EACH_VECTOR (v) totals[v] += ((Line)(rings->longest + (long)row * pitch + x))[v];
+    FOR_EACH (v, VECTORS) totals[v] += ((Line)(rings->longest + (long)row * pitch + x))[v];
   }
 }
 
@@ -148,14 +144,14 @@ KERNEL sum_box(Grid grid, Input in_data, Layout in_layout, int border, real outs
         PREFETCH(address(out, left + x, y - 1) + k);
       }
       lanes parts[VECTORS], totals[VECTORS];
-      FOR_EACH_VECTOR (v) parts[v] = ((Line)(across + x))[v], ((Line)(across + x))[v] = ALL(0);
+      FOR_EACH (v, VECTORS) parts[v] = ((Line)(across + x))[v], ((Line)(across + x))[v] = ALL(0);
       NO_UNROLL
       for (int at = strip.window_width & (longest - 1); at < strip.window_width; at += longest) {
-        FOR_EACH_VECTOR (v) parts[v] += ((Line)(line + x + at * CHANNELS))[v];
+        FOR_EACH (v, VECTORS) parts[v] += ((Line)(line + x + at * CHANNELS))[v];
       }
-      FOR_EACH_VECTOR (v) parts[v] *= column_weight;
+      FOR_EACH (v, VECTORS) parts[v] *= column_weight;
       sum_down(totals, parts, &rings, x, ring_pitch, taps, is_full);
-      FOR_EACH_VECTOR (v) {
+      FOR_EACH (v, VECTORS) {
         const lanes result = fma(totals[v], ALL(scale), ALL(offset));
         if (is_full && x + v * LANES < outputs) write_block(out, left + x + v * LANES, y, &result);
       }

@@ -64,7 +64,8 @@ FUNCTION void wait_for_group(void) {
   for (long x = (item).left; x - (item).left < SWEEP * BLOCK && x < (length); \
        x = SWEEP == 1 ? (length) : x + BLOCK)
 
-// Loops over the columns of a block.
-#define FOR_EACH_COLUMN(c) \
+// Loops that are unrolled: so many times, and over the columns of a block.
+#define FOR_EACH(k, count) \
   UNROLL                   \
-  for (int c = 0; c < COLS; c++)
+  for (int k = 0; k < (count); k++)
+#define FOR_EACH_COLUMN(c) FOR_EACH (c, COLS)

@@ -1,6 +1,7 @@
 // An image in a buffer, and how a work-item reads and writes a row of its block there.
 //
-// A schedule with COLS > 1 needs rows that are aligned and padded to 16 bytes.
+// A schedule with COLS > 1 needs rows that are aligned and padded to 16 bytes, unless its program says
+// otherwise.
 
 // A program takes an image as two arguments: the buffer, and where in it the image lies.
 #define Input const __global uchar* restrict

@@ -6,6 +6,8 @@
 //
 // The loops over taps are unrolled to their full length, so that every register is named, and skip the taps
 // that the window lacks. The host has put each weight at the place of its tap.
+//
+// IS_ALIGNED  whether the input is. The output need not be.
 
 typedef struct {
   int left;                  // The samples before the strip that are staged: whole quads.
@@ -24,10 +26,6 @@ HAS_SIZE(Passes, 24);
 // The work-items that stage a row, and the most quads that each has.
 #define STAGERS (GROUP / ROWS)
 #define MOST_QUADS (((GROUP + MOST_HALO) / QUAD + STAGERS - 1) / STAGERS)
-
-#define FOR_EACH(k, count) \
-  UNROLL                   \
-  for (int k = 0; k < (count); k++)
 
 // A work-item's share of a staged row: so many quads, STAGERS apart. Those from `first` up to `end` can each
 // be read in one access.
@@ -49,15 +47,15 @@ FUNCTION void stage_share(__local real* to, const Source* in, Share share, long 
   if (row < 0) share.end = 0;
   const __global uchar* from = source_address(in, share.left, row);
   real quads[MOST_QUADS][QUAD];
-  FOR_EACH(k, MOST_QUADS) {
+  FOR_EACH (k, MOST_QUADS) {
     if (k < share.first || k >= share.end) continue;
-    FOR_EACH(i, QUAD) {
+    FOR_EACH (i, QUAD) {
       const __global uchar* at = from + (k * STAGERS * QUAD + i) * SIZE_OF(IN_TYPE);
       if (!IS_ALIGNED) quads[k][i] = read_sample(at, IN_TYPE);
       if (IS_ALIGNED && i % PACK(IN_TYPE) == 0) read_pack(at, IN_TYPE, quads[k] + i);
     }
   }
-  FOR_EACH(k, MOST_QUADS) {
+  FOR_EACH (k, MOST_QUADS) {
     if (k >= share.first && k < share.end) put_quad(to + k * STAGERS * QUAD, quads[k]);
     if (k < share.end) PREFETCH(from + ROWS * in->pitch + k * STAGERS * QUAD * SIZE_OF(IN_TYPE));
   }
@@ -65,7 +63,7 @@ FUNCTION void stage_share(__local real* to, const Source* in, Share share, long 
   NO_UNROLL
   for (int k = 0; k < share.count; k++) {
     if (k >= share.first && k < share.end) continue;
-    FOR_EACH(i, QUAD) quads[0][i] = sample_at(in, share.left + k * STAGERS * QUAD + i, row);
+    FOR_EACH (i, QUAD) quads[0][i] = sample_at(in, share.left + k * STAGERS * QUAD + i, row);
     put_quad(to + k * STAGERS * QUAD, quads[0]);
   }
 }
@@ -79,39 +77,39 @@ FUNCTION void read_for_tap(real* line, const __local real* from, int i) {
 // Folds in weight k times `values`.
 FUNCTION void take_tap(real* totals, const real* values, int k, Weights weights) {
   if (!takes_part(weights, k)) return;
-  FOR_EACH(c, SPAN) totals[c] = take(weights, totals[c], k, values[c]);
+  FOR_EACH (c, SPAN) totals[c] = take(weights, totals[c], k, values[c]);
 }
 
 FUNCTION void fold_span(__local real* to, const __local real* from, Passes passes, Weights weights) {
   real line[SPAN + MOST_HALO], totals[SPAN];
-  FOR_EACH(c, SPAN) totals[c] = EMPTY;
-  FOR_EACH(k, SPAN / QUAD) get_quad(from + k * QUAD, line + k * QUAD);
-  FOR_EACH(batch, WIDTH / BATCH) {
+  FOR_EACH (c, SPAN) totals[c] = EMPTY;
+  FOR_EACH (k, SPAN / QUAD) get_quad(from + k * QUAD, line + k * QUAD);
+  FOR_EACH (batch, WIDTH / BATCH) {
     const int first = batch * BATCH;
-    FOR_EACH(i, BATCH) read_for_tap(line, from, first + i);
+    FOR_EACH (i, BATCH) read_for_tap(line, from, first + i);
     if (batch > 0 && first + BATCH < passes.end_tap) {
-      FOR_EACH(i, BATCH) take_tap(totals, line + (first + i) * CHANNELS, first + i, weights);
+      FOR_EACH (i, BATCH) take_tap(totals, line + (first + i) * CHANNELS, first + i, weights);
       continue;
     }
-    FOR_EACH(i, BATCH) {
+    FOR_EACH (i, BATCH) {
       if (first + i < passes.end_tap && (batch > 0 || i >= passes.first_tap))
         take_tap(totals, line + (first + i) * CHANNELS, first + i, weights);
     }
     if (batch > 0) break;
   }
-  FOR_EACH(k, SPAN / QUAD) put_quad(to + k * QUAD, totals + k * QUAD);
+  FOR_EACH (k, SPAN / QUAD) put_quad(to + k * QUAD, totals + k * QUAD);
 }
 
 // `column` has HEIGHT - 1 earlier rows, and then ROWS new ones.
 FUNCTION void fold_column(real* totals, const real* column, Passes passes, Weights weights) {
   const int first_tap = HEIGHT - passes.window_height;
-  FOR_EACH(r, ROWS) totals[r] = EMPTY;
-  FOR_EACH(batch, HEIGHT / BATCH) {
+  FOR_EACH (r, ROWS) totals[r] = EMPTY;
+  FOR_EACH (batch, HEIGHT / BATCH) {
     const int first = batch * BATCH;
     if (first >= first_tap) {
-      FOR_EACH(j, BATCH) take_tap(totals, column + first + j, WIDTH + first + j, weights);
+      FOR_EACH (j, BATCH) take_tap(totals, column + first + j, WIDTH + first + j, weights);
     } else if (first + BATCH > first_tap) {
-      FOR_EACH(j, BATCH) {
+      FOR_EACH (j, BATCH) {
         if (j > 0 && first + j >= first_tap) take_tap(totals, column + first + j, WIDTH + first + j, weights);
       }
     }
@@ -134,7 +132,7 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
   const Share share = share_of(&in, left - passes.left, GROUP + (passes.end_tap - 1) * CHANNELS, stager);
 
   real column[HEIGHT - 1 + ROWS];
-  FOR_EACH(k, HEIGHT - 1) column[k] = 0;
+  FOR_EACH (k, HEIGHT - 1) column[k] = 0;
   // `y` counts from `top`, and is the first output row whose window ends in the new rows.
   NO_UNROLL
   for (int y = 1 - passes.window_height; y < rows; y += ROWS) {
@@ -144,21 +142,21 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
     fold_span(folded + span_row * FOLDED_PITCH + span_left, staged + span_row * STAGED_PITCH + span_left,
               passes, weights);
     barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH(r, ROWS) column[HEIGHT - 1 + r] = folded[r * FOLDED_PITCH + item.index];
+    FOR_EACH (r, ROWS) column[HEIGHT - 1 + r] = folded[r * FOLDED_PITCH + item.index];
 
     if (y + ROWS > 0 && x < out.length) {
       real totals[ROWS];
       fold_column(totals, column, passes, weights);
       __global uchar* to = address(out, x, (long)top + y);
-      FOR_EACH(r, ROWS) totals[r] = finish(totals[r], scale, offset);
+      FOR_EACH (r, ROWS) totals[r] = finish(totals[r], scale, offset);
       if (y >= 0 && y + ROWS <= rows) {
-        FOR_EACH(r, ROWS) write_sample(to, OUT_TYPE, totals[r]), to += out.pitch;
+        FOR_EACH (r, ROWS) write_sample(to, OUT_TYPE, totals[r]), to += out.pitch;
       } else {
-        FOR_EACH(r, ROWS) {
+        FOR_EACH (r, ROWS) {
           if ((uint)(y + r) < (uint)rows) write_sample(to + r * out.pitch, OUT_TYPE, totals[r]);
         }
       }
     }
-    FOR_EACH(k, HEIGHT - 1) column[k] = column[k + ROWS];
+    FOR_EACH (k, HEIGHT - 1) column[k] = column[k + ROWS];
   }
 }

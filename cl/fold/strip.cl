@@ -25,9 +25,6 @@
 #define UNROLL_SLICES NO_UNROLL
 #endif
 
-#define FOR_EACH_VECTOR(v) \
-  UNROLL                   \
-  for (int v = 0; v < VECTORS; v++)
 #define FOR_EACH_ROW(r, first, last) \
   UNROLL                             \
   for (int r = 0; r < ROWS; r++)     \
@@ -66,20 +63,20 @@ FUNCTION void fold_down(lanes totals[ROWS][VECTORS], const lanes* line, int t, i
                         int slice_row, Weights weights) {
   lanes running[ROWS][VECTORS];
   FOR_EACH_ROW (r, first, last) {
-    FOR_EACH_VECTOR (v) running[r][v] = ORDER == BY_ROWS ? EMPTY : totals[r][v];
+    FOR_EACH (v, VECTORS) running[r][v] = ORDER == BY_ROWS ? EMPTY : totals[r][v];
   }
   UNROLL_IF_SMALL
   for (int i = 0; i < RING_TAPS; i++) {
     lanes values[VECTORS];
-    FOR_EACH_VECTOR (v) values[v] = shifted(line + v, RING_TAP(i));
+    FOR_EACH (v, VECTORS) values[v] = shifted(line + v, RING_TAP(i));
     FOR_EACH_ROW (r, first, last) {
       if (!takes_part(weights, RING_WEIGHT(slice_row + t - r, i))) continue;
-      FOR_EACH_VECTOR (v)
+      FOR_EACH (v, VECTORS)
         running[r][v] = take(weights, running[r][v], RING_WEIGHT(slice_row + t - r, i), values[v]);
     }
   }
   FOR_EACH_ROW (r, first, last) {
-    FOR_EACH_VECTOR (v) totals[r][v] = ORDER == BY_ROWS ? totals[r][v] + running[r][v] : running[r][v];
+    FOR_EACH (v, VECTORS) totals[r][v] = ORDER == BY_ROWS ? totals[r][v] + running[r][v] : running[r][v];
   }
 }
 
@@ -157,7 +154,7 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
       const long at = left + x * LANES;
       lanes totals[ROWS][VECTORS];
       FOR_EACH_ROW (r, 0, ROWS) {
-        FOR_EACH_VECTOR (v) {
+        FOR_EACH (v, VECTORS) {
           totals[r][v] = EMPTY;
           if (v * LANES * SIZE_OF(IN_TYPE) % 64 == 0)
             PREFETCH(source_address(&in, at + v * LANES + RIGHT, top + filled + r - ANCHOR_Y));
@@ -170,11 +167,11 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
       if (y + ROWS <= rows && at + VECTORS * LANES <= out.length) {
         if (!ends_unchanged) {
           FOR_EACH_ROW (r, 0, ROWS) {
-            FOR_EACH_VECTOR (v) end_block(&totals[r][v], &ending, at + v * LANES, top + y + r);
+            FOR_EACH (v, VECTORS) end_block(&totals[r][v], &ending, at + v * LANES, top + y + r);
           }
         }
         FOR_EACH_ROW (r, 0, ROWS) {
-          FOR_EACH_VECTOR (v) {
+          FOR_EACH (v, VECTORS) {
             __global uchar* to = address(out, at + v * LANES, top + y + r);
             if (is_streamed(out, out_layout.depth)) {
               stream_lanes(to, totals[r][v]);
@@ -187,7 +184,7 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
       }
       lanes results[ROWS * VECTORS];
       FOR_EACH_ROW (r, 0, ROWS) {
-        FOR_EACH_VECTOR (v) results[r * VECTORS + v] = totals[r][v];
+        FOR_EACH (v, VECTORS) results[r * VECTORS + v] = totals[r][v];
       }
       NO_UNROLL
       for (int k = 0; k < min(ROWS, rows - y) * VECTORS; k++) {

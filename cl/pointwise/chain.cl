@@ -30,4 +30,5 @@ FUNCTION void apply_formulas(lanes* values, Plane second, FormulaNumbers numbers
         apply_formula(kind, alpha_from, values[c], reads_second ? seconds[c] : ALL(numbers.at[2 * k]), \
                       numbers.at[2 * k], numbers.at[2 * k + 1], x + c);
   FORMULAS(APPLY)
+#undef APPLY
 }

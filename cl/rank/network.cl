@@ -1,7 +1,8 @@
 // Small footprints go through a selection network: a fixed series of minima and maxima that gives one rank
 // for each output of a block. Neighbouring outputs share most of them (lib/operations/rank/network.hpp).
 //
-// NETWORK lists its steps as four numbers: the kind, the value that the step gives, and two operands.
+// NETWORK lists its steps as four numbers: the kind, the value that the step gives, and two operands. The
+// steps expand inside select_rank(), where they read its `slices` and write its `results`.
 
 #define STEP(kind, value, a, b) STEP_OF_KIND_##kind(value_##value, a, b);
 #define STEP_OF_KIND_0(value, line, place) \

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "backends/drivers.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include "backends/cuda.hpp"
 #include "backends/cuda_objects.hpp"
 #include "backends/drivers.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

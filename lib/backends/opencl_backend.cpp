@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "backends/opencl.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

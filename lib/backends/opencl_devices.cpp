@@ -5,7 +5,7 @@
 
 #include "backends/opencl.hpp"
 #include "platform/process.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "backends/drivers.hpp"
 #include "platform/process.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <clfilter/error.hpp>
 
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

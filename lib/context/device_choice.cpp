@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter {
 namespace detail {

@@ -12,7 +12,7 @@
 #include "files/bytes.hpp"
 #include "platform/new_file.hpp"
 #include "platform/process.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -84,6 +84,8 @@ struct Plane {
 };
 
 /// The pitch of the planes that the library allocates.
-std::size_t padded_pitch(const Shape& shape);
+inline std::size_t padded_pitch(const Shape& shape) {
+  return round_up(shape.row_bytes(), shape.row_bytes() > 1024 ? 128 : 16);
+}
 
 }  // namespace clfilter::detail

@@ -20,10 +20,6 @@ Plane allocate_rows(Engine& engine, const Shape& shape, std::size_t pitch, const
 
 }  // namespace
 
-std::size_t padded_pitch(const Shape& shape) {
-  return round_up(shape.row_bytes(), shape.row_bytes() > 1024 ? 128 : 16);
-}
-
 View host_view(const Plane& plane) {
   return {host_memory(*plane.buffer) + plane.start, plane.shape, plane.strides()};
 }
@@ -31,15 +27,6 @@ View host_view(const Plane& plane) {
 std::string layout_name(const Shape& in, SampleType out, int usual) {
   return cat(to_string(in.type), in.channels != usual ? cat("x", in.channels) : "",
              out != in.type ? cat("-to-", to_string(out)) : "");
-}
-
-Grid Grid::over(const Plane& plane, const Schedule& schedule, double work) {
-  const Shape& shape = plane.shape;
-  // Moving a sample costs about as much as 16 multiply-adds.
-  return Grid{divide_up(shape.row_samples(), schedule.group_length()),
-              divide_up(shape.height, schedule.group_rows()),
-              (work + 16) * static_cast<double>(shape.row_samples() * shape.height)}
-      .through(shape);
 }
 
 Session::Session(Engine& engine, const ScheduleOverrides& overrides)
@@ -59,6 +46,13 @@ Session::~Session() {
 
 bool Session::uses_vectors() const {
   return traits().vector_bytes != 0 && (!overrides_.forced || overrides_.forced->uses_vectors);
+}
+
+std::optional<Schedule> Session::tuned_schedule(const std::string& work) const {
+  const std::string name = engine_.tuning.find(work);
+  if (name.empty()) return std::nullopt;
+  const auto found = std::ranges::find(overrides_.known, name, &Schedule::name);
+  return found != overrides_.known.end() ? std::optional(*found) : std::nullopt;
 }
 
 void Session::hold(std::shared_ptr<const void> resource) {
@@ -82,7 +76,7 @@ Plane Session::allocate_column(const Shape& shape) {
 void Session::write(Buffer& buffer, std::span<const double> values, SampleType real) {
   visit_real(real, [&]<class Real>(Real) {
     const std::vector<Real> converted(values.begin(), values.end());
-    queue_->write(buffer, 0, std::as_bytes(std::span(converted)));
+    queue().write(buffer, 0, std::as_bytes(std::span(converted)));
   });
 }
 
@@ -114,7 +108,7 @@ std::shared_ptr<Buffer> Session::table(const TableOwner& owner, const TableTag& 
   if (std::shared_ptr<Buffer> kept = engine_.tables.find(owner, tag)) return hold(kept), kept;
   const std::vector<std::int32_t> numbers = make();
   const auto bytes = std::as_bytes(std::span(numbers));
-  return table(owner, tag, bytes.size(), [&](const auto& buffer) { queue_->write(*buffer, 0, bytes); });
+  return table(owner, tag, bytes.size(), [&](const auto& buffer) { queue().write(*buffer, 0, bytes); });
 }
 
 std::size_t Session::how_many_to_spare(std::size_t wanted, std::size_t bytes_each) const {
@@ -146,10 +140,7 @@ std::optional<ScheduledProgram> Session::try_choose(const Work& work) {
   Schedules order;
   if (!work.name.empty() && work.is_tunable) {
     if (overrides_.forced) order.push_back(*overrides_.forced);
-    if (const std::string tuned = engine_.tuning.find(work.name); !tuned.empty()) {
-      std::ranges::copy_if(overrides_.known, std::back_inserter(order),
-                           [&](const Schedule& each) { return each.name() == tuned; });
-    }
+    if (const std::optional<Schedule> tuned = tuned_schedule(work.name)) order.push_back(*tuned);
   }
   if (uses_vectors()) order.insert(order.end(), work.on_cpus.begin(), work.on_cpus.end());
   if (!traits().lean) order.insert(order.end(), work.on_large_gpus.begin(), work.on_large_gpus.end());

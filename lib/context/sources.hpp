@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 #include "context/user_source.hpp"
 

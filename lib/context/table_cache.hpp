@@ -12,7 +12,14 @@ using TableOwner = std::shared_ptr<const void>;
 inline TableOwner new_table_owner() { return std::make_shared<char>(); }
 
 /// Tells an owner's tables apart: by what they hold, and by the layout that they were made for.
-using TableTag = std::array<std::int64_t, 4>;
+struct TableTag {
+  enum Kind { weights, padded_weights, chord_levels, sliding_steps, twiddles, spectrum };
+
+  Kind kind;
+  std::array<std::int64_t, 4> layout{};
+
+  bool operator==(const TableTag&) const = default;
+};
 
 /// The buffers that filters have filled last with what never changes, such as weights. Threads may share it.
 class TableCache {

@@ -7,7 +7,7 @@
 
 #include "files/bytes.hpp"
 #include "platform/new_file.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

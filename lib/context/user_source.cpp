@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "platform/text.hpp"
 #include "values/c_tokens.hpp"
-#include "values/text.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -1,7 +1,7 @@
 #include "execute/clipping.hpp"
 
+#include "platform/text.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 
 namespace clfilter::detail {
 

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "files/codecs.hpp"
+#include "platform/text.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -104,25 +104,4 @@ inline bool is_npy(std::string_view head) { return head.starts_with("\x93NUMPY")
 
 bool is_tga(Bytes head);
 Image decode_tga(Bytes file, Warnings& warnings);
-template <class Number>
-Number read_number(Bytes bytes, std::size_t at, bool big_endian) {
-  Number value = 0;
-  for (std::size_t k = 0; k < sizeof value; ++k) {
-    value = static_cast<Number>(value << 8 |
-                                std::to_integer<Number>(bytes[at + (big_endian ? k : sizeof value - 1 - k)]));
-  }
-  return value;
-}
-
-inline void append_number(std::string& bytes, std::uint64_t value, std::size_t size, bool big_endian) {
-  for (std::size_t k = 0; k < size; ++k)
-    bytes += static_cast<char>(value >> 8 * (big_endian ? size - 1 - k : k));
-}
-
-/// Turns each item of `size` bytes to the other byte order.
-inline void swap_bytes(std::span<std::byte> items, std::size_t size) {
-  for (std::size_t at = 0; at + size <= items.size(); at += size)
-    std::ranges::reverse(items.subspan(at, size));
-}
-
 }  // namespace clfilter::detail

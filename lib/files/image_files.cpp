@@ -3,7 +3,7 @@
 #include <clfilter/error.hpp>
 
 #include "files/codecs.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter {
 

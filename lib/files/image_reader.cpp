@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "files/chunk_ring.hpp"
 #include "files/open_image.hpp"
 #include "platform/threads.hpp"
 #include "values/samples.hpp"

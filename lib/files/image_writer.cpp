@@ -1,12 +1,15 @@
 // Gathers rows into chunks, and encodes those on a thread of its own.
 
 #include <clfilter/axes.hpp>
+#include <clfilter/error.hpp>
+#include <clfilter/file_rows.hpp>
 
 #include <cstring>
 
 #include "files/array_order.hpp"
-#include "files/open_image.hpp"
+#include "files/chunk_ring.hpp"
 #include "files/png_chunks.hpp"
+#include "platform/text.hpp"
 #include "platform/threads.hpp"
 #include "values/samples.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

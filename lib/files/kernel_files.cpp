@@ -4,8 +4,8 @@
 
 #include "files/codecs.hpp"
 #include "files/kernel_text.hpp"
+#include "platform/text.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 
 namespace clfilter {
 namespace detail {
@@ -25,6 +25,8 @@ std::optional<Kernel> gaussian_of(std::string_view text) {
   }
   if (parts.size() > 2 || sigmas.size() > 3) return std::nullopt;
   const std::optional<Window> size = parts.size() == 2 ? std::optional(parse_window(parts[1])) : std::nullopt;
+  if (sigmas.size() == 3 && sigmas[2] > 0 && size && split(parts[1], 'x').size() == 2)
+    throw InvalidArgument("a Gaussian with a sigma for Z needs a size of N or WxHxD");
   if (sigmas.size() > 1) return Kernel::gaussian_by_axis(sigmas, size);
   return size ? Kernel::gaussian(sigmas[0], *size) : Kernel::gaussian(sigmas[0]);
 }

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "files/kernel_text.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -5,7 +5,7 @@
 //      0:         1         0        -1
 
 #include "files/kernel_text.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 

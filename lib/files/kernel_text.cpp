@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "files/kernel_cells.hpp"
+#include "platform/text.hpp"
 #include "values/factors.hpp"
-#include "values/text.hpp"
 #include "values/windows.hpp"
 
 namespace clfilter::detail {

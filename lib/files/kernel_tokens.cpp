@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "files/kernel_cells.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

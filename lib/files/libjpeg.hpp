@@ -13,7 +13,7 @@
 #include <cstdlib>
 
 #include "files/codecs.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 

@@ -14,8 +14,8 @@
 #include "files/array_order.hpp"
 #include "files/codecs.hpp"
 #include "files/rearrange.hpp"
+#include "platform/text.hpp"
 #include "values/sample_types.hpp"
-#include "values/text.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -1,5 +1,7 @@
 #include "files/open_image.hpp"
 
+#include "files/png_chunks.hpp"
+
 #include <cstring>
 
 #include "files/deflate.hpp"
@@ -94,20 +96,6 @@ void require_believable(std::size_t width, std::size_t height, std::size_t most_
   require_held(width, height, most_held);
 }
 
-ChunkRing::ChunkRing(const Shape& shape, std::size_t grain, std::size_t bytes_queued)
-    : shape_{shape.width, all_rows(shape), shape.channels, shape.type},
-      rows_each_(std::min(shape_.height, round_up(divide_up(std::max<std::size_t>(2 * worker_count(), 8) *
-                                                                deflate_block_bytes,
-                                                            shape.row_bytes()),
-                                                  grain))),
-      chunks_(2 + std::max<std::size_t>(bytes_queued / (rows_each_ * shape.row_bytes()), 1)) {}
-
-View ChunkRing::chunk_at(std::size_t first) {
-  std::optional<Image>& chunk = chunks_[first / rows_each_ % chunks_.size()];
-  if (!chunk) chunk.emplace(with_size(shape_, shape_.width, rows_each_));
-  return chunk->view().crop({0, 0, shape_.width, std::min(rows_each_, shape_.height - first)});
-}
-
 OpenImage::OpenImage(const std::filesystem::path& path, ReadOptions options)
     : name_(cat(path.string(), ": ")),
       options_(std::move(options)),
@@ -131,6 +119,7 @@ void OpenImage::open() {
     if (decoder_->orientation >= 5) {
       std::swap(info_.shape.width, info_.shape.height);
       if (auto& resolution = info_.metadata.resolution) std::swap(resolution->x, resolution->y);
+      drop_png_chunk(info_.metadata, "pHYs");
     }
     require_valid(info_.shape);
   });

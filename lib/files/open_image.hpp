@@ -5,7 +5,7 @@
 #include <clfilter/file_rows.hpp>
 
 #include "files/codecs.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 
@@ -31,7 +31,7 @@ class OpenImage {
     try {
       return action();
     } catch (const Error& error) {
-      throw FileError(name_.empty() ? error.message() : Message(name_) << error.what());
+      throw FileError(error.message().after(name_));
     }
   }
 
@@ -40,25 +40,6 @@ class OpenImage {
   InputFile file_;
   std::unique_ptr<Decoder> decoder_;
   ImageInfo info_;
-};
-
-/// The memory for rows on their way between two threads. It goes round, because fresh pages cost more than a
-/// copy.
-class ChunkRing {
- public:
-  /// A chunk is a multiple of `grain`, and enough to share among the cores. About `bytes_queued` may wait.
-  ChunkRing(const Shape& shape, std::size_t grain, std::size_t bytes_queued);
-
-  std::size_t rows_each() const { return rows_each_; }
-  /// The chunks that may wait, beside the one that each thread has.
-  std::size_t room() const { return chunks_.size() - 2; }
-  /// For the chunk that starts at this row.
-  View chunk_at(std::size_t first);
-
- private:
-  Shape shape_;
-  std::size_t rows_each_;
-  std::vector<std::optional<Image>> chunks_;
 };
 
 }  // namespace clfilter::detail

@@ -8,7 +8,7 @@
 
 #include "files/deflate.hpp"
 #include "files/exif.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -52,6 +52,17 @@ void take_metadata(std::string_view chunk, PngChunks& chunks, Metadata& metadata
   if (const std::size_t end = data.find('\0');
       name == "iCCP" && end != std::string_view::npos && end + 2 < data.size())
     metadata.profile = inflated(as_bytes(data.substr(end + 2)), most_metadata_bytes);
+}
+
+/// Empty if there is none of that name.
+Bytes find_chunk(Bytes chunks, std::string_view name) {
+  while (chunks.size() >= chunk_frame) {
+    const Bytes chunk =
+        chunks.first(std::min(chunks.size(), chunk_frame + read_number<std::uint32_t>(chunks, 0, true)));
+    if (as_text(chunk.subspan(4, 4)) == name) return chunk;
+    chunks = chunks.subspan(chunk.size());
+  }
+  return {};
 }
 
 }  // namespace
@@ -98,11 +109,15 @@ std::string png_chunk(std::string_view name, std::string_view data) {
 }
 
 bool has_png_chunk(const Metadata& metadata, std::string_view name) {
-  for (Bytes rest = metadata.png_chunks; rest.size() >= chunk_frame;) {
-    if (as_text(rest.subspan(4, 4)) == name) return true;
-    rest = rest.subspan(std::min(rest.size(), chunk_frame + read_number<std::uint32_t>(rest, 0, true)));
+  return !find_chunk(metadata.png_chunks, name).empty();
+}
+
+void drop_png_chunk(Metadata& metadata, std::string_view name) {
+  auto& all = metadata.png_chunks;
+  if (const Bytes chunk = find_chunk(all, name); !chunk.empty()) {
+    const auto first = all.begin() + (chunk.data() - all.data());
+    all.erase(first, first + std::ssize(chunk));
   }
-  return false;
 }
 
 std::string png_chunks_for(const Metadata& metadata) {

@@ -20,5 +20,6 @@ PngChunks walk_png_chunks(const InputFile& file, Metadata& metadata, Warnings& w
 std::string png_chunk(std::string_view name, std::string_view data);
 std::string png_chunks_for(const Metadata& metadata);
 bool has_png_chunk(const Metadata& metadata, std::string_view name);
+void drop_png_chunk(Metadata& metadata, std::string_view name);
 
 }  // namespace clfilter::detail

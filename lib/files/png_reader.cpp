@@ -5,7 +5,7 @@
 #include <spng.h>
 
 #include "files/png_chunks.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -3,8 +3,8 @@
 #include <clfilter/error.hpp>
 
 #include "files/codecs.hpp"
+#include "platform/text.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -46,8 +46,7 @@ Bytes take_samples(std::string_view& text, std::size_t size) {
   if ((looks_like_more && !gap_is_filler) || (both_fit && !looks_like_more)) {
     throw FileError(
         "it is unclear where the samples start, because more than one blank follows the header and further "
-        "bytes "
-        "follow the samples; save the file again");
+        "bytes follow the samples; save the file again");
   }
   if (!gap_is_filler && !is_blank(text[0])) refuse_pnm();
   const std::size_t start = gap_is_filler ? gap.size() : 1;

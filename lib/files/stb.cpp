@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "files/codecs.hpp"
+#include "platform/text.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 
 #define STB_IMAGE_STATIC
 #define STBI_ONLY_TGA

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "platform/files.hpp"
+#include "platform/text.hpp"
 #include "values/c_tokens.hpp"
-#include "values/text.hpp"
 #include "values/windows.hpp"
 
 namespace clfilter {

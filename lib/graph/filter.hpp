@@ -85,6 +85,7 @@ class Filter : public Interface {
     bool is_anchored = false;
     /// The key of an earlier node, whose line of the report it shares.
     std::optional<std::size_t> reported_with{};
+    bool is_turned = false;  ///< It filters a column as a row, so that its scratch planes have no padding.
   };
 
   explicit Filter(const Properties& what) : properties(what) {}

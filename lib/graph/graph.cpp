@@ -6,10 +6,15 @@ namespace clfilter::detail {
 namespace {
 
 /// The additions stand for padding and aprons.
-std::size_t plane_bytes(const Shape& shape, const Region& region) {
-  const std::size_t padding = region.axes[0].size == 1 && region.axes[1].size >= long_line ? 0 : 16;
-  return (region.axes[0].size + padding) * region.axes[1].size * region.axes[2].size * region.axes[3].size *
+std::size_t scratch_bytes(const Shape& shape, const Region& region) {
+  return (region.axes[0].size + 16) * region.axes[1].size * region.axes[2].size * region.axes[3].size *
          shape.pixel_bytes() / 8 * 9;
+}
+
+/// Of a node's input or result, which has no padding if it is a long column.
+std::size_t plane_bytes(const Shape& shape, const Region& region) {
+  const bool is_gapless = region.axes[0].size == 1 && region.axes[1].size >= long_line;
+  return is_gapless ? region.pixels() * shape.pixel_bytes() / 8 * 9 : scratch_bytes(shape, region);
 }
 
 }  // namespace
@@ -63,7 +68,8 @@ std::size_t Graph::device_bytes(const Region& region) const {
     for (const ImageNumber input : node.inputs) alive[input] = plane_bytes(shape_of(input), held[input]);
     alive[result] = plane_bytes(node.shape, held[result]);
 
-    const std::size_t reals = plane_bytes(with_type(node.shape, real), held[result]);
+    const std::size_t reals =
+        (properties.is_turned ? plane_bytes : scratch_bytes)(with_type(node.shape, real), held[result]);
     const std::size_t ends = alive[node.inputs[0]] + alive[result];
     const std::size_t between_iterations = node.iterations > 1 ? 2 * reals - std::min(ends, 2 * reals) : 0;
     most = std::max(most, std::reduce(alive.begin(), alive.end()) + between_iterations +
@@ -73,7 +79,7 @@ std::size_t Graph::device_bytes(const Region& region) const {
   constexpr std::size_t small_tables = 1024;
   const std::size_t interleaved =
       takes_channels_apart()
-          ? std::max(plane_bytes(with_type(inputs[0], real), held[0]), plane_bytes(output(), held.back()))
+          ? std::max(scratch_bytes(with_type(inputs[0], real), held[0]), scratch_bytes(output(), held.back()))
           : 0;
   return most + interleaved + small_tables * region.axes[3].size;
 }

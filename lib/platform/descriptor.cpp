@@ -5,7 +5,7 @@
 #include <system_error>
 #include <vector>
 
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 

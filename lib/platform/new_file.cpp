@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "platform/descriptor.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 

@@ -17,7 +17,7 @@ class Output {
 
   virtual std::size_t size() const = 0;
   virtual void write_at(std::size_t offset, Bytes part) = 0;
-  /// Of what has been written.
+  /// Reads back what has been written.
   virtual void read_at(std::size_t offset, std::span<std::byte> to) const = 0;
   void append(Bytes part) { write_at(size(), part); }
 };

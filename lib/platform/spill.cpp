@@ -1,7 +1,7 @@
 #include "platform/spill.hpp"
 
 #include "platform/descriptor.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 

@@ -1,7 +1,6 @@
 // Steps, runs, and the passes that clfilter.dask asks for.
 
 #include <algorithm>
-#include <chrono>
 
 #include "bindings.hpp"
 

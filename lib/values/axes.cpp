@@ -1,8 +1,8 @@
 #include <clfilter/axes.hpp>
 #include <clfilter/error.hpp>
 
+#include "platform/text.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 
 namespace clfilter {
 namespace detail {

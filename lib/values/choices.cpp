@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter {
 namespace {

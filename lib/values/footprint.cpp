@@ -4,8 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "platform/text.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 
 namespace clfilter {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "platform/memory.hpp"
+#include "platform/text.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 
 namespace clfilter {
 namespace detail {

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "platform/text.hpp"
 #include "values/device_code.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 #include "values/weights.hpp"
 
 namespace clfilter {
@@ -55,7 +55,7 @@ int side_for(double sigma) {
   return sigma > 0 ? 2 * static_cast<int>(std::ceil(3 * sigma)) + 1 : 1;
 }
 
-/// And divided by `gain`.
+/// The kernel with its rows added up, and divided by `gain`.
 Kernel summed_along_y(const Kernel& kernel, double gain) {
   const Window size = kernel.size();
   const auto like_the_kernel = [&](const Kernel& summed, double factor) {

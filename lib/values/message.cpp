@@ -18,6 +18,13 @@ Message& Message::operator<<(const Mention& mention) {
   return *this;
 }
 
+Message Message::after(const std::string& text) const {
+  Message longer = *this;
+  longer.texts_[0].insert(0, text);
+  longer.insert(0, text);
+  return longer;
+}
+
 std::string Message::spelled(const std::function<std::string(const Mention&)>& spell) const {
   std::string text = texts_[0];
   for (std::size_t k = 0; k < mentions_.size(); ++k) text += spell(mentions_[k]) + texts_[k + 1];

@@ -95,8 +95,8 @@ void write_row(View image, std::size_t y, const Real* values) {
 /// The most pixels that host code takes at a time, so that they stay in cache.
 constexpr std::size_t piece_pixels = 1024;
 
-/// Calls `body(piece, share done)` for pieces of one row: down one column of pieces after another, slice by
-/// slice.
+/// Calls `body(piece, fraction done)` for pieces of one row: down one column of pieces after another, slice
+/// by slice.
 template <class Body>
 void for_each_piece(const Shape& shape, Body&& body) {
   const auto total = static_cast<double>(shape.width * all_rows(shape));
@@ -120,7 +120,7 @@ void require_valid(const Shape& shape);
 void require_inside(const Rect& area, const Shape& shape);
 
 void copy_pixels(ConstView from, View to);
-/// Sets the last channel of an integer image to its full scale.
+/// Sets the last channel of a flat u8 or u16 image to its full scale.
 void make_opaque(View image);
 /// The bytes from the first sample to the last, in the order of memory.
 std::size_t extent(const Shape& shape, const Strides& strides);

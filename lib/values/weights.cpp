@@ -2,8 +2,8 @@
 
 #include <clfilter/error.hpp>
 
+#include "platform/text.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 
 namespace clfilter::detail {
 

@@ -25,6 +25,10 @@ refuses 2 "would both become" clfilter card.png jpegs/card.jpg --out-dir both --
 refuses 2 "would replace the input" clfilter card.png --out-dir here --median 2
 refuses 2 "would replace the input" clfilter card.png --out-dir later/.. --median 2
 refuses 2 "would replace the input" clfilter jpegs/card.jpg --out-dir . --format png --add - <card.png
+mkdir masks
+clfilter card.png masks/mask.npy --median 2
+printf '0 1\n1 1\n' >mask.npy
+refuses 2 "would replace the input" clfilter masks/mask.npy --out-dir . --median mask.npy
 mkdir soft hard
 ln -s ../target.png soft/card.png
 ln -s ../target.png soft/speckle.png

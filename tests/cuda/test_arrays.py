@@ -127,6 +127,15 @@ def test_a_repeated_call_follows_every_change(library, monkeypatch):
             growing.abs().erode(3)
 
 
+@pytest.mark.parametrize("call", [BLUR.run, lambda image: ndimage.gaussian_filter(image, 1, radius=2)])
+def test_a_repeated_call_is_not_worked_out_again(library, call, monkeypatch):
+    image = library.put(noise((9, 11)))
+    call(image)
+    wanted = library.get(call(image))
+    monkeypatch.delattr(clfilter._cuda.CudaRun, "start")
+    assert_array_equal(library.get(call(image)), wanted)
+
+
 def test_a_repeated_call_gives_the_type_that_is_asked_for(library):
     image = library.put(noise((9, 11)))
     for dtype in (np.float32, np.float64, np.dtype("i2")) * 3:

@@ -10,7 +10,7 @@
 #include "files/open_image.hpp"
 #include "files/tiff/stack.hpp"
 #include "platform/process.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

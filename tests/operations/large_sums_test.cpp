@@ -176,8 +176,7 @@ TEST_CASE("only integers take the FFT unasked, and a slow run on floats is told 
     pipeline.run(context, random_image({20, 20, 1, type}, 1),
                  {.warn = [&](const std::string& text) { warnings += text; }, .report = &report});
     CHECK((warnings == Has{"fft"}) == (type == f32));
-    if (context.device().kind != DeviceKind::reference)
-      CHECK(report.stages.at(1).task == Has{type == f32 ? "long-sum" : "fft"});
+    CHECK(report.stages.at(1).task == Has{type == f32 ? "long-sum" : "fft"});
   }
 }
 

@@ -46,7 +46,6 @@ TEST_CASE("a user's filter sees every tap under every border, from a tile or fro
       return sum;
     })");
   for_seeds_on_both_paths(4, [&](Random& random, const Context& context) {
-    if (context.device().kind == DeviceKind::reference) return;
     const Image in =
         random_image(random.one_in(2) ? random.volume(u8) : random.shape(u8, random.between(1, 4)), 1);
     const Window window{random.one_in(3) ? 18 : random.between(1, 4), random.between(1, 4),

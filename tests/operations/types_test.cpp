@@ -56,7 +56,6 @@ TEST_CASE("each type is summed and ranked on a device") {
 TEST_CASE("a device without f64 ranks 32-bit integers exactly, and refuses to sum them") {
   Alterations alterations{.change_info = [](DeviceInfo& info) { info.fp64 = false; }};
   const Context context = altered_context(alterations);
-  if (context.device().kind == DeviceKind::reference) return;
   // As floats, these bits are subnormal numbers and NaNs.
   const Image in = row_of(i32, {1, 2139095041, 2139095042, -1, -8388607, 16777217});
   CHECK(values_of(Pipeline().median({3, 1}, {Border::constant(2139095043)}).run(context, in)) ==

@@ -60,9 +60,8 @@ def test_a_chain_that_branches_gives_the_same_bytes_through_dask(border):
         da.from_array(image, (20, 13)), nodata=-1
     )
     assert lazy.compute(scheduler="synchronous").tobytes() == whole.tobytes()
-    assert np.array_equal(
-        whole == -1, scipy.ndimage.binary_dilation(image == -1) if border == "clamp" else whole == -1
-    )
+    if border == "clamp":
+        assert np.array_equal(whole == -1, scipy.ndimage.binary_dilation(image == -1))
 
 
 def test_a_glider_moves():
@@ -107,6 +106,16 @@ def test_a_masked_second_image_is_read_anew_in_each_run():
     assert difference.run(np.uint8([7, 8, 9]), **ON_HOST).tolist() == [7, 8, 9]
     last[...] = np.ma.masked_equal([5, 0, 5], 0)
     assert difference.run(np.uint8([7, 8, 9]), **ON_HOST).tolist() == [2, None, 4]
+
+
+def test_a_masked_second_image_needs_nodata_on_a_device():
+    resident, second = (
+        clfilter.upload(np.ones(2, "i2"), **ON_HOST),
+        np.ma.masked_equal(np.array([4, 0], "i2"), 0),
+    )
+    with pytest.raises(ValueError, match="give nodata"):
+        clfilter.add(resident, second)
+    assert clfilter.add(resident, second, nodata=-1).download().tolist() == [5, -1]
 
 
 def test_masked_weights_are_zero():

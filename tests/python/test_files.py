@@ -351,3 +351,55 @@ def test_memory_does_not_follow_the_height(tmp_path, steps):
     assert peak_megabytes(100) < peak_megabytes(20) + 40
     whole = eval(f"clfilter.Pipeline().{steps}").run(np.tile(tile, (20, 1)))
     assert np.array_equal(clfilter.read_image(tmp_path / "out.png"), whole)
+
+
+def test_pages_with_different_palettes_are_refused(tmp_path):
+    with tifffile.TiffWriter(tmp_path / "pages.tif") as file:
+        for colour in (0, 2):
+            palette = np.zeros((3, 256), "u2")
+            palette[colour] = 65535
+            file.write(np.ones((4, 4), "u1"), photometric="palette", colormap=palette, metadata=None)
+    with pytest.raises(clfilter.FileError, match="different palettes"):
+        clfilter.read_image(tmp_path / "pages.tif")
+
+
+def test_channel_pages_may_have_long_strips_and_tiles(tmp_path):
+    pages = noise((2, 2048, 2304), "u1")
+    with tifffile.TiffWriter(tmp_path / "mixed.tif") as file:
+        file.write(pages[0], rowsperstrip=2048, description="ImageJ=1\nimages=2\nchannels=2\n", metadata=None)
+        file.write(pages[1], tile=(2048, 256), metadata=None)
+    clfilter.Pipeline().run_file(tmp_path / "mixed.tif", tmp_path / "out.tif", **ON_HOST)
+    assert np.array_equal(tifffile.imread(tmp_path / "out.tif"), pages)
+
+
+def test_the_first_image_of_an_ome_tiff_is_read_beside_a_larger_one(tmp_path):
+    first = noise((2, 5, 6), "u2")
+    with tifffile.TiffWriter(tmp_path / "two.ome.tif") as file:
+        for image in (first, noise((3, 9, 9), "u2")):
+            file.write(image, photometric="minisblack", metadata={"axes": "CYX"})
+    with pytest.warns(RuntimeWarning):
+        assert np.array_equal(clfilter.read_image(tmp_path / "two.ome.tif"), first)
+
+
+def test_a_long_strip_may_be_left_out(tmp_path):
+    image = noise((4096, 2304), "u1")
+    tifffile.imwrite(tmp_path / "sparse.tif", image, rowsperstrip=2048, compression="zlib", metadata=None)
+    with tifffile.TiffFile(tmp_path / "sparse.tif", mode="r+") as file:
+        for tag in (file.pages[0].tags[name] for name in ("StripOffsets", "StripByteCounts")):
+            tag.overwrite((0, tag.value[1]))
+    image[:2048] = 0
+    assert np.array_equal(clfilter.read_image(tmp_path / "sparse.tif"), image)
+
+
+def test_a_png_that_is_turned_upright_turns_its_resolution(tmp_path):
+    exif = PIL.Image.Exif()
+    exif[274] = 6
+    PIL.Image.new("L", (4, 6)).save(tmp_path / "in.png", dpi=(254, 508), exif=exif)
+    clfilter.Pipeline().run_file(tmp_path / "in.png", tmp_path / "out.png", **ON_HOST)
+    assert PIL.Image.open(tmp_path / "out.png").info["dpi"] == (508, 254)
+
+
+def test_an_error_about_a_file_names_the_keyword(tmp_path):
+    np.save(tmp_path / "volume.npy", np.zeros((5, 6, 7)))
+    with pytest.raises(clfilter.FileError, match='volume.npy: .*axes="ZYX"'):
+        clfilter.read_image(tmp_path / "volume.npy")

@@ -166,11 +166,19 @@ def test_a_flag_is_not_text():
         clfilter.Pipeline().correlate([[1]], flip="false")
 
 
-def test_weights_that_changed_in_place_are_read_again():
-    ones, weights = np.ones(3, np.float32), np.ones((1, 1))
-    assert clfilter.correlate(ones, weights, device="reference")[0] == 1
-    weights += 1
-    assert clfilter.correlate(ones, weights, device="reference")[0] == 2
+def test_a_repeated_call_does_not_take_an_earlier_second_image():
+    ones, earlier = np.ones(3), np.full(3, 2.0)
+    clfilter.multiply(ones, earlier, device="reference")
+    earlier[...] = 7
+    assert clfilter.multiply(ones, np.full(3, 2.0), device="reference").tolist() == [2, 2, 2]
+
+
+def test_a_repeated_call_sees_a_window_file_that_has_changed(tmp_path):
+    row, file = np.arange(9.0) ** 2, tmp_path / "window.txt"
+    for text in ("1 1 1", "0 1 1"):
+        file.write_text(text)
+        wanted = clfilter.Pipeline().bilateral((2, 50), window=str(file)).run(row, device="reference")
+        assert np.array_equal(clfilter.bilateral(row, (2, 50), window=str(file), device="reference"), wanted)
 
 
 def test_a_repeated_call_sees_weights_and_files_that_have_changed(tmp_path):

@@ -61,7 +61,7 @@ pid_t spawn(std::vector<std::string> arguments, const std::string& vendors, int 
 }
 
 /// Says whether the input ended, and did not just fall silent.
-bool read_lines(int input, double patience, const std::function<void(const std::string&)>& hear) {
+bool read_lines(int input, double patience, const std::function<void(const std::string&)>& on_line) {
   std::string pending;
   pollfd waiting{input, POLLIN, 0};
   while (poll(&waiting, 1, static_cast<int>(std::min(patience * 1e3, 1e9))) != 0) {
@@ -70,7 +70,7 @@ bool read_lines(int input, double patience, const std::function<void(const std::
     if (count <= 0) return true;
     pending.append(buffer.data(), count);
     for (std::size_t end = 0; (end = pending.find('\n')) != std::string::npos; pending.erase(0, end + 1))
-      hear(pending.substr(0, end));
+      on_line(pending.substr(0, end));
   }
   return false;
 }
@@ -78,13 +78,13 @@ bool read_lines(int input, double patience, const std::function<void(const std::
 }  // namespace
 
 std::string run_child(const std::vector<std::string>& arguments, const std::string& vendors, double patience,
-                      const std::function<void(const std::string&)>& hear, bool hears_errors) {
+                      const std::function<void(const std::string&)>& on_line, bool includes_errors) {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
   for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
-  const pid_t child = spawn(arguments, vendors, ends[1], hears_errors);
+  const pid_t child = spawn(arguments, vendors, ends[1], includes_errors);
   ::close(ends[1]);
-  const bool ended = read_lines(ends[0], patience, hear);
+  const bool ended = read_lines(ends[0], patience, on_line);
   ::close(ends[0]);
   if (!ended) kill(child, SIGKILL);
   int status = 0;

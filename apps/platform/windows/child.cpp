@@ -50,7 +50,7 @@ OwnedHandle spawn(const std::vector<std::string>& arguments, HANDLE output, bool
 }
 
 /// Says whether the input ended, and did not just fall silent. A pipe without a name cannot be waited for.
-bool read_lines(HANDLE input, double patience, const std::function<void(const std::string&)>& hear) {
+bool read_lines(HANDLE input, double patience, const std::function<void(const std::string&)>& on_line) {
   using Clock = std::chrono::steady_clock;
   std::string pending;
   for (auto last = Clock::now(); std::chrono::duration<double>(Clock::now() - last).count() < patience;) {
@@ -64,7 +64,7 @@ bool read_lines(HANDLE input, double patience, const std::function<void(const st
     if (!ReadFile(input, buffer.data(), static_cast<DWORD>(buffer.size()), &count, nullptr)) return true;
     pending.append(buffer.data(), count);
     for (std::size_t end = 0; (end = pending.find('\n')) != std::string::npos; pending.erase(0, end + 1))
-      hear(pending.substr(0, end));
+      on_line(pending.substr(0, end));
     last = Clock::now();
   }
   return false;
@@ -74,13 +74,13 @@ bool read_lines(HANDLE input, double patience, const std::function<void(const st
 
 // Windows lists its drivers in the registry, so that `vendors` has no meaning here.
 std::string run_child(const std::vector<std::string>& arguments, const std::string& /*vendors*/,
-                      double patience, const std::function<void(const std::string&)>& hear,
-                      bool hears_errors) {
+                      double patience, const std::function<void(const std::string&)>& on_line,
+                      bool includes_errors) {
   std::array<HANDLE, 2> ends{};
   require(CreatePipe(&ends[0], &ends[1], nullptr, 1 << 16), "cannot make a pipe");
   const OwnedHandle input(ends[0]);
-  const OwnedHandle child = spawn(arguments, OwnedHandle(ends[1]).get(), hears_errors);
-  const bool ended = read_lines(input.get(), patience, hear);
+  const OwnedHandle child = spawn(arguments, OwnedHandle(ends[1]).get(), includes_errors);
+  const bool ended = read_lines(input.get(), patience, on_line);
   if (!ended) TerminateProcess(child.get(), 1);
   WaitForSingleObject(child.get(), INFINITE);
   DWORD status = 0;

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 
@@ -22,7 +22,8 @@ void Tiff::open(const char* mode) {
     return [](TIFF*, void* self, const char* module, const char* format, va_list arguments) {
       std::array<char, 256> message{};
       std::vsnprintf(message.data(), message.size(), format, arguments);
-      return static_cast<Tiff*>(self)->hear(module != nullptr ? module : "", message.data(), is_error), 1;
+      return static_cast<Tiff*>(self)->on_message(module != nullptr ? module : "", message.data(), is_error),
+             1;
     };
   };
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
@@ -61,7 +62,7 @@ tmsize_t Tiff::transfer(void* data, std::size_t count, bool writes) noexcept {
   return std::ssize(bytes);
 }
 
-void Tiff::hear(std::string_view module, const std::string& message, bool is_error) {
+void Tiff::on_message(std::string_view module, const std::string& message, bool is_error) {
   // Of pixels, or places of pixels, that are missing or damaged, libtiff only warns.
   const auto says = [&](std::string_view words) { return message.find(words) != std::string::npos; };
   const bool makes_up = module == "JPEGLib" || module.starts_with("Fax") || says("Improper JPEG strip") ||

@@ -48,7 +48,7 @@ class Tiff {
   void open(const char* mode);
   std::size_t size() const { return file_ != nullptr ? file_->size() : output_->size(); }
   tmsize_t transfer(void* data, std::size_t count, bool writes) noexcept;
-  void hear(std::string_view module, const std::string& message, bool is_error);
+  void on_message(std::string_view module, const std::string& message, bool is_error);
   std::pair<const void*, std::size_t> raw_items(std::uint32_t tag, TIFFDataType type) const;
 
   const InputFile* file_ = nullptr;

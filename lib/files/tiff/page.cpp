@@ -2,8 +2,8 @@
 
 #include <clfilter/error.hpp>
 
+#include "platform/text.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -44,6 +44,14 @@ TiffPage::TiffPage(const Tiff& tiff)
   const std::uint16_t* extras = nullptr;
   if (TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &extras) != 0 && count > 0)
     format.last_extra = extras[count - 1];
+  std::array<const char*, 3> colours{};
+  if (format.photometric == PHOTOMETRIC_PALETTE && format.bits <= 16 &&
+      TIFFGetField(tiff, TIFFTAG_COLORMAP, colours.data(), &colours[1], &colours[2]) != 0) {
+    const std::size_t bytes = sizeof(std::uint16_t) << format.bits;
+    palette_hash =
+        std::hash<std::string>{}(cat(std::string_view(colours[0], bytes), std::string_view(colours[1], bytes),
+                                     std::string_view(colours[2], bytes)));
+  }
   if (format.width * format.height == 0 || block_width * block_height == 0 || format.samples == 0 ||
       format.bits == 0)
     refuse_tiff("a page has no pixels");
@@ -89,6 +97,9 @@ std::vector<TiffPage> find_pages(Tiff& tiff, std::size_t file_size, Warnings& wa
   const auto rank = [](const TiffPage& page) {
     return std::pair(!page.is_reduced, page.format.width * page.format.height);
   };
+  // The XML on an OME-TIFF's first page tells of that page's image first, however large the others are.
+  const bool takes_first =
+      trim(tiff.text(TIFFTAG_IMAGEDESCRIPTION)).ends_with("OME>") && !TiffPage(tiff).is_reduced;
   std::vector<TiffPage> pages;
   bool has_others = false;
   for (tiff.check(true);; tiff.check(TIFFReadDirectory(tiff) != 0)) {
@@ -96,7 +107,7 @@ std::vector<TiffPage> find_pages(Tiff& tiff, std::size_t file_size, Warnings& wa
     std::uint16_t count = 0;
     const std::uint64_t* places = nullptr;
     has_others = has_others || (TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &places) != 0 && count > 0);
-    if (!pages.empty() && rank(page) > rank(pages[0])) pages.clear(), has_others = true;
+    if (!pages.empty() && !takes_first && rank(page) > rank(pages[0])) pages.clear(), has_others = true;
     if (pages.empty() || (page.format == pages[0].format && page.is_reduced == pages[0].is_reduced)) {
       page.require_held(tiff, file_size);
       pages.push_back(page);
@@ -108,8 +119,7 @@ std::vector<TiffPage> find_pages(Tiff& tiff, std::size_t file_size, Warnings& wa
   if (has_others)
     warnings.emplace_back(
         "the TIFF has pages of other sizes or kinds, such as a pyramid, a thumbnail or a mask; only the "
-        "full-size "
-        "image was read");
+        "full-size or the first image was read");
   tiff.go_to(pages[0].directory);
   return pages;
 }

@@ -30,6 +30,7 @@ struct TiffPage {
   int compression, planes;
   bool is_tiled, is_reduced;
   std::size_t block_width, block_height;
+  std::size_t palette_hash = 0;
 };
 
 /// The pages of the full-size image, in the file's order. It leaves the handle at the first.

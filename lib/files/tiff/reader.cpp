@@ -8,9 +8,9 @@
 #include "files/tiff/samples.hpp"
 #include "files/tiff/stack.hpp"
 #include "files/tiff/tags.hpp"
+#include "platform/text.hpp"
 #include "platform/threads.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -41,6 +41,9 @@ class TiffDecoder final : public Decoder {
     pages_ = find_pages(tiff, file.size(), warnings);
     const TiffPage& page = pages_[0];
     stack_ = read_stack(tiff.text(TIFFTAG_IMAGEDESCRIPTION), pages_.size(), page.format.samples, warnings);
+    if (!stack_.hyperstack &&
+        std::ranges::count(pages_, page.palette_hash, &TiffPage::palette_hash) != std::ssize(pages_))
+      throw FileError("the TIFF's pages have different palettes; save it as RGB, or a file for each page");
     read_tags(tiff, metadata, warnings);
     absent_ = metadata.nodata.value_or(0);
     samples_ = std::make_unique<TiffSamples>(tiff, page, stack_.hyperstack.has_value(), metadata, warnings);
@@ -57,7 +60,9 @@ class TiffDecoder final : public Decoder {
     Exif::from_tiff(file, page.directory, !stack_.is_described).move_to(metadata);
 
     format = "TIFF";
-    const auto is_alike = [&](const TiffPage& other) { return other.block_height == page.block_height; };
+    const auto is_alike = [&](const TiffPage& other) {
+      return other.block_height == page.block_height && has_long_strips(other) == has_long_strips(page);
+    };
     needs_whole = std::ranges::any_of(pages_, is_only_read_whole);
     grain = shape.slices() > 1 || !std::ranges::all_of(pages_, is_alike) ? shape.height
             : has_long_strips(page) && !needs_whole                      ? 1
@@ -214,11 +219,16 @@ class TiffDecoder final : public Decoder {
       if (TIFFScanlineSize(tiff) != std::ssize(line))
         refuse_tiff("its rows are not of the size that it declares");
       for (std::size_t row = 0; row < piece.rows; ++row) {
-        if ((piece.first + row) % page.block_height == 0)
-          require_checksum(tiff, page, TIFFComputeStrip(tiff, piece.first + row, plane));
-        tiff.check(TIFFReadScanline(tiff, line.data(), piece.first + row, plane) == 1);
-        samples_->unpack(line.data(), shape.width, page.samples_in_block(),
-                         piece.to + row * stored.row_bytes() + plane * size_of(stored.type));
+        const std::size_t y = piece.first + row;
+        const std::size_t strip = TIFFComputeStrip(tiff, y, plane);
+        std::byte* to = piece.to + row * stored.row_bytes() + plane * size_of(stored.type);
+        if (TIFFGetStrileByteCount(tiff, strip) == 0) {
+          fill_absent(to, shape.width, 1, page.samples_in_block());
+          continue;
+        }
+        if (y % page.block_height == 0) require_checksum(tiff, page, strip);
+        tiff.check(TIFFReadScanline(tiff, line.data(), y, plane) == 1);
+        samples_->unpack(line.data(), shape.width, page.samples_in_block(), to);
       }
       if (piece.first + piece.rows == shape.height) row_handles_.erase({piece.page, plane});
     }

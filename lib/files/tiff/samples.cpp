@@ -4,8 +4,8 @@
 
 #include <cstring>
 
+#include "platform/text.hpp"
 #include "values/samples.hpp"
-#include "values/text.hpp"
 
 namespace clfilter::detail {
 namespace {

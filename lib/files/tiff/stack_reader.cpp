@@ -7,7 +7,7 @@
 #include <map>
 
 #include "files/tiff/stack.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "files/exif.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

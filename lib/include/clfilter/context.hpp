@@ -55,7 +55,7 @@ class DeviceImage {
 };
 
 /// An open device with its built programs. Copies share it, and so may threads.
-/// Every call but Pipeline::submit() has finished on the device when it returns.
+/// Every call but Pipeline::submit() and enqueue() has finished on the device when it returns.
 class Context {
  public:
   Context() : Context(ContextOptions{}) {}

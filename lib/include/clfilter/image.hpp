@@ -58,7 +58,7 @@ struct Shape {
   std::size_t frames = 1;  ///< Of a time series or a batch. Each is filtered on its own.
   bool has_z = false;      ///< Makes it a volume even if it is 1 deep.
 
-  /// False for a signal of one row, along whose Y a size of N does not reach. Comparisons pass over it.
+  /// False for a signal with one axis: a window of size N is then N x 1. `==` ignores it.
   bool has_y = true;
 
   bool lacks_y() const { return !has_y && height == 1; }

@@ -23,6 +23,9 @@ class Message : public std::string {
   Message& operator<<(const std::string& text);
   Message& operator<<(const Mention& mention);
 
+  /// With `text` before it, and the same mentions.
+  Message after(const std::string& text) const;
+
   const std::vector<Mention>& mentions() const { return mentions_; }
   /// The text with each mention as `spell` gives it.
   std::string spelled(const std::function<std::string(const Mention&)>& spell) const;

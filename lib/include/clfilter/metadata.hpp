@@ -53,7 +53,7 @@ struct Metadata {
   /// Without the profile, the resolution and EXIF.
   Metadata stripped() const;
 
-  /// The colour and resolution chunks of a PNG, as they stood in the file. In a PNG they go before `profile`
+  /// The colour and resolution chunks of a PNG, as they stood in the file. In a PNG they replace `profile`
   /// and `resolution`.
   std::vector<std::byte> png_chunks{};
   /// The number of axes of a .npy array. With 0, a written array has YX, and those of T, Z and C that it

@@ -50,7 +50,7 @@ struct StencilOptions {
 
 enum class Domain {
   automatic,  ///< `exp` for integer input, `linear` for float input
-  exp,        ///< Diffuses exp(v / max), and maps back.
+  exp,        ///< For samples that are logarithms, as in ultrasound. It diffuses exp(v / max).
   linear,     ///< Diffuses the values, which may not be negative.
 };
 Domain parse_domain(std::string_view text);

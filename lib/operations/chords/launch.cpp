@@ -131,9 +131,11 @@ void run_chords(Session& session, const ChordFold& fold, const Plane& in, const 
 
   const ChordRoom room(session, fold, program.schedule, in.shape.type);
   const Tiling tiling = best_tiling(session, fold, program.schedule, room, out.shape);
-  const auto list = session.table(
-      fold.tables, {tiling.piece.width, tiling.piece.height, tiling.tile.pitch, in.shape.channels},
-      [&] { return list_levels(fold, tiling.piece, tiling.tile.pitch, in.shape.channels); });
+  const auto list =
+      session.table(fold.tables,
+                    {TableTag::chord_levels,
+                     {tiling.piece.width, tiling.piece.height, tiling.tile.pitch, in.shape.channels}},
+                    [&] { return list_levels(fold, tiling.piece, tiling.tile.pitch, in.shape.channels); });
   const std::size_t takes = fold.footprint.is_rectangle() ? 0 : 2 * fold.footprint.chords().size();
   // A piece is staged, and then grown up to 14 times, 8 cells a round.
   const std::size_t pieces = divide_up(fold.around.window.width, tiling.piece.width) *

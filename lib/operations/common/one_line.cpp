@@ -79,8 +79,11 @@ class DownColumn final : public Filter {
 
  private:
   static Properties turned(Properties properties) {
+    if (properties.is_anchored || properties.measures != Measures::never)
+      throw std::logic_error("a filter that knows its place in the image cannot be turned");
     for (auto* sizes : {&properties.halo.reach, &properties.halo.shrink, &properties.halo.origin})
       std::swap((*sizes)[0], (*sizes)[1]);
+    properties.is_turned = true;
     return properties;
   }
 

@@ -12,7 +12,8 @@ std::optional<Kernel> row_for_line(const Kernel& kernel, const Border& border, c
 /// Likewise. Each pixel of the row stands for as many of the footprint's.
 std::optional<Footprint> row_for_line(const Footprint& footprint, const Border& border, const Shape& image);
 
-/// Takes a filter that was made with such a row, and turns it if the image is a column.
+/// Takes a filter that was made with such a row, and turns it if the image is a column. It must
+/// neither be anchored nor measure.
 std::shared_ptr<const Filter> along_line(std::shared_ptr<const Filter> for_rows, const Shape& image);
 
 }  // namespace clfilter::detail

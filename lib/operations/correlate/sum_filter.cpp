@@ -24,7 +24,8 @@ class WeightedSum final : public Filter {
 
   std::shared_ptr<const Filter> followed_by(const Formulas& more) const override {
     const Border::Mode border = plan_.fold.around.border.mode();
-    if (!more.empty() && (!plan_.fold.is_one_launch() || plan_.fft || border == Border::keep)) return nullptr;
+    if (!more.empty() && (!plan_.fold.takes_formulas() || plan_.fft || border == Border::keep))
+      return nullptr;
     if (plan_.alpha != Alpha::separate || ending_.size() + more.size() > most_formulas ||
         (border == Border::valid && std::ranges::any_of(more, &Formula::reads_second)))
       return nullptr;

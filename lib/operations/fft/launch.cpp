@@ -35,9 +35,9 @@ class FftLauncher {
       : session_(session), job_(job), in_(in), border_(border), out_(out), program_(choose()) {
     const int longest = std::max(job.tiling.side(0), job.tiling.side(1));
     const SampleType real = job.fold.real;
-    twiddles_ = session.table(job.fold.tables, {-2}, 3 * size_of(real) * longest, [&](const auto& buffer) {
-      session.write(*buffer, twiddles_up_to(longest), real);
-    });
+    twiddles_ =
+        session.table(job.fold.tables, {TableTag::twiddles}, 3 * size_of(real) * longest,
+                      [&](const auto& buffer) { session.write(*buffer, twiddles_up_to(longest), real); });
     if (capacity(program_.schedule) == 0) {
       const std::size_t slot_bytes = 2 * size_of(real) * lanes() * longest;
       slots_ = std::clamp<std::size_t>(job.tiling.spectrum_bytes(real) / 2 / slot_bytes, 1,
@@ -220,9 +220,9 @@ bool fft_on_device(Session& session, const FftJob& job, const Plane& in, const P
   const int channels = in.shape.channels;
 
   const std::int64_t layout = session.uses_vectors() ? 1 : 0;
-  const auto weights =
-      session.table(job.fold.tables, {-3, layout}, tiling.spectrum_bytes(job.fold.real) * tiling.depth,
-                    [&](const auto& buffer) { transform_weights(session, job, buffer); });
+  const auto weights = session.table(job.fold.tables, {TableTag::spectrum, {layout}},
+                                     tiling.spectrum_bytes(job.fold.real) * tiling.depth,
+                                     [&](const auto& buffer) { transform_weights(session, job, buffer); });
 
   FftLauncher launcher(session, job, in, border, out);
   FftBlocks blocks{job.first[0] * channels,

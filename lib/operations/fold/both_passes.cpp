@@ -11,6 +11,7 @@ static_assert(sizeof(Passes) == 24);
 
 constexpr int rows_at_once = 16;
 
+/// A group covers a sample for each work-item. The 4 only says how many samples an access moves.
 constexpr Schedule column_each = Schedule::scalar(Method::tile, {4, rows_at_once}, {128, 1});
 
 /// The taps along each axis that the program has room for, if the window fits. A few programs serve all
@@ -40,7 +41,7 @@ bool suits_both_passes(const Session& session, const Fold& fold, const Shape& in
   return (fold.kind != Fold::Kind::sum || fold.is_exact_box(in.type)) && side <= (in.channels > 1 ? 37 : 61);
 }
 
-/// The same sum under a window of `taps` a side. Only the weights that `passes` names count.
+/// The same fold under a window of `taps` a side. Only the weights that `passes` names count.
 Fold with_weights_in_place(const Fold& fold, const Passes& passes, int taps) {
   Fold padded = fold;
   padded.around = {{taps, taps}, {0, 0}, fold.around.border};
@@ -52,7 +53,7 @@ Fold with_weights_in_place(const Fold& fold, const Passes& passes, int taps) {
   return padded;
 }
 
-/// So many that all groups run at one time, unless the rows that two groups both read would then be most.
+/// The rows of a group: few enough to fill the device, and with their halo a whole number of rounds.
 int rows_for(const Session& session, const Passes& passes, std::size_t strips, std::size_t height) {
   const std::size_t parts = std::max<std::size_t>(6 * session.compute_units() / strips, 1);
   const std::size_t halo = passes.window_height - 1;
@@ -64,6 +65,8 @@ int rows_for(const Session& session, const Passes& passes, std::size_t strips, s
 
 bool try_both_passes(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   if (!suits_both_passes(session, fold, in.shape)) return false;
+  const std::string name = fold_work_name(fold, in.shape, out.shape.type);
+  if (fold.side() <= Fold::most_compiled_side && session.tuned_schedule(name)) return false;
   const auto& [window, anchor, border] = fold.around;
   const int channels = in.shape.channels;
   const int before = static_cast<int>(round_up(anchor.x, 4));
@@ -76,19 +79,18 @@ bool try_both_passes(Session& session, const Fold& fold, const Plane& in, const 
   const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {
     if (schedule.group() < rows_at_once) return {};
     ProgramSource source = fold_source(session, padded, schedule, {padded.around, channels, 4}, in, out);
-    source.files.back() = "common/quads.cl";
-    source.files.push_back("fold/both_passes.cl");
+    source.files.insert(source.files.end(), {"common/quads.cl", "fold/both_passes.cl"});
+    source.constants.set("SMALL", true);
     source.constants.set("IS_ALIGNED", in.aligned());
     return ScheduledSource{schedule, std::move(source)};
   };
-  const std::optional<ScheduledProgram> program =
-      session.try_choose({.name = cat("both-passes-", layout_name(in.shape, out.shape.type)),
-                          .real = fold.real,
-                          .on_cpus = {},
-                          .on_large_gpus = {},
-                          .anywhere = {column_each},
-                          .source_for = source_for,
-                          .is_tunable = false});
+  const std::optional<ScheduledProgram> program = session.try_choose({.name = name,
+                                                                      .real = fold.real,
+                                                                      .on_cpus = {},
+                                                                      .on_large_gpus = {},
+                                                                      .anywhere = {column_each},
+                                                                      .source_for = source_for,
+                                                                      .is_tunable = false});
   if (!program) return false;
 
   const Shape& shape = out.shape;

@@ -1,4 +1,4 @@
-// A GPU's one program for separable sums of middling sizes (cl/fold/both_passes.cl).
+// A GPU's programs for separable folds of middling sizes (cl/fold/both_passes.cl).
 #pragma once
 
 #include "operations/fold/fold.hpp"

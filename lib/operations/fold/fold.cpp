@@ -136,7 +136,7 @@ bool try_launch(Session& session, const Fold& fold, const Chain& chain,
 
 }  // namespace
 
-bool Fold::is_one_launch() const {
+bool Fold::takes_formulas() const {
   return around.window.depth == 1 &&
          (order == Order::separable ? side() <= most_compiled_side : !is_long(around.window));
 }
@@ -211,7 +211,7 @@ void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& 
 
 void run_fold(Session& session, const Fold& fold, const Chain& chain, const Plane& in, const Plane& out) {
   if (chain.formulas.empty()) return run_fold(session, fold, in, out);
-  if (fold.is_one_launch() && !session.on_reference() && try_launch(session, fold, chain, {}, in, out))
+  if (fold.takes_formulas() && !session.on_reference() && try_launch(session, fold, chain, {}, in, out))
     return;
   const Plane folded = session.allocate(with_type(out.shape, fold.real));
   run_fold(session, fold, in, folded);
@@ -220,7 +220,7 @@ void run_fold(Session& session, const Fold& fold, const Chain& chain, const Plan
 
 bool try_skipping_missing(Session& session, const Fold& fold, const SkippingMissing& skipping,
                           const Chain& chain, const Plane& in, const Plane& out) {
-  return fold.is_one_launch() && !session.on_reference() && !session.uses_vectors() &&
+  return fold.takes_formulas() && !session.on_reference() && !session.uses_vectors() &&
          try_launch(session, fold, chain, skipping, in, out);
 }
 

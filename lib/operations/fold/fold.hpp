@@ -15,8 +15,8 @@ struct Fold {
   static constexpr int longest_run = 127;
   /// The columns of a panel, in the compensated order.
   static constexpr int panel = 128;
-  /// A window up to this side has a program for its size, and lives in registers. All larger ones share a
-  /// program.
+  /// A window up to this side may have a program for its size, and live in registers. All larger ones share a
+  /// few programs.
   static constexpr int most_compiled_side = 15;
   /// Likewise for a dense sum of several rows and columns, which gains more from a program of its own.
   static constexpr int most_compiled_dense_side = 31;
@@ -46,7 +46,7 @@ struct Fold {
   /// Whether its arithmetic is that of a pass along each axis, on every device.
   bool always_split() const;
   /// Whether it runs so wherever there is room for the plane in between, because those passes need no program
-  /// for its size.
+  /// for its size. A GPU may have one for both passes (both_passes.hpp).
   bool is_best_split() const { return order == Order::separable && side() > most_compiled_side; }
 
   /// Whether it is a separable sum within a slice, with equal weights along each axis.
@@ -54,8 +54,8 @@ struct Fold {
   /// And whether none of its products and sums is rounded before the scale, so that any order will do.
   bool is_exact_box(SampleType in) const;
 
-  /// Whether it is one launch under its usual schedules, which formulas can then join.
-  bool is_one_launch() const;
+  /// Whether it has a program for its size on every device, whose launch formulas can then join.
+  bool takes_formulas() const;
 
   Kind kind;
   Order order;

@@ -225,13 +225,14 @@ std::shared_ptr<Buffer> add_weights(Arguments& arguments, Session& session, cons
                                     const Schedule& schedule) {
   const bool are_passed = passed_weights(session, fold, schedule) > 0;
   const Window window = fold.around.window;
-  // The parts of a separable fold have one owner, and differ in their windows.
-  auto buffer = are_passed || fold.weights.empty()
-                    ? nullptr
-                    : session.table(fold.tables, {-4, window.width, window.height, window.depth},
-                                    fold.weights.size() * size_of(fold.real), [&](const auto& table) {
-                                      session.write(*table, fold.weights, fold.real);
-                                    });
+  // A separable fold and its parts have one owner.
+  const TableTag tag{TableTag::weights,
+                     {window.width, window.height, window.depth, std::ssize(fold.weights)}};
+  auto buffer =
+      are_passed || fold.weights.empty()
+          ? nullptr
+          : session.table(fold.tables, tag, fold.weights.size() * size_of(fold.real),
+                          [&](const auto& table) { session.write(*table, fold.weights, fold.real); });
   const std::array<double, 1> none{};
   arguments.buffer(buffer).reals_of("PassedWeights",
                                     are_passed ? std::span<const double>(fold.weights) : none);

@@ -61,15 +61,22 @@ Window fit_local_tile(LongSum& sum, const Schedule& schedule, int capacity, cons
   return sum.is_column != 0 ? Window(sum.tile_lines, length) : Window(length * out.channels, sum.tile_lines);
 }
 
-/// Likewise for a CPU, with the sizes of cl/long_sum/strip.cl.
+// As in cl/long_sum/strip.cl.
+constexpr int row_vectors = 96;
+constexpr int dense_vectors = 24;
+constexpr int column_rows = 48;
+constexpr int most_totals = 1152;
+
+/// The same for a tile in a CPU's cache.
 Window fit_cached_tile(LongSum& sum, const Session& session, int lanes) {
   if (sum.is_column != 0) {
-    sum.tile_lines = 24;
-    return {24 * lanes, 48};
+    sum.tile_lines = most_totals / column_rows;
+    return {sum.tile_lines * lanes, column_rows};
   }
-  const int samples = (sum.lines == 1 ? 96 : 24) * lanes;
+  const int samples = (sum.lines == 1 ? row_vectors : dense_vectors) * lanes;
+  const int most_rows = sum.lines == 1 ? 8 : most_totals / dense_vectors;
   const double affordable = session.group_budget() / samples / sum.taps / sum.lines / sum.slices;
-  sum.tile_lines = static_cast<int>(std::clamp(affordable, 4.0, sum.lines == 1 ? 8.0 : 48.0));
+  sum.tile_lines = static_cast<int>(std::clamp(affordable, 4.0, static_cast<double>(most_rows)));
   return {samples, sum.tile_lines};
 }
 
@@ -126,9 +133,9 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
                   divide_up(out.shape.height, tile.height),
                   (fold.taps() + 16.0) * static_cast<double>(out.shape.row_samples() * out.shape.height)};
   const std::size_t bytes = size_of(fold.real) * sum.lines * sum.slices * sum.weight_pitch;
-  const auto weights = session.table(fold.tables, {-1, sum.is_column}, bytes, [&](const auto& buffer) {
-    session.write(*buffer, padded_weights(fold, sum), fold.real);
-  });
+  const auto weights = session.table(
+      fold.tables, {TableTag::padded_weights, {sum.is_column}}, bytes,
+      [&](const auto& buffer) { session.write(*buffer, padded_weights(fold, sum), fold.real); });
   Arguments arguments =
       bordered_input(fold.real, in, fold.around.border).plane(out).value_of("LongSum", sum).buffer(weights);
   session.launch(*program, grid.through(out.shape), arguments.real(fold.scale).real(fold.offset));

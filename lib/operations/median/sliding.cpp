@@ -174,7 +174,8 @@ void SlidingRank::run(Session& session, const Plane& in, const Plane& out) const
     tile.height = std::min(tile.height, tile.rows_each * static_cast<int>(group) / tile.width);
   }
   session.require_loop_rounds(tile.loop_rounds(group));
-  const auto list = session.table(tables_, {tile.pitch()}, [&] { return list_for(tile); });
+  const auto list =
+      session.table(tables_, {TableTag::sliding_steps, {tile.pitch()}}, [&] { return list_for(tile); });
   Grid grid{divide_up(transposed_ ? out.shape.height : out.shape.width, tile.width) * out.shape.channels,
             divide_up(transposed_ ? out.shape.width : out.shape.height, tile.height), 0};
   const std::size_t tiles = grid.across * grid.down;

@@ -4,7 +4,7 @@
 
 namespace clfilter::detail {
 
-/// Adds SRAD's three nodes: into the domain, the iterations, and back.
+/// Adds SRAD's nodes: into the domain, the iterations, and back.
 void plan_diffusion(GraphBuilder& builder, std::int64_t iterations, const SradOptions& options);
 
 }  // namespace clfilter::detail

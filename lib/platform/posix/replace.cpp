@@ -12,7 +12,7 @@
 #include <random>
 
 #include "platform/descriptor.hpp"
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "platform/process.hpp"
+#include "platform/text.hpp"
 #include "platform/windows/api.hpp"
-#include "values/text.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -33,6 +33,16 @@ DTYPES = list(TYPES.values())
 _NATIVE = frozenset(DTYPES)
 
 
+# Up to this size, an array is cheaper to compare than to work from again.
+MOST_SMALL = 1024
+
+
+def contents_of(array: Array) -> object:
+    """What a small array is known by. None for a large one."""
+    is_small = array.size <= MOST_SMALL and not array.dtype.hasobject
+    return (array.shape, array.dtype, array.tobytes()) if is_small else None
+
+
 def whole(name: str, value: Any, lowest: int = -(2**31), highest: int = 2**31 - 1) -> int:
     """The value, if it is an integer that _core can take."""
     try:

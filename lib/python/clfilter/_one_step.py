@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ._arguments import contents_of
 from ._core import UserFilter
 from ._pipeline import Pipeline
 
@@ -21,11 +22,7 @@ _PRESET = re.compile(r"(gaussian|box|ones|disk|ball|diamond|cross):[\d.,x]+|[\dx
 def _key_of(value: object) -> object:
     """What a size or weights are known by, or None if they might change."""
     if type(value) is np.ndarray:
-        return (
-            (value.shape, value.dtype, value.tobytes())
-            if value.size <= 1024 and not value.dtype.hasobject
-            else None
-        )
+        return contents_of(value)
     if type(value) is str:
         return value if _PRESET.fullmatch(value) else None
     if type(value) is tuple:
@@ -54,7 +51,7 @@ def _shelf(method: object, known_as: object, *values: object) -> list[Pipeline]:
 
 
 def one_step(method: Callable[..., Pipeline], argument: object, /, **options: Any) -> Pipeline:
-    """`method(Pipeline(), argument, **options)`, for an argument that is not an image."""
+    """`method(Pipeline(), argument, **options)`."""
     known_as = (_key_of_program if method is Pipeline.program else _key_of)(argument)
     try:
         shelf = [] if known_as is None else _shelf(method, known_as, *options.values())
@@ -63,6 +60,8 @@ def one_step(method: Callable[..., Pipeline], argument: object, /, **options: An
     if shelf:
         return shelf[0]
     pipeline = method(Pipeline(), argument, **options)
-    if _PLAIN.issuperset(map(type, options.values())):
+    # A second image is borrowed, and a window may be a file. Either may change behind the same key.
+    is_fixed = not pipeline._borrows and ((window := options.get("window")) is None or _key_of(window))
+    if is_fixed and _PLAIN.issuperset(map(type, options.values())):
         shelf.append(pipeline)
     return pipeline

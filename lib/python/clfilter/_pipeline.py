@@ -32,6 +32,10 @@ def _into(output: Any, result: Any) -> Any:
     return output
 
 
+def _result_type(image: Any, output: Any, type: DTypeLike | None) -> np.dtype[Any]:
+    return sample_type(type if type is not None else (image if output is None else output).dtype)
+
+
 class Pipeline(Steps):
     """A chain of steps that pass floating point to one another, so that it rounds once.
 
@@ -164,8 +168,13 @@ class Pipeline(Steps):
             return result
 
         on_cuda = cuda_array(image)
-        if self._awaits_mask and nodata is None and not (on_cuda or isinstance(image, DeviceArray)):
-            image = np.ma.masked_array(image if isinstance(image, np.ndarray) else as_array(image))
+        if self._awaits_mask and nodata is None:
+            if not (on_cuda or isinstance(image, DeviceArray)):
+                image = np.ma.masked_array(image if isinstance(image, np.ndarray) else as_array(image))
+            elif _result_type(on_cuda or image, cuda_array(output) or output, type).kind != "f":
+                raise _core.InvalidArgument(
+                    "a second image is masked, and integers on a device cannot be; give nodata to mark gaps"
+                )
         if isinstance(image, np.ma.MaskedArray):
 
             def run(data: Array, mask: Array | None, dtype: np.dtype[Any]) -> Any:
@@ -176,7 +185,7 @@ class Pipeline(Steps):
                 )
                 return steps._run(data, axes, None, dtype, device, progress)
 
-            wanted = sample_type(type if type is not None else (image if output is None else output).dtype)
+            wanted = _result_type(image, output, type)
             return _into(output, run_masked(run, image, nodata, wanted, np))
         if (nodata is not None or fill) and (missing := missing_settings(nodata, fill)):
             return self._with_missing(missing)._run(image, axes, output, type, device, progress)
@@ -193,7 +202,7 @@ class Pipeline(Steps):
         self, core: _core.Pipeline, layout: Layout, image: Any, output: Any, type: DTypeLike | None
     ) -> tuple[np.dtype[Any], Sizes, Layout]:
         """The result's type, sizes and layout, which `output` must have."""
-        dtype = sample_type(type if type is not None else (image if output is None else output).dtype)
+        dtype = _result_type(image, output, type)
         given = layout, image.dtype, dtype
         if (planned := self._last_sizes) is None or planned[0] != given:
             sizes = core.output_sizes(layout.sizes(image.dtype), self._alpha, DTYPES.index(dtype))

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Array, HasDLPack, OnCuda, Size, Weights, as_array, sample_type, whole
+from ._arguments import MOST_SMALL, Array, HasDLPack, OnCuda, Size, Weights, as_array, sample_type, whole
 from ._cuda import cuda_array, on_host
 from ._device_array import DeviceArray
 from ._layout import Layout, layout_of
@@ -27,7 +27,8 @@ Converter = Callable[[str, Any], object]
 
 # Comparing a large array with an earlier one takes far less time than making a kernel of it again.
 _recent_kernels: deque[tuple[object, _core.Kernel]] = deque(maxlen=4)
-_MOST_SMALL_WEIGHTS = 1024
+# In place of a second image, while the settings are only checked.
+_ANY_IMAGE = _core.Operand.placeholder((1, 1, 1, 1, 1, 0, (False, True)))
 
 
 def flag(name: str, value: object) -> bool:
@@ -64,7 +65,7 @@ def text(name: str, value: object) -> str:
 
 
 def weights(name: str, value: Weights) -> _core.Kernel:
-    if type(value) is np.ndarray and value.ndim == 2 and value.size <= _MOST_SMALL_WEIGHTS:
+    if type(value) is np.ndarray and value.ndim == 2 and value.size <= MOST_SMALL:
         return _kernel_of(value[None])  # The usual case, which a loop may bring anew in each call.
     if isinstance(value, _core.Kernel):
         return value
@@ -76,7 +77,7 @@ def weights(name: str, value: Weights) -> _core.Kernel:
     rows = rows.reshape((1,) * (3 - rows.ndim) + rows.shape)
     if rows.ndim != 3:
         raise _core.InvalidArgument(f"an array for {name} has one to three axes, not the shape {rows.shape}")
-    if not _MOST_SMALL_WEIGHTS < rows.size <= 1 << 20:
+    if not MOST_SMALL < rows.size <= 1 << 20:
         return _kernel_of(rows)
     contents = (rows.shape, rows.dtype, rows.tobytes())
     for known, kernel in tuple(_recent_kernels):
@@ -169,7 +170,7 @@ class SecondArray:
 
     def for_layout(self, first: Layout | None) -> _core.Operand:
         if first is None:
-            return _core.Operand.placeholder((1, 1, 1, 1, 1, 0, (False, True)))
+            return _ANY_IMAGE
         array = masked_as_nan(self.array, np) if self.was_masked else self.array
         return _core.Operand(second_layout(array.shape, first).readable(array))
 
@@ -182,7 +183,7 @@ class SecondOnDevice:
 
     def for_layout(self, first: Layout | None) -> _core.Operand:
         if not isinstance(self.array, DeviceArray):
-            return _core.Operand.placeholder((1, 1, 1, 1, 1, 0, (False, True)))
+            return _ANY_IMAGE
         self.array._wait_for_others()
         return _core.Operand(self.array._image)
 

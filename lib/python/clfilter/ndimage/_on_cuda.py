@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._arguments import DTYPES
+from .._arguments import DTYPES, contents_of
 from .._cuda import (
     CudaArray,
     CudaRun,
@@ -99,8 +99,8 @@ def _by_value(option: Any) -> object:
     kind = type(option)
     if kind in _PLAIN:
         return kind, option
-    if kind is np.ndarray and option.size <= 1024 and not option.dtype.hasobject:
-        return option.shape, option.dtype, option.tobytes()
+    if kind is np.ndarray:
+        return contents_of(option) or []
     if kind is tuple or kind is list:
         return kind, *map(_by_value, option)
     return (kind, option) if isinstance(option, np.number | np.bool_ | np.dtype) else []

@@ -292,6 +292,13 @@ def prewitt(
     return _edges(input, axis, [1, 1, 1], output, mode, cval)
 
 
+def _root_of(squares: Array) -> Array:
+    """The library's root, so that a CUDA array gives the same bytes."""
+    if squares.dtype.kind == "c" or squares.size == 0:
+        return np.asarray(np.sqrt(squares))
+    return Pipeline().sqrt().run(squares.reshape(-1)).reshape(squares.shape)
+
+
 def _sum_over_axes(
     image: Array,
     output: Any,
@@ -315,7 +322,7 @@ def _sum_over_axes(
         sum_on_device([(1, each) for each in terms], result, Pipeline.sqrt if as_length else None)
         return result
     total = functools.reduce(operator.iadd, (each**2 for each in terms) if as_length else terms)
-    return store(np.sqrt(total) if as_length else total, result)
+    return store(_root_of(total) if as_length else total, result)
 
 
 def laplace(

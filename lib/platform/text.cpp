@@ -1,4 +1,4 @@
-#include "values/text.hpp"
+#include "platform/text.hpp"
 
 #include <algorithm>
 
