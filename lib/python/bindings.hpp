@@ -21,7 +21,19 @@ namespace nb = nanobind;
 
 using In = nb::ndarray<nb::ro, nb::ndim<5>, nb::device::cpu>;
 using Out = nb::ndarray<nb::ndim<5>, nb::device::cpu>;
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+
+/// Lets go of the interpreter's lock while it lives.
+class WithoutLock {
+ public:
+  WithoutLock() = default;
+  WithoutLock(const WithoutLock&) = delete;
+  WithoutLock& operator=(const WithoutLock&) = delete;
+  ~WithoutLock();
+
+ private:
+  PyThreadState* thread_ = PyEval_SaveThread();
+};
+using Unlocked = nb::call_guard<WithoutLock>;
 
 /// The sizes along T, Z, Y, X and C, the type's place in sample_types, and which of Z and Y it has.
 using HasZy = std::pair<bool, bool>;

@@ -1,6 +1,7 @@
 // The module itself, with its types, errors and warnings.
 
 #include <chrono>
+#include <thread>
 
 #include "bindings.hpp"
 
@@ -63,7 +64,21 @@ std::vector<std::pair<std::string, std::string>> names_and_codes() {
   return all;
 }
 
+/// Python before 3.14 ends a daemon thread that asks for the lock while the interpreter shuts down, by
+/// unwinding its stack. That aborts the process when it comes to a destructor. So the thread stops here
+/// instead.
+[[gnu::noinline]] void retake_lock(PyThreadState* thread) {
+  const auto sleep_for_good = [](void*) {
+    while (true) std::this_thread::sleep_for(std::chrono::hours(1));
+  };
+  std::unique_ptr<void, decltype(sleep_for_good)> if_unwound(thread, sleep_for_good);
+  PyEval_RestoreThread(thread);
+  static_cast<void>(if_unwound.release());
+}
+
 }  // namespace
+
+WithoutLock::~WithoutLock() { retake_lock(thread_); }
 
 nb::dlpack::dtype dtype_of(SampleType type) {
   constexpr std::string_view numpy_kinds = "iuf---b";  // At the places of DLPack's codes.
@@ -91,7 +106,7 @@ void run_interruptibly(nb::handle progress, bool warns, const std::function<void
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     return progress.is_none() || !is_false(progress(done));
   };
-  const nb::gil_scoped_release unlocked;
+  const WithoutLock unlocked;
   run(RunOptions{.progress = poll, .warn = warns ? warn : nullptr});
 }
 

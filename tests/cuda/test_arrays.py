@@ -187,6 +187,8 @@ def test_refusals(cupy, torch):
         BLUR.run(cupy.asarray(image.astype(np.int64)))
     with pytest.raises(ValueError, match="output is read-only"):
         BLUR.run(on_device, output=WithInterface(on_device, 1, is_read_only=True))
+    with pytest.raises(ValueError, match="output is broadcast"):
+        BLUR.run(on_device, output=cupy.ndarray(image.shape, image.dtype, on_device.data, (0, 4)))
     with pytest.raises(TypeError, match="output must be on the CUDA device"):
         BLUR.run(on_device, output=image)
     with pytest.raises(ValueError, match="another device"):

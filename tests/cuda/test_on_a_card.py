@@ -54,3 +54,15 @@ def test_the_card_runs_one_program_and_no_copy(torch, stream, name, shape):
         event.name for event in profile.events() if event.device_type == torch.autograd.DeviceType.CUDA
     ]
     assert on_card == ["fold"]
+
+
+def test_a_gradient_that_needs_an_overwritten_tensor_is_refused(torch, stream):
+    tensor, factors = torch.ones(8, 8, device="cuda"), torch.ones(8, 8, device="cuda", requires_grad=True)
+    for _ in range(3):
+        loss = (factors * tensor).sum()
+        clfilter.correlate(tensor, WEIGHTS, output=tensor)
+        with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+            loss.backward()
+    with torch.inference_mode():
+        fresh = tensor * 2
+        assert clfilter.correlate(fresh, WEIGHTS, output=fresh) is fresh

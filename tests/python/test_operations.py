@@ -188,3 +188,17 @@ def test_a_repeated_call_sees_weights_and_files_that_have_changed(tmp_path):
         file.write_text(str(factor))
         for given in (weights, str(file)):
             assert clfilter.correlate(row, given, device="reference").tolist() == [factor, 2 * factor]
+
+
+def test_a_process_ends_cleanly_while_a_daemon_thread_filters():
+    script = """if True:
+        import threading, clfilter, numpy
+        def loop():
+            while True:
+                clfilter.correlate(numpy.ones((150, 301), "f4"), "box:3", device="reference")
+                started.set()
+        started = threading.Event()
+        threading.Thread(target=loop, daemon=True).start()
+        started.wait()
+        """
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -282,7 +282,7 @@ class Pipeline(Steps):
             axes = image.owner.axes
         layout = layout_of(image.shape, axes, self._needs_channels_last)
         core, _borrowed = self._core_for(layout, run)
-        target = None if output is None else run.beside_image("output", output)
+        target = None if output is None else run.as_output(output)
         dtype, _, result = self._planned(core, layout, image, target, type)
         target = target or image.empty(result.shape, dtype, result)
         ends = run.readable(image, layout), run.writable(target, result)

@@ -27,7 +27,7 @@ class Tensor(Array):
     def is_neg(self):
         return False
 
-    is_conj = is_neg
+    is_conj = is_inference = is_neg
 
     def requires_grad_(self):
         self.requires_grad = True
@@ -63,4 +63,5 @@ cuda = SimpleNamespace(
     Stream=lambda: SimpleNamespace(cuda_stream=_streams.create()),
     stream=lambda stream: _streams.using(current=stream.cuda_stream),
 )
+autograd = SimpleNamespace(graph=SimpleNamespace(increment_version=lambda tensor: None))
 _C = SimpleNamespace(_cuda_getCurrentRawStream=lambda device: _streams.current)

@@ -22,13 +22,16 @@ class NeedsHost(TypeError):
 
 
 class Library(Protocol):
-    """What only an array's own library can do. Both take their turn in its current stream."""
+    """What only an array's own library can do. Work takes its turn in its current stream."""
 
     def empty(
         self, like: CudaArray, shape: tuple[int, ...], dtype: np.dtype[Any], layout: Layout | None
     ) -> CudaArray: ...
 
     def copy(self, source: CudaArray, target: CudaArray) -> None: ...
+
+    def note_change(self, array: Any) -> None:
+        """Is told of an array of its own that is about to be written."""
 
 
 @dataclass(slots=True)

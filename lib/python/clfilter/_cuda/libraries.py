@@ -36,6 +36,8 @@ class KnownLibrary(Protocol):
 
     def new_beside(self, array: Any, shape: Any, dtype: Any) -> Any: ...
 
+    def note_change(self, array: Any) -> None: ...
+
 
 class _CuPy:
     def kind_of(self, array: Any) -> Hashable:
@@ -50,6 +52,9 @@ class _CuPy:
     def new_beside(self, array: Any, shape: Any, dtype: Any) -> Any:
         with array.device:
             return sys.modules["cupy"].empty(shape, dtype)
+
+    def note_change(self, array: Any) -> None:
+        pass
 
     def describe(self, array: Any) -> CudaArray:
         device, places = array.device.id, Strided(array.shape, array.strides)
@@ -92,6 +97,11 @@ class _PyTorch:
     def new_beside(self, tensor: Any, shape: Any, dtype: Any) -> Any:
         return tensor.new_empty(shape, dtype=dtype)
 
+    def note_change(self, tensor: Any) -> None:
+        """A gradient that needs the old values is then refused."""
+        if not tensor.is_inference():
+            sys.modules["torch"].autograd.graph.increment_version(tensor)
+
     def describe(self, tensor: Any) -> CudaArray:
         if tensor.requires_grad:
             raise _core.InvalidArgument("the tensor requires a gradient, and filters have none; detach() it")
@@ -131,6 +141,9 @@ class _AnyOther:
             device = _core.device_holding(address) if address else 0
         stream, keeper = interface.get("stream"), (owner, interface)
         return CudaArray(owner, self, device, address, places, dtype, stream, not is_read_only, keeper)
+
+    def note_change(self, array: Any) -> None:
+        pass
 
     def describe_ours(self, array: DeviceArray) -> CudaArray:
         array._wait_for_others()

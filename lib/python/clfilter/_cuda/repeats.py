@@ -47,6 +47,8 @@ class Repeats(dict[Hashable, _Repeat]):
             return None
         if output is None:
             output = library.new_beside(image, shape, dtype)
+        else:
+            library.note_change(output)
         context = stream_of(device, library.current_stream(device)).context._core
         prepared.enqueue(context, library.address_of(image), library.address_of(output))
         return output

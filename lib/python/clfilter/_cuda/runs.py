@@ -74,6 +74,15 @@ class CudaRun:
             )
         return array
 
+    def as_output(self, value: Any) -> CudaArray:
+        array = self.beside_image("output", value)
+        if not array.is_writable:
+            raise _core.InvalidArgument("output is read-only")
+        if any(size > 1 and stride == 0 for size, stride in zip(*array.places, strict=True)):
+            raise _core.InvalidArgument("output is broadcast, so that its samples share memory")
+        array.library.note_change(array.owner)
+        return array
+
     def readable(self, array: CudaArray, layout: Layout) -> Lent:
         if array.dtype not in DTYPES:
             sample_type(array.dtype)
@@ -85,8 +94,6 @@ class CudaRun:
 
     def writable(self, array: CudaArray, layout: Layout) -> Lent:
         """Where the library cannot write in the array's memory, it is filled by a copy after the run."""
-        if not array.is_writable:
-            raise _core.InvalidArgument("output is read-only")
         if (steps := _image_steps(layout, array.places, array.dtype.itemsize)) is None:
             ordered = layout.in_order(array)
             array = array.empty(ordered.shape, array.dtype)

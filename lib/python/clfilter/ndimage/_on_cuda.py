@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core
 from .._arguments import DTYPES, contents_of
 from .._cuda import (
     CudaArray,
@@ -79,9 +78,7 @@ def _through_host(function: Callable[..., Any], image: CudaArray, given: dict[st
 
 def _on_device(function: Callable[..., Any], image: CudaArray, output: Any, options: dict[str, Any]) -> Any:
     given = {name: on_host(value) for name, value in options.items()}
-    given["output"] = CudaRun(image).beside_image("output", output) if _is_array(output) else output
-    if _is_array(output) and not given["output"].is_writable:
-        raise _core.InvalidArgument("output is read-only")
+    given["output"] = CudaRun(image).as_output(output) if _is_array(output) else output
     try:
         return function(image, **given)
     except NeedsHost:
