@@ -41,6 +41,7 @@ TEST_CASE("tuning is saved, used, and ignored with one warning when it is damage
     return report.stages.at(1).schedule;
   };
 
+  const std::string built_in = schedule_in(open());  // On a GPU, a small image has one of its own.
   const std::vector<Tuned> tuned = tune(open(), {.seconds = 0.01});
   REQUIRE(tuned.size() == 1);
   CHECK(tuned[0].task == "separable-7-u8");
@@ -63,15 +64,15 @@ TEST_CASE("tuning is saved, used, and ignored with one warning when it is damage
   write(1, "direct-1x1-64x4");
   CHECK(schedule_in(open()) == "direct-1x1-64x4");
   write(1, "one that has since been removed");
-  CHECK(schedule_in(open()) == tuned[0].built_in);
+  CHECK(schedule_in(open()) == built_in);
   CHECK(warnings.empty());
 
   write(2, "direct-1x1-64x4");
-  CHECK(schedule_in(open()) == tuned[0].built_in);
+  CHECK(schedule_in(open()) == built_in);
   CHECK(warnings.size() == 1);
   CHECK(message_of<FileError>([&] { return tune(open()); }) == Has{"newer"});
   cache.write(name, R"({"version": 1, "dev)");
-  CHECK(schedule_in(open()) == tuned[0].built_in);
+  CHECK(schedule_in(open()) == built_in);
   REQUIRE(warnings.size() == 1);
   CHECK(warnings[0] == Has{"damaged"});
 }

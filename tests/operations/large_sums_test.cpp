@@ -186,7 +186,7 @@ TEST_CASE("new weights and new sizes of large windows build nothing") {
   const auto run_all = [&](int round) {
     for (const Kernel& kernel :
          {Kernel::gaussian(1 + 0.1 * round, 5), Kernel::gaussian(3 + 0.5 * round),
-          Kernel::gaussian(13 + 9 * round), random_kernel(32 + round), Kernel::box(40 + round)})
+          Kernel::gaussian(17 + 9 * round), random_kernel(32 + round), Kernel::box(40 + round)})
       Pipeline().correlate(kernel).run(context, in);
     Pipeline()
         .stencil(Kernel{{0.1, 0, 0.2 + 0.1 * round}}, {.steps = 3})
