@@ -28,6 +28,7 @@ TEST_CASE("a run that is repeated takes the images that it is given") {
                              Pipeline().correlate(Kernel::gaussian(2, 5)), Pipeline().median(3)};
   std::vector<Image> expected;
   std::vector<DeviceImage> images;
+  images.reserve(3);
   for (int k = 0; k < 3; ++k)
     images.push_back(device().upload(expected.emplace_back(random_image(shape, k))));
   for (std::size_t round = 0; round < 27; ++round) {
