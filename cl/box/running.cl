@@ -1,10 +1,12 @@
-// Integers whose sums `real` holds exactly may be added in any order, and so by running sums. A work-item
+// Integers whose sums are exact may be added in any order, and so by running sums. A work-item
 // takes whole rows. It keeps the sum of each column over the window's height, and takes differences of their
 // sums from the left.
 
 // So many neighbouring pixels span a whole number of vectors.
 #define PERIOD (CHANNELS == 3 ? LANES : LANES / CHANNELS)
 #define PERIOD_VECTORS (PERIOD * CHANNELS / LANES)
+
+typedef WIDE(uint) wrapping;
 
 FUNCTION ints read_integers(const __global uchar* at) {
   if (IN_TYPE == U16) return CONVERT(int, *(const __global loose_u16*)at);
@@ -29,7 +31,6 @@ FUNCTION void add_row(__global int* sums, const Source* in, long y, int sign) {
 
 // Entry x becomes the sum of entry x of `columns` and those of its channel before it. Overflow does no harm.
 FUNCTION void sum_from_left(__global int* totals, const __global int* columns, int count) {
-  typedef WIDE(uint) wrapping;
   wrapping running[PERIOD_VECTORS];
   UNROLL
   for (int v = 0; v < PERIOD_VECTORS; v++) running[v] = 0;
@@ -78,9 +79,10 @@ KERNEL sum_box(Grid grid, Input in_data, Layout in_layout, int border, real outs
     __global uchar* to = address(out, 0, y);
     UNROLL_BY(2)
     for (int x = 0; x < (int)out.length; x += LANES) {
-      const ints sum = AS_INTS(*(const __global loose_u32*)(totals + x + span - CHANNELS) -
-                               *(const __global loose_u32*)(totals + x - CHANNELS));
-      const lanes result = fma(CONVERT(real, sum) * (row_weight * column_weight), ALL(scale), ALL(offset));
+      const wrapping sum = *(const __global loose_u32*)(totals + x + span - CHANNELS) -
+                           *(const __global loose_u32*)(totals + x - CHANNELS);
+      const lanes whole = IN_TYPE == U16 ? CONVERT(real, sum) : CONVERT(real, AS_INTS(sum));
+      const lanes result = fma(whole * (row_weight * column_weight), ALL(scale), ALL(offset));
       write_block_at(to + x * SIZE_OF(OUT_TYPE), OUT_TYPE, out.length - x, &result);
     }
     add_row(inner, &in, (long)y - strip.anchor_y, -1);

@@ -6,7 +6,8 @@
 // window is made of. The host writes that out as a list of levels (lib/operations/chords/levels.hpp), and
 // another file of this folder follows the list.
 //
-// IS_SUM  whether it is a sum. A minimum or maximum comes after common/keys.cl, and keeps the input's type.
+// IS_SUM  whether it is a sum, which comes after common/totals.cl. A minimum or maximum comes after
+//         common/keys.cl, and keeps the input's type.
 
 typedef struct {
   int width, height;  // A group's outputs, in samples and rows.
@@ -31,9 +32,11 @@ FUNCTION Level level_at(const __global int* list, int k) { return ((const __glob
 #if IS_SUM
 typedef real cell;
 #define EMPTY_CELL 0
-#define JOINED(a, b) ((a) + (b))
-FUNCTION cell cell_of(real sample, real weight) { return sample * weight; }
-FUNCTION real result_of(cell total, real scale, real offset) { return fma(total, scale, offset); }
+#define JOINED(a, b) add_totals(a, b)
+FUNCTION cell cell_of(real sample, real weight) { return FIRST_LANE(total_of(ALL(sample * weight))); }
+FUNCTION real result_of(cell total, real scale, real offset) {
+  return fma(FIRST_LANE(value_of_total(ALL(total))), scale, offset);
+}
 #else
 typedef key cell;
 #define EMPTY_CELL LAST_KEY

@@ -8,6 +8,7 @@
 // that the window lacks. The host has put each weight at the place of its tap.
 //
 // IS_ALIGNED  whether the input is. The output need not be.
+// TOTAL_TYPE  that of the totals down (common/totals.cl). Integers are added without their weights.
 
 typedef struct {
   int left;                  // The samples before the strip that are staged: whole quads.
@@ -77,7 +78,9 @@ FUNCTION void read_for_tap(real* line, const __local real* from, int i) {
 // Folds in weight k times `values`.
 FUNCTION void take_tap(real* totals, const real* values, int k, Weights weights) {
   if (!takes_part(weights, k)) return;
-  FOR_EACH (c, SPAN) totals[c] = take(weights, totals[c], k, values[c]);
+  const bool adds_integers = IS_CARRIED(TOTAL_TYPE) && k >= WIDTH;
+  FOR_EACH (c, SPAN)
+    totals[c] = adds_integers ? add_totals(totals[c], values[c]) : take(weights, totals[c], k, values[c]);
 }
 
 FUNCTION void fold_span(__local real* to, const __local real* from, Passes passes, Weights weights) {
@@ -142,13 +145,13 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
     fold_span(folded + span_row * FOLDED_PITCH + span_left, staged + span_row * STAGED_PITCH + span_left,
               passes, weights);
     barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH (r, ROWS) column[HEIGHT - 1 + r] = folded[r * FOLDED_PITCH + item.index];
+    FOR_EACH (r, ROWS) column[HEIGHT - 1 + r] = total_of(folded[r * FOLDED_PITCH + item.index]);
 
     if (y + ROWS > 0 && x < out.length) {
       real totals[ROWS];
       fold_column(totals, column, passes, weights);
       __global uchar* to = address(out, x, (long)top + y);
-      FOR_EACH (r, ROWS) totals[r] = finish(totals[r], scale, offset);
+      FOR_EACH (r, ROWS) totals[r] = finish(value_of_total(totals[r]), scale, offset);
       if (y >= 0 && y + ROWS <= rows) {
         FOR_EACH (r, ROWS) write_sample(to, OUT_TYPE, totals[r]), to += out.pitch;
       } else {

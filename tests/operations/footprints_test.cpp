@@ -68,6 +68,24 @@ TEST_CASE("large windows and footprints give the extremes that sorting gives") {
   });
 }
 
+TEST_CASE("rectangles of every small side give the extremes that sorting gives") {
+  int side = 0;
+  for_seeds(37, [&](Random& random, const Context& context) {
+    side = side % 37 + 1;
+    const Window window =
+        random.one_in(2) ? Window(side, random.between(1, 8)) : Window(random.between(1, 8), side);
+    // Forced schedules, and a GPU's, have a program for each small size.
+    const Context& runner = context.device().kind == DeviceKind::cpu || side > 15 ? context : reference();
+    Shape shape = random.common_shape();
+    if (random.one_in(5)) shape = {static_cast<std::size_t>(random.between(2100, 4200)), 2, 1, f32};
+    const Image in = random_image(shape, 1);
+    const Kernel mask = Kernel::ones(window).with_anchor(random.anchor(window));
+    const Border border = random.border(shape, window);
+    CHECK(values_of(run_guarded(random, runner, Pipeline().erode(window, {border, mask.anchor()}), in,
+                                shape.type)) == Exact(in).sorted_at(mask, border, 0));
+  });
+}
+
 TEST_CASE("large windows take lower tiles, or are refused, where a driver cuts loops short") {
   if (device().device().kind == DeviceKind::reference) return;
   Alterations alterations{.like_a_gpu = true, .most_loop_rounds = 20000};

@@ -69,6 +69,34 @@ TEST_CASE("boxes of any size agree with a naive loop, by running sums and by tre
   });
 }
 
+TEST_CASE("a box of integers is their exact sum, rounded once") {
+  for_seeds_on_both_paths(24, [](Random& random, const Context& context) {
+    const SampleType type = random.one_in(2) ? u16 : i16;
+    const Shape shape{static_cast<std::size_t>(random.between(1, 70)),
+                      static_cast<std::size_t>(random.between(1, 9)), type == u16 ? 1 : 3, type};
+    const int most = random.one_in(3) ? 250 : 60;
+    const Window window{random.between(2, most), random.between(17, most)};
+    const Kernel kernel = Kernel::ones(window).with_anchor(random.anchor(window));
+    const Image in = random_image(shape, 1);
+    const Border border = random.border(shape, window);
+    Exact exact = Exact(in).weighted(kernel, border);
+    for (double& sum : exact.values) sum = static_cast<float>(sum);
+    CHECK(values_of(run_guarded(random, context, Pipeline().correlate(kernel, {border}), in, f32)) ==
+          exact.values);
+  });
+}
+
+TEST_CASE("a box of the highest or the lowest integer stays so, on both sides of where 32 bits end") {
+  for_seeds_on_both_paths(1, [](Random& random, const Context& context) {
+    for (const auto& [type, value] : {std::pair(u16, 65535.0), std::pair(i16, -32768.0)}) {
+      const Image in = flat_image({5, 3, 1, type}, value);
+      for (const Window window :
+           {Window(182), Window(255, 257), Window(256), Window(256, 257), Window(257, 3)})
+        CHECK(same(run_guarded(random, context, Pipeline().correlate(Kernel::box(window)), in, type), in));
+    }
+  });
+}
+
 TEST_CASE("large windows of random weights agree with a naive loop") {
   for_seeds_on_both_paths(30, [](Random& random, const Context& context) {
     const int form = random.between(0, 4);

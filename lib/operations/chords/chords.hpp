@@ -15,6 +15,8 @@ struct ChordFold {
   double scale = 1;
   double offset = 0;
   TableOwner tables = new_table_owner();
+  /// With u32 or i32, the samples are whole numbers, and are summed in that type.
+  std::optional<SampleType> integer_total{};
 };
 
 /// The lengths of the parts of a sum of `count` taps, in the order in which they lie and are added. Each is a

@@ -115,10 +115,10 @@ void run_chords(Session& session, const ChordFold& fold, const Plane& in, const 
     Constants constants =
         sample_constants(in, out).set("IS_SUM", is_sum).set("DESCENDING", fold.kind == Fold::Kind::maximum);
     constants.set("CAPACITY", room.table).set("OUTPUTS", room.outputs / schedule.group());
-    std::vector files{"common/border.cl", "common/patch.cl"};
-    if (!is_sum) files.push_back("common/keys.cl");
-    files.push_back("chords/chords.cl");
-    if (!schedule.uses_vectors) files.push_back("common/patch_runs.cl");
+    constants.set("TOTAL_TYPE", fold.integer_total.value_or(real));
+    std::vector files{"common/border.cl", "common/patch.cl", is_sum ? "common/totals.cl" : "common/keys.cl",
+                      "chords/chords.cl"};
+    files.push_back(schedule.uses_vectors ? "chords/lines.cl" : "common/patch_runs.cl");
     files.push_back(schedule.uses_vectors ? "chords/strip.cl" : "chords/tile.cl");
     return ScheduledSource{schedule, {"fold_chords", files, constants}};
   };

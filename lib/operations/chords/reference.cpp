@@ -4,8 +4,8 @@ namespace clfilter::detail {
 namespace {
 
 /// Sums `count` cells from each of the first `outputs` on, `step` apart, and leaves the sums in `totals`.
-template <class Real>
-void sum_by_parts(std::vector<Real>& cells, std::size_t step, int count, std::vector<Real>& totals) {
+template <class Total>
+void sum_by_parts(std::vector<Total>& cells, std::size_t step, int count, std::vector<Total>& totals) {
   std::size_t grown = 1;
   std::size_t at = 0;
   for (const std::size_t length : sum_parts(count)) {
@@ -18,7 +18,7 @@ void sum_by_parts(std::vector<Real>& cells, std::size_t step, int count, std::ve
 }
 
 /// In blocks that are one row of the output for a sum across, and a few columns for a sum down.
-template <class Real>
+template <class Real, class Total>
 void sum_reference(Session* session, const ChordFold& fold, ConstView in, View out) {
   const auto& [window, anchor, border] = fold.around;
   const Shape& shape = out.shape();
@@ -29,19 +29,21 @@ void sum_reference(Session* session, const ChordFold& fold, ConstView in, View o
                       std::min<std::size_t>(block.height, shape.height - top)};
       const std::size_t pixels = area.width + window.width - 1;
       const std::size_t pitch = pixels * shape.channels;
-      std::vector<Real> cells(pitch * (area.height + window.height - 1));
-      for (std::size_t row = 0; row * pitch < cells.size(); ++row)
+      std::vector<Real> samples(pitch * (area.height + window.height - 1));
+      for (std::size_t row = 0; row * pitch < samples.size(); ++row)
         read_bordered(in, border, Spot::in_window(area, fold.around, static_cast<Index>(row)), pixels,
-                      &cells[row * pitch]);
-      for (Real& cell : cells) cell *= static_cast<Real>(fold.weight);
+                      &samples[row * pitch]);
+      for (Real& sample : samples) sample *= static_cast<Real>(fold.weight);
 
-      std::vector<Real> totals(area.width * shape.channels * area.height);
+      std::vector<Total> cells(samples.begin(), samples.end());
+      std::vector<Total> totals(area.width * shape.channels * area.height);
       sum_by_parts(cells, window.height == 1 ? shape.channels : pitch, std::max(window.width, window.height),
                    totals);
-      for (Real& total : totals)
-        total = std::fma(total, static_cast<Real>(fold.scale), static_cast<Real>(fold.offset));
+      std::vector<Real> results(totals.begin(), totals.end());
+      for (Real& result : results)
+        result = std::fma(result, static_cast<Real>(fold.scale), static_cast<Real>(fold.offset));
       for (std::size_t row = 0; row < area.height; ++row)
-        write_row(out.crop(area), row, &totals[row * area.width * shape.channels]);
+        write_row(out.crop(area), row, &results[row * area.width * shape.channels]);
       if (session != nullptr)
         session->advance(32.0 * static_cast<double>(cells.size()),
                          static_cast<double>(top) / static_cast<double>(shape.height));
@@ -55,9 +57,10 @@ void chords_reference(Session* session, const ChordFold& fold, ConstView in, Vie
   const SampleType real = fold.kind == Fold::Kind::sum ? fold.real : real_for(in.shape().type);
   visit_real(real, [&]<class Real>(Real) {
     if (fold.kind == Fold::Kind::sum) {
+      const auto sum = fold.integer_total ? sum_reference<Real, std::int64_t> : sum_reference<Real, Real>;
       for (std::size_t frame = 0; frame < in.shape().frames; ++frame) {
         for (std::size_t z = 0; z < in.shape().depth; ++z)
-          sum_reference<Real>(session, fold, in.slice(z, frame), out.slice(z, frame));
+          sum(session, fold, in.slice(z, frame), out.slice(z, frame));
       }
       return;
     }

@@ -90,6 +90,8 @@ std::vector<Example> correlate_checks() {
       {"gaussian", with({{"weights", "gaussian:23"}}), {layout(f32, 1)}},
       {"middling", with({{"weights", "gaussian:3x4"}}), {layout(f32, 1), layout(u8, 3)}},
       {"box", with({{"weights", "box:45"}}), {layout(f32, 1)}},
+      {"word-box", with({{"weights", "box:23x19"}}), {layout(u16, 1)}},
+      {"wide-word-box", with({{"weights", "box:70x9"}}), {layout(i16, 2)}},
       {"byte-box", with({{"weights", "box:17x9"}}), {layout(u8, 3)}},
       {"fft",
        with({{"weights", random_kernel({9, 6})}, {"method", "fft"}}),

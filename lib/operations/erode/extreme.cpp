@@ -1,4 +1,5 @@
 #include "operations/erode/extreme.hpp"
+#include "operations/erode/rectangle.hpp"
 #include "operations/fold/both_passes.hpp"
 
 namespace clfilter::detail {
@@ -14,6 +15,7 @@ bool suits_a_fold(const Session& session, const ChordFold& fold, SampleType type
 }
 
 void run_extreme(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
+  if (try_rectangle(session, fold, in, out)) return;
   if (!suits_a_fold(session, fold, in.shape.type)) return run_chords(session, fold, in, out);
   run_fold(session, extreme_fold(fold.kind, fold.around, real_for(in.shape.type)), in, out);
 }
@@ -51,10 +53,10 @@ void ExtremeFold::run(Session& session, const Plane& in, const Plane& out) const
       try_both_passes(session, extreme_fold(first.kind, around_, real_for(in.shape.type)), in, out))
     return;
   const bool is_one_fold = parts_.size() == 1 && suits_a_fold(session, parts_[0].fold, in.shape.type);
-  // On a CPU a network beats chords only for a few floats.
+  // On a CPU a network wins only for a few floats that are no rectangle.
   const bool suits_a_network =
       session.uses_vectors()
-          ? !is_integer(in.shape.type) && parts_[0].fold.footprint.count() <= 16 && parts_.size() == 1
+          ? !is_integer(in.shape.type) && !first.footprint.is_rectangle() && first.footprint.count() <= 16
           : !is_one_fold;
   if (selection_ && suits_a_network && !(is_one_fold && session.is_forced()) && !session.on_reference() &&
       selection_->try_run(session, in, out))

@@ -35,8 +35,7 @@ bool suits_both_passes(const Session& session, const Fold& fold, const Shape& in
     return false;
   const int side = fold.side();
   // As measured on an NVIDIA H100: a small window is faster by a walk of its own, and a large one by chords.
-  const bool is_grey_float = fold.kind == Fold::Kind::sum && in.type == SampleType::f32 && in.channels == 1;
-  if (side <= (is_grey_float ? 12 : Fold::most_compiled_side)) return false;
+  if (side <= Fold::most_compiled_side) return false;
   if (fold.kind == Fold::Kind::sum && !fold.always_split()) return true;
   return (fold.kind != Fold::Kind::sum || fold.is_exact_box(in.type)) && side <= (in.channels > 1 ? 37 : 61);
 }
@@ -66,7 +65,6 @@ int rows_for(const Session& session, const Passes& passes, std::size_t strips, s
 bool try_both_passes(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   if (!suits_both_passes(session, fold, in.shape)) return false;
   const std::string name = fold_work_name(fold, in.shape, out.shape.type);
-  if (fold.side() <= Fold::most_compiled_side && session.tuned_schedule(name)) return false;
   const auto& [window, anchor, border] = fold.around;
   const int channels = in.shape.channels;
   const int before = static_cast<int>(round_up(anchor.x, 4));
@@ -75,12 +73,14 @@ bool try_both_passes(Session& session, const Fold& fold, const Plane& in, const 
   const std::optional<int> room = room_for(session, fold, channels, std::max(passes.end_tap, window.height));
   if (!room) return false;
 
-  const Fold padded = with_weights_in_place(fold, passes, *room);
+  Fold padded = with_weights_in_place(fold, passes, *room);
+  const SampleType total = fold.total_type(in.shape.type);
+  if (total != fold.real) padded.scale *= fold.weights.back();
   const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {
     if (schedule.group() < rows_at_once) return {};
     ProgramSource source = fold_source(session, padded, schedule, {padded.around, channels, 4}, in, out);
-    source.files.insert(source.files.end(), {"common/quads.cl", "fold/both_passes.cl"});
-    source.constants.set("SMALL", true);
+    source.files.insert(source.files.end(), {"common/quads.cl", "common/totals.cl", "fold/both_passes.cl"});
+    source.constants.set("SMALL", true).set("TOTAL_TYPE", total);
     source.constants.set("IS_ALIGNED", in.aligned());
     return ScheduledSource{schedule, std::move(source)};
   };

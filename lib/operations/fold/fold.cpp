@@ -53,6 +53,14 @@ std::pair<Fold, Fold> split_in_two(const Fold& fold) {
   return {first, last};
 }
 
+double largest_sum(SampleType integer, std::int64_t count) {
+  return std::max(full_scale(integer), -lowest_of(integer)) * static_cast<double>(count);
+}
+
+bool holds_exactly(SampleType real, double whole_number) {
+  return whole_number < (real == SampleType::f32 ? 0x1p24 : 0x1p53);
+}
+
 Fold with_z_down(Fold fold) {
   fold.around = fold.around.with_z_down();
   return fold;
@@ -77,7 +85,18 @@ void run_split(Session& session, const Fold& fold, const Plane& in, const Plane&
   const std::size_t height = fold.splits_along_z() ? out.shape.height : in.shape.height;
   const Plane between = session.allocate(with_type(with_size(in.shape, out.shape.width, height), type));
   run_fold(session, first, in, between);
-  run_fold(session, last, between, out);
+  const SampleType total = fold.total_type(in.shape.type);
+  if (total == fold.real) return run_fold(session, last, between, out);
+  run_chords(session,
+             {.kind = last.kind,
+              .footprint = last.around.window,
+              .around = last.around,
+              .real = last.real,
+              .scale = last.scale * last.weights[0],
+              .offset = last.offset,
+              .tables = last.tables,
+              .integer_total = total},
+             between, out);
 }
 
 /// Tall enough that the rows that two strips both read matter little, and short enough to share the work out.
@@ -161,9 +180,19 @@ bool Fold::is_exact_box(SampleType in) const {
   const auto is_power_of_two = [](double weight) {
     return std::abs(std::ilogb(weight)) < 48 && std::abs(weight) == std::ldexp(1, std::ilogb(weight));
   };
-  const double largest = std::max(full_scale(in), -lowest_of(in)) * static_cast<double>(around.area());
-  return is_flat_box() && is_integer(in) && largest < (real == SampleType::f32 ? 0x1p24 : 0x1p31) &&
-         is_power_of_two(weights.front()) && is_power_of_two(weights.back());
+  if (!is_flat_box() || !is_integer(in) || !is_power_of_two(weights.front()) ||
+      !is_power_of_two(weights.back()))
+    return false;
+  const double largest = largest_sum(in, around.area());
+  if (largest >= (in == SampleType::u16 ? 0x1p32 : 0x1p31)) return false;
+  // A row's sum is always in `real`, and must be a whole number there if it goes on as an integer.
+  return holds_exactly(real, largest) ||
+         (weights.front() == 1 && holds_exactly(real, largest_sum(in, around.window.width)));
+}
+
+SampleType Fold::total_type(SampleType in) const {
+  if (!is_exact_box(in) || holds_exactly(real, largest_sum(in, around.area()))) return real;
+  return in == SampleType::u16 ? SampleType::u32 : SampleType::i32;
 }
 
 Fold extreme_fold(Fold::Kind kind, const Neighbourhood& around, SampleType real) {

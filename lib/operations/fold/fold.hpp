@@ -51,8 +51,10 @@ struct Fold {
 
   /// Whether it is a separable sum within a slice, with equal weights along each axis.
   bool is_flat_box() const;
-  /// And whether none of its products and sums is rounded before the scale, so that any order will do.
+  /// And whether none of its products and sums is rounded before the total is, so that any order will do.
   bool is_exact_box(SampleType in) const;
+  /// The type of the totals down: `real`, or for an exact box whose total that cannot hold, u32 or i32.
+  SampleType total_type(SampleType in) const;
 
   /// Whether it has a program for its size on every device, whose launch formulas can then join.
   bool takes_formulas() const;
