@@ -16,6 +16,15 @@ HAS_SIZE(HistogramStrip, 32);
 
 // Bin k counts the values up to and with k.
 typedef ushort16 Bins;
+// Those of a whole window. WIDE_BINS says that it has too many pixels for 16 bits.
+#if WIDE_BINS
+typedef int bin_count;
+#else
+typedef ushort bin_count;
+#endif
+typedef bin_count __attribute__((ext_vector_type(16))) WindowBins;
+
+FUNCTION WindowBins widened(Bins bins) { return __builtin_convertvector(bins, WindowBins); }
 
 // A slot of scratch memory holds these, each for all columns.
 typedef struct {
@@ -44,8 +53,8 @@ FUNCTION void count_row(Columns columns, const Bins* steps, const Source* in, lo
 }
 
 // The bin that holds a rank.
-FUNCTION int bin_of(Bins bins, int rank) {
-  const short16 is_before = bins <= (ushort)rank;
+FUNCTION int bin_of(WindowBins bins, int rank) {
+  const short16 is_before = __builtin_convertvector(bins <= (bin_count)rank, short16);
 #ifdef __AVX2__
   typedef char __attribute__((vector_size(32))) bytes;
   return __builtin_popcount(__builtin_ia32_pmovmskb256((bytes)is_before)) / 2;
@@ -56,35 +65,35 @@ FUNCTION int bin_of(Bins bins, int rank) {
 #endif
 }
 
-FUNCTION Bins sum_of(const __global Bins* bins, int count) {
-  Bins sum = 0;
-  for (int k = 0; k < count; k++) sum += bins[k];
+FUNCTION WindowBins sum_of(const __global Bins* bins, int count) {
+  WindowBins sum = 0;
+  for (int k = 0; k < count; k++) sum += widened(bins[k]);
   return sum;
 }
 
 FUNCTION void rank_row(Columns columns, HistogramStrip strip, __global uchar* to) {
   const int side = strip.window_width;
   union {
-    Bins all;
-    ushort each[16];
+    WindowBins all;
+    bin_count each[16];
   } coarse = {sum_of(columns.coarse, side - 1)};
-  Bins fine[16];
+  WindowBins fine[16];
   int fine_at[16];  // The window that each is of.
   for (int k = 0; k < 16; k++) fine_at[k] = -side;
   for (int x = 0; x <= columns.count - side; x++) {
-    coarse.all += columns.coarse[x + side - 1];
+    coarse.all += widened(columns.coarse[x + side - 1]);
     const int bin = bin_of(coarse.all, strip.rank);
     const int before = bin > 0 ? coarse.each[bin - 1] : 0;
-    coarse.all -= columns.coarse[x];
+    coarse.all -= widened(columns.coarse[x]);
 
     const __global Bins* of_bin = columns.fine + bin * columns.count;
-    Bins counts;
+    WindowBins counts;
     if (2 * (x - fine_at[bin]) > side) {
       counts = sum_of(of_bin + x, side);
     } else {
       counts = fine[bin];
       NO_UNROLL
-      for (int k = fine_at[bin]; k < x; k++) counts += of_bin[k + side] - of_bin[k];
+      for (int k = fine_at[bin]; k < x; k++) counts += widened(of_bin[k + side]) - widened(of_bin[k]);
     }
     fine[bin] = counts, fine_at[bin] = x;
     to[x * CHANNELS] = (16 * bin + bin_of(counts, strip.rank - before)) ^ -LOWEST_OF(IN_TYPE);

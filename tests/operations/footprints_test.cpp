@@ -55,6 +55,14 @@ TEST_CASE("rectangles of bytes give the percentile that sorting gives") {
   });
 }
 
+TEST_CASE("a rectangle of bytes may have more pixels than 16 bits count") {
+  const Kernel mask = Kernel::ones({259, 255});
+  const Image in = random_image({17, 5, 1, u8}, 1);
+  for (const double percent : {50.0, 99.9})
+    CHECK(result(Pipeline().percentile(Footprint(mask), percent, {Border::wrap}), in) ==
+          Exact(in).sorted_at(mask, Border::wrap, percent));
+}
+
 TEST_CASE("large windows and footprints give the extremes that sorting gives") {
   for_seeds_on_both_paths(20, [](Random& random, const Context& context) {
     const Kernel mask = random_mask(random);

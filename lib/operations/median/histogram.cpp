@@ -18,9 +18,10 @@ constexpr std::size_t column_bytes = 17 * 32 + 8;
 bool try_histogram(Session& session, const Footprint& footprint, const Neighbourhood& around,
                    std::int64_t rank, const Plane& in, const Plane& out) {
   const auto& [window, anchor, border] = around;
-  // The bins have 16 bits.
+  // A column's bins have 16 bits.
   const bool suits = size_of(in.shape.type) == 1 && footprint.is_rectangle() && window.depth == 1 &&
-                     footprint.count() <= UINT16_MAX && window.height > 4 && out.shape.width >= 16;
+                     window.height <= UINT16_MAX && footprint.count() <= INT32_MAX && window.height > 4 &&
+                     out.shape.width >= 16;
   if (!suits || !session.uses_vectors()) return false;
   // The columns of a strip stay in the second cache.
   const CpuStrips strips(session,
@@ -29,9 +30,10 @@ bool try_histogram(Session& session, const Footprint& footprint, const Neighbour
   const std::size_t slot = round_up((strips.width + window.width) * column_bytes, 64);
   if (!session.can_spare(slot)) return false;
   const auto source_for = [&](const Schedule& schedule) {
-    return ScheduledSource{
-        schedule,
-        {"rank_by_histogram", {"common/border.cl", "median/histogram.cl"}, sample_constants(in, out)}};
+    return ScheduledSource{schedule,
+                           {"rank_by_histogram",
+                            {"common/border.cl", "median/histogram.cl"},
+                            sample_constants(in, out).set("WIDE_BINS", footprint.count() > UINT16_MAX)}};
   };
   const ScheduledProgram program = session.choose(only_on_cpus(
       cat("median-histogram-", layout_name(in.shape, out.shape.type)), SampleType::f32, source_for));
