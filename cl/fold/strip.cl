@@ -97,7 +97,10 @@ FUNCTION void fold_ring(lanes totals[ROWS][VECTORS], const lanes* const* lines, 
 // With STREAM, floats that no cache could hold go straight to memory, which spares reading their lines first.
 #if STREAM && defined(__x86_64__)
 FUNCTION bool is_streamed(Plane out, int slices) {
-  return out.pitch * out.height * slices >= 32 << 20 && ((size_t)out.data | out.pitch) % 16 == 0;
+  // On a Zen 3, streams to rows that are multiples of 2 KB apart take up to twice as long as plain stores.
+  const bool rows_collide = LANES * REAL_SIZE == 32 && out.pitch % 2048 == 0;
+  return out.pitch * out.height * slices >= 32 << 20 && ((size_t)out.data | out.pitch) % 16 == 0 &&
+         !rows_collide;
 }
 FUNCTION void end_stream(void) { __builtin_ia32_sfence(); }
 FUNCTION void stream_lanes(__global uchar* at, lanes value) {
