@@ -3,7 +3,6 @@
 //
 // The tile has `tile_lines` lines. The host knows these sizes too:
 
-#define RUNS 12
 #define ROW_VECTORS 96    // of a row, under a window of one row
 #define DENSE_VECTORS 24  // of a row, under a window of several
 #define COLUMN_ROWS 48    // of a column of vectors
@@ -19,19 +18,6 @@ typedef struct {
   int top;
   int samples, vectors, rows;  // Those that lie in the image.
 } Tile;
-
-// RUNS neighbouring vectors of a staged line, whose taps are `step` samples apart.
-FUNCTION void sum_along(lanes* runs, const lanes* line, int step, const __global real* restrict weights,
-                        int taps) {
-  UNROLL
-  for (int v = 0; v < RUNS; v++) runs[v] = ALL(0);
-  NO_UNROLL
-  for (int i = 0; i < taps; i++) {
-    if (PASTE(as_, integer)(weights[i]) == 0) continue;
-    UNROLL
-    for (int v = 0; v < RUNS; v++) runs[v] = fma(ALL(weights[i]), shifted(line + v, i * step), runs[v]);
-  }
-}
 
 // Adds a panel's runs to the totals from `at` on. The first panel's are the totals.
 FUNCTION void add_runs(LongSum sum, Tile tile, int at, const lanes* runs, int first_tap) {
@@ -116,7 +102,7 @@ FUNCTION void sum_block(lanes runs[4][3], const lanes* line, const __global real
                              shifted(line + 2, i * CHANNELS)};
     UNROLL
     for (int r = 0; r < 4; r++) {
-      if (tests && PASTE(as_, integer)(weights[r][i]) == 0) continue;
+      if (tests && is_zero(weights[r][i])) continue;
       UNROLL
       for (int v = 0; v < 3; v++) runs[r][v] = fma(ALL(weights[r][i]), values[v], runs[r][v]);
     }

@@ -119,6 +119,25 @@ TEST_CASE("separable windows of middling sizes agree with a naive loop") {
   });
 }
 
+TEST_CASE("separable windows of middling sizes agree with a naive loop on images that are much taller") {
+  for_seeds_on_both_paths(16, [](Random& random, const Context& context) {
+    const Window window = random.one_in(3) ? Window(random.between(16, 127), random.between(2, 5))
+                                           : Window(random.between(2, 20), random.between(16, 24));
+    const Kernel kernel = Kernel::outer_product(random_kernel({window.height, 1}).weights(),
+                                                random_kernel({window.width, 1}).weights())
+                              .with_anchor(random.anchor(window));
+    Shape shape = random.common_shape();
+    shape.height = random.between(2 * window.height, 3 * window.height);
+    shape.width = random.between(1, random.one_in(4) ? 1700 / shape.channels : 40);
+    const Image in = random_image(shape, 1);
+    const Border border = random.border(shape, window);
+    check_close(run_guarded(random, context, Pipeline().correlate(kernel, {border}), in, shape.type),
+                Exact(in).weighted(kernel, border),
+                1e-5 * detail::magnitude(kernel.weights()) * (shape.type == u16 ? 65535 : 255) +
+                    (shape.type == u8 ? 0.05 : 0));
+  });
+}
+
 TEST_CASE("large windows of equal weights agree with a naive loop") {
   for_seeds_on_both_paths(12, [](Random& random, const Context& context) {
     const Window window{random.between(32, random.one_in(3) ? 600 : 70), random.between(32, 40)};

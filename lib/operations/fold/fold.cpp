@@ -6,6 +6,7 @@
 #include "operations/fold/both_passes.hpp"
 #include "operations/fold/through_slices.hpp"
 #include "operations/long_sum/long_sum.hpp"
+#include "operations/long_sum/separable.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -223,8 +224,8 @@ double fold_of_flat_image(const Fold& fold, double value) {
 void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   if (fold.order != Fold::Order::separable && is_best_with_z_down(fold.around.window))
     return run_fold(session, with_z_down(fold), in.with_z_down(), out.with_z_down());
-  if (try_box(session, fold, in, out) || try_both_passes(session, fold, in, out) ||
-      try_through_slices(session, fold, in, out))
+  if (try_box(session, fold, in, out) || try_long_separable(session, fold, in, out) ||
+      try_both_passes(session, fold, in, out) || try_through_slices(session, fold, in, out))
     return;
   if (fold.splits_along_z()) return run_split(session, fold, in, out);
   const std::size_t between_bytes = out.shape.row_samples() * all_rows(in.shape) * size_of(fold.real);

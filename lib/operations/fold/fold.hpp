@@ -46,7 +46,7 @@ struct Fold {
   /// Whether its arithmetic is that of a pass along each axis, on every device.
   bool always_split() const;
   /// Whether it runs so wherever there is room for the plane in between, because those passes need no program
-  /// for its size. A GPU may have one for both passes (both_passes.hpp).
+  /// for its size. A device may have one for both passes (both_passes.hpp, long_sum/separable.hpp).
   bool is_best_split() const { return order == Order::separable && side() > most_compiled_side; }
 
   /// Whether it is a separable sum within a slice, with equal weights along each axis.
@@ -107,6 +107,8 @@ double fold_of_flat_image(const Fold& fold, double value);
 /// The constants and files of a fold's arithmetic, to which a schedule adds its own.
 ProgramSource fold_source(const Session& session, const Fold& fold, const Schedule& schedule,
                           const Margins& margins, const Plane& in, const Plane& out);
+/// The fold's weights on the device.
+std::shared_ptr<Buffer> weights_table(Session& session, const Fold& fold);
 /// Adds the arguments that follow the output in such a program: the weights, the scale and the offset.
 /// What it gives must be kept until the launch.
 std::shared_ptr<Buffer> add_weights(Arguments& arguments, Session& session, const Fold& fold,

@@ -17,14 +17,17 @@ constexpr Schedule walk_4x2 = Schedule::scalar(Method::walk, {4, 2}, {64, 2});
 constexpr Schedule walk_4x4 = Schedule::scalar(Method::walk, {4, 4}, {64, 4});
 constexpr Schedule walk_4x8 = Schedule::scalar(Method::walk, {4, 8}, {32, 4});
 constexpr Schedule walk_8x8 = Schedule::scalar(Method::walk, {8, 8}, {32, 4});
+constexpr Schedule walk_16x4 = Schedule::scalar(Method::walk, {16, 4}, {32, 4});
 constexpr Schedule long_walk_4 = Schedule::scalar(Method::walk, {4, 64}, {128, 1});
 constexpr Schedule long_walk_8 = Schedule::scalar(Method::walk, {8, 128}, {64, 1});
 constexpr Schedule long_walk_16 = Schedule::scalar(Method::walk, {16, 64}, {32, 1});
-// Tiles. Blocks of 12 and 28 samples read local memory without bank conflicts.
+// Tiles. Blocks of 12, 20 and 28 samples read local memory without bank conflicts.
 constexpr Schedule unaligned_tile = Schedule::scalar(Method::tile, {1, 4}, {32, 4});
 constexpr Schedule square_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 4});
+constexpr Schedule large_square_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 8});
 constexpr Schedule tall_tile = Schedule::scalar(Method::tile, {4, 8}, {16, 8});
 constexpr Schedule wide_tile = Schedule::scalar(Method::tile, {12, 1}, {16, 16});
+constexpr Schedule two_row_tile = Schedule::scalar(Method::tile, {20, 2}, {8, 16});
 constexpr Schedule widest_tile = Schedule::scalar(Method::tile, {28, 1}, {8, 16});
 // Strips, for CPUs. A narrower one has room for a taller window.
 constexpr Schedule wide_strip = Schedule::vector(Method::strip, 4, 128);
@@ -117,10 +120,10 @@ class FoldSources {
     const int most_slab = fitting - rows + 1;
     if (most_slab < 1 || schedule.rows * schedule.cols * window_.width > most_unrolled) return {};
     const int slab = static_cast<int>(divide_up(window_.height, divide_up(window_.height, most_slab)));
-    // Unrolled, a wide window's lines are all loaded at once, and spill.
+    // Unrolled, the lines of a wide window or a wide block are all loaded at once, and spill.
     const bool small = slab == window_.height && window_.depth == 1 &&
                        schedule.rows * schedule.cols * fold_.taps() <= most_unrolled &&
-                       (window_.height == 1 || sides.left + sides.right <= 24);
+                       (window_.height == 1 || (schedule.cols <= 4 && sides.left + sides.right <= 24));
     ScheduledSource result =
         source_for(schedule, sides, small, {"common/quads.cl", "common/tile.cl", "fold/tile.cl"});
     result.source.constants.set("SLAB", slab).set("TILE_ROWS", rows + slab - 1);
@@ -163,7 +166,7 @@ Schedules large_gpu_bytes(const Fold& fold, const Shape& in) {
   const int side = fold.side();
   if (fold.around.window.height == 1) return {long_walk_16};
   if (fold.around.window.width == 1) return {side <= 15 ? walk_4x8 : tall_tile};
-  if (side <= 7) return {side <= 3 ? walk_8x8 : long_walk_16};
+  if (side <= 7) return {side <= 3 ? walk_16x4 : long_walk_16};
   if (side <= 11 || fold.order == Fold::Order::separable) return {long_walk_8, long_walk_4};
   return large_tiles(fold, in);
 }
@@ -177,12 +180,16 @@ Schedules large_gpu_schedules(const Fold& fold, const Shape& in) {
   if (fold.around.window.height == 1)
     return {in.type == SampleType::f64 && grey ? square_tile : quad_by_quad};
   if (fold.around.window.width == 1) return {tall_tile};
+  const bool is_separable = fold.order == Fold::Order::separable;
+  if (grey && fold.real == SampleType::f32 && fold.around.window.depth == 1) {
+    if (side > 3 && side <= (is_separable ? 7 : 5) && in.type == SampleType::f32) return {square_tile};
+    if (side <= (is_separable ? 9 : 13)) return {large_square_tile};
+    if (side <= 15 && !is_separable) return {two_row_tile};
+  }
   if (grey && side <= 3) return {walk_4x2};
-  if (grey && side <= 5 && in.type == SampleType::f32) return {square_tile};
-  if (fold.order != Fold::Order::separable)
-    return side <= (grey ? 15 : 9) ? Schedules{walk_4x4} : large_tiles(fold, in);
+  if (!is_separable) return side <= (grey ? 15 : 9) ? Schedules{walk_4x4} : large_tiles(fold, in);
   if (grey && side <= 9) return {walk_4x4};
-  return {side <= 15 && !is_integer(in.type) ? walk_4x8 : long_walk_4};
+  return {side <= 13 && !is_integer(in.type) ? walk_4x8 : long_walk_4};
 }
 
 /// On a small image, a walk's launch for the apron costs more than a tile's borders do.
@@ -198,9 +205,10 @@ Schedules large_gpu_schedules_by_size(const Fold& fold, const Shape& in, const S
 }  // namespace
 
 Schedules fold_schedules() {
-  return {sample_by_sample, quad_by_quad, walk_4x2,         walk_4x4,       walk_4x8,    walk_8x8,
-          long_walk_4,      long_walk_8,  long_walk_16,     unaligned_tile, square_tile, tall_tile,
-          wide_tile,        widest_tile,  vector_by_vector, narrow_strip,   deep_strip,  wide_strip};
+  return {sample_by_sample,  quad_by_quad, walk_4x2,     walk_4x4,     walk_4x8,       walk_8x8,
+          walk_16x4,         long_walk_4,  long_walk_8,  long_walk_16, unaligned_tile, square_tile,
+          large_square_tile, tall_tile,    two_row_tile, wide_tile,    widest_tile,    vector_by_vector,
+          narrow_strip,      deep_strip,   wide_strip};
 }
 
 ProgramSource fold_source(const Session& session, const Fold& fold, const Schedule& schedule,
@@ -221,18 +229,19 @@ ProgramSource fold_source(const Session& session, const Fold& fold, const Schedu
           std::move(constants)};
 }
 
-std::shared_ptr<Buffer> add_weights(Arguments& arguments, Session& session, const Fold& fold,
-                                    const Schedule& schedule) {
-  const bool are_passed = passed_weights(session, fold, schedule) > 0;
+std::shared_ptr<Buffer> weights_table(Session& session, const Fold& fold) {
   const Window window = fold.around.window;
   // A separable fold and its parts have one owner.
   const TableTag tag{TableTag::weights,
                      {window.width, window.height, window.depth, std::ssize(fold.weights)}};
-  auto buffer =
-      are_passed || fold.weights.empty()
-          ? nullptr
-          : session.table(fold.tables, tag, fold.weights.size() * size_of(fold.real),
-                          [&](const auto& table) { session.write(*table, fold.weights, fold.real); });
+  return session.table(fold.tables, tag, fold.weights.size() * size_of(fold.real),
+                       [&](const auto& table) { session.write(*table, fold.weights, fold.real); });
+}
+
+std::shared_ptr<Buffer> add_weights(Arguments& arguments, Session& session, const Fold& fold,
+                                    const Schedule& schedule) {
+  const bool are_passed = passed_weights(session, fold, schedule) > 0;
+  auto buffer = are_passed || fold.weights.empty() ? nullptr : weights_table(session, fold);
   const std::array<double, 1> none{};
   arguments.buffer(buffer).reals_of("PassedWeights",
                                     are_passed ? std::span<const double>(fold.weights) : none);

@@ -102,7 +102,8 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
                          {"common/border.cl", "common/compensated.cl", "long_sum/long_sum.cl"},
                          sample_constants(in, out)};
     if (schedule.uses_vectors) {
-      source.files.insert(source.files.end(), {"common/strip_row.cl", "long_sum/strip.cl"});
+      source.files.insert(source.files.end(),
+                          {"common/strip_row.cl", "long_sum/runs.cl", "long_sum/strip.cl"});
       return ScheduledSource{schedule, std::move(source)};
     }
     if (fold.real == SampleType::f64) schedule.cols = sliding_doubles;
