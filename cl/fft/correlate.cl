@@ -46,20 +46,26 @@ FUNCTION void move_columns(Cells cells, __global Complex* spectrum, FftBlocks bl
     if (!to_spectrum) cells[place_of(k)] = *there;
   }
 #else
-  for (int cell_row = 0; cell_row < (1 << blocks.height_bits) / LANES; cell_row++) {
-    Complex square[LANES];
-    UNROLL
-    for (int k = 0; k < LANES; k++)
-      square[k] = to_spectrum ? cells[cell_row * LANES + k]
-                              : spectrum[spectrum_index(blocks, first_sample + k, cell_row)];
-    UNROLL
-    for (int k = 0; k < LANES; k++) {
-      Complex turned;
-      UNROLL
-      for (int lane = 0; lane < LANES; lane++)
-        turned.re[lane] = square[lane].re[k], turned.im[lane] = square[lane].im[k];
-      if (to_spectrum) spectrum[spectrum_index(blocks, first_sample + k, cell_row)] = turned;
-      if (!to_spectrum) cells[cell_row * LANES + k] = turned;
+  __global Complex* there[LANES];
+  FOR_EACH (k, LANES) there[k] = spectrum + spectrum_index(blocks, first_sample + k, 0);
+  NO_UNROLL
+  for (long row = 0; row < 1 << blocks.height_bits; row += LANES) {
+    FOR_EACH (part, 2) {
+      lanes square[LANES];
+      FOR_EACH (k, LANES) {
+        const Complex z = to_spectrum ? cells[row + k] : *there[k];
+        square[k] = part == 0 ? z.re : z.im;
+      }
+      transpose(square);
+      FOR_EACH (k, LANES) {
+        if (to_spectrum) ((__global lanes*)there[k])[part] = square[k];
+        if (!to_spectrum && part == 0) cells[row + k].re = square[k];
+        if (!to_spectrum && part == 1) cells[row + k].im = square[k];
+      }
+    }
+    FOR_EACH (k, LANES) {
+      there[k] += 1 << blocks.width_bits;
+      PREFETCH(there[k] + (4 << blocks.width_bits));
     }
   }
 #endif

@@ -3,7 +3,8 @@
 // transform of its own.
 //
 // forward() leaves the frequencies in a scrambled order, and inverse() takes them in that order. A product of
-// two spectra does not mind. lib/operations/fft/reference.cpp has the same arithmetic.
+// two spectra does not mind. Both are in group_stages.cl for GPUs, and in cached_stages.cl for CPUs.
+// lib/operations/fft/reference.cpp has the same arithmetic.
 //
 // CAPACITY  the cells that a group keeps in local memory, or on its stack. With 0 they are in a buffer.
 
@@ -47,60 +48,13 @@ FUNCTION void butterfly(Complex* z, bool is_inverse) {
   z[is_inverse ? 1 : 3] = minus(even_difference, turned);
 }
 
-// The butterflies whose four points are 2^quarter_bits apart.
-FUNCTION void stage_of_four(Cells cells, int count, int batch_bits, int quarter_bits,
-                            const __global Twiddle* restrict twiddles, bool is_inverse, int item) {
-  const int span = 1 << (quarter_bits + batch_bits);
-  for (int k = item; k < count / 4; k += GROUP) {
-    const int within = k & (span - 1);
-    const int first = 4 * (k - within) + within;
-    const __global Twiddle* factors = twiddles + 3 * ((span + within) >> batch_bits);
-    Complex z[4];
-    UNROLL
-    for (int m = 0; m < 4; m++) z[m] = cells[place_of(first + m * span)];
-    if (!is_inverse) butterfly(z, false);
-    UNROLL
-    for (int m = 1; m < 4; m++) {
-      const Twiddle factor = factors[m - 1];
-      z[m] = times(z[m], ALL(factor.re), ALL(is_inverse ? -factor.im : factor.im));
-    }
-    if (is_inverse) butterfly(z, true);
-    UNROLL
-    for (int m = 0; m < 4; m++) cells[place_of(first + m * span)] = z[m];
+// A butterfly with its twiddle factors.
+FUNCTION void turn(Complex* z, const __global Twiddle* restrict factors, bool is_inverse) {
+  if (!is_inverse) butterfly(z, false);
+  UNROLL
+  for (int m = 1; m < 4; m++) {
+    const Twiddle factor = factors[m - 1];
+    z[m] = times(z[m], ALL(factor.re), ALL(is_inverse ? -factor.im : factor.im));
   }
-}
-
-// The butterflies of neighbouring points, which an odd power of two needs. They are their own inverse.
-FUNCTION void stage_of_two(Cells cells, int count, int batch_bits, int item) {
-  const int span = 1 << batch_bits;
-  for (int k = item; k < count / 2; k += GROUP) {
-    const int first = 2 * k - (k & (span - 1));
-    const Complex a = cells[place_of(first)], b = cells[place_of(first + span)];
-    cells[place_of(first)] = plus(a, b);
-    cells[place_of(first + span)] = minus(a, b);
-  }
-}
-
-// Both wait for the group before they start and after they end.
-
-FUNCTION void forward(Cells cells, int bits, int batch_bits, const __global Twiddle* restrict twiddles,
-                      int item) {
-  wait_for_group();
-  for (int quarter_bits = bits - 2; quarter_bits >= 0; quarter_bits -= 2) {
-    stage_of_four(cells, 1 << (bits + batch_bits), batch_bits, quarter_bits, twiddles, false, item);
-    wait_for_group();
-  }
-  stage_of_two(cells, bits % 2 << (bits + batch_bits), batch_bits, item);
-  wait_for_group();
-}
-
-FUNCTION void inverse(Cells cells, int bits, int batch_bits, const __global Twiddle* restrict twiddles,
-                      int item) {
-  wait_for_group();
-  stage_of_two(cells, bits % 2 << (bits + batch_bits), batch_bits, item);
-  wait_for_group();
-  for (int quarter_bits = bits % 2; quarter_bits < bits; quarter_bits += 2) {
-    stage_of_four(cells, 1 << (bits + batch_bits), batch_bits, quarter_bits, twiddles, true, item);
-    wait_for_group();
-  }
+  if (is_inverse) butterfly(z, true);
 }

@@ -105,7 +105,10 @@ class FftLauncher {
       const Constants constants = sample_constants(in_, out_).set("CAPACITY", capacity(schedule));
       return ScheduledSource{
           schedule,
-          {"fft_correlate", {"common/border.cl", "fft/transform.cl", "fft/correlate.cl"}, constants}};
+          {"fft_correlate",
+           {"common/border.cl", "fft/transform.cl",
+            schedule.uses_vectors ? "fft/cached_stages.cl" : "fft/group_stages.cl", "fft/correlate.cl"},
+           constants}};
     };
     return session_.choose({.name = cat("fft-", layout_name(in_.shape, out_.shape.type)),
                             .real = job_.fold.real,
