@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <optional>
 
@@ -59,6 +60,10 @@ class Session {
   bool on_reference() const { return device().kind == DeviceKind::reference; }
   /// Whether work-items will use vectors, and so can take any host memory as it is.
   bool uses_vectors() const;
+  /// Whether a GPU's method that no schedule names may be taken, whose work-items loop for long.
+  bool may_take_long_walks() const {
+    return !on_reference() && !uses_vectors() && !is_forced() && !std::isfinite(traits().most_loop_rounds);
+  }
   bool is_forced() const { return overrides_.forced.has_value(); }
   bool is_forced_to(Method method) const { return overrides_.forced && overrides_.forced->method == method; }
   /// The bytes of local memory that a program may declare. Some drivers take a few for themselves.

@@ -62,11 +62,13 @@ void DeviceRun::submit(const std::shared_ptr<const Graph>& plan, Monitor& monito
     });
   }
   const auto into_target = [&](const Region&) { return apart ? std::optional(target) : std::nullopt; };
-  std::optional<Launch> only = session.only_launch_of([&] {
+  const auto evaluate = [&] {
     const ImagePart result = Evaluation{session, *plan, inputs, monitor, nullptr}.run(whole, into_target);
     if (!apart) copy_plane(session, result.plane, target);
-  });
-  if (only && may_repeat) engine_.launches.keep(ends, std::move(*only));
+  };
+  if (!may_repeat) return evaluate();
+  if (std::optional<Launch> only = session.only_launch_of(evaluate))
+    engine_.launches.keep(ends, std::move(*only));
 }
 
 void DeviceRun::leave_pending(const std::shared_ptr<DeviceRun>& run) {

@@ -13,7 +13,7 @@ std::size_t scratch_bytes(const Shape& shape, const Region& region) {
 
 /// Of a node's input or result, which has no padding if it is a long column.
 std::size_t plane_bytes(const Shape& shape, const Region& region) {
-  const bool is_gapless = region.axes[0].size == 1 && region.axes[1].size >= long_line;
+  const bool is_gapless = is_long_column(with_size(shape, region.axes[0].size, region.axes[1].size));
   return is_gapless ? region.pixels() * shape.pixel_bytes() / 8 * 9 : scratch_bytes(shape, region);
 }
 

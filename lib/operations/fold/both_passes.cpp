@@ -29,9 +29,7 @@ std::optional<int> room_for(const Session& session, const Fold& fold, int channe
 }
 
 bool suits_both_passes(const Session& session, const Fold& fold, const Shape& in) {
-  if (session.on_reference() || session.uses_vectors() || session.is_forced() ||
-      std::isfinite(session.traits().most_loop_rounds) || fold.order != Fold::Order::separable ||
-      fold.around.window.depth > 1)
+  if (!session.may_take_long_walks() || fold.order != Fold::Order::separable || fold.around.window.depth > 1)
     return false;
   const int side = fold.side();
   // As measured on an NVIDIA H100: a small window is faster by a walk of its own, and a large one by chords.

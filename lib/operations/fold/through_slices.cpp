@@ -14,8 +14,7 @@ Schedule schedule_through_slices(const Fold& fold) {
 }  // namespace
 
 bool can_walk_through_slices(const Session& session, const Plane& in) {
-  return !session.on_reference() && !session.uses_vectors() && !session.is_forced() &&
-         in.pitch * in.shape.height <= INT32_MAX && !std::isfinite(session.traits().most_loop_rounds);
+  return session.may_take_long_walks() && in.pitch * in.shape.height <= INT32_MAX;
 }
 
 SliceWalk::SliceWalk(const Session& session, const Fold& fold, const Schedule& schedule, const Plane& in,
