@@ -5,8 +5,11 @@
 namespace clfilter::detail {
 namespace {
 
-/// From this many weights that are not 0 on, an FFT is faster than the direct sum on CPUs and GPUs alike.
-constexpr std::size_t fewest_taps_for_fft = 600;
+/// Weights that are not 0. The choice is the same on every device: on a CPU an FFT is faster than the direct
+/// sum from about 200 on, and on a GPU from about 600.
+constexpr std::size_t fewest_taps_for_fft = 440;
+/// From here on it is many times faster on both.
+constexpr std::size_t fewest_taps_for_warning = 2400;
 
 /// Whether the noise of an FFT disappears when the result is rounded.
 bool hides_fft_noise(const Kernel& kernel, const Fold& fold, SampleType in, SampleType out) {
@@ -63,7 +66,7 @@ void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const 
         << Mention{"alpha", "separate"};
   } else if (method == SumMethod::fft || hides_noise) {
     plan.fft.emplace(fold, in);
-  } else if (taps >= 4 * fewest_taps_for_fft) {
+  } else if (taps >= fewest_taps_for_warning) {
     plan.when_slow =
         Message(cat(slow, "; "))
         << Mention{"method", "fft"}

@@ -17,17 +17,17 @@ constexpr Schedule walk_4x2 = Schedule::scalar(Method::walk, {4, 2}, {64, 2});
 constexpr Schedule walk_4x4 = Schedule::scalar(Method::walk, {4, 4}, {64, 4});
 constexpr Schedule walk_4x8 = Schedule::scalar(Method::walk, {4, 8}, {32, 4});
 constexpr Schedule walk_8x8 = Schedule::scalar(Method::walk, {8, 8}, {32, 4});
-constexpr Schedule walk_16x4 = Schedule::scalar(Method::walk, {16, 4}, {32, 4});
+constexpr Schedule walk_16x6 = Schedule::scalar(Method::walk, {16, 6}, {32, 4});
 constexpr Schedule long_walk_4 = Schedule::scalar(Method::walk, {4, 64}, {128, 1});
 constexpr Schedule long_walk_8 = Schedule::scalar(Method::walk, {8, 128}, {64, 1});
 constexpr Schedule long_walk_16 = Schedule::scalar(Method::walk, {16, 64}, {32, 1});
-// Tiles. Blocks of 12, 20 and 28 samples read local memory without bank conflicts.
+// Tiles. Blocks of 12 and 28 samples read local memory without bank conflicts.
 constexpr Schedule unaligned_tile = Schedule::scalar(Method::tile, {1, 4}, {32, 4});
 constexpr Schedule square_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 4});
 constexpr Schedule large_square_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 8});
 constexpr Schedule tall_tile = Schedule::scalar(Method::tile, {4, 8}, {16, 8});
 constexpr Schedule wide_tile = Schedule::scalar(Method::tile, {12, 1}, {16, 16});
-constexpr Schedule two_row_tile = Schedule::scalar(Method::tile, {20, 2}, {8, 16});
+constexpr Schedule upright_tile = Schedule::scalar(Method::tile, {28, 1}, {4, 64});
 constexpr Schedule widest_tile = Schedule::scalar(Method::tile, {28, 1}, {8, 16});
 // Strips, for CPUs. A narrower one has room for a taller window.
 constexpr Schedule wide_strip = Schedule::vector(Method::strip, 4, 128);
@@ -166,7 +166,8 @@ Schedules large_gpu_bytes(const Fold& fold, const Shape& in) {
   const int side = fold.side();
   if (fold.around.window.height == 1) return {long_walk_16};
   if (fold.around.window.width == 1) return {side <= 15 ? walk_4x8 : tall_tile};
-  if (side <= 7) return {side <= 3 ? walk_16x4 : long_walk_16};
+  if (side <= 3) return {in.channels == 3 && fold.order != Fold::Order::separable ? walk_16x6 : walk_8x8};
+  if (side <= 7) return {long_walk_16};
   if (side <= 11 || fold.order == Fold::Order::separable) return {long_walk_8, long_walk_4};
   return large_tiles(fold, in);
 }
@@ -181,10 +182,11 @@ Schedules large_gpu_schedules(const Fold& fold, const Shape& in) {
     return {in.type == SampleType::f64 && grey ? square_tile : quad_by_quad};
   if (fold.around.window.width == 1) return {tall_tile};
   const bool is_separable = fold.order == Fold::Order::separable;
-  if (grey && fold.real == SampleType::f32 && fold.around.window.depth == 1) {
-    if (side > 3 && side <= (is_separable ? 7 : 5) && in.type == SampleType::f32) return {square_tile};
+  const bool is_float = in.type == SampleType::f32;
+  if (grey && fold.real == SampleType::f32 && fold.around.window.depth == 1 && (is_float || side > 5)) {
+    if (side > 3 && side <= (is_separable ? 7 : 5) && is_float) return {square_tile};
     if (side <= (is_separable ? 9 : 13)) return {large_square_tile};
-    if (side <= 15 && !is_separable) return {two_row_tile};
+    if (side <= 15 && !is_separable) return {upright_tile};
   }
   if (grey && side <= 3) return {walk_4x2};
   if (!is_separable) return side <= (grey ? 15 : 9) ? Schedules{walk_4x4} : large_tiles(fold, in);
@@ -206,8 +208,8 @@ Schedules large_gpu_schedules_by_size(const Fold& fold, const Shape& in, const S
 
 Schedules fold_schedules() {
   return {sample_by_sample,  quad_by_quad, walk_4x2,     walk_4x4,     walk_4x8,       walk_8x8,
-          walk_16x4,         long_walk_4,  long_walk_8,  long_walk_16, unaligned_tile, square_tile,
-          large_square_tile, tall_tile,    two_row_tile, wide_tile,    widest_tile,    vector_by_vector,
+          walk_16x6,         long_walk_4,  long_walk_8,  long_walk_16, unaligned_tile, square_tile,
+          large_square_tile, tall_tile,    upright_tile, wide_tile,    widest_tile,    vector_by_vector,
           narrow_strip,      deep_strip,   wide_strip};
 }
 
