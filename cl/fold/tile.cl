@@ -1,6 +1,13 @@
 // A group stages its input in local memory, and each work-item folds a block from there.
 // A tall window is taken in slabs of SLAB rows, so that the tile fits, and a deep one slice by slice.
 
+// Two rows that take two lines in a round share their weights.
+#if !SMALL && ROWS == 2
+#define UNROLL_LINES UNROLL_BY(2)
+#else
+#define UNROLL_LINES UNROLL_IF_SMALL
+#endif
+
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
             Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
             real offset, Input second_data, Layout second_layout, FormulaNumbers numbers) {
@@ -27,7 +34,7 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const int slab = SLAB < HEIGHT ? min(SLAB, HEIGHT - first) : HEIGHT;
-    UNROLL_IF_SMALL
+    UNROLL_LINES
     for (int t = 0; t < ROWS + slab - 1; t++) {
       real line[LINE], shared[COLS];
       read_tile_line(corner + t * TILE_PITCH, line);

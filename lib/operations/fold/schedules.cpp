@@ -21,13 +21,13 @@ constexpr Schedule walk_16x6 = Schedule::scalar(Method::walk, {16, 6}, {32, 4});
 constexpr Schedule long_walk_4 = Schedule::scalar(Method::walk, {4, 64}, {128, 1});
 constexpr Schedule long_walk_8 = Schedule::scalar(Method::walk, {8, 128}, {64, 1});
 constexpr Schedule long_walk_16 = Schedule::scalar(Method::walk, {16, 64}, {32, 1});
-// Tiles. Blocks of 12 and 28 samples read local memory without bank conflicts.
+// Tiles. Blocks of 12, 20 and 28 samples read local memory without bank conflicts.
 constexpr Schedule unaligned_tile = Schedule::scalar(Method::tile, {1, 4}, {32, 4});
 constexpr Schedule square_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 4});
 constexpr Schedule large_square_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 8});
 constexpr Schedule tall_tile = Schedule::scalar(Method::tile, {4, 8}, {16, 8});
 constexpr Schedule wide_tile = Schedule::scalar(Method::tile, {12, 1}, {16, 16});
-constexpr Schedule upright_tile = Schedule::scalar(Method::tile, {28, 1}, {4, 64});
+constexpr Schedule upright_tile = Schedule::scalar(Method::tile, {20, 2}, {4, 32});
 constexpr Schedule widest_tile = Schedule::scalar(Method::tile, {28, 1}, {8, 16});
 // Strips, for CPUs. A narrower one has room for a taller window.
 constexpr Schedule wide_strip = Schedule::vector(Method::strip, 4, 128);

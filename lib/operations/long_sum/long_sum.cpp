@@ -40,19 +40,22 @@ int local_capacity(const Session& session, SampleType real, bool is_dense) {
                           size_of(real));
 }
 
-int pitch_for(const Schedule& schedule, int lines, int taps) {
+/// An odd number of accesses, against bank conflicts. Floats go by quads, and doubles one by one.
+int pitch_for(const Schedule& schedule, SampleType real, int lines, int taps) {
   const auto length = schedule.group() / lines * schedule.cols;
-  return static_cast<int>(length + round_up(std::min(taps, Fold::panel), chunk_taps)) | 4;
+  return static_cast<int>(length + round_up(std::min(taps, Fold::panel), chunk_taps)) |
+         (real == SampleType::f64 ? 1 : 4);
 }
 
 /// Lays a group's tile out in local memory, and gives the samples and the rows that it covers.
-Window fit_local_tile(LongSum& sum, const Schedule& schedule, int capacity, const Shape& out) {
+Window fit_local_tile(LongSum& sum, const Schedule& schedule, SampleType real, int capacity,
+                      const Shape& out) {
   const std::size_t wanted = sum.is_column != 0 ? 32 : sum.lines > 1 ? 16 : 8;
   const std::size_t there = sum.is_column != 0 ? out.row_samples() : out.height;
   sum.tile_lines = static_cast<int>(std::min({wanted, std::bit_floor(there), schedule.group()}));
   const int line_weights = std::min(sum.weight_pitch, Fold::panel);
   const auto slab_that_fits = [&] {
-    sum.tile_pitch = pitch_for(schedule, sum.tile_lines, sum.taps);
+    sum.tile_pitch = pitch_for(schedule, real, sum.tile_lines, sum.taps);
     return (capacity - (sum.tile_lines - 1) * sum.tile_pitch) / (sum.tile_pitch + line_weights);
   };
   while (sum.tile_lines > 1 && slab_that_fits() < std::min(sum.lines, 4)) sum.tile_lines /= 2;
@@ -107,7 +110,7 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
       return ScheduledSource{schedule, std::move(source)};
     }
     if (fold.real == SampleType::f64) schedule.cols = sliding_doubles;
-    if (pitch_for(schedule, 1, Fold::panel) + Fold::panel > capacity ||
+    if (pitch_for(schedule, fold.real, 1, Fold::panel) + Fold::panel > capacity ||
         loop_rounds(sum, schedule) > session.traits().most_loop_rounds)
       return {};
     source.files.insert(source.files.end(),
@@ -127,7 +130,7 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
 
   const Schedule& schedule = program->schedule;
   const Window tile = schedule.uses_vectors ? fit_cached_tile(sum, session, schedule.lanes)
-                                            : fit_local_tile(sum, schedule, capacity, out.shape);
+                                            : fit_local_tile(sum, schedule, fold.real, capacity, out.shape);
   const std::size_t groups_for_channels =
       schedule.uses_vectors || sum.is_column != 0 ? 1 : out.shape.channels;
   const Grid grid{divide_up(out.shape.row_samples(), tile.width) * groups_for_channels,
