@@ -76,7 +76,9 @@ TEST_CASE("a box of integers is their exact sum, rounded once") {
                       static_cast<std::size_t>(random.between(1, 9)), type == u16 ? 1 : 3, type};
     const int most = random.one_in(3) ? 250 : 60;
     const Window window{random.between(2, most), random.between(17, most)};
-    const Kernel kernel = Kernel::ones(window).with_anchor(random.anchor(window));
+    const Values row(window.width, random.one_in(3) ? -1 : 1);
+    const Kernel kernel =
+        Kernel::outer_product(Values(window.height, 1), row).with_anchor(random.anchor(window));
     const Image in = random_image(shape, 1);
     const Border border = random.border(shape, window);
     Exact exact = Exact(in).weighted(kernel, border);

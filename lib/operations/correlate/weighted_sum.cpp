@@ -119,6 +119,10 @@ Fold plan_weighted_sum(const Kernel& kernel, const Border& border, SampleType re
     scale *= last[0];
     std::ranges::fill(last, 1);
   }
+  if (passes.size() > 1 && are_all_equal(passes[0]) && passes[0][0] == -1) {
+    scale = -scale;
+    std::ranges::fill(passes[0], 1);
+  }
   // The scale's power of two goes into the weights. That is exact, and often leaves nothing to multiply by.
   const int exponent = scale != 0 ? std::ilogb(scale) : 0;
   scale_by_power_of_two(last, exponent);
