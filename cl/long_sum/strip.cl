@@ -102,7 +102,7 @@ FUNCTION void sum_block(lanes runs[4][3], const lanes* line, const __global real
                              shifted(line + 2, i * CHANNELS)};
     UNROLL
     for (int r = 0; r < 4; r++) {
-      if (tests && is_zero(weights[r][i])) continue;
+      if (tests && is_zero(weights[r] + i)) continue;
       UNROLL
       for (int v = 0; v < 3; v++) runs[r][v] = fma(ALL(weights[r][i]), values[v], runs[r][v]);
     }
