@@ -66,6 +66,8 @@ class Session {
   }
   bool is_forced() const { return overrides_.forced.has_value(); }
   bool is_forced_to(Method method) const { return overrides_.forced && overrides_.forced->method == method; }
+  /// What `clfilter tune` has chosen for a class of work, if that counts in this run.
+  std::optional<Schedule> tuned_schedule(const std::string& work) const;
   /// The bytes of local memory that a program may declare. Some drivers take a few for themselves.
   std::size_t local_memory() const {
     return std::clamp<std::size_t>(device().local_memory, 64, 48 << 10) - 64;
@@ -132,8 +134,6 @@ class Session {
   Schedule last_schedule;
 
  private:
-  /// What `clfilter tune` has chosen for a class of work, if that counts in this run.
-  std::optional<Schedule> tuned_schedule(const std::string& work) const;
   std::optional<ScheduledProgram> try_schedule(const Work& work, Schedule schedule);
 
   Engine& engine_;

@@ -33,7 +33,10 @@ bool suits_both_passes(const Session& session, const Fold& fold, const Shape& in
     return false;
   const int side = fold.side();
   // As measured on an NVIDIA H100: a small window is faster by a walk of its own, and a large one by chords.
-  if (side <= Fold::most_compiled_side) return false;
+  // But grey floats of 10 to 13 gain little by one, and a sweep through the sizes of a Gaussian should build
+  // few programs.
+  const bool is_grey_float = fold.kind == Fold::Kind::sum && in.type == SampleType::f32 && in.channels == 1;
+  if (side <= Fold::most_compiled_side && !(is_grey_float && side >= 10 && side <= 13)) return false;
   if (fold.kind == Fold::Kind::sum && !fold.always_split()) return true;
   return (fold.kind != Fold::Kind::sum || fold.is_exact_box(in.type)) && side <= (in.channels > 1 ? 37 : 61);
 }
@@ -63,6 +66,7 @@ int rows_for(const Session& session, const Passes& passes, std::size_t strips, s
 bool try_both_passes(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   if (!suits_both_passes(session, fold, in.shape)) return false;
   const std::string name = fold_work_name(fold, in.shape, out.shape.type);
+  if (fold.side() <= Fold::most_compiled_side && session.tuned_schedule(name)) return false;
   const auto& [window, anchor, border] = fold.around;
   const int channels = in.shape.channels;
   const int before = static_cast<int>(round_up(anchor.x, 4));
