@@ -89,6 +89,7 @@ std::vector<Example> correlate_checks() {
       {"wide", with({{"weights", random_kernel({35, 9})}}), {layout(u8, 3), layout(f64, 1)}},
       {"gaussian", with({{"weights", "gaussian:23"}}), {layout(f32, 1)}},
       {"middling", with({{"weights", "gaussian:3x4"}}), {layout(f32, 1), layout(u8, 3)}},
+      {"oblong", with({{"weights", "gaussian:4x1"}}), {layout(f32, 1), layout(u8, 3)}},
       {"box", with({{"weights", "box:45"}}), {layout(f32, 1)}},
       {"word-box", with({{"weights", "box:23x19"}}), {layout(u16, 1)}},
       {"wide-word-box", with({{"weights", "box:70x9"}}), {layout(i16, 2)}},
