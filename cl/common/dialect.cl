@@ -76,7 +76,13 @@ FUNCTION Number clamp(Number x, Low low, High high) {
 
 #define UNROLL _Pragma("unroll")
 #define PRAGMA(words) _Pragma(#words)
+// Where the work-items of a group make different numbers of rounds, PoCL 3.1 can run a partly unrolled loop
+// for some that have none.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && GROUP_X * GROUP_Y > 1
+#define UNROLL_BY(count) PRAGMA(unroll 1)
+#else
 #define UNROLL_BY(count) PRAGMA(unroll count)
+#endif
 #define NO_UNROLL UNROLL_BY(1)
 
 // A hint that never faults, wherever it points.
