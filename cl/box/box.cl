@@ -1,5 +1,5 @@
-// For CPUs: the sum of a box in one trip over the image. The other files of this folder each give the bits of
-// the passes across and down that other devices make.
+// For CPUs: the sum of a box. running.cl and trees.cl each give the bits of the passes across and down that
+// other devices make.
 
 typedef struct {
   int width, height;  // A work-item's outputs, in samples and rows.

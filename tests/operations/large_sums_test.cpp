@@ -69,6 +69,22 @@ TEST_CASE("boxes of any size agree with a naive loop, by running sums and by tre
   });
 }
 
+TEST_CASE("boxes of floats on tall images have the bytes of the reference, where a CPU takes tiles") {
+  for_seeds_on_both_paths(16, [](Random& random, const Context& context) {
+    const Window window{random.between(16, 70), random.between(16, 36)};
+    const bool is_wide = random.one_in(4);
+    const Shape shape{static_cast<std::size_t>(is_wide ? random.between(1100, 1200) : random.between(1, 90)),
+                      static_cast<std::size_t>(16 * window.height + random.between(0, 300)),
+                      is_wide ? 1 : random.between(1, 3), is_wide ? f64 : f32};
+    const Kernel kernel = Kernel::box(window).with_anchor(random.anchor(window));
+    const Border border = random.border(shape, window);
+    const Pipeline box = Pipeline().correlate(kernel, {border});
+    const Image in = random_image(shape, 1);
+    const Image out = run_guarded(random, context, box, in, shape.type);
+    if (!is_wide) check_close(out, Exact(in).weighted(kernel, border), 1e-3);
+  });
+}
+
 TEST_CASE("a box of integers is their exact sum, rounded once") {
   for_seeds_on_both_paths(24, [](Random& random, const Context& context) {
     const SampleType type = random.one_in(2) ? u16 : i16;

@@ -5,7 +5,7 @@
 
 namespace clfilter::detail {
 
-/// False unless the fold is a flat box that suits one of them.
+/// False unless the fold is a flat box, or a line of equal weights, that suits one of them.
 bool try_box(Session& session, const Fold& fold, const Plane& in, const Plane& out);
 
 }  // namespace clfilter::detail

@@ -2,11 +2,10 @@
 
 namespace clfilter::detail {
 
-CpuStrips::CpuStrips(const Session& session, const Extent& extent, Window window, int widest, int unit) {
+CpuStrips::CpuStrips(const Session& session, const Extent& extent, Window window, int widest, int unit, int tallest) {
   const std::size_t cores = session.compute_units();
   const std::size_t fewest_across = divide_up(extent.width, widest);
-  // A limit on the height keeps a launch short.
-  const std::size_t fewest_down = divide_up(extent.height, std::max(4096, 8 * window.height));
+  const std::size_t fewest_down = divide_up(extent.height, std::max(tallest, 8 * window.height));
   std::size_t least = SIZE_MAX;
   for (std::size_t parts = fewest_across; parts < fewest_across + std::min<std::size_t>(cores, 8); ++parts) {
     const std::size_t columns = round_up(divide_up(extent.width, parts), unit);

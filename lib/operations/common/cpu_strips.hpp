@@ -15,9 +15,12 @@ struct CpuStrips {
     std::size_t count;  ///< Of images of this size.
   };
 
+  /// A limit on the height that keeps a launch short.
+  static constexpr int tall = 4096;
+
   /// `window` counts as the width does. A strip's width is a multiple of `unit`, and otherwise at most
-  /// `widest`.
-  CpuStrips(const Session& session, const Extent& extent, Window window, int widest, int unit = 1);
+  /// `widest`. Its height is at most `tallest`, or eight windows if that is more.
+  CpuStrips(const Session& session, const Extent& extent, Window window, int widest, int unit = 1, int tallest = tall);
 
   int width = 0;
   int height = 0;

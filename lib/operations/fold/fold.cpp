@@ -1,5 +1,7 @@
 #include "operations/fold/fold.hpp"
 
+#include <utility>
+
 #include "operations/box/box.hpp"
 #include "operations/chords/chords.hpp"
 #include "operations/common/apron.hpp"
@@ -71,12 +73,9 @@ bool suits_chords(std::span<const double> line) {
   return line.size() >= Fold::fewest_taps_for_chords && are_all_equal(line);
 }
 
-/// A long row or column of equal weights is summed by chords on every device, whatever its `order` says.
-std::optional<ChordFold> as_chords(const Fold& fold) {
-  if (fold.order == Fold::Order::separable || fold.side() != fold.around.area() ||
-      !suits_chords(fold.weights))
-    return std::nullopt;
-  return ChordFold{fold.kind,       fold.around.window, fold.around, fold.real,
+/// For a line of equal weights.
+ChordFold as_chords(const Fold& fold) {
+  return {fold.kind,       fold.around.window, fold.around, fold.real,
                    fold.weights[0], fold.scale,         fold.offset, fold.tables};
 }
 
@@ -88,16 +87,10 @@ void run_split(Session& session, const Fold& fold, const Plane& in, const Plane&
   run_fold(session, first, in, between);
   const SampleType total = fold.total_type(in.shape.type);
   if (total == fold.real) return run_fold(session, last, between, out);
-  run_chords(session,
-             {.kind = last.kind,
-              .footprint = last.around.window,
-              .around = last.around,
-              .real = last.real,
-              .scale = last.scale * last.weights[0],
-              .offset = last.offset,
-              .tables = last.tables,
-              .integer_total = total},
-             between, out);
+  ChordFold in_integers = as_chords(last);
+  in_integers.scale *= std::exchange(in_integers.weight, 1);
+  in_integers.integer_total = total;
+  run_chords(session, in_integers, between, out);
 }
 
 /// Tall enough that the rows that two strips both read matter little, and short enough to share the work out.
@@ -171,6 +164,10 @@ bool Fold::always_split() const {
          suits_chords(all.subspan(width + height));
 }
 
+bool Fold::is_line_of_chords() const {
+  return order != Order::separable && side() == around.area() && suits_chords(weights);
+}
+
 bool Fold::is_flat_box() const {
   return kind == Kind::sum && order == Order::separable && around.window.depth == 1 &&
          are_all_equal(std::span(weights).first(around.window.width)) &&
@@ -212,8 +209,8 @@ double fold_of_flat_image(const Fold& fold, double value) {
     auto sample = static_cast<Real>(value);
     const Shape pixel{1, 1, 1, fold.real};
     Real folded = 0;
-    if (const std::optional<ChordFold> chords = as_chords(clamped)) {
-      chords_reference(nullptr, *chords, ConstView(&sample, pixel), View(&folded, pixel));
+    if (clamped.is_line_of_chords()) {
+      chords_reference(nullptr, as_chords(clamped), ConstView(&sample, pixel), View(&folded, pixel));
     } else {
       fold_reference(nullptr, clamped, ConstView(&sample, pixel), View(&folded, pixel));
     }
@@ -231,7 +228,7 @@ void run_fold(Session& session, const Fold& fold, const Plane& in, const Plane& 
   const std::size_t between_bytes = out.shape.row_samples() * all_rows(in.shape) * size_of(fold.real);
   if (fold.always_split() || (fold.is_best_split() && session.can_spare(between_bytes)))
     return run_split(session, fold, in, out);
-  if (const std::optional<ChordFold> chords = as_chords(fold)) return run_chords(session, *chords, in, out);
+  if (fold.is_line_of_chords()) return run_chords(session, as_chords(fold), in, out);
   if (session.on_reference()) return fold_reference(&session, fold, host_view(in), host_view(out));
   const bool is_long = fold.kind == Fold::Kind::sum && fold.order != Fold::Order::separable &&
                        Fold::is_long(fold.around.window);

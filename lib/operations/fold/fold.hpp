@@ -49,6 +49,9 @@ struct Fold {
   /// for its size. A device may have one for both passes (both_passes.hpp, long_sum/separable.hpp).
   bool is_best_split() const { return order == Order::separable && side() > most_compiled_side; }
 
+  /// Whether it is a long row or column of equal weights. That is summed by chords on every device, whatever
+  /// its `order` says.
+  bool is_line_of_chords() const;
   /// Whether it is a separable sum within a slice, with equal weights along each axis.
   bool is_flat_box() const;
   /// And whether none of its products and sums is rounded before the total is, so that any order will do.
