@@ -10,6 +10,7 @@ namespace clfilter::detail {
 /// From this many pixels on, an image of a single row or column is planned and stored as a line.
 constexpr std::size_t long_line = 4096;
 
+inline bool is_long_row(const Shape& shape) { return shape.height == 1 && shape.width >= long_line; }
 inline bool is_long_column(const Shape& shape) { return shape.width == 1 && shape.height >= long_line; }
 
 /// An image in a buffer, with all its slices and frames.

@@ -16,7 +16,7 @@ Shape long_line(Random& random) {
 /// Few sizes, so that the builds are few.
 Window window_on(Random& random, const Shape& shape) {
   const int along = random.one_in(2) ? 4 : 21;
-  const int across = random.between(1, 3);
+  const int across = random.between(1, 4);
   return shape.width == 1 ? Window(across, along) : Window(along, across);
 }
 
@@ -31,7 +31,7 @@ TEST_CASE("sums on a long row or column agree with a naive loop") {
                                               : Kernel::gaussian(2, window))
                               .with_anchor(random.anchor(window));
     const Image in = random_image(shape, 1);
-    const Border border = random.border(shape, window);
+    const Border border = random.one_in(5) ? Border::zero : random.border(shape, window);
     check_close(run_guarded(random, context, Pipeline().correlate(kernel, {border}), in, shape.type),
                 Exact(in).weighted(kernel, border), 0.05);
   });
@@ -41,15 +41,42 @@ TEST_CASE("ranks on a long row or column agree with sorting") {
   for_seeds(4, [](Random& random, const Context& context) {
     const Shape shape = long_line(random);
     const Window window = window_on(random, shape);
-    const Kernel mask = Kernel::ones(window).with_anchor(random.anchor(window));
+    Values pixels(static_cast<std::size_t>(window.width) * window.height, 1);
+    if (random.one_in(2)) {
+      for (double& pixel : std::span(pixels).subspan(1)) pixel = random.between(0, 1);
+    }
+    const Kernel mask = Kernel(window, pixels).with_anchor(random.anchor(window));
     const Image in = random_image(shape, 1);
     const Border border = random.border(shape, window);
     const double percent = random.one_in(3) ? 0 : random.between(1, 100);
     const Footprint footprint(mask);
-    const Pipeline pipeline = percent == 0 ? Pipeline().erode(window, {border, mask.anchor()})
+    const Pipeline pipeline = percent == 0 ? Pipeline().erode_under(footprint, {border})
                                            : Pipeline().percentile(footprint, percent, {border});
     CHECK(values_of(run_guarded(random, context, pipeline, in, shape.type)) ==
           Exact(in).sorted_at(mask, border, percent));
+  });
+}
+
+TEST_CASE("on a long column, infinities and missing samples do what they do on a short one") {
+  for_seeds(4, [](Random& random, const Context& context) {
+    Image in = random_image({1, 4100, 1, f32}, 1);
+    in.row<float>(10)[0] = INFINITY;
+    in.row<float>(30)[0] = NAN;
+    const Window window{3, 4};
+    const Kernel kernel = random.one_in(3)   ? Kernel::sobel_x()
+                          : random.one_in(2) ? Kernel::box(window)
+                                             : random.kernel(window);
+    const Border border = random.one_in(3) ? Border::zero : random.border(in.shape(), window);
+    Pipeline pipeline;
+    if (random.one_in(2)) pipeline.nodata({NAN});
+    pipeline.correlate(kernel, {border});
+    const Values got = values_of(run_guarded(random, context, pipeline, in, f32));
+    const Values expected = values_of(pipeline.run(reference(), ConstView(in).crop({0, 0, 1, 60})));
+    for (std::size_t y = border.mode() == Border::wrap ? 3 : 0; y < 50; ++y) {
+      CAPTURE(y);
+      const bool are_both_nan = std::isnan(got[y]) && std::isnan(expected[y]);
+      CHECK((are_both_nan || got[y] == expected[y] || std::abs(got[y] - expected[y]) < 1e-3));
+    }
   });
 }
 

@@ -85,7 +85,7 @@ void keep_rim(Session& session, SampleType real, const Neighbourhood& around, co
   for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
     const std::size_t size = whole.axes[axis].size;
     const std::size_t before = std::min<std::size_t>(anchor[axis], size);
-    const std::size_t after = std::min<std::size_t>(sides[axis] - 1 - anchor[axis], size);
+    const std::size_t after = std::min<std::size_t>(sides[axis] - 1 - anchor[axis], size - before);
     for (const Region::Interval& edge :
          {Region::Interval{0, before}, {static_cast<Index>(size - after), after}}) {
       if (edge.size == 0) continue;

@@ -123,8 +123,9 @@ void plan_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& opt
   alpha = in.alpha ? alpha_for(kernel, alpha, has_missing) : Alpha::separate;
   const bool bytes_to_bytes =
       in.type == SampleType::u8 && out == SampleType::u8 && steps == 1 && alpha != Alpha::premultiply;
-  const std::optional<Kernel> row = row_for_line(kernel, border, in);
-  const Kernel& weights = row ? *row : kernel;
+  const std::optional<Kernel> on_line =
+      weights_for_line(kernel, border, in, {is_integer(in.type) && steps == 1, has_missing});
+  const Kernel& weights = on_line ? *on_line : kernel;
   SumPlan plan{plan_weighted_sum(weights, border, builder.real(), {in.type, bytes_to_bytes, steps > 1}),
                std::nullopt,
                {},
@@ -133,11 +134,11 @@ void plan_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& opt
                full_scale(builder.pipeline_input().type)};
 
   plan.fold.has_fixed_zeros = !ends_step;
-  choose_method(plan, method, weights, in, out);
+  if (!on_line) choose_method(plan, method, weights, in, out);
   const std::shared_ptr<const Filter> filter =
       has_missing ? make_missing_sum(name, plan, missing_in_sum(builder, kernel, options))
                   : std::make_shared<WeightedSum>(name, std::move(plan));
-  builder.add(row ? along_line(filter, in) : filter, out, steps);
+  builder.add(on_line ? along_line(filter, in) : filter, out, steps);
 }
 
 }  // namespace clfilter::detail

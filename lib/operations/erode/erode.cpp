@@ -29,10 +29,10 @@ void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footpr
   const char* name = kind == Fold::Kind::minimum ? "erode" : "dilate";
   const ImageNumber before = builder.current();
   const Shape in = builder.shape();
-  const std::optional<Footprint> row = row_for_line(footprint, border, in);
-  const Footprint& pixels = row ? *row : footprint;
+  const std::optional<Footprint> on_line = extreme_for_line(footprint, border, in);
+  const Footprint& pixels = on_line ? *on_line : footprint;
   const auto filter = std::make_shared<Extreme>(name, ExtremeFold(kind, pixels, border), pixels.anchor());
-  builder.add(row ? along_line(filter, in) : filter, in.type);
+  builder.add(on_line ? along_line(filter, in) : filter, in.type);
   keep_missing(builder, before, footprint.anchor());
 }
 

@@ -89,13 +89,13 @@ void add_rank_filter(GraphBuilder& builder, const char* name, const Settings& se
       std::min(count - 1, static_cast<std::int64_t>(static_cast<double>(count) * percent / 100));
   builder.admit(border);
   const Shape in = builder.shape();
-  const std::optional<Footprint> row = row_for_line(footprint, border, in);
-  const Footprint& pixels = row ? *row : footprint;
+  const std::optional<Footprint> on_line = rank_for_line(footprint, border, in);
+  const Footprint& pixels = on_line ? *on_line : footprint;
   const Ranking ranking(pixels, border, rank / (count / pixels.count()));
   const auto filter = std::make_shared<RankFilter>(
       name, Neighbourhood::of(pixels.size(), pixels.anchor(), border).halo(pixels.anchor()), ranking,
       SlidingRank(ranking.footprint, ranking.around, ranking.rank));
-  builder.add(row ? along_line(filter, in) : filter, in.type);
+  builder.add(on_line ? along_line(filter, in) : filter, in.type);
 }
 
 void check_rank_filter(const Settings& settings) { require_dense(footprint_in(settings).size()); }
