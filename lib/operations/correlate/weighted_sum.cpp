@@ -38,6 +38,7 @@ int headroom_of(std::span<const double> weights) {
 }
 
 void scale_by_power_of_two(std::span<double> weights, int exponent) {
+  if (exponent == 0) return;
   for (double& weight : weights) weight = std::ldexp(weight, exponent);
 }
 

@@ -203,16 +203,16 @@ double fold_of_flat_image(const Fold& fold, double value) {
     const auto [first, last] = split_in_two(fold);
     return fold_of_flat_image(last, fold_of_flat_image(first, value));
   }
-  Fold clamped = is_best_with_z_down(fold.around.window) ? with_z_down(fold) : fold;
-  clamped.around.border = Border::clamp;
+  Fold flat = is_best_with_z_down(fold.around.window) ? with_z_down(fold) : fold;
+  flat.around.border = Border::constant(value);
   return visit_real(fold.real, [&]<class Real>(Real) -> double {
     auto sample = static_cast<Real>(value);
     const Shape pixel{1, 1, 1, fold.real};
     Real folded = 0;
-    if (clamped.is_line_of_chords()) {
-      chords_reference(nullptr, as_chords(clamped), ConstView(&sample, pixel), View(&folded, pixel));
+    if (flat.is_line_of_chords()) {
+      chords_reference(nullptr, as_chords(flat), ConstView(&sample, pixel), View(&folded, pixel));
     } else {
-      fold_reference(nullptr, clamped, ConstView(&sample, pixel), View(&folded, pixel));
+      fold_reference(nullptr, flat, ConstView(&sample, pixel), View(&folded, pixel));
     }
     return folded;
   });
