@@ -6,6 +6,8 @@ CpuStrips::CpuStrips(const Session& session, const Extent& extent, Window window
   const std::size_t cores = session.compute_units();
   const std::size_t fewest_across = divide_up(extent.width, widest);
   const std::size_t fewest_down = divide_up(extent.height, std::max(tallest, 8 * window.height));
+  // What starting a row is worth, in samples. Cores side by side also fetch each other's cache lines ahead.
+  constexpr std::size_t row_cost = 256;
   std::size_t least = SIZE_MAX;
   for (std::size_t parts = fewest_across; parts < fewest_across + std::min<std::size_t>(cores, 8); ++parts) {
     const std::size_t columns = round_up(divide_up(extent.width, parts), unit);
@@ -14,7 +16,7 @@ CpuStrips::CpuStrips(const Session& session, const Extent& extent, Window window
          {fewest_down, round_up(fewest_down, divide_up(cores, each_row)), round_up(fewest_down, cores)}) {
       const std::size_t rows = divide_up(extent.height, cuts);
       const std::size_t time =
-          divide_up(each_row * cuts, cores) * (columns + window.width) * (rows + window.height);
+          divide_up(each_row * cuts, cores) * (columns + window.width + row_cost) * (rows + window.height);
       if (time < least)
         std::tie(least, width, height) = std::tuple(time, static_cast<int>(columns), static_cast<int>(rows));
     }
