@@ -13,13 +13,14 @@ FUNCTION Stretch stretch_from(const Source* in, long left, int count, __global i
   const int inside = (int)min((long)count - stretch.first, in->length - left - stretch.first);
   stretch.end = stretch.first + inside / LANES * LANES / CHANNELS * CHANNELS;
   for (int k = 0; k < count; k += CHANNELS) {
-    if (k < stretch.first || k >= stretch.end) sources[k] = (int)remap_sample(left + k, in->length, in->border);
+    if (k < stretch.first || k >= stretch.end)
+      sources[k] = (int)remap_sample(left + k, in->length, in->border);
   }
   return stretch;
 }
 
-FUNCTION void stage_pixels(__global real* line, const Source* in, Stretch stretch, long y, real weight, int first,
-                           int end) {
+FUNCTION void stage_pixels(__global real* line, const Source* in, Stretch stretch, long y, real weight,
+                           int first, int end) {
   NO_UNROLL
   for (int k = first; k < end; k += CHANNELS) {
     const int source = stretch.sources[k];
@@ -46,41 +47,43 @@ FUNCTION void stage(__global real* line, const Source* in, Stretch stretch, long
   stage_pixels(line, in, stretch, y, weight, stretch.end, stretch.count);
 }
 
-// Joins 2 or 4 parts that lie `step` apart, in place. Before that, the totals take the first `taken` of them:
-// three are a short part and a longer one.
-FUNCTION void join(__global real* totals, __global real* parts, int count, int step, int joined, int taken) {
+// The parts in `line` lie `step` apart. The totals take the first `taken` of them, of which three are a short
+// part and a longer one. The next 2 or 4 are joined, and move to the place of the first. So most accesses are
+// aligned. Meanwhile the next row of the image is fetched.
+FUNCTION void join(__global real* totals, __global real* line, int outputs, int count, int step, int joined,
+                   int taken, const __global uchar* next_row) {
   for (int x = 0; x < count; x += PANEL) {
-    lanes longer[VECTORS], sums[VECTORS];
+    prefetch_panel(next_row + x * SIZE_OF(IN_TYPE), IN_TYPE);
+    if (taken > 0 && x < outputs) {
+      FOR_EACH (v, VECTORS) {
+        lanes part[3];
+        FOR_EACH (k, 3) part[k] = k < taken ? ((Line)(line + x + k * step))[v] : ALL(0);
+        const lanes sum = ((Line)(totals + x))[v] + (taken == 2 ? part[0] + part[1] : part[0]);
+        ((Line)(totals + x))[v] = taken == 3 ? sum + (part[1] + part[2]) : sum;
+      }
+    }
+    lanes longer[VECTORS];
     FOR_EACH (v, VECTORS) {
       lanes part[4];
-      FOR_EACH (k, 4) part[k] = k < joined ? ((Line)(parts + x + k * step))[v] : ALL(0);
+      FOR_EACH (k, 4) part[k] = k < joined ? ((Line)(line + x + (taken + k) * step))[v] : ALL(0);
       longer[v] = joined == 4 ? (part[0] + part[1]) + (part[2] + part[3]) : part[0] + part[1];
-      if (taken > 0) sums[v] = ((Line)(totals + x))[v] + (taken == 2 ? part[0] + part[1] : part[0]);
-      if (taken == 3) sums[v] += part[1] + part[2];
     }
-    FOR_EACH (v, VECTORS) {
-      ((Line)(parts + x))[v] = longer[v];
-      if (taken > 0) ((Line)(totals + x))[v] = sums[v];
-    }
+    FOR_EACH (v, VECTORS) ((Line)(line + x))[v] = longer[v];
   }
 }
 
-// Adds the short parts of each window to `totals`, and leaves the longest ones in `line`.
-FUNCTION void sum_short_parts_across(__global real* totals, __global real* line, int outputs, int taps) {
+// Adds the short parts of each window to `totals`, and leaves its first longest one in its place in `line`.
+FUNCTION void sum_short_parts_across(__global real* totals, __global real* line, int outputs, int taps,
+                                     const __global uchar* next_row) {
   NO_UNROLL
   for (int length = 1; length < longest_part(taps); length *= 4) {
     const int joined = min(longest_part(taps) / length, 4), taken = taps / length % joined;
-    const int step = length * CHANNELS, before = taps % length * CHANNELS;
-    __global real* parts = line + before;
+    const int step = length * CHANNELS, count = outputs + (taps / length - taken - joined) * step;
     // Each call has constants, and so becomes a loop of its own.
-    if (joined == 2 && taken == 1) join(totals, parts, outputs, step, 2, 1);
-    if (joined == 4 && taken == 1) join(totals, parts, outputs, step, 4, 1);
-    if (joined == 4 && taken == 2) join(totals, parts, outputs, step, 4, 2);
-    if (joined == 4 && taken == 3) join(totals, parts, outputs, step, 4, 3);
-    const int done = taken == 0 ? 0 : ROUND_UP(outputs, PANEL);
-    const int rest = outputs + taps * CHANNELS - joined * step - before - done;
-    if (joined == 2) join(totals, parts + done, rest, step, 2, 0);
-    if (joined == 4) join(totals, parts + done, rest, step, 4, 0);
+    FOR_EACH (k, 4) {
+      if (joined == 2 && taken == k && k < 2) join(totals, line, outputs, count, step, 2, k, next_row);
+      if (joined == 4 && taken == k) join(totals, line, outputs, count, step, 4, k, next_row);
+    }
   }
 }
 
@@ -97,15 +100,14 @@ FUNCTION void sum_across(const Source* in, long left, long top, Plane out, Sum s
   for (int y = 0; y < out.height; y++) {
     const long row = remap(top + y, in->height, in->border);
     stage(line, in, stretch, row, sum.weight);
-    sum_short_parts_across(totals, line, outputs, sum.taps);
+    sum_short_parts_across(totals, line, outputs, sum.taps, source_address(in, left, row + 1));
     NO_UNROLL
     for (int x = 0; x < outputs; x += PANEL) {
-      prefetch_panel(source_address(in, left + stretch.first + x, row + 1), IN_TYPE);
       prefetch_panel(address(out, x, y + 1), out.type);
       lanes sums[VECTORS];
       FOR_EACH (v, VECTORS) sums[v] = ((Line)(totals + x))[v], ((Line)(totals + x))[v] = ALL(0);
       NO_UNROLL
-      for (int at = sum.taps & (longest - 1); at < sum.taps; at += longest) {
+      for (int at = 0; at + longest <= sum.taps; at += longest) {
         FOR_EACH (v, VECTORS) sums[v] += ((Line)(line + x + at * CHANNELS))[v];
       }
       write_panel(out, x, y, sums, sum);
