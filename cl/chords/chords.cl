@@ -26,8 +26,6 @@ typedef struct {
 // The list has the number of levels, then the levels, and then the offsets.
 FUNCTION Level level_at(const __global int* list, int k) { return ((const __global Level*)(list + 1))[k]; }
 
-#define RUN_BATCH 4  // For common/patch_runs.cl.
-
 // JOINED takes cells and vectors of cells alike.
 #if IS_SUM
 typedef real cell;

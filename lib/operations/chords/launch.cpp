@@ -5,6 +5,8 @@
 #include <bit>
 
 #include "operations/chords/levels.hpp"
+#include "operations/chords/source.hpp"
+#include "operations/chords/spans.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -15,15 +17,10 @@ struct ChordTile {
 };
 static_assert(sizeof(ChordTile) == 20);
 
-SampleType real_of(const Session& session, const ChordFold& fold, SampleType in) {
-  return fold.kind == Fold::Kind::sum ? fold.real : session.carrier_of(in);
-}
-
 /// What a program has room for, in cells.
 struct ChordRoom {
   ChordRoom(const Session& session, const ChordFold& fold, const Schedule& schedule, SampleType in) {
-    const bool narrow = schedule.uses_vectors && fold.kind != Fold::Kind::sum && is_integer(in);
-    const auto cell = static_cast<int>(size_of(narrow ? in : real_of(session, fold, in)));
+    const int cell = cell_size(fold, in, real_of(session, fold, in), schedule.uses_vectors);
     if (schedule.uses_vectors) {
       vector = static_cast<int>(session.traits().vector_bytes) / cell;
       table = (256 << 10) / cell;  // Both stay in a CPU's second cache.
@@ -107,20 +104,18 @@ Tiling best_tiling(const Session& session, const ChordFold& fold, const Schedule
 
 void run_chords(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
   if (session.on_reference()) return chords_reference(&session, fold, host_view(in), host_view(out));
-  const bool is_sum = fold.kind == Fold::Kind::sum;
+  if (try_spans(session, fold, in, out)) return;
   const SampleType real = real_of(session, fold, in.shape.type);
   const auto source_for = [&](const Schedule& schedule) -> std::optional<ScheduledSource> {
     if (schedule.method != Method::tile || schedule.rows != 1 || schedule.cols != 1) return {};
     const ChordRoom room(session, fold, schedule, in.shape.type);
-    Constants constants =
-        sample_constants(in, out).set("IS_SUM", is_sum).set("DESCENDING", fold.kind == Fold::Kind::maximum);
-    constants.set("CAPACITY", room.table).set("OUTPUTS", room.outputs / schedule.group());
-    constants.set("TOTAL_TYPE", fold.integer_total.value_or(real));
-    std::vector files{"common/border.cl", "common/patch.cl", is_sum ? "common/totals.cl" : "common/keys.cl",
-                      "chords/chords.cl"};
-    files.push_back(schedule.uses_vectors ? "chords/lines.cl" : "common/patch_runs.cl");
-    files.push_back(schedule.uses_vectors ? "chords/strip.cl" : "chords/tile.cl");
-    return ScheduledSource{schedule, {"fold_chords", files, constants}};
+    ProgramSource source = chord_source("fold_chords", fold, real, in, out);
+    source.constants.set("CAPACITY", room.table)
+        .set("OUTPUTS", room.outputs / schedule.group())
+        .set("RUN_BATCH", 8);
+    source.files.push_back(schedule.uses_vectors ? "chords/lines.cl" : "common/patch_runs.cl");
+    source.files.push_back(schedule.uses_vectors ? "chords/strip.cl" : "chords/tile.cl");
+    return ScheduledSource{schedule, std::move(source)};
   };
   const ScheduledProgram program = session.choose({cat("chords-", layout_name(in.shape, out.shape.type)),
                                                    real,

@@ -14,8 +14,26 @@ bool suits_a_fold(const Session& session, const ChordFold& fold, SampleType type
          (in_registers || session.is_forced());
 }
 
+/// On a GPU, a pass along each axis beats one over both as soon as they can take spans.
+bool try_each_axis(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
+  const Window window = fold.around.window;
+  const Shape across = with_size(in.shape, out.shape.width, in.shape.height);
+  if (!session.may_take_long_walks() || !fold.footprint.is_rectangle() || window.depth > 1 ||
+      std::min(window.width, window.height) < Fold::fewest_taps_for_chords ||
+      !session.can_spare(across.bytes()))
+    return false;
+  const auto along = [&](std::size_t axis) {
+    const Neighbourhood line = fold.around.along(axis);
+    return ChordFold{fold.kind, line.window, line};
+  };
+  const Plane between = session.allocate(across);
+  run_chords(session, along(0), in, between);
+  run_chords(session, along(1), between, out);
+  return true;
+}
+
 void run_extreme(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
-  if (try_rectangle(session, fold, in, out)) return;
+  if (try_rectangle(session, fold, in, out) || try_each_axis(session, fold, in, out)) return;
   if (!suits_a_fold(session, fold, in.shape.type)) return run_chords(session, fold, in, out);
   run_fold(session, extreme_fold(fold.kind, fold.around, real_for(in.shape.type)), in, out);
 }

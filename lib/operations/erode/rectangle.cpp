@@ -1,5 +1,6 @@
 #include "operations/erode/rectangle.hpp"
 
+#include "operations/chords/source.hpp"
 #include "operations/common/cpu_strips.hpp"
 
 namespace clfilter::detail {
@@ -28,8 +29,7 @@ bool try_rectangle(Session& session, const ChordFold& fold, const Plane& in, con
     return false;
   const Shape& shape = out.shape;
   const SampleType real = session.carrier_of(shape.type);
-  const auto cell =
-      static_cast<int>(size_of(is_integer(shape.type) && !is_wide_integer(shape.type) ? shape.type : real));
+  const int cell = cell_size(fold, shape.type, real, true);
   const int lanes = static_cast<int>(session.traits().vector_bytes) / cell;
   const int block = vectors_at_once * lanes;
   const int halo = (window.width - 1) * shape.channels;
@@ -50,13 +50,10 @@ bool try_rectangle(Session& session, const ChordFold& fold, const Plane& in, con
                              part_of_side(window.height)};
 
   const auto source_for = [&](const Schedule& schedule) {
-    Constants constants =
-        sample_constants(in, out).set("IS_SUM", false).set("DESCENDING", fold.kind == Fold::Kind::maximum);
-    return ScheduledSource{
-        schedule,
-        {"fold_rectangle",
-         {"common/border.cl", "common/keys.cl", "chords/chords.cl", "chords/lines.cl", "erode/rectangle.cl"},
-         constants.set("CAPACITY", room_bytes / cell)}};
+    ProgramSource source = chord_source("fold_rectangle", fold, real, in, out);
+    source.files.insert(source.files.end(), {"chords/lines.cl", "erode/rectangle.cl"});
+    source.constants.set("CAPACITY", room_bytes / cell);
+    return ScheduledSource{schedule, std::move(source)};
   };
   const ScheduledProgram program =
       session.choose(only_on_cpus(cat("rectangle-", layout_name(in.shape, shape.type)), real, source_for));

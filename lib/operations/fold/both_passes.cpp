@@ -38,7 +38,8 @@ bool suits_both_passes(const Session& session, const Fold& fold, const Shape& in
   const bool is_grey_float = fold.kind == Fold::Kind::sum && in.type == SampleType::f32 && in.channels == 1;
   if (side <= Fold::most_compiled_side && !(is_grey_float && side >= 10 && side <= 13)) return false;
   if (fold.kind == Fold::Kind::sum && !fold.always_split()) return true;
-  return (fold.kind != Fold::Kind::sum || fold.is_exact_box(in.type)) && side <= (in.channels > 1 ? 37 : 61);
+  return side <= 29 &&
+         (fold.kind == Fold::Kind::sum ? fold.is_exact_box(in.type) : in.type != SampleType::f64);
 }
 
 /// The same fold under a window of `taps` a side. Only the weights that `passes` names count.
