@@ -1,8 +1,10 @@
 // The GPU's schedule. A group stages lines of one channel in local memory. A work-item has COLS neighbouring
 // outputs of a line, and slides along its samples in registers, CHUNK taps at a time.
 //
-// CAPACITY  the values that local memory holds: the lines, and after them the weights of a slab.
-// CHUNK     8 or 16. Longer chunks load less, and take more registers.
+// CAPACITY    the values that local memory holds: the lines, and after them the weights of a slab.
+// CHUNK       8 or 16. Longer chunks load less, and take more registers.
+// IS_ONE_RUN  whether the window is one line of one panel. Without the loops over those, it takes half the
+//             registers, and twice as many groups wait for memory together.
 
 // Takes the next `count` taps into the running totals. It is a constant: CHUNK or QUAD.
 FUNCTION void take_taps(real* runs, const __local real* samples, const __local real* weights, int count,
@@ -78,14 +80,14 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
   real totals[COLS], lost[COLS];
   FOR_EACH_COLUMN (c) totals[c] = lost[c] = 0;
   NO_UNROLL
-  for (int first_tap = 0; first_tap < sum.taps; first_tap += PANEL) {
+  for (int first_tap = 0; first_tap < (IS_ONE_RUN ? 1 : sum.taps); first_tap += PANEL) {
     const int taps = min(PANEL, sum.taps - first_tap);
     const int padded_taps = ROUND_UP(taps, CHUNK);
     const int untested = sum.skips_zeros ? 0 : taps / CHUNK * CHUNK;
     NO_UNROLL
-    for (int dz = 0, first_line = 0; dz < sum.slices;) {
+    for (int dz = 0, first_line = 0; dz < (IS_ONE_RUN ? 1 : sum.slices);) {
       const Source slice = slice_beside(&in, sum.front + dz);
-      const int slab = min(sum.slab, sum.lines - first_line);
+      const int slab = IS_ONE_RUN ? 1 : min(sum.slab, sum.lines - first_line);
       for (int k = item.index; k < slab * padded_taps; k += GROUP)
         slab_weights[k] = weights[(dz * sum.lines + first_line + k / padded_taps) * sum.weight_pitch +
                                   first_tap + k % padded_taps];
@@ -105,7 +107,7 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
         NO_UNROLL
         for (; i + QUAD < taps; i += CHUNK) take_taps(runs, samples + i, factors + i, CHUNK, true);
         if (i < taps) take_taps(runs, samples + i, factors + i, QUAD, true);
-        if (sum.compensated) {
+        if (!IS_ONE_RUN && sum.compensated) {
           FOR_EACH_COLUMN (c) add_compensated(totals + c, lost + c, runs[c]);
         } else {
           FOR_EACH_COLUMN (c) totals[c] += runs[c];
@@ -113,7 +115,7 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
       }
       barrier(CLK_LOCAL_MEM_FENCE);
       first_line += slab;
-      if (first_line == sum.lines) first_line = 0, dz++;
+      if (IS_ONE_RUN || first_line == sum.lines) first_line = 0, dz++;
     }
   }
 

@@ -7,31 +7,37 @@
 namespace clfilter::detail {
 namespace {
 
-// All as measured on an NVIDIA H200.
+// All sizes are as measured on an NVIDIA H200.
 
-/// Beyond these, growing all parts of a tile together is faster.
-constexpr int most_summed = 255;
-constexpr int most_compared = 127;
-/// A larger tile leaves room for too few groups.
-constexpr std::size_t most_tile_bytes = 36 << 10;
+/// Beyond this, growing all parts of a tile together is faster.
+int most_taps(const ChordFold& fold) {
+  if (fold.kind != Fold::Kind::sum) return 127;
+  return fold.real == SampleType::f64 ? 511 : 255;
+}
 
 /// The taller a column is, the narrower and taller is the first tile that fits.
-Schedules groups_for(bool is_across) {
+Schedules groups_for(bool is_across, const Shape& out) {
   const auto group = [](int x, int y) { return Schedule::scalar(Method::tile, {1, 1}, {x, y}); };
-  if (is_across) return {group(64, 2)};
+  if (is_across) return {is_long_row(out) ? group(128, 1) : group(64, 2)};
   return {group(32, 4), group(16, 8), group(8, 16)};
 }
 
 /// The outputs of a group, and its local memory.
 struct SpanTile {
-  SpanTile(const Schedule& group, bool is_across, int channels, SampleType real, int most_halo)
-      : span(!is_across && group.group_x < 32 && real == SampleType::f32 ? 33 : 17),
-        width(is_across ? group.group_x / channels * channels * span : group.group_x),
-        height(is_across ? group.group_y : group.group_y * span),
-        pitch(width + (is_across ? most_halo * channels : 0)),
-        rows(height + (is_across ? 0 : most_halo)) {}
+  SpanTile(const Schedule& group, bool is_across, int channels, SampleType real, int most_halo) {
+    if (!is_across && most_halo >= 128) {
+      span = real == SampleType::f32 ? 33 : 15;
+      if (real == SampleType::f64) most_bytes = 48 << 10;
+    }
+    width = is_across ? group.group_x / channels * channels * span : group.group_x;
+    height = is_across ? group.group_y : group.group_y * span;
+    pitch = width + (is_across ? most_halo * channels : 0);
+    rows = height + (is_across ? 0 : most_halo);
+  }
 
-  int span, width, height, pitch, rows;
+  int span = 17;
+  std::size_t most_bytes = 36 << 10;  ///< A larger tile leaves room for too few groups.
+  int width, height, pitch, rows;
 };
 
 }  // namespace
@@ -39,8 +45,7 @@ struct SpanTile {
 bool try_spans(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
   const int taps = longest_side(fold.around.window);
   if (!session.may_take_long_walks() || fold.footprint.count() != taps || !is_line(fold.around.window) ||
-      fold.around.window.depth > 1 || taps < Fold::fewest_taps_for_chords ||
-      taps > (fold.kind == Fold::Kind::sum ? most_summed : most_compared))
+      fold.around.window.depth > 1 || taps < Fold::fewest_taps_for_chords || taps > most_taps(fold))
     return false;
   const bool is_across = fold.around.window.height == 1;
   const SampleType real = real_of(session, fold, in.shape.type);
@@ -51,7 +56,7 @@ bool try_spans(Session& session, const ChordFold& fold, const Plane& in, const P
   const auto source_for = [&](const Schedule& group) -> std::optional<ScheduledSource> {
     const SpanTile tile = tile_for(group);
     if (tile.width == 0 ||
-        size_of(real) * tile.pitch * tile.rows > std::min(session.local_memory(), most_tile_bytes))
+        size_of(real) * tile.pitch * tile.rows > std::min(session.local_memory(), tile.most_bytes))
       return {};
     ProgramSource source = chord_source("fold_spans", fold, real, in, out);
     source.files.insert(source.files.end(), {"common/patch_runs.cl", "chords/spans.cl"});
@@ -65,7 +70,7 @@ bool try_spans(Session& session, const ChordFold& fold, const Plane& in, const P
                           .real = real,
                           .on_cpus = {},
                           .on_large_gpus = {},
-                          .anywhere = groups_for(is_across),
+                          .anywhere = groups_for(is_across, out.shape),
                           .source_for = source_for,
                           .is_tunable = false});
   if (!program) return false;

@@ -15,7 +15,7 @@ static_assert(sizeof(LongSum) == 56);
 constexpr int chunk_taps = 16;
 /// An odd number of quads, so that local memory is read without bank conflicts.
 constexpr Schedule sliding_tile = Schedule::scalar(Method::tile, {20, 1}, {128, 1});
-constexpr int sliding_doubles = 12;
+constexpr int sliding_doubles(bool is_dense) { return is_dense ? 12 : 8; }
 
 LongSum long_sum_of(const Fold& fold, const Shape& in) {
   const auto& [window, anchor, border] = fold.around;
@@ -36,8 +36,8 @@ LongSum long_sum_of(const Fold& fold, const Shape& in) {
 /// A dense window is bound by its arithmetic, and gains from large slabs. A line gains from many groups at a
 /// time.
 int local_capacity(const Session& session, SampleType real, bool is_dense) {
-  return static_cast<int>(std::min<std::size_t>(session.local_memory(), (is_dense ? 48 : 32) << 10) /
-                          size_of(real));
+  const std::size_t kilobytes = is_dense ? 48 : real == SampleType::f64 ? 32 : 24;
+  return static_cast<int>(std::min(session.local_memory(), kilobytes << 10) / size_of(real));
 }
 
 /// An odd number of accesses, against bank conflicts. Floats go by quads, and doubles one by one.
@@ -109,13 +109,14 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
                           {"common/strip_row.cl", "long_sum/runs.cl", "long_sum/strip.cl"});
       return ScheduledSource{schedule, std::move(source)};
     }
-    if (fold.real == SampleType::f64) schedule.cols = sliding_doubles;
+    if (fold.real == SampleType::f64) schedule.cols = sliding_doubles(sum.lines > 1);
     if (pitch_for(schedule, fold.real, 1, Fold::panel) + Fold::panel > capacity ||
         loop_rounds(sum, schedule) > session.traits().most_loop_rounds)
       return {};
     source.files.insert(source.files.end(),
                         {"common/quads.cl", "common/patch.cl", "common/patch_runs.cl", "long_sum/tile.cl"});
     source.constants.set("CAPACITY", capacity).set("CHUNK", sum.lines > 1 ? chunk_taps : chunk_taps / 2);
+    source.constants.set("IS_ONE_RUN", sum.lines * sum.slices == 1 && sum.taps <= Fold::panel);
     return ScheduledSource{schedule, std::move(source)};
   };
   const std::optional<ScheduledProgram> program =
