@@ -1,10 +1,20 @@
 // The GPU's schedule. A group stages lines of one channel in local memory. A work-item has COLS neighbouring
 // outputs of a line, and slides along its samples in registers, CHUNK taps at a time.
 //
-// CAPACITY    the values that local memory holds: the lines, and after them the weights of a slab.
-// CHUNK       8 or 16. Longer chunks load less, and take more registers.
-// IS_ONE_RUN  whether the window is one line of one panel. Without the loops over those, it takes half the
-//             registers, and twice as many groups wait for memory together.
+// CAPACITY      the values that local memory holds: the lines, and after them the weights of a slab.
+// IS_LINE       whether the window is a row or column. That mostly waits for memory, and so gains by leaving
+//               registers for more groups.
+// IS_ONE_PANEL  whether it is such a line, and no longer than a panel.
+
+// Longer chunks load less, and take more registers.
+#define CHUNK (IS_LINE ? 8 : 16)
+
+// A line needs its totals only once in each panel, so they wait in memory.
+#if IS_LINE && !IS_ONE_PANEL
+typedef volatile real Total;
+#else
+typedef real Total;
+#endif
 
 // Takes the next `count` taps into the running totals. It is a constant: CHUNK or QUAD.
 FUNCTION void take_taps(real* runs, const __local real* samples, const __local real* weights, int count,
@@ -77,17 +87,17 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
 
   __local real* slab_weights = tile + (sum.tile_lines + sum.slab - 1) * sum.tile_pitch;
 
-  real totals[COLS], lost[COLS];
-  FOR_EACH_COLUMN (c) totals[c] = lost[c] = 0;
+  Total totals[COLS], lost[COLS];
+  FOR_EACH_COLUMN (c) totals[c] = 0, lost[c] = 0;
   NO_UNROLL
-  for (int first_tap = 0; first_tap < (IS_ONE_RUN ? 1 : sum.taps); first_tap += PANEL) {
+  for (int first_tap = 0; first_tap < (IS_ONE_PANEL ? 1 : sum.taps); first_tap += PANEL) {
     const int taps = min(PANEL, sum.taps - first_tap);
     const int padded_taps = ROUND_UP(taps, CHUNK);
     const int untested = sum.skips_zeros ? 0 : taps / CHUNK * CHUNK;
     NO_UNROLL
-    for (int dz = 0, first_line = 0; dz < (IS_ONE_RUN ? 1 : sum.slices);) {
+    for (int dz = 0, first_line = 0; dz < (IS_LINE ? 1 : sum.slices);) {
       const Source slice = slice_beside(&in, sum.front + dz);
-      const int slab = IS_ONE_RUN ? 1 : min(sum.slab, sum.lines - first_line);
+      const int slab = IS_LINE ? 1 : min(sum.slab, sum.lines - first_line);
       for (int k = item.index; k < slab * padded_taps; k += GROUP)
         slab_weights[k] = weights[(dz * sum.lines + first_line + k / padded_taps) * sum.weight_pitch +
                                   first_tap + k % padded_taps];
@@ -107,21 +117,26 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
         NO_UNROLL
         for (; i + QUAD < taps; i += CHUNK) take_taps(runs, samples + i, factors + i, CHUNK, true);
         if (i < taps) take_taps(runs, samples + i, factors + i, QUAD, true);
-        if (!IS_ONE_RUN && sum.compensated) {
-          FOR_EACH_COLUMN (c) add_compensated(totals + c, lost + c, runs[c]);
+        if (!IS_ONE_PANEL && sum.compensated) {
+          FOR_EACH_COLUMN (c) {
+            real total = totals[c], error = lost[c];
+            add_compensated(&total, &error, runs[c]);
+            totals[c] = total, lost[c] = error;
+          }
         } else {
           FOR_EACH_COLUMN (c) totals[c] += runs[c];
         }
       }
       barrier(CLK_LOCAL_MEM_FENCE);
       first_line += slab;
-      if (IS_ONE_RUN || first_line == sum.lines) first_line = 0, dz++;
+      if (IS_LINE || first_line == sum.lines) first_line = 0, dz++;
     }
   }
 
-  FOR_EACH_COLUMN (c) totals[c] = fma(totals[c], scale, offset);
+  real results[COLS];
+  FOR_EACH_COLUMN (c) results[c] = fma(totals[c], scale, offset);
   UNROLL
-  for (int c = 0; c < COLS; c += QUAD) put_quad(own + c, totals + c);
+  for (int c = 0; c < COLS; c += QUAD) put_quad(own + c, results + c);
   barrier(CLK_LOCAL_MEM_FENCE);
   write_lines(out, tile, sum, left, top, length, item.index);
 }

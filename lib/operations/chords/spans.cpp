@@ -9,6 +9,9 @@ namespace {
 
 // All sizes are as measured on an NVIDIA H200.
 
+/// The longest parts are then pairs.
+constexpr int fewest_taps = 8;
+
 /// Beyond this, growing all parts of a tile together is faster.
 int most_taps(const ChordFold& fold) {
   if (fold.kind != Fold::Kind::sum) return 127;
@@ -45,7 +48,7 @@ struct SpanTile {
 bool try_spans(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
   const int taps = longest_side(fold.around.window);
   if (!session.may_take_long_walks() || fold.footprint.count() != taps || !is_line(fold.around.window) ||
-      fold.around.window.depth > 1 || taps < Fold::fewest_taps_for_chords || taps > most_taps(fold))
+      fold.around.window.depth > 1 || taps < fewest_taps || taps > most_taps(fold))
     return false;
   const bool is_across = fold.around.window.height == 1;
   const SampleType real = real_of(session, fold, in.shape.type);

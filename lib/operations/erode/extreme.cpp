@@ -14,13 +14,13 @@ bool suits_a_fold(const Session& session, const ChordFold& fold, SampleType type
          (in_registers || session.is_forced());
 }
 
-/// On a GPU, a pass along each axis beats one over both as soon as they can take spans.
+/// On a GPU, a pass along each axis beats one over both for all but small windows.
 bool try_each_axis(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
   const Window window = fold.around.window;
   const Shape across = with_size(in.shape, out.shape.width, in.shape.height);
+  const int shortest = in.shape.type == SampleType::f64 ? 10 : 16;
   if (!session.may_take_long_walks() || !fold.footprint.is_rectangle() || window.depth > 1 ||
-      std::min(window.width, window.height) < Fold::fewest_taps_for_chords ||
-      !session.can_spare(across.bytes()))
+      std::min(window.width, window.height) < shortest || !session.can_spare(across.bytes()))
     return false;
   const auto along = [&](std::size_t axis) {
     const Neighbourhood line = fold.around.along(axis);

@@ -99,7 +99,8 @@ std::vector<double> padded_weights(const Fold& fold, const LongSum& sum) {
 
 bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   LongSum sum = long_sum_of(fold, in.shape);
-  const int capacity = local_capacity(session, fold.real, sum.lines > 1);
+  const bool is_one_line = sum.lines == 1 && sum.slices == 1;
+  const int capacity = local_capacity(session, fold.real, !is_one_line);
   const auto source_for = [&](Schedule schedule) -> std::optional<ScheduledSource> {
     ProgramSource source{"long_sum",
                          {"common/border.cl", "common/compensated.cl", "long_sum/long_sum.cl"},
@@ -109,14 +110,14 @@ bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Pla
                           {"common/strip_row.cl", "long_sum/runs.cl", "long_sum/strip.cl"});
       return ScheduledSource{schedule, std::move(source)};
     }
-    if (fold.real == SampleType::f64) schedule.cols = sliding_doubles(sum.lines > 1);
+    if (fold.real == SampleType::f64) schedule.cols = sliding_doubles(!is_one_line);
     if (pitch_for(schedule, fold.real, 1, Fold::panel) + Fold::panel > capacity ||
         loop_rounds(sum, schedule) > session.traits().most_loop_rounds)
       return {};
     source.files.insert(source.files.end(),
                         {"common/quads.cl", "common/patch.cl", "common/patch_runs.cl", "long_sum/tile.cl"});
-    source.constants.set("CAPACITY", capacity).set("CHUNK", sum.lines > 1 ? chunk_taps : chunk_taps / 2);
-    source.constants.set("IS_ONE_RUN", sum.lines * sum.slices == 1 && sum.taps <= Fold::panel);
+    source.constants.set("CAPACITY", capacity).set("IS_LINE", is_one_line);
+    source.constants.set("IS_ONE_PANEL", is_one_line && sum.taps <= Fold::panel);
     return ScheduledSource{schedule, std::move(source)};
   };
   const std::optional<ScheduledProgram> program =
