@@ -72,6 +72,9 @@ inline constexpr Schedule vector_by_vector = Schedule::vector(Method::direct, 1,
 /// work-item.
 inline constexpr Schedule one_per_tile = Schedule::vector(Method::tile, 1, 1);
 inline constexpr Schedule group_per_tile = Schedule::scalar(Method::tile, {1, 1}, {256, 1});
+/// Blocks of 4 x 4, from a tile in local memory.
+inline constexpr Schedule square_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 4});
+inline constexpr Schedule large_square_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 8});
 /// Four samples of a row for each work-item, in one access.
 inline constexpr Schedule quad_by_quad = Schedule::scalar(Method::walk, {4, 1}, {128, 1});
 

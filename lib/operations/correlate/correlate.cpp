@@ -91,6 +91,7 @@ std::vector<Example> correlate_checks() {
       {"middling", with({{"weights", "gaussian:3x4"}}), {layout(f32, 1), layout(u8, 3)}},
       {"oblong", with({{"weights", "gaussian:4x1"}}), {layout(f32, 1), layout(u8, 3)}},
       {"box", with({{"weights", "box:45"}}), {layout(f32, 1)}},
+      {"long-box", with({{"weights", "box:141x270"}}), {layout(f64, 3)}},
       {"word-box", with({{"weights", "box:23x19"}}), {layout(u16, 1)}},
       {"wide-word-box", with({{"weights", "box:70x9"}}), {layout(i16, 2)}},
       {"byte-box", with({{"weights", "box:17x9"}}), {layout(u8, 3)}},

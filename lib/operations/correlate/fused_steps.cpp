@@ -5,9 +5,6 @@
 namespace clfilter::detail {
 namespace {
 
-constexpr Schedule large_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 8});
-constexpr Schedule small_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 4});
-
 /// A tile's steps, and the rim that they spoil.
 struct Fusion {
   Fusion(const Fold& fold, int channels, const Schedule& schedule) {
@@ -67,7 +64,7 @@ std::optional<ScheduledProgram> choose_fused(Session& session, const Fold& fold,
 
 }  // namespace
 
-Schedules fused_step_schedules() { return {large_tile, small_tile}; }
+Schedules fused_step_schedules() { return {large_square_tile, square_tile}; }
 
 int fusable_steps(Session& session, const Fold& fold, const Plane& in) {
   if (fold.around.window.depth > 1) return fusable_volume_steps(session, fold, in);

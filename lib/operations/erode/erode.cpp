@@ -88,6 +88,7 @@ Descriptor describe_erode() {
                        {{"5x4", with({{"size", "5x4"}}), rgb_first()},
                         {"disk", with({{"size", "disk:6"}}), {layout(u16, 2), layout(f32, 1)}},
                         {"middling", with({{"size", "19x22"}}), {layout(f32, 1)}},
+                        {"doubles", with({{"size", "11x35"}}), {layout(f64, 2)}},
                         {"long", with({{"size", "300x41"}}), {layout(u8, 3)}},
                         {"ball", with({{"size", "ball:2"}}), {volume_layout(u16)}},
                         {"large-ball", with({{"size", "ball:4"}}), {volume_layout(i16)}}});

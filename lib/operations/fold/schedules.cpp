@@ -23,8 +23,6 @@ constexpr Schedule long_walk_8 = Schedule::scalar(Method::walk, {8, 128}, {64, 1
 constexpr Schedule long_walk_16 = Schedule::scalar(Method::walk, {16, 64}, {32, 1});
 // Tiles. Blocks of 12, 20 and 28 samples read local memory without bank conflicts.
 constexpr Schedule unaligned_tile = Schedule::scalar(Method::tile, {1, 4}, {32, 4});
-constexpr Schedule square_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 4});
-constexpr Schedule large_square_tile = Schedule::scalar(Method::tile, {4, 4}, {32, 8});
 constexpr Schedule tall_tile = Schedule::scalar(Method::tile, {4, 8}, {16, 8});
 constexpr Schedule wide_tile = Schedule::scalar(Method::tile, {12, 1}, {16, 16});
 constexpr Schedule upright_tile = Schedule::scalar(Method::tile, {20, 2}, {4, 32});
@@ -172,6 +170,18 @@ Schedules large_gpu_bytes(const Fold& fold, const Shape& in) {
   return large_tiles(fold, in);
 }
 
+/// For a small window of several rows and columns, on one channel.
+std::optional<Schedule> large_gpu_grey(const Fold& fold, SampleType type) {
+  const int side = fold.side();
+  const bool is_separable = fold.order == Fold::Order::separable;
+  if (side > (is_separable ? 9 : 15)) return std::nullopt;
+  const bool is_float = type == SampleType::f32;
+  if (fold.real != SampleType::f32 || fold.around.window.depth > 1 || (!is_float && side <= 5))
+    return side <= 3 ? walk_4x2 : walk_4x4;
+  if (is_float && side > 3 && side <= (is_separable ? 7 : 5)) return square_tile;
+  return side <= 13 ? large_square_tile : upright_tile;
+}
+
 /// As measured on an NVIDIA H100.
 Schedules large_gpu_schedules(const Fold& fold, const Shape& in) {
   if (in.type == SampleType::u8) return large_gpu_bytes(fold, in);
@@ -182,15 +192,9 @@ Schedules large_gpu_schedules(const Fold& fold, const Shape& in) {
     return {in.type == SampleType::f64 && grey ? square_tile : quad_by_quad};
   if (fold.around.window.width == 1) return {tall_tile};
   const bool is_separable = fold.order == Fold::Order::separable;
-  const bool is_float = in.type == SampleType::f32;
-  if (grey && fold.real == SampleType::f32 && fold.around.window.depth == 1 && (is_float || side > 5)) {
-    if (side > 3 && side <= (is_separable ? 7 : 5) && is_float) return {square_tile};
-    if (side <= (is_separable ? 9 : 13)) return {large_square_tile};
-    if (side <= 15 && !is_separable) return {upright_tile};
-  }
-  if (grey && side <= 3) return {walk_4x2};
-  if (!is_separable) return side <= (grey ? 15 : 9) ? Schedules{walk_4x4} : large_tiles(fold, in);
-  if (grey && side <= 9) return {walk_4x4};
+  if (const std::optional<Schedule> best = grey ? large_gpu_grey(fold, in.type) : std::nullopt)
+    return {*best};
+  if (!is_separable) return side <= 9 ? Schedules{walk_4x4} : large_tiles(fold, in);
   return {side <= 13 && !is_integer(in.type) ? walk_4x8 : long_walk_4};
 }
 
