@@ -210,6 +210,19 @@ TEST_CASE("NaN and infinities spoil only the pixels that nonzero weights reach")
   }));
 }
 
+TEST_CASE("under an FFT, a border of NaN or infinity spoils the pixels that reach it") {
+  const Kernel kernel{{0, 0, 0}, {2, 0, 2}, {1, 2, 5}};
+  for (const double constant : {NAN, INFINITY}) {
+    const Pipeline pipeline =
+        Pipeline().correlate(kernel, {.border = Border::constant(constant), .method = SumMethod::fft});
+    const Values got = result(pipeline, flat_image({6, 5, 1, f32}, 1));
+    for (std::size_t k = 0; k < got.size(); ++k) {
+      const bool reaches_border = k % 6 == 0 || k % 6 == 5 || k / 6 == 4;
+      CHECK((reaches_border ? std::isnan(got[k]) : std::abs(got[k] - 12) < 1e-4));
+    }
+  }
+}
+
 TEST_CASE("an FFT never magnifies its noise by a faint alpha") {
   const Kernel kernel = Kernel{{1, 2, 1}, {2, 0, 2}, {1, 2, 1}}.normalized();
   for (const SampleType type : {u8, f32}) {
@@ -249,9 +262,9 @@ TEST_CASE("new weights and new sizes of large windows build nothing") {
   const Context context;
   const Image in = random_image({40, 30, 1, f32}, 1);
   const auto run_all = [&](int round) {
-    for (const Kernel& kernel :
-         {Kernel::gaussian(1 + 0.1 * round, 5), Kernel::gaussian(3 + 0.5 * round),
-          Kernel::gaussian(17 + 9 * round), random_kernel(32 + round), Kernel::box(40 + round)})
+    for (const Kernel& kernel : {Kernel::gaussian(1 + 0.1 * round, 5), Kernel::gaussian(3 + 0.5 * round),
+                                 Kernel::gaussian(12 + 3 * round), Kernel::gaussian(22 + 9 * round),
+                                 random_kernel(32 + round), Kernel::box(40 + round)})
       Pipeline().correlate(kernel).run(context, in);
     Pipeline()
         .stencil(Kernel{{0.1, 0, 0.2 + 0.1 * round}}, {.steps = 3})

@@ -26,8 +26,9 @@ void spoil_within_reach(Session& session, const Fold& fold, const Plane& in, con
   const Plane marked = session.allocate(with_type(in.shape, SampleType::u8));
   const Plane reached = session.allocate(with_type(out.shape, SampleType::u8));
   run_spoil(session, fold.real, true, in, marked);
-  ExtremeFold(Fold::Kind::maximum, reach, border.mode() == Border::zero ? Border::constant(0) : border)
-      .run(session, marked, reached);
+  const Border marked_border =
+      border.mode() == Border::zero ? Border::constant(std::isfinite(border.value()) ? 0 : 1) : border;
+  ExtremeFold(Fold::Kind::maximum, reach, marked_border).run(session, marked, reached);
   run_spoil(session, fold.real, false, reached, out);
 }
 
