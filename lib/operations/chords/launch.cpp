@@ -112,7 +112,7 @@ void run_chords(Session& session, const ChordFold& fold, const Plane& in, const 
     ProgramSource source = chord_source("fold_chords", fold, real, in, out);
     source.constants.set("CAPACITY", room.table)
         .set("OUTPUTS", room.outputs / schedule.group())
-        .set("RUN_BATCH", 8);
+        .set("RUN_BATCH", 4);
     source.files.push_back(schedule.uses_vectors ? "chords/lines.cl" : "common/patch_runs.cl");
     source.files.push_back(schedule.uses_vectors ? "chords/strip.cl" : "chords/tile.cl");
     return ScheduledSource{schedule, std::move(source)};

@@ -133,10 +133,11 @@ std::optional<Kernel> weights_for_line(const Kernel& kernel, const Border& borde
                                        SamplesOnLine samples) {
   const std::optional<OnLine> line = on_line(kernel.size(), kernel.anchor(), border, image);
   if (!line) return std::nullopt;
+  const bool are_finite = line->leaves_image ? std::isfinite(border.value()) : samples.are_finite;
   // Beside missing samples, even a constant of 0 has its weight.
   const bool is_outside_nothing =
       border.mode() == Border::zero && border.value() == 0 && !samples.may_be_missing;
-  return summed_across(kernel, *line, samples.are_finite, is_outside_nothing)
+  return summed_across(kernel, *line, are_finite, is_outside_nothing)
       .with_anchor({line->anchor.x, 0})
       .with_scale(kernel.scale())
       .with_offset(kernel.offset());

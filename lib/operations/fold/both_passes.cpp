@@ -29,7 +29,8 @@ std::optional<int> room_for(const Session& session, const Fold& fold, int channe
 }
 
 bool suits_both_passes(const Session& session, const Fold& fold, const Shape& in) {
-  if (!session.may_take_long_walks() || fold.order != Fold::Order::separable || fold.around.window.depth > 1)
+  if (!session.may_take_long_walks() || fold.order != Fold::Order::separable ||
+      fold.around.window.depth > 1 || is_long_row(in))
     return false;
   const int side = fold.side();
   // As measured on an NVIDIA H100: a small window is faster by a walk of its own, and a large one by chords.
