@@ -16,8 +16,8 @@ FUNCTION void read_panel(lanes* values, Plane in, long x, int row, real outside)
   }
 }
 
-// Takes the row that is `age` rows above the first. Gives the sum of the short parts of the window that starts
-// there, and leaves its longest part in `parts`.
+// Takes the row that is `age` rows above the first. Gives the sum of the short parts of the window that
+// starts there, and leaves its longest part in `parts`.
 FUNCTION void sum_short_parts_down(lanes* totals, lanes* parts, Line rings, int taps, int age) {
   FOR_EACH (v, VECTORS) totals[v] = ALL(0);
   UNROLL

@@ -104,6 +104,15 @@ TEST_CASE("a box of integers is their exact sum, rounded once") {
   });
 }
 
+TEST_CASE("a box of integers is exact on rows that are too long for running sums") {
+  const Image in = random_image({32800, 256, 1, u16}, 1);
+  const Pipeline box = Pipeline().correlate(Kernel::ones({70, 16}));
+  const Rect corner{0, 0, 100, 256};
+  const Image whole = box.run(device(), in, {.type = f32});
+  const Image part = box.run(reference(), ConstView(in).crop({0, 0, 200, 256}), {.type = f32});
+  CHECK(same(ConstView(whole).crop(corner), ConstView(part).crop(corner)));
+}
+
 TEST_CASE("a box of the highest or the lowest integer stays so, on both sides of where 32 bits end") {
   for_seeds_on_both_paths(1, [](Random& random, const Context& context) {
     for (const auto& [type, value] : {std::pair(u16, 65535.0), std::pair(i16, -32768.0)}) {

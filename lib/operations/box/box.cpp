@@ -43,11 +43,13 @@ std::optional<BoxMethod> by_running_sums(const Session& session, const Fold& fol
 /// are spared.
 bool suits_tiles(const Fold& fold, const Shape& in) {
   const Window window = fold.around.window;
-  return fold.is_flat_box() && std::min(window.width, window.height) >= Fold::fewest_taps_for_chords &&
-         window.height <= 96 && in.height >= std::size_t{16} * window.height;
+  return fold.is_flat_box() && fold.total_type(in.type) == fold.real &&
+         std::min(window.width, window.height) >= Fold::fewest_taps_for_chords && window.height <= 96 &&
+         in.height >= std::size_t{16} * window.height;
 }
 
-std::optional<BoxMethod> by_trees(const Session& session, const Fold& fold, const Shape& in, const Shape& out) {
+std::optional<BoxMethod> by_trees(const Session& session, const Fold& fold, const Shape& in,
+                                  const Shape& out) {
   const bool is_tiled = suits_tiles(fold, in);
   if (!(is_tiled || fold.is_line_of_chords()) || fold.side() > 1024 || in.row_samples() > INT32_MAX)
     return std::nullopt;
@@ -55,8 +57,8 @@ std::optional<BoxMethod> by_trees(const Session& session, const Fold& fold, cons
   const int halo = (window.width - 1) * out.channels;
   // A line stays in the first cache and a tile in the last, unless the halo would then be much of them.
   const int widest = std::max(static_cast<int>(8192 / size_of(fold.real)), 4 * halo);
-  const CpuStrips strips(session, {out.row_samples(), out.height, out.slices()}, {halo + 1, window.height}, widest,
-                         std::lcm(box_unit, out.channels), is_tiled ? 256 : CpuStrips::tall);
+  const CpuStrips strips(session, {out.row_samples(), out.height, out.slices()}, {halo + 1, window.height},
+                         widest, std::lcm(box_unit, out.channels), is_tiled ? 256 : CpuStrips::tall);
   const int rows = strips.height + window.height - 1;
   const int line_pitch = pitch_of_line(std::max({strips.width + halo, box_unit * window.height, rows}));
   const std::size_t between = is_tiled ? static_cast<std::size_t>(strips.width + box_unit) * rows : 0;
@@ -85,8 +87,8 @@ bool try_box(Session& session, const Fold& fold, const Plane& in, const Plane& o
     source.constants.set("ACROSS", fold.around.window.width > 1).set("DOWN", fold.around.window.height > 1);
     return ScheduledSource{schedule, std::move(source)};
   };
-  const ScheduledProgram program =
-      session.choose(only_on_cpus(cat(method->name, layout_name(in.shape, shape.type)), fold.real, source_for));
+  const ScheduledProgram program = session.choose(
+      only_on_cpus(cat(method->name, layout_name(in.shape, shape.type)), fold.real, source_for));
   const CpuStrips& strips = method->strips;
   const BoxStrip strip{strips.width, strips.height, window.width,       window.height,
                        anchor.x,     anchor.y,      method->line_pitch, method->slot_lines};

@@ -2,7 +2,8 @@
 
 namespace clfilter::detail {
 
-CpuStrips::CpuStrips(const Session& session, const Extent& extent, Window window, int widest, int unit, int tallest) {
+CpuStrips::CpuStrips(const Session& session, const Extent& extent, Window window, int widest, int unit,
+                     int tallest) {
   const std::size_t cores = session.compute_units();
   const std::size_t fewest_across = divide_up(extent.width, widest);
   const std::size_t fewest_down = divide_up(extent.height, std::max(tallest, 8 * window.height));

@@ -20,7 +20,8 @@ struct CpuStrips {
 
   /// `window` counts as the width does. A strip's width is a multiple of `unit`, and otherwise at most
   /// `widest`. Its height is at most `tallest`, or eight windows if that is more.
-  CpuStrips(const Session& session, const Extent& extent, Window window, int widest, int unit = 1, int tallest = tall);
+  CpuStrips(const Session& session, const Extent& extent, Window window, int widest, int unit = 1,
+            int tallest = tall);
 
   int width = 0;
   int height = 0;

@@ -76,7 +76,7 @@ bool suits_chords(std::span<const double> line) {
 /// For a line of equal weights.
 ChordFold as_chords(const Fold& fold) {
   return {fold.kind,       fold.around.window, fold.around, fold.real,
-                   fold.weights[0], fold.scale,         fold.offset, fold.tables};
+          fold.weights[0], fold.scale,         fold.offset, fold.tables};
 }
 
 void run_split(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
