@@ -108,7 +108,8 @@ TEST_CASE("a box of integers is exact on rows that are too long for running sums
   const Image in = random_image({32800, 256, 1, u16}, 1);
   const Pipeline box = Pipeline().correlate(Kernel::ones({70, 16}));
   const Rect corner{0, 0, 100, 256};
-  const Image whole = box.run(device(), in, {.type = f32});
+  // An image on the host might be cut into narrower pieces.
+  const Image whole = device().download(box.run(device(), device().upload(in), {.type = f32}));
   const Image part = box.run(reference(), ConstView(in).crop({0, 0, 200, 256}), {.type = f32});
   CHECK(same(ConstView(whole).crop(corner), ConstView(part).crop(corner)));
 }
