@@ -5,9 +5,6 @@
 // pixels on makes it stand for a chord of 2, 4, 8, ... pixels, and each output takes the chords that its
 // window is made of. The host writes that out as a list of levels (lib/operations/chords/levels.hpp), and
 // another file of this folder follows the list.
-//
-// IS_SUM  whether it is a sum, which comes after common/totals.cl. A minimum or maximum comes after
-//         common/keys.cl, and keeps the input's type.
 
 typedef struct {
   int width, height;  // A group's outputs, in samples and rows.
@@ -25,20 +22,3 @@ typedef struct {
 
 // The list has the number of levels, then the levels, and then the offsets.
 FUNCTION Level level_at(const __global int* list, int k) { return ((const __global Level*)(list + 1))[k]; }
-
-// JOINED takes cells and vectors of cells alike.
-#if IS_SUM
-typedef real cell;
-#define EMPTY_CELL 0
-#define JOINED(a, b) add_totals(a, b)
-FUNCTION cell cell_of(real sample, real weight) { return FIRST_LANE(total_of(ALL(sample * weight))); }
-FUNCTION real result_of(cell total, real scale, real offset) {
-  return fma(FIRST_LANE(value_of_total(ALL(total))), scale, offset);
-}
-#else
-typedef key cell;
-#define EMPTY_CELL LAST_KEY
-#define JOINED(a, b) ((b) < (a) ? (b) : (a))
-FUNCTION cell cell_of(real sample, real weight) { return key_of(sample); }
-FUNCTION real result_of(cell total, real scale, real offset) { return sample_with(total); }
-#endif

@@ -113,7 +113,7 @@ void run_chords(Session& session, const ChordFold& fold, const Plane& in, const 
     source.constants.set("CAPACITY", room.table)
         .set("OUTPUTS", room.outputs / schedule.group())
         .set("RUN_BATCH", 4);
-    source.files.push_back(schedule.uses_vectors ? "chords/lines.cl" : "common/patch_runs.cl");
+    source.files.push_back(schedule.uses_vectors ? "common/cell_lines.cl" : "common/patch_runs.cl");
     source.files.push_back(schedule.uses_vectors ? "chords/strip.cl" : "chords/tile.cl");
     return ScheduledSource{schedule, std::move(source)};
   };

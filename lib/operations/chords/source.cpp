@@ -19,7 +19,7 @@ ProgramSource chord_source(const char* entry, const ChordFold& fold, SampleType 
   constants.set("TOTAL_TYPE", fold.integer_total.value_or(real));
   return {entry,
           {"common/border.cl", "common/patch.cl", is_sum ? "common/totals.cl" : "common/keys.cl",
-           "chords/chords.cl"},
+           "common/cells.cl", "chords/chords.cl"},
           std::move(constants)};
 }
 

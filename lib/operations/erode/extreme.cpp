@@ -71,11 +71,10 @@ void ExtremeFold::run(Session& session, const Plane& in, const Plane& out) const
       try_both_passes(session, extreme_fold(first.kind, around_, real_for(in.shape.type)), in, out))
     return;
   const bool is_one_fold = parts_.size() == 1 && suits_a_fold(session, parts_[0].fold, in.shape.type);
-  // On a CPU a network wins only for a few floats that are no rectangle.
-  const bool suits_a_network =
-      session.uses_vectors()
-          ? !is_integer(in.shape.type) && !first.footprint.is_rectangle() && first.footprint.count() <= 16
-          : !is_one_fold;
+  // On a CPU a network wins only for a few pixels that are no rectangle.
+  const bool suits_a_network = session.uses_vectors()
+                                   ? !first.footprint.is_rectangle() && first.footprint.count() <= 32
+                                   : !is_one_fold;
   if (selection_ && suits_a_network && !(is_one_fold && session.is_forced()) && !session.on_reference() &&
       selection_->try_run(session, in, out))
     return;

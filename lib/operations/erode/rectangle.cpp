@@ -51,7 +51,7 @@ bool try_rectangle(Session& session, const ChordFold& fold, const Plane& in, con
 
   const auto source_for = [&](const Schedule& schedule) {
     ProgramSource source = chord_source("fold_rectangle", fold, real, in, out);
-    source.files.insert(source.files.end(), {"chords/lines.cl", "erode/rectangle.cl"});
+    source.files.insert(source.files.end(), {"common/cell_lines.cl", "erode/rectangle.cl"});
     source.constants.set("CAPACITY", room_bytes / cell);
     return ScheduledSource{schedule, std::move(source)};
   };

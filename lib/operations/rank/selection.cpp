@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "operations/common/apron.hpp"
+#include "operations/common/cpu_strips.hpp"
 #include "operations/rank/network.hpp"
 
 namespace clfilter::detail {
@@ -16,8 +17,10 @@ constexpr Schedule block_4x2 = Schedule::scalar(Method::walk, {4, 2}, {64, 2});
 constexpr Schedule block_1x4 = Schedule::scalar(Method::walk, {1, 4}, {64, 2});
 
 /// A longer network takes seconds to build, and on a lean device no longer fits the registers.
-std::size_t most_steps(const Session& session, const Schedule& schedule) {
-  return schedule.uses_vectors ? 6500 : session.traits().lean ? 1000 : 8000;
+std::size_t most_steps(const Session& session, const Schedule& schedule, SampleType type) {
+  if (!schedule.uses_vectors) return session.traits().lean ? 1000 : 8000;
+  // Before AVX-512, the minimum of 64-bit keys takes two instructions, and sliding windows win earlier.
+  return type == SampleType::f64 && session.traits().vector_bytes < 64 ? 3500 : 6500;
 }
 
 /// As measured on an NVIDIA H100.
@@ -26,6 +29,27 @@ Schedules large_gpu_blocks(std::int64_t taps, int rank, int channels) {
   if (taps <= 49) return {block_4x4};
   return {channels <= 2 ? block_4x2 : block_1x4};
 }
+
+/// The lines of cl/rank/strip.cl.
+struct KeyRings {
+  KeyRings(const Session& session, Window window, int rows, const Shape& in) {
+    const int vector = static_cast<int>(session.traits().vector_bytes);
+    const int lines = (rows + window.height - 1) * window.depth;
+    const auto key_size =
+        static_cast<int>(size_of(is_integer(in.type) ? in.type : session.carrier_of(in.type)));
+    // They stay in the second cache. Long lines gain more by streaming than short ones by the first.
+    const int vectors = std::max(std::min((128 << 10) / lines, 16 << 10) / vector, 1);
+    lanes = vector / key_size;
+    widest = vectors * lanes;
+    halo = (window.width - 1) * in.channels;
+    pitch = vectors + static_cast<int>(divide_up(halo, lanes));
+  }
+
+  int lanes;
+  int widest;  ///< The outputs of a line, and the samples that they need beyond themselves.
+  int halo;
+  int pitch;  ///< In vectors.
+};
 
 }  // namespace
 
@@ -66,13 +90,32 @@ std::optional<ScheduledSource> Selection::source_for(const Session& session, con
   if (schedule.method != Method::walk || schedule.cols > 8 || schedule.rows > 8 || !schedule.suits({in, out}))
     return {};
   const Network& network = network_for(schedule, in.shape.channels);
-  if (network.length > most_steps(session, schedule)) return {};
+  if (network.length > most_steps(session, schedule, in.shape.type)) return {};
   const Margins margins(around_, in.shape.channels, schedule.pack(size_of(in.shape.type)));
-  Constants constants = window_constants(around_, margins, in, out).set("DESCENDING", descending_);
-  return ScheduledSource{schedule,
-                         {"select_rank",
-                          {"common/border.cl", "common/window.cl", "common/keys.cl", "rank/network.cl"},
-                          std::move(constants.add(network.steps))}};
+  ProgramSource source{"select_rank",
+                       {"common/border.cl", "common/keys.cl", "rank/network.cl"},
+                       window_constants(around_, margins, in, out)};
+  source.constants.set("DESCENDING", descending_).add(network.steps);
+  if (schedule.uses_vectors) {
+    source.files.insert(source.files.end(), {"common/cells.cl", "common/cell_lines.cl", "rank/strip.cl"});
+    source.constants.set("IS_SUM", false)
+        .set("PITCH", KeyRings(session, around_.window, schedule.rows, in.shape).pitch);
+  } else {
+    source.files.insert(source.files.end(), {"common/window.cl", "rank/walk.cl"});
+  }
+  return ScheduledSource{schedule, std::move(source)};
+}
+
+void Selection::launch_strips(Session& session, const ScheduledProgram& program, const Plane& in,
+                              const Plane& out) const {
+  const Shape& shape = out.shape;
+  const KeyRings rings(session, around_.window, program.schedule.rows, in.shape);
+  const CpuStrips strips(session, {shape.row_samples(), shape.height, shape.slices()},
+                         {rings.halo + 1, around_.window.height}, rings.widest, rings.lanes, 256);
+  const Grid grid{strips.across, strips.down,
+                  work_each_sample() * static_cast<double>(shape.row_samples() * shape.height)};
+  Arguments arguments = bordered_input(session.carrier_of(shape.type), in, around_.border).plane(out);
+  session.launch(program, grid.through(shape), arguments.int32(strips.width).int32(strips.height));
 }
 
 bool Selection::try_run(Session& session, const Plane& in, const Plane& out) const {
@@ -88,13 +131,13 @@ bool Selection::try_run(Session& session, const Plane& in, const Plane& out) con
        .anywhere = session.uses_vectors() ? Schedules{} : Schedules{block_1x4},
        .source_for = [&](const Schedule& schedule) { return source_for(session, schedule, in, out); }});
   if (!program) return false;
-  // A vector holds more keys of narrow integers than it does samples as reals.
-  Schedule of_keys = program->schedule;
-  if (of_keys.uses_vectors && is_integer(in.shape.type))
-    of_keys.lanes *= static_cast<int>(4 / size_of(in.shape.type));
-  const Apron apron(session, real, around_, of_keys, in, out.shape);
-  session.launch(*program, Grid::over(out, program->schedule, 16.0 * static_cast<double>(taps)),
-                 apron.input().int32(around_.border.mode()).plane(out));
+  if (program->schedule.uses_vectors) {
+    launch_strips(session, *program, in, out);
+  } else {
+    const Apron apron(session, real, around_, program->schedule, in, out.shape);
+    session.launch(*program, Grid::over(out, program->schedule, work_each_sample()),
+                   apron.input().int32(around_.border.mode()).plane(out));
+  }
   return true;
 }
 

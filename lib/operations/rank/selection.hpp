@@ -1,4 +1,4 @@
-// Any rank under a small footprint, by a program that is built for it (cl/rank/network.cl).
+// Any rank under a small footprint, by a program that is built for it (cl/rank/).
 #pragma once
 
 #include <clfilter/footprint.hpp>
@@ -29,6 +29,9 @@ class Selection {
   const Network& network_for(const Schedule& schedule, int channels) const;
   std::optional<ScheduledSource> source_for(const Session& session, const Schedule& given, const Plane& in,
                                             const Plane& out) const;
+  void launch_strips(Session& session, const ScheduledProgram& program, const Plane& in,
+                     const Plane& out) const;
+  double work_each_sample() const { return 16.0 * static_cast<double>(footprint_.count()); }
 
   Footprint footprint_;
   Neighbourhood around_;

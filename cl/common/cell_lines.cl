@@ -29,7 +29,9 @@ FUNCTION void fill_outside(cell* line, const Source* in, long left, long row, in
   const int period = CHANNELS * CELL_LANES;
   const int read = repeats ? min(end, first + CHANNELS) : end;
   int k = first;
+  NO_UNROLL
   for (; k < read; k++) line[k] = cell_of(sample_at(in, left + k, row), weight);
+  if (k == end) return;
   if (CHANNELS == 1 && k < end) {
     for (const cells same = (cells)(line[first]); k + CELL_LANES <= end; k += CELL_LANES)
       *(loose_cells*)(line + k) = same;
@@ -44,18 +46,25 @@ FUNCTION void fill_outside(cell* line, const Source* in, long left, long row, in
   for (; k < end; k++) line[k] = line[first + (k - first) % CHANNELS];
 }
 
+FUNCTION void fill_vector(cell* line, const __global uchar* row, long k, real weight) {
+  *(loose_cells*)(line + k) = read_cells(row + k * SIZE_OF(IN_TYPE), weight);
+}
+
 FUNCTION void fill_line(cell* line, const Source* in, long left, long y, int count, real weight) {
   const long row = remap(y, in->height, in->border);
   const int first = row < 0 ? count : (int)clamp(-left, 0L, (long)count);
   const int end = (int)clamp(in->length - left, (long)first, (long)count);
   const __global uchar* at = source_address(in, left, row);
   if (end - first >= CELL_LANES) {
-    // The last vector overlaps the one before it.
-    for (int k = first; k < end; k += CELL_LANES) {
-      const int start = min(k, end - CELL_LANES);
-      PREFETCH(at + 4 * in->pitch + start * SIZE_OF(IN_TYPE));
-      *(loose_cells*)(line + start) = read_cells(at + start * SIZE_OF(IN_TYPE), weight);
+    // The last two vectors overlap those before them.
+    long k = first;
+    NO_UNROLL
+    for (; k + 2 * CELL_LANES < end; k += 2 * CELL_LANES) {
+      PREFETCH(at + 4 * in->pitch + k * SIZE_OF(IN_TYPE));
+      FOR_EACH (v, 2) fill_vector(line, at, k + v * CELL_LANES, weight);
     }
+    fill_vector(line, at, min(k, (long)end - CELL_LANES), weight);
+    fill_vector(line, at, end - CELL_LANES, weight);
   } else {
     for (int k = first; k < end; k++)
       line[k] = cell_of(read_sample(at + k * SIZE_OF(IN_TYPE), IN_TYPE), weight);
