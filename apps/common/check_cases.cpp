@@ -16,6 +16,7 @@ constexpr std::size_t middle_width = 53;
 
 /// Sizes that leave parts of blocks and groups over.
 std::vector<CaseSize> sizes_for(const Shape& layout) {
+  if (layout.width != 0) return {{layout.width, layout.height}};
   if (layout.is_volume()) return {{1, 1, 1}, {2, 7, 3}, {middle_width, 41, 15}};
   return {{1, 1}, {2, 7}, {middle_width, 47}, {277, 19}};
 }

@@ -7,9 +7,9 @@ FUNCTION int radius_z(const Window* w) { return size_along(w, 2) / 2; }
 FUNCTION bool in_window(const Window* w, int dx, int dy) { return covers(w, dx, dy, 0); }
 FUNCTION bool in_window3(const Window* w, int dx, int dy, int dz) { return covers(w, dx, dy, dz); }
 
-FUNCTION long position_x(const Window* w) { return position_along(w, 0, w->clfilter_taps.x / CHANNELS); }
-FUNCTION long position_y(const Window* w) { return position_along(w, 1, w->clfilter_taps.y); }
-FUNCTION long position_z(const Window* w) { return position_along(w, 2, w->clfilter_taps.z); }
+FUNCTION long position_x(const Window* w) { return position_along(w, 0); }
+FUNCTION long position_y(const Window* w) { return position_along(w, 1); }
+FUNCTION long position_z(const Window* w) { return position_along(w, 2); }
 FUNCTION long image_width(const Window* w) { return w->clfilter_taps.geometry.whole[0]; }
 FUNCTION long image_height(const Window* w) { return w->clfilter_taps.geometry.whole[1]; }
 FUNCTION long image_depth(const Window* w) { return w->clfilter_taps.geometry.whole[2]; }

@@ -4,6 +4,7 @@
 // INPUTS           how many images the filter reads.
 // WINDOW_ROWS      for a tile: each row of the window, with a bit for each pixel that takes part.
 // CENTRE_X, ...    for a tile: the place in the window of the pixel that is filtered.
+// IS_TURNED        whether the planes and the window have X and Y swapped. The filter does not see that.
 // PARAMETER_NAMES  those of a user's filter. Ours have two numbers.
 
 #if !TILED
@@ -50,7 +51,10 @@ typedef struct {
   real at[PARAMETER_COUNT];
 } ParameterValues;
 
-FUNCTION int centre_along(const Window* w, int axis) {
+FUNCTION int axis_of_planes(int axis) { return IS_TURNED && axis < 2 ? 1 - axis : axis; }
+
+FUNCTION int centre_along(const Window* w, int seen_axis) {
+  const int axis = axis_of_planes(seen_axis);
 #if TILED
   return axis == 0 ? CENTRE_X : axis == 1 ? CENTRE_Y : CENTRE_Z;
 #else
@@ -58,7 +62,8 @@ FUNCTION int centre_along(const Window* w, int axis) {
 #endif
 }
 
-FUNCTION int size_along(const Window* w, int axis) {
+FUNCTION int size_along(const Window* w, int seen_axis) {
+  const int axis = axis_of_planes(seen_axis);
 #if TILED
   return axis == 0 ? WIDTH : axis == 1 ? HEIGHT : DEPTH;
 #else
@@ -75,11 +80,12 @@ FUNCTION bool covers(const Window* w, int dx, int dy, int dz) {
              k = (uint)dz + centre_along(w, 2);
   if (i >= size_along(w, 0) || j >= size_along(w, 1) || k >= size_along(w, 2)) return false;
   if (IS_RECTANGLE) return true;
-  const uint row = k * size_along(w, 1) + j;
+  const uint column = IS_TURNED ? j : i, row = IS_TURNED ? i : k * size_along(w, 1) + j;
 #if TILED
-  return (window_rows[row] >> i & 1) != 0;
+  return (window_rows[row] >> column & 1) != 0;
 #else
-  return (w->clfilter_taps.mask[row * w->clfilter_taps.geometry.row_words + i / 32] >> i % 32 & 1) != 0;
+  return (w->clfilter_taps.mask[row * w->clfilter_taps.geometry.row_words + column / 32] >> column % 32 &
+          1) != 0;
 #endif
 }
 
@@ -87,12 +93,15 @@ FUNCTION bool covers(const Window* w, int dx, int dy, int dz) {
 FUNCTION lanes tap_beside(const Window* w, int input, int dx, int dy, int dz, int dc) {
   if ((uint)input >= INPUTS || !covers(w, dx, dy, dz)) return ALL(NAN);
   const Taps* taps = &w->clfilter_taps;
-  return *(const TAP_SPACE loose_lanes*)(taps->centre[input] + (dz * taps->slice + dy * taps->row +
-                                                                dx * CHANNELS + dc * taps->channel));
+  const int across = IS_TURNED ? dy : dx, down = IS_TURNED ? dx : dy;
+  return *(const TAP_SPACE loose_lanes*)(taps->centre[input] + (dz * taps->slice + down * taps->row +
+                                                                across * CHANNELS + dc * taps->channel));
 }
 
-FUNCTION long position_along(const Window* w, int axis, long place) {
-  const Geometry* geometry = &w->clfilter_taps.geometry;
+FUNCTION long position_along(const Window* w, int axis) {
+  const Taps* taps = &w->clfilter_taps;
+  const Geometry* geometry = &taps->geometry;
+  const long place = axis == 2 ? taps->z : axis_of_planes(axis) == 0 ? taps->x / CHANNELS : taps->y;
   const long position = geometry->first[axis] + place;
   return position < geometry->whole[axis] ? position : position % geometry->whole[axis];
 }

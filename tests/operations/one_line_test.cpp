@@ -57,6 +57,25 @@ TEST_CASE("ranks on a long row or column agree with sorting") {
   });
 }
 
+TEST_CASE("a rank on a long row counts each sample as often as the footprint sees it, in every type") {
+  for_seeds(3, [](Random& random, const Context& context) {
+    const SampleType type =
+        std::array{u8, SampleType::i16, SampleType::u32, SampleType::i32, f32, f64}.at(random.between(0, 5));
+    if (type == f64 && !context.device().fp64) return;
+    // Narrower and wider than a key has bits.
+    const Window window(random.one_in(2) ? 7 : 66, 13);
+    Values pixels(static_cast<std::size_t>(window.width) * window.height);
+    for (double& pixel : pixels) pixel = random.one_in(20) ? 0 : 1;
+    const Kernel mask = Kernel(window, pixels).with_anchor(random.anchor(window));
+    const Image in = random_image({4101, 1, 1, type}, 1);
+    const Border border = random.border(in.shape(), window);
+    // Only the least and the greatest ranks are not all a border's constant.
+    const double percent = border.mode() == Border::zero ? 96 : random.between(1, 100);
+    CHECK(values_of(run_guarded(random, context, Pipeline().percentile(Footprint(mask), percent, {border}),
+                                in, type)) == Exact(in).sorted_at(mask, border, percent));
+  });
+}
+
 TEST_CASE("on a long column, infinities and missing samples do what they do on a short one") {
   for_seeds(4, [](Random& random, const Context& context) {
     Image in = random_image({1, 4100, 1, f32}, 1);

@@ -90,6 +90,29 @@ TEST_CASE("a filter knows its place and its other channels and inputs, in bands 
   }
 }
 
+TEST_CASE("a filter sees a long column as a column, in bands too") {
+  if (!has_compiler()) return;
+  // The first has a tile, and the second padded copies.
+  for (const int radius : {2, 9}) {
+    const UserFilter place = giving(
+        "position_y(w) + 7 * position_x(w) - image_height(w) + image_width(w) + 10 * radius_x(w) - "
+        "radius_y(w) + "
+        "2 * at(w, 0, 2) - at(w, 1, -1) + isnan(at(w, 2, 0))",
+        "#pragma clfilter window 3x" + std::to_string(2 * radius + 1));
+    const Image in = random_image({1, 90000, 1, u8}, 1);
+    const Pipeline pipeline = Pipeline().program(place, {.border = Border::constant(5)});
+    const Exact seen(in);
+    Values expected(in.shape().height);
+    for (int y = 0; y < std::ssize(expected); ++y)
+      expected[y] = y - 90000 + 1 + 10 - radius + 2 * seen.at(0, y + 2, 0, Border::constant(5)) - 5 + 1;
+    CHECK(values_of(pipeline.run(device(), in, {.type = f32})) == expected);
+    Report report;
+    const Context tight({.device = device().device().id, .max_memory = 200000});
+    CHECK(values_of(pipeline.run(tight, in, {.type = f32, .report = &report})) == expected);
+    CHECK(report.bands > 1);
+  }
+}
+
 TEST_CASE("a tap outside the window is NaN, however far") {
   if (!has_compiler()) return;
   const UserFilter counts = giving(

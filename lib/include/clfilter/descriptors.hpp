@@ -65,7 +65,8 @@ struct Example {
   std::string name;
   /// Given an image of the input's shape, for the operations that take two.
   std::function<Settings(const Operand& like_the_input)> settings;
-  /// Channels, type and alpha of each input to try. Each costs a program to build.
+  /// Channels, type and alpha of each input to try. Each costs a program to build. One with a width is
+  /// tried at its own size alone.
   std::vector<Shape> layouts;
   std::optional<SampleType> out{};
   bool under_every_schedule = false;  ///< For `check`, on the first layout.

@@ -85,6 +85,9 @@ constexpr Shape volume_layout(SampleType type, int channels = 1, std::size_t fra
   return {.channels = channels, .type = type, .frames = frames, .has_z = true};
 }
 
+/// For an example that is tried on a long column, which is filtered as a row.
+constexpr Shape column_layout(SampleType type, int channels) { return {1, long_line + 3, channels, type}; }
+
 /// The types that pictures do not have.
 inline std::vector<Shape> scientific_types() {
   using enum SampleType;

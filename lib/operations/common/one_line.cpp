@@ -155,6 +155,13 @@ std::optional<Footprint> rank_for_line(const Footprint& footprint, const Border&
   const std::optional<OnLine> line = on_line(footprint.size(), footprint.anchor(), border, image);
   if (!line) return std::nullopt;
   if (footprint.is_rectangle() && !line->leaves_image) return as_one_row(footprint, *line);
+  return footprint_for_line(footprint, border, image);
+}
+
+std::optional<Footprint> footprint_for_line(const Footprint& footprint, const Border& border,
+                                            const Shape& image) {
+  const std::optional<OnLine> line = on_line(footprint.size(), footprint.anchor(), border, image);
+  if (!line) return std::nullopt;
   return with_rows_moved(footprint, *line, line->size.height, [](int k) { return k; });
 }
 

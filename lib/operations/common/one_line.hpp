@@ -22,6 +22,9 @@ std::optional<Footprint> extreme_for_line(const Footprint& footprint, const Bord
                                           const Shape& image);
 /// For other ranks. Each pixel of the result stands for as many of the footprint's.
 std::optional<Footprint> rank_for_line(const Footprint& footprint, const Border& border, const Shape& image);
+/// The footprint itself, with all its rows.
+std::optional<Footprint> footprint_for_line(const Footprint& footprint, const Border& border,
+                                            const Shape& image);
 
 /// Takes a filter that was made with such a window, and turns it if the image is a column. It must
 /// neither be anchored nor measure.

@@ -1,5 +1,7 @@
 #include "operations/common/window.hpp"
 
+#include <utility>
+
 #include "graph/region.hpp"
 #include "operations/common/pointwise.hpp"
 
@@ -74,6 +76,13 @@ Plane part_from(const Plane& plane, Anchor corner, const Shape& result) {
   const auto place = [](int at) { return static_cast<std::size_t>(at); };
   return plane.crop({place(corner.x), place(corner.y), result.width, result.height,
                      place(corner.z.value_or(0)), result.depth});
+}
+
+bool is_all_rim(const Neighbourhood& around, const Shape& in) {
+  const Window window = around.window;
+  return around.border.mode() == Border::keep &&
+         (std::cmp_less(in.width, window.width) || std::cmp_less(in.height, window.height) ||
+          std::cmp_less(in.depth, window.depth));
 }
 
 void keep_rim(Session& session, SampleType real, const Neighbourhood& around, const Plane& in,

@@ -57,6 +57,9 @@ Arguments bordered_input(SampleType real, const Plane& in, const Border& border)
 /// The part of a plane from `corner` on that is as large as `result`. All of it if that is no smaller.
 Plane part_from(const Plane& plane, Anchor corner, const Shape& result);
 
+/// Whether the border is `keep` and no pixel has a whole window, so that keep_rim() does all.
+bool is_all_rim(const Neighbourhood& around, const Shape& in);
+
 /// Under the border `keep`, copies the pixels that have no whole window.
 void keep_rim(Session& session, SampleType real, const Neighbourhood& around, const Plane& in,
               const Plane& out);

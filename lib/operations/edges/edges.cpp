@@ -109,7 +109,9 @@ Descriptor describe_bilateral() {
            Parameter{"sigmas", Kind::pair, "SPACE,RANGE",
                      "The sigmas, in pixels and in the samples' units. The window's radius is ceil(2 SPACE)"},
        .options = {window_option(), border_option(), alpha_option()},
-       .checks = {{"colour", with({{"sigmas", "0.5,60"}}), {layout(SampleType::u8, 3)}}},
+       .checks = {{"colour",
+                   with({{"sigmas", "0.5,60"}}),
+                   {layout(SampleType::u8, 3), column_layout(SampleType::u8, 3)}}},
        .mixes_channels = true},
       plan_bilateral,
       check_bilateral};

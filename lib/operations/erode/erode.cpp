@@ -15,7 +15,7 @@ class Extreme final : public Filter {
         fold_(fold) {}
 
   void run(const FilterCall& call) const override {
-    fold_.run(call.session, call.in(), call.out);
+    if (!is_all_rim(fold_.around(), call.in().shape)) fold_.run(call.session, call.in(), call.out);
     keep_rim(call.session, call.session.carrier_of(call.in().shape.type), fold_.around(), call.in(),
              call.out);
   }

@@ -3,6 +3,7 @@
 #include "operations/common/declaring.hpp"
 #include "operations/common/one_line.hpp"
 #include "operations/median/histogram.hpp"
+#include "operations/median/one_row.hpp"
 #include "operations/median/sliding.hpp"
 #include "operations/rank/selection.hpp"
 #include "values/arithmetic.hpp"
@@ -34,7 +35,8 @@ class RankFilter final : public Filter {
                 .scratch = ranking.footprint.count() <= 64 ? 0U : 3U,
                 .fixed_bytes = ranking.footprint.count() <= 64 ? 0 : sliding.least_bytes()}),
         ranking_(ranking),
-        sliding_(sliding) {
+        sliding_(sliding),
+        one_row_(ranking.footprint, ranking.around, ranking.rank) {
     if (Selection::may_take(ranking.footprint))
       selection_.emplace(ranking.footprint, ranking.around, ranking.rank, false);
   }
@@ -45,14 +47,23 @@ class RankFilter final : public Filter {
     const Plane out = ranking_.has_z_down ? call.out.with_z_down() : call.out;
     if (session.on_reference()) {
       run_on_reference(session, host_view(in), host_view(out));
-    } else if (!(selection_ && selection_->try_run(session, in, out)) &&
-               !try_histogram(session, ranking_.footprint, ranking_.around, ranking_.rank, in, out)) {
-      sliding_.run(session, in, out);
+    } else if (!is_all_rim(ranking_.around, in.shape)) {
+      run_on_device(session, in, out);
     }
     keep_rim(session, session.carrier_of(in.shape.type), ranking_.around, in, out);
   }
 
  private:
+  void run_on_device(Session& session, const Plane& in, const Plane& out) const {
+    // On one row, a CPU's network still wins for a few bytes.
+    const bool is_network_first =
+        session.uses_vectors() && ranking_.footprint.count() * size_of(in.shape.type) <= 80;
+    if (!is_network_first && one_row_.try_run(session, in, out)) return;
+    if (selection_ && selection_->try_run(session, in, out)) return;
+    if (try_histogram(session, ranking_.footprint, ranking_.around, ranking_.rank, in, out)) return;
+    sliding_.run(session, in, out);
+  }
+
   void run_on_reference(Session& session, ConstView in, View out) const {
     visit_real(real_for(in.shape().type), [&]<class Real>(Real) {
       std::vector<IntegerOf<Real>> keys(ranking_.footprint.count());
@@ -67,6 +78,7 @@ class RankFilter final : public Filter {
 
   Ranking ranking_;
   SlidingRank sliding_;
+  OneRowRank one_row_;
   std::optional<Selection> selection_;
 };
 
@@ -117,6 +129,7 @@ Descriptor describe_median() {
                   {"tall", with({{"size", "2x35"}}), {layout(u16, 2), layout(f64, 1)}},
                   {"flat", with({{"size", "33x2"}}), {layout(u16, 1)}},
                   {"disk", with({{"size", "disk:20"}}), {layout(u16, 1)}},
+                  {"column", with({{"size", "disk:4"}}), {column_layout(i8, 1), column_layout(f32, 2)}},
                   {"types", with({{"size", "3x2"}}), scientific_types()},
                   {"volume", with({{"size", "3"}}), {volume_layout(i16)}},
                   {"volume-large", with({{"size", "3x29x3"}}), {volume_layout(i32)}},

@@ -85,9 +85,11 @@ class WindowLaunch {
                             {size.width, size.height, size.depth},
                             program_.whole.channels,
                             static_cast<std::int32_t>(divide_up(size.width, 32))};
+    PerAxis<std::size_t> shrink = around_.halo().shrink;
+    if (program_.is_turned) std::swap(shrink[0], shrink[1]);
     for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
       geometry.whole[axis] = Region::whole(program_.whole).axes[axis].end() -
-                             (call_.iteration + 1) * static_cast<Index>(around_.halo().shrink[axis]);
+                             (call_.iteration + 1) * static_cast<Index>(shrink[axis]);
       geometry.first[axis] = remap(call_.placement.held.axes[axis].begin, geometry.whole[axis], Border::wrap);
     }
     return geometry;
@@ -115,6 +117,7 @@ class WindowLaunch {
   }
 
   std::optional<ScheduledSource> source_for(Schedule schedule) const {
+    if (is_long_row(call_.out.shape)) schedule = schedule.flattened();
     // A user's filter is scalar.
     if (ours_ == nullptr) schedule.sweep *= std::exchange(schedule.lanes, 1);
     std::optional<ProgramSource> source =
@@ -126,7 +129,8 @@ class WindowLaunch {
         .set("INPUTS", call_.inputs.size())
         .set("PARAMETER_COUNT", program_.parameters.size());
     source->constants.set("IS_RECTANGLE", program_.footprint.is_rectangle())
-        .set("CHANNELS_APART", program_.takes_channels_apart());
+        .set("CHANNELS_APART", program_.takes_channels_apart())
+        .set("IS_TURNED", program_.is_turned);
     source->constants.set("KEEPS_ALPHA", program_.keeps_alpha).set("KEEPS_MISSING", program_.keeps_missing);
     std::vector<const char*> shared{"common/functions.cl", "program/taps.cl", "program/contract.cl",
                                     "program/apply.cl"};

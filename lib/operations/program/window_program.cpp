@@ -1,26 +1,46 @@
 #include "operations/program/window_program.hpp"
 
+#include "operations/common/one_line.hpp"
+
 namespace clfilter::detail {
 namespace {
 
 class WindowFilter final : public Filter {
  public:
-  WindowFilter(const WindowProgram& program, std::size_t inputs)
+  /// Devices run `down_column` in its place, if there is one.
+  WindowFilter(const WindowProgram& program, std::size_t inputs,
+               std::shared_ptr<const Filter> down_column = {})
       : Filter({.name = program.name,
                 .halo = program.around().halo(program.footprint.anchor()),
                 .scratch =
                     program.is_small() && program.footprint.size().depth == 1 && inputs == 1 ? 0 : 3 * inputs,
-                .reported_with = program.reported_with}),
-        program_(program) {}
+                .reported_with = program.reported_with,
+                .is_turned = down_column != nullptr}),
+        program_(program),
+        down_column_(std::move(down_column)) {}
 
   void run(const FilterCall& call) const override {
+    if (down_column_ && !call.session.on_reference()) return down_column_->run(call);
     (call.session.on_reference() ? window_program_reference : launch_window_program)(program_, call);
     keep_rim(call.session, program_.real, program_.around(), call.in(), call.out);
   }
 
  private:
   WindowProgram program_;
+  std::shared_ptr<const Filter> down_column_;
 };
+
+/// Null unless the image is a long column.
+std::shared_ptr<const Filter> down_column(WindowProgram program, std::size_t inputs) {
+  if (!is_long_column(program.whole)) return nullptr;
+  const std::optional<Footprint> turned =
+      footprint_for_line(program.footprint, program.border, program.whole);
+  if (!turned) return nullptr;
+  program.footprint = *turned;
+  program.is_turned = true;
+  program.tables = new_table_owner();
+  return along_line(std::make_shared<WindowFilter>(program, inputs), program.whole);
+}
 
 }  // namespace
 
@@ -37,7 +57,8 @@ void add_window_program(GraphBuilder& builder, WindowProgram program, SampleType
     input = further.empty() ? input : builder.converted(input, builder.real());
   program.real = builder.real();
   program.whole = builder.shape_of(inputs[0]);
-  builder.add(std::make_shared<WindowFilter>(program, inputs.size()), inputs, type, steps);
+  builder.add(std::make_shared<WindowFilter>(program, inputs.size(), down_column(program, inputs.size())),
+              inputs, type, steps);
 }
 
 }  // namespace clfilter::detail

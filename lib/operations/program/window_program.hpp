@@ -40,6 +40,9 @@ struct WindowProgram {
   // add_window_program() fills in the rest.
   SampleType real{};
   Shape whole{};  ///< Of the input.
+  /// Whether the image is a column that is filtered as a row. `footprint` is then the row's, and the function
+  /// sees the column.
+  bool is_turned = false;
   TableOwner tables = new_table_owner();
 
   Neighbourhood around() const { return Neighbourhood::of(footprint.size(), footprint.anchor(), border); }
