@@ -79,7 +79,7 @@ KERNEL sum_separable(Grid grid, Input in_data, Layout in_layout, int border, rea
         for (int k = 0; k < RUNS * LANES; k += 64 / SIZE_OF(OUT_TYPE))
           PREFETCH(address(out, left + x * LANES + k, (long)top + filled - (strip.window_height - 1)));
         lanes runs[RUNS];
-        sum_along(runs, staged + x, CHANNELS, weights, strip.window_width);
+        sum_along(runs, staged + x, CHANNELS, weights, strip.window_width, false);
         FOR_EACH (v, RUNS) sums[x + v] = runs[v];
       }
     }

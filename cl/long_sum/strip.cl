@@ -60,7 +60,7 @@ FUNCTION void sum_row(LongSum sum, Tile tile, int row, const Source* in, lanes* 
     NO_UNROLL
     for (int x = 0; x < tile.vectors; x += RUNS) {
       lanes runs[RUNS];
-      sum_along(runs, staged + x, CHANNELS, weights + first_tap, taps);
+      sum_along(runs, staged + x, CHANNELS, weights + first_tap, taps, sum.skips_zeros);
       add_runs(sum, tile, x, runs, first_tap);
     }
   }
@@ -84,7 +84,7 @@ FUNCTION void sum_columns(LongSum sum, Tile tile, const Source* in, lanes* stage
       NO_UNROLL
       for (int y = 0; y < tile.rows; y += RUNS) {
         lanes runs[RUNS];
-        sum_along(runs, staged + v * COLUMN_PITCH + y, LANES, weights + first_tap, taps);
+        sum_along(runs, staged + v * COLUMN_PITCH + y, LANES, weights + first_tap, taps, sum.skips_zeros);
         add_runs(sum, tile, v * COLUMN_ROWS + y, runs, first_tap);
       }
     }
