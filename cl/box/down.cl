@@ -18,11 +18,11 @@ FUNCTION void read_panel(lanes* values, Plane in, long x, int row, real outside)
 
 // Takes the row that is `age` rows above the first. Gives the sum of the short parts of the window that
 // starts there, and leaves its longest part in `parts`.
-FUNCTION void sum_short_parts_down(lanes* totals, lanes* parts, Line rings, int taps, int age) {
+FUNCTION void sum_short_parts_down(lanes* totals, lanes* parts, Line rings, int taps, int longest, int age) {
   FOR_EACH (v, VECTORS) totals[v] = ALL(0);
   UNROLL
   for (int length = 1; length < 1 << MOST_LEVELS; length *= 2) {
-    if (length >= longest_part(taps)) break;
+    if (length >= longest) break;
     const Line ring = rings + (length - 1) * VECTORS, replaced = ring + (age & (length - 1)) * VECTORS;
     lanes below[VECTORS];
     FOR_EACH (v, VECTORS) below[v] = replaced[v], replaced[v] = parts[v];
@@ -55,7 +55,7 @@ FUNCTION void sum_down(Plane in, int border, real outside, long top, Plane out, 
       lanes parts[VECTORS], totals[VECTORS];
       read_panel(parts, in, x, sources[age], outside);
       FOR_EACH (v, VECTORS) parts[v] *= sum.weight;
-      sum_short_parts_down(totals, parts, rings, sum.taps, age);
+      sum_short_parts_down(totals, parts, rings, sum.taps, longest, age);
       newest = newest + 1 == ring_rows ? 0 : newest + 1;
       FOR_EACH (v, VECTORS) longest_parts[newest * VECTORS + v] = parts[v];
       if (y >= out.height) continue;

@@ -49,6 +49,39 @@ FUNCTION void add_longest_parts(cell* totals, const __local cell* from, int coun
   }
 }
 
+FUNCTION void stage_taps(__local cell* table, const Source* in, long left, long top, int taps, int anchor,
+                         real weight, int item) {
+  const TileLayout layout = {table, 1, PITCH};
+  const Patch patch = IS_ACROSS ? patch_at(in, left - anchor * CHANNELS, top,
+                                           TILE_WIDTH + (taps - 1) * CHANNELS, TILE_HEIGHT, 1)
+                                : patch_at(in, left, top - anchor, TILE_WIDTH, TILE_HEIGHT + taps - 1, 1);
+  stage_patch(layout, in, patch, weight, item);
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// Deals a row's totals out anew through local memory, so that neighbours write neighbouring samples.
+FUNCTION void interleave_spans(cell* totals, __local cell* own, const __local cell* row, int lane) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_EACH (c, SPAN) {
+    if (lane < GROUP_X / CHANNELS * CHANNELS) own[c * CHANNELS] = totals[c];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_EACH (c, SPAN) totals[c] = row[min(c * GROUP_X + lane, TILE_WIDTH - 1)];
+}
+
+// The totals go down from sample `lane` of the tile's row y, or across it GROUP_X samples apart.
+FUNCTION void write_span(Plane out, long left, int lane, long y, const cell* totals, real scale,
+                         real offset) {
+  const int columns = (int)min(out.length - left, (long)TILE_WIDTH) - lane, rows = (int)(out.height - y);
+  if (columns <= 0 || rows <= 0) return;
+  __global uchar* to = address(out, left + lane, y);
+  FOR_EACH (c, SPAN) {
+    if (IS_ACROSS ? c * GROUP_X < columns : c < rows)
+      write_sample(to, OUT_TYPE, result_of(totals[c], scale, offset));
+    to += IS_ACROSS ? GROUP_X * SIZE_OF(OUT_TYPE) : out.pitch;
+  }
+}
+
 KERNEL fold_spans(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
                   Layout out_layout, int taps, int anchor, real weight, real scale, real offset) {
   const Item item = item_in(grid);
@@ -56,12 +89,7 @@ KERNEL fold_spans(Grid grid, Input in_data, Layout in_layout, int border, real o
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   SHARED cell table[TILE_ROWS * PITCH];
   const long left = (long)item.group_x * TILE_WIDTH, top = (long)item.group_y * TILE_HEIGHT;
-  const TileLayout layout = {table, 1, PITCH};
-  const Patch patch = IS_ACROSS ? patch_at(&in, left - anchor * CHANNELS, top,
-                                           TILE_WIDTH + (taps - 1) * CHANNELS, TILE_HEIGHT, 1)
-                                : patch_at(&in, left, top - anchor, TILE_WIDTH, TILE_HEIGHT + taps - 1, 1);
-  stage_patch(layout, &in, patch, weight, item.index);
-  barrier(CLK_LOCAL_MEM_FENCE);
+  stage_taps(table, &in, left, top, taps, anchor, weight, item.index);
 
   const int lane = item.index % GROUP_X, line = item.index / GROUP_X;
   // Spare work-items repeat the last pixel's spans.
@@ -73,22 +101,6 @@ KERNEL fold_spans(Grid grid, Input in_data, Layout in_layout, int border, real o
   add_short_parts(totals, own, taps);
   add_longest_parts(totals, own + taps % LONGEST * TAP_STEP, taps / LONGEST);
 
-  if (IS_ACROSS) {
-    // Back through local memory, so that neighbours write neighbouring samples.
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH (c, SPAN) {
-      if (lane < GROUP_X / CHANNELS * CHANNELS) own[c * CHANNELS] = totals[c];
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH (c, SPAN) totals[c] = table[line * PITCH + min(c * GROUP_X + lane, TILE_WIDTH - 1)];
-  }
-  const long x = left + lane, y = top + (IS_ACROSS ? line : line * SPAN);
-  const int columns = (int)min(out.length - x, (long)TILE_WIDTH - lane), rows = (int)(out.height - y);
-  if (columns <= 0 || rows <= 0) return;
-  __global uchar* to = address(out, x, y);
-  FOR_EACH (c, SPAN) {
-    if (IS_ACROSS ? c * GROUP_X < columns : c < rows)
-      write_sample(to, OUT_TYPE, result_of(totals[c], scale, offset));
-    to += IS_ACROSS ? GROUP_X * SIZE_OF(OUT_TYPE) : out.pitch;
-  }
+  if (IS_ACROSS) interleave_spans(totals, own, table + line * PITCH, lane);
+  write_span(out, left, lane, top + (IS_ACROSS ? line : line * SPAN), totals, scale, offset);
 }

@@ -47,7 +47,7 @@ struct SpanTile {
 
 bool try_spans(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
   const int taps = longest_side(fold.around.window);
-  if (!session.may_take_long_walks() || fold.footprint.count() != taps || !is_line(fold.around.window) ||
+  if (!session.may_take_long_walks() || !fold.footprint.is_rectangle() || !is_line(fold.around.window) ||
       fold.around.window.depth > 1 || taps < fewest_taps || taps > most_taps(fold))
     return false;
   const bool is_across = fold.around.window.height == 1;

@@ -36,6 +36,11 @@ inline PerAxis<std::size_t> along_axes(Anchor anchor) {
 /// schedules.
 constexpr bool is_best_with_z_down(Window window) { return window.depth > 1 && window.height == 1; }
 
+/// Rows share nothing under a window of one row, and a long row has no others. A group then takes one row.
+inline Schedule flattened_for(const Schedule& schedule, Window window, const Shape& out) {
+  return window.height == 1 || is_long_row(out) ? schedule.flattened() : schedule;
+}
+
 /// The samples that a block needs before and after its own in a row, in whole units.
 struct Margins {
   Margins(const Neighbourhood& around, int channels, int unit);

@@ -14,26 +14,15 @@ bool suits_a_fold(const Session& session, const ChordFold& fold, SampleType type
          (in_registers || session.is_forced());
 }
 
-/// On a GPU, a pass along each axis beats one over both for all but small windows.
-bool try_each_axis(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
-  const Window window = fold.around.window;
-  const Shape across = with_size(in.shape, out.shape.width, in.shape.height);
-  const int shortest = in.shape.type == SampleType::f64 ? 10 : 16;
-  if (!session.may_take_long_walks() || !fold.footprint.is_rectangle() || window.depth > 1 ||
-      std::min(window.width, window.height) < shortest || !session.can_spare(across.bytes()))
-    return false;
-  const auto along = [&](std::size_t axis) {
-    const Neighbourhood line = fold.around.along(axis);
-    return ChordFold{fold.kind, line.window, line};
-  };
-  const Plane between = session.allocate(across);
-  run_chords(session, along(0), in, between);
-  run_chords(session, along(1), between, out);
-  return true;
+/// On a GPU, a trip along each axis beats one over both for all but small rectangles.
+bool is_best_split(const Session& session, Window window, const Shape& in) {
+  const int shortest = in.type == SampleType::f64 ? 10 : 16;
+  return session.may_take_long_walks() && std::min(window.width, window.height) >= shortest &&
+         session.can_spare(2 * in.bytes());
 }
 
 void run_extreme(Session& session, const ChordFold& fold, const Plane& in, const Plane& out) {
-  if (try_rectangle(session, fold, in, out) || try_each_axis(session, fold, in, out)) return;
+  if (try_rectangle(session, fold, in, out)) return;
   if (!suits_a_fold(session, fold, in.shape.type)) return run_chords(session, fold, in, out);
   run_fold(session, extreme_fold(fold.kind, fold.around, real_for(in.shape.type)), in, out);
 }
@@ -49,19 +38,26 @@ ExtremeFold::ExtremeFold(Fold::Kind kind, const Footprint& footprint, const Bord
     parts_.push_back({{kind, footprint, around_}});
     return;
   }
-  const auto add = [&](const Neighbourhood& part, bool has_z_down) {
-    parts_.push_back({{kind, part.window, part}, has_z_down});
-  };
-  // Up to this side, a tile's halo costs less than a second trip through memory.
+  // Up to this side, a tile's halo may cost less than a second trip through memory.
   constexpr int most_in_one = 33;
-  if (const Neighbourhood flat = around_.in_slice();
-      !is_line(flat.window) && longest_side(flat.window) > most_in_one) {
+  const Window flat = around_.in_slice().window;
+  parts_ = parts_of_box(kind, !is_line(flat) && longest_side(flat) > most_in_one);
+  split_parts_ = parts_of_box(kind, !is_line(flat));
+}
+
+std::vector<ExtremeFold::Part> ExtremeFold::parts_of_box(Fold::Kind kind, bool splits_slices) const {
+  std::vector<Part> parts;
+  const auto add = [&](const Neighbourhood& part, bool has_z_down) {
+    parts.push_back({{kind, part.window, part}, has_z_down});
+  };
+  if (splits_slices) {
     add(around_.along(0), false);
     add(around_.along(1), false);
-  } else if (flat.area() > 1 || window.depth == 1) {
-    add(flat, false);
+  } else if (around_.in_slice().area() > 1 || around_.window.depth == 1) {
+    add(around_.in_slice(), false);
   }
-  if (window.depth > 1) add(around_.along(2).with_z_down(), true);
+  if (around_.window.depth > 1) add(around_.along(2).with_z_down(), true);
+  return parts;
 }
 
 void ExtremeFold::run(Session& session, const Plane& in, const Plane& out) const {
@@ -78,12 +74,14 @@ void ExtremeFold::run(Session& session, const Plane& in, const Plane& out) const
   if (selection_ && suits_a_network && !(is_one_fold && session.is_forced()) && !session.on_reference() &&
       selection_->try_run(session, in, out))
     return;
+  const bool is_split = !split_parts_.empty() && is_best_split(session, around_.window, in.shape);
+  const std::vector<Part>& parts = is_split ? split_parts_ : parts_;
   Plane from = in;
-  for (const Part& part : parts_) {
+  for (const Part& part : parts) {
     const auto turned = [&](const Plane& plane) { return part.has_z_down ? plane.with_z_down() : plane; };
     // Only the last part can have Z down.
     const PerAxis<std::size_t> shrink = part.fold.around.halo().shrink;
-    const Plane to = &part == &parts_.back()
+    const Plane to = &part == &parts.back()
                          ? out
                          : session.allocate(with_size(from.shape, from.shape.width - shrink[0],
                                                       from.shape.height - shrink[1]));

@@ -23,9 +23,12 @@ class ExtremeFold {
     bool has_z_down = false;
   };
 
+  std::vector<Part> parts_of_box(Fold::Kind kind, bool splits_slices) const;
+
   Neighbourhood around_;
   std::optional<Selection> selection_;  ///< Does all of it, for a small footprint.
   std::vector<Part> parts_;
+  std::vector<Part> split_parts_;  ///< For a box: one along each axis, where memory is plentiful.
 };
 
 }  // namespace clfilter::detail

@@ -20,12 +20,9 @@ std::optional<int> room_for(const Session& session, const Fold& fold, int channe
   const bool is_wide = fold.real == SampleType::f64;
   const int cells_each_row = static_cast<int>(session.local_memory() / size_of(fold.real)) / rows_at_once;
   const int fitting = (cells_each_row - 2 * column_each.group_x - 8) / channels / 8 * 8;
-  const int small = is_wide || session.traits().lean ? 32 : channels > 1 ? 40 : 64;
-  const int large = is_wide && !session.traits().lean ? 64 : small;
-  for (const int room : {std::min(small, fitting), std::min(large, fitting)}) {
-    if (taps <= room) return room;
-  }
-  return std::nullopt;
+  const int wanted = session.traits().lean ? 32 : is_wide ? (taps <= 32 ? 32 : 64) : channels > 1 ? 40 : 64;
+  const int room = std::min(wanted, fitting);
+  return taps <= room ? std::optional(room) : std::nullopt;
 }
 
 bool suits_both_passes(const Session& session, const Fold& fold, const Shape& in) {

@@ -59,7 +59,7 @@ class FoldSources {
         out_(out) {}
 
   std::optional<ScheduledSource> operator()(const Schedule& given) const {
-    const Schedule schedule = window_.height == 1 || is_long_row(out_.shape) ? given.flattened() : given;
+    const Schedule schedule = flattened_for(given, window_, out_.shape);
     if (!schedule.suits({in_, out_}) || !chain_.suits(schedule) ||
         (sums_ > 1 && schedule.method != Method::walk))
       return {};

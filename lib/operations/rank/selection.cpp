@@ -86,7 +86,7 @@ const Selection::Network& Selection::network_for(const Schedule& schedule, int c
 
 std::optional<ScheduledSource> Selection::source_for(const Session& session, const Schedule& given,
                                                      const Plane& in, const Plane& out) const {
-  const Schedule schedule = around_.window.height == 1 || is_long_row(out.shape) ? given.flattened() : given;
+  const Schedule schedule = flattened_for(given, around_.window, out.shape);
   if (schedule.method != Method::walk || schedule.cols > 8 || schedule.rows > 8 || !schedule.suits({in, out}))
     return {};
   const Network& network = network_for(schedule, in.shape.channels);
