@@ -15,8 +15,8 @@ typedef struct {
   int skips_zeros;  // Whether a zero weight must be left out, because a sample may be NaN or infinite.
   int tile_lines;   // The lines of a group's outputs.
   int tile_pitch;   // For a tile in local memory: from one of its lines to the next,
-  int slab;         // and how many of the window's lines it takes at a time.
-  int unused;
+  int slab;         // and how many of the window's lines
+  int staged_taps;  // and of their taps it takes at a time: whole panels, or all.
 } LongSum;
 HAS_SIZE(LongSum, 56);
 

@@ -93,21 +93,24 @@ KERNEL long_sum(Grid grid, Input in_data, Layout in_layout, int border, real out
   for (int first_tap = 0; first_tap < (IS_ONE_PANEL ? 1 : sum.taps); first_tap += PANEL) {
     const int taps = min(PANEL, sum.taps - first_tap);
     const int padded_taps = ROUND_UP(taps, CHUNK);
+    const int passed = IS_LINE && !IS_ONE_PANEL ? first_tap % sum.staged_taps : 0;  // Of the staged taps.
     const int untested = sum.skips_zeros ? 0 : taps / CHUNK * CHUNK;
     NO_UNROLL
     for (int dz = 0, first_line = 0; dz < (IS_LINE ? 1 : sum.slices);) {
       const Source slice = slice_beside(&in, sum.front + dz);
       const int slab = IS_LINE ? 1 : min(sum.slab, sum.lines - first_line);
-      for (int k = item.index; k < slab * padded_taps; k += GROUP)
-        slab_weights[k] = weights[(dz * sum.lines + first_line + k / padded_taps) * sum.weight_pitch +
-                                  first_tap + k % padded_taps];
-      stage_lines(tile, sum, &slice, left + sum.left + (sum.is_column ? 0 : first_tap * CHANNELS),
-                  (long)top + sum.top + (sum.is_column ? first_tap : first_line), sum.tile_lines + slab - 1,
-                  length + taps - 1, item.index);
+      for (int k = item.index; k < slab * padded_taps; k += GROUP) {
+        const int j = IS_LINE ? 0 : k / padded_taps, i = IS_LINE ? k : k % padded_taps;
+        slab_weights[k] = weights[(dz * sum.lines + first_line + j) * sum.weight_pitch + first_tap + i];
+      }
+      if (passed == 0)
+        stage_lines(tile, sum, &slice, left + sum.left + (sum.is_column ? 0 : first_tap * CHANNELS),
+                    (long)top + sum.top + (sum.is_column ? first_tap : first_line), sum.tile_lines + slab - 1,
+                    length + min(sum.staged_taps, sum.taps - first_tap) - 1, item.index);
       barrier(CLK_LOCAL_MEM_FENCE);
       NO_UNROLL
       for (int j = 0; j < slab; j++) {
-        const __local real* samples = own + j * sum.tile_pitch;
+        const __local real* samples = own + j * sum.tile_pitch + passed;
         const __local real* factors = slab_weights + j * padded_taps;
         real runs[COLS];
         FOR_EACH_COLUMN (c) runs[c] = 0;

@@ -8,7 +8,7 @@ namespace {
 /// As in cl/long_sum/long_sum.cl.
 struct LongSum {
   std::int32_t taps, lines, slices, weight_pitch, left, top, front, is_column, compensated, skips_zeros;
-  std::int32_t tile_lines = 1, tile_pitch = 0, slab = 1, unused = 0;
+  std::int32_t tile_lines = 1, tile_pitch = 0, slab = 1, staged_taps = Fold::panel;
 };
 static_assert(sizeof(LongSum) == 56);
 
@@ -43,8 +43,7 @@ int local_capacity(const Session& session, SampleType real, bool is_dense) {
 /// An odd number of accesses, against bank conflicts. Floats go by quads, and doubles one by one.
 int pitch_for(const Schedule& schedule, SampleType real, int lines, int taps) {
   const auto length = schedule.group() / lines * schedule.cols;
-  return static_cast<int>(length + round_up(std::min(taps, Fold::panel), chunk_taps)) |
-         (real == SampleType::f64 ? 1 : 4);
+  return static_cast<int>(length + round_up(taps, chunk_taps)) | (real == SampleType::f64 ? 1 : 4);
 }
 
 /// Lays a group's tile out in local memory, and gives the samples and the rows that it covers.
@@ -55,11 +54,18 @@ Window fit_local_tile(LongSum& sum, const Schedule& schedule, SampleType real, i
   sum.tile_lines = static_cast<int>(std::min({wanted, std::bit_floor(there), schedule.group()}));
   const int line_weights = std::min(sum.weight_pitch, Fold::panel);
   const auto slab_that_fits = [&] {
-    sum.tile_pitch = pitch_for(schedule, real, sum.tile_lines, sum.taps);
+    sum.tile_pitch = pitch_for(schedule, real, sum.tile_lines, std::min(sum.taps, Fold::panel));
     return (capacity - (sum.tile_lines - 1) * sum.tile_pitch) / (sum.tile_pitch + line_weights);
   };
   while (sum.tile_lines > 1 && slab_that_fits() < std::min(sum.lines, 4)) sum.tile_lines /= 2;
   sum.slab = static_cast<int>(divide_up(sum.lines, divide_up(sum.lines, slab_that_fits())));
+  // What room is left spares a line's later panels their staging.
+  while (sum.lines * sum.slices == 1 && sum.staged_taps < sum.taps) {
+    const int more = std::min(sum.staged_taps + Fold::panel, sum.taps);
+    const int pitch = pitch_for(schedule, real, sum.tile_lines, more);
+    if (sum.tile_lines * pitch + line_weights > capacity) break;
+    std::tie(sum.staged_taps, sum.tile_pitch) = std::pair(more, pitch);
+  }
   const int length = static_cast<int>(schedule.group()) / sum.tile_lines * schedule.cols;
   return sum.is_column != 0 ? Window(sum.tile_lines, length) : Window(length * out.channels, sum.tile_lines);
 }
