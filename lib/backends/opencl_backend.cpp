@@ -98,9 +98,10 @@ class OpenclQueue final : public Queue {
     finish();
   }
 
+  /// It blocks, because NVIDIA's driver is slow to end any other read into memory that is not pinned.
   void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) override {
     checked([&] {
-      queue_.enqueueReadBuffer(memory_of(from), CL_FALSE, offset, to.size(), to.data(), nullptr, event());
+      queue_.enqueueReadBuffer(memory_of(from), CL_TRUE, offset, to.size(), to.data(), nullptr, event());
     });
     finish();
   }

@@ -14,6 +14,7 @@ for launch in 1 2 3; do
   refuses 1 "failed with error" failing aborted $launch card.png out.png --kernel box:3 --kernel box:3 --kernel box:3
 done
 refuses 1 "failed with error" failing aborted 5 card.png out.png --kernel box:3 --max-memory 200K
+refuses 1 "failed with error" failing aborted 1 card.png out.png --srad 2
 cmp out.png old.png
 
 # A launch that is refused is not taken for a lack of memory, and is not tried again.

@@ -65,9 +65,13 @@ class Diffuse final : public Filter {
   void run(const FilterCall& call) const override {
     if (!call.state.has_value() || diffusion_.setup.has_missing) call.state = Speckle{q_for(call)};
     auto& speckle = std::any_cast<Speckle&>(call.state);
-    if (diffusion_.measures_q()) diffusion_.tell_of(call, speckle, call.iteration);
+    // The last iteration leaves Q as it is, and so the device need not stand still while that is read.
+    const bool is_last = call.iteration + 1 == diffusion_.iterations;
+    if (diffusion_.measures_q() && !is_last) diffusion_.tell_of(call, speckle, call.iteration);
     diffusion_.phases(call.session)
-        ->diffuse(speckle, factor(call.iteration), call.in(), call.out, diffusion_.measures_as_it_goes(call));
+        ->diffuse(speckle, factor(call.iteration), call.in(), call.out,
+                  diffusion_.measures_as_it_goes(call) && !is_last);
+    if (diffusion_.measures_q() && is_last) diffusion_.tell_of(call, speckle, call.iteration);
   }
 
  private:
