@@ -85,7 +85,8 @@ void BandedRun::within_budget(const Graph& graph, const Region& region,
     const std::optional<Bands> bands = Bands::within(graph, region, budget_);
     if (!bands)
       refuse_for_memory(failures_ > 0 ? first_failure_
-                                      : cat("the smallest needs more than ", budget_, " bytes"));
+                                      : cat("the smallest needs ", Bands::least_bytes(graph, region),
+                                            " bytes, and there is room for ", budget_));
     try {
       return work(*bands);
     } catch (const OutOfMemory& error) {

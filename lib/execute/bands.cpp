@@ -12,6 +12,12 @@ std::optional<Bands> Bands::within(const Graph& graph, const Region& region, std
   return bands;
 }
 
+std::size_t Bands::least_bytes(const Graph& graph, const Region& region) {
+  Bands pixels(region);
+  pixels.size_.fill(1);
+  return pixels.bytes(graph);
+}
+
 /// Shorter along the axis where that costs least.
 std::optional<Bands> Bands::smaller(const Graph& graph) const {
   // Whole rows are contiguous, so an outer axis is cut until an inner one is this much cheaper.

@@ -12,6 +12,9 @@ class Bands {
   /// As large as fit in `bytes` of device memory. Nothing, where not even a single pixel does.
   static std::optional<Bands> within(const Graph& graph, const Region& region, std::size_t bytes);
 
+  /// The device memory that a band of a single pixel takes.
+  static std::size_t least_bytes(const Graph& graph, const Region& region);
+
   std::size_t count() const;
   /// X runs fastest, and the frames slowest.
   Region operator[](std::size_t index) const;

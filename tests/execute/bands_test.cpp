@@ -136,9 +136,18 @@ TEST_CASE("the largest allocation, or one that fails, leads to smaller bands") {
   }};
   for (Alterations* alterations : {&small, &failing})
     CHECK(same(pipeline.run(altered_context(*alterations), in), pipeline.run(reference(), in)));
-  CHECK(message_of<OutOfMemory>([&] {
-          return pipeline.run(Context({.device = "reference", .max_memory = 100}), in);
-        }) == Has{"--max-memory"});
+}
+
+TEST_CASE("a job that cannot fit says how much memory would do") {
+  const Image in = random_image({40, 30}, 1);
+  const Pipeline pipeline = Pipeline().correlate(Kernel::box(3));
+  const auto run_within = [&](std::size_t bytes) {
+    return pipeline.run(Context({.device = "reference", .max_memory = bytes}), in);
+  };
+  const std::string message = message_of<OutOfMemory>([&] { return run_within(100); });
+  CHECK(message == Has{"--max-memory"});
+  const std::size_t needed = std::stoul(message.substr(message.find_first_of("123456789")));
+  CHECK(same(run_within(needed), pipeline.run(reference(), in)));
 }
 
 TEST_CASE("a large median keeps to the launch budget, and can be cancelled within a row") {
