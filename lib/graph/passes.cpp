@@ -38,11 +38,17 @@ std::vector<std::int64_t> PassCutter::iterations_that_fit(const PerAxis<std::siz
   return counts;
 }
 
-/// Whether, of the next `count` nodes, only the last has a result that is read after them.
-bool PassCutter::has_one_output(std::size_t count) const {
-  const auto first = readers_.begin() + static_cast<Index>(plan_.inputs.size() + next_node_);
-  return std::all_of(first, first + static_cast<Index>(count) - 1,
-                     [&](std::size_t reader) { return reader < next_node_ + count; });
+/// Whether, of the next nodes with so many iterations, only the last has a result that is read after them.
+bool PassCutter::has_one_output(const std::vector<std::int64_t>& counts) const {
+  const std::size_t end = next_node_ + counts.size();
+  const Node& last = plan_.nodes[end - 1];
+  // A node that is left unfinished reads all its inputs again, but for the first.
+  const auto read_again =
+      std::span(last.inputs).subspan(counts.back() < last.iterations ? 1 : last.inputs.size());
+  for (ImageNumber result = plan_.nodes[next_node_].key; result < last.key; ++result) {
+    if (readers_[result] >= end || std::ranges::count(read_again, result) != 0) return false;
+  }
+  return true;
 }
 
 Shape PassCutter::shape_after(const Node& node, std::int64_t iterations) const {
@@ -52,7 +58,7 @@ Shape PassCutter::shape_after(const Node& node, std::int64_t iterations) const {
 
 Pass PassCutter::next(const PerAxis<std::size_t>& overlap) {
   std::vector<std::int64_t> counts = iterations_that_fit(overlap);
-  while (!has_one_output(counts.size())) counts.pop_back();
+  while (!has_one_output(counts)) counts.pop_back();
 
   Pass pass{{plan_.real}};
   const ImageNumber first_result = plan_.nodes[next_node_].key;

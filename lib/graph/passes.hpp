@@ -34,7 +34,7 @@ class PassCutter {
 
  private:
   std::vector<std::int64_t> iterations_that_fit(const PerAxis<std::size_t>& overlap) const;
-  bool has_one_output(std::size_t count) const;
+  bool has_one_output(const std::vector<std::int64_t>& counts) const;
   Shape shape_after(const Node& node, std::int64_t iterations) const;
 
   const Graph& plan_;

@@ -90,6 +90,16 @@ TEST_CASE("a filter knows its place and its other channels and inputs, in bands 
   }
 }
 
+TEST_CASE("steps that take several passes keep the second input that they have converted") {
+  if (!has_compiler()) return;
+  const UserFilter adds =
+      giving("at(w, 1, 0) + at_input(w, 1, 0, 1)", "#pragma clfilter window 3\n#pragma clfilter inputs 2");
+  const Image in = random_image({200, 300, 1, u8}, 1);
+  const Pipeline pipeline = Pipeline().program(adds, {.with = {random_image(in.shape(), 2)}, .steps = 40});
+  const Context tight({.device = device().device().id, .max_memory = 1 << 17});
+  CHECK(same(pipeline.run(tight, in, {.type = f32}), pipeline.run(device(), in, {.type = f32})));
+}
+
 TEST_CASE("a filter sees a long column as a column, in bands too") {
   if (!has_compiler()) return;
   // The first has a tile, and the second padded copies.
