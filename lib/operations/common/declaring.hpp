@@ -56,7 +56,7 @@ inline Parameter footprint_argument() {
 inline Parameter window_option() {
   Parameter window = footprint_argument();
   window.name = "window";
-  window.help = "Replaces the filter's own window";
+  window.help = "Replaces the filter's own window: " + window.help;
   return window;
 }
 

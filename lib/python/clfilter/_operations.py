@@ -768,8 +768,9 @@ def bilateral(
 
     sigmas (SPACE,RANGE): The sigmas, in pixels and in the samples' units. The window's radius is ceil(2
         SPACE). It is two numbers.
-    window: Replaces the filter's own window: disk:R, ball:R, diamond:R or cross:R. It may be a boolean
-        array too, or sizes in the order of the image's axes.
+    window: Replaces the filter's own window: N, WxH, WxHxD, a kernel file whose nonzero entries take
+        part, or a shape: disk:R, ball:R, diamond:R or cross:R. It may be a boolean array too, or sizes
+        in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
@@ -810,8 +811,9 @@ def program(
     file: The filter's source. It is code, to be trusted like any other. It is a path, or a UserFilter.
     set: A value for one of the program's parameters. It is a dict.
     with_: A further image for the program to read, or an @NAME. Several are a list.
-    window: Replaces the filter's own window: disk:R, ball:R, diamond:R or cross:R. It may be a boolean
-        array too, or sizes in the order of the image's axes.
+    window: Replaces the filter's own window: N, WxH, WxHxD, a kernel file whose nonzero entries take
+        part, or a shape: disk:R, ball:R, diamond:R or cross:R. It may be a boolean array too, or sizes
+        in the order of the image's axes.
     steps: How often a stencil or a program is applied (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
         valid or keep (default clamp).
