@@ -98,10 +98,11 @@ class OpenclQueue final : public Queue {
     finish();
   }
 
-  /// It blocks, because NVIDIA's driver is slow to end any other read into memory that is not pinned.
   void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) override {
+    // Unless it blocks, NVIDIA's driver is slow to end a read into memory that is not pinned.
+    const cl_bool blocks = to.data() != staging_ ? CL_TRUE : CL_FALSE;
     checked([&] {
-      queue_.enqueueReadBuffer(memory_of(from), CL_TRUE, offset, to.size(), to.data(), nullptr, event());
+      queue_.enqueueReadBuffer(memory_of(from), blocks, offset, to.size(), to.data(), nullptr, event());
     });
     finish();
   }
