@@ -32,7 +32,7 @@ FUNCTION void fill_outside(cell* line, const Source* in, long left, long row, in
   NO_UNROLL
   for (; k < read; k++) line[k] = cell_of(sample_at(in, left + k, row), weight);
   if (k == end) return;
-  if (CHANNELS == 1 && k < end) {
+  if (CHANNELS == 1) {
     for (const cells same = (cells)(line[first]); k + CELL_LANES <= end; k += CELL_LANES)
       *(loose_cells*)(line + k) = same;
   }

@@ -13,8 +13,8 @@ typedef struct {
   int width, anchor;
   int rank;
   int constants;  // The footprint's pixels that see the border's constant, wherever the window is.
-} RowWindow;
-HAS_SIZE(RowWindow, 16);
+} RowRanking;
+HAS_SIZE(RowRanking, 16);
 
 // Unlike those of keys.cl, these keys are as wide as the counts.
 FUNCTION integers wide_keys_of(lanes samples) {
@@ -33,7 +33,7 @@ FUNCTION integers tap_of(const __local integer* first, int window, int column) {
 
 // Each trial that is not too great takes the place of a lesser result.
 FUNCTION void try_keys(integers* results, const integers* trials, const __local integer* first,
-                       RowWindow window, const __global int* counts, integers outside) {
+                       RowRanking window, const __global int* counts, integers outside) {
   integers below[AT_ONCE];
   FOR_EACH (w, AT_ONCE) below[w] = outside < trials[w] ? (integers)(window.constants) : (integers)(0);
   NO_UNROLL
@@ -45,7 +45,7 @@ FUNCTION void try_keys(integers* results, const integers* trials, const __local 
     results[w] = below[w] <= (integers)(window.rank) && results[w] < trials[w] ? trials[w] : results[w];
 }
 
-FUNCTION void find_ranks(integers* results, const __local integer* first, RowWindow window,
+FUNCTION void find_ranks(integers* results, const __local integer* first, RowRanking window,
                          const __global int* counts, integers outside) {
   FOR_EACH (w, AT_ONCE) results[w] = (integers)(LEAST_KEY);
   integers trials[AT_ONCE];
@@ -67,7 +67,7 @@ FUNCTION void find_ranks(integers* results, const __local integer* first, RowWin
 }
 
 KERNEL rank_one_row(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
-                    Layout out_layout, RowWindow window, const __global int* restrict counts) {
+                    Layout out_layout, RowRanking window, const __global int* restrict counts) {
   const Item item = item_in(grid);
   const Source in = source_of(item, in_data, in_layout, border, outside);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);

@@ -6,10 +6,10 @@ namespace clfilter::detail {
 namespace {
 
 /// As in cl/median/one_row.cl.
-struct RowWindow {
+struct RowRanking {
   std::int32_t width, anchor, rank, constants;
 };
-static_assert(sizeof(RowWindow) == 16);
+static_assert(sizeof(RowRanking) == 16);
 
 constexpr int row_tile = 1024;
 constexpr int most_row_halo = 2048;
@@ -50,14 +50,14 @@ bool OneRowRank::try_run(Session& session, const Plane& in, const Plane& out) co
                       .source_for = source_for,
                       .is_tunable = false});
   std::vector<std::int32_t> each = counts();
-  const RowWindow row{window.width, around_.anchor.x, static_cast<std::int32_t>(rank_),
-                      static_cast<std::int32_t>(footprint_.count() - std::reduce(each.begin(), each.end()))};
+  const RowRanking row{window.width, around_.anchor.x, static_cast<std::int32_t>(rank_),
+                       static_cast<std::int32_t>(footprint_.count() - std::reduce(each.begin(), each.end()))};
   const auto table = session.table(tables_, {TableTag::weights}, [&] { return each; });
   const Grid grid{divide_up(out.shape.row_samples(), row_tile), 1,
                   4.0 * trials * window.width * static_cast<double>(out.shape.row_samples())};
   session.launch(
       program, grid.through(out.shape),
-      bordered_input(real, in, around_.border).plane(out).value_of("RowWindow", row).buffer(table));
+      bordered_input(real, in, around_.border).plane(out).value_of("RowRanking", row).buffer(table));
   return true;
 }
 
