@@ -18,7 +18,7 @@ verdict='^[a-z_]+ +(same|differs|failed|unsupported)'
 # To build all programs takes Mesa ten minutes, and Intel's runtime five. So they get one layout of most methods, unless
 # CLFILTER_TEST_EFFORT is set.
 some=(correlate/{dense/f32,separable/u8/53,oblong/u8,box,word-box,wide-word-box,fft/f32,wide/u8,alpha,missing/f32,volume/f32} stencil/heat/f32 srad/{region/f32,auto}
-  median/{3x3/u8,large/u8,missing} erode/{5x4/u8,disk/u16} add/weighted/u8 matmul unsharp kuan rescale)
+  median/{3x3/u8,large/u8,column/i8,missing} erode/{5x4/u8,disk/u16} add/weighted/u8 matmul unsharp kuan rescale)
 [ -z "${CLFILTER_TEST_EFFORT:-}" ] || some=("")
 for driver in mesa intel; do
   for only in "${some[@]}"; do
@@ -41,7 +41,7 @@ for entry in correlate/separable/f32/2x7x1/wrap=64 correlate/large/f32/2x7x1/sym
   median/3x3/u8/2x7x3/clamp=64 median/large/u8/1x1x1/clamp=64 erode/5x4/u16/2x7x2/wrap=64 dilate/2x5/u8/2x7x4/clamp=64 \
   correlate/box/f32/1x1x1/clamp=16 correlate/word-box/u16/2x7x1/wrap=16 correlate/wide-word-box/i16/2x7x2/wrap=16 \
   correlate/fft/f32/2x7x1/wrap=16 correlate/wide/f64/2x7x1/symmetric=4 \
-  erode/disk/f32/2x7x1/wrap=16 percentile/diamond/f32/2x7x1/wrap=16 \
+  erode/disk/f32/2x7x1/wrap=16 percentile/diamond/f32/2x7x1/wrap=16 median/column/i8/1x4099x1/wrap=16 \
   kuan/long/u16/2x7x2/wrap=8 bilateral/colour/u8/2x7x3/wrap=8 \
   add/weighted/f64/2x7=64 matmul/133/f32/2x7=128; do
   only=${entry%=*}
