@@ -7,8 +7,7 @@ SampleType real_of(const Session& session, const ChordFold& fold, SampleType in)
 }
 
 int cell_size(const ChordFold& fold, SampleType in, SampleType real, bool uses_vectors) {
-  const bool is_narrow = uses_vectors && fold.kind != Fold::Kind::sum && is_integer(in);
-  return static_cast<int>(size_of(is_narrow ? in : real));
+  return uses_vectors && fold.kind != Fold::Kind::sum ? vector_key_size(in) : static_cast<int>(size_of(real));
 }
 
 ProgramSource chord_source(const char* entry, const ChordFold& fold, SampleType real, const Plane& in,

@@ -49,6 +49,11 @@ struct Margins {
   int right;
 };
 
+/// The bytes of a key in a CPU's vectors (cl/common/keys.cl). Those of integers are as narrow as the samples.
+inline int vector_key_size(SampleType type) {
+  return static_cast<int>(size_of(is_integer(type) ? type : real_for(type)));
+}
+
 /// CHANNELS, IN_TYPE and OUT_TYPE, for a program from one plane to another.
 Constants sample_constants(const Plane& in, const Plane& out);
 

@@ -47,7 +47,7 @@ class WeightedSum final : public Filter {
       return run_fused_steps(session, plan_.fold, call.iterations, call.in(), call.out);
     if (plan_.alpha == Alpha::premultiply) {
       run_premultiplied(call);
-    } else if (session.on_reference() || !is_all_rim(plan_.fold.around, call.in().shape)) {
+    } else if (!is_all_rim(plan_.fold.around, call.in().shape)) {
       plan_.sum(call, plan_.fold, chain_for(call, ending_), call.in(), call.out);
     }
     if (plan_.alpha == Alpha::keep)

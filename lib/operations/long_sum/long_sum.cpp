@@ -7,6 +7,8 @@ namespace {
 
 /// As in cl/long_sum/long_sum.cl.
 struct LongSum {
+  bool is_one_line() const { return lines == 1 && slices == 1; }
+
   std::int32_t taps, lines, slices, weight_pitch, left, top, front, is_column, compensated, skips_zeros;
   std::int32_t tile_lines = 1, tile_pitch = 0, slab = 1, staged_taps = Fold::panel;
 };
@@ -60,7 +62,7 @@ Window fit_local_tile(LongSum& sum, const Schedule& schedule, SampleType real, i
   while (sum.tile_lines > 1 && slab_that_fits() < std::min(sum.lines, 4)) sum.tile_lines /= 2;
   sum.slab = static_cast<int>(divide_up(sum.lines, divide_up(sum.lines, slab_that_fits())));
   // What room is left spares a line's later panels their staging.
-  while (sum.lines * sum.slices == 1 && sum.staged_taps < sum.taps) {
+  while (sum.is_one_line() && sum.staged_taps < sum.taps) {
     const int more = std::min(sum.staged_taps + Fold::panel, sum.taps);
     const int pitch = pitch_for(schedule, real, sum.tile_lines, more);
     if (sum.tile_lines * pitch + line_weights > capacity) break;
@@ -105,7 +107,7 @@ std::vector<double> padded_weights(const Fold& fold, const LongSum& sum) {
 
 bool try_long_sum(Session& session, const Fold& fold, const Plane& in, const Plane& out) {
   LongSum sum = long_sum_of(fold, in.shape);
-  const bool is_one_line = sum.lines == 1 && sum.slices == 1;
+  const bool is_one_line = sum.is_one_line();
   const int capacity = local_capacity(session, fold.real, !is_one_line);
   const auto source_for = [&](Schedule schedule) -> std::optional<ScheduledSource> {
     ProgramSource source{"long_sum",

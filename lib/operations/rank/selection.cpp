@@ -35,11 +35,9 @@ struct KeyRings {
   KeyRings(const Session& session, Window window, int rows, const Shape& in) {
     const int vector = static_cast<int>(session.traits().vector_bytes);
     const int lines = (rows + window.height - 1) * window.depth;
-    const auto key_size =
-        static_cast<int>(size_of(is_integer(in.type) ? in.type : session.carrier_of(in.type)));
     // They stay in the second cache. Long lines gain more by streaming than short ones by the first.
     const int vectors = std::max(std::min((128 << 10) / lines, 16 << 10) / vector, 1);
-    lanes = vector / key_size;
+    lanes = vector / vector_key_size(in.type);
     widest = vectors * lanes;
     halo = (window.width - 1) * in.channels;
     pitch = vectors + static_cast<int>(divide_up(halo, lanes));
