@@ -1,70 +1,55 @@
-// Sums along columns. A work-item moves up one panel after another. Each row passes through a ring for each
-// length of part, which holds the last rows' parts, and so narrow rings stay in the first cache. Upwards, the
-// short parts are the latest, and so their rings are short too.
+// Sums along columns. A work-item moves up its strip. Each row passes through a ring for each length of part,
+// which holds the last rows' parts. Upwards, the short parts are the latest, and so their rings are short
+// too.
 
-#define ROWS_AHEAD 12
+// The ring for a short length has that many rows, and starts at row `length - 1`. That of the longest parts
+// follows, and with it there are as many rows as taps.
+typedef struct {
+  __global real* rows;
+  long pitch;
+  Parting sum;
+  int age;     // How many rows came before this one.
+  int newest;  // Its place in the last ring.
+} Rings;
 
-// `row` has been through remap().
-FUNCTION void read_panel(lanes* values, Plane in, long x, int row, real outside) {
-  if (row >= 0 && x + PANEL <= in.length) {
-    FOR_EACH (v, VECTORS) values[v] = read_lanes(address(in, x + v * LANES, row), in.type);
-    return;
-  }
-  FOR_EACH (v, VECTORS) {
-    values[v] = ALL(outside);
-    if (row >= 0 && x + v * LANES < in.length) read_block(in, x + v * LANES, row, values + v);
-  }
+FUNCTION int longest_ring_rows(Rings rings) { return rings.sum.taps - rings.sum.longest + 1; }
+
+FUNCTION void move_up(Rings* rings) {
+  rings->age++;
+  rings->newest = rings->newest + 1 == longest_ring_rows(*rings) ? 0 : rings->newest + 1;
 }
 
-// Takes the row that is `age` rows above the first. Gives the sum of the short parts of the window that
-// starts there, and leaves its longest part in `parts`.
-FUNCTION void sum_short_parts_down(lanes* totals, lanes* parts, Line rings, int taps, int longest, int age) {
-  FOR_EACH (v, VECTORS) totals[v] = ALL(0);
+FUNCTION __global real* ring_row(Rings rings, int length, int row) {
+  return rings.rows + (length - 1 + row) * rings.pitch;
+}
+
+// Takes a panel of the new row, at sample x.
+FUNCTION void grow_parts_down(Rings rings, long x, lanes* parts) {
   UNROLL
   for (int length = 1; length < 1 << MOST_LEVELS; length *= 2) {
-    if (length >= longest) break;
-    const Line ring = rings + (length - 1) * VECTORS, replaced = ring + (age & (length - 1)) * VECTORS;
-    lanes below[VECTORS];
-    FOR_EACH (v, VECTORS) below[v] = replaced[v], replaced[v] = parts[v];
-    if ((taps & length) != 0) {
-      FOR_EACH (v, VECTORS) totals[v] += ring[((age - taps) & (length - 1)) * VECTORS + v];
+    if (length >= rings.sum.longest) break;
+    const Line replaced = (Line)(ring_row(rings, length, rings.age & (length - 1)) + x);
+    FOR_EACH (v, VECTORS) {
+      const lanes below = replaced[v];
+      replaced[v] = parts[v];
+      parts[v] += below;
     }
-    FOR_EACH (v, VECTORS) parts[v] += below[v];
   }
+  FOR_EACH (v, VECTORS) ((Line)(ring_row(rings, rings.sum.longest, rings.newest) + x))[v] = parts[v];
 }
 
-// Fills `out` with the sums of the windows that start from row `top` of the bordered plane on. It needs two
-// lines of scratch memory: for the rings, and for the rows that the bordered rows stand for.
-FUNCTION void sum_down(Plane in, int border, real outside, long top, Plane out, Sum sum, __global real* line,
-                       int line_pitch) {
-  const int longest = longest_part(sum.taps), ring_rows = sum.taps - longest + 1;
-  const Line rings = (Line)line, longest_parts = rings + (longest - 1) * VECTORS;
-  for (int k = 0; k < sum.taps * VECTORS; k++) rings[k] = ALL(0);
-  const int oldest = out.height + sum.taps - 2;
-  __global int* sources = (__global int*)(line + line_pitch);
-  for (int age = 0; age <= oldest; age++) sources[age] = (int)remap(top + oldest - age, in.height, border);
-
+// The sums of the windows that start at that panel.
+FUNCTION void sum_down(lanes* totals, Rings rings, long x) {
+  FOR_EACH (v, VECTORS) totals[v] = ALL(0);
+  const int taps = rings.sum.taps, longest = rings.sum.longest, short_taps = taps & (longest - 1);
+  UNROLL
+  for (int length = 1; length < 1 << MOST_LEVELS; length *= 2) {
+    if ((short_taps & length) != 0)
+      add_panel(totals, ring_row(rings, length, (rings.age - taps) & (length - 1)) + x);
+  }
   NO_UNROLL
-  for (long x = 0; x < out.length; x += PANEL) {
-    int newest = 0;
-    NO_UNROLL
-    for (int age = 0; age <= oldest; age++) {
-      const int y = oldest - age;
-      prefetch_panel(address(in, x, sources[min(age + ROWS_AHEAD, oldest)]), in.type);
-      if (y - ROWS_AHEAD < out.height) prefetch_panel(address(out, x, y - ROWS_AHEAD), out.type);
-      lanes parts[VECTORS], totals[VECTORS];
-      read_panel(parts, in, x, sources[age], outside);
-      FOR_EACH (v, VECTORS) parts[v] *= sum.weight;
-      sum_short_parts_down(totals, parts, rings, sum.taps, longest, age);
-      newest = newest + 1 == ring_rows ? 0 : newest + 1;
-      FOR_EACH (v, VECTORS) longest_parts[newest * VECTORS + v] = parts[v];
-      if (y >= out.height) continue;
-      NO_UNROLL
-      for (int at = sum.taps & (longest - 1); at < sum.taps; at += longest) {
-        const int row = newest - at + (at > newest ? ring_rows : 0);
-        FOR_EACH (v, VECTORS) totals[v] += longest_parts[row * VECTORS + v];
-      }
-      write_panel(out, x, y, totals, sum);
-    }
+  for (int at = short_taps; at < taps; at += longest) {
+    const int row = rings.newest - at + (at > rings.newest ? longest_ring_rows(rings) : 0);
+    add_panel(totals, ring_row(rings, longest, row) + x);
   }
 }

@@ -1,7 +1,12 @@
 // Any samples, in the order of chords (sum_parts() in lib/operations/chords/): parts of 1, 2, 4, ... taps for
 // the bits of the count, and then several of the longest kind, each a tree of pairs.
 //
-// ACROSS, DOWN   Along which axes it sums. For both, a work-item keeps its tile's sums across in its slot.
+// ACROSS, DOWN   Along which axes it sums. For both, each sum across goes straight into the sums down.
+
+// A slot has so many lines for the parts across, one for the sources of the border, and then the rings.
+#define PART_LINES 5
+// From how far ahead the input and the output are fetched. Strips that only sum down are narrow.
+#define ROWS_AHEAD (ACROSS ? 1 : 4)
 
 FUNCTION Plane part_of(Plane plane, long left, int top, int width, int height) {
   const Plane part = {address(plane, left, top), plane.pitch, min((long)width, plane.length - left),
@@ -16,24 +21,48 @@ KERNEL sum_box(Grid grid, Input in_data, Layout in_layout, int border, real outs
   const Source in = source_of(item, in_data, in_layout, border, outside);
   const long left = (long)item.group_x * strip.width;
   const int top = item.group_y * strip.height;
-  const Plane out =
-      part_of(plane_of(item, out_data, out_layout, OUT_TYPE), left, top, strip.width, strip.height);
-  __global real* lines = slot_in(scratch, strip);
-  const long first_sample = left - strip.anchor_x * CHANNELS, first_row = top - strip.anchor_y;
-  const Sum across = {strip.window_width, row_weight, DOWN ? 1 : scale, DOWN ? 0 : offset};
-  const Sum down = {strip.window_height, column_weight, scale, offset};
+  const Plane columns = part_of(plane_of(item, in_data, in_layout, IN_TYPE), left, 0, strip.width, in.height);
+  const Plane whole_out = plane_of(item, out_data, out_layout, OUT_TYPE);
+  const Plane out = part_of(whole_out, left, top, strip.width, strip.height);
+  const bool streams = is_streamed(whole_out, out_layout.depth);
 
-  if (ACROSS && DOWN) {
-    // It follows the three lines. Its rows are an odd number of cache lines apart.
-    const Plane between = {(__global uchar*)(lines + 3 * strip.line_pitch), strip.width * REAL_SIZE + 64,
-                           out.length, out.height + down.taps - 1, REAL_TYPE};
-    sum_across(&in, first_sample, first_row, between, across, lines, strip.line_pitch);
-    sum_down(between, CLAMP, 0, 0, out, down, lines, strip.line_pitch);
-  } else if (ACROSS) {
-    sum_across(&in, first_sample, first_row, out, across, lines, strip.line_pitch);
-  } else {
-    const Plane columns =
-        part_of(plane_of(item, in_data, in_layout, IN_TYPE), left, 0, strip.width, in.height);
-    sum_down(columns, border, outside, first_row, out, down, lines, strip.line_pitch);
+  const long pitch = strip.line_pitch;
+  const Lines lines = {slot_in(scratch, strip), pitch, parting_of(strip.window_width)};
+  Rings rings = {lines.staged + (PART_LINES + 1) * pitch, pitch, parting_of(strip.window_height), 0, 0};
+  clear(lines.staged, (PART_LINES + rings.sum.longest) * pitch);
+  const Stretch stretch =
+      stretch_from(&in, left - strip.anchor_x * CHANNELS, (int)out.length + (lines.sum.taps - 1) * CHANNELS,
+                   (__global int*)(lines.staged + PART_LINES * pitch));
+
+  long staged_row = LONG_MIN;
+  NO_UNROLL
+  for (int y = out.height + rings.sum.taps - 2; y >= 0; y--, move_up(&rings)) {
+    const long bordered_y = (long)top - strip.anchor_y + y, row = remap(bordered_y, in.height, border);
+    const long coming_row = remap(bordered_y - ROWS_AHEAD, in.height, border);
+    if (ACROSS && row != staged_row) {
+      stage(lines.staged, &in, stretch, row, row_weight);
+      grow_parts_across(lines, (int)out.length);
+      staged_row = row;
+    }
+    NO_UNROLL
+    for (long x = 0; x < out.length; x += PANEL) {
+      prefetch_panel(source_address(&in, stretch.left + x, coming_row), IN_TYPE);
+      lanes panel[VECTORS];
+      if (ACROSS) {
+        sum_across(panel, lines, x);
+      } else {
+        read_panel(panel, columns, x, row, outside);
+      }
+      if (DOWN) {
+        FOR_EACH (v, VECTORS) panel[v] *= column_weight;
+        grow_parts_down(rings, x, panel);
+        if (y >= out.height) continue;
+        sum_down(panel, rings, x);
+      }
+      FOR_EACH (v, VECTORS) panel[v] = fma(panel[v], ALL(scale), ALL(offset));
+      if (!streams) prefetch_panel(address(out, x, y - ROWS_AHEAD), OUT_TYPE);
+      write_panel(out, x, y, panel, streams);
+    }
   }
+  end_stream();
 }

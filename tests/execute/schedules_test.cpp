@@ -37,13 +37,15 @@ TEST_CASE("a large job may bypass the caches, wherever its output starts") {
   Alterations streaming{.streams = true};
   const Context context = altered_context(streaming);
   const Image in = random_image({4100, 2050, 1, f32}, 1);
-  const Pipeline pipeline = Pipeline().correlate(Kernel::box(3));
-  const Image expected = pipeline.run(reference(), in);
-  for (const std::size_t left : {0, 1, 4}) {
-    Image wider({4104, 2050, 1, f32});
-    const View out = View(wider).crop({left, 0, 4100, 2050});
-    pipeline.run_into(context, in, out);
-    CHECK(same(out, expected));
+  for (const int side : {3, 17}) {
+    const Pipeline pipeline = Pipeline().correlate(Kernel::box(side));
+    const Image expected = pipeline.run(reference(), in);
+    for (const std::size_t left : {0, 1, 4}) {
+      Image wider({4104, 2050, 1, f32});
+      const View out = View(wider).crop({left, 0, 4100, 2050});
+      pipeline.run_into(context, in, out);
+      CHECK(same(out, expected));
+    }
   }
 }
 

@@ -5,18 +5,23 @@
 namespace clfilter::detail {
 namespace {
 
-/// Four of the widest vectors. Programs read and write up to that far beyond both ends of a line.
+/// Four of the widest vectors.
 constexpr int box_unit = 64;
 
+/// Programs read and write a little beyond both ends of a line.
 int pitch_of_line(int samples) { return static_cast<int>(round_up(samples, box_unit)) + 3 * box_unit; }
 
-/// Whether both axes are best done in one trip. A tile sums the rows of its halo across too, which two passes
-/// are spared.
-bool suits_tiles(const Fold& fold, const Shape& in) {
+/// Whether it is a box whose sums across and down are both trees, and both in `real`.
+bool is_box_of_trees(const Fold& fold, const Shape& in) {
   const Window window = fold.around.window;
   return fold.is_flat_box() && fold.total_type(in.type) == fold.real &&
-         std::min(window.width, window.height) >= Fold::fewest_taps_for_chords && window.height <= 96 &&
-         in.height >= std::size_t{16} * window.height;
+         std::min(window.width, window.height) >= Fold::fewest_taps_for_chords;
+}
+
+/// Whether both axes are best done in one trip. A strip sums the rows of its halo across too, and its rings
+/// are wide. Two passes are spared both, which counts where the window is tall.
+bool is_best_in_one_trip(Window window, const CpuStrips& strips) {
+  return window.height <= 64 || strips.height >= 8 * window.height;
 }
 
 }  // namespace
@@ -35,24 +40,31 @@ std::optional<BoxMethod> by_running_sums(const Session& session, const Fold& fol
 
 std::optional<BoxMethod> by_trees(const Session& session, const Fold& fold, const Shape& in,
                                   const Shape& out) {
-  const bool is_tiled = suits_tiles(fold, in);
-  if (!(is_tiled || fold.is_line_of_chords()) || fold.side() > 1024 || in.row_samples() > INT32_MAX)
+  if (!(is_box_of_trees(fold, in) || fold.is_line_of_chords()) || fold.side() > 1024 ||
+      in.row_samples() > INT32_MAX)
     return std::nullopt;
   const Window window = fold.around.window;
+  const auto samples_in = [&](std::size_t bytes) { return static_cast<int>(bytes / size_of(fold.real)); };
   const int halo = (window.width - 1) * out.channels;
-  // A line stays in the first cache and a tile in the last, unless the halo would then be much of them.
-  const int widest = std::max(static_cast<int>(8192 / size_of(fold.real)), 4 * halo);
+  const int panel = samples_in(8 * session.traits().vector_bytes);
+  // Lines stay in the first cache and rings in the second, unless the halo would then be much of a line.
+  const int widest = halo == 0 ? samples_in(1024) : std::max(samples_in(4096), 8 * halo);
   const CpuStrips strips(session, {out.row_samples(), out.height, out.slices()}, {halo + 1, window.height},
-                         widest, std::lcm(box_unit, out.channels), is_tiled ? 256 : CpuStrips::tall);
-  const int rows = strips.height + window.height - 1;
-  const int line_pitch = pitch_of_line(std::max({strips.width + halo, box_unit * window.height, rows}));
-  const std::size_t between = is_tiled ? static_cast<std::size_t>(strips.width + box_unit) * rows : 0;
+                         widest, std::lcm(panel, out.channels));
+  if (!is_line(window) && !is_best_in_one_trip(window, strips)) return std::nullopt;
+  // An odd number of cache lines, so that neither lines nor rings crowd the same sets of a cache.
+  const int line_pitch =
+      static_cast<int>(round_up(strips.width + halo, panel)) + (halo > 0 ? panel : 0) + samples_in(64);
+  constexpr int lines_across = 6;  // As in cl/box/trees.cl.
   return BoxMethod{"box-",
-                   {"box/panels.cl", "box/across.cl", "box/down.cl", "box/trees.cl"},
-                   Constants().set("ACROSS", window.width > 1).set("DOWN", window.height > 1),
+                   {"common/stream.cl", "box/panels.cl", "box/across.cl", "box/down.cl", "box/trees.cl"},
+                   Constants()
+                       .set("ACROSS", window.width > 1)
+                       .set("DOWN", window.height > 1)
+                       .set("STREAM", session.traits().streams && out.type == fold.real),
                    strips,
                    line_pitch,
-                   3 + static_cast<int>(divide_up(between, line_pitch))};
+                   lines_across + window.height};
 }
 
 }  // namespace clfilter::detail

@@ -135,7 +135,7 @@ class FoldSources {
     if (line * real_size() * (schedule.rows + window_.height - 1) * window_.depth > most_stack) return {};
     ScheduledSource result =
         source_for(schedule, sides, fold_.taps() / window_.depth <= (separable() ? 32 : 49),
-                   {"common/strip_row.cl", "fold/strip.cl"});
+                   {"common/strip_row.cl", "common/stream.cl", "fold/strip.cl"});
     result.source.constants.set("STREAM", session_.traits().streams && out_.shape.type == fold_.real);
     // The totals take up to three quarters of the registers: there are 32 of 64 bytes, or 16 of 32.
     const int totals = static_cast<int>(session_.traits().vector_bytes * 3 / 8);
