@@ -37,13 +37,17 @@ FUNCTION long spectrum_index(FftBlocks blocks, int sample, int cell_row) {
 FUNCTION void move_columns(Cells cells, __global Complex* spectrum, FftBlocks blocks, int first_sample,
                            bool to_spectrum, int item) {
 #if LANES == 1
-  const int bits = blocks.column_batch_bits;
+  // Work-items are in the spectrum's order: down a batch of rows, across the columns, and on to the next
+  // batch.
+  const int bits = blocks.column_batch_bits, row_bits = blocks.row_batch_bits;
   UNROLL_BY(4)
   for (int k = item; k < 1 << (blocks.height_bits + bits); k += GROUP) {
-    __global Complex* there =
-        spectrum + spectrum_index(blocks, first_sample + (k & ((1 << bits) - 1)), k >> bits);
-    if (to_spectrum) *there = cells[place_of(k)];
-    if (!to_spectrum) cells[place_of(k)] = *there;
+    const int column = k >> row_bits & ((1 << bits) - 1);
+    const int row = (k >> (row_bits + bits) << row_bits) + (k & ((1 << row_bits) - 1));
+    __global Complex* there = spectrum + spectrum_index(blocks, first_sample + column, row);
+    const int place = place_of((row << bits) + column);
+    if (to_spectrum) *there = cells[place];
+    if (!to_spectrum) cells[place] = *there;
   }
 #else
   __global Complex* there[LANES];
@@ -78,6 +82,10 @@ FUNCTION lanes cleaned(lanes value, lanes* finite) {
   return value - value == ALL(0) ? value : ALL(0);
 }
 
+FUNCTION Complex as_cell(Complex samples, real gain, lanes* finite) {
+  return complex_of(cleaned(samples.re, finite) * gain, cleaned(samples.im, finite) * gain);
+}
+
 FUNCTION lanes input_at(const Source* in, FftBlocks blocks, long x, long y) {
   if (x >= blocks.end_x || y >= blocks.end_y) return ALL(0);
   Parts parts;
@@ -86,6 +94,12 @@ FUNCTION lanes input_at(const Source* in, FftBlocks blocks, long x, long y) {
     for (int lane = (int)(blocks.end_x - x); lane < LANES; lane++) parts.each[lane] = 0;
   }
   return parts.all;
+}
+
+// What a block's two tiles have at a place that is in the image in both.
+FUNCTION Complex inner_pair(const Source* in, FftBlocks blocks, long x, long y) {
+  const __global uchar* at = source_address(in, x, y);
+  return complex_of(read_lanes(at, IN_TYPE), read_lanes(at + blocks.samples * SIZE_OF(IN_TYPE), IN_TYPE));
 }
 
 // Reads a group's columns from sample (left, top) on, times `gain`. Gives whether all were finite.
@@ -97,17 +111,23 @@ FUNCTION bool read_columns(Cells cells, const Source* in, FftBlocks blocks, long
   const bool inside = left >= 0 && left + blocks.samples + (LANES << bits) <= min(in->length, blocks.end_x);
   Parts finite;
   finite.all = ALL(1);
-  UNROLL_BY(2)
-  for (int k = item; k < count; k += GROUP) {
-    const long x = left + (k & ((1 << bits) - 1)), y = top + (k >> bits);
-    Complex z;
-    if (inside && (ulong)y < (ulong)rows) {
-      const __global uchar* at = source_address(in, x, y);
-      z = complex_of(read_lanes(at, IN_TYPE), read_lanes(at + blocks.samples * SIZE_OF(IN_TYPE), IN_TYPE));
-    } else {
-      z = complex_of(input_at(in, blocks, x, y), input_at(in, blocks, x + blocks.samples, y));
+  if (inside && top >= 0 && top + (1 << blocks.height_bits) <= rows) {
+    // Without a branch, several loads are under way at a time.
+    UNROLL_BY(8)
+    for (int k = item; k < count; k += GROUP) {
+      const Complex z = inner_pair(in, blocks, left + (k & ((1 << bits) - 1)), top + (k >> bits));
+      cells[place_of(k)] = as_cell(z, gain, &finite.all);
     }
-    cells[place_of(k)] = complex_of(cleaned(z.re, &finite.all) * gain, cleaned(z.im, &finite.all) * gain);
+  } else {
+    UNROLL_BY(2)
+    for (int k = item; k < count; k += GROUP) {
+      const long x = left + (k & ((1 << bits) - 1)), y = top + (k >> bits);
+      const Complex z =
+          inside && (ulong)y < (ulong)rows
+              ? inner_pair(in, blocks, x, y)
+              : complex_of(input_at(in, blocks, x, y), input_at(in, blocks, x + blocks.samples, y));
+      cells[place_of(k)] = as_cell(z, gain, &finite.all);
+    }
   }
   bool all_finite = true;
   for (int lane = 0; lane < LANES; lane++) all_finite &= finite.each[lane] != 0;

@@ -6,14 +6,14 @@ FUNCTION void stage_of_four(Cells cells, int count, int batch_bits, int quarter_
   const int span = 1 << (quarter_bits + batch_bits);
   for (int k = item; k < count / 4; k += GROUP) {
     const int within = k & (span - 1);
-    const int first = 4 * (k - within) + within;
+    const int first = place_of(4 * (k - within) + within);
     const __global Twiddle* factors = twiddles + 3 * ((span + within) >> batch_bits);
     Complex z[4];
     UNROLL
-    for (int m = 0; m < 4; m++) z[m] = cells[place_of(first + m * span)];
+    for (int m = 0; m < 4; m++) z[m] = cells[first ^ place_of(m * span)];
     turn(z, factors, is_inverse);
     UNROLL
-    for (int m = 0; m < 4; m++) cells[place_of(first + m * span)] = z[m];
+    for (int m = 0; m < 4; m++) cells[first ^ place_of(m * span)] = z[m];
   }
 }
 

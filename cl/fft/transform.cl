@@ -25,7 +25,8 @@ typedef Complex* Cells;
 typedef __local Complex* Cells;
 #endif
 
-// Where cell k is kept. On a GPU this spreads the cells of each stage over the banks of local memory.
+// Where cell k is kept. On a GPU this spreads the cells of each stage over the banks of local memory. For
+// numbers without a common bit, the place of their sum is the exclusive or of their places.
 FUNCTION int place_of(int k) { return LANES > 1 ? k : k ^ (k >> 4 & 3) * 5; }
 
 FUNCTION Complex complex_of(lanes re, lanes im) {

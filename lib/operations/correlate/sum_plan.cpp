@@ -6,8 +6,8 @@ namespace clfilter::detail {
 namespace {
 
 /// Weights that are not 0. The choice is the same on every device: on a CPU an FFT is faster than the direct
-/// sum from about 200 on, and on a GPU from about 600.
-constexpr std::size_t fewest_taps_for_fft = 400;
+/// sum from about 200 on, and on a GPU from about 400.
+constexpr std::size_t fewest_taps_for_fft = 360;
 /// From here on it is many times faster on both.
 constexpr std::size_t fewest_taps_for_warning = 2400;
 
