@@ -1,7 +1,9 @@
 // Moves a patch to local memory, with few instructions for each sample.
 //
-// The operation supplies `cell`, the type of a tile's entries, cell_of(), and RUN_BATCH, the samples that a
-// work-item loads at a time. More hide the wait for memory, and take registers.
+// The operation supplies `cell`, the type of a tile's entries, and cell_of().
+//
+// RUN_BATCH  the samples that a work-item loads at a time. More hide the wait for memory, and take registers.
+// RUN_WIDTH  the work-items that share a row, where there are several rows. Fewer have longer runs.
 
 // Where a patch lies in local memory.
 typedef struct {
@@ -20,7 +22,11 @@ typedef struct {
 FUNCTION Runs runs_in(int columns, int rows, int item) {
   Runs runs;
   runs.goes_down = columns <= 64 && rows > 8;
-  runs.across = min(columns <= 4 ? 4 : columns <= 16 ? 16 : rows >= 8 || columns <= 32 ? 32 : GROUP, GROUP);
+  runs.across = min(columns <= 4                 ? 4
+                    : columns <= 16              ? 16
+                    : rows >= 8 || columns <= 32 ? RUN_WIDTH
+                                                 : GROUP,
+                    GROUP);
   runs.down = GROUP / runs.across;
   runs.column = item & (runs.across - 1);
   runs.row = item / runs.across;

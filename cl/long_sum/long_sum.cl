@@ -21,7 +21,8 @@ typedef struct {
 HAS_SIZE(LongSum, 56);
 
 // For common/patch_runs.cl.
-#define RUN_BATCH 12
+#define RUN_BATCH (IS_LINE ? 12 : 10)
+#define RUN_WIDTH (IS_LINE ? 32 : 16)
 typedef real cell;
 FUNCTION cell cell_of(real sample, real unused) { return sample; }
 

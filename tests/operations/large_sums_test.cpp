@@ -69,12 +69,12 @@ TEST_CASE("boxes of any size agree with a naive loop, by running sums and by tre
   });
 }
 
-TEST_CASE("boxes of floats on tall images have the bytes of the reference, where a CPU takes tiles") {
+TEST_CASE("boxes of floats agree with a naive loop on images that a CPU cuts into strips") {
   for_seeds_on_both_paths(16, [](Random& random, const Context& context) {
-    const Window window{random.between(16, 70), random.between(16, 36)};
+    const Window window{random.between(16, 50), random.between(16, 30)};
     const bool is_wide = random.one_in(4);
-    const Shape shape{static_cast<std::size_t>(is_wide ? random.between(1100, 1200) : random.between(1, 90)),
-                      static_cast<std::size_t>(16 * window.height + random.between(0, 300)),
+    const Shape shape{static_cast<std::size_t>(is_wide ? random.between(1100, 1200) : random.between(1, 70)),
+                      static_cast<std::size_t>(random.between(3, 6) * window.height),
                       is_wide ? 1 : random.between(1, 3), is_wide ? f64 : f32};
     const Kernel kernel = Kernel::box(window).with_anchor(random.anchor(window));
     const Border border = random.border(shape, window);
@@ -83,6 +83,29 @@ TEST_CASE("boxes of floats on tall images have the bytes of the reference, where
     const Image out = run_guarded(random, context, box, in, shape.type);
     if (!is_wide) check_close(out, Exact(in).weighted(kernel, border), 1e-3);
   });
+}
+
+TEST_CASE("boxes of floats with parts of every length have the bytes of the reference") {
+  for_seeds_on_both_paths(24, [](Random& random, const Context& context) {
+    const bool is_wide = random.one_in(2);
+    const int long_side = random.between(64, random.one_in(2) ? 260 : 1024);
+    const int short_side = random.between(16, 80);
+    const Window window = is_wide ? Window(long_side, short_side) : Window(short_side, long_side);
+    const Shape shape{static_cast<std::size_t>(random.between(1, 150)),
+                      static_cast<std::size_t>(random.between(1, 40)), 3, f32};
+    const Kernel kernel = Kernel::box(window).with_anchor(random.anchor(window));
+    const Pipeline box = Pipeline().correlate(kernel, {random.border(shape, window)});
+    const Image in = random_image(shape, 1);
+    CHECK(same(box.run(context, in), box.run(reference(), in)));
+  });
+}
+
+TEST_CASE("a very wide box works on a tall image of a few pixels across") {
+  const Pipeline box = Pipeline().correlate(Kernel::box({1025, 1}));
+  for (const Shape& shape : {Shape{2, 1000, 4, f32}, Shape{1, 2220, 3, f64}}) {
+    const Image in = random_image(shape, 1);
+    CHECK(same(run(box, in), box.run(reference(), in)));
+  }
 }
 
 TEST_CASE("a box of integers is their exact sum, rounded once") {
@@ -177,6 +200,15 @@ TEST_CASE("large windows and small ones agree with a naive loop under an FFT") {
   for_seeds_on_both_paths(30, [](Random& random, const Context& context) {
     const Window window{random.between(2, random.one_in(2) ? 8 : 50), random.between(2, 30)};
     check_sum(random, context, random_kernel(window).with_anchor(random.anchor(window)), SumMethod::fft);
+  });
+}
+
+TEST_CASE("an FFT agrees with a naive loop where whole tiles lie inside the image") {
+  for_seeds_on_both_paths(4, [](Random& random, const Context& context) {
+    const Kernel kernel = random_kernel({random.between(2, 7), random.between(2, 7)});
+    const Image in = random_image({230, 150, 1, f32}, 1);
+    check_close(run_guarded(random, context, Pipeline().correlate(kernel, by_fft), in, f32),
+                Exact(in).weighted(kernel, {}), 2.6e-3 * detail::magnitude(kernel.weights()));
   });
 }
 

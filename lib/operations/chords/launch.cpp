@@ -77,6 +77,7 @@ Tiling best_tiling(const Session& session, const ChordFold& fold, const Schedule
   const auto consider = [&](int width, int height) {
     const std::optional<Tiling> tiling = tiling_of(fold, room, out, width, height);
     if (tiling && (!best || tiling->cost < best->cost)) best = tiling;
+    return tiling.has_value();
   };
   for (int widest = 4 * room.vector; widest <= room.outputs; widest *= 2) {
     if (!schedule.uses_vectors) {
@@ -91,8 +92,9 @@ Tiling best_tiling(const Session& session, const ChordFold& fold, const Schedule
     const std::size_t tiles_down =
         divide_up(2 * session.compute_units(), divide_up(out.row_samples(), width) * out.slices());
     const int most = std::max(room.outputs / width / (fold.around.window.height == 1 ? 8 : 1), 1);
-    consider(width,
-             static_cast<int>(divide_up(out.height, std::max(tiles_down, divide_up(out.height, most)))));
+    auto height = static_cast<int>(divide_up(out.height, std::max(tiles_down, divide_up(out.height, most))));
+    // On a narrow image, the halo can leave room for fewer rows than that.
+    while (!consider(width, height) && height > 1) height /= 2;
   }
   if (!best)
     throw Unsupported(
@@ -112,7 +114,8 @@ void run_chords(Session& session, const ChordFold& fold, const Plane& in, const 
     ProgramSource source = chord_source("fold_chords", fold, real, in, out);
     source.constants.set("CAPACITY", room.table)
         .set("OUTPUTS", room.outputs / schedule.group())
-        .set("RUN_BATCH", 4);
+        .set("RUN_BATCH", 4)
+        .set("RUN_WIDTH", 32);
     source.files.push_back(schedule.uses_vectors ? "common/cell_lines.cl" : "common/patch_runs.cl");
     source.files.push_back(schedule.uses_vectors ? "chords/strip.cl" : "chords/tile.cl");
     return ScheduledSource{schedule, std::move(source)};

@@ -65,7 +65,8 @@ bool try_spans(Session& session, const ChordFold& fold, const Plane& in, const P
     source.files.insert(source.files.end(), {"common/patch_runs.cl", "chords/spans.cl"});
     source.constants.set("IS_ACROSS", is_across).set("LEVELS", std::countr_zero<unsigned>(longest));
     source.constants.set("SPAN", tile.span).set("TILE_WIDTH", tile.width).set("TILE_HEIGHT", tile.height);
-    source.constants.set("PITCH", tile.pitch).set("TILE_ROWS", tile.rows).set("RUN_BATCH", 9);
+    source.constants.set("PITCH", tile.pitch).set("TILE_ROWS", tile.rows);
+    source.constants.set("RUN_BATCH", 9).set("RUN_WIDTH", 32);
     return ScheduledSource{group, std::move(source)};
   };
   const std::optional<ScheduledProgram> program =
