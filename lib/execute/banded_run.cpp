@@ -15,6 +15,11 @@ namespace {
       << Mention{"max_memory"} << "), or use another device");
 }
 
+/// Whether the bands are so many and so small that nearly all of a long run goes into their halos.
+bool are_mostly_halo(const Bands& bands, const Graph& graph, const Region& region) {
+  return bands.count() >= 1000 && bands.bytes_per_pixel(graph) >= 100 * Bands(region).bytes_per_pixel(graph);
+}
+
 }  // namespace
 
 BandedRun::BandedRun(Engine& engine, const Graph& graph, const Region& region, const RunOptions& options)
@@ -118,6 +123,11 @@ void BandedRun::run(const Pass& pass, std::span<const InputImage> inputs, const 
     const std::optional<Bands> faster = faster_bands(pass.graph, region);
     const Bands& bands = faster ? *faster : largest;
     monitor.count_bands(bands.count());
+    if (monitor.warn && are_mostly_halo(bands, pass.graph, region))
+      monitor.warn(
+          Message(
+              "the device's memory barely holds the window, which makes the run very slow; allow it more (")
+          << Mention{"max_memory"} << ")");
     if (faster && !shares_memory()) return run_side_by_side(job, bands);
     for (std::size_t index = 0; index < bands.count(); ++index) run_band(job, bands[index], true);
   });

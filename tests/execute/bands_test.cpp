@@ -150,6 +150,21 @@ TEST_CASE("a job that cannot fit says how much memory would do") {
   CHECK(same(run_within(needed), pipeline.run(reference(), in)));
 }
 
+TEST_CASE("a limit that barely holds the window gets a warning, and a roomier one does not") {
+  const Image in = random_image({50, 40, 1, f32}, 1);
+  const Pipeline pipeline = Pipeline().correlate(Kernel::box(31));
+  const auto warnings_within = [&](std::size_t bytes) {
+    std::string warnings;
+    pipeline.run(Context({.device = "reference", .max_memory = bytes}), in,
+                 {.warn = [&](const std::string& text) { warnings += text; }});
+    return warnings;
+  };
+  const std::string message = message_of<OutOfMemory>([&] { return warnings_within(100); });
+  const std::size_t needed = std::stoul(message.substr(message.find_first_of("123456789")));
+  CHECK(warnings_within(needed) == Has{"--max-memory"});
+  CHECK(warnings_within(2 * needed).empty());
+}
+
 TEST_CASE("a large median keeps to the launch budget, and can be cancelled within a row") {
   const Image in = random_image({64, 1, 1, f32}, 1);
   const Image wide = random_image({6400, 4, 1, f32}, 1);
