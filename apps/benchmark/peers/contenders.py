@@ -119,7 +119,9 @@ def diplib(task: Task, image: np.ndarray) -> Call | None:
     def run() -> None:
         results[:] = map(runs[task.operation], channels)
 
-    return Call("DIPlib", run, lambda: np.stack(results, -1))
+    # Turned weights with an even side have their anchor one sample off, and so has the result.
+    shifts = [1 - side % 2 if task.operation == "dense" else 0 for side in task.window]
+    return Call("DIPlib", run, lambda: np.roll(np.stack(results, -1), shifts, tuple(range(len(shifts)))))
 
 
 def _ndimage_run(task: Task, ndimage: Any, arrays: Any, source: Any, out: Any) -> Callable[[], object]:
