@@ -2,9 +2,9 @@
 // the bits of the count, and then several of the longest kind, each a tree of pairs.
 //
 // ACROSS, DOWN   Along which axes it sums. For both, each sum across goes straight into the sums down.
+// PART_LINES     A slot has so many lines for the parts across, one for the sources of the border, and then
+//                the rings.
 
-// A slot has so many lines for the parts across, one for the sources of the border, and then the rings.
-#define PART_LINES 5
 // From how far ahead the input and the output are fetched. Strips that only sum down are narrow.
 #define ROWS_AHEAD (ACROSS ? 1 : 4)
 

@@ -138,6 +138,10 @@ TEST_CASE("the largest allocation, or one that fails, leads to smaller bands") {
     CHECK(same(pipeline.run(altered_context(*alterations), in), pipeline.run(reference(), in)));
 }
 
+std::size_t first_number_in(const std::string& message) {
+  return std::stoul(message.substr(message.find_first_of("123456789")));
+}
+
 TEST_CASE("a job that cannot fit says how much memory would do") {
   const Image in = random_image({40, 30}, 1);
   const Pipeline pipeline = Pipeline().correlate(Kernel::box(3));
@@ -146,7 +150,7 @@ TEST_CASE("a job that cannot fit says how much memory would do") {
   };
   const std::string message = message_of<OutOfMemory>([&] { return run_within(100); });
   CHECK(message == Has{"--max-memory"});
-  const std::size_t needed = std::stoul(message.substr(message.find_first_of("123456789")));
+  const std::size_t needed = first_number_in(message);
   CHECK(same(run_within(needed), pipeline.run(reference(), in)));
 }
 
@@ -160,7 +164,7 @@ TEST_CASE("a limit that barely holds the window gets a warning, and a roomier on
     return warnings;
   };
   const std::string message = message_of<OutOfMemory>([&] { return warnings_within(100); });
-  const std::size_t needed = std::stoul(message.substr(message.find_first_of("123456789")));
+  const std::size_t needed = first_number_in(message);
   CHECK(warnings_within(needed) == Has{"--max-memory"});
   CHECK(warnings_within(2 * needed).empty());
 }

@@ -8,6 +8,9 @@ namespace {
 /// Four of the widest vectors.
 constexpr int box_unit = 64;
 
+/// The staged samples, and their parts of 4, 16, 64 and 128 taps.
+constexpr int part_lines = 5;
+
 /// Programs read and write a little beyond both ends of a line.
 int pitch_of_line(int samples) { return static_cast<int>(round_up(samples, box_unit)) + 3 * box_unit; }
 
@@ -55,16 +58,16 @@ std::optional<BoxMethod> by_trees(const Session& session, const Fold& fold, cons
   // An odd number of cache lines, so that neither lines nor rings crowd the same sets of a cache.
   const int line_pitch =
       static_cast<int>(round_up(strips.width + halo, panel)) + (halo > 0 ? panel : 0) + samples_in(64);
-  constexpr int lines_across = 6;  // As in cl/box/trees.cl.
   return BoxMethod{"box-",
                    {"common/stream.cl", "box/panels.cl", "box/across.cl", "box/down.cl", "box/trees.cl"},
                    Constants()
                        .set("ACROSS", window.width > 1)
                        .set("DOWN", window.height > 1)
-                       .set("STREAM", session.traits().streams && out.type == fold.real),
+                       .set("PART_LINES", part_lines)
+                       .set("STREAM", may_stream(session, fold, out)),
                    strips,
                    line_pitch,
-                   lines_across + window.height};
+                   part_lines + 1 + window.height};
 }
 
 }  // namespace clfilter::detail

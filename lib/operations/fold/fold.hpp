@@ -110,6 +110,10 @@ double fold_of_flat_image(const Fold& fold, double value);
 /// The constants and files of a fold's arithmetic, to which a schedule adds its own.
 ProgramSource fold_source(const Session& session, const Fold& fold, const Schedule& schedule,
                           const Margins& margins, const Plane& in, const Plane& out);
+/// STREAM of cl/common/stream.cl.
+inline bool may_stream(const Session& session, const Fold& fold, const Shape& out) {
+  return session.traits().streams && out.type == fold.real;
+}
 /// The fold's weights on the device.
 std::shared_ptr<Buffer> weights_table(Session& session, const Fold& fold);
 /// Adds the arguments that follow the output in such a program: the weights, the scale and the offset.

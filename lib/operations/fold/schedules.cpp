@@ -136,7 +136,7 @@ class FoldSources {
     ScheduledSource result =
         source_for(schedule, sides, fold_.taps() / window_.depth <= (separable() ? 32 : 49),
                    {"common/strip_row.cl", "common/stream.cl", "fold/strip.cl"});
-    result.source.constants.set("STREAM", session_.traits().streams && out_.shape.type == fold_.real);
+    result.source.constants.set("STREAM", may_stream(session_, fold_, out_.shape));
     // The totals take up to three quarters of the registers: there are 32 of 64 bytes, or 16 of 32.
     const int totals = static_cast<int>(session_.traits().vector_bytes * 3 / 8);
     result.source.constants.set("VECTORS",
