@@ -1,8 +1,9 @@
 // What the sums across and down of trees.cl share. Their loops take a panel of a few vectors in each round,
 // which stays in registers.
+//
+// VECTORS  how many a panel has.
 
 #define MOST_LEVELS 7
-#define VECTORS 8
 #define PANEL (VECTORS * LANES)
 
 typedef __global loose_lanes* Line;

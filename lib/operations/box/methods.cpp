@@ -10,6 +10,8 @@ constexpr int box_unit = 64;
 
 /// The staged samples, and their parts of 4, 16, 64 and 128 taps.
 constexpr int part_lines = 5;
+/// What the loops of trees take in each round.
+constexpr int panel_vectors = 8;
 
 /// Programs read and write a little beyond both ends of a line.
 int pitch_of_line(int samples) { return static_cast<int>(round_up(samples, box_unit)) + 3 * box_unit; }
@@ -49,7 +51,7 @@ std::optional<BoxMethod> by_trees(const Session& session, const Fold& fold, cons
   const Window window = fold.around.window;
   const auto samples_in = [&](std::size_t bytes) { return static_cast<int>(bytes / size_of(fold.real)); };
   const int halo = (window.width - 1) * out.channels;
-  const int panel = samples_in(8 * session.traits().vector_bytes);
+  const int panel = samples_in(panel_vectors * session.traits().vector_bytes);
   // Lines stay in the first cache and rings in the second, unless the halo would then be much of a line.
   const int widest = halo == 0 ? samples_in(1024) : std::max(samples_in(4096), 8 * halo);
   const CpuStrips strips(session, {out.row_samples(), out.height, out.slices()}, {halo + 1, window.height},
@@ -64,6 +66,7 @@ std::optional<BoxMethod> by_trees(const Session& session, const Fold& fold, cons
                        .set("ACROSS", window.width > 1)
                        .set("DOWN", window.height > 1)
                        .set("PART_LINES", part_lines)
+                       .set("VECTORS", panel_vectors)
                        .set("STREAM", may_stream(session, fold, out)),
                    strips,
                    line_pitch,
