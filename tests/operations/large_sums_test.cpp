@@ -71,10 +71,10 @@ TEST_CASE("boxes of any size agree with a naive loop, by running sums and by tre
 
 TEST_CASE("boxes of floats agree with a naive loop on images that a CPU cuts into strips") {
   for_seeds_on_both_paths(16, [](Random& random, const Context& context) {
-    const Window window{random.between(16, 50), random.between(16, 30)};
+    const Window window{random.between(16, 70), random.between(16, 36)};
     const bool is_wide = random.one_in(4);
-    const Shape shape{static_cast<std::size_t>(is_wide ? random.between(1100, 1200) : random.between(1, 70)),
-                      static_cast<std::size_t>(random.between(3, 6) * window.height),
+    const Shape shape{static_cast<std::size_t>(is_wide ? random.between(1100, 1200) : random.between(1, 90)),
+                      static_cast<std::size_t>(16 * window.height + random.between(0, 300)),
                       is_wide ? 1 : random.between(1, 3), is_wide ? f64 : f32};
     const Kernel kernel = Kernel::box(window).with_anchor(random.anchor(window));
     const Border border = random.border(shape, window);
