@@ -12,7 +12,8 @@ ChunkRing::ChunkRing(const Shape& shape, std::size_t grain, std::size_t bytes_qu
                                                                 deflate_block_bytes,
                                                             shape.row_bytes()),
                                                   grain))),
-      chunks_(2 + std::max<std::size_t>(bytes_queued / (rows_each_ * shape.row_bytes()), 1)) {}
+      chunks_(2 + std::clamp<std::size_t>(bytes_queued / (rows_each_ * shape.row_bytes()), 1,
+                                          divide_up(shape_.height, rows_each_))) {}
 
 View ChunkRing::chunk_at(std::size_t first) {
   std::optional<Image>& chunk = chunks_[first / rows_each_ % chunks_.size()];
