@@ -1,6 +1,7 @@
 #include <clfilter/error.hpp>
 
 #include <mutex>
+#include <optional>
 
 #include "backends/opencl.hpp"
 #include "platform/text.hpp"
@@ -173,13 +174,24 @@ class OpenclQueue final : public Queue {
     const cl::Event end = commands_.back();
     finish();
     const double on_host = since_first_.seconds();
-    if (!profiles_) return on_host;
-    const cl_ulong from = checked([&] { return first_.getProfilingInfo<CL_PROFILING_COMMAND_START>(); });
-    const cl_ulong to = checked([&] { return end.getProfilingInfo<CL_PROFILING_COMMAND_END>(); });
-    return from != 0 && to > from ? static_cast<double>(to - from) * 1e-9 : on_host;
+    return (profiles_ ? seconds_between(first_, end) : std::nullopt).value_or(on_host);
   }
 
  private:
+  /// By the device's timer. Nothing if the driver has no times for these commands, or if its timer is dead:
+  /// llvmpipe's gives the same few nanoseconds for all work.
+  static std::optional<double> seconds_between(const cl::Event& first, const cl::Event& last) {
+    constexpr cl_ulong shortest_real_command = 100;
+    cl_ulong from = 0;
+    cl_ulong to = 0;
+    if (clGetEventProfilingInfo(first(), CL_PROFILING_COMMAND_START, sizeof from, &from, nullptr) !=
+            CL_SUCCESS ||
+        clGetEventProfilingInfo(last(), CL_PROFILING_COMMAND_END, sizeof to, &to, nullptr) != CL_SUCCESS ||
+        from == 0 || to < from + shortest_real_command)
+      return std::nullopt;
+    return static_cast<double>(to - from) * 1e-9;
+  }
+
   /// The event for a new command, which finish() will ask about.
   cl::Event* event() {
     if (timing_ && first_() == nullptr) since_first_ = {};

@@ -68,10 +68,11 @@ bool may_use_condas_loader() {
 
 void raise_opencl_error(std::string_view what, cl_int code) {
   const std::string failure = cat("OpenCL's ", what, " failed with error ", code, error_name(code));
-  // A launch that faults or times out gives CL_OUT_OF_RESOURCES too, and smaller bands would not help it.
+  // Intel's GPU driver makes buffers resident only for a launch, and then refuses that with
+  // CL_OUT_OF_RESOURCES. Work that faults or times out gives this code too, but later, once it has run.
+  const bool is_refusal = what == "clCreateBuffer" || what == "clEnqueueNDRangeKernel";
   const bool lacks_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY ||
-                            code == CL_INVALID_BUFFER_SIZE ||
-                            (code == CL_OUT_OF_RESOURCES && what == "clCreateBuffer");
+                            code == CL_INVALID_BUFFER_SIZE || (code == CL_OUT_OF_RESOURCES && is_refusal);
   if (lacks_memory) throw OutOfMemory(cat(failure, ": the device is out of memory"));
   throw DeviceError(
       cat(failure, "; the driver gave the work up, so try another device, or update its driver"));

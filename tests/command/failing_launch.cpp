@@ -2,13 +2,13 @@
 //
 // aborted   it is queued, and then dropped by the driver.
 // refused   it, and each one after it, gets CL_OUT_OF_RESOURCES.
+// short     it alone gets CL_OUT_OF_RESOURCES, as from Intel's driver when memory is short.
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
 
 #include <atomic>
-#include <cstdio>
 #include <cstdlib>
 #include <string_view>
 
@@ -20,10 +20,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
       reinterpret_cast<decltype(&clEnqueueNDRangeKernel)>(dlsym(RTLD_NEXT, "clEnqueueNDRangeKernel"));
   static std::atomic<int> launches = 0;
   const int beyond = ++launches - std::atoi(std::getenv("FAILING_LAUNCH"));
-  if (beyond >= 0 && std::getenv("LAUNCH_FAULT") == std::string_view("refused")) {
-    std::puts("refused");
-    return CL_OUT_OF_RESOURCES;
-  }
+  const std::string_view fault = std::getenv("LAUNCH_FAULT");
+  if ((beyond >= 0 && fault == "refused") || (beyond == 0 && fault == "short")) return CL_OUT_OF_RESOURCES;
   if (beyond != 0) return launch(queue, kernel, axes, offset, items, group, count, earlier, event);
 
   cl_context context = nullptr;

@@ -17,6 +17,9 @@ refuses 1 "failed with error" failing aborted 5 card.png out.png --kernel box:3 
 refuses 1 "failed with error" failing aborted 1 card.png out.png --srad 2
 cmp out.png old.png
 
-# A launch that is refused is not taken for a lack of memory, and is not tried again.
-refuses 1 "-5 (CL_OUT_OF_RESOURCES)" failing refused 1 card.png out.png --kernel box:3 >tries
-[ "$(wc -l <tries)" = 1 ] || fail "the launch was tried again"
+# A launch that is refused is tried again in smaller bands, a few times.
+refuses 1 "-5 (CL_OUT_OF_RESOURCES)" failing refused 1 card.png out.png --kernel box:3
+cmp out.png old.png
+clfilter card.png whole.png --kernel box:3
+prints " bands, " failing short 1 card.png out.png --kernel box:3 --time
+cmp out.png whole.png
