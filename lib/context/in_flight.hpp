@@ -1,6 +1,8 @@
 // Orders the runs that have been submitted, and not yet waited for, by the buffers that they use.
 #pragma once
 
+#include <atomic>
+#include <map>
 #include <mutex>
 
 #include "backends/backend.hpp"
@@ -11,18 +13,31 @@ namespace clfilter::detail {
 struct BufferUse {
   std::vector<const void*> read;
   const void* written = nullptr;
-
-  /// Whether the result depends on which of the two goes first.
-  bool conflicts_with(const BufferUse& other) const;
 };
 
 class PendingRun : public Interface {
  public:
-  /// Waits until the run has ended, and throws if it has failed. Any thread may call it, any number of times.
-  virtual void wait() = 0;
+  /// Waits until the run has ended, and throws if it, or a run that it follows, has failed. Any thread may
+  /// call it, any number of times.
+  void wait();
 
   BufferUse use;
   std::unique_ptr<Event> end;  ///< Null if the device has finished it already.
+
+ protected:
+  /// Waits for the run's own commands, and releases what they use. It is called once. `has_sound_inputs` is
+  /// false if an earlier run has failed.
+  virtual void finish(bool has_sound_inputs) = 0;
+
+  std::vector<std::shared_ptr<PendingRun>> earlier_;  ///< The runs that it follows, until it has ended.
+
+ private:
+  /// Ends this run and gives null, unless an earlier run must end first: then it gives that one.
+  std::shared_ptr<PendingRun> try_to_end();
+
+  std::mutex waiting_;
+  std::atomic<bool> has_ended_ = false;
+  std::exception_ptr failure_;
 };
 
 /// Threads may share it.
@@ -31,18 +46,19 @@ class InFlight {
   /// A run removes itself once it has been waited for, and at the latest when it is destroyed.
   void add(const std::shared_ptr<PendingRun>& run);
   void remove(const PendingRun& run);
-  /// Those that must end before work with this use starts.
+  /// The runs that work with this use must follow directly. They in turn follow all others that it depends
+  /// on.
   std::vector<std::shared_ptr<PendingRun>> before(const BufferUse& use) const;
 
  private:
-  struct Entry {
-    const PendingRun* address;
-    BufferUse use;
-    std::weak_ptr<PendingRun> run;
+  using Runs = std::map<const PendingRun*, std::weak_ptr<PendingRun>>;
+  struct Users {
+    Runs writer;   ///< The last, if there is one.
+    Runs readers;  ///< Since that.
   };
 
   mutable std::mutex mutex_;
-  std::vector<Entry> entries_;
+  std::map<const void*, Users> buffers_;
 };
 
 }  // namespace clfilter::detail

@@ -76,20 +76,13 @@ void DeviceRun::leave_pending(const std::shared_ptr<DeviceRun>& run) {
   if (!run->session_->traits().has_one_stream) run->engine_.in_flight.add(run);
 }
 
-void DeviceRun::wait() {
-  const std::scoped_lock lock(waiting_);
-  if (session_) {
-    try {
-      for (const auto& run : earlier_) run->wait();
-      session_->finish();
-    } catch (...) {
-      failure_ = std::current_exception();
-    }
+void DeviceRun::finish(bool has_sound_inputs) {
+  const auto release = [this](void*) {
     session_.reset();
-    earlier_.clear();
     engine_.in_flight.remove(*this);
-  }
-  if (failure_) std::rethrow_exception(failure_);
+  };
+  const std::unique_ptr<void, decltype(release)> in_any_case(this, release);
+  if (session_ && has_sound_inputs) session_->finish();
 }
 
 }  // namespace clfilter::detail

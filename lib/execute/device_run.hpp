@@ -19,10 +19,10 @@ class DeviceRun final : public PendingRun {
   static void leave_pending(const std::shared_ptr<DeviceRun>& run);
   /// For a caller who never waits, on a borrowed stream.
   void leave_running() { session_->leave_running(); }
-  void wait() override;
   bool is_done() const { return !end || end->is_reached(); }
 
  private:
+  void finish(bool has_sound_inputs) override;
   /// Opens the session, behind the pending runs that it must follow.
   Session& begin(const RunOptions& options, bool caller_waits);
 
@@ -31,9 +31,6 @@ class DeviceRun final : public PendingRun {
   Steps steps_;
   DeviceImage in_;
   DeviceImage out_;
-  std::vector<std::shared_ptr<PendingRun>> earlier_;
-  std::mutex waiting_;
-  std::exception_ptr failure_;
   std::optional<Session> session_;  ///< Last, so that its commands end before what they use is let go of.
 };
 

@@ -1,3 +1,4 @@
+#include "context/engine.hpp"
 #include "support/altered_backend.hpp"
 
 namespace clfilter::test {
@@ -20,6 +21,24 @@ TEST_CASE("submitted runs keep their order without a wait between them") {
     each.wait();
     CHECK(each.is_done());
   }
+}
+
+TEST_CASE("a submitted run follows only the last runs on its images, however many are under way") {
+  const Image one = flat_image({4, 4, 1, f32}, 1);
+  const DeviceImage a = device().upload(one);
+  const DeviceImage b = device().upload(one);
+  const Pipeline increment = Pipeline().correlate(Kernel{{1}}, {.offset = 1});
+  std::vector<Submission> pending;
+  for (int round = 0; round < 150; ++round) {
+    pending.push_back(increment.submit(device(), a, b));
+    pending.push_back(increment.submit(device(), b, a));
+  }
+  detail::Engine& engine = detail::Access::engine(device());
+  CHECK(engine.in_flight.before({.written = detail::Access::plane(engine, b).buffer->identity()}).size() ==
+        2);
+  pending.back().wait();
+  CHECK(pending.front().is_done());
+  CHECK(values_of(device().download(a)) == Values(16, 301));
 }
 
 TEST_CASE("a run that is repeated takes the images that it is given") {
