@@ -101,7 +101,7 @@ void BandedRun::within_budget(const Graph& graph, const Region& region,
 }
 
 Measurement BandedRun::measure(const Pass& pass, const InputImage& input, const Region& region) {
-  const Graph first_node{pass.graph.real, pass.graph.inputs, {pass.graph.nodes[0]}};
+  const Graph first_node = measuring_part(pass);
   const Filter& filter = *first_node.nodes[0].filter;
   Measurement all;
   within_budget(first_node, region, [&](const Bands& bands) {

@@ -10,6 +10,11 @@
 
 namespace clfilter::detail {
 
+/// What a pass needs on the device while it measures: its first node.
+inline Graph measuring_part(const Pass& pass) {
+  return {pass.graph.real, pass.graph.inputs, {pass.graph.nodes[0]}};
+}
+
 /// In all of these, `out` is apart from the inputs.
 class BandedRun {
  public:
@@ -21,10 +26,9 @@ class BandedRun {
 
   /// Keeps bands small where the device's memory is the host's.
   void spare_host_memory() { spares_host_memory_ = shares_memory(); }
-  /// Whether the whole plan fits in memory that is not the host's.
-  bool has_own_memory_for(const Graph& plan) const {
-    return !shares_memory() && engine_.backend->info().kind != DeviceKind::reference &&
-           plan.device_bytes(Region::whole(plan.output())) <= budget_;
+  /// Whether all of the plan fits in the memory that was reserved.
+  bool has_room_for(const Graph& plan) const {
+    return plan.device_bytes(Region::whole(plan.output())) <= budget_;
   }
   /// All of a plan at once, if it fits and bands would not be faster. Says whether it did.
   bool try_uncut(const Graph& plan, std::span<const InputImage> inputs, View out);

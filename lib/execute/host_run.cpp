@@ -15,6 +15,11 @@ struct Ends {
   RowSink* sink = nullptr;
 };
 
+/// Whether the device's memory is not the host's.
+bool has_own_memory(const Engine& engine) {
+  return !engine.backend->traits().shares_memory && engine.backend->info().kind != DeviceKind::reference;
+}
+
 class HostRun {
  public:
   HostRun(Engine& engine, const Graph& plan, const Ends& ends, std::span<const InputImage> seconds,
@@ -23,7 +28,8 @@ class HostRun {
         ends_(ends),
         seconds_(seconds),
         cutter_(plan),
-        bands_(engine, plan, Region::whole(plan.output()), options) {
+        may_run_whole_(!is_streamed() || (plan.needs_whole_image() && has_own_memory(engine))),
+        bands_(engine, plan, may_run_whole_ ? Region::whole(plan.output()) : strips_at_once(plan), options) {
     for (const InputImage& second : seconds) {
       if (second.plane()) engine.wait_for_writers(*second.plane());
     }
@@ -45,7 +51,7 @@ class HostRun {
   bool is_streamed() const { return ends_.source != nullptr; }
 
   bool try_uncut() {
-    if (is_streamed() && !(plan_.needs_whole_image() && bands_.has_own_memory_for(plan_))) return false;
+    if (!may_run_whole_ || (is_streamed() && !bands_.has_room_for(plan_))) return false;
     if (is_streamed()) take_whole_source();
     std::vector<InputImage> inputs{input(0, Region::whole(plan_.inputs[0]))};
     inputs.insert(inputs.end(), seconds_.begin(), seconds_.end());
@@ -150,6 +156,15 @@ class HostRun {
                     all);
   }
 
+  /// What a streamed run reserves memory for. It is several strips, so that their halos are a small part of
+  /// it, and the plan need not be cut into more passes for lack of memory.
+  static Region strips_at_once(const Graph& plan) {
+    constexpr std::size_t strips = 8;
+    const std::size_t axis = streamed_axis(plan.inputs[0]);
+    const std::size_t all = Region::whole(plan.output()).axes[axis].size;
+    return strip_of(plan.output(), axis, {0, std::min(strips * strip_size(plan, axis), all)});
+  }
+
   InputImage input(ImageNumber image, const Region& region) {
     if (image == 0 && !waiting_.contains(0)) return window_ ? window_->holding(region) : *ends_.in;
     return image > 0 && image <= seconds_.size() ? seconds_[image - 1]
@@ -173,6 +188,7 @@ class HostRun {
   Ends ends_;
   std::span<const InputImage> seconds_;
   PassCutter cutter_;
+  bool may_run_whole_;
   BandedRun bands_;
   std::optional<RowWindow> window_;
   std::map<ImageNumber, WaitingImage> waiting_;

@@ -54,8 +54,7 @@ Measurement PlanPass::measure(const Context& context, ConstView part, const Regi
   const Shape& whole = pass_->graph.inputs[0];
   require_inside(region, whole);
   const RunOptions options;
-  detail::BandedRun run(detail::Access::engine(context), pass_->graph, Region::whole(output_shape()),
-                        options);
+  detail::BandedRun run(detail::Access::engine(context), detail::measuring_part(*pass_), region, options);
   return run.measure(*pass_, input_of(part, region, whole), region);
 }
 

@@ -35,6 +35,28 @@ TEST_CASE("threads that share max_memory wait for one another, and get the bands
   CHECK(tight.statistics().peak_memory <= budget);
 }
 
+TEST_CASE("a streamed run reserves memory for its strips, and leaves the rest to other threads") {
+  const Context shared({.device = "reference", .max_memory = 200 << 20});
+  const Image small = random_image({500, 500, 1, u8}, 1);
+  struct Tall final : RowSource {
+    Shape shape() const override { return {4096, 1 << 20, 1, u8}; }
+    void read(View) override { on_reading(); }
+    std::function<void()> on_reading;
+  } source;
+  struct Nowhere final : RowSink {
+    void begin(const Shape&) override {}
+    void write(ConstView) override {}
+  } sink;
+  // The other thread gives up if it has to wait for long.
+  int polls = 0;
+  const RunOptions impatient{.progress = [&](double done) { return done > 0 || ++polls < 40; }};
+  source.on_reading = [&] {
+    std::async(std::launch::async, [&] { Pipeline().abs().run(shared, small, impatient); }).get();
+    throw InvalidArgument("the other thread has had its turn");
+  };
+  CHECK(message_of([&] { Pipeline().abs().run_rows(shared, source, sink); }) == Has{"its turn"});
+}
+
 TEST_CASE("a run that waits for memory can be cancelled") {
   const Context tight({.device = "reference", .max_memory = 100'000});
   const Image in = random_image({300, 200, 1, f32}, 1);
