@@ -124,6 +124,8 @@ class Backend : public Interface {
   /// Host memory as a buffer, where traits().shares_memory.
   virtual std::unique_ptr<Buffer> wrap(void* memory, std::size_t bytes, bool writable) = 0;
   virtual std::unique_ptr<Queue> make_queue() = 0;
+  /// Throws if work that is given now would not simply run, as in a stream that a CUDA graph is capturing.
+  virtual void require_ready() const {}
 };
 
 class Stopwatch {

@@ -61,6 +61,7 @@ class CudaDriver : CudaLibrary {
   CLFILTER_IMPORT(cuStreamCreate);
   CLFILTER_IMPORT(cuStreamDestroy);
   CLFILTER_IMPORT(cuStreamSynchronize);
+  CLFILTER_IMPORT(cuStreamIsCapturing);
   CLFILTER_IMPORT(cuEventCreate);
   CLFILTER_IMPORT(cuEventDestroy);
   CLFILTER_IMPORT(cuEventRecord);

@@ -10,6 +10,15 @@
 namespace clfilter::detail {
 namespace {
 
+/// A graph would go on using scratch memory and tables after we have released them.
+void require_no_capture(const PrimaryContext& context, CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  context.call("asking about a stream", &CudaDriver::cuStreamIsCapturing, stream, &status);
+  if (status != CU_STREAM_CAPTURE_STATUS_NONE)
+    throw Unsupported(
+        "clfilter's calls cannot be captured in a CUDA graph; call it before or after the capture");
+}
+
 class CudaBackend final : public Backend {
  public:
   CudaBackend(const CudaDriver& driver, CUdevice device, DeviceInfo info, std::string architecture)
@@ -33,12 +42,16 @@ class CudaBackend final : public Backend {
     return std::make_unique<CudaProgram>(context_, binary, entry);
   }
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
+    require_ready();
     return std::make_unique<CudaBuffer>(context_, bytes);
   }
   std::unique_ptr<Buffer> wrap(void*, std::size_t, bool) override {
     throw Unsupported("a CUDA device does not work in host memory");
   }
   std::unique_ptr<Queue> make_queue() override { return make_cuda_queue(context_, lent_); }
+  void require_ready() const override {
+    if (lent_) require_no_capture(*context_, *lent_);
+  }
 
   const SharedContext& context() const { return context_; }
   void borrow(CUstream stream) {
@@ -151,7 +164,9 @@ std::uintptr_t cuda_address(Backend& backend, const Buffer& buffer) {
 }
 
 void order_cuda_streams(Backend& backend, CUstream first, CUstream then) {
-  CudaEvent(as_cuda(backend).context(), first).hold_back(then);
+  const SharedContext& context = as_cuda(backend).context();
+  for (CUstream stream : {first, then}) require_no_capture(*context, stream);
+  CudaEvent(context, first).hold_back(then);
 }
 
 void wait_for_cuda_device(Backend& backend) {

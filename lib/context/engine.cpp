@@ -36,6 +36,7 @@ void Engine::wait_for_writers(const Plane& plane) const {
 bool Engine::alive() const { return process_id() == process_ && !process_is_exiting(); }
 
 std::unique_ptr<Queue> Engine::take_queue() {
+  backend->require_ready();
   const std::scoped_lock lock(mutex_);
   if (queues_.empty()) return backend->make_queue();
   std::unique_ptr<Queue> queue = std::move(queues_.back());

@@ -1,9 +1,13 @@
 """These tests use CuPy and PyTorch on a card. simulate.sh runs them without one, on stand-ins."""
 
+import os
 import sys
 from types import SimpleNamespace
 
 import pytest
+
+# JAX would otherwise take most of the card's memory from the other libraries.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 
 @pytest.fixture

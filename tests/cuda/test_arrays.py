@@ -172,6 +172,44 @@ def test_an_unknown_library_gets_a_device_array(cupy):
     assert_array_equal(result.download(), expected(BLUR, image * 2))
 
 
+def test_an_interface_of_version_2_does_not_say_that_its_samples_are_ready(cupy):
+    image = noise((33, 37))
+    with cupy.cuda.Stream(non_blocking=True):
+        unfinished = WithInterface(cupy.asarray(image) * 2, None)
+    unfinished.__cuda_array_interface__["version"] = 2
+    assert_array_equal(BLUR.run(unfinished).download(), expected(BLUR, image * 2))
+
+
+def test_many_streams_in_turn_need_no_wait(cupy, counts):
+    image = noise((33, 37))
+    streams = [cupy.cuda.Stream(non_blocking=True) for _ in range(40)]
+
+    def blur_in_each():
+        for stream in streams:
+            with stream:
+                yield BLUR.run(cupy.asarray(image) * 2) * 3
+
+    first = list(blur_in_each())
+    before = counts().waits
+    second = list(blur_in_each())
+    assert counts().waits == before
+    for stream, result in zip(streams * 2, first + second, strict=True):
+        with stream:
+            assert_array_equal(result.get(), expected(BLUR, image * 2) * 3)
+
+
+def test_a_call_in_the_capture_of_a_graph_is_refused(cupy):
+    image = noise((33, 37))
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        source, output = cupy.asarray(image), cupy.asarray(image)
+        BLUR.run(source, output=output)
+        stream.begin_capture()
+        with pytest.raises(clfilter.Unsupported, match="CUDA graph"):
+            BLUR.run(source, output=output)
+        stream.end_capture()
+        assert_array_equal(BLUR.run(source).get(), expected(BLUR, image))
+
+
 def test_a_device_array_offers_both_protocols(library):
     image = noise((33, 37))
     result = BLUR.run(clfilter.upload(image, "cuda:0"))

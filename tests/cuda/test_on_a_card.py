@@ -66,3 +66,17 @@ def test_a_gradient_that_needs_an_overwritten_tensor_is_refused(torch, stream):
     with torch.inference_mode():
         fresh = tensor * 2
         assert clfilter.correlate(fresh, WEIGHTS, output=fresh) is fresh
+
+
+def test_what_a_jitted_function_has_just_returned_is_waited_for(stream):
+    jax = pytest.importorskip("jax")
+
+    @jax.jit
+    def slowly(image, step):
+        return jax.lax.fori_loop(0, 300, lambda _, values: jax.numpy.roll(values, 1, 0) + step, image)
+
+    image = jax.numpy.asarray(np.random.default_rng(3).random((1024, 1024), np.float32))
+    for step in range(100):
+        unfinished = slowly(image, float(step))
+        result = clfilter.median(unfinished, 3).download()
+        assert_array_equal(result, clfilter.median(np.asarray(unfinished), 3))

@@ -3,11 +3,14 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 
 #include "driver.hpp"
 
 namespace simulated {
 namespace {
+
+std::optional<CUstream> captured;
 
 using Commands = std::deque<std::function<void()>>;
 
@@ -60,6 +63,18 @@ CUresult cuStreamDestroy(CUstream) { return CUDA_SUCCESS; }
 CUresult cuStreamSynchronize(CUstream stream) {
   ++simulated::counts.waits;
   simulated::run_all(simulated::commands_of(stream));
+  return CUDA_SUCCESS;
+}
+
+// A capture only marks its stream here.
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode) {
+  return simulated::captured = stream, CUDA_SUCCESS;
+}
+
+CUresult cuStreamEndCapture(CUstream, CUgraph*) { return simulated::captured.reset(), CUDA_SUCCESS; }
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+  *status = stream == simulated::captured ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
   return CUDA_SUCCESS;
 }
 

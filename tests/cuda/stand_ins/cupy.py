@@ -1,9 +1,10 @@
 """The part of CuPy's interface that clfilter and its tests use, on the simulated driver."""
 
+import ctypes
 from types import SimpleNamespace
 
 import numpy as np
-from simulated import Array, Streams, view_at
+from simulated import Array, Streams, driver, view_at
 
 _streams = Streams()
 
@@ -27,6 +28,12 @@ class _Stream(_Current):
     def __init__(self, non_blocking):
         self.ptr = _streams.create()
         self._changes = {"current": self.ptr}
+
+    def begin_capture(self):
+        driver.cuStreamBeginCapture_v2(ctypes.c_void_p(self.ptr), 0)
+
+    def end_capture(self):
+        driver.cuStreamEndCapture(ctypes.c_void_p(self.ptr), None)
 
 
 class ndarray(Array):

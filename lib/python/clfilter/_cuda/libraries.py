@@ -194,8 +194,17 @@ def cuda_array(value: Any) -> CudaArray | None:
         return _PYTORCH.describe(value)
     if isinstance(value, type):
         return None
-    if (interface := getattr(value, "__cuda_array_interface__", None)) is not None:
+    interface = getattr(value, "__cuda_array_interface__", None)
+    if interface is not None and interface.get("version", 0) >= 3:
         return ANY_OTHER.describe(value, interface)
+    # Older versions of the interface, as JAX has, do not say whether the samples are ready. DLPack waits.
     if hasattr(value, "__dlpack_device__") and (where := value.__dlpack_device__())[0] in _DLPACK_CUDA:
-        return ANY_OTHER.describe(value, _core.open_dlpack(value), where[1])
-    return None
+        array = ANY_OTHER.describe(value, _core.open_dlpack(value), where[1])
+        array.is_writable &= interface is None or not interface["data"][1]
+        return array
+    if interface is None:
+        return None
+    array = ANY_OTHER.describe(value, interface)
+    if array.stream is None:
+        _core.wait_for_device(stream_of(array.device, LEGACY).context._core)
+    return array

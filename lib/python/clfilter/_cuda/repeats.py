@@ -49,8 +49,14 @@ class Repeats(dict[Hashable, _Repeat]):
             output = library.new_beside(image, shape, dtype)
         else:
             library.note_change(output)
-        context = stream_of(device, library.current_stream(device)).context._core
+        callers = library.current_stream(device)
+        stream = stream_of(device, callers)
+        context, own = stream.context._core, stream.handle
+        if own != callers:
+            _core.order_streams(context, callers, own)
         prepared.enqueue(context, library.address_of(image), library.address_of(output))
+        if own != callers:
+            _core.order_streams(context, own, callers)
         return output
 
     def remember(self, key: Hashable | None, image: CudaArray, result: CudaArray) -> None:

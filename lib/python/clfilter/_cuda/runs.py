@@ -119,6 +119,13 @@ class CudaRun:
         lent.array.uses.append((use, None))
         return self._image_of(lent)
 
+    def follow_other_streams(self) -> set[int]:
+        """Puts the run behind the work that its arrays have in other streams than its own, and gives those."""
+        others = {array.stream or LEGACY for array in self._lent} - {self._stream.handle}
+        for stream in others:
+            _core.order_streams(self._context, stream, self._stream.handle)
+        return others
+
     def start(
         self,
         steps: _core.Pipeline,
@@ -132,13 +139,10 @@ class CudaRun:
 
         `borrows` says that the steps hold second images, and so are good for this run alone.
         """
-        own = self._stream.handle
         streams = {array.stream for array in self._lent}
-        others = {stream or LEGACY for stream in streams} - {own}
         keepers = [array.keeper for array in self._lent if array.keeper is not None]
         prepared = None
-        for stream in others:
-            _core.order_streams(self._context, stream, own)
+        others = self.follow_other_streams()
         if progress is not None or None in streams:
             steps.run_device(self._context, self._image_of(source), self._image_of(target), alpha, progress)
         elif keepers:
@@ -150,7 +154,7 @@ class CudaRun:
             prepared = _core.PreparedRun(steps, alpha, source.sizes, source.steps, target.sizes, target.steps)
             prepared.enqueue(self._context, source.array.address, target.array.address)
         for stream in others:
-            _core.order_streams(self._context, own, stream)
+            _core.order_streams(self._context, self._stream.handle, stream)
         source.array.uses.append(("read", None if borrows else prepared))
         target.array.uses.append(("written", None if borrows else prepared))
         if self._last_copy:
@@ -167,7 +171,9 @@ def download(array: CudaArray) -> Array:
     values = np.empty(array.shape, array.dtype)
     if array.size:
         run = CudaRun(array if array.is_contiguous() else array.copy())
-        run._context.download(run.borrow(run.as_bytes(run.image), "read"), _as_one_row(values))
+        source = run.borrow(run.as_bytes(run.image), "read")
+        run.follow_other_streams()
+        run._context.download(source, _as_one_row(values))
     return values
 
 
@@ -176,6 +182,7 @@ def upload_into(array: CudaArray, values: Array) -> None:
         run = CudaRun(array if array.is_contiguous() else array.empty(array.shape, array.dtype))
         source = run._context.upload(_as_one_row(np.ascontiguousarray(values, array.dtype)), (False, True))
         target = run.borrow(run.as_bytes(run.image), "written")
+        run.follow_other_streams()
         _core.Pipeline().run_device(run._context, source, target, False, None)
         if run.image is not array:
             array[...] = run.image

@@ -40,16 +40,26 @@ def _legacy_stream(device: int) -> Stream:
     return Stream(device, LEGACY)
 
 
-@functools.lru_cache(maxsize=_MOST_KEPT)
-def _other_stream(device: int, handle: int, thread: int) -> Stream:
-    return Stream(device, handle)
+_others: dict[tuple[int, int, int], Stream] = {}
+_adding = threading.Lock()
 
 
 def stream_of(device: int, handle: int) -> Stream:
+    """Where the work for a caller's stream goes.
+
+    Each context keeps programs and scratch memory, and closing one waits for the device. So only the first
+    streams get their own. The work for all later ones goes into the legacy stream, ordered by events.
+    """
     if handle == LEGACY:
         return _legacy_stream(device)
-    return _other_stream(device, handle, threading.get_ident() if handle == _PER_THREAD else 0)
+    key = device, handle, threading.get_ident() if handle == _PER_THREAD else 0
+    if (stream := _others.get(key)) is not None:
+        return stream
+    with _adding:
+        if key not in _others and len(_others) < _MOST_KEPT:
+            _others[key] = Stream(device, handle)
+    return _others.get(key) or _legacy_stream(device)
 
 
 atexit.register(_legacy_stream.cache_clear)
-atexit.register(_other_stream.cache_clear)
+atexit.register(_others.clear)
