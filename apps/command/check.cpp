@@ -152,7 +152,8 @@ Syntax check_syntax() {
        {"--bundle", "DIR", "Write the first difference as a folder that runs without clfilter"},
        {"--compare", "", "Compare two JSON reports"},
        {"--program", "FILE",
-        "Hold the devices against each other on your own filter, and on IMAGE or random images"},
+        "Compare the devices on your own filter, and on IMAGE or random images. It may be given more than "
+        "once"},
        {"--worker", "DIR", "", ""}}};
   for (Option option : filter_syntax().options) {
     option.group = "Options of --program";
@@ -201,7 +202,11 @@ Json run_checks(const Arguments& arguments, double patience) {
               {"clfilter", version()},
               {"system", system_name()},
               {"devices", Json::array()}};
-  if (is_program) report["hazards"] = read_filter(as_path(arguments.text("--program"))).hazards();
+  if (is_program) report["hazards"] = Json::array();
+  for (const std::string& program : arguments.all("--program")) {
+    for (const std::string& hazard : read_filter(as_path(program)).hazards())
+      report["hazards"].push_back(hazard);
+  }
   std::string bundle = arguments.text("--bundle");
   for (const Subject& subject : subjects) {
     const Json column = checker.check(subject, bundle);

@@ -19,10 +19,22 @@ std::vector<Image> images_for(const Footprint& window) {
   return images;
 }
 
-std::vector<CheckCase> program_cases(const Arguments& arguments) {
+/// For each --program, its own options, after those that stand before the first program.
+std::vector<Arguments> split_by_program(const Arguments& arguments) {
+  Arguments for_all{{}, arguments.files};
+  std::vector<Arguments> each;
+  for (const Given& given : arguments.options) {
+    if (given.name == "--program") each.push_back(for_all);
+    (each.empty() ? for_all : each.back()).options.push_back(given);
+  }
+  return each;
+}
+
+/// `name` is the program's in the names of its cases.
+std::vector<CheckCase> program_cases(const Arguments& arguments, const std::string& name,
+                                     const std::string& axes) {
   const Operation& operation = **std::ranges::find(operations(), "program", &Operation::name);
   const std::string file = arguments.text("--program");
-  const std::string axes = arguments.text("--axes");
   if (arguments.files.size() > 1) throw UsageError("--program takes one image, or none");
   if (std::ranges::count(arguments.files, "-") != 0)
     throw UsageError("each device reads the image, so it cannot be standard input");
@@ -40,10 +52,10 @@ std::vector<CheckCase> program_cases(const Arguments& arguments) {
     if (!arguments.has("--with")) settings.insert_or_assign("with", further);
     const auto add = [&](const std::string& border, SampleType out, bool every_schedule) {
       settings.insert_or_assign("border", border);
-      cases.push_back({words("program/", as_path(file).stem().string(), "/", to_string(shape.type),
-                             out != shape.type ? "-to-f32/" : "/", shape.width, "x", shape.height, "x",
-                             shape.channels, "/", border),
-                       image, Pipeline().apply("program", settings), out, every_schedule});
+      cases.push_back(
+          {words("program/", name, "/", to_string(shape.type), out != shape.type ? "-to-f32/" : "/",
+                 shape.width, "x", shape.height, "x", shape.channels, "/", border),
+           image, Pipeline().apply("program", settings), out, every_schedule});
     };
     const std::string usual = arguments.has("--border") ? arguments.text("--border") : "clamp";
     add(usual, shape.type, shape.type == SampleType::f32);
@@ -56,11 +68,23 @@ std::vector<CheckCase> program_cases(const Arguments& arguments) {
   return cases;
 }
 
+std::vector<CheckCase> cases_of_all_programs(const Arguments& arguments) {
+  std::vector<CheckCase> cases;
+  std::map<std::string, int> times_seen;
+  for (const Arguments& one : split_by_program(arguments)) {
+    std::string name = as_path(one.text("--program")).stem().string();
+    if (const int count = ++times_seen[name]; count > 1) name += words("#", count);
+    std::ranges::move(program_cases(one, name, arguments.text("--axes")), std::back_inserter(cases));
+  }
+  return cases;
+}
+
 }  // namespace
 
 std::vector<CheckCase> cases_for(const Arguments& arguments) {
   const std::string only = arguments.text("--only");
-  std::vector<CheckCase> cases = arguments.has("--program") ? program_cases(arguments) : check_cases(only);
+  std::vector<CheckCase> cases =
+      arguments.has("--program") ? cases_of_all_programs(arguments) : check_cases(only);
   std::erase_if(cases, [&](const CheckCase& job) { return !job.name.starts_with(only); });
   return cases;
 }

@@ -17,6 +17,13 @@ sed 's/w->amount \*/1 \/ w->amount */' sharpen.cl >divides.cl
 prints "divides.cl:8: '/' rounds differently" clfilter check --program divides.cl "${both[@]}" --only program/divides/u8 --junit report.xml
 grep -Eq '^program +same +same' printed && grep -q 'tests="6" failures="0"' report.xml || fail "$(cat printed report.xml)"
 
+# Each of several programs is checked, with the options that follow it.
+sed 's/w->amount/nonsense/' sharpen.cl >broken.cl
+if clfilter check --program broken.cl --program sharpen.cl --set amount=2 speckle.png "${both[@]}" >report; then
+  fail "a broken program passed before a sound one"
+fi
+grep -q 'program/broken/' report && ! grep -q 'program/sharpen/' report || fail "$(cat report)"
+
 # A planted difference is shown with its values, and its bundle shows it without clfilter.
 cp -r "$project/cl" altered
 sed -i 's/\*= a;/*= a * 1.000001f;/' altered/add/add.cl
