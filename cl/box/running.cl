@@ -11,6 +11,7 @@ typedef WIDE(uint) wrapping;
 FUNCTION ints read_integers(const __global uchar* at) {
   if (IN_TYPE == U16) return CONVERT(int, *(const __global loose_u16*)at);
   if (IN_TYPE == I16) return CONVERT(int, *(const __global loose_i16*)at);
+  if (IN_TYPE == BOOL) return TRUTH_OF(CONVERT(int, *(const __global loose_u8*)at));
   return (CONVERT(int, *(const __global loose_u8*)at) ^ -LOWEST_OF(IN_TYPE)) + LOWEST_OF(IN_TYPE);
 }
 

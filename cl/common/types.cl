@@ -29,6 +29,9 @@
   ((integer_type) == BOOL ? 1U : ALL_BITS(integer_type) >> (IS_SIGNED(integer_type) ? 1 : 0))
 #define LOWEST_OF(integer_type) (IS_SIGNED(integer_type) ? -1 - (int)HIGHEST_OF(integer_type) : 0)
 
+// Any byte but 0 is true, and counts as 1. Pillow, for one, stores 255.
+#define TRUTH_OF(byte) (((byte) + 255) >> 8)
+
 // A float cannot hold a 32-bit integer's value, and so carries its bits. Only programs that do no arithmetic,
 // such as rank filters, have both.
 #define IS_CARRIED(type) (REAL_SIZE == 4 && ((type) == U32 || (type) == I32))
@@ -83,7 +86,8 @@ typedef WIDE(float) __attribute__((aligned(4))) loose_f32;
 
 // LANES samples. A program has f64 samples only if `real` is double.
 FUNCTION lanes read_lanes(const __global uchar* at, int type) {
-  if (type == U8 || type == BOOL) return CONVERT(real, CONVERT(int, *(const __global loose_u8*)at));
+  if (type == U8) return CONVERT(real, CONVERT(int, *(const __global loose_u8*)at));
+  if (type == BOOL) return CONVERT(real, TRUTH_OF(CONVERT(int, *(const __global loose_u8*)at)));
   if (type == I8) return CONVERT(real, (CONVERT(int, *(const __global loose_u8*)at) ^ 128) - 128);
   if (type == U16) return CONVERT(real, CONVERT(int, *(const __global loose_u16*)at));
   if (type == I16) return CONVERT(real, CONVERT(int, *(const __global loose_i16*)at));
@@ -114,7 +118,8 @@ FUNCTION void write_lanes(__global uchar* at, int type, lanes value) {
 
 // One sample.
 FUNCTION real read_sample(const __global uchar* at, int type) {
-  if (type == U8 || type == BOOL) return *at;
+  if (type == U8) return *at;
+  if (type == BOOL) return TRUTH_OF(*at);
   if (type == I8) return (*at ^ 128) - 128;
   if (type == U16) return *(const __global ushort*)at;
   if (type == I16) return *(const __global short*)at;
@@ -143,6 +148,7 @@ FUNCTION void write_sample(__global uchar* at, int type, real value) {
 FUNCTION int unpack_integer(const uint* words, int k, int type) {
   const int below = 8 * (k * SIZE_OF(type) % 4), spare = 32 - 8 * SIZE_OF(type);
   const uint word = words[k * SIZE_OF(type) / 4];
+  if (type == BOOL) return TRUTH_OF((int)(word >> below & 0xff));
   return IS_SIGNED(type) ? (int)(word << (spare - below)) >> spare : (int)(word >> below & ALL_BITS(type));
 }
 
@@ -155,6 +161,7 @@ FUNCTION real unpack(const uint* words, int k, int type) {
   if (type == F32 || IS_CARRIED(type)) return as_float(word);
   if (type == U32) return word;
   if (type == I32) return (int)word;
+  if (type == BOOL) return unpack_integer(words, k, type);
   const int byte = k * SIZE_OF(type) % 4;
   if (type == F16) return from_half(word >> 8 * byte);
   if (IS_SIGNED(type)) word ^= type == I8 ? 0x80808080 : 0x80008000;  // Now it counts from the lowest value.

@@ -77,9 +77,11 @@ inline Strides even_strides(const Shape& shape, Index stride) {
 template <class Real>
 void read_row(ConstView image, std::size_t y, Real* values) {
   visit_type(image.shape().type, [&]<class Sample>(Sample) {
-    const Sample* row = image.row<Sample>(y);
+    // A caller's true may be any byte but 0.
+    using Stored = std::conditional_t<std::is_same_v<Sample, bool>, std::uint8_t, Sample>;
+    const Stored* row = image.row<Stored>(y);
     for (std::size_t x = 0, n = image.shape().row_samples(); x < n; ++x)
-      values[x] = static_cast<Real>(row[x]);
+      values[x] = static_cast<Real>(static_cast<Sample>(row[x]));
   });
 }
 
