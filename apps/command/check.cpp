@@ -15,8 +15,8 @@
 namespace clfilter::apps {
 namespace {
 
-constexpr std::array program_options{"--set",    "--with",  "--window", "--steps",
-                                     "--border", "--alpha", "--axes"};
+constexpr std::array program_options{"--set",   "--with", "--window", "--steps",  "--border",
+                                     "--alpha", "--axes", "--series", "--palette"};
 
 struct Subject {
   std::string device;

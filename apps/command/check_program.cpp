@@ -32,20 +32,20 @@ std::vector<Arguments> split_by_program(const Arguments& arguments) {
 
 /// `name` is the program's in the names of its cases.
 std::vector<CheckCase> program_cases(const Arguments& arguments, const std::string& name,
-                                     const std::string& axes) {
+                                     const Reading& reading) {
   const Operation& operation = **std::ranges::find(operations(), "program", &Operation::name);
   const std::string file = arguments.text("--program");
   if (arguments.files.size() > 1) throw UsageError("--program takes one image, or none");
   if (std::ranges::count(arguments.files, "-") != 0)
     throw UsageError("each device reads the image, so it cannot be standard input");
-  Settings settings = settings_of(operation, file, arguments.options, axes);
+  Settings settings = settings_of(operation, file, arguments.options, reading);
   const UserFilter filter = read_filter(as_path(file));
   const bool has_image = !arguments.files.empty();
   const Footprint window = arguments.get("--window", load_footprint).value_or(filter.window());
 
   std::vector<CheckCase> cases;
   for (const Image& image :
-       has_image ? std::vector{read_input(arguments.files[0], axes)} : images_for(window)) {
+       has_image ? std::vector{read_input(arguments.files[0], reading)} : images_for(window)) {
     const Shape& shape = image.shape();
     std::vector<Operand> further;
     for (int k = 1; k < filter.inputs(); ++k) further.emplace_back(random_image(shape, k + 1));
@@ -74,7 +74,7 @@ std::vector<CheckCase> cases_of_all_programs(const Arguments& arguments) {
   for (const Arguments& one : split_by_program(arguments)) {
     std::string name = as_path(one.text("--program")).stem().string();
     if (const int count = ++times_seen[name]; count > 1) name += words("#", count);
-    std::ranges::move(program_cases(one, name, arguments.text("--axes")), std::back_inserter(cases));
+    std::ranges::move(program_cases(one, name, Reading(arguments)), std::back_inserter(cases));
   }
   return cases;
 }

@@ -19,7 +19,7 @@ _clfilter() {
     --kuan) choices='disk: ball: diamond: cross:' files=yes ;;
     --frost) choices='disk: ball: diamond: cross:' files=yes ;;
     --rescale) choices='auto' ;;
-    --border) choices='clamp symmetric reflect101 wrap zero constant: valid keep' ;;
+    --border) choices='clamp symmetric reflect101 wrap zero constant: valid keep ignore' ;;
     --alpha) choices='auto premultiply keep separate' ;;
     --method) choices='auto direct fft' ;;
     --roi) choices='auto' ;;
@@ -27,6 +27,7 @@ _clfilter() {
     --window) choices='disk: ball: diamond: cross:' files=yes ;;
     --format) choices='png jpg tif bmp tga npy' ;;
     --type) choices='u8 u16 f32 f64 i8 i16 u32 i32 f16 bool' ;;
+    --palette) choices='classes colours' ;;
     --device) choices='auto nvidia amd intel pocl opencl cuda reference' ;;
     *)
       if [[ $word == -* ]]; then

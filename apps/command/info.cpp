@@ -11,13 +11,19 @@ namespace {
 
 std::string shortest(double number) {
   std::array<char, 32> digits{};
-  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr};
+  const bool is_round = number == std::round(number) && std::abs(number) < 1e15;
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number,
+                                       is_round ? std::chars_format::fixed : std::chars_format::general)
+                             .ptr};
 }
 
 void add_stack(Json& facts, const Hyperstack& stack) {
   facts["hyperstack"] = stack.kind == Hyperstack::Kind::ome ? "OME" : "ImageJ";
   if (stack.pixel_width > 0)
-    facts["pixel_size"] = words(stack.pixel_width, " x ", stack.pixel_height, " ", stack.unit);
+    facts["pixel_size"] =
+        stack.height_unit.empty()
+            ? words(stack.pixel_width, " x ", stack.pixel_height, " ", stack.unit)
+            : words(stack.pixel_width, " ", stack.unit, " x ", stack.pixel_height, " ", stack.height_unit);
   if (stack.slice_spacing != 0)
     facts["slice_spacing"] =
         words(stack.slice_spacing, " ", stack.spacing_unit.empty() ? stack.unit : stack.spacing_unit);
@@ -35,6 +41,25 @@ std::string describe_place(const Georeference& geo) {
                                      : "tags without a position";
 }
 
+void add_meaning(Json& facts, const Metadata& metadata) {
+  const auto each_of = [](const std::vector<double>& numbers) {
+    std::vector<std::string> texts;
+    std::ranges::transform(numbers, std::back_inserter(texts), shortest);
+    return joined(texts, ", ");
+  };
+  if (!metadata.nodata_of_channels.empty()) facts["nodata"] = each_of(metadata.nodata_of_channels);
+  if (!metadata.nodata_pixel.empty()) facts["nodata_pixel"] = each_of(metadata.nodata_pixel);
+  if (metadata.mask) facts["mask"] = words(std::ranges::count(metadata.mask->missing, true), " missing");
+  std::vector<std::string> values;
+  for (const auto& [scale, offset, unit] : metadata.calibration)
+    values.push_back(words(shortest(scale), offset < 0 ? " * sample - " : " * sample + ",
+                           shortest(std::abs(offset)), unit.empty() ? "" : " ", unit));
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  if (!values.empty()) facts["value"] = joined(values, "; ");
+  if (metadata.palette) facts["palette"] = metadata.palette->holds_classes ? "classes" : "for display";
+  if (metadata.zero_is_white) facts["zero_is_white"] = true;
+}
+
 Json facts_of(const std::string& name, const ImageInfo& info) {
   const Metadata& metadata = info.metadata;
   const std::string axes = axes_of(info.shape, metadata);
@@ -47,6 +72,7 @@ Json facts_of(const std::string& name, const ImageInfo& info) {
              {"nodata", metadata.nodata ? shortest(*metadata.nodata) : "none"},
              {"streamed", info.is_streamed}};
   for (const char axis : axes) facts["size"].push_back(size_along(info.shape, axis));
+  add_meaning(facts, metadata);
   if (!metadata.profile.empty()) facts["profile"] = words(metadata.profile.size(), " bytes");
   if (const auto& resolution = metadata.resolution)
     facts["resolution"] =
@@ -68,6 +94,11 @@ std::string as_lines(const Json& facts) {
                       : part.is_boolean() ? (part ? "yes" : "no")
                                           : part.dump());
     table.push_back({item.key(), joined(parts, " x ")});
+    if (item.key() == "size") {
+      parts.clear();
+      for (const char axis : facts["axes"].get<std::string>()) parts.emplace_back(1, axis);
+      table.back()[1] += words(" (", joined(parts, " x "), ")");
+    }
     std::ranges::replace(table.back()[0], '_', ' ');
     // A file's text must not steer the terminal.
     std::ranges::replace_if(
@@ -83,6 +114,8 @@ int info_command(Words line) {
       Arguments::parse({"Shows a file's axes, size, type, no-data value and the metadata that would be "
                         "kept.\n\nUsage: clfilter info FILE... [OPTIONS]",
                         {{"--axes", "LETTERS", "The axes of a .npy array, or others for a TIFF's pages"},
+                         series_option(),
+                         palette_option(),
                          {"--json", "", "As a JSON array"}}},
                        line);
   if (!arguments) return 0;
@@ -90,8 +123,7 @@ int info_command(Words line) {
   Json all = Json::array();
   for (const std::string& name : arguments->files) {
     try {
-      all.push_back(facts_of(
-          name, read_info(as_path(path_of_input(name)), {.warn = warn, .axes = arguments->text("--axes")})));
+      all.push_back(facts_of(name, read_info(as_path(path_of_input(name)), Reading(*arguments).options)));
       if (!arguments->has("--json")) std::cout << (all.size() > 1 ? "\n" : "") << as_lines(all.back());
     } catch (const Error& error) {
       say(error.what());

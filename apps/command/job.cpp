@@ -45,7 +45,8 @@ FileOptions file_options(const Arguments& arguments) {
           .strip = arguments.has("--strip"),
           .nodata = nodata,
           .ignores_nodata = arguments.has("--nodata") && !nodata,
-          .fill = arguments.has("--fill")};
+          .fill = arguments.has("--fill"),
+          .out_nodata = arguments.get("--out-nodata", read_number<double>)};
 }
 
 /// Puts a file's name before an error that has none.
@@ -77,10 +78,12 @@ class Laps {
 
 Job::Job(const Arguments& arguments)
     : type_(arguments.get("--type", parse_sample_type)),
-      axes_(arguments.text("--axes")),
+      reading_(Reading(arguments).options),
+      files_read_(files_read(arguments)),
       options_(file_options(arguments)),
       timed_(arguments.has("--time")),
       batch_(arguments.has("--out-dir")),
+      any_grid_(arguments.has("--any-grid")),
       sets_range_(arguments.has("--rescale") || arguments.has("--threshold")),
       has_program_(arguments.has("--program")),
       pipeline_(read_steps(arguments)) {
@@ -100,15 +103,22 @@ Report Job::filter(ImageReader& reader, const std::string& in, const std::string
   const auto warn_of_file = [&](const std::string& message) {
     warn(batch_ ? words(in, ": ", message) : message);
   };
+  const Metadata& metadata = reader.info().metadata;
   const std::optional<double> nodata =
-      options_.nodata || options_.ignores_nodata ? options_.nodata : reader.info().metadata.nodata;
-  SampleWatch watch({.nodata = nodata,
-                     .of_nan = !nodata && !options_.ignores_nodata,
-                     .of_range = !sets_range_,
-                     .of_nothing = has_program_});
+      options_.nodata || options_.ignores_nodata ? options_.nodata : metadata.nodata;
+  SampleWatch watch(
+      {.nodata = nodata,
+       .of_nan = !nodata && !options_.ignores_nodata && !marks_missing(metadata, reader.shape().type),
+       .of_range = !sets_range_,
+       .of_nothing = has_program_});
   std::optional<Uninterrupted> whole;
   FileOptions options = options_;
   options.writing.format = format;
+  // Waiting for the disk is worth its time only if the old OUT could not be made again.
+  options.writing.flushes = std::ranges::any_of(files_read_, [&](const std::string& read) {
+    std::error_code absent;
+    return std::filesystem::equivalent(as_path(read), as_path(out), absent);
+  });
   options.see_input = [&](ConstView rows) { watch.see_input(rows); };
   options.see_output = [&](ConstView rows) { watch.see_output(rows); };
   options.before_finishing = [&] {
@@ -119,7 +129,8 @@ Report Job::filter(ImageReader& reader, const std::string& in, const std::string
               {.type = type_,
                .progress = [&](double done) { return progress(done), true; },
                .warn = warn_of_file,
-               .report = timed_ ? &report : nullptr});
+               .report = timed_ ? &report : nullptr,
+               .any_grid = any_grid_});
   std::ranges::for_each(watch.warnings(), warn_of_file);
   return report;
 }
@@ -127,10 +138,10 @@ Report Job::filter(ImageReader& reader, const std::string& in, const std::string
 void Job::run(const std::string& in, const std::string& out, Format format,
               const std::function<void(double)>& progress) const {
   Laps laps;
-  ImageReader reader(as_path(path_of_input(in)), {.warn = warn, .axes = axes_});
+  ImageReader reader(as_path(path_of_input(in)), reading_);
   Table times{{"open", laps.next(), words(in, ", ", to_string(reader.shape()))}};
   const Shape shape = naming(in, [&] { return pipeline_.output_shape(reader.shape(), type_); });
-  naming(out, [&] { require_writable(format, shape); });
+  naming(out, [&] { require_writable(format, shape, reader.info().metadata); });
   const DeviceInfo& device = context().device();
   times.push_back({"device", laps.next(), words(device.id, ", ", device.name)});
   const Report report = naming(in, [&] { return filter(reader, in, out, format, progress); });

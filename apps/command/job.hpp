@@ -26,10 +26,12 @@ class Job {
                 const std::function<void(double)>& progress) const;
 
   std::optional<SampleType> type_;
-  std::string axes_;
+  ReadOptions reading_;
+  std::vector<std::string> files_read_;
   FileOptions options_;
   bool timed_;
   bool batch_;
+  bool any_grid_;
   bool sets_range_;  ///< A step maps the result to its type's range.
   bool has_program_;
   Pipeline pipeline_;

@@ -63,19 +63,25 @@ bool is_number(const std::string& text) {
 }
 
 /// A name that no result has may be a file's.
-Operand operand_in(const std::string& text, const std::string& axes, std::span<const std::string> named) {
+Operand operand_in(const std::string& text, const Reading& reading, std::span<const std::string> named) {
   std::error_code absent;
   const bool is_result = text.starts_with('@') && (text == "@in" || std::ranges::count(named, text) != 0 ||
                                                    !std::filesystem::exists(as_path(text), absent));
-  return is_result ? Operand::named(text.substr(1)) : Operand(read_input(text, axes));
+  return is_result ? Operand::named(text.substr(1)) : Operand(read_input(text, reading));
 }
 
 }  // namespace
 
+Reading::Reading(const Arguments& arguments)
+    : options{warn, arguments.text("--axes"),
+              arguments.get("--palette", parse_palette_use).value_or(PaletteUse::automatic),
+              arguments.get("--series", read_number<std::size_t>)},
+      ignores_nodata(arguments.text("--nodata") == "none") {}
+
 std::string path_of_input(const std::string& name) { return name == "-" ? standard_input_path : name; }
 
 Settings settings_of(const Operation& operation, const std::string& argument, std::span<const Given> options,
-                     const std::string& axes, std::span<const std::string> named) {
+                     const Reading& reading, std::span<const std::string> named) {
   Settings settings;
   const auto set = [&](const Parameter& parameter, const std::string& text) {
     using enum Parameter::Kind;
@@ -84,15 +90,18 @@ Settings settings_of(const Operation& operation, const std::string& argument, st
     if (parameter.kind == flag) {
       value = true;
     } else if (parameter.kind == image || (parameter.kind == image_or_number && !is_number(text))) {
-      value = operand_in(text, axes, named);
+      value = operand_in(text, reading, named);
     } else if (parameter.kind == images) {
       if (is_first) value = std::vector<Operand>();
-      std::get<std::vector<Operand>>(value).push_back(operand_in(text, axes, named));
+      std::get<std::vector<Operand>>(value).push_back(operand_in(text, reading, named));
     } else {
       value =
           parameter.kind == assignments && !is_first ? words(std::get<std::string>(value), ",", text) : text;
     }
   };
+  if (std::error_code absent;
+      operation.name == "add" && is_number(argument) && !std::filesystem::exists(as_path(argument), absent))
+    throw InvalidArgument(words("it takes an image; to add a number, use --kernel 1 --offset ", argument));
   if (operation.argument) set(*operation.argument, argument);
   for (const Given& given : options) {
     if (const Parameter* parameter = parameter_for(operation, given.name)) set(*parameter, given.value);
@@ -106,13 +115,13 @@ bool has_steps(const Arguments& arguments) {
 }
 
 Pipeline read_steps(const Arguments& arguments) {
+  const Reading reading(arguments);
   Pipeline pipeline;
   std::vector<std::string> named;
   for (const auto& [operation, given, options] : group_by_step(arguments)) {
     try {
       if (operation != nullptr)
-        pipeline.apply(operation->name,
-                       settings_of(*operation, given.value, options, arguments.text("--axes"), named));
+        pipeline.apply(operation->name, settings_of(*operation, given.value, options, reading, named));
       if (given.name == "--from") pipeline.take(given.value);
       if (given.name != "--as") continue;
       pipeline.keep_as(given.value);
@@ -124,12 +133,16 @@ Pipeline read_steps(const Arguments& arguments) {
   return pipeline;
 }
 
-Image read_input(const std::string& name, const std::string& axes) {
-  return read_image(as_path(path_of_input(name)), {.warn = warn, .axes = axes});
+Image read_input(const std::string& name, const Reading& reading) {
+  Image image = read_image(as_path(path_of_input(name)), reading.options);
+  if (reading.ignores_nodata) clear_missing(image.metadata());
+  return image;
 }
 
 std::vector<std::string> files_read(const Arguments& arguments) {
-  std::vector<std::string> paths = arguments.files;
+  std::vector<std::string> paths;
+  const std::size_t inputs = arguments.has("--out-dir") ? arguments.files.size() : 1;
+  std::ranges::transform(std::span(arguments.files).first(inputs), std::back_inserter(paths), path_of_input);
   for (const Option& option : filter_syntax().options) {
     if (option.takes_file)
       std::ranges::transform(arguments.all(option.name), std::back_inserter(paths), path_of_input);

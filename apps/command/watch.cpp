@@ -46,10 +46,8 @@ void SampleWatch::see_input(ConstView rows) {
   in_ = rows.shape().type;
   for_some_samples(rows, [&](double value) {
     const double nodata = concerns_.nodata.value_or(NAN);
-    if (value == nodata ||
-        (in_ == SampleType::f32 && static_cast<float>(value) == static_cast<float>(nodata)))
-      return;
-    if (std::abs(value) > 1e30 && std::abs(value / nodata - 1) < 0.01) near_nodata_ = value;
+    // Floats near the end of their range are no real samples.
+    if (value == nodata || std::abs(value) > 1e30) return;
     has_signal_ = has_signal_ || std::abs(value) > 0;
     below_zero_ += value < 0 ? 1 : 0;
     ++seen_in_;
@@ -84,9 +82,6 @@ std::vector<std::string> SampleWatch::warnings() const {
     all.emplace_back(
         "the input holds NaN, which spreads to the results around it; if it marks missing samples, give "
         "--nodata nan");
-  if (near_nodata_)
-    all.push_back(words("samples of ", std::setprecision(17), *near_nodata_,
-                        " are near the no-data value, but not missing; give --nodata all their digits"));
   if (concerns_.of_nothing && has_signal_ && !gives_signal_) {
     all.emplace_back(
         "the program's result seems to be 0 or NaN everywhere; a tap outside its window is NaN, which in "

@@ -11,7 +11,7 @@ class SampleWatch {
  public:
   /// What to warn of.
   struct Concerns {
-    std::optional<double> nodata;  ///< Samples that only just miss it.
+    std::optional<double> nodata;  ///< Such samples do not count.
     bool of_nan;
     bool of_range;    ///< A change of type that leaves a picture nearly black or mostly clipped.
     bool of_nothing;  ///< A user's filter that gives nothing but NaN or 0.
@@ -28,7 +28,6 @@ class SampleWatch {
   Concerns concerns_;
   bool has_nan_ = false;
   bool has_signal_ = false, gives_signal_ = false;  ///< Some sample is neither 0 nor NaN.
-  std::optional<double> near_nodata_;
   SampleType in_{}, out_{};
   std::size_t seen_ = 0, dim_ = 0, clipped_ = 0, below_zero_ = 0, seen_in_ = 0;
 };

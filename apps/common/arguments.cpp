@@ -47,7 +47,11 @@ std::optional<Arguments> Arguments::parse(const Syntax& syntax, std::span<const 
   for (const std::string& word : app.remaining()) {
     const bool dashed = word.size() > 1 && word[0] == '-' && !only_files;
     const bool file_name = word.find('.') != std::string::npos && word.find('=') == std::string::npos;
-    if (dashed && word != "--" && !file_name) throw UsageError("unknown option " + word + "; see --help");
+    if (dashed && word != "--" && !file_name) {
+      const auto hint = syntax.hints.find(word.substr(0, word.find('=')));
+      throw UsageError("unknown option " + word +
+                       (hint != syntax.hints.end() ? "; use " + hint->second : "; see --help"));
+    }
     if (!dashed || file_name) arguments.files.push_back(word);
     only_files = only_files || word == "--";
   }

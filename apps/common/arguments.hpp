@@ -2,6 +2,7 @@
 #pragma once
 
 #include <charconv>
+#include <map>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -29,6 +30,8 @@ struct Syntax {
   std::string usage;
   std::vector<Option> options;
   std::string footer{};
+  /// For options that it lacks and users try: what to use in their place.
+  std::map<std::string, std::string> hints{};
 };
 
 struct Given {

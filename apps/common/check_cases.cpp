@@ -72,7 +72,11 @@ void add_cases(std::vector<CheckCase>& cases, const Operation& operation, const 
                        example.under_every_schedule && first_layout});
       continue;
     }
-    for (const std::string border : case_borders) {
+    std::vector<std::string> borders(case_borders.begin(), case_borders.end());
+    if (const std::string& usual = operation.find("border")->default_text;
+        std::ranges::count(borders, usual) == 0)
+      borders.push_back(usual);
+    for (const std::string& border : borders) {
       settings.insert_or_assign("border", border);
       const Pipeline pipeline = Pipeline(start).apply(operation.name, settings);
       const bool is_valid = border == "valid";

@@ -15,6 +15,20 @@ Option option_of(const Parameter& parameter, std::string name, std::string help,
   return {std::move(name), parameter.placeholder, std::move(help), heading, parameter.choices, takes_file};
 }
 
+/// Names the steps whose option of the same name has another default.
+std::string other_defaults(const Parameter& usual) {
+  std::map<std::string, std::vector<std::string>> steps;
+  for (const Operation* operation : operations()) {
+    const auto own = std::ranges::find(operation->options, usual.name, &Parameter::name);
+    if (own != operation->options.end() && own->default_text != usual.default_text)
+      steps[own->default_text].push_back(operation->option);
+  }
+  std::string text;
+  for (const auto& [value, names] : steps)
+    text += words(". The default is ", value, " after ", listed(names));
+  return text;
+}
+
 /// Steps may share an option, which is then listed once.
 std::vector<Option> step_options() {
   std::vector<Option> options;
@@ -31,7 +45,8 @@ std::vector<Option> step_options() {
     for (const Parameter& parameter : operation->options) {
       const std::string name = option_for(parameter.name);
       if (std::ranges::count(options, name, &Option::name) == 0)
-        options.push_back(option_of(parameter, name, describe(parameter), step_options_heading));
+        options.push_back(option_of(parameter, name, describe(parameter) + other_defaults(parameter),
+                                    step_options_heading));
     }
   }
   return options;
@@ -66,6 +81,19 @@ Option device_option() {
           .choices = {"auto", "nvidia", "amd", "intel", "pocl", "opencl", "cuda", "reference"}};
 }
 
+Option series_option() {
+  return {"--series", "N", "Which image to read of a file that holds several, counting from 0"};
+}
+
+Option palette_option() {
+  return {
+      .name = "--palette",
+      .value = "USE",
+      .help =
+          "What a file with a palette holds: classes or colours (default: classes in a map, else colours)",
+      .choices = {"classes", "colours"}};
+}
+
 Syntax filter_syntax() {
   Syntax syntax{
       R"(Filters images, with the same bytes on every OpenCL and CUDA device.
@@ -96,6 +124,21 @@ Examples:
   clfilter in.png flat.png --kernel gaussian:20 --as light --from @in --divide @light --rescale auto
   clfilter in.png out.png --program sharpen.cl --set amount=0.8
   clfilter *.jpg --out-dir clean --format png --median 3)"};
+  syntax.hints = {{"--blur", "--kernel gaussian:SIGMA, as in --kernel gaussian:2"},
+                  {"--gaussian", "--kernel gaussian:SIGMA"},
+                  {"--smooth", "--kernel gaussian:SIGMA"},
+                  {"--mean", "--kernel box:N"},
+                  {"--box", "--kernel box:N"},
+                  {"--sharpen", "--unsharp SIGMA, or --kernel sharpen"},
+                  {"--sobel", "--gradient 0, or --kernel sobel-x"},
+                  {"--edges", "--gradient SIGMA"},
+                  {"--denoise", "--median F, or --bilateral SPACE,RANGE"},
+                  {"--despeckle", "--lee F, or --srad N"},
+                  {"--subtract", "--add FILE --weights 1,-1"},
+                  {"--invert", "--kernel -1 --offset 255"},
+                  {"--min", "--erode F"},
+                  {"--max", "--dilate F"},
+                  {"--tophat", "--top-hat F"}};
   const std::vector<std::string> formats{"png", "jpg", "tif", "bmp", "tga", "npy"};
   std::vector<std::string> types(sample_types.size());
   std::ranges::transform(sample_types, types.begin(), &SampleTraits::name);
@@ -113,13 +156,18 @@ Examples:
        {"--axes", "LETTERS",
         "The axes of .npy arrays and of a TIFF's pages, such as ZYX or TCYX. X, Y and Z are filtered; C "
         "(channels) and T (time) are not"},
+       series_option(),
+       palette_option(),
+       {"--any-grid", "", "Combine two maps pixel by pixel, though they do not lie in the same place"},
        {"--nodata", "V",
-        "The value of missing samples, which take no part: a number, nan or none (default: a TIFF's own)"},
+        "The value of missing samples, which take no part: a number, nan or none (default: each file's own)"},
+       {"--out-nodata", "V",
+        "The value of the output's missing samples (default: the input's, where that is free)"},
        {"--fill", "", "Give missing samples a value where their window has one"},
        {"--quality", "N", "JPEG: 1 to 100 (default " + std::to_string(WriteOptions{}.quality) + ")"},
        {"--compression", "N",
         "PNG and TIFF: 0 to 9 (default " + std::to_string(WriteOptions{}.compression) + ")"},
-       {"--strip", "", "Drop the colour profile, the resolution and EXIF"},
+       {"--strip", "", "Drop the colour profile, the resolution, EXIF, XMP and other texts"},
        device_option(),
        {"--max-memory", "SIZE", "Device memory to stay within, such as 64M or 2G"},
        {"--time", "", "Show the device, the method and the time of each stage"},

@@ -15,6 +15,8 @@ inline constexpr const char* step_options_heading =
 std::string describe(const Parameter& parameter);
 
 Option device_option();
+Option series_option();
+Option palette_option();
 /// The steps, their options, and the options of the whole run.
 Syntax filter_syntax();
 

@@ -198,9 +198,9 @@ std::string python_functions() {
       "image: Image",
       {"axes: str | None = None", "output: Output | None = None", "type: DTypeLike | None = None",
        "device: Context | str | None = None", "progress: Callable[[float], object] | None = None",
-       "nodata: float | str | None = None", "fill: bool = False"},
-      "Pipeline", "_run(image, axes, output, type, device, progress, nodata, fill)",
-      "axes, output, type, device, progress, nodata and fill are as for Pipeline.run().");
+       "nodata: float | str | None = None", "fill: bool = False", "out_nodata: float | None = None"},
+      "Pipeline", "_run(image, axes, output, type, device, progress, nodata, fill, out_nodata)",
+      "axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().");
 }
 
 std::string dask_functions() {
@@ -213,9 +213,11 @@ std::string dask_functions() {
        "from ._settings import Image, Program", "", "Pipeline = ChunkedPipeline"},
       "array: Any",
       {"axes: str | None = None", "type: DTypeLike | None = None", "device: str | None = None",
-       "nodata: float | str | None = None", "fill: bool = False"},
-      "ChunkedPipeline", "run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)",
-      "axes, type, device, nodata and fill are as for Pipeline.run().");
+       "nodata: float | str | None = None", "fill: bool = False", "out_nodata: float | None = None"},
+      "ChunkedPipeline",
+      "run(\n        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, "
+      "out_nodata=out_nodata\n    )",
+      "axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().");
 }
 
 }  // namespace clfilter::apps

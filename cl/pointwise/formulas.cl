@@ -6,6 +6,12 @@ FUNCTION lanes over_present(lanes sum, lanes present, lanes whole, lanes faintes
   return present > faintest ? sum * quotient(whole, present) : ALL(NAN);
 }
 
+// A value from `below` to `above` becomes the nearer of the two, but never one that is infinite.
+FUNCTION lanes step_aside(lanes x, lanes below, lanes above) {
+  const lanes nearer = above == ALL(INFINITY) || x - below < above - x ? below : above;
+  return x >= below && x <= above ? nearer : x;
+}
+
 // `kind` counts as Formula::Kind does, and is a constant.
 FUNCTION lanes formula(int kind, lanes x, lanes y, lanes a, lanes b) {
   enum {
@@ -26,7 +32,12 @@ FUNCTION lanes formula(int kind, lanes x, lanes y, lanes a, lanes b) {
     IS_PRESENT,
     KEEP_MISSING,
     REPLACE_MISSING,
-    OVER_PRESENT
+    OVER_PRESENT,
+    STEP_ASIDE,
+    ROUND_BETWEEN,
+    SHARE_OF,
+    AT_MOST,
+    AT_LEAST
   };
   if (kind == AFFINE_MAP) return fma(x, a, b);
   if (kind == ADD) return fma(b, y, a * x);
@@ -42,6 +53,11 @@ FUNCTION lanes formula(int kind, lanes x, lanes y, lanes a, lanes b) {
   if (kind == ADD_SQUARE) return fma(x, x, y);
   // x is y blurred.
   if (kind == SHARPEN) return fma(a, y - x, y);
+  // b is 1 / a, and a itself gives exactly 1.
+  if (kind == SHARE_OF) return x == a ? ALL(1) : x * b;
+  // NaN ranks above every number.
+  if (kind == AT_MOST) return y < x || x != x ? y : x;
+  if (kind == AT_LEAST) return x > y ? x : y;
 
   // A missing sample is NaN, or in an input `a`.
   if (kind == MARK_EQUAL) return x == a ? ALL(NAN) : x;
@@ -50,5 +66,8 @@ FUNCTION lanes formula(int kind, lanes x, lanes y, lanes a, lanes b) {
   if (kind == KEEP_MISSING) return y == y && y != a ? x : ALL(NAN);
   if (kind == REPLACE_MISSING) return x == x ? x : a;
   if (kind == OVER_PRESENT) return over_present(x, y, a, b);
+  if (kind == STEP_ASIDE) return step_aside(x, a, b);
+  // To a whole number from a to b, as an integer's type would hold it. NaN stays.
+  if (kind == ROUND_BETWEEN) return ((x < a ? a : x > b ? b : x) + ALL(ROUNDER)) - ALL(ROUNDER);
   return x;
 }

@@ -1,4 +1,4 @@
-// Finds the least and the greatest finite sample of each work-item's ROWS x SWEEP samples, alpha left out.
+// Finds the least and the greatest finite sample of each work-item's ROWS x SWEEP samples.
 
 KERNEL find_range(Grid grid, Input in_data, Layout in_layout, __global real* restrict ends) {
   const Item item = item_in(grid);
@@ -7,7 +7,7 @@ KERNEL find_range(Grid grid, Input in_data, Layout in_layout, __global real* res
   for (int y = item.top; y < min(item.top + ROWS, in.height); y++) {
     FOR_EACH_BLOCK (x, item, in.length) {
       const real value = read_sample(address(in, x, y), IN_TYPE);
-      const bool counts = fabs(value) < INFINITY && !(HAS_ALPHA && x % CHANNELS == CHANNELS - 1);
+      const bool counts = fabs(value) < INFINITY;
       low = counts && value < low ? value : low;
       high = counts && value > high ? value : high;
     }

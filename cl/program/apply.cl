@@ -3,7 +3,7 @@
 // FILTER         the function, where it is one of ours. A user's comes after all our files.
 // PARAMETERS     a row for each, with its number.
 // KEEPS_MISSING  whether a NaN stays one, whatever the filter makes of it.
-// KEEPS_ALPHA    whether the last channel is copied.
+// KEEPS_ALPHA    whether the last channel is copied, and hidden colours too.
 
 #ifndef FILTER
 #define FILTER filter
@@ -16,8 +16,10 @@ FUNCTION lanes apply_filter(Taps taps, ParameterValues values) {
   lanes result = FILTER(&window);
   const lanes centre = *(const TAP_SPACE loose_lanes*)taps.centre[0];
   if (KEEPS_MISSING) result = centre == centre ? result : centre;
-  if (KEEPS_ALPHA) result = channels_from(taps.x, CHANNELS) == ALL(CHANNELS - 1) ? centre : result;
-  return result;
+  if (!KEEPS_ALPHA) return result;
+  if (CHANNELS_APART && channel(&window) == channels(&window)) return centre;
+  if (!CHANNELS_APART) result = channels_from(taps.x, CHANNELS) == ALL(CHANNELS - 1) ? centre : result;
+  return centre == ALL(HIDDEN_COLOUR) ? centre : result;
 }
 
 #define FOR_EACH_INPUT(k) \

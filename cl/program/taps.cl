@@ -38,6 +38,9 @@ typedef struct {
   uint frame;
 } Taps;
 
+// Under KEEPS_ALPHA, the colour of each pixel whose alpha is 0. A tap gives the centre's in its place.
+#define HIDDEN_COLOUR (-0x1.abcdeep126f)
+
 #ifndef PARAMETER_NAMES
 #define PARAMETER_NAMES first, second
 #endif
@@ -94,8 +97,11 @@ FUNCTION lanes tap_beside(const Window* w, int input, int dx, int dy, int dz, in
   if ((uint)input >= INPUTS || !covers(w, dx, dy, dz)) return ALL(NAN);
   const Taps* taps = &w->clfilter_taps;
   const int across = IS_TURNED ? dy : dx, down = IS_TURNED ? dx : dy;
-  return *(const TAP_SPACE loose_lanes*)(taps->centre[input] + (dz * taps->slice + down * taps->row +
-                                                                across * CHANNELS + dc * taps->channel));
+  const TAP_SPACE real* centre = taps->centre[input] + dc * taps->channel;
+  const lanes value =
+      *(const TAP_SPACE loose_lanes*)(centre + (dz * taps->slice + down * taps->row + across * CHANNELS));
+  if (!KEEPS_ALPHA) return value;
+  return value == ALL(HIDDEN_COLOUR) ? *(const TAP_SPACE loose_lanes*)centre : value;
 }
 
 FUNCTION long position_along(const Window* w, int axis) {

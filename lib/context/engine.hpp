@@ -59,6 +59,14 @@ struct Access {
   static auto& steps(Pipeline& pipeline) {
     return pipeline.steps_;
   }
+  template <class Pipeline>
+  static auto& input_meaning(Pipeline& pipeline) {
+    return pipeline.input_meaning_;
+  }
+  template <class Plan>
+  static const auto& graph(const Plan& plan) {
+    return plan.graph_;
+  }
 };
 
 }  // namespace clfilter::detail

@@ -126,7 +126,8 @@ class Evaluator {
           with_type(filter.output_shape(shapes, count), count == left ? node.shape.type : graph_.real);
       out = count > 1 ? session_.allocate(shape) : session_.allocate_image(shape);
     }
-    out->shape.alpha = node.shape.alpha;  // A caller's plane need not say that it has alpha.
+    // A caller's plane need not say that it has alpha.
+    out->shape.alpha = node.shape.alpha && !graph_.takes_channels_apart();
 
     Monitor& monitor = evaluation_.monitor;
     session_.checkpoint = [&monitor, each = count * share_](double part) { monitor.poll(part * each); };

@@ -4,28 +4,32 @@
 #include "execute/clipping.hpp"
 #include "execute/device_run.hpp"
 #include "execute/host_run.hpp"
+#include "execute/run_with_metadata.hpp"
 #include "execute/strips.hpp"
 #include "graph/branches.hpp"
 #include "graph/plan_cache.hpp"
 #include "operations/common/pointwise.hpp"
 #include "operations/registry.hpp"
+#include "operations/structure/ending.hpp"
 
 namespace clfilter {
 namespace detail {
 namespace {
 
-std::shared_ptr<const Graph> plan_for(const Steps& steps, const Shape& in, SampleType out) {
-  static PlanCache& cache = *new PlanCache(make_conversion);  // As descriptors(), it is never destroyed.
-  return cache.get(steps, in, out);
+std::shared_ptr<const Graph> plan_for(const Pipeline& pipeline, const Shape& in, SampleType out) {
+  static PlanCache& cache =
+      *new PlanCache({make_conversion, add_ending});  // As descriptors(), it is never destroyed.
+  const std::shared_ptr<const Meaning>& meaning = Access::input_meaning(pipeline);
+  return cache.get(Access::steps(pipeline), in, meaning ? *meaning : Meaning{}, out);
 }
 
 /// For a run into memory of the caller's, which must have the result's shape.
-std::shared_ptr<const Graph> plan_into(const Steps& steps, const Shape& in, const Shape& out,
+std::shared_ptr<const Graph> plan_into(const Pipeline& pipeline, const Shape& in, const Shape& out,
                                        const RunOptions& options) {
   if (options.type && *options.type != out.type)
     throw InvalidArgument(cat("the type ", to_string(*options.type), " was asked for, but the output holds ",
                               to_string(out.type)));
-  std::shared_ptr<const Graph> plan = plan_for(steps, in, out.type);
+  std::shared_ptr<const Graph> plan = plan_for(pipeline, in, out.type);
   const Shape& result = plan->output();
   if (!has_same_size(result, out))
     throw InvalidArgument(cat("the result is ", to_string(result), ", but the output is ", to_string(out)));
@@ -38,22 +42,21 @@ std::shared_ptr<const Graph> plan_into(const Steps& steps, const Shape& in, cons
 Pipeline& Pipeline::apply(std::string_view operation, const Settings& settings) {
   using namespace detail;
   const auto step = std::make_shared<Step>(descriptor_named(operation), settings);
-  // With missing samples, the first step marks them and the last writes them out.
-  const bool has_missing = !steps_.empty() && steps_[0]->descriptor->role == Descriptor::Role::marks_missing;
+  // The step that marks missing samples stands first.
   if (step->descriptor->role != Descriptor::Role::marks_missing) {
     require_known_names(steps_, *step);
-    steps_.insert(steps_.end() - (has_missing ? 1 : 0), step);
-  } else if (has_missing) {
+    if (step->has_missing && marking_in(steps_) == nullptr) nodata();
+    steps_.push_back(step);
+  } else if (marking_in(steps_) != nullptr) {
     steps_[0] = step;
   } else {
     steps_.insert(steps_.begin(), step);
-    steps_.push_back(std::make_shared<Step>(descriptor_named("write_missing"), Settings{}));
   }
   return *this;
 }
 
 Plan Pipeline::plan(const Shape& input, std::optional<SampleType> type) const {
-  return Plan(detail::plan_for(steps_, input, type.value_or(input.type)));
+  return Plan(detail::plan_for(*this, input, type.value_or(input.type)));
 }
 
 Shape Pipeline::output_shape(const Shape& input, std::optional<SampleType> type) const {
@@ -61,13 +64,7 @@ Shape Pipeline::output_shape(const Shape& input, std::optional<SampleType> type)
 }
 
 Image Pipeline::run(const Context& context, const Image& in, const RunOptions& options) const {
-  Image out = run(context, in.view(), options);
-  out.metadata() = in.metadata();
-  if (auto& geo = out.metadata().georeference) {
-    const auto [x, y, z] = plan(in.shape(), options.type).origin();
-    geo = geo->moved_to(static_cast<double>(x), static_cast<double>(y));
-  }
-  return out;
+  return detail::RunWithMetadata(*this, in.shape(), in.metadata(), {}, true, options).run(context, in);
 }
 
 Image Pipeline::run(const Context& context, ConstView in, const RunOptions& options) const {
@@ -85,7 +82,7 @@ DeviceImage Pipeline::run(const Context& context, const DeviceImage& in, const R
 void Pipeline::run_into(const Context& context, ConstView in, View out, const RunOptions& options) const {
   using namespace detail;
   Engine& engine = Access::engine(context);
-  const auto graph = plan_into(steps_, in.shape(), out.shape(), options);
+  const auto graph = plan_into(*this, in.shape(), out.shape(), options);
   const std::vector<InputImage> seconds = second_images(engine, steps_);
   std::optional<ClipWatch> watch;
   if (options.warn && graph->suspect_weight_sum) watch.emplace(*graph->suspect_weight_sum).see_input(in);
@@ -123,7 +120,7 @@ void Pipeline::run_rows(const Context& context, RowSource& source, RowSink& sink
 
 void Pipeline::run_into(const Context& context, const DeviceImage& in, const DeviceImage& out,
                         const RunOptions& options) const {
-  const auto graph = detail::plan_into(steps_, in.shape(), out.shape(), options);
+  const auto graph = detail::plan_into(*this, in.shape(), out.shape(), options);
   detail::Monitor monitor(*graph, options);
   detail::DeviceRun run(context, steps_, in, out);
   run.submit(graph, monitor, options, true);
@@ -134,7 +131,7 @@ void Pipeline::run_into(const Context& context, const DeviceImage& in, const Dev
 Submission Pipeline::submit(const Context& context, const DeviceImage& in, const DeviceImage& out,
                             const RunOptions& options) const {
   using detail::DeviceRun;
-  const auto graph = detail::plan_into(steps_, in.shape(), out.shape(), options);
+  const auto graph = detail::plan_into(*this, in.shape(), out.shape(), options);
   detail::Monitor monitor(*graph, options);
   const auto run = std::make_shared<DeviceRun>(context, steps_, in, out);
   run->submit(graph, monitor, options, false);
@@ -154,7 +151,7 @@ void Pipeline::enqueue(const Context& context, const DeviceImage& in, const Devi
                        const RunOptions& options) const {
   if (!detail::Access::engine(context).backend->traits().has_one_stream)
     throw InvalidArgument("enqueue() needs a Context from cuda::borrow_stream(); use submit()");
-  const auto graph = detail::plan_into(steps_, in.shape(), out.shape(), options);
+  const auto graph = detail::plan_into(*this, in.shape(), out.shape(), options);
   detail::Monitor monitor(*graph, options);
   detail::DeviceRun run(context, steps_, in, out);
   run.submit(graph, monitor, options, false);

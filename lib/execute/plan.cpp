@@ -58,16 +58,7 @@ Measurement PlanPass::measure(const Context& context, ConstView part, const Regi
   return run.measure(*pass_, input_of(part, region, whole), region);
 }
 
-std::array<std::size_t, 3> Plan::origin() const {
-  std::array<std::size_t, 3> origin{};
-  for (detail::ImageNumber image = graph_->image_count() - 1; image >= graph_->inputs.size();) {
-    const detail::Node& node = graph_->nodes[image - graph_->inputs.size()];
-    for (std::size_t axis = 0; axis < origin.size(); ++axis)
-      origin.at(axis) += node.iterations * node.filter->properties.halo.origin[axis];
-    image = node.inputs[0];
-  }
-  return origin;
-}
+std::array<std::size_t, 3> Plan::origin() const { return graph_->origin_of(graph_->image_count() - 1); }
 
 bool Plan::needs_whole_image() const { return graph_->needs_whole_image(); }
 

@@ -28,12 +28,13 @@ Settings settings_of(const Kernel& kernel, const CorrelateOptions& options) {
 }
 
 Settings settings_of(const Footprint& footprint, const RankOptions& options) {
-  return with_optional({{"size", footprint}, {"border", options.border}}, "anchor", options.anchor);
+  const Settings settings{{"size", footprint}, {"alpha", detail::name_of(options.alpha)}};
+  return with_optional(with_optional(settings, "border", options.border), "anchor", options.anchor);
 }
 
 Settings with_options(Settings settings, const WindowOptions& options) {
-  settings.insert({{"border", options.border}, {"alpha", detail::name_of(options.alpha)}});
-  return settings;
+  settings.emplace("alpha", detail::name_of(options.alpha));
+  return with_optional(std::move(settings), "border", options.border);
 }
 
 }  // namespace
@@ -97,7 +98,9 @@ Pipeline& Pipeline::close(const Footprint& footprint, const RankOptions& options
 }
 
 Pipeline& Pipeline::add(Operand second, const AddOptions& options) {
-  return apply("add", {{"second", std::move(second)}, {"weights", std::vector{options.a, options.b}}});
+  return apply("add", {{"second", std::move(second)},
+                       {"weights", std::vector{options.a, options.b}},
+                       {"alpha", detail::name_of(options.alpha)}});
 }
 
 Pipeline& Pipeline::matmul(Operand right) { return apply("matmul", {{"right", std::move(right)}}); }
@@ -148,7 +151,8 @@ Pipeline& Pipeline::program(const UserFilter& filter, const ProgramOptions& opti
 }
 
 Pipeline& Pipeline::nodata(const MissingSamples& missing) {
-  Settings settings = with_optional({{"fill", missing.fill}}, "mask", missing.mask);
+  Settings settings = with_optional(with_optional({{"fill", missing.fill}}, "mask", missing.mask),
+                                    "out_nodata", missing.out_value);
   if (missing.value && !std::isnan(*missing.value)) settings.emplace("nodata", *missing.value);
   return apply("nodata", settings);
 }

@@ -186,19 +186,27 @@ Image read_direct(Bytes file, const BmpHeader& header, const std::array<BitField
 
 }  // namespace
 
-Image decode_bmp(Bytes file, Warnings& warnings) {
+Image decode_bmp(Bytes file, const ReadOptions& options, Warnings& warnings) {
   const BmpHeader header(file);
   // Runs hold up to 128 pixels a byte, and may skip more.
   require_believable(header.width, header.height,
                      header.has_runs() ? 4096 * file.size() : 8 * file.size() / header.bits);
-  if (header.size == 124 && as_text(part_of(file, 70, 4)) == "DEBM")
-    warnings.emplace_back(profile_is_dropped);
-  if (header.bits <= 8) return read_indexed(file, header, warnings);
+  if (const std::size_t end = number_at<std::uint32_t>(file, 2);
+      end > header.pixels_at && end < file.size() && as_text(file.subspan(end)).starts_with("BM"))
+    require_one_image(options, "the file holds several BMPs, one after another");
   std::array<BitField, 4> fields;
   std::ranges::copy(header.masks, fields.begin());
   const bool deep = std::ranges::any_of(fields, [](const BitField& field) { return field.width() > 8; });
-  return deep ? read_direct<std::uint16_t>(file, header, fields)
-              : read_direct<std::uint8_t>(file, header, fields);
+  Image image = header.bits <= 8 ? read_indexed(file, header, warnings)
+                : deep           ? read_direct<std::uint16_t>(file, header, fields)
+                                 : read_direct<std::uint8_t>(file, header, fields);
+  // The largest header may say that a profile is embedded, and then gives its place and its size.
+  if (header.size == 124 && as_text(part_of(file, 70, 4)) == "DEBM") {
+    const Bytes profile = part_of(file, file_header_size + number_at<std::uint32_t>(file, 126),
+                                  number_at<std::uint32_t>(file, 130));
+    image.metadata().profile.assign(profile.begin(), profile.end());
+  }
+  return image;
 }
 
 }  // namespace clfilter::detail

@@ -21,8 +21,18 @@ void require_believable(std::size_t width, std::size_t height, std::size_t most_
 
 /// What a decoder had to leave out or guess.
 using Warnings = std::vector<std::string>;
-constexpr const char* profile_is_dropped =
-    "the colour profile is dropped, so colours may look different; PNG, JPEG and TIFF keep it";
+
+/// What a decoder is asked for.
+struct Request {
+  const ReadOptions& options;
+  std::filesystem::path path;  ///< Empty for bytes in memory.
+};
+
+/// For a format of which only the first image can be read. `what` is as in "the PNG is animated".
+void require_one_image(const ReadOptions& options, std::string_view what);
+/// Gives the series that was asked for. Throws if there is no such one, or if there are several and none was.
+/// The error offers `joined_axes`, unless that is empty.
+std::size_t chosen_series(const ReadOptions& options, std::size_t count, const std::string& joined_axes = "");
 
 /// An open file. Rows count on through slices and frames, and lie in memory without gaps.
 class Decoder {
@@ -41,7 +51,7 @@ class Decoder {
   Warnings warnings;
   std::size_t grain = 1;
   bool needs_whole = false;  ///< One call must take all rows.
-  int orientation = 1;       ///< As EXIF numbers them. Only a flat image has another.
+  int orientation = 1;       ///< As EXIF numbers them.
 };
 
 /// A file that is being written. Rows come as a Decoder gives them, and its bytes do not depend on how many
@@ -67,19 +77,24 @@ struct EncoderSetup {
   WriteOptions options;
 };
 
-// `axes` is as in ReadOptions. The file outlives its decoder.
-std::unique_ptr<Decoder> open_png(InputFile& file);
-std::unique_ptr<Decoder> open_jpeg(InputFile& file);
-std::unique_ptr<Decoder> open_tiff(InputFile& file, const std::string& axes);
-std::unique_ptr<Decoder> open_npy(InputFile& file, const std::string& axes);
+// The file outlives its decoder.
+std::unique_ptr<Decoder> open_png(InputFile& file, const Request& request);
+std::unique_ptr<Decoder> open_jpeg(InputFile& file, const Request& request);
+std::unique_ptr<Decoder> open_tiff(InputFile& file, const Request& request);
+std::unique_ptr<Decoder> open_npy(InputFile& file, const Request& request);
 
 std::unique_ptr<Encoder> make_png_encoder(const EncoderSetup& setup);
 std::unique_ptr<Encoder> make_jpeg_encoder(const EncoderSetup& setup);
 std::unique_ptr<Encoder> make_tiff_encoder(const EncoderSetup& setup);
 std::unique_ptr<Encoder> make_npy_encoder(const EncoderSetup& setup);
+/// What a TIFF of this image cannot hold of the metadata.
+std::vector<std::string> losses_in_tiff(const Shape& shape, const Metadata& metadata);
 /// For BMP and TGA, of less than `most_stb_bytes`.
 std::unique_ptr<Encoder> make_stb_encoder(Format format, const EncoderSetup& setup);
 constexpr std::size_t most_stb_bytes = std::size_t{1} << 30;
+
+/// The metadata that fits in one of a JPEG's segments, after the mark of its kind.
+constexpr std::size_t most_jpeg_segment = 65500;
 
 /// Passes over one that says nothing.
 inline void set_resolution(Metadata& metadata, const Resolution& given) {
@@ -88,10 +103,22 @@ inline void set_resolution(Metadata& metadata, const Resolution& given) {
     metadata.resolution = given;
 }
 
+/// Whether each entry of a palette is the grey that its number stands for.
+bool is_grey_ramp(const Palette& palette);
+
+/// Makes i32 of integers of 64 bits, and throws for one that does not fit. `nodata` becomes the lowest i32.
+void narrow_integers(Bytes wide, bool is_signed, std::optional<double> nodata, std::byte* to);
+
+/// Reads all of a decoder's image, in which 0 stands for a missing sample.
+std::shared_ptr<const MissingMask> read_mask(Decoder& decoder);
+
+/// Whether a file that starts so is a PNG, a JPEG, a TIFF or a .npy array.
+bool is_image(std::string_view head);
+
 Image make_upright(Image image, int orientation);
 
-Image decode_pnm(Bytes file, Warnings& warnings);
-Image decode_bmp(Bytes file, Warnings& warnings);
+Image decode_pnm(Bytes file, const ReadOptions& options, Warnings& warnings);
+Image decode_bmp(Bytes file, const ReadOptions& options, Warnings& warnings);
 
 /// Any array of numbers, as weights are saved.
 struct NumberArray {
@@ -103,5 +130,5 @@ NumberArray decode_npy_numbers(Bytes file);
 inline bool is_npy(std::string_view head) { return head.starts_with("\x93NUMPY"); }
 
 bool is_tga(Bytes head);
-Image decode_tga(Bytes file, Warnings& warnings);
+Image decode_tga(Bytes file, const ReadOptions& options, Warnings& warnings);
 }  // namespace clfilter::detail

@@ -50,6 +50,9 @@ Exif Exif::from_tiff(const InputFile& file, std::size_t offset, bool with_descri
   std::erase_if(exif.main_,
                 [](const auto& entry) { return std::ranges::count(text_tags, entry.first) == 0; });
   if (!with_description) exif.main_.erase(description_tag);
+  // ScanImage has its settings in place of its name, and readers would arrange other pages by them.
+  constexpr std::uint16_t software_tag = 305;
+  if (exif.text(software_tag).starts_with("SI.")) exif.main_.erase(software_tag);
   return exif;
 }
 

@@ -20,7 +20,7 @@ Format format_of(const std::filesystem::path& path) {
       ": the extension names no format that clfilter writes; use .png, .jpg, .tif, .bmp, .tga or .npy"));
 }
 
-void require_writable(Format format, const Shape& shape) {
+void require_writable(Format format, const Shape& shape, const Metadata& metadata) {
   using detail::cat;
   if (format == Format::tiff && (shape.width > UINT32_MAX || shape.channels > UINT16_MAX))
     throw InvalidArgument(cat("TIFF cannot hold ", to_string(shape), "; write .npy"));
@@ -29,6 +29,17 @@ void require_writable(Format format, const Shape& shape) {
   if (shape.slices() > 1 || shape.channels > 4) {
     throw InvalidArgument(
         cat(name, " holds one picture of up to 4 channels, not ", to_string(shape), "; write .npy or .tif"));
+  }
+  // A picture tells by its count of channels whether the last is alpha.
+  if (shape.alpha ? shape.channels == 3 : shape.channels % 2 == 0 && metadata.is_rgb) {
+    throw InvalidArgument(cat(name, " cannot hold ", shape.channels, " channels of which the last is ",
+                              shape.alpha ? "" : "not ", "alpha; write .tif or .npy"));
+  }
+  if (metadata.palette && metadata.palette->holds_classes &&
+      (format != Format::png || shape.type != SampleType::u8)) {
+    throw InvalidArgument(
+        Message(cat(name, " cannot hold these classes; write .tif, or read their colours with "))
+        << Mention{"palette", "colours"});
   }
   if (shape.type != SampleType::u8 && shape.type != SampleType::u16 && shape.type != SampleType::boolean) {
     throw InvalidArgument(

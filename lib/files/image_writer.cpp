@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "files/array_order.hpp"
+#include "files/beside.hpp"
 #include "files/chunk_ring.hpp"
 #include "files/png_chunks.hpp"
 #include "platform/text.hpp"
@@ -17,33 +18,84 @@ namespace clfilter {
 namespace detail {
 namespace {
 
-void require_sound(Format format, const Shape& shape, const WriteOptions& options) {
+void require_sound(Format format, const Shape& shape, const WriteOptions& options, const Metadata& metadata) {
   require_valid(shape);
-  require_writable(format, shape);
+  require_writable(format, shape, metadata);
   if (options.quality < 1 || options.quality > 100)
     throw InvalidArgument(cat("the quality is 1 to 100, not ", options.quality));
   if (options.compression < 0 || options.compression > 9)
     throw InvalidArgument(cat("the compression is 0 to 9, not ", options.compression));
 }
 
-void warn_of_losses(Format format, const Metadata& metadata, const Warn& warn) {
-  if (!warn || format == Format::tiff) return;
+/// `writes_beside` says whether there can be a world file and an .aux.xml file.
+std::vector<std::string> losses_in_picture(Format format, const Metadata& metadata, bool writes_beside) {
+  std::vector<std::string> losses;
+  const auto note = [&](bool is_lost, const char* what) {
+    if (is_lost) losses.emplace_back(what);
+  };
   const bool has_profile = !metadata.profile.empty();
-  if (format != Format::png && (has_profile ? format != Format::jpeg : has_png_chunk(metadata, "iCCP")))
-    warn(profile_is_dropped);
-  if (metadata.georeference && !metadata.georeference->keys.empty())
-    warn("the georeference is dropped; only TIFF keeps it");
+  note(format != Format::png && (has_profile ? format != Format::jpeg : has_png_chunk(metadata, "iCCP")),
+       "the colour profile");
+  const auto& geo = metadata.georeference;
+  note(geo && !(writes_beside && geo->is_from_beside && geo->keys.empty()), "the georeference");
+  const bool has_gdal_file = writes_beside && !metadata.gdal_beside.empty();
+  note(!metadata.calibration.empty() && !has_gdal_file, "the scale and offset");
+  note((metadata.nodata && !std::isnan(*metadata.nodata) && !has_gdal_file &&
+        !(format == Format::png && metadata.palette)) ||
+           metadata.mask || !metadata.nodata_pixel.empty(),
+       "which samples are missing");
+  note(format == Format::npy && metadata.palette && metadata.palette->holds_classes, "the palette");
+  note(metadata.orientation != 1, "the orientation");
+  note(format == Format::jpeg &&
+           std::max({metadata.exif.size(), metadata.xmp.size(), metadata.iptc.size()}) > most_jpeg_segment,
+       "EXIF, XMP or IPTC of more than 64 KB");
+  return losses;
+}
+
+void warn_of_losses(Format format, const EncoderSetup& setup, bool has_name) {
+  const bool is_tiff = format == Format::tiff;
+  const std::vector<std::string> losses =
+      is_tiff ? losses_in_tiff(setup.shape, setup.metadata)
+              : losses_in_picture(format, setup.metadata, has_name && format != Format::npy);
+  if (losses.empty() || !setup.options.warn) return;
+  std::string list;
+  for (const std::string& loss : losses) list += cat(list.empty() ? "" : "; ", loss);
+  setup.options.warn(is_tiff ? cat("not copied: ", list)
+                             : cat("this format does not keep ", list, ". A TIFF does"));
+}
+
+/// Without what was said of an image with other channels.
+Metadata fitted(Metadata metadata, const Shape& shape) {
+  const std::size_t colours = shape.channels - (shape.alpha ? 1 : 0);
+  auto& calibration = metadata.calibration;
+  if (!calibration.empty() && calibration.size() != colours) {
+    const bool is_uniform = std::ranges::count(calibration, calibration[0]) == std::ssize(calibration);
+    if (!is_uniform) metadata.not_held.emplace_back("the scales and offsets of other channels");
+    calibration.resize(is_uniform ? colours : 0, Calibration(calibration[0]));
+  }
+  if (shape.channels != 1) metadata.palette.reset();
+  if (metadata.mask &&
+      metadata.mask->missing.size() != shape.width * all_rows(shape) * metadata.mask->channels)
+    throw InvalidArgument("the metadata has the mask of an image of another size");
+  return metadata;
+}
+
+/// Turns a row of a negative, which a picture cannot declare, into what it looks like.
+void invert_colours(std::span<std::byte> row, const Shape& shape) {
+  const std::size_t colour_bytes = shape.pixel_bytes() - (shape.alpha ? size_of(shape.type) : 0);
+  for (std::size_t k = 0; k < row.size(); ++k)
+    row[k] = k % shape.pixel_bytes() < colour_bytes ? ~row[k] : row[k];
 }
 
 /// In a picture, true is white.
 EncoderSetup as_stored(Format format, EncoderSetup setup) {
   if (setup.shape.type == SampleType::boolean && format != Format::npy && format != Format::tiff)
     setup.shape.type = SampleType::u8;
+  setup.metadata = fitted(std::move(setup.metadata), setup.shape);
   return setup;
 }
 
 std::unique_ptr<Encoder> make_encoder(Format format, const EncoderSetup& setup) {
-  warn_of_losses(format, setup.metadata, setup.options.warn);
   if (format == Format::png) return make_png_encoder(setup);
   if (format == Format::jpeg) return make_jpeg_encoder(setup);
   if (format == Format::tiff) return make_tiff_encoder(setup);
@@ -54,12 +106,14 @@ std::unique_ptr<Encoder> make_encoder(Format format, const EncoderSetup& setup) 
 
 class Encoding {
  public:
-  Encoding(Format format, EncoderSetup setup)
+  Encoding(Format format, EncoderSetup setup, bool has_name)
       : type_(setup.shape.type),
+        inverts_(setup.metadata.zero_is_white && format != Format::tiff && format != Format::npy),
         setup_(as_stored(format, std::move(setup))),
         encoder_(make_encoder(format, setup_)),
         ring_(setup_.shape, encoder_->grain, most_bytes_behind),
         chunks_(ring_.room()) {
+    warn_of_losses(format, setup_, has_name);
     encoding_ = chunks_.serve([this] {
       for (std::size_t first = 0; const std::optional<View> chunk = chunks_.take();
            first += ring_.rows_each())
@@ -69,6 +123,8 @@ class Encoding {
   Encoding(const Encoding&) = delete;
   Encoding& operator=(const Encoding&) = delete;
   ~Encoding() { chunks_.close(); }
+
+  const EncoderSetup& setup() const { return setup_; }
 
   void write(ConstView rows) {
     const Shape& shape = setup_.shape;
@@ -85,6 +141,7 @@ class Encoding {
       if (type_ != shape.type)
         std::ranges::replace_if(
             row, [](std::byte truth) { return truth != std::byte{0}; }, std::byte{255});
+      if (inverts_) invert_colours(row, shape);
       if (within + 1 == chunk_->shape().height && !chunks_.put(*chunk_)) encoding_.get();  // It has failed.
     }
   }
@@ -101,6 +158,7 @@ class Encoding {
   static constexpr std::size_t most_bytes_behind = std::size_t{4} << 20;
 
   SampleType type_;
+  bool inverts_;
   EncoderSetup setup_;
   std::unique_ptr<Encoder> encoder_;
   ChunkRing ring_;
@@ -130,6 +188,11 @@ ImageWriter::ImageWriter(const std::filesystem::path& path, const WriteOptions& 
                          const Metadata& metadata)
     : stream_(std::make_unique<Stream>(
           Stream{path, options.format ? *options.format : format_of(path), options, metadata})) {
+  if (const std::string name = detail::lower_case(path.filename().string());
+      name.ends_with(".ome.tif") || name.ends_with(".ome.tiff")) {
+    std::optional<Hyperstack>& stack = stream_->metadata.hyperstack;
+    (stack ? *stack : stack.emplace()).kind = Hyperstack::Kind::ome;
+  }
   stream_->options.warn = [path, warn = options.warn](const std::string& message) {
     if (warn) warn(detail::cat(path.string(), ": ", message));
   };
@@ -139,27 +202,32 @@ ImageWriter::~ImageWriter() = default;
 
 void ImageWriter::begin(const Shape& shape) {
   auto& [path, format, options, metadata, file, encoding] = *stream_;
-  detail::require_sound(format, shape, options);
+  detail::require_sound(format, shape, options, metadata);
   const bool in_order = format == Format::npy ? detail::ArrayOrder(shape, axes_of(shape, metadata)).is_plain()
                                               : format != Format::tiff;
   encoding.reset();
   file = std::make_unique<detail::NewFile>(path, in_order);
-  encoding =
-      std::make_unique<detail::Encoding>(format, detail::EncoderSetup{*file, shape, metadata, options});
+  encoding = std::make_unique<detail::Encoding>(format, detail::EncoderSetup{*file, shape, metadata, options},
+                                                file->has_name());
 }
 
 void ImageWriter::write(ConstView rows) { stream_->begun().write(rows); }
 
 void ImageWriter::finish() {
   stream_->begun().finish();
+  const Shape shape = stream_->encoding->setup().shape;
+  const Metadata metadata = stream_->encoding->setup().metadata;
   stream_->encoding.reset();
-  std::exchange(stream_->file, nullptr)->commit(stream_->options.warn);
+  const std::unique_ptr<detail::NewFile> file = std::move(stream_->file);
+  file->commit(stream_->options.warn, stream_->options.flushes);
+  if (file->has_name())
+    detail::replace_files_beside(stream_->path, stream_->format, shape, metadata, stream_->options.warn);
 }
 
 std::vector<std::byte> encode_image(Format format, const Image& image, const WriteOptions& options) {
-  detail::require_sound(format, image.shape(), options);
+  detail::require_sound(format, image.shape(), options, image.metadata());
   detail::MemoryOutput output;
-  detail::Encoding encoding(format, {output, image.shape(), image.metadata(), options});
+  detail::Encoding encoding(format, {output, image.shape(), image.metadata(), options}, false);
   encoding.write(image);
   encoding.finish();
   return output.bytes;

@@ -2,6 +2,7 @@
 #include "files/inks.hpp"
 #include "files/jpeg_leftovers.hpp"
 #include "files/libjpeg.hpp"
+#include "files/xmp.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -67,12 +68,13 @@ void read_scans(Decompressor& jpeg, const LeftoverWatch& watch, Warnings& warnin
 
 class JpegDecoder final : public Decoder {
  public:
-  explicit JpegDecoder(InputFile& file) : file_(file), watch_(jpeg_, file.whole()) {
+  JpegDecoder(InputFile& file, const ReadOptions& options) : file_(file), watch_(jpeg_, file.whole()) {
     auto& info = jpeg_.info;
     const Bytes bytes = file.whole();
     jpeg_.guarded([&] {
       jpeg_.read_from(bytes);
-      for (const int marker : {JPEG_APP0 + 1, JPEG_APP0 + 2}) jpeg_save_markers(&info, marker, 0xFFFF);
+      for (const int marker : {JPEG_APP0 + 1, JPEG_APP0 + 2, JPEG_APP0 + 13})
+        jpeg_save_markers(&info, marker, 0xFFFF);
       jpeg_read_header(&info, TRUE);
       info.buffered_image = jpeg_has_multiple_scans(&info);
       jpeg_calc_output_dimensions(&info);
@@ -87,6 +89,8 @@ class JpegDecoder final : public Decoder {
     needs_whole = info.buffered_image != 0 || info.arith_code != 0;
     scan_start_ = watch_.position();
     read_metadata();
+    if (is_followed_by_a_frame())
+      require_one_image(options, "the file holds several JPEGs, one after another");
     // Adobe's programs, which write nearly all such files, store each ink inverted.
     if (info.output_components == 4)
       inks_.emplace(std::exchange(metadata.profile, {}), SampleType::u8, info.saw_Adobe_marker != 0, false,
@@ -111,6 +115,27 @@ class JpegDecoder final : public Decoder {
   }
 
  private:
+  /// Cameras put previews and gain maps after the picture. Those are declared, or of another size.
+  bool is_followed_by_a_frame() {
+    const std::string_view bytes = as_text(file_.whole());
+    const std::size_t end = bytes.find("\xFF\xD9", scan_start_);
+    const bool is_followed =
+        end != std::string_view::npos && bytes.substr(end + 2).starts_with("\xFF\xD8\xFF");
+    file_.release();
+    if (!is_followed || has_attachments_) return false;
+    Decompressor next("");
+    try {
+      next.guarded([&] {
+        next.read_from(file_.whole().subspan(end + 2));
+        jpeg_read_header(&next.info, TRUE);
+      });
+    } catch (const FileError&) {
+      return false;
+    }
+    return metadata.exif.empty() ||
+           (next.info.image_width == shape.width && next.info.image_height == shape.height);
+  }
+
   void read_metadata() {
     auto& info = jpeg_.info;
     if (info.saw_JFIF_marker != 0 && info.density_unit <= 2)
@@ -120,6 +145,11 @@ class JpegDecoder final : public Decoder {
       const Bytes data = std::as_bytes(std::span(marker->data, marker->data_length));
       if (orientation == 1 && metadata.exif.empty() && as_text(data).starts_with("Exif"))
         orientation = Exif::from_block(data).move_to(metadata);
+      const std::string_view text = as_text(data);
+      if (text.starts_with(jpeg_xmp_mark)) metadata.xmp = text.substr(jpeg_xmp_mark.size());
+      if (text.starts_with(jpeg_photoshop_mark))
+        metadata.iptc = iptc_among(text.substr(jpeg_photoshop_mark.size()));
+      has_attachments_ = has_attachments_ || text.starts_with("MPF");
     }
     JOCTET* profile = nullptr;
     unsigned int size = 0;
@@ -137,11 +167,14 @@ class JpegDecoder final : public Decoder {
   Decompressor jpeg_{"the JPEG is damaged or cut off"};
   LeftoverWatch watch_;
   std::size_t scan_start_ = 0;
+  bool has_attachments_ = false;
   std::optional<Inks> inks_;
 };
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_jpeg(InputFile& file) { return std::make_unique<JpegDecoder>(file); }
+std::unique_ptr<Decoder> open_jpeg(InputFile& file, const Request& request) {
+  return std::make_unique<JpegDecoder>(file, request.options);
+}
 
 }  // namespace clfilter::detail

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "files/libjpeg.hpp"
+#include "files/xmp.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -22,10 +23,13 @@ class JpegEncoder final : public Encoder {
  public:
   explicit JpegEncoder(const EncoderSetup& setup) : shape_(setup.shape), destination_(setup.output) {
     const Metadata& metadata = setup.metadata;
-    const std::string exif = cat("Exif", '\0', '\0', as_text(metadata.exif));
-    constexpr std::size_t most_marker_bytes = 65533;
-    if (exif.size() > most_marker_bytes && setup.options.warn)
-      setup.options.warn("the EXIF data is too large for a JPEG, and is dropped");
+    std::vector<std::pair<int, std::string>> segments;
+    const auto add = [&](int marker, std::string_view mark, std::string_view contents, std::size_t size) {
+      if (size > 0 && size <= most_jpeg_segment) segments.emplace_back(marker, cat(mark, contents));
+    };
+    add(JPEG_APP0 + 1, {"Exif\0\0", 6}, as_text(metadata.exif), metadata.exif.size());
+    add(JPEG_APP0 + 1, jpeg_xmp_mark, metadata.xmp, metadata.xmp.size());
+    add(JPEG_APP0 + 13, jpeg_photoshop_mark, as_photoshop_resource(metadata.iptc), metadata.iptc.size());
     auto& info = jpeg_.info;
     jpeg_.guarded([&] {
       jpeg_create_compress(&info);
@@ -39,8 +43,9 @@ class JpegEncoder final : public Encoder {
       if (setup.options.quality >= 90) info.comp_info[0].h_samp_factor = info.comp_info[0].v_samp_factor = 1;
       if (metadata.resolution) set_density(info, *metadata.resolution);
       jpeg_start_compress(&info, TRUE);
-      if (!metadata.exif.empty() && exif.size() <= most_marker_bytes)
-        jpeg_write_marker(&info, JPEG_APP0 + 1, reinterpret_cast<const JOCTET*>(exif.data()), exif.size());
+      for (const auto& segment : segments)
+        jpeg_write_marker(&info, segment.first, reinterpret_cast<const JOCTET*>(segment.second.data()),
+                          segment.second.size());
       if (!metadata.profile.empty())
         jpeg_write_icc_profile(&info, reinterpret_cast<const JOCTET*>(metadata.profile.data()),
                                metadata.profile.size());

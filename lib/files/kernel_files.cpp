@@ -5,6 +5,7 @@
 #include "files/codecs.hpp"
 #include "files/kernel_text.hpp"
 #include "platform/text.hpp"
+#include "values/missing.hpp"
 #include "values/samples.hpp"
 
 namespace clfilter {
@@ -59,6 +60,25 @@ Kernel kernel_of_array(NumberArray array) {
   return sizes.size() == 3 && side(0) == 1
              ? Kernel({side(1), side(2)}, std::move(array.values)).with_form_for_volumes(kernel)
              : kernel;
+}
+
+/// The weights are physical values, and 0 where they are missing. All pages count as slices.
+Kernel kernel_of_image(Bytes file) {
+  const Image image = decode_image(file);
+  const Shape& shape = image.shape();
+  if (shape.channels != 1 || (shape.depth > 1 && shape.frames > 1))
+    throw FileError(cat("weights are an image or a volume of one channel, but this is ", to_string(shape)));
+  NumberArray array{{shape.height, shape.width}, std::vector<double>(shape.width * all_rows(shape))};
+  if (shape.slices() > 1) array.sizes.insert(array.sizes.begin(), shape.slices());
+  const Metadata& metadata = image.metadata();
+  const Image samples = with_missing_as_nan(image, metadata);
+  read_row(ConstView(samples.row(0), {array.values.size(), 1, 1, samples.shape().type}), 0,
+           array.values.data());
+  const Calibration calibration = metadata.calibration.empty() ? Calibration{} : metadata.calibration[0];
+  const bool has_missing = marks_missing(metadata, shape.type);
+  for (double& weight : array.values)
+    weight = has_missing && std::isnan(weight) ? 0 : weight * calibration.scale + calibration.offset;
+  return kernel_of_array(std::move(array));
 }
 
 /// Whether text that is no file was meant as a name, and not as weights.
@@ -135,10 +155,11 @@ Kernel parse_kernel(std::string_view text) {
 Kernel read_kernel(const std::filesystem::path& path) {
   using namespace detail;
   const std::string file = read_file(
-      path, [](std::string_view head) { return is_npy(head) ? most_array_bytes : most_text_bytes; });
+      path, [](std::string_view head) { return is_image(head) ? most_array_bytes : most_text_bytes; });
   const std::string extension = lower_case(path.extension().string());
   try {
     if (is_npy(file)) return kernel_of_array(decode_npy_numbers(as_bytes(file)));
+    if (is_image(file)) return kernel_of_image(as_bytes(file));
     return read_kernel_text(
         file, extension == ".con" || extension == ".mat" ? TextOrigin::libvips_file : TextOrigin::file);
   } catch (const TextFault& fault) {

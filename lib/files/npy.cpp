@@ -83,7 +83,7 @@ struct NpyArray {
 
   [[noreturn]] void refuse_type() const {
     throw FileError(cat("the array's dtype is ", in_quotes(descr),
-                        "; save it as bool, as floats or as integers of up to 32 bits, with astype()"));
+                        "; save it as bool, as floats or as integers, with astype()"));
   }
 
   void require_whole() const {
@@ -116,10 +116,9 @@ class NpyDecoder final : public Decoder {
  public:
   NpyDecoder(InputFile& file, const std::string& axes)
       : file_(file), array_(as_bytes(file.text(0, 1 << 17)), file.size()) {
-    if (!array_.type) array_.refuse_type();
     letters_ = axes_for(array_.sizes, axes);
     format = ".npy";
-    shape = shape_for(array_.sizes, letters_, *array_.type);
+    shape = shape_for(array_.sizes, letters_, array_.type.value_or(SampleType::i32));
     metadata.axes = static_cast<int>(letters_.size());
     if (!axes.empty()) metadata.axis_letters = letters_;
     if (array_.is_fortran) std::ranges::reverse(letters_);
@@ -127,10 +126,17 @@ class NpyDecoder final : public Decoder {
   }
 
   void read(std::size_t first, std::size_t rows, std::byte* to) override {
-    ArrayOrder(shape, letters_).gather(first, rows, to, [&](std::size_t offset, std::span<std::byte> run) {
-      file_.read(array_.data_start + offset, run);
-    });
-    array_.make_native({to, rows * shape.row_bytes()});
+    // Integers of 64 bits are moved as doubles, which have their size.
+    Shape stored = shape;
+    stored.type = array_.type.value_or(SampleType::f64);
+    std::vector<std::byte> wide(array_.type ? 0 : rows * stored.row_bytes());
+    const std::span samples(array_.type ? to : wide.data(), rows * stored.row_bytes());
+    ArrayOrder(stored, letters_)
+        .gather(first, rows, samples.data(), [&](std::size_t offset, std::span<std::byte> run) {
+          file_.read(array_.data_start + offset, run);
+        });
+    array_.make_native(samples);
+    narrow_integers(wide, array_.descr[1] == 'i', std::nullopt, to);
   }
 
  private:
@@ -172,8 +178,8 @@ class NpyEncoder final : public Encoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_npy(InputFile& file, const std::string& axes) {
-  return std::make_unique<NpyDecoder>(file, axes);
+std::unique_ptr<Decoder> open_npy(InputFile& file, const Request& request) {
+  return std::make_unique<NpyDecoder>(file, request.options.axes);
 }
 
 std::unique_ptr<Encoder> make_npy_encoder(const EncoderSetup& setup) {

@@ -1,10 +1,11 @@
 #include "files/open_image.hpp"
 
-#include "files/png_chunks.hpp"
-
 #include <cstring>
 
+#include "files/beside.hpp"
 #include "files/deflate.hpp"
+#include "files/png_chunks.hpp"
+#include "files/xmp.hpp"
 #include "platform/threads.hpp"
 #include "values/samples.hpp"
 
@@ -14,14 +15,19 @@ namespace {
 
 enum class Content { png, jpeg, tiff, npy, pnm, bmp, tga };
 
-Content content_of(std::string_view head) {
+std::optional<Content> content_by_signature(std::string_view head) {
   using namespace std::string_view_literals;
-  if (head.empty()) throw FileError("the file is empty");
   if (head.starts_with("\x89PNG")) return Content::png;
   if (head.starts_with("\xFF\xD8\xFF")) return Content::jpeg;
   if (std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, head.substr(0, 4)) != 0)
     return Content::tiff;
   if (is_npy(head)) return Content::npy;
+  return std::nullopt;
+}
+
+Content content_of(std::string_view head) {
+  if (head.empty()) throw FileError("the file is empty");
+  if (const std::optional<Content> content = content_by_signature(head)) return *content;
   if (head.size() > 2 && head[0] == 'P' && head[1] >= '1' && head[1] <= '6') return Content::pnm;
   if (head.starts_with("BM")) return Content::bmp;
   if (is_tga(as_bytes(head))) return Content::tga;
@@ -35,10 +41,14 @@ constexpr std::size_t most_whole_file = std::size_t{4} << 30;
 /// For the formats that one function decodes.
 class WholeDecoder final : public Decoder {
  public:
-  WholeDecoder(const char* name, Image (*decode)(Bytes, Warnings&), InputFile& file)
-      : image_(decode(within_limit(file), warnings)) {
+  WholeDecoder(const char* name, Image (*decode)(Bytes, const ReadOptions&, Warnings&), InputFile& file,
+               const ReadOptions& options)
+      : image_(decode(within_limit(file), options, warnings)) {
+    if (options.palette == PaletteUse::classes)
+      throw FileError(cat("clfilter reads no classes from a ", name, " file; save it as PNG or TIFF"));
     format = name;
     shape = image_.shape();
+    metadata = image_.metadata();
     needs_whole = true;
     file.release();
   }
@@ -57,19 +67,24 @@ class WholeDecoder final : public Decoder {
   Image image_;
 };
 
-std::unique_ptr<Decoder> open_picture(Content content, InputFile& file) {
-  if (content == Content::png) return open_png(file);
-  if (content == Content::jpeg) return open_jpeg(file);
-  if (content == Content::pnm) return std::make_unique<WholeDecoder>("PNM", decode_pnm, file);
-  if (content == Content::bmp) return std::make_unique<WholeDecoder>("BMP", decode_bmp, file);
-  return std::make_unique<WholeDecoder>("TGA", decode_tga, file);
+std::unique_ptr<Decoder> open_picture(Content content, InputFile& file, const Request& request) {
+  if (content == Content::png) return open_png(file, request);
+  if (content == Content::jpeg) return open_jpeg(file, request);
+  if (content == Content::pnm)
+    return std::make_unique<WholeDecoder>("PNM", decode_pnm, file, request.options);
+  if (content == Content::bmp)
+    return std::make_unique<WholeDecoder>("BMP", decode_bmp, file, request.options);
+  return std::make_unique<WholeDecoder>("TGA", decode_tga, file, request.options);
 }
 
-std::unique_ptr<Decoder> open_decoder(InputFile& file, const std::string& axes) {
+std::unique_ptr<Decoder> open_decoder(InputFile& file, const Request& request) {
   const Content content = content_of(file.text(0, 4096));
-  if (content == Content::npy) return open_npy(file, axes);
-  if (content == Content::tiff) return open_tiff(file, axes);
-  std::unique_ptr<Decoder> decoder = open_picture(content, file);
+  if (content == Content::tiff) return open_tiff(file, request);
+  chosen_series(request.options, 1);
+  if (content == Content::npy) return open_npy(file, request);
+  std::unique_ptr<Decoder> decoder = open_picture(content, file, request);
+  read_files_beside(request.path, decoder->shape, decoder->metadata);
+  const std::string& axes = request.options.axes;
   const std::string own = decoder->shape.channels > 1 ? "YXC" : "YX";
   if (axes.empty() || lower_case(axes) == lower_case(own)) return decoder;
   throw InvalidArgument(Message() << Mention{"axes"}
@@ -77,6 +92,8 @@ std::unique_ptr<Decoder> open_decoder(InputFile& file, const std::string& axes) 
 }
 
 }  // namespace
+
+bool is_image(std::string_view head) { return content_by_signature(head).has_value(); }
 
 void refuse_kind(std::string_view kind) {
   throw FileError(cat("clfilter does not read ", kind, "; save it as PNG"));
@@ -103,16 +120,21 @@ OpenImage::OpenImage(const std::filesystem::path& path, ReadOptions options)
         return naming([&] { return content_of(head); }) == Content::npy ? 16 * most_whole_file
                                                                         : most_whole_file;
       }) {
-  open();
+  open(path);
 }
 
 OpenImage::OpenImage(Bytes contents, ReadOptions options) : options_(std::move(options)), file_(contents) {
-  open();
+  open({});
 }
 
-void OpenImage::open() {
+void OpenImage::open(const std::filesystem::path& path) {
   naming([&] {
-    decoder_ = open_decoder(file_, options_.axes);
+    decoder_ = open_decoder(file_, {options_, path});
+    // A stack or a map is not turned, because its metadata speaks of the pixels as they are stored.
+    if (Metadata& metadata = decoder_->metadata;
+        decoder_->shape.slices() > 1 || metadata.georeference || metadata.mask)
+      metadata.orientation = std::exchange(decoder_->orientation, 1);
+    decoder_->metadata.xmp = without_stale_xmp(decoder_->metadata.xmp);
     info_ = {decoder_->format, decoder_->shape, decoder_->metadata,
              !decoder_->needs_whole && decoder_->orientation == 1};
     if (!info_.is_streamed) require_believable(info_.shape.width, info_.shape.height, SIZE_MAX);

@@ -25,7 +25,7 @@ class OpenImage {
   void tell_warnings();
 
  private:
-  void open();
+  void open(const std::filesystem::path& path);
   template <class Action>
   auto naming(Action&& action) const {
     try {

@@ -18,6 +18,9 @@ constexpr std::size_t chunk_frame = 12;
 constexpr std::size_t most_metadata_bytes = std::size_t{32} << 20;
 constexpr double inches_a_metre = 1 / 0.0254;
 
+/// XMP's keyword, and then: not compressed, no language, and no translation of the keyword.
+constexpr std::string_view xmp_head{"XML:com.adobe.xmp\0\0\0\0\0", 22};
+
 /// A reader may pass over a chunk whose name starts with a small letter.
 bool is_critical(std::string_view name) { return name[0] < 'a' || name[0] > 'z'; }
 
@@ -40,14 +43,20 @@ Resolution resolution_in(Bytes data) {
   return is_whole ? in_inches : Resolution{x / 100, y / 100, Resolution::Unit::centimetre};
 }
 
-void take_metadata(std::string_view chunk, PngChunks& chunks, Metadata& metadata, Warnings& warnings) {
+void take_metadata(std::string_view chunk, PngChunks& chunks, Metadata& metadata) {
   const std::string_view name = chunk.substr(4, 4);
   const std::string_view data = chunk.substr(8, chunk.size() - chunk_frame);
   if (is_among(name, {"iCCP", "sRGB", "gAMA", "cHRM", "cICP", "pHYs"}) && !data.empty())
     std::ranges::copy(as_bytes(chunk), std::back_inserter(metadata.png_chunks));
   if (name == "pHYs" && data.size() == 9) set_resolution(metadata, resolution_in(as_bytes(data)));
   if (name == "eXIf") chunks.orientation = Exif::from_block(as_bytes(data)).move_to(metadata);
-  if (name == "acTL") warnings.emplace_back("the PNG is animated, and only one frame was read");
+  if (name == "acTL" && data.size() == 8)
+    chunks.is_animated = read_number<std::uint32_t>(as_bytes(data), 0, true) > 1;
+  if (name == "iTXt" && data.starts_with(xmp_head)) {
+    metadata.xmp = data.substr(xmp_head.size());
+  } else if (is_among(name, {"tEXt", "zTXt", "iTXt"})) {
+    metadata.png_texts.emplace_back(chunk);
+  }
   // A profile follows its name and the number of its method.
   if (const std::size_t end = data.find('\0');
       name == "iCCP" && end != std::string_view::npos && end + 2 < data.size())
@@ -87,10 +96,11 @@ PngChunks walk_png_chunks(const InputFile& file, Metadata& metadata, Warnings& w
     const std::string chunk = file.text(at, std::min(end - at, most_metadata_bytes));
     if (checksum_of(std::string_view(chunk).substr(4, chunk.size() - 8)) ==
         read_number<std::uint32_t>(as_bytes(chunk), chunk.size() - 4, true)) {
+      chunks.is_followed = name == "IEND" && file.text(end, png_signature.size()) == png_signature;
       if (name == "IEND") return chunks;
       if (is_critical(name) && !is_among(name, {"IHDR", "PLTE"}))
         refuse_kind(cat("a PNG with the chunk ", in_quotes(name)));
-      take_metadata(chunk, chunks, metadata, warnings);
+      take_metadata(chunk, chunks, metadata);
     } else if (is_critical(name) || name == "tRNS") {
       throw FileError(cat("the PNG is damaged (the checksum of the chunk at byte ", at, " is wrong)"));
     } else {
@@ -132,6 +142,8 @@ std::string png_chunks_for(const Metadata& metadata) {
       append_number(data, std::llround(std::clamp<double>(count * factor, 1, INT32_MAX)), 4, true);
     chunks += png_chunk("pHYs", data + (resolution->unit == Resolution::Unit::none ? '\0' : '\1'));
   }
+  for (const std::string& text : metadata.png_texts) chunks += text;
+  if (!metadata.xmp.empty()) chunks += png_chunk("iTXt", cat(xmp_head, metadata.xmp));
   return metadata.exif.empty() ? chunks : chunks + png_chunk("eXIf", as_text(metadata.exif));
 }
 

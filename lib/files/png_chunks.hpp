@@ -13,6 +13,8 @@ struct PngChunks {
   /// Where the signature, and the chunks with the pixels or with how to read them, begin and end in the file.
   std::deque<std::pair<std::size_t, std::size_t>> needed;
   int orientation = 1;
+  bool is_animated = false;
+  bool is_followed = false;  ///< Another PNG starts where this one ends.
 };
 /// Checks that the file is whole, and all checksums but those of the pixels.
 PngChunks walk_png_chunks(const InputFile& file, Metadata& metadata, Warnings& warnings);

@@ -4,6 +4,7 @@
 
 #include <spng.h>
 
+#include "files/beside.hpp"
 #include "files/png_chunks.hpp"
 #include "platform/text.hpp"
 
@@ -29,8 +30,12 @@ std::pair<int, int> layout_of(const spng_ihdr& header, bool transparent) {
 
 class PngDecoder final : public Decoder {
  public:
-  explicit PngDecoder(InputFile& file) : file_(file), chunks_(walk_png_chunks(file, metadata, warnings)) {
+  PngDecoder(InputFile& file, const Request& request)
+      : file_(file), chunks_(walk_png_chunks(file, metadata, warnings)) {
     format = "PNG";
+    if (chunks_.is_animated) require_one_image(request.options, "the PNG is animated");
+    if (chunks_.is_followed)
+      require_one_image(request.options, "the file holds several PNGs, one after another");
     orientation = chunks_.orientation;
     check(spng_set_png_stream(decoder_.get(), feed, this));
     check(spng_get_ihdr(decoder_.get(), &header_));
@@ -44,10 +49,16 @@ class PngDecoder final : public Decoder {
     shape = {header_.width, header_.height, shape.channels,
              header_.bit_depth == 16 ? SampleType::u16 : SampleType::u8, shape.channels % 2 == 0};
     needs_whole = header_.interlace_method != SPNG_INTERLACE_NONE;
+    const PaletteUse use = request.options.palette;
+    if (header_.color_type == SPNG_COLOR_TYPE_INDEXED &&
+        (use == PaletteUse::classes || (use == PaletteUse::automatic && is_placed_from_beside(request.path))))
+      take_numbers(transparency, use);
   }
 
   void read(std::size_t first, std::size_t rows, std::byte* to) override {
-    if (rows == shape.height) {
+    if (reads_numbers_) {
+      read_numbers(to);
+    } else if (rows == shape.height) {
       check(spng_decode_image(decoder_.get(), to, shape.bytes(), layout_, flags_));
     } else {
       if (first == 0)
@@ -62,6 +73,39 @@ class PngDecoder final : public Decoder {
   }
 
  private:
+  /// Makes the image the numbers of the palette's entries.
+  void take_numbers(const spng_trns& transparency, PaletteUse use) {
+    spng_plte entries{};
+    check(spng_get_plte(decoder_.get(), &entries));
+    Palette palette{.holds_classes = true};
+    const auto widened = [](int value) { return static_cast<std::uint16_t>(257 * value); };
+    for (std::uint32_t k = 0; k < entries.n_entries; ++k) {
+      const spng_plte_entry& entry = entries.entries[k];
+      palette.colours.push_back(
+          {widened(entry.red), widened(entry.green), widened(entry.blue),
+           widened(k < transparency.n_type3_entries ? transparency.type3_alpha[k] : 255)});
+    }
+    if (use == PaletteUse::classes || palette.colours.size() != 256 || !is_grey_ramp(palette))
+      metadata.palette = palette;
+    // GDAL takes a single transparent entry for the no-data value.
+    const auto is_clear = [](const auto& colour) { return colour[3] == 0; };
+    if (std::ranges::count_if(palette.colours, is_clear) == 1)
+      metadata.nodata = std::ranges::find_if(palette.colours, is_clear) - palette.colours.begin();
+    shape = {header_.width, header_.height};
+    reads_numbers_ = needs_whole = true;
+  }
+
+  void read_numbers(std::byte* to) {
+    const std::size_t bits = header_.bit_depth;
+    const std::size_t length = (shape.width * bits + 7) / 8;
+    std::vector<std::byte> packed(length * shape.height);
+    check(spng_decode_image(decoder_.get(), packed.data(), packed.size(), SPNG_FMT_PNG, 0));
+    for (std::size_t y = 0; y < shape.height; ++y) {
+      for (std::size_t x = 0; x < shape.width; ++x)
+        *to++ = packed[y * length + x * bits / 8] << x * bits % 8 >> (8 - bits);
+    }
+  }
+
   /// libspng gets only the chunks that it needs, and so cannot stumble over one that carries no pixels.
   static int feed(spng_ctx*, void* self, void* to, std::size_t size) {
     auto& png = *static_cast<PngDecoder*>(self);
@@ -103,10 +147,13 @@ class PngDecoder final : public Decoder {
   spng_ihdr header_{};
   int layout_ = 0;
   int flags_ = 0;
+  bool reads_numbers_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_png(InputFile& file) { return std::make_unique<PngDecoder>(file); }
+std::unique_ptr<Decoder> open_png(InputFile& file, const Request& request) {
+  return std::make_unique<PngDecoder>(file, request);
+}
 
 }  // namespace clfilter::detail

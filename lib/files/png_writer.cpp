@@ -10,6 +10,20 @@
 namespace clfilter::detail {
 namespace {
 
+/// It has all 256 entries, so that no sample lacks one. That of the no-data value is transparent.
+std::string palette_chunks(const Metadata& metadata) {
+  std::vector<std::array<std::uint16_t, 4>> entries = metadata.palette->colours;
+  entries.resize(256, {0, 0, 0, UINT16_MAX});
+  std::string colours;
+  std::string alphas;
+  for (const auto& [red, green, blue, alpha] : entries) {
+    colours += {static_cast<char>(red >> 8), static_cast<char>(green >> 8), static_cast<char>(blue >> 8)};
+    alphas += static_cast<char>(metadata.nodata == static_cast<double>(alphas.size()) ? 0 : alpha >> 8);
+  }
+  alphas.erase(alphas.find_last_not_of('\xFF') + 1);
+  return png_chunk("PLTE", colours) + (alphas.empty() ? "" : png_chunk("tRNS", alphas));
+}
+
 class PngEncoder final : public Encoder {
  public:
   explicit PngEncoder(const EncoderSetup& setup) : setup_(setup), above_(setup.shape.row_bytes()) {
@@ -18,8 +32,12 @@ class PngEncoder final : public Encoder {
     std::string header;
     for (const std::size_t size : {shape.width, shape.height}) append_number(header, size, 4, true);
     constexpr std::array<char, 4> colour_types{0, 4, 2, 6};
-    header += {static_cast<char>(8 * size_of(shape.type)), colour_types.at(shape.channels - 1), 0, 0, 0};
+    constexpr char indexed = 3;
+    const bool has_classes = setup.metadata.palette && setup.metadata.palette->holds_classes;
+    header += {static_cast<char>(8 * size_of(shape.type)),
+               has_classes ? indexed : colour_types.at(shape.channels - 1), 0, 0, 0};
     put(std::string(png_signature) + png_chunk("IHDR", header) + png_chunks_for(setup.metadata));
+    if (has_classes) put(palette_chunks(setup.metadata));
   }
 
   void write(std::size_t first, std::size_t rows, const std::byte* from) override {

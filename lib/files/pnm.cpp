@@ -86,7 +86,7 @@ void read_levels(std::string_view& text, bool binary, std::size_t white, Image& 
 
 }  // namespace
 
-Image decode_pnm(Bytes file, Warnings& warnings) {
+Image decode_pnm(Bytes file, const ReadOptions& options, Warnings&) {
   std::string_view text = as_text(file);
   if (text.size() < 2) refuse_pnm();
   const char kind = text[1];
@@ -110,7 +110,7 @@ Image decode_pnm(Bytes file, Warnings& warnings) {
     read_levels<std::uint8_t>(text, binary, white, image);
   }
   if (const std::string_view rest = after_blanks_and_comments(text); rest.size() > 8 && rest[0] == 'P')
-    warnings.emplace_back("the file holds several images, and only the first was read");
+    require_one_image(options, "the file holds several pictures, one after another");
   return image;
 }
 

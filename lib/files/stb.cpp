@@ -75,6 +75,18 @@ bool is_wholly_transparent(const Image& image) {
   return true;
 }
 
+/// From the two bytes of each pixel: alpha in the highest bit, and then red, green and blue.
+Image from_five_bits_each(const Image& packed) {
+  Image image({packed.shape().width, packed.shape().height, 4, SampleType::u8, true});
+  for (std::size_t k = 0; k < packed.shape().bytes() / 2; ++k) {
+    const auto bits = read_number<std::uint16_t>({packed.row(0) + 2 * k, 2}, 0, false);
+    auto* pixel = image.row<std::uint8_t>(0) + 4 * k;
+    for (int c = 0; c < 3; ++c) pixel[c] = static_cast<std::uint8_t>((bits >> (10 - 5 * c) & 31) * 255 / 31);
+    pixel[3] = bits >> 15 != 0 ? 255 : 0;
+  }
+  return image;
+}
+
 /// It takes all rows at once.
 class StbEncoder final : public Encoder {
  public:
@@ -108,7 +120,7 @@ bool is_tga(Bytes head) {
   return head.size() >= 18 && read_size(head, width, height);
 }
 
-Image decode_tga(Bytes file, Warnings& warnings) {
+Image decode_tga(Bytes file, const ReadOptions&, Warnings&) {
   const auto refuse = [] { return FileError("the TGA is damaged"); };
   int width = 0;
   int height = 0;
@@ -117,7 +129,15 @@ Image decode_tga(Bytes file, Warnings& warnings) {
   require_believable(width, height, 64 * file.size());
   const TgaLayout layout(file);
 
-  StbFeed feed{file};
+  // stb_image drops the single bit of alpha in a pixel of 16 bits. Told that those are grey, it gives their
+  // bytes.
+  constexpr std::size_t kind_at = 2, bits_at = 16;
+  const bool has_alpha_bit = layout.has_alpha_bits && file[bits_at] == std::byte{16} &&
+                             (file[kind_at] & std::byte{7}) == std::byte{2};
+  std::vector<std::byte> as_grey(file.begin(), has_alpha_bit ? file.end() : file.begin());
+  if (has_alpha_bit) as_grey[kind_at] |= std::byte{1};
+
+  StbFeed feed{has_alpha_bit ? Bytes(as_grey) : file};
   const stbi_io_callbacks callbacks{StbFeed::read, StbFeed::skip, StbFeed::at_end};
   const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
       stbi_load_from_callbacks(&callbacks, &feed, &width, &height, &channels, 0), stbi_image_free);
@@ -126,10 +146,10 @@ Image decode_tga(Bytes file, Warnings& warnings) {
   const Shape shape{static_cast<std::size_t>(width), static_cast<std::size_t>(height), channels,
                     SampleType::u8, channels % 2 == 0};
   Image image(ConstView(pixels.get(), shape));
-  if (layout.has_alpha_bits && !shape.alpha && file[16] == std::byte{16})
-    warnings.emplace_back("the TGA's single bit of alpha is dropped");
-  // Many writers declare no alpha bits and store alpha all the same, so only zeros count as padding.
-  if (shape.alpha && !layout.has_alpha_bits && is_wholly_transparent(image)) make_opaque(image);
+  if (has_alpha_bit) image = from_five_bits_each(image);
+  // Many writers declare no alpha bits and store alpha all the same, or declare one and never set it.
+  if (shape.alpha && (!layout.has_alpha_bits || has_alpha_bit) && is_wholly_transparent(image))
+    make_opaque(image);
   constexpr int mirrored = 2;  // As EXIF numbers orientations.
   return make_upright(std::move(image), layout.right_to_left ? mirrored : 1);
 }

@@ -6,8 +6,27 @@
 
 namespace clfilter::detail {
 
-Graph GraphBuilder::build(const Steps& steps, const Shape& input, SampleType output,
-                          MakeConversion make_conversion) {
+namespace {
+
+/// The type that an end of the plan stands for, where the step that marks missing samples names one.
+SampleType type_named(const Steps& steps, std::string_view name, SampleType otherwise) {
+  const Step* marking = marking_in(steps);
+  const bool is_named = marking != nullptr && marking->settings->contains(name);
+  return is_named ? parse_sample_type(setting<std::string>(*marking->settings, name)) : otherwise;
+}
+
+[[noreturn]] void refuse_classes(const Operation& operation) {
+  throw InvalidArgument(
+      Message(cat("the samples are classes, and ", operation.name,
+                  " would compute with their numbers; use a step that picks samples, such as a "
+                  "median, or read the palette's colours with "))
+      << Mention{"palette", "colours"});
+}
+
+}  // namespace
+
+Graph GraphBuilder::build(const Steps& steps, const Shape& input, const Meaning& meaning, SampleType output,
+                          const Services& services) {
   require_valid(input);
   std::vector<Shape> inputs{input};
   for (const auto& step : steps) {
@@ -16,44 +35,92 @@ Graph GraphBuilder::build(const Steps& steps, const Shape& input, SampleType out
   const bool doubles =
       real_for(output) == SampleType::f64 ||
       std::ranges::any_of(inputs, [](const Shape& each) { return real_for(each.type) == SampleType::f64; });
-  GraphBuilder builder({doubles ? SampleType::f64 : SampleType::f32, std::move(inputs)}, make_conversion);
+  GraphBuilder builder({doubles ? SampleType::f64 : SampleType::f32, std::move(inputs)}, services);
 
-  builder.output_ = output;
-  builder.gain_ = gain_between(input.type, output);
+  builder.input_ = type_named(steps, "input_type", input.type);
+  builder.output_ = type_named(steps, "output_type", output);
+  builder.stored_output_ = output;
+  builder.graph_.gain = meaning.are_classes ? 1 : gain_between(builder.input_, builder.output_);
+  builder.meaning = meaning;
+  builder.meaning.comes_from_integers = is_integer(builder.input_);
   builder.add_steps(steps);
-  builder.converted(builder.current_, output, builder.gain_);
+  services.add_ending(builder);
   if (builder.is_given(builder.current_) || builder.current_ + 1 != builder.next())
-    builder.add(make_conversion(builder.real(), 1), output);
+    builder.add(services.make_conversion(builder.real(), 1), output);
+  builder.graph_.meaning = builder.meaning;
   return std::move(builder.graph_);
 }
 
 void GraphBuilder::add_steps(const Steps& steps) {
   const Branches branches(steps);
-  std::vector<ImageNumber> results(steps.size() + 1);
+  std::vector<Result> results(steps.size() + 1);
+  results[0].meaning = meaning;
+  const auto go_on_from_result = [&](std::size_t number) {
+    current_ = results[number].image;
+    meaning = results[number].meaning;
+  };
   for (std::size_t k = 0; k < steps.size(); steps_first_image_ += steps[k++]->images.size()) {
     if (branches.uses[k + 1] == 0) continue;
     step_ = steps[k].get();
-    current_ = results[branches.reads[k].first];
-    for (const auto& [name, result] : branches.reads[k].named) steps_named_images_[name] = results[result];
-    if (k + 1 == branches.output && gain_ == 1) last_type_ = output_;
-    step_->descriptor->plan(*this, *step_->settings);
-    results[k + 1] = current_;
+    go_on_from_result(branches.reads[k].first);
+    for (const auto& [name, result] : branches.reads[k].named) steps_named_results_[name] = results[result];
+    if (k + 1 == branches.output && step_ != marking_in(steps) && needs_no_ending()) last_type_ = output_;
+    add_step();
+    results[k + 1] = {current_, meaning};
     if (branches.uses[k + 1] > 1) shared_.insert(current_);
   }
-  current_ = results[branches.output];
+  go_on_from_result(branches.output);
 }
 
-ImageNumber GraphBuilder::image(std::string_view parameter, std::size_t index) const {
-  ImageNumber given = steps_first_image_;
+void GraphBuilder::add_step() {
+  const Operation& operation = step_->descriptor->operation;
+  const Effect effect = operation.effect;
+  if (effect.levels != Effect::Levels::picks &&
+      (meaning.are_classes || std::ranges::any_of(step_->meanings, &Meaning::are_classes)))
+    refuse_classes(operation);
+  for (std::size_t k = 0; k < step_->images.size(); ++k) {
+    if (meaning.is_on_input_grid && effect.grid == Effect::Grid::keeps)
+      graph_.overlays[steps_first_image_ + k] = graph_.origin_of(current_);
+  }
+  step_->descriptor->plan(*this, *step_->settings);
+  meaning = meaning.after(effect);
+}
+
+bool GraphBuilder::needs_no_ending() const {
+  const bool rescales_alpha = graph_.inputs[0].alpha && full_scale(input_) != full_scale(output_);
+  return !missing && graph_.gain == 1 && !rescales_alpha &&
+         !(meaning.floats_are_physical && input_ != output_);
+}
+
+std::variant<std::string, std::size_t> GraphBuilder::find_image(std::string_view parameter,
+                                                                std::size_t index) const {
+  std::size_t given = 0;
   for (const auto& [name, value] : *step_->settings) {
     std::size_t at = 0;
     for (const Operand& image : operands_in(value)) {
       const bool is_named = !image.name().empty();
-      if (name == parameter && at++ == index) return is_named ? steps_named_images_.at(image.name()) : given;
+      if (name == parameter && at++ == index) {
+        if (is_named) return image.name();
+        return given;
+      }
       given += is_named ? 0 : 1;
     }
   }
   throw std::logic_error("the step has no such image");
+}
+
+ImageNumber GraphBuilder::image(std::string_view parameter, std::size_t index) const {
+  const auto found = find_image(parameter, index);
+  const auto* name = std::get_if<std::string>(&found);
+  return name != nullptr ? steps_named_results_.at(*name).image
+                         : steps_first_image_ + std::get<std::size_t>(found);
+}
+
+const Meaning& GraphBuilder::meaning_of(std::string_view parameter) const {
+  const auto found = find_image(parameter, 0);
+  const auto* name = std::get_if<std::string>(&found);
+  return name != nullptr ? steps_named_results_.at(*name).meaning
+                         : step_->meanings[std::get<std::size_t>(found)];
 }
 
 bool GraphBuilder::try_join(const Formulas& formulas, std::optional<ImageNumber> second, SampleType type) {
@@ -93,14 +160,16 @@ ImageNumber GraphBuilder::add(std::shared_ptr<const Filter> filter, std::vector<
 
 ImageNumber GraphBuilder::converted(ImageNumber image, SampleType type, double gain) {
   if (type == graph_.shape_of(image).type && gain == 1) return image;
-  return add(make_conversion_(real(), gain), {image}, type);
+  return add(services_.make_conversion(real(), gain), {image}, type);
 }
 
-void GraphBuilder::admit(const Border& border) {
+Border GraphBuilder::admit(const Border& border) {
+  if (border.mode() == Border::ignore) return admit(Border::constant(NAN));
   const double value = border.value();
   if (std::isfinite(value)) require_finite(value, "the border's constant", real());
   const auto holds = [&]<class Sample>(Sample) { return to_sample<Sample>(value) == value; };
   if (!visit_type(shape().type, holds)) converted(current_, real());
+  return border;
 }
 
 void GraphBuilder::require_room_for(Window window) const {

@@ -10,16 +10,22 @@ namespace clfilter::detail {
 /// far.
 class GraphBuilder {
  public:
-  /// The filter that multiplies by a gain and changes the type.
-  using MakeConversion = std::shared_ptr<const Filter> (*)(SampleType real, double gain);
+  /// What the operations lend to every plan.
+  struct Services {
+    /// The filter that multiplies by a gain and changes the type.
+    std::shared_ptr<const Filter> (*make_conversion)(SampleType real, double gain);
+    /// Adds the nodes from the last step's result to the output.
+    void (*add_ending)(GraphBuilder& builder);
+  };
 
   /// The graph has at least one node.
-  static Graph build(const Steps& steps, const Shape& input, SampleType output,
-                     MakeConversion make_conversion);
+  static Graph build(const Steps& steps, const Shape& input, const Meaning& meaning, SampleType output,
+                     const Services& services);
 
   /// The type of all arithmetic.
   SampleType real() const { return graph_.real; }
-  const Shape& pipeline_input() const { return graph_.inputs[0]; }
+  /// With the type that the input stands for.
+  Shape pipeline_input() const { return with_type(graph_.inputs[0], input_); }
   /// The result so far.
   ImageNumber current() const { return current_; }
   /// The number that the result of the next node will have.
@@ -33,9 +39,19 @@ class GraphBuilder {
   /// Makes an earlier image the result so far.
   void go_on_from(ImageNumber image) { current_ = image; }
 
+  /// The type that the output stands for, and the one that it has. They differ where floats with NaN stand
+  /// for integers of which some are missing.
   SampleType output_type() const { return output_; }
+  SampleType stored_output_type() const { return stored_output_; }
   /// What the result is multiplied by after the last step.
-  double output_gain() const { return gain_; }
+  double output_gain() const { return graph_.gain; }
+  /// The sample that becomes the output's full scale.
+  double full_output() const { return full_scale(output_) / graph_.gain; }
+
+  /// Of the result so far. A step whose Effect is `computes` changes it.
+  Meaning meaning;
+  /// Of an image that the step was given.
+  const Meaning& meaning_of(std::string_view parameter) const;
 
   /// The type for the step's last node: the pipeline's output type if the step is the last, and otherwise
   /// `exact`, which holds the step's results without rounding them.
@@ -49,8 +65,9 @@ class GraphBuilder {
   bool try_join(const Formulas& formulas, std::optional<ImageNumber> second, SampleType type);
   /// The image in another type, with a node for that if it needs one.
   ImageNumber converted(ImageNumber image, SampleType type, double gain = 1);
-  /// Goes over to `real`, if the samples so far cannot hold the border's constant.
-  void admit(const Border& border);
+  /// Gives the border as filters take it: `ignore` is a constant of NaN. It goes over to `real`, if the
+  /// samples so far cannot hold the border's constant.
+  [[nodiscard]] Border admit(const Border& border);
 
   /// Throws for a window with a depth on a flat image.
   void require_room_for(Window window) const;
@@ -60,8 +77,10 @@ class GraphBuilder {
 
   /// In a pipeline with missing samples. Between its steps they are NaN.
   struct Missing {
-    double value;  ///< What marks them outside. It may be NaN.
+    double value;  ///< What marks them in the inputs. It may be NaN.
     bool fill;
+    std::optional<double> out_value;  ///< And in the output, if the caller has chosen that.
+    bool may_occur = false;           ///< An input can hold one.
     /// The node that does no more than turn the input's value into NaN.
     std::optional<ImageNumber> marking{};
   };
@@ -71,21 +90,29 @@ class GraphBuilder {
   bool take_back_marking();
 
  private:
-  GraphBuilder(Graph graph, MakeConversion make_conversion)
-      : graph_(std::move(graph)), make_conversion_(make_conversion) {}
+  GraphBuilder(Graph graph, const Services& services) : graph_(std::move(graph)), services_(services) {}
 
   void add_steps(const Steps& steps);
+  /// Adds the nodes of `step_`, and works out what their result means.
+  void add_step();
+  /// Whether the last step may round its own results to the output's type.
+  bool needs_no_ending() const;
+  /// The name of a step's image for a parameter, or else its place in Step::images.
+  std::variant<std::string, std::size_t> find_image(std::string_view parameter, std::size_t index) const;
   /// Whether the result so far is the last node's, and the step under way is its only reader.
   bool owns_last_node() const {
     return current_ + 1 == next() && !is_given(current_) && !shared_.contains(current_);
   }
 
   Graph graph_;
-  MakeConversion make_conversion_;
-  SampleType output_{};
-  double gain_ = 1;
+  Services services_;
+  SampleType input_{}, output_{}, stored_output_{};
   std::set<ImageNumber> shared_;
-  std::map<std::string, ImageNumber, std::less<>> steps_named_images_;
+  struct Result {
+    ImageNumber image = 0;
+    Meaning meaning{};
+  };
+  std::map<std::string, Result, std::less<>> steps_named_results_;
   ImageNumber current_ = 0;
   const Step* step_ = nullptr;
   ImageNumber steps_first_image_ = 1;

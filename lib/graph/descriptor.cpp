@@ -6,6 +6,7 @@
 
 #include <clfilter/error.hpp>
 #include <clfilter/files.hpp>
+#include <clfilter/missing.hpp>
 
 namespace clfilter {
 namespace detail {
@@ -151,7 +152,7 @@ void require_kind(const Parameter& parameter, const Setting& value) {
 }
 
 void require_in_range(const Parameter::Range& range, double value) {
-  if (std::isinf(value) && range.allows_infinity) return;
+  if (!std::isfinite(value) && range.need_not_be_finite) return;
   if (!std::isfinite(value)) throw InvalidArgument(cat("must be finite, not ", value));
   if ((range.excludes_lowest ? value > range.lowest : value >= range.lowest) && value <= range.highest)
     return;
@@ -237,7 +238,16 @@ Step::Step(const Descriptor& what, const Settings& given) : descriptor(&what) {
   Settings all = normalised(what.operation, given);
   if (what.check != nullptr) what.check(all);
   const auto set_aside = [&](Operand& image) {
-    if (image.name().empty()) images.push_back(std::exchange(image, Operand::placeholder(image.shape())));
+    if (!image.name().empty()) return;
+    const Metadata* metadata = image.metadata();
+    meanings.push_back(Meaning::of(image.shape().type, metadata));
+    if (metadata != nullptr && marks_missing(*metadata, image.shape().type)) {
+      Image marked = with_missing_as_nan(*Access::host(image), *metadata);
+      marked.metadata() = *metadata;
+      image = std::move(marked);
+      has_missing = true;
+    }
+    images.push_back(std::exchange(image, Operand::placeholder(image.shape())));
   };
   for (auto& [name, value] : all) {
     if (auto* image = std::get_if<Operand>(&value)) set_aside(*image);

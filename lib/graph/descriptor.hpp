@@ -34,10 +34,20 @@ struct Step {
   const Descriptor* descriptor;
   /// Images are placeholders here, so that a plan that is kept keeps no pixels alive.
   std::shared_ptr<const Settings> settings;
-  std::vector<Operand> images;  ///< In the order of their parameters' names, and without the named ones.
+  std::vector<Operand> images;    ///< In the order of their parameters' names, and without the named ones.
+  std::vector<Meaning> meanings;  ///< Of those.
+  /// Whether the metadata of one marks missing samples. It then stands in `images` as floats, with NaN for
+  /// those.
+  bool has_missing = false;
 };
 
 using Steps = std::vector<std::shared_ptr<const Step>>;
+
+/// The step that marks missing samples, or null.
+inline const Step* marking_in(const Steps& steps) {
+  return !steps.empty() && steps[0]->descriptor->role == Descriptor::Role::marks_missing ? steps[0].get()
+                                                                                         : nullptr;
+}
 
 /// The images that a setting holds, if any.
 std::span<const Operand> operands_in(const Setting& value);

@@ -27,6 +27,11 @@ struct Formula {
     keep_missing,
     replace_missing,
     over_present,
+    step_aside,
+    round_between,
+    share_of,
+    at_most,
+    at_least,
   };
   enum class AlphaFrom { formula, x, y };
 

@@ -84,6 +84,17 @@ std::size_t Graph::device_bytes(const Region& region) const {
   return most + interleaved + small_tables * region.axes[3].size;
 }
 
+std::array<std::size_t, 3> Graph::origin_of(ImageNumber image) const {
+  std::array<std::size_t, 3> origin{};
+  while (image >= inputs.size()) {
+    const Node& node = nodes[image - inputs.size()];
+    for (std::size_t axis = 0; axis < origin.size(); ++axis)
+      origin.at(axis) += node.iterations * node.filter->properties.halo.origin[axis];
+    image = node.inputs[0];
+  }
+  return origin;
+}
+
 bool Graph::needs_whole_image() const {
   return std::ranges::any_of(nodes, [](const Node& node) {
     return node.filter->properties.measures != Filter::Measures::never ||

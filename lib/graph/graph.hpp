@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/filter.hpp"
+#include "graph/meaning.hpp"
 #include "graph/region.hpp"
 
 namespace clfilter::detail {
@@ -40,6 +41,9 @@ struct Graph {
   /// Whether it needs images beside its inputs and its output.
   bool has_scratch() const;
 
+  /// The pixel of the first input, along X, Y and Z, that an image's first stands for.
+  std::array<std::size_t, 3> origin_of(ImageNumber image) const;
+
   /// Whether a node measures, or wraps.
   bool needs_whole_image() const;
   /// Whether filters get each channel as a frame of its own.
@@ -54,6 +58,10 @@ struct Graph {
   std::optional<double> suspect_weight_sum{};
   /// For each run, from what the plan alone shows.
   std::vector<Message> warnings{};
+  Meaning meaning{};  ///< Of the output.
+  double gain = 1;    ///< What the change of type multiplies samples by.
+  /// For each further input that a step lays over its image pixel by pixel, the origin of that image.
+  std::map<ImageNumber, std::array<std::size_t, 3>> overlays{};
 };
 
 }  // namespace clfilter::detail

@@ -15,6 +15,8 @@ bool plans_alike(const Setting& a, const Setting& b) {
     } else if constexpr (std::is_same_v<Value, Kernel>) {
       const auto& other = std::get<Kernel>(b);
       return value == other && value.for_volumes() == other.for_volumes();
+    } else if constexpr (std::is_same_v<Value, double>) {
+      return value == std::get<double>(b) || (std::isnan(value) && std::isnan(std::get<double>(b)));
     } else {
       return value == std::get<Value>(b);
     }
@@ -44,22 +46,26 @@ std::size_t count_weights(const Settings& settings) {
 
 }  // namespace
 
-bool PlanCache::Entry::is_for(const Steps& wanted, const Shape& input, SampleType output) const {
+bool PlanCache::Entry::is_for(const Steps& wanted, const Shape& input, const Meaning& meaning,
+                              SampleType output) const {
   const auto same_setting = [](const auto& a, const auto& b) {
     return a.first == b.first && plans_alike(a.second, b.second);
   };
   const auto same_step = [&](const auto& kept, const std::shared_ptr<const Step>& step) {
-    return kept.first == step->descriptor && std::ranges::equal(*kept.second, *step->settings, same_setting);
+    return kept.descriptor == step->descriptor && kept.meanings == step->meanings &&
+           std::ranges::equal(*kept.settings, *step->settings, same_setting);
   };
   return graph->inputs[0] == input && graph->inputs[0].lacks_y() == input.lacks_y() &&
-         graph->output().type == output && std::ranges::equal(steps, wanted, same_step);
+         graph->output().type == output && input_meaning == meaning &&
+         std::ranges::equal(steps, wanted, same_step);
 }
 
-std::shared_ptr<const Graph> PlanCache::get(const Steps& steps, const Shape& input, SampleType output) {
+std::shared_ptr<const Graph> PlanCache::get(const Steps& steps, const Shape& input, const Meaning& meaning,
+                                            SampleType output) {
   const double fingerprint = fingerprint_of(steps);
   std::unique_lock lock(mutex_);
   const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
-    return entry.fingerprint == fingerprint && entry.is_for(steps, input, output);
+    return entry.fingerprint == fingerprint && entry.is_for(steps, input, meaning, output);
   });
   if (found != entries_.end()) {
     entries_.splice(entries_.begin(), entries_, found);
@@ -68,11 +74,12 @@ std::shared_ptr<const Graph> PlanCache::get(const Steps& steps, const Shape& inp
 
   lock.unlock();
   Entry entry{{},
-              std::make_shared<Graph>(GraphBuilder::build(steps, input, output, make_conversion_)),
+              meaning,
+              std::make_shared<Graph>(GraphBuilder::build(steps, input, meaning, output, services_)),
               0,
               fingerprint};
   for (const auto& step : steps) {
-    entry.steps.emplace_back(step->descriptor, step->settings);
+    entry.steps.push_back({step->descriptor, step->settings, step->meanings});
     entry.weights += count_weights(*step->settings);
   }
   lock.lock();

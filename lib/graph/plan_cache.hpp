@@ -13,21 +13,30 @@ class PlanCache {
   static constexpr std::size_t most_plans = 64;
   static constexpr std::size_t most_weights = std::size_t{4} << 20;
 
-  explicit PlanCache(GraphBuilder::MakeConversion make_conversion) : make_conversion_(make_conversion) {}
+  explicit PlanCache(const GraphBuilder::Services& services) : services_(services) {}
 
-  std::shared_ptr<const Graph> get(const Steps& steps, const Shape& input, SampleType output);
+  std::shared_ptr<const Graph> get(const Steps& steps, const Shape& input, const Meaning& meaning,
+                                   SampleType output);
 
  private:
   struct Entry {
-    bool is_for(const Steps& wanted, const Shape& input, SampleType output) const;
+    bool is_for(const Steps& wanted, const Shape& input, const Meaning& meaning, SampleType output) const;
 
-    std::vector<std::pair<const Descriptor*, std::shared_ptr<const Settings>>> steps;
+    /// A step without its images.
+    struct Kept {
+      const Descriptor* descriptor;
+      std::shared_ptr<const Settings> settings;
+      std::vector<Meaning> meanings;
+    };
+
+    std::vector<Kept> steps;
+    Meaning input_meaning;
     std::shared_ptr<const Graph> graph;
     std::size_t weights = 0;
     double fingerprint = 0;  ///< Quicker to compare than the steps, and equal if they are.
   };
 
-  GraphBuilder::MakeConversion make_conversion_;
+  GraphBuilder::Services services_;
   std::mutex mutex_;
   std::list<Entry> entries_;  ///< The latest first.
   std::size_t weights_ = 0;

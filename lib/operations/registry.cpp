@@ -46,10 +46,9 @@ const std::vector<Descriptor>& descriptors() {
       DESCRIBED(threshold),   //
       DESCRIBED(rescale),     //
       // These have no option of the command's, and are not among operations().
-      DESCRIBED(keep_as),        //
-      DESCRIBED(take),           //
-      DESCRIBED(nodata),         //
-      DESCRIBED(write_missing),  //
+      DESCRIBED(keep_as),  //
+      DESCRIBED(take),     //
+      DESCRIBED(nodata),   //
   };
   return all;
 }

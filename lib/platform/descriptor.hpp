@@ -42,10 +42,11 @@ int open_temporary(const std::filesystem::path& folder, unsigned mode);
 std::filesystem::path spill_folder();
 /// A temporary file there. Throws after a failure.
 std::unique_ptr<OpenFile> open_spill();
-/// Makes a temporary file of `size` bytes the file `target`, in the same folder, in one step. Names what an
-/// old file had beside its contents and the new one could not be given. Nothing after a failure.
-std::optional<std::string> put_in_place(OpenFile& file, std::size_t size,
-                                        const std::filesystem::path& target);
+/// Makes a temporary file of `size` bytes the file `target`, in the same folder, in one step. With `flushes`
+/// its contents are on the disk before that. Names what an old file had beside its contents and the new one
+/// could not be given. Nothing after a failure.
+std::optional<std::string> put_in_place(OpenFile& file, std::size_t size, const std::filesystem::path& target,
+                                        bool flushes);
 
 /// 0 for a stream.
 std::int64_t size_of_file(int file);

@@ -45,12 +45,14 @@ void NewFile::read_at(std::size_t offset, std::span<std::byte> to) const {
   if (!read_all(*file_, offset, to)) fail_on(name_, "write");
 }
 
-void NewFile::commit(const Warn& warn) {
+void NewFile::commit(const Warn& warn, bool flushes) {
   if (stream_) {
     if (file_ && !copy_contents(*file_, size_, *stream_)) fail_on(name_, "write");
     return;
   }
-  const std::optional<std::string> lost = put_in_place(*file_, size_, target_);
+  std::error_code absent;
+  const std::optional<std::string> lost =
+      put_in_place(*file_, size_, target_, flushes && std::filesystem::exists(target_, absent));
   if (!lost) fail_on(name_, "write");
   if (!lost->empty() && warn) warn(cat("the replaced file's ", *lost, " could not be kept by this user"));
 }

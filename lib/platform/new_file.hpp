@@ -43,8 +43,11 @@ class NewFile final : public Output {
   void write_at(std::size_t offset, Bytes part) override;
   void read_at(std::size_t offset, std::span<std::byte> to) const override;
   /// The old file's owner, group, permissions and extended attributes are kept, and `warn` is told of those
-  /// that the system does not let this user keep.
-  void commit(const Warn& warn);
+  /// that the system does not let this user keep. With `flushes`, an old file is replaced only once the new
+  /// one is on the disk.
+  void commit(const Warn& warn, bool flushes = false);
+  /// False for a pipe or a device.
+  bool has_name() const { return !stream_; }
 
  private:
   std::filesystem::path name_, target_;

@@ -1,5 +1,7 @@
 // Image files.
 
+#include <cmath>
+
 #include "bindings.hpp"
 
 namespace clfilter::python {
@@ -13,6 +15,21 @@ nb::object decoded(const std::string& text) {
   return nb::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace");
 }
 
+/// Both arrays are the whole image, without gaps.
+void find_missing(const ImageInfo& info, const In& samples, const Out& missing) {
+  const Shape& shape = info.shape;
+  if (!marks_missing(info.metadata, shape.type)) return;
+  const Shape row{shape.width, 1, shape.channels, shape.type, shape.alpha};
+  auto* next = static_cast<bool*>(missing.data());
+  for (std::size_t y = 0; y < shape.height * shape.slices(); ++y) {
+    const Image floats = with_missing_as_nan(
+        {static_cast<const std::byte*>(samples.data()) + y * row.bytes(), row}, info.metadata, y);
+    const bool are_doubles = floats.shape().type == SampleType::f64;
+    for (std::size_t k = 0; k < row.row_samples(); ++k)
+      *next++ = std::isnan(are_doubles ? floats.row<double>(0)[k] : floats.row<float>(0)[k]);
+  }
+}
+
 void bind_info(nb::module_& module) {
   nb::class_<ImageInfo>(module, "ImageInfo")
       .def_ro("format", &ImageInfo::format)
@@ -20,11 +37,55 @@ void bind_info(nb::module_& module) {
       .def("axes", [](const ImageInfo& self) { return axes_of(self.shape, self.metadata); })
       .def("alpha", [](const ImageInfo& self) { return self.shape.alpha; })
       .def("nodata", [](const ImageInfo& self) { return self.metadata.nodata; })
+      .def(
+          "has_classes",
+          [](const ImageInfo& self) { return self.metadata.palette && self.metadata.palette->holds_classes; })
+      .def("zero_is_white", [](const ImageInfo& self) { return self.metadata.zero_is_white; })
+      .def("calibration",
+           [](const ImageInfo& self) {
+             nb::list channels;
+             for (const auto& [scale, offset, unit] : self.metadata.calibration)
+               channels.append(nb::make_tuple(scale, offset, decoded(unit)));
+             return channels;
+           })
+      .def("find_missing", find_missing, Unlocked())
       .def("pixel_size", [](const ImageInfo& self) {
         const Hyperstack stack = self.metadata.hyperstack.value_or(Hyperstack{});
-        return nb::make_tuple(stack.pixel_width, stack.pixel_height, stack.slice_spacing,
-                              decoded(stack.unit));
+        return nb::make_tuple(stack.pixel_size(), decoded(stack.unit));
       });
+}
+
+/// The axes, the use of a palette, and the series.
+using Reading = std::tuple<std::string, std::string, std::optional<std::size_t>>;
+
+ReadOptions options_of(const Reading& reading) {
+  const auto& [axes, palette, series] = reading;
+  return {warn_of_file, axes, parse_palette_use(palette), series};
+}
+
+/// How the missing samples of an array are to be marked: by a value, by a mask of Y x X, or as `like` has
+/// them.
+using Marks = std::tuple<std::optional<double>,
+                         std::optional<nb::ndarray<const bool, nb::c_contig, nb::device::cpu>>, bool>;
+
+Metadata metadata_for(const Shape& shape, const ImageInfo* like, const Marks& marks) {
+  const auto& [nodata, mask, keeps_marks] = marks;
+  Metadata metadata = like != nullptr ? like->metadata : Metadata{};
+  const bool has_other_size =
+      like != nullptr && (like->shape.width != shape.width || like->shape.height != shape.height);
+  if (has_other_size && metadata.georeference) {
+    warn(
+        "the image has another size than the one that it is like, and so does not get that one's "
+        "georeference");
+    metadata.georeference.reset();
+  }
+  if (like != nullptr && like->shape.type != shape.type) metadata.palette.reset();
+  if (!keeps_marks) clear_missing(metadata);
+  metadata.nodata = nodata;
+  if (mask)
+    metadata.mask = std::make_shared<MissingMask>(
+        MissingMask{1, std::vector<bool>(mask->data(), mask->data() + mask->size())});
+  return metadata;
 }
 
 }  // namespace
@@ -33,15 +94,11 @@ void bind_files(nb::module_& module) {
   bind_info(module);
   module.def(
       "read_info",
-      [](const Path& path, const std::string& axes) {
-        return read_info(path, {warn_of_file, axes});
-      },
+      [](const Path& path, const Reading& reading) { return read_info(path, options_of(reading)); },
       Unlocked());
   nb::class_<ImageReader>(module, "ImageReader")
-      .def("__init__",
-           [](ImageReader* self, const Path& path, const std::string& axes) {
-             new (self) ImageReader(path, {warn_of_file, axes});
-           })
+      .def("__init__", [](ImageReader* self, const Path& path,
+                          const Reading& reading) { new (self) ImageReader(path, options_of(reading)); })
       .def("info", [](const ImageReader& self) { return self.info(); })
       .def(
           "read", [](ImageReader& self, const Out& rows) { self.read(view_of<View>(rows)); }, Unlocked());
@@ -50,29 +107,28 @@ void bind_files(nb::module_& module) {
   module.def(
       "write_image",
       [](const Path& path, const In& image, bool alpha, HasZy has, const std::string& axes,
-         const ImageInfo* like, std::optional<double> nodata, int quality, int compression) {
-        Metadata metadata = like != nullptr ? like->metadata : Metadata{};
-        if (metadata.georeference &&
-            (like->shape.width != image.shape(3) || like->shape.height != image.shape(2))) {
-          warn(
-              "the image has another size than the one that it is like, and so does not get that one's "
-              "georeference");
-          metadata.georeference.reset();
-        }
+         const ImageInfo* like, const Marks& marks, int quality, int compression) {
+        const auto view = view_of<ConstView>(image, alpha, has);
+        Metadata metadata = metadata_for(view.shape(), like, marks);
         metadata.axis_letters = axes;
-        metadata.nodata = nodata;
-        write_image(path, view_of<ConstView>(image, alpha, has), {quality, compression, warn_of_file},
-                    metadata);
+        write_image(path, view, {quality, compression, warn_of_file}, metadata);
       },
       any, any, any, any, any, any, any, any, any, Unlocked());
   module.def(
       "filter_file",
       [](const Context& context, const Pipeline& pipeline, ImageReader& in, const Path& out, std::size_t type,
-         std::pair<int, int> levels, std::optional<double> nodata, std::array<bool, 3> flags,
-         nb::handle progress) {
+         std::pair<int, int> levels, std::pair<std::optional<double>, std::optional<double>> nodata,
+         std::array<bool, 3> flags, nb::handle progress) {
         const auto [strip, ignores_nodata, fill] = flags;
-        const FileOptions options{
-            {levels.first, levels.second, warn_of_file}, strip, nodata, ignores_nodata, fill};
+        const FileOptions options{{levels.first, levels.second, warn_of_file},
+                                  strip,
+                                  nodata.first,
+                                  ignores_nodata,
+                                  fill,
+                                  {},
+                                  {},
+                                  {},
+                                  nodata.second};
         run_interruptibly(progress, true, [&](RunOptions run) {
           run.type = sample_types.at(type).type;
           filter_file(context, pipeline, in, out, options, run);

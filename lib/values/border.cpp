@@ -15,6 +15,7 @@ Border Border::parse(std::string_view text) {
   if (name == "zero") return zero;
   if (name == "valid") return valid;
   if (name == "keep") return keep;
+  if (name == "ignore") return ignore;
   if (name == "reflect" || name == "mirror") {
     throw InvalidArgument(detail::cat("the border '", name,
                                       "' means opposite things in different libraries; ",
@@ -26,7 +27,7 @@ Border Border::parse(std::string_view text) {
   }
   throw InvalidArgument(
       detail::cat("unknown border ", detail::in_quotes(text),
-                  "; use clamp, symmetric, reflect101, wrap, zero, constant:V, valid or keep"));
+                  "; use clamp, symmetric, reflect101, wrap, zero, constant:V, valid, keep or ignore"));
 }
 
 detail::Index detail::remap(Index i, Index n, Border::Mode mode) {

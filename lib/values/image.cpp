@@ -27,9 +27,8 @@ void require_valid(const Shape& shape) {
   if (shape.channels < 1 || shape.channels > most_channels) {
     throw InvalidArgument(cat("an image has 1 to 2^20 channels, not ", shape.channels));
   }
-  if (shape.alpha && shape.channels != 2 && shape.channels != 4) {
-    throw InvalidArgument(cat("an image with alpha has 2 or 4 channels, not ", shape.channels));
-  }
+  if (shape.alpha && shape.channels == 1)
+    throw InvalidArgument("an image with alpha has at least 2 channels");
   constexpr std::size_t most_rows = std::size_t{1} << 30;
   constexpr std::size_t most_pixels = std::size_t{1} << 35;
   if (shape.width == 0 || shape.height == 0 || shape.height > most_rows ||

@@ -1,28 +1,22 @@
 #include <clfilter/metadata.hpp>
 
+#include "values/units.hpp"
+
 namespace clfilter {
 
-Georeference Georeference::moved_to(double x, double y) const {
-  Georeference moved = *this;
-  // A tie point is a pixel's I, J and K, and then its X, Y and Z on the map.
-  std::vector<double>& points = moved.tie_points;
-  if (points.size() == 6 && pixel_scale.size() >= 2) {
-    points[3] += x * pixel_scale[0];
-    points[4] -= y * pixel_scale[1];
-  } else {
-    for (std::size_t k = 0; k + 6 <= points.size(); k += 6) points[k] -= x, points[k + 1] -= y;
-  }
-  for (std::size_t row = 0; row < 3 && transformation.size() == 16; ++row)
-    moved.transformation[4 * row + 3] += x * transformation[4 * row] + y * transformation[4 * row + 1];
-  // After two error estimates come the offsets of the line and of the sample.
-  if (rational_polynomials.size() >= 4)
-    moved.rational_polynomials[2] -= y, moved.rational_polynomials[3] -= x;
-  return moved;
+std::array<double, 3> Hyperstack::pixel_size() const {
+  const auto in_unit = [&](double length, const std::string& own) {
+    return own.empty() ? length : detail::converted_length(length, own, unit).value_or(0);
+  };
+  return {pixel_width, in_unit(pixel_height, height_unit), in_unit(slice_spacing, spacing_unit)};
 }
 
 Metadata Metadata::stripped() const {
   Metadata rest = *this;
   rest.png_chunks = rest.profile = rest.exif = {};
+  rest.xmp = rest.iptc = "";
+  rest.png_texts = rest.not_held = {};
+  rest.tiff_texts.clear();
   rest.resolution.reset();
   return rest;
 }

@@ -4,7 +4,7 @@
 on_reference card.png sharp.png --unsharp 1
 on_reference card.png long.png --kernel gaussian:1 --as blur --from @in --add @blur --weights 2,-1
 cmp sharp.png long.png
-on_reference card.png badge.png --out-dir zero --format npy --add @in --weights 1,-1 --type f32
+on_reference card.png badge.png --out-dir zero --format npy --add @in --weights 1,-1 --alpha separate --type f32
 on_reference zero/badge.npy zeros.npy --multiply 0
 cmp zero/badge.npy zeros.npy
 cp card.png @card.png
@@ -25,10 +25,14 @@ prints "mostly clipped; --rescale" on_reference large.npy out.png --type u8
 on_reference zeros.npy nan.npy --divide 0
 prints "--nodata nan" on_reference nan.npy out.npy --median 3
 prints "widen any gaps" on_reference nan.npy out.npy --nodata nan --fill --kernel '1 2 -0.001'
-prints "is transparent" on_reference badge.png out.png --add @in --weights 1,-1
+prints "to keep its fractions, give --type f32" on_reference card.png out.png --divide @in
 for quiet in "unit.npy out.png --rescale auto --type u8" "nan.npy out.npy --median 3 --nodata nan" "nan.npy out.npy --median 3 --nodata none"; do
   on_reference $quiet 2>errors
   [ ! -s errors ] || fail "$(cat errors)"
 done
 refuses 1 "--fill needs" on_reference card.png out.png --median 3 --fill
 prints "Q 0.0" on_reference speckle.png out.png --srad 2 --roi auto --time
+
+# A step that does not exist is answered with the one that was meant.
+refuses 2 "use --kernel gaussian:SIGMA" on_reference card.png out.png --blur 2
+refuses 2 "use --kernel 1 --offset 5" on_reference card.png out.png --add 5

@@ -94,7 +94,7 @@ TEST_CASE("PBM, and comments before the samples of a PGM") {
     CHECK(values_of(decode(words("P5 2 1 255", gap, "ab"))) == Values{'a', 'b'});
   CHECK(values_of(decode("P5 2 1 255\n#b\n")) == Values{'#', 'b'});
   CHECK(refusal_of("P5 2 1 255\n# comment\nab\n") == Has{"unclear"});
-  CHECK(warnings_of("P5 1 1 255\naP5 1 1 255\nb") == Has{"only the first"});
+  CHECK(message_of<FileError>([] { decode("P5 1 1 255\naP5 1 1 255\nb"); }) == Has{"--series 0"});
 }
 
 TEST_CASE("bytes of a JPEG that carry no pixels are no damage, but missing pixels are") {
@@ -113,6 +113,21 @@ TEST_CASE("bytes of a JPEG that carry no pixels are no damage, but missing pixel
   CHECK_THROWS_AS(decode(coded.substr(0, coded.size() - 500) + std::string(50000, '\0')), FileError);
 }
 
+TEST_CASE("pictures that follow one another in a file are an error, unless the first is asked for") {
+  for (const Format format : {Format::png, Format::jpeg, Format::bmp}) {
+    const std::string one = encode(format, random_image({6, 5, 3, u8}, 1));
+    const std::string three = one + one + one;
+    CHECK(message_of<FileError>([&] { decode(three); }) == Has{"one after another"});
+    CHECK(same(decode_image(std::as_bytes(std::span(three)), {.series = 0}), decode(one)));
+  }
+}
+
+TEST_CASE("a TGA of 16 bits keeps its bit of alpha") {
+  const std::string header = "\0\0\2\0\0\0\0\0\0\0\0\0\2\0\1\0\x10\1"s;
+  CHECK(values_of(decode(header + little_endian(0xFC00, 2) + little_endian(0x001F, 2))) ==
+        Values{255, 0, 0, 255, 0, 0, 255, 0});
+}
+
 TEST_CASE("a PNG's ancillary chunks do not keep its pixels from being read") {
   const Image image = image_of({3, 2}, {1, 2, 3, 4, 5, 6});
   const auto with = [&](const std::string& extra) { return encode(Format::png, image).insert(33, extra); };
@@ -123,7 +138,8 @@ TEST_CASE("a PNG's ancillary chunks do not keep its pixels from being read") {
   CHECK(warnings_of(with(broken)) == Has{"'tEXt' is damaged"});
   CHECK(same(decode(with(chunk("eXIfMM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0\6\0\0"s))),
              image_of({2, 3}, {4, 1, 5, 2, 6, 3})));
-  CHECK(warnings_of(with(chunk("acTL" + big_endian(2) + big_endian(0)))) == Has{"only one frame"});
+  CHECK(message_of<FileError>([&] { decode(with(chunk("acTL" + big_endian(2) + big_endian(0)))); }) ==
+        Has{"animated"});
 }
 
 TEST_CASE("a colour profile is not dropped in silence") {

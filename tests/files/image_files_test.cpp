@@ -59,7 +59,7 @@ TEST_CASE("a declared size beyond the limit, or beyond the file, is refused befo
   CHECK(refusal_of(npy("<f8", "False", "(4294967296, 4294967296)", "12345678")) == Has{"cut off"});
 }
 
-TEST_CASE("colour and resolution chunks go from PNG to PNG through a filter") {
+TEST_CASE("chunks of colour, resolution and text go from PNG to PNG through a filter") {
   const std::string kept =
       chunk("gAMA" + big_endian(45455)) + chunk("pHYs" + big_endian(2835) + big_endian(2835) + "\1");
   for (const SampleType type : {u8, u16}) {
@@ -67,7 +67,7 @@ TEST_CASE("colour and resolution chunks go from PNG to PNG through a filter") {
         encode(Format::png, random_image({6, 5, 3, type}, 1)).insert(33, kept + chunk("tEXtTitle\0old"s));
     const std::string filtered = encode(Format::png, median(reference(), decode(file), 3));
     CHECK(filtered.substr(33, kept.size()) == kept);
-    CHECK(filtered.find("tEXt") == std::string::npos);
+    CHECK(filtered.find("tEXtTitle\0old"s) != std::string::npos);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "graph/plan_cache.hpp"
 #include "operations/common/pointwise.hpp"
 #include "operations/registry.hpp"
+#include "operations/structure/ending.hpp"
 #include "support/support.hpp"
 
 namespace clfilter::test {
@@ -32,7 +33,7 @@ void plan_diamond(detail::GraphBuilder& builder, const Settings& settings) {
 
 TEST_CASE("a graph that branches gives the same bytes whole and in bands") {
   static const detail::Descriptor diamond{
-      {"diamond", "", "", "", Parameter{"border", Parameter::Kind::border, "", ""}}, plan_diamond};
+      {"diamond", "", "", "", {}, Parameter{"border", Parameter::Kind::border, "", ""}}, plan_diamond};
   const Image in = random_image({150, 130, 1, f32}, 1);
   for (const Border border : {Border::symmetric, Border::wrap}) {
     const Image fork = median(reference(), in, {3, 5});
@@ -61,10 +62,10 @@ TEST_CASE("a pass says what it needs") {
 }
 
 TEST_CASE("plans are made once, and only so many are kept") {
-  detail::PlanCache cache(detail::make_conversion);
+  detail::PlanCache cache({detail::make_conversion, detail::add_ending});
   const auto plan = [&](double sigma) {
     Pipeline pipeline = Pipeline().correlate(Kernel::gaussian(sigma));
-    return cache.get(detail::Access::steps(pipeline), {64, 64}, u8);
+    return cache.get(detail::Access::steps(pipeline), {64, 64}, {}, u8);
   };
   const auto first = plan(150);
   CHECK(plan(150) == first);

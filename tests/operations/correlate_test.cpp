@@ -150,23 +150,6 @@ TEST_CASE("a NaN spreads only under weights that are not zero") {
   CHECK(count({{0, 1, 0}, {1, 1, 1}, {0, 1, 0}}) == 5);
 }
 
-TEST_CASE("alpha") {
-  const Image in = image_of({3, 1, 4, u8, true}, {255, 0, 0, 255, 255, 0, 0, 255, 0, 255, 0, 0});
-  const auto middle = [&](const Kernel& kernel, const CorrelateOptions& options) {
-    return values_of(run(sum(kernel, options), in)
-                         .view()
-                         .crop({options.border.mode() == Border::valid ? 0U : 1U, 0, 1, 1}));
-  };
-  const Kernel box = Kernel::box({3, 1});
-  CHECK(middle(box, {}) == Values{255, 0, 0, 170});
-  CHECK(middle(box, {.alpha = Alpha::separate}) == Values{170, 85, 0, 170});
-  CHECK(middle(box, {.alpha = Alpha::keep}) == Values{170, 85, 0, 255});
-  CHECK(middle(box, {.border = Border::valid, .anchor = Anchor{2, 0}, .alpha = Alpha::keep}) ==
-        Values{170, 85, 0, 0});
-  CHECK(middle(box, {.scale = 1.5}) == Values{255, 128, 0, 255});
-  CHECK(result(sum(box), image_of({1, 1, 4, u8, true}, {9, 9, 9, 0})) == Values{0, 0, 0, 0});
-}
-
 TEST_CASE("a border's constant need not fit the input's type") {
   CHECK(result(sum({{1, 1, 1}}, {.border = Border::constant(-0.5)}), row_of(u8, {1, 2}), {.type = f32}) ==
         Values{2.5, 2.5});

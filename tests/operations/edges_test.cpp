@@ -41,7 +41,7 @@ TEST_CASE("the filters that keep edges follow their formulas") {
     const Window window{random.one_in(5) ? 17 : 3, 2 * random.between(0, 2) + 1, shape.is_volume() ? 3 : 1};
     const WindowOptions options{random.border(shape, window)};
     const Anchor middle{window.width / 2, window.height / 2, window.depth / 2};
-    const Exact expected = Exact(in).map_windows(window, middle, options.border, [&](const Values& seen) {
+    const Exact expected = Exact(in).map_windows(window, middle, *options.border, [&](const Values& seen) {
       const Local local(seen);
       const double gain = local.variation > 0.2 ? (1 - 0.2 / local.variation) / (which == 0 ? 1 : 1.2) : 0;
       if (which < 2) return local.mean + gain * (local.centre - local.mean);

@@ -82,12 +82,14 @@ TEST_CASE("rank filters take the samples that are there") {
     const RankOptions options{random.border(in.shape(), window), random.anchor(window)};
     const bool fill = random.one_in(2);
     const int percent = random.one_in(3) ? 0 : random.between(1, 100);
-    const Exact expected = over_windows(in, window, *options.anchor, options.border, fill, [&](Values& seen) {
-      Values present;
-      std::ranges::remove_copy_if(seen, std::back_inserter(present), is_nan);
-      std::ranges::sort(present);
-      return present.empty() ? NAN : present[std::min(present.size() - 1, present.size() * percent / 100)];
-    });
+    const Exact expected =
+        over_windows(in, window, *options.anchor, *options.border, fill, [&](Values& seen) {
+          Values present;
+          std::ranges::remove_copy_if(seen, std::back_inserter(present), is_nan);
+          std::ranges::sort(present);
+          return present.empty() ? NAN
+                                 : present[std::min(present.size() - 1, present.size() * percent / 100)];
+        });
     const Pipeline pipeline =
         percent == 0 ? Pipeline().erode(window, options) : Pipeline().percentile(window, percent, options);
     check_close(

@@ -19,7 +19,7 @@ TEST_CASE("random medians, erosions and dilations agree with sorting") {
       Pipeline pipeline;
       (pipeline.*std::array{&Pipeline::erode, &Pipeline::median, &Pipeline::dilate}.at(kind))(window,
                                                                                               options);
-      const Exact exact = Exact(in).map_windows(window, anchor, options.border, [&](Values& seen) {
+      const Exact exact = Exact(in).map_windows(window, anchor, *options.border, [&](Values& seen) {
         std::ranges::sort(seen);
         return seen[std::min(kind * seen.size() / 2, seen.size() - 1)];
       });

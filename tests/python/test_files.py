@@ -9,6 +9,7 @@ import clfilter
 import numpy as np
 import PIL.Image
 import PIL.ImageCms
+import PIL.IptcImagePlugin
 import pytest
 import tifffile
 
@@ -119,19 +120,18 @@ def test_palettes_white_as_zero_and_premultiplied_alpha(tmp_path):
     tifffile.imwrite(path, image, colormap=colours * 257)
     assert np.array_equal(clfilter.read_image(path), colours.T[image])
     tifffile.imwrite(path, image, photometric="miniswhite")
-    assert np.array_equal(clfilter.read_image(path), 255 - image)
+    assert np.array_equal(clfilter.read_image(path), image) and clfilter.read_info(path).zero_is_white
     tifffile.imwrite(path, np.uint8([[[51, 0, 17, 51]]]), photometric="rgb", extrasamples=["assocalpha"])
     assert clfilter.read_image(path).tolist() == [[[255, 0, 85, 51]]]
 
 
-def test_a_pyramid_gives_its_full_size_and_one_warning(tmp_path):
+@pytest.mark.filterwarnings("error")
+def test_a_pyramid_gives_its_full_size(tmp_path):
     image = noise((32, 32), "u1")
     with tifffile.TiffWriter(tmp_path / "in.tif") as file:
         for step in (8, 1, 2):
             file.write(image[::step, ::step], metadata=None)
-    with pytest.warns(RuntimeWarning, match="full-size") as heard:
-        assert np.array_equal(clfilter.read_image(tmp_path / "in.tif"), image)
-    assert len(heard) == 1
+    assert np.array_equal(clfilter.read_image(tmp_path / "in.tif"), image)
 
 
 def test_the_georeference_moves_under_valid_and_nodata_takes_no_part(tmp_path):
@@ -179,6 +179,30 @@ def test_profile_resolution_and_exif_pass_in_every_direction(tmp_path, source, t
             and 271 not in out.getexif()
             and out.info.get("dpi", (1,))[0] < 100
         )
+
+
+@pytest.mark.parametrize("source", ["jpg", "png", "tif"])
+@pytest.mark.parametrize("target", ["jpg", "png", "tif"])
+def test_xmp_passes_in_every_direction_but_for_its_orientation(tmp_path, source, target):
+    xmp = (
+        b'<x:xmpmeta><rdf:RDF><rdf:Description dc:rights="mine" tiff:Orientation="6"/></rdf:RDF></x:xmpmeta>'
+    )
+    PIL.Image.new("L", (4, 4)).save(tmp_path / "first.jpg", xmp=xmp)
+    copy(tmp_path / "first.jpg", tmp_path / f"in.{source}")
+    copy(tmp_path / f"in.{source}", tmp_path / f"out.{target}")
+    with PIL.Image.open(tmp_path / f"out.{target}") as out:
+        assert b'dc:rights="mine"' in out.info["xmp"] and b"Orientation" not in out.info["xmp"]
+
+
+def test_iptc_passes_between_jpeg_and_tiff(tmp_path):
+    tifffile.imwrite(
+        tmp_path / "in.tif", noise((4, 4), "u1"), extratags=[(33723, 7, 8, b"\x1c\x02\x74\0\x03you")]
+    )
+    copy(tmp_path / "in.tif", tmp_path / "between.jpg")
+    copy(tmp_path / "between.jpg", tmp_path / "out.tif")
+    for name in ("between.jpg", "out.tif"):
+        with PIL.Image.open(tmp_path / name) as out:
+            assert PIL.IptcImagePlugin.getiptcinfo(out) == {(2, 116): b"you"}
 
 
 def press_profile():
@@ -243,7 +267,7 @@ def test_write_image_takes_a_view_and_passes_metadata_on(tmp_path):
 def test_nodata_follows_samples_that_are_converted(tmp_path):
     path, image, tags = tmp_path / "in.tif", np.uint8([[2, 3]]), [(42113, "s", 0, "2")]
     tifffile.imwrite(path, image, photometric="miniswhite", extratags=tags)
-    assert clfilter.read_image(path, masked=True).tolist() == [[None, 252]]
+    assert clfilter.read_image(path, masked=True).tolist() == [[None, 3]]
     tifffile.imwrite(path, image, colormap=np.full((3, 256), 2 * 257, np.uint16), extratags=tags)
     assert clfilter.read_image(path, masked=True).tolist() == [[[2, 2, 2, 0], [2, 2, 2, 255]]]
 
@@ -370,15 +394,6 @@ def test_channel_pages_may_have_long_strips_and_tiles(tmp_path):
         file.write(pages[1], tile=(2048, 256), metadata=None)
     clfilter.Pipeline().run_file(tmp_path / "mixed.tif", tmp_path / "out.tif", **ON_HOST)
     assert np.array_equal(tifffile.imread(tmp_path / "out.tif"), pages)
-
-
-def test_the_first_image_of_an_ome_tiff_is_read_beside_a_larger_one(tmp_path):
-    first = noise((2, 5, 6), "u2")
-    with tifffile.TiffWriter(tmp_path / "two.ome.tif") as file:
-        for image in (first, noise((3, 9, 9), "u2")):
-            file.write(image, photometric="minisblack", metadata={"axes": "CYX"})
-    with pytest.warns(RuntimeWarning):
-        assert np.array_equal(clfilter.read_image(tmp_path / "two.ome.tif"), first)
 
 
 def test_a_long_strip_may_be_left_out(tmp_path):

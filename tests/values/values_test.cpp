@@ -21,7 +21,7 @@ TEST_CASE("a view refuses memory that cannot hold its shape") {
   CHECK(message_of([&] { return View(memory.data(), shape, 18); }) == Has{"multiples of 4"});
   CHECK(message_of([&] { return View(memory.data(), shape).crop({2, 2, 3, 1}); }) == Has{"2,2,3,1"});
   CHECK(message_of([] { return Image({4, 4, 0}); }) == Has{"1 to 2^20 channels"});
-  CHECK(message_of([] { return Image({4, 4, 6, u8, true}); }) == Has{"2 or 4 channels"});
+  CHECK(message_of([] { return Image({4, 4, 1, u8, true}); }) == Has{"at least 2 channels"});
   CHECK(message_of([] { return Image({.width = 4096, .height = 4096, .depth = 4096}); }) ==
         Has{"4096 slices"});
   CHECK(message_of([] { return Image({0, 4}); }) == Has{"0 x 4"});

@@ -38,9 +38,10 @@ void Tiff::open(const char* mode) {
       [](void* self, void* data, tmsize_t count) { return of(self).transfer(data, count, false); },
       [](void* self, void* data, tmsize_t count) { return of(self).transfer(data, count, true); },
       [](void* self, toff_t offset, int from) -> toff_t {
-        return of(self).position_ = offset + (from == SEEK_CUR   ? of(self).position_
-                                              : from == SEEK_END ? of(self).size()
-                                                                 : 0);
+        return of(self).position_ =
+                   offset + (from == SEEK_CUR   ? of(self).position_
+                             : from == SEEK_END ? of(self).next_place.value_or(of(self).size())
+                                                : 0);
       },
       [](void*) { return 0; }, [](void* self) -> toff_t { return of(self).size(); }, nullptr, nullptr,
       options.get());
@@ -105,6 +106,17 @@ std::pair<const void*, std::size_t> Tiff::raw_items(std::uint32_t tag, TIFFDataT
 std::string Tiff::text(std::uint32_t tag) const {
   const std::vector<char> letters = items<char>(tag, TIFF_ASCII);
   return {letters.begin(), std::ranges::find(letters, '\0')};
+}
+
+std::size_t Tiff::count_of(std::uint32_t tag) const {
+  const TIFFField* field = TIFFFindField(handle_, tag, TIFF_ANY);
+  return field != nullptr ? raw_items(tag, TIFFFieldDataType(field)).second : 0;
+}
+
+std::vector<std::uint32_t> Tiff::other_tags() const {
+  std::vector<std::uint32_t> tags(TIFFGetTagListCount(handle_));
+  for (std::size_t k = 0; k < tags.size(); ++k) tags[k] = TIFFGetTagListEntry(handle_, static_cast<int>(k));
+  return tags;
 }
 
 void Tiff::set_items(std::uint32_t tag, TIFFDataType type, const void* first, std::size_t count) {

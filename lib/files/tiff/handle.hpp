@@ -41,8 +41,15 @@ class Tiff {
     return {static_cast<const Item*>(first), static_cast<const Item*>(first) + count};
   }
   std::string text(std::uint32_t tag) const;
+  /// The count of a tag's items, of any type. 0 if the page has no such tag.
+  std::size_t count_of(std::uint32_t tag) const;
+  /// The page's tags that are not about how its pixels are stored.
+  std::vector<std::uint32_t> other_tags() const;
   /// A text counts its final 0.
   void set_items(std::uint32_t tag, TIFFDataType type, const void* first, std::size_t count);
+
+  /// Where libtiff takes the file to end, and so where it writes next. By default that is its real end.
+  std::optional<std::size_t> next_place;
 
  private:
   void open(const char* mode);

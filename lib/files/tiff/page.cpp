@@ -2,6 +2,8 @@
 
 #include <clfilter/error.hpp>
 
+#include "files/tiff/other_stacks.hpp"
+#include "files/tiff/tags.hpp"
 #include "platform/text.hpp"
 #include "values/samples.hpp"
 
@@ -34,12 +36,14 @@ TiffPage::TiffPage(const Tiff& tiff)
       compression(tiff.get<std::uint16_t>(TIFFTAG_COMPRESSION)),
       planes(tiff.get<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? format.samples : 1),
       is_tiled(TIFFIsTiled(tiff) != 0),
-      is_reduced((tiff.get<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) !=
-                 0),
+      is_reduced((tiff.get<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0),
+      is_mask((tiff.get<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_MASK) != 0),
       block_width(is_tiled ? tiff.get<std::uint32_t>(TIFFTAG_TILEWIDTH) : format.width),
-      block_height(
-          is_tiled ? tiff.get<std::uint32_t>(TIFFTAG_TILELENGTH)
-                   : std::min<std::size_t>(tiff.get<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), format.height)) {
+      block_height(is_tiled
+                       ? tiff.get<std::uint32_t>(TIFFTAG_TILELENGTH)
+                       : std::min<std::size_t>(tiff.get<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), format.height)),
+      place(place_of_page(tiff)),
+      pages_described(pages_in_shape(tiff.text(TIFFTAG_IMAGEDESCRIPTION), format)) {
   std::uint16_t count = 0;
   const std::uint16_t* extras = nullptr;
   if (TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &extras) != 0 && count > 0)
@@ -91,37 +95,6 @@ void TiffPage::require_held(Tiff& tiff, std::size_t file_size) const {
   }
   if (!has_pixels && row_bytes * static_cast<double>(across * format.height) > most_block_row_bytes)
     refuse_tiff("it holds none of its pixels");
-}
-
-std::vector<TiffPage> find_pages(Tiff& tiff, std::size_t file_size, Warnings& warnings) {
-  const auto rank = [](const TiffPage& page) {
-    return std::pair(!page.is_reduced, page.format.width * page.format.height);
-  };
-  // The XML on an OME-TIFF's first page tells of that page's image first, however large the others are.
-  const bool takes_first =
-      trim(tiff.text(TIFFTAG_IMAGEDESCRIPTION)).ends_with("OME>") && !TiffPage(tiff).is_reduced;
-  std::vector<TiffPage> pages;
-  bool has_others = false;
-  for (tiff.check(true);; tiff.check(TIFFReadDirectory(tiff) != 0)) {
-    const TiffPage page(tiff);
-    std::uint16_t count = 0;
-    const std::uint64_t* places = nullptr;
-    has_others = has_others || (TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &places) != 0 && count > 0);
-    if (!pages.empty() && !takes_first && rank(page) > rank(pages[0])) pages.clear(), has_others = true;
-    if (pages.empty() || (page.format == pages[0].format && page.is_reduced == pages[0].is_reduced)) {
-      page.require_held(tiff, file_size);
-      pages.push_back(page);
-    } else {
-      has_others = true;
-    }
-    if (TIFFLastDirectory(tiff) != 0) break;
-  }
-  if (has_others)
-    warnings.emplace_back(
-        "the TIFF has pages of other sizes or kinds, such as a pyramid, a thumbnail or a mask; only the "
-        "full-size or the first image was read");
-  tiff.go_to(pages[0].directory);
-  return pages;
 }
 
 }  // namespace clfilter::detail

@@ -11,6 +11,9 @@ struct PageFormat {
   int samples, bits, sample_format, photometric;
   int last_extra;  ///< What the last sample is, if it is an extra one, and otherwise -1.
 
+  bool has_alpha() const {
+    return samples > 1 && (last_extra == EXTRASAMPLE_ASSOCALPHA || last_extra == EXTRASAMPLE_UNASSALPHA);
+  }
   bool operator==(const PageFormat&) const = default;
 };
 
@@ -28,12 +31,15 @@ struct TiffPage {
   std::size_t directory;
   PageFormat format;
   int compression, planes;
-  bool is_tiled, is_reduced;
+  bool is_tiled;
+  bool is_reduced;  ///< The file calls it a smaller copy of another page.
+  bool is_mask;
   std::size_t block_width, block_height;
   std::size_t palette_hash = 0;
+  /// What its own tags say of where it lies and of its no-data value. Empty if it has no such tags.
+  std::string place;
+  /// How many pages tifffile's description on this one speaks of. 0 without one.
+  std::size_t pages_described;
 };
-
-/// The pages of the full-size image, in the file's order. It leaves the handle at the first.
-std::vector<TiffPage> find_pages(Tiff& tiff, std::size_t file_size, Warnings& warnings);
 
 }  // namespace clfilter::detail

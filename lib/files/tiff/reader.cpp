@@ -1,12 +1,15 @@
 // Reads a TIFF by rows of blocks, which cores decode side by side.
 
+#include <clfilter/error.hpp>
+
 #include <cstring>
 
+#include "files/beside.hpp"
 #include "files/deflate.hpp"
 #include "files/exif.hpp"
 #include "files/rearrange.hpp"
 #include "files/tiff/samples.hpp"
-#include "files/tiff/stack.hpp"
+#include "files/tiff/series.hpp"
 #include "files/tiff/tags.hpp"
 #include "platform/text.hpp"
 #include "platform/threads.hpp"
@@ -36,28 +39,34 @@ struct Piece {
 
 class TiffDecoder final : public Decoder {
  public:
-  TiffDecoder(const InputFile& file, const std::string& axes) : file_(file), handles_(worker_count()) {
-    Tiff& tiff = *(handles_[0] = std::make_unique<Tiff>(file));
-    pages_ = find_pages(tiff, file.size(), warnings);
+  /// The handle is at the first page of the series, whose metadata has been read.
+  TiffDecoder(const InputFile& file, std::unique_ptr<Tiff> handle, TiffSeries series, Metadata read,
+              const ReadOptions& options)
+      : file_(file),
+        handles_(worker_count()),
+        pages_(std::move(series.pages)),
+        stack_(std::move(series.stack)) {
+    const Tiff& tiff = *(handles_[0] = std::move(handle));
     const TiffPage& page = pages_[0];
-    stack_ = read_stack(tiff.text(TIFFTAG_IMAGEDESCRIPTION), pages_.size(), page.format.samples, warnings);
-    if (!stack_.hyperstack &&
+    metadata = std::move(read);
+    if (!metadata.hyperstack &&
         std::ranges::count(pages_, page.palette_hash, &TiffPage::palette_hash) != std::ssize(pages_))
       throw FileError("the TIFF's pages have different palettes; save it as RGB, or a file for each page");
-    read_tags(tiff, metadata, warnings);
-    absent_ = metadata.nodata.value_or(0);
-    samples_ = std::make_unique<TiffSamples>(tiff, page, stack_.hyperstack.has_value(), metadata, warnings);
+    samples_ = std::make_unique<TiffSamples>(tiff, page, options.palette, metadata, warnings);
     shape = samples_->shape();
-    if (!axes.empty()) stack_.rename(axes, shape.channels);
-    if (!stack_.axes.empty()) metadata.axis_letters = stack_.letters(shape.channels);
+    if (const std::string letters = stack_.take_letters(options.axes, shape.channels);
+        stack_.count() > 1 || !options.axes.empty())
+      metadata.axis_letters = letters;
     shape.channels =
         static_cast<int>(std::min<std::size_t>(shape.channels * stack_.size_along('C'), INT32_MAX));
     shape.alpha = shape.alpha && stack_.size_along('C') == 1;
     shape.depth = stack_.size_along('Z');
     shape.frames = stack_.size_along('T');
     if (stack_.count() > pages_.size()) find_plain_pages(tiff);
-    read_sizes(tiff);
-    Exif::from_tiff(file, page.directory, !stack_.is_described).move_to(metadata);
+    // The first page's calibration holds for all, whichever axes they make.
+    if (auto& calibration = metadata.calibration; !calibration.empty())
+      calibration.resize(std::min(shape.channels, 1 << 20) - (shape.alpha ? 1 : 0),
+                         Calibration(calibration[0]));
 
     format = "TIFF";
     const auto is_alike = [&](const TiffPage& other) {
@@ -68,10 +77,6 @@ class TiffDecoder final : public Decoder {
             : has_long_strips(page) && !needs_whole                      ? 1
                                                                          : page.block_height;
     orientation = tiff.get<std::uint16_t>(TIFFTAG_ORIENTATION, 1);
-    if (orientation != 1 && (shape.slices() > 1 || metadata.georeference)) {
-      warnings.emplace_back("the TIFF's orientation is not applied to a stack or a map");
-      orientation = 1;
-    }
   }
 
   void read(std::size_t first, std::size_t rows, std::byte* to) override {
@@ -94,27 +99,16 @@ class TiffDecoder final : public Decoder {
   }
 
  private:
-  /// Beyond 4 GB, ImageJ writes one directory, and all pages after the first.
+  /// MetaMorph, and beyond 4 GB ImageJ, write one directory, and the pixels of all pages after the first.
   void find_plain_pages(const Tiff& tiff) {
     plain_start_ = TIFFGetStrileOffset(tiff, 0);
     const Shape& page = samples_->stored();
     if (pages_[0].compression != COMPRESSION_NONE || pages_[0].is_tiled || pages_[0].planes > 1 ||
-        pages_[0].format.bits % 8 != 0 || stack_.count() > (file_.size() - plain_start_) / page.bytes())
-      refuse_tiff(cat("it describes ", stack_.count(), " pages, and has 1"));
-  }
-
-  void read_sizes(const Tiff& tiff) {
-    const Resolution resolution = resolution_of(tiff);
-    set_resolution(metadata, resolution);
-    auto& sizes = metadata.hyperstack = stack_.hyperstack;
-    if (sizes && sizes->kind == Hyperstack::Kind::imagej && resolution.x > 0 && resolution.y > 0) {
-      // The tag is a float.
-      const auto size_for = [](double count) {
-        return to_number<double>(with_digits(1 / count, 7)).value_or(0);
-      };
-      sizes->pixel_width = size_for(resolution.x);
-      sizes->pixel_height = size_for(resolution.y);
-    }
+        pages_[0].format.bits % 8 != 0)
+      throw FileError(cat("the TIFF describes ", stack_.count(),
+                          " pages, and has a directory for one; clfilter finds the others only if they are "
+                          "plain rows, so save it without compression"));
+    if (stack_.count() > (file_.size() - plain_start_) / page.bytes()) refuse_page_count(stack_.count(), 1);
   }
 
   void add_pieces(std::vector<Piece>& pieces, std::size_t first, std::size_t rows, std::size_t channel,
@@ -122,7 +116,7 @@ class TiffDecoder final : public Decoder {
     for (std::size_t done = 0; done < rows; done += pieces.back().rows) {
       const std::size_t slice = (first + done) / shape.height;
       const std::size_t y = (first + done) % shape.height;
-      pieces.push_back({stack_.page_of(slice / shape.depth, slice % shape.depth, channel), y,
+      pieces.push_back({stack_.place_of(slice / shape.depth, slice % shape.depth, channel), y,
                         std::min(rows - done, shape.height - y), to + done * samples_->stored().row_bytes()});
     }
   }
@@ -201,7 +195,7 @@ class TiffDecoder final : public Decoder {
   void fill_absent(std::byte* corner, std::size_t width, std::size_t rows, int samples) const {
     const Shape& stored = samples_->stored();
     visit_type(stored.type, [&]<class Sample>(Sample) {
-      const auto value = to_sample<Sample>(absent_);
+      const auto value = to_sample<Sample>(samples_->absent());
       for (std::size_t k = 0; k < width * rows; ++k)
         std::fill_n(reinterpret_cast<Sample*>(corner + k / width * stored.row_bytes() +
                                               k % width * stored.pixel_bytes()),
@@ -277,14 +271,50 @@ class TiffDecoder final : public Decoder {
   std::vector<TiffPage> pages_;
   PageStack stack_;
   std::unique_ptr<TiffSamples> samples_;
-  double absent_ = 0;            ///< The stored value of blocks that are left out.
   std::size_t plain_start_ = 0;  ///< Of pages without directories, if there are such.
 };
 
+std::shared_ptr<const MissingMask> read_inner_mask(const InputFile& file, const TiffPage& page) {
+  auto handle = std::make_unique<Tiff>(file);
+  handle->go_to(page.directory);
+  // With a georeference, its bits are taken as they stand.
+  TiffDecoder decoder(file, std::move(handle), {{page}, {}}, {.georeference = Georeference{}}, {});
+  return read_mask(decoder);
+}
+
+/// The first of the page's extra samples that is alpha, unless that is the last.
+std::optional<int> inner_alpha_of(const Tiff& tiff, int samples) {
+  std::uint16_t count = 0;
+  const std::uint16_t* extras = nullptr;
+  if (TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &extras) == 0) return std::nullopt;
+  for (int k = 0; k + 1 < count; ++k) {
+    if (extras[k] == EXTRASAMPLE_UNASSALPHA) return samples - count + k;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-std::unique_ptr<Decoder> open_tiff(InputFile& file, const std::string& axes) {
-  return std::make_unique<TiffDecoder>(file, axes);
+std::unique_ptr<Decoder> open_tiff(InputFile& file, const Request& request) {
+  auto tiff = std::make_unique<Tiff>(file);
+  Metadata metadata;
+  Warnings warnings;
+  TiffSeries series = find_series(*tiff, file.size(), request, metadata, warnings);
+  const TiffPage& page = series.pages[0];
+  const Shape bands{page.format.width, page.format.height, page.format.samples, SampleType::u8,
+                    page.format.has_alpha()};
+  read_tags(*tiff, bands, metadata, warnings);
+  metadata.inner_alpha = inner_alpha_of(*tiff, bands.channels);
+  Exif::from_tiff(file, page.directory, !series.stack.is_described).move_to(metadata);
+  if (series.mask) metadata.mask = read_inner_mask(file, *series.mask);
+  read_files_beside(request.path, bands, metadata);
+  if (metadata.mask && series.stack.count() > 1)
+    throw FileError("the mask beside the TIFF is for one page, and it has several");
+
+  auto decoder = std::make_unique<TiffDecoder>(file, std::move(tiff), std::move(series), std::move(metadata),
+                                               request.options);
+  decoder->warnings.insert(decoder->warnings.begin(), warnings.begin(), warnings.end());
+  return decoder;
 }
 
 }  // namespace clfilter::detail

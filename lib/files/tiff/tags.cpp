@@ -1,10 +1,8 @@
 #include "files/tiff/tags.hpp"
 
-#include <pugixml.hpp>
-
-#include <sstream>
-
 #include "files/exif.hpp"
+#include "files/gdal.hpp"
+#include "files/tiff/imagej.hpp"
 #include "platform/text.hpp"
 
 namespace clfilter::detail {
@@ -18,37 +16,77 @@ constexpr std::array geo_number_tags{
     std::pair(34264U, &Georeference::transformation), std::pair(34736U, &Georeference::double_parameters),
     std::pair(50844U, &Georeference::rational_polynomials)};
 
-/// GDAL's statistics and its notes on the old file's layout would be stale.
-std::string without_stale_items(const std::string& xml) {
-  pugi::xml_document document;
-  if (!document.load_string(xml.c_str())) return "";
-  pugi::xml_node root = document.document_element();
-  for (pugi::xml_node item = root.first_child(); !item.empty();) {
-    const pugi::xml_node seen = std::exchange(item, item.next_sibling());
-    if (std::string_view(seen.attribute("name").value()).starts_with("STATISTICS_") ||
-        std::string_view(seen.attribute("domain").value()) == "IMAGE_STRUCTURE")
-      root.remove_child(seen);
+/// Texts that stay true, beside those of EXIF.
+constexpr std::array<std::uint16_t, 3> copied_text_tags{TIFFTAG_DOCUMENTNAME, TIFFTAG_PAGENAME,
+                                                        TIFFTAG_HOSTCOMPUTER};
+
+/// Whether the metadata holds a tag, or the tag says only how the old file stored its pixels.
+bool is_accounted_for(std::uint32_t tag) {
+  constexpr std::uint32_t lerc_parameters_tag = 50674;
+  constexpr std::array<std::uint32_t, 19> others{
+      geo_keys_tag,       geo_text_tag,       gdal_metadata_tag,    nodata_tag,
+      imagej_sizes_tag,   imagej_entries_tag, Exif::camera_tag,     Exif::gps_tag,
+      TIFFTAG_ICCPROFILE, TIFFTAG_XMLPACKET,  TIFFTAG_RICHTIFFIPTC, TIFFTAG_YCBCRCOEFFICIENTS,
+      TIFFTAG_INKSET,     TIFFTAG_DOTRANGE,   TIFFTAG_OSUBFILETYPE, TIFFTAG_PREDICTOR,
+      TIFFTAG_JPEGTABLES, TIFFTAG_PAGENUMBER, lerc_parameters_tag};
+  return std::ranges::count(others, tag) + std::ranges::count(Exif::text_tags, tag) +
+             std::ranges::count(copied_text_tags, tag) +
+             std::ranges::count(geo_number_tags, tag, [](const auto& entry) { return entry.first; }) >
+         0;
+}
+
+void name_other_tags(const Tiff& tiff, Metadata& metadata) {
+  std::vector<std::uint32_t> tags = tiff.other_tags();
+  if (tiff.get<float>(TIFFTAG_XPOSITION) != 0 || tiff.get<float>(TIFFTAG_YPOSITION) != 0)
+    tags.insert(tags.end(), {TIFFTAG_XPOSITION, TIFFTAG_YPOSITION});
+  std::erase_if(tags, is_accounted_for);
+  std::string list;
+  for (const std::uint32_t tag : tags) {
+    const std::string_view name = TIFFFieldName(TIFFFieldWithTag(tiff, tag));
+    list += cat(list.empty() ? "" : ", ", tag, name.starts_with("Tag ") ? "" : cat(" (", name, ")"));
   }
-  std::ostringstream text;
-  if (!root.first_child().empty()) root.print(text, "", pugi::format_raw);
-  return text.str();
+  if (!list.empty()) metadata.not_held.push_back(cat(tags.size() == 1 ? "the tag " : "the tags ", list));
+}
+
+std::optional<Georeference> georeference_of(const Tiff& tiff) {
+  Georeference geo{.keys = tiff.items<std::uint16_t>(geo_keys_tag, TIFF_SHORT),
+                   .text_parameters = tiff.text(geo_text_tag)};
+  for (const auto& [tag, member] : geo_number_tags) geo.*member = tiff.items<double>(tag, TIFF_DOUBLE);
+  return geo != Georeference{} ? std::optional(geo) : std::nullopt;
 }
 
 }  // namespace
 
-void read_tags(const Tiff& tiff, Metadata& metadata, Warnings& warnings) {
+void read_tags(const Tiff& tiff, const Shape& shape, Metadata& metadata, Warnings& warnings) {
   metadata.profile = tiff.items<std::byte>(TIFFTAG_ICCPROFILE, TIFF_UNDEFINED);
-  if (const std::string nodata = tiff.text(nodata_tag); !nodata.empty()) {
-    metadata.nodata = to_number<double>(trim(nodata));
+  metadata.xmp = as_text(tiff.items<std::byte>(TIFFTAG_XMLPACKET, TIFF_BYTE));
+  metadata.iptc = as_text(tiff.items<std::byte>(TIFFTAG_RICHTIFFIPTC, TIFF_UNDEFINED));
+  for (const std::uint16_t tag : copied_text_tags) {
+    if (std::string text = tiff.text(tag); !text.empty()) metadata.tiff_texts[tag] = std::move(text);
+  }
+  if (const std::string nodata = tiff.text(nodata_tag); !trim(nodata).empty()) {
+    metadata.nodata = gdal_number(nodata);
     if (!metadata.nodata)
       warnings.push_back(
           cat("the TIFF's no-data value ", in_quotes(nodata), " is no number, and was passed over"));
   }
-  Georeference geo{.keys = tiff.items<std::uint16_t>(geo_keys_tag, TIFF_SHORT),
-                   .text_parameters = tiff.text(geo_text_tag),
-                   .gdal_metadata = without_stale_items(tiff.text(gdal_metadata_tag))};
-  for (const auto& [tag, member] : geo_number_tags) geo.*member = tiff.items<double>(tag, TIFF_DOUBLE);
-  if (geo != Georeference{}) metadata.georeference = std::move(geo);
+  metadata.georeference = georeference_of(tiff);
+  read_gdal_tag(tiff.text(gdal_metadata_tag), shape, metadata);
+  set_resolution(metadata, resolution_of(tiff));
+  name_other_tags(tiff, metadata);
+}
+
+std::string place_of_page(const Tiff& tiff) {
+  std::string place = tiff.text(nodata_tag);
+  for (const auto& [tag, member] : geo_number_tags) {
+    for (const double number : tiff.items<double>(tag, TIFF_DOUBLE)) place += cat(" ", number);
+  }
+  return place;
+}
+
+std::string length_unit_of(const Resolution& resolution) {
+  if (resolution.unit == Resolution::Unit::centimetre) return "cm";
+  return resolution.unit == Resolution::Unit::inch && resolution.x != 72 && resolution.x != 1 ? "inch" : "";
 }
 
 Resolution resolution_of(const Tiff& tiff) {
@@ -59,7 +97,8 @@ Resolution resolution_of(const Tiff& tiff) {
                                        : Resolution::Unit::none};
 }
 
-void write_tags(Tiff& tiff, Output& output, const Metadata& metadata, bool has_description) {
+void write_tags(Tiff& tiff, Output& output, const Metadata& metadata, bool has_description,
+                bool with_calibration) {
   const auto set_text = [&](std::uint32_t tag, const std::string& text) {
     if (!text.empty()) tiff.set_items(tag, TIFF_ASCII, text.c_str(), text.size() + 1);
   };
@@ -67,12 +106,15 @@ void write_tags(Tiff& tiff, Output& output, const Metadata& metadata, bool has_d
     if (!items.empty()) tiff.set_items(tag, type, items.data(), items.size());
   };
   set_items(TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, metadata.profile);
-  if (metadata.nodata) set_text(nodata_tag, std::isnan(*metadata.nodata) ? "nan" : cat(*metadata.nodata));
+  if (metadata.nodata) set_text(nodata_tag, as_gdal_number(*metadata.nodata));
+  set_items(TIFFTAG_XMLPACKET, TIFF_BYTE, metadata.xmp);
+  set_items(TIFFTAG_RICHTIFFIPTC, TIFF_UNDEFINED, metadata.iptc);
+  for (const auto& [tag, text] : metadata.tiff_texts) set_text(tag, text);
+  set_text(gdal_metadata_tag, gdal_tag_for(metadata, with_calibration));
   if (const auto& geo = metadata.georeference) {
     for (const auto& [tag, member] : geo_number_tags) set_items(tag, TIFF_DOUBLE, (*geo).*member);
     set_items(geo_keys_tag, TIFF_SHORT, geo->keys);
     set_text(geo_text_tag, geo->text_parameters);
-    set_text(gdal_metadata_tag, geo->gdal_metadata);
   }
 
   const Exif exif = Exif::from_block(metadata.exif);

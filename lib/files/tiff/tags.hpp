@@ -5,12 +5,18 @@
 
 namespace clfilter::detail {
 
-/// The profile, the no-data value and the georeference of the handle's current page.
-void read_tags(const Tiff& tiff, Metadata& metadata, Warnings& warnings);
-Resolution resolution_of(const Tiff& tiff);
+/// Of the handle's current page, which has the samples of `shape`. It names those that it does not hold.
+void read_tags(const Tiff& tiff, const Shape& shape, Metadata& metadata, Warnings& warnings);
+/// What the page says of where it lies and of its no-data value, to compare with other pages.
+std::string place_of_page(const Tiff& tiff);
 
-/// Those three, and EXIF. It comes before the page's pixels, because it appends EXIF's directories to
+Resolution resolution_of(const Tiff& tiff);
+/// "cm" or "inch". Empty for none, and for the 72 dpi that programs write when they know no size.
+std::string length_unit_of(const Resolution& resolution);
+
+/// Those tags, and EXIF. It comes before the page's pixels, because it appends EXIF's directories to
 /// `output`.
-void write_tags(Tiff& tiff, Output& output, const Metadata& metadata, bool has_description);
+void write_tags(Tiff& tiff, Output& output, const Metadata& metadata, bool has_description,
+                bool with_calibration);
 
 }  // namespace clfilter::detail

@@ -1,31 +1,37 @@
-// Writes a TIFF in strips, which cores pack side by side.
+// Writes a TIFF in strips, which cores pack side by side. It uses no predictor, because ImageJ before 1.53v
+// ignores one under deflate, and shows the differences.
 
 #include <cstring>
 
 #include "files/deflate.hpp"
+#include "files/exif.hpp"
 #include "files/rearrange.hpp"
-#include "files/tiff/stack.hpp"
+#include "files/tiff/imagej.hpp"
 #include "files/tiff/tags.hpp"
+#include "platform/text.hpp"
 #include "platform/threads.hpp"
 #include "values/samples.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-/// TIFF's horizontal predictor: each sample as its difference from that of the pixel before.
-template <class Sample>
-void put_differences(const std::byte* row, std::size_t count, std::size_t channels, std::byte* to) {
-  const auto* samples = reinterpret_cast<const Sample*>(row);
-  std::transform(samples + channels, samples + count, samples,
-                 std::copy_n(samples, channels, reinterpret_cast<Sample*>(to)),
-                 [](Sample sample, Sample before) { return static_cast<Sample>(sample - before); });
-}
-
 /// The size of compressed strips is not known beforehand, and so counts as that of plain ones.
 bool needs_big_tiff(const Shape& shape, const Metadata& metadata, const std::string& description) {
   const std::size_t beside = 1024 * shape.slices() * shape.channels + metadata.profile.size() +
-                             description.size() + (std::size_t{16} << 20);
+                             (metadata.mask ? shape.width * shape.height / 7 : 0) + description.size() +
+                             (std::size_t{16} << 20);
   return shape.bytes() + shape.bytes() / 128 + beside > UINT32_MAX;
+}
+
+bool takes_palette(SampleType type) { return type == SampleType::u8 || type == SampleType::u16; }
+
+/// ImageJ shows the labels of a stack only if that is plain. So the default level gives way to them.
+int compression_for(const EncoderSetup& setup, const WrittenStack& stack) {
+  const std::optional<Hyperstack>& own = setup.metadata.hyperstack;
+  const bool has_labels = stack.is_for_imagej && stack.image.count() > 1 && own &&
+                          !(own->page_labels.empty() && own->channel_names.empty());
+  return has_labels && setup.options.compression == WriteOptions{}.compression ? 0
+                                                                               : setup.options.compression;
 }
 
 class TiffEncoder final : public Encoder {
@@ -34,13 +40,16 @@ class TiffEncoder final : public Encoder {
       : setup_(setup),
         shape_(setup.shape),
         stack_(shape_, setup.metadata),
-        channel_pages_(shape_.channels / stack_.samples),
+        compression_(compression_for(setup, stack_)),
+        channel_pages_(shape_.channels / stack_.image.samples),
         strip_rows_(
             std::min(shape_.height, divide_up(deflate_block_bytes, shape_.row_bytes() / channel_pages_))),
-        predicts_(setup.options.compression > 0 && is_integer(shape_.type) &&
-                  shape_.type != SampleType::boolean && size_of(shape_.type) <= 2),
         tiff_(setup.output, needs_big_tiff(shape_, setup.metadata, stack_.description)) {
     grain = shape_.slices() > 1 || channel_pages_ > 1 ? shape_.height : strip_rows_;
+    // ImageJ reads a plain stack as one block, so room is made for that, and the directories follow it.
+    if (compression_ > 0 || stack_.image.count() == 1 || shape_.type == SampleType::boolean) return;
+    next_plain_strip_ = setup.output.size();
+    setup.output.write_at(*next_plain_strip_ + round_up(shape_.bytes(), 2) - 1, std::array{std::byte{0}});
   }
 
   void write(std::size_t first, std::size_t rows, const std::byte* from) override {
@@ -53,18 +62,18 @@ class TiffEncoder final : public Encoder {
                             std::min(strip_rows_, count - y), channel});
       }
     }
-    const bool is_plain =
-        setup_.options.compression == 0 && channel_pages_ == 1 && shape_.type != SampleType::boolean;
+    const bool is_plain = compression_ == 0 && channel_pages_ == 1 && shape_.type != SampleType::boolean;
     if (!is_plain)
       in_parallel(strips.size(), [&](std::size_t k, std::size_t) { strips[k].packed = packed(strips[k]); });
     for (const Strip& strip : strips) {
       if (strip.y == 0) begin_page();
       const Bytes bytes =
           is_plain ? Bytes(strip.from, strip.rows * shape_.row_bytes()) : as_bytes(strip.packed);
-      tiff_.check(TIFFWriteRawStrip(tiff_, strip.y / strip_rows_, const_cast<std::byte*>(bytes.data()),
-                                    std::ssize(bytes)) == std::ssize(bytes));
+      write_strip(strip.y, bytes);
       if (strip.y + strip.rows == shape_.height) tiff_.check(TIFFWriteDirectory(tiff_) != 0);
     }
+    if (first + rows == all_rows(shape_) && setup_.metadata.mask && stack_.image.count() == 1)
+      write_mask(*setup_.metadata.mask);
   }
 
  private:
@@ -74,9 +83,35 @@ class TiffEncoder final : public Encoder {
     std::string packed{};
   };
 
+  void write_strip(std::size_t y, Bytes bytes) {
+    tiff_.next_place = next_plain_strip_;
+    tiff_.check(TIFFWriteRawStrip(tiff_, y / strip_rows_, const_cast<std::byte*>(bytes.data()),
+                                  std::ssize(bytes)) == std::ssize(bytes));
+    tiff_.next_place.reset();
+    if (next_plain_strip_) *next_plain_strip_ += bytes.size();
+  }
+
+  /// As GDAL has it: a further page, with a bit that is set for each pixel that is there.
+  void write_mask(const MissingMask& mask) {
+    set_layout(mask.channels, 1, PHOTOMETRIC_MASK, COMPRESSION_ADOBE_DEFLATE);
+    tiff_.set(TIFFTAG_SUBFILETYPE, FILETYPE_MASK);
+    const std::size_t count = shape_.width * mask.channels;
+    const std::size_t length = divide_up(count, 8);
+    for (std::size_t top = 0; top < shape_.height; top += strip_rows_) {
+      std::vector<std::byte> bits(std::min(strip_rows_, shape_.height - top) * length);
+      for (std::size_t y = 0; y < bits.size() / length; ++y) {
+        for (std::size_t x = 0; x < count; ++x)
+          bits[y * length + x / 8] |=
+              mask.missing[(top + y) * count + x] ? std::byte{0} : std::byte{0x80} >> x % 8;
+      }
+      write_strip(top, as_bytes(deflated(bits, 1)));
+    }
+    tiff_.check(TIFFWriteDirectory(tiff_) != 0);
+  }
+
   std::string packed(const Strip& strip) const {
     const std::size_t size = size_of(shape_.type);
-    const std::size_t count = shape_.width * stack_.samples;
+    const std::size_t count = shape_.width * stack_.image.samples;
     const bool is_bits = shape_.type == SampleType::boolean;
     const std::size_t length = is_bits ? divide_up(count, 8) : count * size;
     std::vector<std::byte> samples(strip.rows * length);
@@ -89,39 +124,59 @@ class TiffEncoder final : public Encoder {
       std::byte* to = &samples[y * length];
       if (is_bits) {
         for (std::size_t x = 0; x < count; ++x) to[x / 8] |= std::min(row[x], std::byte{1}) << (7 - x % 8);
-      } else if (predicts_) {
-        (size == 1 ? put_differences<std::uint8_t> : put_differences<std::uint16_t>)(row, count,
-                                                                                     stack_.samples, to);
       } else {
         std::memcpy(to, row, length);
       }
     }
-    return setup_.options.compression > 0 ? deflated(samples, setup_.options.compression)
-                                          : std::string(as_text(samples));
+    return compression_ > 0 ? deflated(samples, compression_) : std::string(as_text(samples));
   }
 
-  void begin_page() {
-    const int samples = stack_.samples;
-    const bool is_rgb = samples >= 3 && setup_.metadata.is_rgb.value_or(samples == (shape_.alpha ? 4 : 3)) &&
-                        shape_.type != SampleType::boolean;
-    const char kind = sample_traits(shape_.type).numpy_code[0];
+  void set_layout(std::size_t samples, std::size_t bits, std::size_t photometric, std::size_t compression) {
     for (const auto& [tag, value] : std::initializer_list<std::pair<std::uint32_t, std::size_t>>{
              {TIFFTAG_IMAGEWIDTH, shape_.width},
              {TIFFTAG_IMAGELENGTH, shape_.height},
              {TIFFTAG_ROWSPERSTRIP, strip_rows_},
              {TIFFTAG_SAMPLESPERPIXEL, samples},
-             {TIFFTAG_BITSPERSAMPLE, kind == 'b' ? 1 : 8 * size_of(shape_.type)},
-             {TIFFTAG_SAMPLEFORMAT, kind == 'f'   ? SAMPLEFORMAT_IEEEFP
-                                    : kind == 'i' ? SAMPLEFORMAT_INT
-                                                  : SAMPLEFORMAT_UINT},
+             {TIFFTAG_BITSPERSAMPLE, bits},
              {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},
-             {TIFFTAG_PHOTOMETRIC, is_rgb ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK},
-             {TIFFTAG_COMPRESSION,
-              setup_.options.compression > 0 ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE}})
+             {TIFFTAG_PHOTOMETRIC, photometric},
+             {TIFFTAG_COMPRESSION, compression}})
       tiff_.set(tag, static_cast<std::uint32_t>(value));
-    if (predicts_) tiff_.set(TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
-    std::vector<std::uint16_t> extras(samples - (is_rgb ? 3 : 1), EXTRASAMPLE_UNSPECIFIED);
+  }
+
+  void set_palette(const Palette& palette) {
+    const std::size_t count = std::size_t{1} << 8 * size_of(shape_.type);
+    std::vector<std::uint16_t> table(3 * count);
+    for (std::size_t k = 0; k < std::min(count, palette.colours.size()); ++k) {
+      for (std::size_t c = 0; c < 3; ++c) table[c * count + k] = palette.colours[k][c];
+    }
+    tiff_.set(TIFFTAG_COLORMAP, table.data(), &table[count], &table[2 * count]);
+  }
+
+  void begin_page() {
+    const Metadata& metadata = setup_.metadata;
+    const int samples = stack_.image.samples;
+    const bool is_rgb = samples >= (shape_.alpha ? 4 : 3) &&
+                        metadata.is_rgb.value_or(samples == (shape_.alpha ? 4 : 3)) &&
+                        shape_.type != SampleType::boolean;
+    const bool has_palette = metadata.palette && takes_palette(shape_.type);
+    const char kind = sample_traits(shape_.type).numpy_code[0];
+    set_layout(samples, kind == 'b' ? 1 : 8 * size_of(shape_.type),
+               is_rgb                   ? PHOTOMETRIC_RGB
+               : has_palette            ? PHOTOMETRIC_PALETTE
+               : metadata.zero_is_white ? PHOTOMETRIC_MINISWHITE
+                                        : PHOTOMETRIC_MINISBLACK,
+               compression_ > 0 ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
+    tiff_.set(TIFFTAG_SAMPLEFORMAT, kind == 'f'   ? SAMPLEFORMAT_IEEEFP
+                                    : kind == 'i' ? SAMPLEFORMAT_INT
+                                                  : SAMPLEFORMAT_UINT);
+    if (has_palette) set_palette(*metadata.palette);
+    if (metadata.orientation != 1) tiff_.set(TIFFTAG_ORIENTATION, metadata.orientation);
+    const int colours = is_rgb ? 3 : 1;
+    std::vector<std::uint16_t> extras(samples - colours, EXTRASAMPLE_UNSPECIFIED);
     if (shape_.alpha) extras.back() = EXTRASAMPLE_UNASSALPHA;
+    if (const int inner = metadata.inner_alpha.value_or(0); inner >= colours && inner < samples)
+      extras[inner - colours] = EXTRASAMPLE_UNASSALPHA;
     if (!extras.empty()) tiff_.set(TIFFTAG_EXTRASAMPLES, static_cast<int>(extras.size()), extras.data());
     if (const auto& resolution = stack_.resolution) {
       tiff_.set(TIFFTAG_XRESOLUTION, resolution->x);
@@ -130,19 +185,36 @@ class TiffEncoder final : public Encoder {
     }
     if (pages_begun_++ > 0) return;
     if (!stack_.description.empty()) tiff_.set(TIFFTAG_IMAGEDESCRIPTION, stack_.description.c_str());
-    write_tags(tiff_, setup_.output, setup_.metadata, !stack_.description.empty());
+    write_tags(tiff_, setup_.output, metadata, !stack_.description.empty(), !stack_.holds_calibration);
+    if (stack_.is_for_imagej && metadata.hyperstack)
+      write_imagej_tag(tiff_, stack_.image, *metadata.hyperstack);
   }
 
   const EncoderSetup& setup_;
   const Shape& shape_;
   WrittenStack stack_;
+  int compression_;
   std::size_t channel_pages_, strip_rows_;
-  bool predicts_;
   Tiff tiff_;
   std::size_t pages_begun_ = 0;
+  std::optional<std::size_t> next_plain_strip_;  ///< Its place, where all pixels lie in one block.
 };
 
 }  // namespace
+
+std::vector<std::string> losses_in_tiff(const Shape& shape, const Metadata& metadata) {
+  const WrittenStack stack(shape, metadata);
+  std::vector<std::string> losses = metadata.not_held;
+  losses.insert(losses.end(), stack.losses.begin(), stack.losses.end());
+  if (metadata.palette && !takes_palette(shape.type))
+    losses.push_back(cat("the palette, which ", to_string(shape.type), " cannot have"));
+  if (metadata.mask && stack.image.count() > 1) losses.emplace_back("the mask, which a stack cannot have");
+  if (!metadata.nodata_of_channels.empty())
+    losses.emplace_back("the no-data values of all channels but the first");
+  if (!stack.description.empty() && !Exif::from_block(metadata.exif).text(Exif::description_tag).empty())
+    losses.emplace_back("the description, whose place that of the stack takes");
+  return losses;
+}
 
 std::unique_ptr<Encoder> make_tiff_encoder(const EncoderSetup& setup) {
   return std::make_unique<TiffEncoder>(setup);

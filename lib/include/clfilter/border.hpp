@@ -15,6 +15,7 @@ class Border {
     zero,        ///< 00|abcd|00, or another value through constant()
     valid,       ///< Nothing: the output shrinks to whole windows.
     keep,        ///< Nothing: pixels without a whole window are copied from the input.
+    ignore,      ///< Nothing: a window has only its pixels that lie in the image.
   };
 
   constexpr Border(Mode mode = clamp) : mode_(mode) {}

@@ -10,6 +10,7 @@
 #include <clfilter/filter_file.hpp>
 #include <clfilter/image.hpp>
 #include <clfilter/kernel.hpp>
+#include <clfilter/missing.hpp>
 #include <clfilter/operations.hpp>
 #include <clfilter/pipeline.hpp>
 #include <clfilter/tune.hpp>

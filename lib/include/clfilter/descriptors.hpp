@@ -47,7 +47,7 @@ struct Parameter {
     double lowest = -std::numeric_limits<double>::infinity();
     double highest = std::numeric_limits<double>::infinity();
     bool excludes_lowest = false;
-    bool allows_infinity = false;
+    bool need_not_be_finite = false;
   };
 
   std::string name;  ///< Python's keyword. option_for() gives the command's option.
@@ -74,11 +74,34 @@ struct Example {
   bool has_missing = false;           ///< For `check`: some samples are missing.
 };
 
+/// What a step does to the meaning of its image. The metadata of a result follows from this.
+struct Effect {
+  enum class Levels {
+    picks,        ///< Each result is one of the samples, as from a median. Only such steps take classes.
+    keeps,        ///< Results are on the scale of the samples, as from a mean.
+    differences,  ///< Results are differences of samples, as from a top-hat: an offset drops out.
+    slopes,       ///< Likewise, without their sign, as from a gradient.
+    computes,     ///< It depends on the settings, as for a weighted sum. The step works it out.
+    stretches,    ///< Results show the same picture on a new scale.
+    masks,        ///< Results say yes or no.
+    replaces,     ///< Results are something new.
+    unknown,      ///< Results may be any of these, as from a user's program.
+  };
+  enum class Grid {
+    keeps,     ///< Each result lies where a sample did. The border `valid` leaves some out.
+    replaces,  ///< Results have no place in the image, as those of a matrix product.
+  };
+
+  Levels levels = Levels::replaces;
+  Grid grid = Grid::keeps;
+};
+
 struct Operation {
   std::string name;    ///< In C++, Python and Dask.
   std::string option;  ///< The command's, such as "--kernel".
   std::string summary;
   std::string formula{};
+  Effect effect{};
   std::optional<Parameter> argument{};  ///< The value that follows the option, and the image in a call.
   std::vector<Parameter> options{};
   /// For `clfilter check`. Reports are compared by their names, so what a name stands for never changes.

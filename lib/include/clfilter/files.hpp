@@ -20,12 +20,23 @@ enum class Format { png, jpeg, bmp, tga, npy, tiff };
 /// The format that write_image() chooses for this name's extension, in any letter case.
 Format format_of(const std::filesystem::path& path);
 
+/// What the samples of a file with a palette are.
+enum class PaletteUse {
+  automatic,  ///< Classes in a map, and otherwise colours. A TIFF's ramp from black to white is grey.
+  classes,    ///< The numbers themselves.
+  colours,
+};
+PaletteUse parse_palette_use(std::string_view text);
+
 struct ReadOptions {
-  /// Is called with what the file holds and the image does not, such as further frames.
+  /// Is called with what had to be passed over, such as a damaged colour profile.
   std::function<void(const std::string&)> warn{};
   /// The letters of the file's axes, as axes_for() takes them. A picture's are YX or YXC. They rename a
   /// TIFF's own.
   std::string axes{};
+  PaletteUse palette = PaletteUse::automatic;
+  /// Which image to read of a file that has several, counting from 0. Without it such a file is an error.
+  std::optional<std::size_t> series{};
 };
 
 struct WriteOptions {
@@ -34,13 +45,17 @@ struct WriteOptions {
   /// Is called with what could not be kept, such as a colour profile or the replaced file's owner.
   std::function<void(const std::string&)> warn{};
   std::optional<Format> format{};  ///< In place of the one that the extension names.
+  /// An existing file is replaced only once the new one is on the disk, so that a power cut cannot lose both.
+  bool flushes = true;
 };
 
-/// Reads PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy, known by content.
+/// Reads PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy, known by content. It obeys a world file and GDAL's
+/// .aux.xml and .msk beside it.
 Image read_image(const std::filesystem::path& path, const ReadOptions& options = {});
 Image decode_image(std::span<const std::byte> file, const ReadOptions& options = {});
 
-/// The file appears whole or not at all, and a failure leaves an existing file as it was.
+/// The file appears whole or not at all, and a failure leaves an existing file as it was. GDAL's files
+/// beside it, which described the old one, are removed. A name that ends in .ome.tif gives an OME-TIFF.
 void write_image(const std::filesystem::path& path, const Image& image, const WriteOptions& options = {});
 void write_image(const std::filesystem::path& path, ConstView image, const WriteOptions& options = {},
                  const Metadata& metadata = {});
@@ -51,9 +66,9 @@ std::vector<std::byte> encode_image(Format format, const Image& image, const Wri
 std::filesystem::path file_behind(const std::filesystem::path& path);
 
 /// Throws InvalidArgument, naming the remedy, if the format cannot hold an image of this shape.
-void require_writable(Format format, const Shape& shape);
+void require_writable(Format format, const Shape& shape, const Metadata& metadata = {});
 
-/// Reads weights from a text or .npy file.
+/// Reads weights from a text file, a .npy file or an image of one channel.
 Kernel read_kernel(const std::filesystem::path& path);
 /// Reads a preset ("gaussian:2") or weights ("1 2 1; 2 4 2; 1 2 1").
 Kernel parse_kernel(std::string_view text);

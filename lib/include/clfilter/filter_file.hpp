@@ -8,7 +8,7 @@ namespace clfilter {
 
 struct FileOptions {
   WriteOptions writing{};
-  bool strip = false;              ///< Drops the profile, the resolution and EXIF.
+  bool strip = false;              ///< As Metadata::stripped().
   std::optional<double> nodata{};  ///< In place of the input's own.
   bool ignores_nodata = false;     ///< No sample is missing, whatever the input says.
   bool fill = false;               ///< As in MissingSamples.
@@ -16,9 +16,11 @@ struct FileOptions {
   std::function<void(ConstView)> see_input{}, see_output{};
   /// Is called when all is computed, before the output takes its name.
   std::function<void()> before_finishing{};
+  std::optional<double> out_nodata{};  ///< As MissingSamples::out_value.
 };
 
-/// The output gets the input's metadata, and may be the input's own file. After a failure it is as it was.
+/// The output gets what stays true of the input's metadata, and may be the input's own file. After a failure
+/// it is as it was.
 void filter_file(const Context& context, const Pipeline& pipeline, ImageReader& in,
                  const std::filesystem::path& out, const FileOptions& options = {},
                  const RunOptions& run = {});

@@ -52,7 +52,7 @@ struct Shape {
   std::size_t height = 0;
   int channels = 1;
   SampleType type = SampleType::u8;
-  bool alpha = false;  ///< The last of 2 or 4 channels is opacity, not premultiplied.
+  bool alpha = false;  ///< The last of several channels is opacity, not premultiplied.
 
   std::size_t depth = 1;   ///< Slices along Z.
   std::size_t frames = 1;  ///< Of a time series or a batch. Each is filtered on its own.

@@ -1,8 +1,11 @@
 // What a file says beside its pixels. docs/image-files.md says which format holds what.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +23,29 @@ struct Resolution {
   bool operator==(const Resolution&) const = default;
 };
 
+/// What a channel's samples measure: scale * sample + offset, in `unit`.
+struct Calibration {
+  double scale = 1;
+  double offset = 0;
+  std::string unit{};
+
+  bool operator==(const Calibration&) const = default;
+};
+
+/// The colours in which the samples of a single channel are shown.
+struct Palette {
+  std::vector<std::array<std::uint16_t, 4>> colours{};  ///< Red, green, blue and alpha, up to 65535.
+  bool holds_classes = false;  ///< The samples are the numbers of classes, and no quantity.
+
+  bool operator==(const Palette&) const = default;
+};
+
+/// Which pixels of a flat image are missing, as GDAL's masks say it.
+struct MissingMask {
+  int channels = 1;             ///< 1, or the image's count if each channel has its own.
+  std::vector<bool> missing{};  ///< Row by row, with interleaved channels.
+};
+
 /// What a microscope's stack says of itself.
 struct Hyperstack {
   enum class Kind { imagej, ome };
@@ -31,26 +57,52 @@ struct Hyperstack {
   double frame_interval = 0;
   std::string time_unit{};
   std::vector<std::string> channel_names{};
+  std::string height_unit{};  ///< If it is not `unit`.
+  /// For each channel, 256 values of red, then of green and then of blue.
+  std::vector<std::array<std::uint8_t, 768>> channel_colours{};
+  std::vector<double> display_ranges{};    ///< For each channel, the samples that are shown as its two ends.
+  std::vector<std::string> page_labels{};  ///< By frame, then by slice, then by channel.
+  /// The other lines of ImageJ's description, such as xorigin, by their keys.
+  std::map<std::string, std::string> imagej_keys{};
+  /// The other entries of ImageJ's tag, such as "info" and "roi ", by their kinds. Texts are UTF-8.
+  std::map<std::string, std::vector<std::string>> imagej_entries{};
+  std::string ome_xml{};  ///< With this image alone. The members above replace what it says.
+
+  /// Along X, Y and Z, all in `unit`. 0 where one is not known, or cannot be given in that unit.
+  std::array<double, 3> pixel_size() const;
 
   bool operator==(const Hyperstack&) const = default;
 };
 
-/// GeoTIFF's and GDAL's tags, as they stand in the file.
+/// Where a map lies: GeoTIFF's tags, as they stand in the file.
 struct Georeference {
+  /// As in GDAL: the map's X is [0] + [1] x + [2] y, and its Y is [3] + [4] x + [5] y, where x and y count
+  /// pixels from the image's outer corner.
+  using Transform = std::array<double, 6>;
+
+  /// Nothing for a map that has only control points or polynomials.
+  std::optional<Transform> transform() const;
+  void set_transform(const Transform& transform);
   /// For an image that starts at pixel (x, y) of this one.
   Georeference moved_to(double x, double y) const;
+  /// How the pixels of another map differ in place from those of this one, which has this size. Empty if they
+  /// do not, as far as the two say.
+  std::string difference_from(const Georeference& other, std::size_t width, std::size_t height) const;
 
   std::vector<double> pixel_scale{}, tie_points{}, transformation{}, double_parameters{},
       rational_polynomials{};
   std::vector<std::uint16_t> keys{};
-  std::string text_parameters{}, gdal_metadata{};
+  std::string text_parameters{};
+  std::string well_known_text{};  ///< The coordinate system, where GDAL's file beside the image gave it.
+  bool is_from_beside = false;    ///< The position came from a file beside the image, such as a world file.
 
   bool operator==(const Georeference&) const = default;
 };
 
-/// Operations hand it on from an Image to their result.
+/// What a file says beside its samples. Operations on an Image obey it, and give their result what stays
+/// true.
 struct Metadata {
-  /// Without the profile, the resolution and EXIF.
+  /// Without the profile, the resolution, EXIF and the texts.
   Metadata stripped() const;
 
   /// The colour and resolution chunks of a PNG, as they stood in the file. In a PNG they replace `profile`
@@ -70,6 +122,24 @@ struct Metadata {
   /// Whether the first three channels are red, green and blue. By default they are if there are no others but
   /// alpha.
   std::optional<bool> is_rgb{};
+
+  /// GDAL's NODATA_VALUES: a pixel is missing if all its channels have these values. It replaces `nodata`.
+  std::vector<double> nodata_pixel{};
+  std::vector<double> nodata_of_channels{};  ///< In place of `nodata`, where the channels differ in it.
+  std::shared_ptr<const MissingMask> mask{};
+  std::vector<Calibration> calibration{};  ///< Empty, or one for each channel but alpha.
+  std::optional<Palette> palette{};
+  bool zero_is_white = false;        ///< The samples are shown as a negative.
+  std::optional<int> inner_alpha{};  ///< A channel that the file calls alpha, and that is not the last.
+  int orientation = 1;               ///< EXIF's, of a stack or a map, which are not turned upright.
+
+  std::string xmp{};
+  std::string iptc{};                                 ///< Its records.
+  std::vector<std::string> png_texts{};               ///< Whole chunks.
+  std::map<std::uint16_t, std::string> tiff_texts{};  ///< By their tags.
+  std::string gdal_metadata{};          ///< XML: the items of GDAL's tag that no other member holds.
+  std::string gdal_beside{};            ///< Likewise, what GDAL's file beside the image holds.
+  std::vector<std::string> not_held{};  ///< What else the file had. Writing names it in a warning.
 };
 
 }  // namespace clfilter

@@ -13,9 +13,10 @@
 
 namespace clfilter {
 
-/// What a weighted sum does with an image whose Shape has `alpha`.
+/// What a step does with an image whose Shape has `alpha`. But under `separate`, colour under an alpha of 0
+/// never reaches a visible pixel.
 enum class Alpha {
-  automatic,    ///< `premultiply` for non-negative weights that sum to 1, else `keep`
+  automatic,  ///< `premultiply` for non-negative weights that sum to 1. Rank filters rank alpha. Else `keep`.
   premultiply,  ///< Weights colour by alpha.
   keep,         ///< Filters colour and copies alpha.
   separate,     ///< Alpha is one more channel.
@@ -65,30 +66,37 @@ struct SradOptions {
 };
 
 struct RankOptions {
-  Border border{};
+  std::optional<Border> border{};  ///< By default `ignore`, and for a median or a percentile `clamp`.
   std::optional<Anchor> anchor{};  ///< By default (width / 2, height / 2), or a footprint's own.
+  Alpha alpha = Alpha::automatic;
 };
 
 /// out = a * first + b * second
 struct AddOptions {
   double a = 1;
   double b = 1;
+  Alpha alpha = Alpha::keep;  ///< Any but `separate` copies the alpha of the first.
 };
 
 /// What the filters that keep edges, and a user's own, have in common.
 struct WindowOptions {
-  Border border{};
-  Alpha alpha = Alpha::keep;  ///< Any but `separate` copies alpha.
+  std::optional<Border> border{};  ///< By default `clamp`, and for the top-hat and the black hat `ignore`.
+  Alpha alpha = Alpha::keep;       ///< Any but `separate` copies alpha.
 };
 
 /// The second image of a step such as add(). It borrows a view or a named Image, which must outlive the run,
-/// and keeps a moved Image or a DeviceImage alive.
+/// and keeps a moved Image or a DeviceImage alive. An Image brings its metadata. If that marks missing
+/// samples, the step takes a copy at once.
 class Operand {
  public:
   Operand(ConstView image) : host_(image) {}
   Operand(View image) : host_(image) {}
-  Operand(const Image& image) : host_(image.view()) {}
-  Operand(Image&& image) : owned_(std::make_shared<const Image>(std::move(image))), host_(owned_->view()) {}
+  Operand(const Image& image)
+      : host_(image.view()), metadata_(std::make_shared<Metadata>(image.metadata())) {}
+  Operand(Image&& image)
+      : owned_(std::make_shared<const Image>(std::move(image))),
+        host_(owned_->view()),
+        metadata_(owned_, &owned_->metadata()) {}
   Operand(DeviceImage image) : device_(std::move(image)) {}
 
   /// An image of which only the shape is known. A pipeline that has one can be planned, and not run.
@@ -104,6 +112,8 @@ class Operand {
   /// Empty, unless it is named().
   const std::string& name() const { return name_; }
   const Shape& shape() const { return host_ ? host_->shape() : device_ ? device_->shape() : shape_; }
+  /// Null, unless it is an Image.
+  const Metadata* metadata() const { return metadata_.get(); }
 
  private:
   friend struct detail::Access;
@@ -114,6 +124,7 @@ class Operand {
   std::shared_ptr<const Image> owned_;
   std::optional<ConstView> host_;
   std::optional<DeviceImage> device_;
+  std::shared_ptr<const Metadata> metadata_;
   std::string name_;
 };
 
@@ -128,12 +139,14 @@ struct ProgramOptions {
 
 /// Which samples are missing, beside NaN.
 struct MissingSamples {
-  /// Those that have this value, in the input and in second images. Missing results get it too.
+  /// Those that have this value, in the input and in second images.
   std::optional<double> value{};
   /// Those of the input at which this image is not 0.
   std::optional<Operand> mask{};
   /// Gives missing samples a value where their window has one.
   bool fill = false;
+  /// What missing results get, by default `value`. Any other result that would equal it moves by one level.
+  std::optional<double> out_value{};
 };
 
 /// Where the time of a run went.
@@ -161,6 +174,8 @@ struct RunOptions {
   Report* report = nullptr;
   /// One of Context::schedules(), used wherever it can do the work. It changes the speed, never the result.
   std::string schedule{};
+  /// Lets a step combine two maps pixel by pixel, though they do not lie in the same place.
+  bool any_grid = false;
 };
 
 }  // namespace clfilter

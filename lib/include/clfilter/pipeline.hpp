@@ -13,6 +13,7 @@ namespace clfilter {
 
 namespace detail {
 struct Step;
+struct Meaning;
 class DeviceRun;
 }  // namespace detail
 
@@ -63,9 +64,9 @@ class Pipeline {
   Pipeline& add(Operand second, const AddOptions& options = {});
   /// The matrix product image x right, of one-channel float arrays.
   Pipeline& matmul(Operand right);
-  /// The absolute value of each sample.
+  /// The absolute value of each sample. This and the steps below copy alpha.
   Pipeline& abs() { return apply("abs"); }
-  /// By a second image, or a number. This and the steps below copy alpha.
+  /// By a second image, or a number. What threshold() has given counts as 0 or 1 here.
   Pipeline& multiply(Operand factor) { return apply("multiply", {{"factor", std::move(factor)}}); }
   Pipeline& multiply(double factor) { return apply("multiply", {{"factor", factor}}); }
   Pipeline& divide(Operand divisor) { return apply("divide", {{"divisor", std::move(divisor)}}); }
@@ -116,7 +117,8 @@ class Pipeline {
   /// The shape that run() gives for this input. Throws as run() would for an input that does not suit.
   Shape output_shape(const Shape& input, std::optional<SampleType> type = {}) const;
 
-  /// A host image that is too large for the device runs in bands, with the same result.
+  /// A host image that is too large for the device runs in bands, with the same result. An Image's metadata
+  /// is obeyed as filter_file() obeys a file's.
   Image run(const Context& context, const Image& in, const RunOptions& options = {}) const;
   Image run(const Context& context, ConstView in, const RunOptions& options = {}) const;
   DeviceImage run(const Context& context, const DeviceImage& in, const RunOptions& options = {}) const;
@@ -144,6 +146,7 @@ class Pipeline {
   friend struct detail::Access;
 
   std::vector<std::shared_ptr<const detail::Step>> steps_;
+  std::shared_ptr<const detail::Meaning> input_meaning_;  ///< Null unless the input has metadata.
 };
 
 }  // namespace clfilter

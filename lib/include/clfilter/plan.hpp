@@ -88,6 +88,7 @@ class Plan {
 
  private:
   friend class Pipeline;
+  friend struct detail::Access;
   explicit Plan(std::shared_ptr<const detail::Graph> graph) : graph_(std::move(graph)) {}
 
   std::shared_ptr<const detail::Graph> graph_;

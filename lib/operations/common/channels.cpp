@@ -45,6 +45,7 @@ void move_channels(Session& session, const Plane& interleaved, const Plane& apar
 Plane channels_to_frames(Session& session, const Plane& interleaved) {
   Shape shape = interleaved.shape;
   shape.frames *= std::exchange(shape.channels, 1);
+  shape.alpha = false;
   Plane apart = session.allocate(shape);
   move_channels(session, interleaved, apart, true);
   return apart;

@@ -9,15 +9,16 @@
 namespace clfilter::detail {
 
 using Kind = Parameter::Kind;
+using Levels = Effect::Levels;
 
-inline Parameter border_option() {
+inline Parameter border_option(const char* usual = "clamp") {
   return {"border",
           Kind::border,
           "MODE",
           "What a window sees beyond the image",
-          "clamp",
+          usual,
           {},
-          {"clamp", "symmetric", "reflect101", "wrap", "zero", "constant:V", "valid", "keep"}};
+          {"clamp", "symmetric", "reflect101", "wrap", "zero", "constant:V", "valid", "keep", "ignore"}};
 }
 
 inline Parameter anchor_option() {

@@ -32,6 +32,14 @@ inline PerAxis<std::size_t> along_axes(Anchor anchor) {
           static_cast<std::size_t>(anchor.z.value_or(0))};
 }
 
+/// Under `valid`: where the result's first pixel lies in the input, after so many steps with this anchor.
+inline Anchor moved_by_steps(Anchor anchor, std::int64_t steps) {
+  const auto times = [&](int place) {
+    return static_cast<int>(place * std::min<std::int64_t>(steps, INT32_MAX));
+  };
+  return {times(anchor.x), times(anchor.y), times(anchor.z.value_or(0))};
+}
+
 /// A window with a depth and a single row is flat once Z is turned down, and then has more and faster
 /// schedules.
 constexpr bool is_best_with_z_down(Window window) { return window.depth > 1 && window.height == 1; }

@@ -12,7 +12,7 @@ Parameter weights_argument() {
       "weights",
       Kind::weights,
       "K",
-      "A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset",
+      "A text, .npy or image file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset",
       "",
       {},
       {"gaussian:SIGMA[,SIZE]", "box:N", "ones:N", "sobel-x", "sobel-y", "laplacian", "sharpen", "emboss"}};
@@ -63,13 +63,19 @@ void plan_once(GraphBuilder& builder, const Settings& settings) {
             .border = setting<Border>(settings, "border"),
             .alpha = alpha_in(settings),
             .method = parse_sum_method(setting<std::string>(settings, "method"))});
+  builder.meaning = builder.meaning.weighted(kernel.sum(), kernel.offset(), builder.full_output());
 }
 
 void plan_stencil(GraphBuilder& builder, const Settings& settings) {
-  plan_sum(builder, kernel_in(settings, builder.shape()),
-           {.name = "stencil",
-            .border = setting<Border>(settings, "border"),
-            .steps = setting<std::int64_t>(settings, "steps")});
+  const Kernel kernel = kernel_in(settings, builder.shape());
+  const auto steps = setting<std::int64_t>(settings, "steps");
+  plan_sum(builder, kernel,
+           {.name = "stencil", .border = setting<Border>(settings, "border"), .steps = steps});
+  // The sum to the power of the steps, by multiplications, which give the same bits on every system.
+  double gain = 1;
+  double square = kernel.sum();
+  for (std::int64_t left = steps; left > 0; left /= 2, square *= square) gain *= left % 2 != 0 ? square : 1;
+  builder.meaning = builder.meaning.weighted(gain, steps > 0 ? kernel.offset() : 0, builder.full_output());
 }
 
 std::vector<Example> correlate_checks() {
@@ -98,8 +104,8 @@ std::vector<Example> correlate_checks() {
       {"fft",
        with({{"weights", random_kernel({9, 6})}, {"method", "fft"}}),
        {layout(f32, 1), layout(u8, 3), layout(f64, 1)}},
-      {"alpha", dense, {layout(u8, 4, true)}},
-      {"to-u16", with({{"weights", Kernel::sobel_x()}}), {layout(u8, 2, true)}, u16},
+      {"hidden", dense, {layout(u8, 4, true), layout(f32, 5, true)}},
+      {"alpha-to-u16", with({{"weights", Kernel::sobel_x()}}), {layout(u8, 2, true)}, u16},
       {"types", dense, scientific_types()},
       {"volume",
        with({{"weights", random_kernel({3, 2, 4})}}),
@@ -108,6 +114,9 @@ std::vector<Example> correlate_checks() {
       {"volume-wide", with({{"weights", random_kernel({3, 2, 13})}}), {volume_layout(f32)}},
       {"volume-fft", with({{"weights", random_kernel({5, 4, 9})}, {"method", "fft"}}), {volume_layout(f32)}},
       {"channels", dense, {layout(f32, 7)}},
+      with_missing({"sparse-fft",
+                    with({{"weights", "[4 0 9; 0 0.1 0; 7 8 0]"}, {"method", "fft"}}),
+                    {layout(f32, 1)}}),
       with_missing({"missing", with({{"weights", "gaussian:1"}}), {layout(f32, 1), layout(u8, 3)}})};
 }
 
@@ -141,6 +150,7 @@ Descriptor describe_correlate() {
            .option = "--kernel",
            .summary = "The weighted sum of each window",
            .formula = "out[y, x] = scale * sum(w[j, i] * image[y + j - anchor_y, x + i - anchor_x]) + offset",
+           .effect = {Levels::computes},
            .argument = weights_argument(),
            .options = correlate_options(),
            .checks = correlate_checks(),
@@ -155,6 +165,7 @@ Descriptor describe_convolve() {
   return {{.name = "convolve",
            .option = "--convolve",
            .summary = "The weighted sum with the weights and the anchor turned by 180 degrees",
+           .effect = {Levels::computes},
            .argument = weights_argument(),
            .options = correlate_options(),
            .checks = {{"dense", dense, {layout(SampleType::f32, 1)}}}},
@@ -169,6 +180,7 @@ Descriptor describe_stencil() {
   return {{.name = "stencil",
            .option = "--stencil",
            .summary = "The weighted sum, applied many times",
+           .effect = {Levels::computes},
            .argument = weights_argument(),
            .options = {steps_option(), border_option(), anchor_option(), normalize_option()},
            .checks = {{"heat",

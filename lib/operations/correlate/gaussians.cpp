@@ -1,5 +1,6 @@
 // The steps that are made of Gaussians: the unsharp mask, the gradient's magnitude, and a difference of two.
 
+#include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/correlate/sum_filter.hpp"
 #include "operations/pointwise/adding.hpp"
@@ -17,10 +18,6 @@ Kernel gaussian_of(const PerAxis<double>& sigmas, std::optional<Window> size = {
   return Kernel::gaussian_by_axis({sigmas[0], sigmas[1], sigmas[2]}, size);
 }
 
-bool keeps_alpha(const GraphBuilder& builder, const Settings& settings) {
-  return builder.shape().alpha && alpha_in(settings) != Alpha::separate;
-}
-
 /// Adds a sum of `image`, and makes it the result so far.
 ImageNumber add_sum(GraphBuilder& builder, const char* name, ImageNumber image, const Kernel& kernel,
                     const Settings& settings, Alpha alpha) {
@@ -36,7 +33,7 @@ void end_with_alpha_of(GraphBuilder& builder, const char* name, const Settings& 
   keep_rim_of(builder, before, {2 * corner.x + 1, 2 * corner.y + 1, 2 * corner.z.value_or(0) + 1},
               setting<Border>(settings, "border"));
   const SampleType type = builder.result_type(builder.real());
-  if (!keeps_alpha(builder, settings)) return add_formulas(builder, name, {}, {}, type);
+  if (!heeds_alpha(builder, alpha_in(settings))) return add_formulas(builder, name, {}, {}, type);
   add_formulas(builder, name, {{Formula::Kind::affine, 1, 0, true, Formula::AlphaFrom::y}},
                part_under(builder, before, corner), type);
 }
@@ -90,7 +87,8 @@ void plan_gradient(GraphBuilder& builder, const Settings& settings) {
     };
     const Kernel derivative = Kernel::outer_product(line(1), line(0), line(2));
     corner = derivative.anchor();
-    add_sum(builder, "gradient", image, derivative, settings, Alpha::separate);
+    add_sum(builder, "gradient", image, derivative, settings,
+            heeds_alpha(builder, alpha_in(settings)) ? Alpha::keep : Alpha::separate);
     add_formulas(builder, "gradient",
                  {{squares ? Formula::Kind::add_square : Formula::Kind::square, 0, 0, squares.has_value()}},
                  squares, builder.real());
@@ -109,8 +107,7 @@ void plan_dog(GraphBuilder& builder, const Settings& settings) {
   const bool starts_narrow = sigmas[0] < sigmas[1];
   const Kernel& wide = blurs[starts_narrow ? 1 : 0];
   const Kernel& narrow = blurs[starts_narrow ? 0 : 1];
-  const Alpha alpha = keeps_alpha(builder, settings) && alpha_in(settings) != Alpha::keep ? alpha_in(settings)
-                                                                                          : Alpha::separate;
+  const Alpha alpha = alpha_in(settings);
   const ImageNumber widely = add_sum(builder, "dog", image, wide, settings, alpha);
   const ImageNumber narrowly = add_sum(builder, "dog", image, narrow, settings, alpha);
   const Anchor outer = wide.anchor();
@@ -136,6 +133,7 @@ Descriptor describe_unsharp() {
        .option = "--unsharp",
        .summary = "Sharpen by an unsharp mask",
        .formula = "out = image + amount * (image - Gaussian)",
+       .effect = {Levels::keeps},
        .argument = sigma_argument(),
        .options = {{"amount", Kind::number, "A", "How strongly to sharpen", "1"},
                    border_option(),
@@ -148,6 +146,7 @@ Descriptor describe_gradient() {
   return {{.name = "gradient",
            .option = "--gradient",
            .summary = "The magnitude of the Gaussian gradient, or with 0 of Sobel's",
+           .effect = {Levels::slopes},
            .argument = sigma_argument(),
            .options = {border_option(), alpha_option()},
            .checks = {{"plain", with({{"sigma", 0.6}}), {layout(SampleType::f32, 1)}}}},
@@ -159,6 +158,7 @@ Descriptor describe_dog() {
            .option = "--dog",
            .summary = "The difference of two Gaussians",
            .formula = "out = Gaussian(S1) - Gaussian(S2)",
+           .effect = {Levels::differences},
            .argument = Parameter{"sigmas", Kind::pair, "S1,S2", "In pixels; 0 stands for the image itself"},
            .options = {border_option(), alpha_option()},
            .checks = {{"plain", with({{"sigmas", "0.6,1"}}), {layout(SampleType::f32, 1)}}}},

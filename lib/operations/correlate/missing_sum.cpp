@@ -3,6 +3,7 @@
 #include "operations/correlate/missing_sum.hpp"
 
 #include "operations/common/pointwise.hpp"
+#include "operations/fft/sparse_sums.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -61,10 +62,15 @@ class MissingSum final : public Filter {
       plan_.sum(call, fold, chain, summands, sums);
       return sums;
     };
+    const Plane present = sum_of(is_present, 1, {});
     // An FFT leaves noise where no weight meets a sample.
     const double faintest = !plan_.fft ? 0 : whole_ * (real == SampleType::f64 ? 0x1p-40 : 0x1p-17);
-    return sum_of(replace_missing, border.value(),
-                  {{{over_present, whole_, faintest, true}}, sum_of(is_present, 1, {})});
+    Plane sums = sum_of(replace_missing, border.value(), {{{over_present, whole_, faintest, true}}, present});
+    if (plan_.fft)
+      redo_sparse_sums(
+          call, {plan_.fold, plan_.anchor, missing_.marker, whole_, missing_.fills ? faintest : INFINITY},
+          present, sums);
+    return sums;
   }
 
   SumPlan plan_;
@@ -80,11 +86,9 @@ std::shared_ptr<const Filter> make_missing_sum(const char* name, const SumPlan& 
                                                const MissingInSum& missing) {
   using enum Formula::Kind;
   Formulas ending;
-  if (plan.fold.offset != 0 || plan.alpha == Alpha::keep || missing.negates)
+  if (plan.fold.offset != 0 || missing.negates)
     ending.push_back({affine, missing.negates ? -1.0 : 1.0, plan.fold.offset, true});
   if (!missing.fills) ending.push_back({keep_missing, missing.marker, 0, true});
-  for (Formula& formula : ending)
-    formula.alpha = plan.alpha == Alpha::keep ? Formula::AlphaFrom::y : formula.alpha;
   return std::make_shared<MissingSum>(name, plan, missing, ending);
 }
 

@@ -13,6 +13,6 @@ struct SumOptions {
   bool ends_step = true;  ///< False if formulas follow, for which its result is not rounded.
 };
 
-void plan_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& options);
+void plan_sum(GraphBuilder& builder, const Kernel& kernel, SumOptions options);
 
 }  // namespace clfilter::detail

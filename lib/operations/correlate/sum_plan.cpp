@@ -28,7 +28,7 @@ Filter::Properties SumPlan::properties(const char* name, std::size_t scratch) co
           .halo = fold.around.halo(anchor),
           .scratch = scratch + (fold.always_split() || fft ? 1U : 0U) + (fold.splits_along_z() ? 1U : 0U),
           .likes_scratch = fold.is_best_split(),
-          .fixed_bytes = fft ? fft->device_bytes(fold.real) : fold.weights.size() * size_of(fold.real),
+          .fixed_bytes = (fft ? fft->device_bytes(fold.real) : 0) + fold.weights.size() * size_of(fold.real),
           .is_anchored = fft.has_value()};
 }
 
@@ -48,7 +48,8 @@ void SumPlan::sum(const FilterCall& call, const Fold& variant, const Chain& chai
   run_fold(session, variant, chain, in, out);
 }
 
-void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const Shape& in, SampleType out) {
+void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const Shape& in, SampleType out,
+                   bool is_premultiplied) {
   const Fold& fold = plan.fold;
   const std::size_t taps = Weights::of(kernel).nonzero;
   // Rows, columns and their products are summed faster, and more exactly, without an FFT.
@@ -60,7 +61,7 @@ void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const 
   const bool hides_noise = hides_fft_noise(kernel, fold, in.type, out);
   const std::string slow = cat("summing ", size_as_text(kernel.size()), " weights directly is slow");
   // Dividing by a small alpha magnifies the noise, unless the smallest alpha is that of bytes.
-  if (plan.alpha == Alpha::premultiply && !(hides_noise && out == SampleType::u8)) {
+  if (is_premultiplied && !(hides_noise && out == SampleType::u8)) {
     plan.when_slow =
         Message(cat(slow, ", but an FFT would spoil the colour of faint pixels; it can be used with "))
         << Mention{"alpha", "separate"};

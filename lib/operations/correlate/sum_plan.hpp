@@ -17,12 +17,11 @@ struct SumPlan {
   Fold fold;
   std::optional<FftTiling> fft;  ///< If that is its method.
   Message when_slow;             ///< The warning for a direct run that takes long, if there is one.
-  Alpha alpha;
-  Anchor anchor;  ///< The kernel's, which the fold does not keep under `valid`.
-  double opaque;  ///< The input's full alpha.
+  Anchor anchor;                 ///< The kernel's, which the fold does not keep under `valid`.
 };
 
 /// Fills in `fft`, or else `when_slow`.
-void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const Shape& in, SampleType out);
+void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const Shape& in, SampleType out,
+                   bool is_premultiplied);
 
 }  // namespace clfilter::detail

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/program/built_in.hpp"
 
@@ -23,8 +24,7 @@ void add_edge_keeper(GraphBuilder& builder, const Settings& settings, const char
     throw InvalidArgument(cat("the window of ", name, " must hold its own centre"));
   add_window_program(builder,
                      {name, function, footprint, setting<Border>(settings, "border"), numbers,
-                      builder.shape().alpha && alpha_in(settings) != Alpha::separate,
-                      !builder.missing || !builder.missing->fill},
+                      heeds_alpha(builder, alpha_in(settings)), !builder.missing || !builder.missing->fill},
                      builder.result_type(builder.real()));
 }
 
@@ -62,6 +62,7 @@ Descriptor describe_speckle_filter(const char* name, const char* summary, const 
            .option = option_for(name),
            .summary = summary,
            .formula = formula,
+           .effect = {Levels::keeps},
            .argument = footprint_argument(),
            .options = {option, border_option(), alpha_option()},
            .checks = std::move(checks)},
@@ -105,13 +106,15 @@ Descriptor describe_bilateral() {
       {.name = "bilateral",
        .option = "--bilateral",
        .summary = "The mean under Gaussian weights of distance and of difference in value or colour",
+       .effect = {Levels::keeps},
        .argument =
            Parameter{"sigmas", Kind::pair, "SPACE,RANGE",
                      "The sigmas, in pixels and in the samples' units. The window's radius is ceil(2 SPACE)"},
        .options = {window_option(), border_option(), alpha_option()},
        .checks = {{"colour",
                    with({{"sigmas", "0.5,60"}}),
-                   {layout(SampleType::u8, 3), column_layout(SampleType::u8, 3)}}},
+                   {layout(SampleType::u8, 3), column_layout(SampleType::u8, 3),
+                    layout(SampleType::u8, 4, true)}}},
        .mixes_channels = true},
       plan_bilateral,
       check_bilateral};

@@ -1,5 +1,6 @@
 // The descriptors of erode and dilate, and of the steps that are made of them.
 
+#include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/common/one_line.hpp"
 #include "operations/erode/extreme.hpp"
@@ -24,37 +25,81 @@ class Extreme final : public Filter {
   ExtremeFold fold_;
 };
 
-void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footprint, const Border& border) {
-  builder.admit(border);
+/// Whether each step towards the anchor, along any axis, leads from a pixel of the footprint to another. The
+/// border `clamp` then only repeats pixels that the window holds anyway.
+bool holds_paths_to_anchor(const Footprint& footprint) {
+  if (footprint.is_rectangle()) return true;
+  const Anchor anchor = footprint.anchor();
+  std::map<std::pair<int, int>, Footprint::Chord> rows;
+  for (const Footprint::Chord& chord : footprint.chords()) {
+    const bool holds_anchor = chord.x <= anchor.x && anchor.x < chord.x + chord.length;
+    if (!holds_anchor) return false;
+    rows[{chord.y, chord.z}] = chord;
+  }
+  const auto towards = [](int from, int to) { return from + (from < to ? 1 : from > to ? -1 : 0); };
+  return std::ranges::all_of(rows, [&](const auto& row) {
+    const Footprint::Chord& chord = row.second;
+    const auto is_covered_at = [&](int y, int z) {
+      const auto next = rows.find({y, z});
+      return next != rows.end() && next->second.x <= chord.x &&
+             next->second.x + next->second.length >= chord.x + chord.length;
+    };
+    return is_covered_at(towards(chord.y, anchor.y), chord.z) &&
+           is_covered_at(chord.y, towards(chord.z, anchor.z.value_or(0)));
+  });
+}
+
+/// The sample that a minimum or a maximum passes over.
+double neutral_sample(Fold::Kind kind, SampleType type) {
+  if (!is_integer(type)) return NAN;
+  return kind == Fold::Kind::minimum ? full_scale(type) : lowest_of(type);
+}
+
+void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footprint, Border border,
+                 Alpha alpha) {
+  if (border.mode() == Border::ignore)
+    border = holds_paths_to_anchor(footprint) ? Border::clamp
+                                              : Border::constant(neutral_sample(kind, builder.shape().type));
+  border = builder.admit(border);
   const char* name = kind == Fold::Kind::minimum ? "erode" : "dilate";
   const ImageNumber before = builder.current();
   const Shape in = builder.shape();
+  const bool hides = heeds_alpha(builder, alpha);
+  if (hides) hide_colours(builder, neutral_sample(kind, in.type));
   const std::optional<Footprint> on_line = extreme_for_line(footprint, border, in);
   const Footprint& pixels = on_line ? *on_line : footprint;
   const auto filter = std::make_shared<Extreme>(name, ExtremeFold(kind, pixels, border), pixels.anchor());
   builder.add(on_line ? along_line(filter, in) : filter, in.type);
   keep_missing(builder, before, footprint.anchor());
+  if (hides) end_rank_with_alpha(builder, alpha, before, footprint.anchor());
 }
 
 template <Fold::Kind kind>
 void plan_extreme(GraphBuilder& builder, const Settings& settings) {
-  add_extreme(builder, kind, footprint_for(builder, settings), setting<Border>(settings, "border"));
+  add_extreme(builder, kind, footprint_for(builder, settings), setting<Border>(settings, "border"),
+              alpha_in(settings));
 }
 
-template <Fold::Kind first, Fold::Kind second>
+/// An opening or a closing.
+void add_both(GraphBuilder& builder, const Settings& settings, bool opens, Alpha alpha) {
+  using enum Fold::Kind;
+  const Footprint footprint = footprint_for(builder, settings);
+  const auto& border = setting<Border>(settings, "border");
+  add_extreme(builder, opens ? minimum : maximum, footprint, border, alpha);
+  add_extreme(builder, opens ? maximum : minimum, footprint.flipped(), border, alpha);
+}
+
+template <bool opens>
 void plan_both(GraphBuilder& builder, const Settings& settings) {
-  plan_extreme<first>(builder, settings);
-  add_extreme(builder, second, footprint_for(builder, settings).flipped(),
-              setting<Border>(settings, "border"));
+  add_both(builder, settings, opens, alpha_in(settings));
 }
 
 /// What the opening takes from an image, or the closing adds to it.
 template <bool is_top>
 void plan_hat(GraphBuilder& builder, const Settings& settings) {
-  using enum Fold::Kind;
   const ImageNumber image = builder.current();
   const Window size = footprint_for(builder, settings).size();
-  (is_top ? plan_both<minimum, maximum> : plan_both<maximum, minimum>)(builder, settings);
+  add_both(builder, settings, is_top, alpha_in(settings) == Alpha::separate ? Alpha::separate : Alpha::keep);
   const Formula difference{Formula::Kind::add, is_top ? -1.0 : 1.0, is_top ? 1.0 : -1.0, true};
   add_formulas(builder, is_top ? "top-hat" : "black-hat",
                keeping_alpha(builder, alpha_in(settings), {difference}, Formula::AlphaFrom::y),
@@ -62,8 +107,8 @@ void plan_hat(GraphBuilder& builder, const Settings& settings) {
                builder.result_type(builder.real()));
 }
 
-Descriptor with_alpha(Descriptor descriptor) {
-  descriptor.operation.options.push_back(alpha_option());
+Descriptor as_hat(Descriptor descriptor) {
+  descriptor.operation.effect = {Levels::differences};
   return descriptor;
 }
 
@@ -72,8 +117,9 @@ Descriptor describe_extreme(const char* name, const char* summary, decltype(Desc
   return {{.name = name,
            .option = option_for(name),
            .summary = summary,
+           .effect = {Levels::picks},
            .argument = footprint_argument(),
-           .options = {border_option(), anchor_option()},
+           .options = {border_option("ignore"), anchor_option(), alpha_option()},
            .checks = std::move(checks)},
           plan,
           [](const Settings& settings) { footprint_in(settings); }};
@@ -105,27 +151,26 @@ Descriptor describe_dilate() {
 }
 
 Descriptor describe_open() {
-  return describe_extreme("open",
-                          "Erode, then dilate: removes bright details that the window does not fit in",
-                          plan_both<Fold::Kind::minimum, Fold::Kind::maximum>,
-                          {{"uneven", with({{"size", "[1 1 0; 0 1 1]"}}), {layout(SampleType::f32, 1)}}});
+  return describe_extreme(
+      "open", "Erode, then dilate: removes bright details that the window does not fit in", plan_both<true>,
+      {{"uneven", with({{"size", "[1 1 0; 0 1 1]"}}), {layout(SampleType::f32, 1)}}});
 }
 
 Descriptor describe_top_hat() {
-  return with_alpha(describe_extreme(
+  return as_hat(describe_extreme(
       "top_hat", "The image minus its opening: the bright details, without the background", plan_hat<true>,
       {{"disk", with({{"size", "disk:6"}}), {layout(SampleType::u16, 2, true)}}}));
 }
 
 Descriptor describe_black_hat() {
-  return with_alpha(describe_extreme(
+  return as_hat(describe_extreme(
       "black_hat", "The closing minus the image: the dark details, without the background", plan_hat<false>,
       {with_missing({"missing", with({{"size", "diamond:3"}}), {layout(SampleType::f32, 1)}})}));
 }
 
 Descriptor describe_close() {
   return describe_extreme("close", "Dilate, then erode: fills dark details that the window does not fit in",
-                          plan_both<Fold::Kind::maximum, Fold::Kind::minimum>,
+                          plan_both<false>,
                           {{"diamond", with({{"size", "diamond:3"}}), {layout(SampleType::f32, 1)}}});
 }
 

@@ -123,6 +123,7 @@ Descriptor describe_matmul() {
            .option = "--matmul",
            .summary = "The matrix product of two one-channel float arrays",
            .formula = "out = image @ right",
+           .effect = {Levels::replaces, Effect::Grid::replaces},
            .argument =
                Parameter{"right", Kind::image, "FILE", "A matrix with as many rows as the image has columns"},
            .checks = {{"133", by_133_columns, {layout(f32, 1), layout(f64, 1)}}},

@@ -1,10 +1,12 @@
 // The median and other percentiles: by a selection network for a few pixels, and by sliding windows for more.
 
+#include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/common/one_line.hpp"
 #include "operations/median/histogram.hpp"
 #include "operations/median/one_row.hpp"
 #include "operations/median/sliding.hpp"
+#include "operations/pointwise/adding.hpp"
 #include "operations/rank/selection.hpp"
 #include "values/arithmetic.hpp"
 
@@ -82,11 +84,10 @@ class RankFilter final : public Filter {
   std::optional<Selection> selection_;
 };
 
-void add_rank_filter(GraphBuilder& builder, const char* name, const Settings& settings, double percent) {
-  const Footprint footprint = footprint_for(builder, settings);
-  require_dense(footprint.size());
-  const auto& border = setting<Border>(settings, "border");
-  if (builder.missing && !is_integer(builder.shape().type))
+/// Takes all channels alike.
+void add_rank(GraphBuilder& builder, const char* name, const Footprint& footprint, Border border,
+              double percent) {
+  if ((builder.missing && !is_integer(builder.shape().type)) || border.mode() == Border::ignore)
     return add_window_program(builder,
                               {name,
                                percentile_of_present_function,
@@ -94,12 +95,12 @@ void add_rank_filter(GraphBuilder& builder, const char* name, const Settings& se
                                border,
                                {percent, 0},
                                false,
-                               !builder.missing->fill},
+                               !builder.missing || !builder.missing->fill},
                               builder.real());
   const std::int64_t count = footprint.count();
   const auto rank =
       std::min(count - 1, static_cast<std::int64_t>(static_cast<double>(count) * percent / 100));
-  builder.admit(border);
+  border = builder.admit(border);
   const Shape in = builder.shape();
   const std::optional<Footprint> on_line = rank_for_line(footprint, border, in);
   const Footprint& pixels = on_line ? *on_line : footprint;
@@ -108,6 +109,29 @@ void add_rank_filter(GraphBuilder& builder, const char* name, const Settings& se
       name, Neighbourhood::of(pixels.size(), pixels.anchor(), border).halo(pixels.anchor()), ranking,
       SlidingRank(ranking.footprint, ranking.around, ranking.rank));
   builder.add(on_line ? along_line(filter, in) : filter, in.type);
+}
+
+void add_rank_filter(GraphBuilder& builder, const char* name, const Settings& settings, double percent) {
+  const Footprint footprint = footprint_for(builder, settings);
+  require_dense(footprint.size());
+  const auto& border = setting<Border>(settings, "border");
+  const Alpha alpha = alpha_in(settings);
+  if (!heeds_alpha(builder, alpha)) return add_rank(builder, name, footprint, border, percent);
+
+  // Hidden pixels count as the centre. That gives the centre itself, held between the ranks that there would
+  // be if they were the lowest and the highest of all samples. A hidden centre counts as the lowest.
+  const ImageNumber before = builder.current();
+  const SampleType type = builder.shape().type;
+  const ImageNumber centres = with_hidden_as(builder, before, is_integer(type) ? lowest_of(type) : -INFINITY);
+  const ImageNumber lowest =
+      beside(builder, centres, [&] { add_rank(builder, name, footprint, border, percent); });
+  hide_colours(builder, is_integer(type) ? full_scale(type) : INFINITY);
+  add_rank(builder, name, footprint, border, percent);
+  const SampleType ranked = builder.shape().type;
+  add_formulas(builder, name, {{.kind = Formula::Kind::at_most, .reads_second = true}},
+               part_under(builder, centres, footprint.anchor()), ranked);
+  add_formulas(builder, name, {{.kind = Formula::Kind::at_least, .reads_second = true}}, lowest, ranked);
+  end_rank_with_alpha(builder, alpha, before, footprint.anchor());
 }
 
 void check_rank_filter(const Settings& settings) { require_dense(footprint_in(settings).size()); }
@@ -121,8 +145,9 @@ Descriptor describe_median() {
       {.name = "median",
        .option = "--median",
        .summary = "The median of each window",
+       .effect = {Levels::picks},
        .argument = footprint_argument(),
-       .options = {border_option(), anchor_option()},
+       .options = {border_option(), anchor_option(), alpha_option()},
        .checks = {{"3x3", with({{"size", "3"}}), rgb_first()},
                   {"large", with({{"size", "10x7"}}), {layout(u8, 1), layout(f32, 1)}},
                   {"bytes", with({{"size", "21x12"}}), {layout(u8, 3)}},
@@ -130,6 +155,7 @@ Descriptor describe_median() {
                   {"flat", with({{"size", "33x2"}}), {layout(u16, 1)}},
                   {"disk", with({{"size", "disk:20"}}), {layout(u16, 1)}},
                   {"column", with({{"size", "disk:4"}}), {column_layout(i8, 1), column_layout(f32, 2)}},
+                  {"hidden", with({{"size", "3"}}), {layout(u8, 3, true)}},
                   {"types", with({{"size", "3x2"}}), scientific_types()},
                   {"volume", with({{"size", "3"}}), {volume_layout(i16)}},
                   {"volume-large", with({{"size", "3x29x3"}}), {volume_layout(i32)}},
@@ -150,10 +176,12 @@ Descriptor describe_percentile() {
        .option = "--percentile",
        .summary = "A percentile of each window",
        .formula = "Of the n values in order, the one at index min(n - 1, floor(n * percent / 100))",
+       .effect = {Levels::picks},
        .argument = footprint_argument(),
        .options = {{"percent", Kind::number, "P", "Which percentile", "50", {.lowest = 0, .highest = 100}},
                    border_option(),
-                   anchor_option()},
+                   anchor_option(),
+                   alpha_option()},
        .checks = {{"cross", with({{"size", "cross:2"}, {"percent", 80.0}}), {layout(u8, 3)}},
                   {"diamond", with({{"size", "diamond:7"}, {"percent", 10.0}}), {layout(f32, 1)}}}},
       [](GraphBuilder& builder, const Settings& settings) {

@@ -2,6 +2,7 @@
 
 #include <clfilter/error.hpp>
 
+#include "operations/alpha/hiding.hpp"
 #include "operations/common/pointwise.hpp"
 #include "operations/pointwise/chain.hpp"
 
@@ -40,22 +41,22 @@ class Rim final : public Filter {
   SampleType real_;
 };
 
-/// Gives what `add` makes of an image.
-template <class Add>
-ImageNumber beside(GraphBuilder& builder, ImageNumber image, Add&& add) {
-  const ImageNumber so_far = builder.current();
-  builder.go_on_from(image);
-  add();
-  const ImageNumber result = builder.current();
-  builder.go_on_from(so_far);
-  return result;
-}
-
 }  // namespace
 
 void add_formulas(GraphBuilder& builder, const char* name, const Formulas& formulas,
                   std::optional<ImageNumber> second, SampleType type) {
-  if ((formulas.empty() && builder.shape().type == type) || builder.try_join(formulas, second, type)) return;
+  const Shape shape = builder.shape();
+  if (const auto source = formulas.empty() ? Formula::AlphaFrom::formula : formulas[0].alpha;
+      source != Formula::AlphaFrom::formula && channels_at_once(shape) < shape.channels) {
+    // The program for formulas cannot tell which of so many channels is alpha.
+    const ImageNumber with_alpha = source == Formula::AlphaFrom::x ? builder.current() : second.value_or(0);
+    Formulas plain = formulas;
+    for (Formula& formula : plain) formula.alpha = Formula::AlphaFrom::formula;
+    builder.add(make_pointwise(name, builder.real(), plain), {builder.current(), second.value_or(with_alpha)},
+                builder.real());
+    return add_alpha_work(builder, {AlphaWork::Action::copy_alpha}, type, with_alpha);
+  }
+  if ((formulas.empty() && shape.type == type) || builder.try_join(formulas, second, type)) return;
   std::vector<ImageNumber> inputs{builder.current()};
   if (second) inputs.push_back(*second);
   builder.add(make_pointwise(name, builder.real(), formulas), inputs, type);
@@ -63,20 +64,16 @@ void add_formulas(GraphBuilder& builder, const char* name, const Formulas& formu
 
 Formulas keeping_alpha(const GraphBuilder& builder, Alpha alpha, Formulas formulas,
                        Formula::AlphaFrom source) {
-  if (!builder.shape().alpha || alpha == Alpha::separate) return formulas;
+  if (!heeds_alpha(builder, alpha)) return formulas;
   for (Formula& formula : formulas) formula.alpha = source;
   return formulas;
 }
 
-double marker_in(SampleType type, double value) {
-  const double held =
-      visit_type(type, [&]<class Sample>(Sample) { return static_cast<double>(to_sample<Sample>(value)); });
-  return (is_integer(type) ? held == value : std::isinf(held) == std::isinf(value)) ? held : NAN;
-}
-
 ImageNumber marked(GraphBuilder& builder, ImageNumber image) {
   if (!builder.missing || !builder.is_given(image)) return image;
-  const double marker = marker_in(builder.shape_of(image).type, builder.missing->value);
+  const SampleType type = builder.shape_of(image).type;
+  const double marker = marker_in(type, builder.missing->value);
+  builder.missing->may_occur |= !is_integer(type) || !std::isnan(marker);
   if (std::isnan(marker)) return image;
   return beside(builder, image, [&] {
     add_formulas(builder, "find missing",
@@ -97,6 +94,11 @@ ImageNumber second_image(GraphBuilder& builder, const char* operation, std::stri
             to_string(first), " and ", to_string(second)));
   }
   return marked(builder, image);
+}
+
+ImageNumber with_hidden_as(GraphBuilder& builder, ImageNumber image, double colour) {
+  if (!builder.shape_of(image).alpha) return image;
+  return beside(builder, image, [&] { hide_colours(builder, colour); });
 }
 
 ImageNumber part_under(GraphBuilder& builder, ImageNumber image, Anchor corner) {

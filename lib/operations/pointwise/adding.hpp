@@ -3,10 +3,12 @@
 
 #include "graph/builder.hpp"
 #include "operations/common/window.hpp"
+#include "values/missing.hpp"
 
 namespace clfilter::detail {
 
-/// On the result so far. They join the node before them if they can. `name` is for reports.
+/// On the result so far. They join the node before them if they can, and all take alpha from the same source.
+/// `name` is for reports.
 void add_formulas(GraphBuilder& builder, const char* name, const Formulas& formulas,
                   std::optional<ImageNumber> second, SampleType type);
 
@@ -15,13 +17,25 @@ void add_formulas(GraphBuilder& builder, const char* name, const Formulas& formu
 Formulas keeping_alpha(const GraphBuilder& builder, Alpha alpha, Formulas formulas,
                        Formula::AlphaFrom source = Formula::AlphaFrom::x);
 
-// The next three leave the result so far as it is.
+// The next five leave the result so far as it is.
 
+/// Gives what `add` makes of an image.
+template <class Add>
+ImageNumber beside(GraphBuilder& builder, ImageNumber image, Add&& add) {
+  const ImageNumber so_far = builder.current();
+  builder.go_on_from(image);
+  add();
+  const ImageNumber result = builder.current();
+  builder.go_on_from(so_far);
+  return result;
+}
 /// An image with its missing samples as NaN.
 ImageNumber marked(GraphBuilder& builder, ImageNumber image);
 /// The step's image for a parameter, marked. Throws unless it has the size of the result so far.
 ImageNumber second_image(GraphBuilder& builder, const char* operation, std::string_view parameter,
                          std::size_t index = 0);
+/// A second image with this colour wherever its own alpha is 0.
+ImageNumber with_hidden_as(GraphBuilder& builder, ImageNumber image, double colour);
 /// The part of an image whose pixels lie under those of the result so far, from `corner` on. That is all of
 /// it, unless the border `valid` has made the result smaller.
 ImageNumber part_under(GraphBuilder& builder, ImageNumber image, Anchor corner);
@@ -31,8 +45,5 @@ ImageNumber part_under(GraphBuilder& builder, ImageNumber image, Anchor corner);
 void keep_rim_of(GraphBuilder& builder, ImageNumber before, Window window, const Border& border);
 /// Makes the result so far missing where `before` is, unless the pipeline fills missing samples or has none.
 void keep_missing(GraphBuilder& builder, ImageNumber before, Anchor corner);
-
-/// The value that marks missing samples of a type, as they hold it. NaN if none can have it.
-double marker_in(SampleType type, double value);
 
 }  // namespace clfilter::detail

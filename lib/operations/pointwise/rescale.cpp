@@ -1,5 +1,6 @@
 // Maps a range of values, given or measured, to that of the output's type.
 
+#include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/pointwise/adding.hpp"
 #include "operations/pointwise/chain.hpp"
@@ -22,27 +23,24 @@ struct Extent {
   double high = -INFINITY;
 };
 
-Extent extent_on_reference(ConstView image, bool has_alpha) {
+Extent extent_on_reference(ConstView image) {
   Extent extent;
   const std::size_t channels = image.shape().channels;
   std::vector<double> values(piece_pixels * channels);
   for_each_piece(image.shape(), [&](const Rect& piece, double) {
     read_row(image.crop(piece), 0, values.data());
     for (std::size_t x = 0; x < piece.width * channels; ++x) {
-      if (std::isfinite(values[x]) && !(has_alpha && x % channels == channels - 1))
-        extent.include({values[x], values[x]});
+      if (std::isfinite(values[x])) extent.include({values[x], values[x]});
     }
   });
   return extent;
 }
 
 template <class Real>
-Extent extent_on_device(Session& session, SampleType real, const Plane& in, bool has_alpha) {
+Extent extent_on_device(Session& session, SampleType real, const Plane& in) {
   const auto source_for = [&](Schedule schedule) {
     schedule.lanes = 1;
-    return ScheduledSource{
-        schedule,
-        {"find_range", {"pointwise/range.cl"}, sample_constants(in, in).set("HAS_ALPHA", has_alpha)}};
+    return ScheduledSource{schedule, {"find_range", {"pointwise/range.cl"}, sample_constants(in, in)}};
   };
   // A single row has no columns to go down.
   const Schedule along_row{.group_x = 64, .sweep = 256};
@@ -73,10 +71,8 @@ class RescaleOwnRange final : public Filter {
         key_(key) {}
 
   Measurement measure(Session& session, const Plane& part, const Region&) const override {
-    const bool has_alpha = formulas_[0].alpha != Formula::AlphaFrom::formula;
-    if (session.on_reference()) return extent_on_reference(host_view(part), has_alpha).measurement();
-    return visit_real(real_, [&]<class Real>(
-                                 Real) { return extent_on_device<Real>(session, real_, part, has_alpha); })
+    if (session.on_reference()) return extent_on_reference(host_view(part)).measurement();
+    return visit_real(real_, [&]<class Real>(Real) { return extent_on_device<Real>(session, real_, part); })
         .measurement();
   }
 
@@ -108,21 +104,27 @@ class RescaleOwnRange final : public Filter {
 void plan_rescale(GraphBuilder& builder, const Settings& settings) {
   const SampleType out = builder.output_type();
   const double lowest = is_integer(out) ? lowest_of(out) : 0;
-  Formulas formulas =
-      keeping_alpha(builder, alpha_in(settings),
-                    {{Formula::Kind::normalise},
-                     {Formula::Kind::affine, (full_scale(out) - lowest) / builder.output_gain(), lowest}});
+  const Alpha alpha = alpha_in(settings);
+  Formulas formulas{{Formula::Kind::normalise},
+                    {Formula::Kind::affine, (full_scale(out) - lowest) / builder.output_gain(), lowest}};
+  builder.meaning.has_new_alpha |= alpha == Alpha::separate;
   const SampleType type = builder.result_type(builder.real());
   const auto* range = std::get_if<std::vector<double>>(&settings.at("range"));
   if (range == nullptr) {
-    builder.add(std::make_shared<RescaleOwnRange>(builder.real(), formulas, builder.next()), type);
+    // Alpha and hidden colours are no part of the range.
+    const ImageNumber before = builder.current();
+    const bool hides = heeds_alpha(builder, alpha);
+    if (hides) add_alpha_work(builder, {AlphaWork::Action::hide_with_alpha, NAN}, builder.real());
+    builder.add(std::make_shared<RescaleOwnRange>(builder.real(), formulas, builder.next()),
+                hides ? builder.real() : type);
+    if (hides) restore_hidden(builder, before, {}, type);
     return;
   }
   formulas[0].a = require_finite((*range)[0], "the range", builder.real());
   formulas[0].b = require_finite((*range)[1], "the range", builder.real());
   if (marker_in(builder.real(), formulas[0].a) == marker_in(builder.real(), formulas[0].b))
     throw InvalidArgument(cat("the ends of the range to rescale are equal in ", to_string(builder.real())));
-  add_formulas(builder, "rescale", formulas, {}, type);
+  add_formulas(builder, "rescale", keeping_alpha(builder, alpha, formulas), {}, type);
 }
 
 }  // namespace
@@ -132,6 +134,7 @@ Descriptor describe_rescale() {
   return {{.name = "rescale",
            .option = "--rescale",
            .summary = "Map a range, or with auto the image's own, to the output type's (0 to 1 for floats)",
+           .effect = {Levels::stretches},
            .argument = Parameter{"range",
                                  Kind::pair,
                                  "LO,HI",

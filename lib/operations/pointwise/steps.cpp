@@ -1,25 +1,110 @@
-// The descriptors of the steps that are one formula.
+// The descriptors of the steps that are a formula on each sample.
 
 #include "operations/common/declaring.hpp"
 #include "operations/pointwise/adding.hpp"
+#include "operations/pointwise/calibrated.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-void add_formula(GraphBuilder& builder, const char* name, const Settings& settings, const Formula& formula,
-                 std::optional<ImageNumber> second = {}) {
-  add_formulas(builder, name, keeping_alpha(builder, alpha_in(settings), {formula}), second,
+void add_step_formulas(GraphBuilder& builder, const char* name, const Settings& settings,
+                       const Formulas& formulas, std::optional<ImageNumber> second = {}) {
+  add_formulas(builder, name, keeping_alpha(builder, alpha_in(settings), formulas), second,
                builder.result_type(builder.real()));
 }
 
-/// With the step's image or number for y.
+/// The formulas that bring samples to a scale on which they can be multiplied: a mask becomes 0 or 1, and
+/// other samples are counted from the one whose physical value is 0.
+Formulas as_factor(const GraphBuilder& builder, const Meaning& meaning, const char* name) {
+  if (const double yes = builder.full_output(); meaning.is_mask && yes != 1)
+    return {{Formula::Kind::share_of, yes, 1 / yes}};
+  const double zero = zero_level(meaning, name);
+  return zero != 0 ? Formulas{{Formula::Kind::affine, 1, -zero}} : Formulas{};
+}
+
+void plan_by_number(GraphBuilder& builder, const char* name, const Settings& settings, Formula formula) {
+  const bool divides = formula.kind == Formula::Kind::divide;
+  Meaning& meaning = builder.meaning;
+  Formulas formulas = meaning.is_mask && !divides ? as_factor(builder, meaning, name) : Formulas{};
+  formulas.push_back(formula);
+  add_step_formulas(builder, name, settings, formulas);
+  meaning.is_mask = false;
+  meaning = divides && formula.a == 0 ? meaning.after({Levels::replaces})
+                                      : meaning.weighted(divides ? 1 / formula.a : formula.a, 0, 0);
+}
+
+void plan_by_image(GraphBuilder& builder, const char* name, const Settings& settings, const char* parameter,
+                   Formula::Kind kind) {
+  const bool divides = kind == Formula::Kind::divide;
+  const Meaning first = builder.meaning;
+  const Meaning second = builder.meaning_of(parameter);
+  ImageNumber other = second_image(builder, name, parameter);
+  if (const Formulas formulas = as_factor(builder, second, name); !formulas.empty()) {
+    other = beside(builder, other, [&] {
+      add_formulas(builder, name, keeping_alpha(builder, alpha_in(settings), formulas), {}, builder.real());
+    });
+  }
+  if (alpha_in(settings) != Alpha::separate) other = with_hidden_as(builder, other, 1);
+  // The product of two masks is one, and so stays at full scale.
+  Formulas formulas = first.is_mask && second.is_mask ? Formulas{} : as_factor(builder, first, name);
+  formulas.push_back({.kind = kind, .reads_second = true});
+
+  // Under a plain factor the samples keep their scale, and are counted from where they were.
+  const bool keeps_first = second.is_mask || (second.calibration.empty() && !first.calibration.empty());
+  const bool keeps_second = !divides && !keeps_first &&
+                            (first.is_mask || (first.calibration.empty() && !second.calibration.empty()));
+  Meaning result =
+      first.after({Levels::stretches}).calibrated(calibration_of_product(first, second, divides));
+  if (keeps_first || keeps_second) {
+    result = keeps_first ? first : second;
+    if (const double zero = zero_level(result, name); zero != 0)
+      formulas.push_back({Formula::Kind::affine, 1, zero});
+  }
+  result.has_many_zeros = first.has_many_zeros || second.has_many_zeros;
+  result.is_ratio = divides && !second.is_mask && first.comes_from_integers && second.comes_from_integers;
+  add_step_formulas(builder, name, settings, formulas, other);
+  builder.meaning = result;
+}
+
 void add_binary(GraphBuilder& builder, const char* name, const Settings& settings, const char* parameter,
                 Formula::Kind kind) {
-  if (const auto* number = std::get_if<double>(&settings.at(parameter)))
-    return add_formula(builder, name, settings,
-                       {kind, require_finite(*number, cat("the ", parameter), builder.real())});
-  add_formula(builder, name, settings, {.kind = kind, .reads_second = true},
-              second_image(builder, name, parameter));
+  const auto* number = std::get_if<double>(&settings.at(parameter));
+  if (number == nullptr) return plan_by_image(builder, name, settings, parameter, kind);
+  plan_by_number(builder, name, settings,
+                 {kind, require_finite(*number, cat("the ", parameter), builder.real())});
+}
+
+void plan_abs(GraphBuilder& builder, const Settings& settings) {
+  Meaning& meaning = builder.meaning;
+  const double zero = zero_level(meaning, "abs");
+  Formulas formulas{{Formula::Kind::absolute}};
+  if (zero != 0) formulas.insert(formulas.begin(), {Formula::Kind::affine, 1, -zero});
+  add_step_formulas(builder, "abs", settings, formulas);
+  meaning.has_input_levels = meaning.has_input_levels && zero == 0;
+  for (Calibration& channel : meaning.calibration) channel = {std::abs(channel.scale), 0, channel.unit};
+  meaning = meaning.calibrated(meaning.calibration);
+}
+
+void plan_sqrt(GraphBuilder& builder, const Settings& settings) {
+  const Meaning before = builder.meaning;
+  const double zero = zero_level(before, "sqrt");
+  const double sign = before.calibration_of(0).scale < 0 ? -1 : 1;
+  Formulas formulas{{Formula::Kind::square_root}};
+  if (zero != 0 || sign < 0) formulas.insert(formulas.begin(), {Formula::Kind::affine, sign, -sign * zero});
+  add_step_formulas(builder, "sqrt", settings, formulas);
+  std::vector<Calibration> roots;
+  for (const Calibration& channel : before.calibration) roots.push_back({std::sqrt(std::abs(channel.scale))});
+  builder.meaning = before.after({Levels::stretches}).calibrated(roots);
+  builder.meaning.is_ratio = before.is_ratio;
+  builder.meaning.has_many_zeros = before.has_many_zeros;
+}
+
+void plan_threshold(GraphBuilder& builder, const Settings& settings) {
+  const double level = require_finite(setting<double>(settings, "level"), "the threshold", builder.real());
+  add_step_formulas(builder, "threshold", settings,
+                    {{builder.missing ? Formula::Kind::threshold_present : Formula::Kind::threshold, level,
+                      builder.full_output()}});
+  builder.meaning.has_new_alpha |= alpha_in(settings) == Alpha::separate;
 }
 
 Descriptor describe_binary(const char* name, const char* summary, const char* parameter,
@@ -28,6 +113,7 @@ Descriptor describe_binary(const char* name, const char* summary, const char* pa
   return {{.name = name,
            .option = option_for(name),
            .summary = summary,
+           .effect = {Levels::computes},
            .argument = Parameter{parameter, Kind::image_or_number, "B",
                                  "A number, or an image of the same size and channel count"},
            .options = {alpha_option()},
@@ -41,11 +127,10 @@ Descriptor describe_abs() {
   return {{.name = "abs",
            .option = "--abs",
            .summary = "The absolute value of each sample",
+           .effect = {Levels::computes},
+           .options = {alpha_option()},
            .checks = {{"plain", with({}), float_first()}}},
-          [](GraphBuilder& builder, const Settings&) {
-            add_formulas(builder, "abs", {{Formula::Kind::absolute}}, {},
-                         builder.result_type(builder.real()));
-          }};
+          plan_abs};
 }
 
 Descriptor describe_multiply() {
@@ -66,26 +151,21 @@ Descriptor describe_sqrt() {
   return {{.name = "sqrt",
            .option = "--sqrt",
            .summary = "The square root of each sample",
+           .effect = {Levels::computes},
            .options = {alpha_option()},
            .checks = {{"plain", with({}), {layout(SampleType::f32, 1), layout(SampleType::f64, 1)}}}},
-          [](GraphBuilder& builder, const Settings& settings) {
-            add_formula(builder, "sqrt", settings, {Formula::Kind::square_root});
-          }};
+          plan_sqrt};
 }
 
 Descriptor describe_threshold() {
   return {{.name = "threshold",
            .option = "--threshold",
            .summary = "1 above T, or an integer output's full scale, and elsewhere 0",
+           .effect = {Levels::masks},
            .argument = Parameter{"level", Kind::number, "T", "The highest value that gives 0"},
            .options = {alpha_option()},
            .checks = {{"plain", with({{"level", 100.0}}), {layout(SampleType::u8, 4, true)}}}},
-          [](GraphBuilder& builder, const Settings& settings) {
-            add_formula(builder, "threshold", settings,
-                        {builder.missing ? Formula::Kind::threshold_present : Formula::Kind::threshold,
-                         require_finite(setting<double>(settings, "level"), "the threshold", builder.real()),
-                         full_scale(builder.output_type()) / builder.output_gain()});
-          }};
+          plan_threshold};
 }
 
 }  // namespace clfilter::detail

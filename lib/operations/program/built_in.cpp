@@ -20,7 +20,9 @@ bool in_window3(const auto* w, int dx, int dy, int dz) {
 template <class Real>
 Real tap(const HostWindow<Real>* w, int /*input*/, int dx, int dy, int dz, int c) {
   if (!in_window3(w, dx, dy, dz)) return NAN;
-  return w->centre[dx * w->steps[0] + dy * w->steps[1] + dz * w->steps[2] + (c - w->channel) * w->steps[3]];
+  const Real* centre = w->centre + (c - w->channel) * w->steps[3];
+  const Real value = centre[dx * w->steps[0] + dy * w->steps[1] + dz * w->steps[2]];
+  return w->keeps_alpha && value == hidden_colour ? *centre : value;
 }
 auto at3(const auto* w, int dx, int dy, int dz) { return tap(w, 0, dx, dy, dz, w->channel); }
 auto at(const auto* w, int dx, int dy) { return at3(w, dx, dy, 0); }

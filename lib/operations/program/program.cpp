@@ -1,5 +1,6 @@
 // The descriptor of a user's own filter.
 
+#include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/pointwise/adding.hpp"
 #include "operations/program/window_program.hpp"
@@ -50,11 +51,12 @@ void plan_program(GraphBuilder& builder, const Settings& settings) {
   for (const auto& [name, value] : parameters_in(settings))
     program.parameters.push_back(require_finite(value, cat("the parameter ", name), builder.real()));
   if (program.parameters.empty()) program.parameters = {0};
-  program.keeps_alpha = builder.shape().alpha && alpha_in(settings) != Alpha::separate;
+  program.keeps_alpha = heeds_alpha(builder, alpha_in(settings));
   program.keeps_missing = builder.missing && !builder.missing->fill;
   std::vector<ImageNumber> further;
   for (std::size_t k = 0; k < count_further_images(settings); ++k)
     further.push_back(second_image(builder, "a program", "with", k));
+  for (ImageNumber& image : further) image = program.keeps_alpha ? with_hidden_as(builder, image, 0) : image;
   add_window_program(builder, program, builder.result_type(builder.real()),
                      setting<std::int64_t>(settings, "steps"), further);
 }
@@ -65,6 +67,7 @@ Descriptor describe_program() {
   return {{.name = "program",
            .option = "--program",
            .summary = "A filter of your own, written in C",
+           .effect = {Levels::unknown},
            .argument = Parameter{"file", Kind::program, "FILE",
                                  "The filter's source. It is code, to be trusted like any other"},
            .options = {{"set", Kind::assignments, "NAME=V", "A value for one of the program's parameters"},

@@ -46,11 +46,13 @@ void filter_on_host(const WindowProgram& program, const FilterCall& call,
         {size.width, size.height, size.depth},
         mask.data(),
         0,
-        program.whole.channels - (program.keeps_alpha ? 1 : 0)};
+        program.whole.channels - (program.keeps_alpha ? 1 : 0),
+        program.keeps_alpha};
     for (std::size_t x = 0; x < piece.width * channels; ++x, ++window.centre) {
       window.channel = own + static_cast<int>(x % channels);
-      const bool is_copied =
-          window.channel == window.channels || (program.keeps_missing && std::isnan(*window.centre));
+      const bool is_copied = window.channel == window.channels ||
+                             (program.keeps_alpha && *window.centre == hidden_colour) ||
+                             (program.keeps_missing && std::isnan(*window.centre));
       results[x] = is_copied ? *window.centre : function(&window);
       call.session.advance(64.0 * static_cast<double>(mask.size()), done);
     }

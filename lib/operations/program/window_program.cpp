@@ -1,5 +1,6 @@
 #include "operations/program/window_program.hpp"
 
+#include "operations/alpha/hiding.hpp"
 #include "operations/common/one_line.hpp"
 
 namespace clfilter::detail {
@@ -49,7 +50,9 @@ void add_window_program(GraphBuilder& builder, WindowProgram program, SampleType
   require_dense(program.footprint.size());
   builder.require_room_for(program.footprint.size());
   if (steps == 0) return;
-  builder.admit(program.border);
+  const ImageNumber before = builder.current();
+  if (program.keeps_alpha) hide_colours(builder, hidden_colour);
+  program.border = builder.admit(program.border);
   std::vector<ImageNumber> inputs{builder.current()};
   inputs.insert(inputs.end(), further.begin(), further.end());
   // A program reads all its inputs as one type.
@@ -58,7 +61,9 @@ void add_window_program(GraphBuilder& builder, WindowProgram program, SampleType
   program.real = builder.real();
   program.whole = builder.shape_of(inputs[0]);
   builder.add(std::make_shared<WindowFilter>(program, inputs.size(), down_column(program, inputs.size())),
-              inputs, type, steps);
+              inputs, program.keeps_alpha ? builder.real() : type, steps);
+  if (program.keeps_alpha)
+    restore_hidden(builder, before, moved_by_steps(program.footprint.anchor(), steps), type);
 }
 
 }  // namespace clfilter::detail

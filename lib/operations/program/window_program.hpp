@@ -6,6 +6,10 @@
 
 namespace clfilter::detail {
 
+/// What the colour under an alpha of 0 is replaced by, so that a tap can give the centre's for it. No image
+/// has it. cl/program/taps.cl has it too.
+constexpr float hidden_colour = -0x1.abcdeep126F;
+
 /// A window as the references' copies of our filters see it. `Real` samples lie around `centre`.
 template <class Real>
 struct HostWindow {
@@ -15,6 +19,7 @@ struct HostWindow {
   std::array<int, 3> before, size;
   const char* mask;  ///< For each pixel of the window, whether it takes part.
   int channel, channels;
+  bool keeps_alpha;
 };
 
 /// One of our filters.

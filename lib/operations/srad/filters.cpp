@@ -2,11 +2,11 @@
 
 #include <clfilter/error.hpp>
 
-#include "operations/srad/phases.hpp"
-
+#include "operations/alpha/hiding.hpp"
 #include "operations/program/built_in.hpp"
 #include "operations/srad/diffusion.hpp"
 #include "operations/srad/histogram.hpp"
+#include "operations/srad/phases.hpp"
 #include "values/device_code.hpp"
 
 namespace clfilter::detail {
@@ -179,22 +179,27 @@ void plan_diffusion(GraphBuilder& builder, std::int64_t iterations, const SradOp
   require_inside(region, shape);
   region.depth = with_size(shape, region).depth;
   if (iterations == 0) return;
+  // Nothing flows to or from a hidden pixel, as if it were missing.
+  const ImageNumber before = builder.current();
+  if (shape.alpha) hide_colours(builder, NAN);
   const int channels = channels_at_once(shape);
-  const Diffusion diffusion{
-      {builder.real(), channels, channels - (shape.alpha ? 1 : 0), shape.is_volume(),
-       options.lambda / (shape.is_volume() ? 6 : 4), region, builder.missing && !is_integer(shape.type)},
-      shape,
-      options,
-      iterations,
-      builder.pipeline_input().type,
-      builder.next()};
+  const Diffusion diffusion{{builder.real(), channels, channels - (shape.alpha && channels > 1 ? 1 : 0),
+                             shape.is_volume(), options.lambda / (shape.is_volume() ? 6 : 4), region,
+                             shape.alpha || (builder.missing && !is_integer(shape.type))},
+                            builder.shape(),
+                            options,
+                            iterations,
+                            builder.pipeline_input().type,
+                            builder.next()};
   builder.add(std::make_shared<EnterDomain>(diffusion), builder.real());
   if (options.automatic_roi) {
     add_iterations_by_median(builder, diffusion);
   } else {
     builder.add(std::make_shared<Diffuse>(diffusion), builder.real(), iterations);
   }
-  builder.add(std::make_shared<LeaveDomain>(diffusion), builder.result_type(builder.real()));
+  const SampleType type = builder.result_type(builder.real());
+  builder.add(std::make_shared<LeaveDomain>(diffusion), shape.alpha ? builder.real() : type);
+  if (shape.alpha) restore_hidden(builder, before, {}, type);
 }
 
 }  // namespace clfilter::detail

@@ -39,6 +39,7 @@ Descriptor describe_srad() {
       {.name = "srad",
        .option = "--srad",
        .summary = "Speckle-reducing anisotropic diffusion",
+       .effect = {Levels::keeps},
        .argument = Parameter{"iterations", Kind::count, "N", "The number of iterations"},
        .options = {{"lambda",
                     Kind::number,

@@ -51,14 +51,17 @@ std::string inherit(const std::filesystem::path& old, int file) {
   return lost;
 }
 
-/// Closing a duplicate reports the write errors that a network file system has put off.
-bool is_written(int file) { return ::close(dup(file)) == 0; }
+/// Closing a duplicate reports the write errors that a network file system has put off. A file system that
+/// cannot flush says EINVAL.
+bool is_written(int file, bool flushes) {
+  return ::close(dup(file)) == 0 && (!flushes || fsync(file) == 0 || errno == EINVAL);
+}
 
 }  // namespace
 
-std::optional<std::string> put_in_place(OpenFile& file, std::size_t size,
-                                        const std::filesystem::path& target) {
-  if (!is_written(file)) return std::nullopt;
+std::optional<std::string> put_in_place(OpenFile& file, std::size_t size, const std::filesystem::path& target,
+                                        bool flushes) {
+  if (!is_written(file, flushes)) return std::nullopt;
   const auto temporary = target.parent_path() / cat(".clfilter-", getpid(), "-", std::random_device{}());
   std::string lost = inherit(target, file);
   const std::string link = cat("/proc/self/fd/", static_cast<int>(file));
@@ -67,7 +70,7 @@ std::optional<std::string> put_in_place(OpenFile& file, std::size_t size,
     const OpenFile copy(::open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
     if (copy < 0) return std::nullopt;
     lost = inherit(target, copy);
-    is_named = copy_contents(file, size, copy) && is_written(copy);
+    is_named = copy_contents(file, size, copy) && is_written(copy, flushes);
   }
   if (is_named && rename(temporary.c_str(), target.c_str()) == 0) return lost;
   const int cause = errno;

@@ -29,7 +29,8 @@ bool copy_permissions(const wchar_t* old, const wchar_t* fresh) {
 }  // namespace
 
 std::optional<std::string> put_in_place(OpenFile& file, std::size_t /*size*/,
-                                        const std::filesystem::path& target) {
+                                        const std::filesystem::path& target, bool flushes) {
+  if (flushes && !succeeded(FlushFileBuffers(handle_of(file)))) return std::nullopt;
   FILE_DISPOSITION_INFO kept{FALSE};
   if (!succeeded(SetFileInformationByHandle(handle_of(file), FileDispositionInfo, &kept, sizeof kept)))
     return std::nullopt;

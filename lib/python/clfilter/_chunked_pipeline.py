@@ -12,7 +12,7 @@ from ._arguments import DTYPES, sample_type
 from ._chunks import Job, add_passes
 from ._device_array import DeviceArray
 from ._layout import layout_of
-from ._missing import masked_as_nan, missing_settings, run_masked
+from ._missing import Missing, Settings, masked_as_nan, run_masked
 from ._steps import Steps
 
 
@@ -72,23 +72,25 @@ class ChunkedPipeline(Steps):
         device: str | None = None,
         nodata: float | str | None = None,
         fill: bool = False,
+        out_nodata: float | None = None,
     ) -> Any:
         """Gives a Dask array. `device` is a name, which each worker opens once."""
         array = _as_lazy(array)
         dtype = sample_type(array.dtype if type is None else type)
+        missing = Missing(nodata, fill, out_nodata)
         if _is_masked(array) or (self._awaits_mask and nodata is None):
 
-            def run(data: Any, mask: Any, wanted: np.dtype[Any]) -> Any:
+            def run(data: Any, mask: Any, settings: Settings | None, wanted: np.dtype[Any]) -> Any:
                 steps = (
                     self
-                    if mask is None
-                    else self._after(("nodata", {"mask": _LazyImage(mask), "fill": bool(fill)}))
+                    if settings is None
+                    else self._after(("nodata", settings | {"mask": _LazyImage(mask)}))
                 )
                 return steps._run(data, axes, wanted, device)
 
-            return run_masked(run, array, nodata, dtype, da)
-        missing = missing_settings(nodata, fill)
-        return (self._with_missing(missing) if missing else self)._run(array, axes, dtype, device)
+            return run_masked(run, array, missing, dtype, da)
+        settings = missing.settings()
+        return (self._with_missing(settings) if settings else self)._run(array, axes, dtype, device)
 
     def _run(self, array: Any, axes: str | None, dtype: np.dtype[Any], device: str | None) -> Any:
         layout = layout_of(array.shape, axes, self._needs_channels_last)

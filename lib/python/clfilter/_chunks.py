@@ -49,7 +49,7 @@ class Job:
         return pipeline.passes(self.sizes, self.alpha, self.type, self.overlap)
 
     def measure(self, index: int, box: _Box, chunk: Array) -> list[int]:
-        return self.passes()[index].measure(context_of(self.device)._core, _readable(chunk), box)
+        return self.passes()[index].measure(context_of(self.device)._core, _readable(_unmasked(chunk)), box)
 
     def merge(self, index: int, parts: list[list[int]]) -> list[int]:
         return functools.reduce(self.passes()[index].merge, parts)
@@ -71,13 +71,23 @@ class Job:
         return out
 
 
+def _unmasked(chunk: Array) -> Array:
+    """Masks have been taken off by now, if the array has declared them."""
+    if np.ma.is_masked(chunk):
+        raise _core.InvalidArgument(
+            "a chunk is a masked array, but its Dask array does not say so; "
+            "give meta=numpy.ma.masked_array([]) where it is made, as to from_delayed() or map_blocks()"
+        )
+    return chunk
+
+
 def _readable(chunk: Array) -> Array:
     return layout_of(chunk.shape, "TZYXC").readable(chunk)
 
 
 def _joined(pieces: Any, axis: int) -> Any:
     if not isinstance(pieces, list):
-        return pieces
+        return _unmasked(pieces)
     parts = [_joined(part, axis + 1) for part in pieces]
     return parts[0] if len(parts) == 1 else np.concatenate(parts, axis)
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import DTYPES, Array, as_array, sample_type
+from ._arguments import DTYPES, Array, as_array, sample_type, whole
 from ._cuda import on_host
 from ._device_array import DeviceArray
 from ._layout import Layout, layout_of
+from ._missing import fill_value_in
 
 Path = str | os.PathLike[str]
 
@@ -27,6 +28,12 @@ class ImageInfo:
     nodata: float | None
     pixel_size: dict[str, float]  # Along those of X, Y and Z for which a hyperstack gives one.
     unit: str
+    # For each channel but alpha, a sample means scale * sample + offset. Empty if the file does not say.
+    scale: tuple[float, ...]
+    offset: tuple[float, ...]
+    value_unit: tuple[str, ...]
+    classes: bool  # The samples are the numbers of a palette's classes.
+    zero_is_white: bool
     _held: _core.ImageInfo = field(repr=False, compare=False)
 
     @property
@@ -36,7 +43,8 @@ class ImageInfo:
 
 def info_of(core: _core.ImageInfo) -> ImageInfo:
     sizes = dict(zip("TZYXC", core.sizes()[:5], strict=True))
-    lengths = dict(zip("XYZ", core.pixel_size()[:3], strict=True))
+    lengths, unit = core.pixel_size()
+    channels = core.calibration()
     return ImageInfo(
         core.format,
         tuple(sizes[axis] for axis in core.axes()),
@@ -44,28 +52,78 @@ def info_of(core: _core.ImageInfo) -> ImageInfo:
         DTYPES[core.sizes()[5]],
         core.alpha(),
         core.nodata(),
-        {axis: length for axis, length in lengths.items() if length},
-        core.pixel_size()[3],
+        {axis: length for axis, length in zip("XYZ", lengths, strict=True) if length},
+        unit,
+        tuple(channel[0] for channel in channels),
+        tuple(channel[1] for channel in channels),
+        tuple(channel[2] for channel in channels),
+        core.has_classes(),
+        core.zero_is_white(),
         core,
     )
 
 
-def read_info(path: Path, *, axes: str | None = None) -> ImageInfo:
-    """`axes` names those of a .npy array, or renames those of a TIFF's pages."""
-    return info_of(_core.read_info(path, axes or ""))
+def reading(axes: str | None, palette: str, series: int | None) -> tuple[str, str, int | None]:
+    return axes or "", palette, None if series is None else whole("series", series, 0)
 
 
-def read_image(path: Path, *, axes: str | None = None, masked: bool = False) -> Array:
-    """The file's samples, with the axes that read_info() gives. `masked` masks those that are no-data."""
-    reader = _core.ImageReader(path, axes or "")
+def read_info(
+    path: Path, *, axes: str | None = None, palette: str = "auto", series: int | None = None
+) -> ImageInfo:
+    """`axes` names those of a .npy array, or renames those of a TIFF's pages.
+
+    `palette` is "classes" or "colours". `series` chooses one of a file's several images, counting from 0.
+    """
+    return info_of(_core.read_info(path, reading(axes, palette, series)))
+
+
+def read_image(
+    path: Path,
+    *,
+    axes: str | None = None,
+    masked: bool = False,
+    palette: str = "auto",
+    series: int | None = None,
+) -> Array:
+    """The file's samples as they are stored, with the axes that read_info() gives.
+
+    `masked` masks those that the file marks as missing.
+    """
+    reader = _core.ImageReader(path, reading(axes, palette, series))
     info = info_of(reader.info())
     image = np.empty(info._held.sizes()[:5], info.dtype)
     reader.read(image)
     array: Array = info._layout.as_array(image)
     if not masked:
         return array
+    missing = np.zeros(image.shape, bool)
+    info._held.find_missing(image, missing)
     return np.ma.masked_array(
-        array, False if info.nodata is None else (array == info.nodata) | (array != array)
+        array, info._layout.as_array(missing), fill_value=fill_value_in(info.dtype, info.nodata)
+    )
+
+
+def _marked(
+    image: Any, layout: Layout, nodata: float | None, may_take_mask: bool
+) -> tuple[Array, float | None, Array | None]:
+    """The samples of a masked array, and the value or the mask of Y x X that marks the missing ones."""
+    mask = np.ma.getmaskarray(image)
+    if nodata is None and image.dtype.kind == "f" and mask.any():
+        nodata = np.nan
+    if nodata is not None and not (image.data[~mask] == nodata).any():
+        if mask.any() and fill_value_in(image.dtype, nodata) is None:
+            raise _core.InvalidArgument(f"{image.dtype} cannot hold {nodata}; give another nodata")
+        return image.filled(fill_value_in(image.dtype, nodata)), nodata, None
+    if not mask.any() and (nodata is None or may_take_mask):
+        return image.data, None, None
+    channels = layout.as_image(mask)
+    is_one_page = channels.shape[:2] == (1, 1) and "C" not in layout.letters[:-1]
+    if may_take_mask and is_one_page and (channels == channels[..., :1]).all():
+        return image.filled(0), None, np.ascontiguousarray(channels[0, 0, :, :, 0])
+    raise _core.InvalidArgument(
+        "integers have no NaN for the masked samples; give nodata"
+        if nodata is None
+        else f"some samples equal {nodata} without being masked, and would be lost; give another nodata"
     )
 
 
@@ -83,27 +141,35 @@ def write_image(
     """Writes an array or any view of one, in the format that the extension names.
 
     `like` gives the metadata, and the defaults of `axes`, `alpha` and, for its own dtype, `nodata`. Without
-    it the last of 2 or 4 channels of bytes is alpha. Masked samples are written as `nodata`. `quality` is
-    JPEG's, and `compression` is PNG's and TIFF's. The file appears whole or not at all.
+    it the last of 2 or 4 channels of bytes is alpha. Masked samples are written as `nodata`, or, where
+    `like` has no value that is free, as a TIFF's mask. `quality` is JPEG's,
+    and `compression` is PNG's and TIFF's. The file appears whole or not at all.
     """
     if isinstance(image, DeviceArray):
         image, axes = image.download(), axes or image.axes
     image = on_host(image)
     if like is not None and np.ndim(image) == len(like.axes):
         axes = axes or like.axes
-    if nodata is None and like is not None and like.dtype == getattr(image, "dtype", None):
-        nodata = like.nodata
-    if np.ma.is_masked(image):
-        if nodata is None and image.dtype.kind != "f":
-            raise _core.InvalidArgument("integers have no NaN for the masked samples; give nodata")
-        nodata = np.nan if nodata is None else nodata
-        image = image.filled(nodata)
     array = as_array(image)
     sample_type(array.dtype)
     layout = layout_of(array.shape, axes, True)
+    may_take_mask = (
+        nodata is None and like is not None and os.fspath(path).lower().endswith((".tif", ".tiff"))
+    )
+    is_alike = like is not None and like.dtype == array.dtype
+    keeps_marks = like is not None and is_alike and like.shape == array.shape and nodata is None
+    if nodata is None and like is not None and is_alike:
+        nodata = like.nodata
+    mask = None
+    if isinstance(image, np.ma.MaskedArray):
+        array, nodata, mask = _marked(image, layout, nodata, may_take_mask)
+        keeps_marks = False
     if alpha is None:
-        has_room = layout.letters.endswith("C") and array.shape[-1] in (2, 4)
-        alpha = has_room and (like.alpha if like is not None else array.dtype == np.uint8)
+        channels = array.shape[-1] if layout.letters.endswith("C") else 1
+        if like is not None:
+            alpha = like.alpha and channels in (2, 4, like._layout.sides[4])
+        else:
+            alpha = channels in (2, 4) and array.dtype == np.uint8
     _core.write_image(
         path,
         layout.readable(array),
@@ -111,7 +177,7 @@ def write_image(
         layout.has_zy,
         layout.letters,
         like._held if like else None,
-        nodata,
+        (nodata, mask, keeps_marks),
         quality,
         compression,
     )

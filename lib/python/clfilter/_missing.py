@@ -1,24 +1,48 @@
-"""Missing samples: nodata=, fill= and masked arrays. `xp` is numpy or dask.array."""
+"""Missing samples: nodata=, out_nodata=, fill= and masked arrays. `xp` is numpy or dask.array."""
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _core
+from ._arguments import TYPES
+
+Settings = dict[str, object]
 
 
-def missing_settings(nodata: float | str | None, fill: bool) -> dict[str, object] | None:
-    """Those of the step "nodata", if the run needs one."""
-    if nodata is None or (isinstance(nodata, str) and nodata == "none"):
-        if fill:
+class Missing(NamedTuple):
+    """What a call says of missing samples."""
+
+    nodata: float | str | None = None
+    fill: bool = False
+    out_nodata: float | None = None
+
+    @property
+    def is_none(self) -> bool:
+        return isinstance(self.nodata, str) and self.nodata == "none"
+
+    @property
+    def value(self) -> float | None:
+        return None if self.nodata is None or self.is_none else float(self.nodata)
+
+    def settings(self) -> Settings | None:
+        """Those of the step "nodata", if a run on plain arrays needs one."""
+        if self.value is not None:
+            return self.marking() | (
+                {} if self.out_nodata is None else {"out_nodata": float(self.out_nodata)}
+            )
+        if self.fill or self.out_nodata is not None:
             raise _core.InvalidArgument(
-                "fill needs to know which samples are missing; give nodata, or a masked array"
+                f"{'fill' if self.fill else 'out_nodata'} needs to know which samples are missing; "
+                "give nodata, or a masked array"
             )
         return None
-    value = float(nodata)
-    return {"fill": bool(fill)} if math.isnan(value) else {"fill": bool(fill), "nodata": value}
+
+    def marking(self) -> Settings:
+        has_value = self.value is not None and not math.isnan(self.value)
+        return {"fill": bool(self.fill), "nodata": self.value} if has_value else {"fill": bool(self.fill)}
 
 
 def masked_as_nan(array: Any, xp: Any) -> Any:
@@ -26,20 +50,42 @@ def masked_as_nan(array: Any, xp: Any) -> Any:
     return xp.ma.filled(array.astype(np.result_type(array.dtype, np.float32)), np.nan)
 
 
+def fill_value_in(dtype: np.dtype[Any], value: Any) -> Any:
+    """The value as a sample of this type. None if the type cannot hold it."""
+    if value is None:
+        return None
+    with np.errstate(all="ignore"):
+        held = np.asarray(value).astype(dtype)
+    return held[()] if held == value or (dtype.kind == "f" and np.isinf(held) == np.isinf(value)) else None
+
+
 def run_masked(
-    run: Callable[[Any, Any, np.dtype[Any]], Any],
+    run: Callable[[Any, Any, Settings | None, np.dtype[Any]], Any],
     image: Any,
-    nodata: float | str | None,
+    missing: Missing,
     dtype: np.dtype[Any],
     xp: Any,
 ) -> Any:
-    """The result as a masked array. `run` takes the samples, their mask and the result's type."""
+    """The result as a masked array.
+
+    `run` takes the samples, their mask, the other settings of the step "nodata", and the result's type.
+    """
     data, mask = xp.ma.getdata(image), xp.ma.getmaskarray(image)
-    if isinstance(nodata, str) and nodata == "none":
-        return run(data, None, dtype)
-    if nodata is not None:
-        mask = mask | (data == float(nodata))
-    result = run(data, mask, dtype)
-    # Integers have no NaN, so a second run shows which of them are missing.
-    floats = result if dtype.kind == "f" else run(data, mask, np.result_type(dtype, np.float32))
-    return xp.ma.masked_array(result, xp.isnan(floats))
+    if missing.is_none:
+        return run(data, mask, None, dtype)
+    settings = missing.marking() | {"out_nodata": math.nan}
+    if dtype.kind == "f":
+        result = run(data, mask, settings, dtype)
+        gaps = xp.isnan(result)
+    else:
+        # Integers have no NaN, so floats stand in for them.
+        settings["output_type"] = next(name for name, each in TYPES.items() if each == dtype)
+        floats = run(data, mask, settings, np.result_type(dtype, np.float32))
+        gaps = xp.isnan(floats)
+        result = xp.where(gaps, 0, floats).astype(dtype)
+
+    own = getattr(getattr(image, "_meta", image), "fill_value", None)
+    if own == np.ma.masked_array(np.empty(0, image.dtype)).fill_value:
+        own = None
+    wanted = missing.out_nodata if missing.out_nodata is not None else own
+    return xp.ma.masked_array(result, gaps, fill_value=fill_value_in(dtype, wanted))

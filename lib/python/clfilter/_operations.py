@@ -65,16 +65,17 @@ def correlate(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The weighted sum of each window.
 
     out[y, x] = scale * sum(w[j, i] * image[y + j - anchor_y, x + i - anchor_x]) + offset
 
-    weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+    weights: A text, .npy or image file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
         gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
         an array too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
     flip: Turn the weights and the anchor by 180 degrees.
@@ -85,7 +86,7 @@ def correlate(
         it says that the last channel is alpha.
     method: How to sum a large dense window: auto, direct or fft (default auto).
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.correlate,
@@ -99,7 +100,7 @@ def correlate(
         alpha=alpha,
         method=method,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def convolve(
@@ -121,14 +122,15 @@ def convolve(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The weighted sum with the weights and the anchor turned by 180 degrees.
 
-    weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+    weights: A text, .npy or image file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
         gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
         an array too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
     flip: Turn the weights and the anchor by 180 degrees.
@@ -139,7 +141,7 @@ def convolve(
         it says that the last channel is alpha.
     method: How to sum a large dense window: auto, direct or fft (default auto).
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.convolve,
@@ -153,7 +155,7 @@ def convolve(
         alpha=alpha,
         method=method,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def stencil(
@@ -171,20 +173,21 @@ def stencil(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The weighted sum, applied many times.
 
-    weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+    weights: A text, .npy or image file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
         gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
         an array too.
     steps: How often a stencil or a program is applied (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
     normalize: Divide the weights by their sum, unless that is 0.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.stencil,
@@ -194,7 +197,7 @@ def stencil(
         anchor=anchor,
         normalize=normalize,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def srad(
@@ -213,6 +216,7 @@ def srad(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """Speckle-reducing anisotropic diffusion.
 
@@ -225,7 +229,7 @@ def srad(
     domain: What SRAD diffuses; auto is exp for integers and linear for floats: auto, exp or linear
         (default auto).
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.srad,
@@ -236,7 +240,7 @@ def srad(
         decay=decay,
         domain=domain,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def median(
@@ -245,6 +249,7 @@ def median(
     *,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
     axes: str | None = None,
     output: Output | None = None,
     type: DTypeLike | None = None,
@@ -252,25 +257,29 @@ def median(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The median of each window.
 
     size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.median,
         size,
         border=border,
         anchor=anchor,
+        alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def percentile(
@@ -280,6 +289,7 @@ def percentile(
     percent: float = 50,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
     axes: str | None = None,
     output: Output | None = None,
     type: DTypeLike | None = None,
@@ -287,6 +297,7 @@ def percentile(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """A percentile of each window.
 
@@ -296,11 +307,13 @@ def percentile(
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     percent (P): Which percentile, in [0, 100] (default 50).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.percentile,
@@ -308,151 +321,16 @@ def percentile(
         percent=percent,
         border=border,
         anchor=anchor,
+        alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def erode(
     image: Image,
     size: Size,
     *,
-    border: str = "clamp",
-    anchor: Sequence[int] | None = None,
-    axes: str | None = None,
-    output: Output | None = None,
-    type: DTypeLike | None = None,
-    device: Context | str | None = None,
-    progress: Callable[[float], object] | None = None,
-    nodata: float | str | None = None,
-    fill: bool = False,
-) -> Any:
-    """The minimum of each window.
-
-    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
-        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
-    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
-        volume. It is (x, y) or (x, y, z).
-
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
-    """
-    step = one_step(
-        Pipeline.erode,
-        size,
-        border=border,
-        anchor=anchor,
-    )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
-
-
-def dilate(
-    image: Image,
-    size: Size,
-    *,
-    border: str = "clamp",
-    anchor: Sequence[int] | None = None,
-    axes: str | None = None,
-    output: Output | None = None,
-    type: DTypeLike | None = None,
-    device: Context | str | None = None,
-    progress: Callable[[float], object] | None = None,
-    nodata: float | str | None = None,
-    fill: bool = False,
-) -> Any:
-    """The maximum of each window.
-
-    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
-        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
-    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
-        volume. It is (x, y) or (x, y, z).
-
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
-    """
-    step = one_step(
-        Pipeline.dilate,
-        size,
-        border=border,
-        anchor=anchor,
-    )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
-
-
-def open(
-    image: Image,
-    size: Size,
-    *,
-    border: str = "clamp",
-    anchor: Sequence[int] | None = None,
-    axes: str | None = None,
-    output: Output | None = None,
-    type: DTypeLike | None = None,
-    device: Context | str | None = None,
-    progress: Callable[[float], object] | None = None,
-    nodata: float | str | None = None,
-    fill: bool = False,
-) -> Any:
-    """Erode, then dilate: removes bright details that the window does not fit in.
-
-    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
-        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
-    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
-        volume. It is (x, y) or (x, y, z).
-
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
-    """
-    step = one_step(
-        Pipeline.open,
-        size,
-        border=border,
-        anchor=anchor,
-    )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
-
-
-def close(
-    image: Image,
-    size: Size,
-    *,
-    border: str = "clamp",
-    anchor: Sequence[int] | None = None,
-    axes: str | None = None,
-    output: Output | None = None,
-    type: DTypeLike | None = None,
-    device: Context | str | None = None,
-    progress: Callable[[float], object] | None = None,
-    nodata: float | str | None = None,
-    fill: bool = False,
-) -> Any:
-    """Dilate, then erode: fills dark details that the window does not fit in.
-
-    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
-        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
-    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
-        volume. It is (x, y) or (x, y, z).
-
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
-    """
-    step = one_step(
-        Pipeline.close,
-        size,
-        border=border,
-        anchor=anchor,
-    )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
-
-
-def top_hat(
-    image: Image,
-    size: Size,
-    *,
-    border: str = "clamp",
+    border: str = "ignore",
     anchor: Sequence[int] | None = None,
     alpha: str | None = None,
     axes: str | None = None,
@@ -462,19 +340,176 @@ def top_hat(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
+) -> Any:
+    """The minimum of each window.
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid, keep or ignore (default ignore).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.erode,
+        size,
+        border=border,
+        anchor=anchor,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
+
+
+def dilate(
+    image: Image,
+    size: Size,
+    *,
+    border: str = "ignore",
+    anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Output | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+    out_nodata: float | None = None,
+) -> Any:
+    """The maximum of each window.
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid, keep or ignore (default ignore).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.dilate,
+        size,
+        border=border,
+        anchor=anchor,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
+
+
+def open(
+    image: Image,
+    size: Size,
+    *,
+    border: str = "ignore",
+    anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Output | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+    out_nodata: float | None = None,
+) -> Any:
+    """Erode, then dilate: removes bright details that the window does not fit in.
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid, keep or ignore (default ignore).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.open,
+        size,
+        border=border,
+        anchor=anchor,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
+
+
+def close(
+    image: Image,
+    size: Size,
+    *,
+    border: str = "ignore",
+    anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Output | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+    out_nodata: float | None = None,
+) -> Any:
+    """Dilate, then erode: fills dark details that the window does not fit in.
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid, keep or ignore (default ignore).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.close,
+        size,
+        border=border,
+        anchor=anchor,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
+
+
+def top_hat(
+    image: Image,
+    size: Size,
+    *,
+    border: str = "ignore",
+    anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Output | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The image minus its opening: the bright details, without the background.
 
     size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default ignore).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.top_hat,
@@ -483,14 +518,14 @@ def top_hat(
         anchor=anchor,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def black_hat(
     image: Image,
     size: Size,
     *,
-    border: str = "clamp",
+    border: str = "ignore",
     anchor: Sequence[int] | None = None,
     alpha: str | None = None,
     axes: str | None = None,
@@ -500,19 +535,20 @@ def black_hat(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The closing minus the image: the dark details, without the background.
 
     size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default ignore).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.black_hat,
@@ -521,7 +557,7 @@ def black_hat(
         anchor=anchor,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def unsharp(
@@ -538,6 +574,7 @@ def unsharp(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """Sharpen by an unsharp mask.
 
@@ -547,11 +584,11 @@ def unsharp(
         image's axes too.
     amount (A): How strongly to sharpen (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.unsharp,
@@ -560,7 +597,7 @@ def unsharp(
         border=border,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def gradient(
@@ -576,17 +613,18 @@ def gradient(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The magnitude of the Gaussian gradient, or with 0 of Sobel's.
 
     sigma: In pixels; SXxSY or SXxSYxSZ gives one for each axis. It may be numbers in the order of the
         image's axes too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.gradient,
@@ -594,7 +632,7 @@ def gradient(
         border=border,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def dog(
@@ -610,6 +648,7 @@ def dog(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The difference of two Gaussians.
 
@@ -617,11 +656,11 @@ def dog(
 
     sigmas (S1,S2): In pixels; 0 stands for the image itself. It is two numbers.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.dog,
@@ -629,7 +668,7 @@ def dog(
         border=border,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def lee(
@@ -646,6 +685,7 @@ def lee(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """Lee's speckle filter.
 
@@ -655,11 +695,11 @@ def lee(
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     looks (L): The number of looks: speckle has Cu2 = 1 / L (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.lee,
@@ -668,7 +708,7 @@ def lee(
         border=border,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def kuan(
@@ -685,6 +725,7 @@ def kuan(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """Kuan's speckle filter.
 
@@ -694,11 +735,11 @@ def kuan(
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     looks (L): The number of looks: speckle has Cu2 = 1 / L (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.kuan,
@@ -707,7 +748,7 @@ def kuan(
         border=border,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def frost(
@@ -724,6 +765,7 @@ def frost(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """Frost's speckle filter.
 
@@ -733,11 +775,11 @@ def frost(
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     damping (K): How fast Frost's weights fall off (default 0.1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.frost,
@@ -746,7 +788,7 @@ def frost(
         border=border,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def bilateral(
@@ -763,6 +805,7 @@ def bilateral(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The mean under Gaussian weights of distance and of difference in value or colour.
 
@@ -772,11 +815,11 @@ def bilateral(
         part, or a shape: disk:R, ball:R, diamond:R or cross:R. It may be a boolean array too, or sizes
         in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.bilateral,
@@ -785,7 +828,7 @@ def bilateral(
         border=border,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def program(
@@ -805,6 +848,7 @@ def program(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """A filter of your own, written in C.
 
@@ -816,11 +860,11 @@ def program(
         in the order of the image's axes.
     steps: How often a stencil or a program is applied (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.program,
@@ -832,7 +876,7 @@ def program(
         border=border,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def add(
@@ -840,6 +884,7 @@ def add(
     second: Image,
     *,
     weights: Sequence[float] = (1, 1),
+    alpha: str | None = None,
     axes: str | None = None,
     output: Output | None = None,
     type: DTypeLike | None = None,
@@ -847,6 +892,7 @@ def add(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The weighted sum of two images.
 
@@ -854,14 +900,17 @@ def add(
 
     second: An image or an @NAME of the same size and channel count.
     weights (A,B): The weights of the two images (default 1,1). It is two numbers.
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = Pipeline().add(
         second=second,
         weights=weights,
+        alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def multiply(
@@ -876,6 +925,7 @@ def multiply(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The product with a second image or a number.
 
@@ -883,14 +933,14 @@ def multiply(
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.multiply,
         factor,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def divide(
@@ -905,6 +955,7 @@ def divide(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The quotient by a second image or a number.
 
@@ -912,14 +963,14 @@ def divide(
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.divide,
         divisor,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def matmul(
@@ -933,6 +984,7 @@ def matmul(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The matrix product of two one-channel float arrays.
 
@@ -940,17 +992,18 @@ def matmul(
 
     right: A matrix with as many rows as the image has columns.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = Pipeline().matmul(
         right=right,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def abs(
     image: Image,
     *,
+    alpha: str | None = None,
     axes: str | None = None,
     output: Output | None = None,
     type: DTypeLike | None = None,
@@ -958,13 +1011,19 @@ def abs(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The absolute value of each sample.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
-    step = Pipeline().abs()
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    step = Pipeline().abs(
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def sqrt(
@@ -978,18 +1037,19 @@ def sqrt(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The square root of each sample.
 
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = Pipeline().sqrt(
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def threshold(
@@ -1004,6 +1064,7 @@ def threshold(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """1 above T, or an integer output's full scale, and elsewhere 0.
 
@@ -1011,14 +1072,14 @@ def threshold(
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.threshold,
         level,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
 
 def rescale(
@@ -1033,6 +1094,7 @@ def rescale(
     progress: Callable[[float], object] | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """Map a range, or with auto the image's own, to the output type's (0 to 1 for floats).
 
@@ -1040,11 +1102,11 @@ def rescale(
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, output, type, device, progress, nodata and fill are as for Pipeline.run().
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = one_step(
         Pipeline.rescale,
         range,
         alpha=alpha,
     )
-    return step._run(image, axes, output, type, device, progress, nodata, fill)
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)

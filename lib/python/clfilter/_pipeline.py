@@ -13,9 +13,9 @@ from ._arguments import DTYPES, Array, OnCuda, Output, as_array, sample_type
 from ._context import Context, context_of
 from ._cuda import CudaRun, cuda_array, key_of_call
 from ._device_array import DeviceArray
-from ._files import Path, info_of
+from ._files import Path, info_of, reading
 from ._layout import Layout, Sizes, layout_of
-from ._missing import missing_settings, run_masked
+from ._missing import Missing, Settings, run_masked
 from ._settings import SecondArray
 from ._steps import Steps
 
@@ -57,6 +57,7 @@ class Pipeline(Steps):
         progress: Callable[[float], object] | None = ...,
         nodata: float | str | None = ...,
         fill: bool = ...,
+        out_nodata: float | None = ...,
     ) -> DeviceArray: ...
 
     @overload
@@ -71,6 +72,7 @@ class Pipeline(Steps):
         progress: Callable[[float], object] | None = ...,
         nodata: float | str | None = ...,
         fill: bool = ...,
+        out_nodata: float | None = ...,
     ) -> Any: ...
 
     @overload
@@ -85,6 +87,7 @@ class Pipeline(Steps):
         progress: Callable[[float], object] | None = ...,
         nodata: float | str | None = ...,
         fill: bool = ...,
+        out_nodata: float | None = ...,
     ) -> Array: ...
 
     def run(
@@ -98,6 +101,7 @@ class Pipeline(Steps):
         progress: Callable[[float], object] | None = None,
         nodata: float | str | None = None,
         fill: bool = False,
+        out_nodata: float | None = None,
     ) -> Any:
         """The result is of the image's kind: a NumPy array, a DeviceArray, a CuPy array or a CUDA tensor.
 
@@ -110,9 +114,10 @@ class Pipeline(Steps):
         image's. `progress` is called with the fraction done, and cancels the run by returning False.
 
         Samples that equal `nodata`, which may be NaN, or that are masked in a masked array, are missing. They
-        take no part and stay missing, or with `fill` get a value where their window has one.
+        take no part and stay missing, or with `fill` get a value where their window has one. Missing results
+        are `out_nodata`, by default `nodata`. Any other result that would equal that moves by one level.
         """
-        return self._run(image, axes, output, type, device, progress, nodata, fill)
+        return self._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
 
     def run_file(
         self,
@@ -125,17 +130,22 @@ class Pipeline(Steps):
         progress: Callable[[float], object] | None = None,
         nodata: float | str | None = None,
         fill: bool = False,
+        out_nodata: float | None = None,
+        palette: str = "auto",
+        series: int | None = None,
         strip: bool = False,
         quality: int = 90,
         compression: int = 1,
     ) -> None:
         """From file to file, as the command does it: in little memory, and with the metadata kept.
 
-        `nodata` replaces a TIFF's own, and "none" turns that off. The rest is as in run() and write_image().
+        `nodata` replaces the file's own marks, and "none" turns those off. The rest is as in run(),
+        read_info() and write_image().
         """
-        reader = _core.ImageReader(source, axes or "")
+        reader = _core.ImageReader(source, reading(axes, palette, series))
         info = info_of(reader.info())
-        core, _borrowed = self._core_for(info._layout)
+        steps = self._with_missing({}) if self._awaits_mask else self
+        core, _borrowed = steps._core_for(info._layout)
         dtype = sample_type(info.dtype if type is None else type)
         value = None if nodata is None or nodata == "none" else float(nodata)
         flags = bool(strip), nodata == "none", bool(fill)
@@ -146,7 +156,7 @@ class Pipeline(Steps):
             target,
             DTYPES.index(dtype),
             (quality, compression),
-            value,
+            (value, out_nodata),
             flags,
             progress,
         )
@@ -161,13 +171,17 @@ class Pipeline(Steps):
         progress: Callable[[float], object] | None,
         nodata: float | str | None = None,
         fill: bool = False,
+        out_nodata: float | None = None,
     ) -> Any:
-        is_plain = progress is None and nodata is None and not fill
+        says_nothing_is_missing = nodata is None and not fill and out_nodata is None
+        is_plain = progress is None and says_nothing_is_missing
         key = key_of_call(image, output, (axes, type, device)) if is_plain else None
         if key is not None and (result := self._repeats.try_run(key, image, output)) is not None:
             return result
 
         on_cuda = cuda_array(image)
+        if hasattr(image, "__dask_graph__") and image.__dask_graph__() is not None:
+            raise TypeError("this would load all of a Dask array; use clfilter.dask, which is lazy")
         if self._awaits_mask and nodata is None:
             if not (on_cuda or isinstance(image, DeviceArray)):
                 image = np.ma.masked_array(image if isinstance(image, np.ndarray) else as_array(image))
@@ -177,18 +191,18 @@ class Pipeline(Steps):
                 )
         if isinstance(image, np.ma.MaskedArray):
 
-            def run(data: Array, mask: Array | None, dtype: np.dtype[Any]) -> Any:
+            def run(data: Array, mask: Array, settings: Settings | None, dtype: np.dtype[Any]) -> Any:
                 steps = (
                     self
-                    if mask is None
-                    else self._after(("nodata", {"mask": SecondArray(mask), "fill": bool(fill)}))
+                    if settings is None
+                    else self._after(("nodata", settings | {"mask": SecondArray(mask)}))
                 )
                 return steps._run(data, axes, None, dtype, device, progress)
 
-            wanted = _result_type(image, output, type)
-            return _into(output, run_masked(run, image, nodata, wanted, np))
-        if (nodata is not None or fill) and (missing := missing_settings(nodata, fill)):
-            return self._with_missing(missing)._run(image, axes, output, type, device, progress)
+            missing = Missing(nodata, fill, out_nodata)
+            return _into(output, run_masked(run, image, missing, _result_type(image, output, type), np))
+        if not says_nothing_is_missing and (settings := Missing(nodata, fill, out_nodata).settings()):
+            return self._with_missing(settings)._run(image, axes, output, type, device, progress)
 
         if progress is not None and not callable(progress):
             raise TypeError(f"progress is a function, not {progress!r}")

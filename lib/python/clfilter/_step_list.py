@@ -73,6 +73,14 @@ class StepList:
     def __deepcopy__(self, memo: object) -> Any:
         return self.__copy__()  # Steps never change.
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the steps, with a copy of each second image."""
+        return type(self), (), self._steps
+
+    def __setstate__(self, steps: list[tuple[str, dict[str, object]]]) -> None:
+        for operation, settings in steps:
+            self._apply(operation, settings)
+
     def _after(self: _Self, *first: tuple[str, dict[str, object]]) -> _Self:
         """A copy with other steps before these."""
         other = type(self)()

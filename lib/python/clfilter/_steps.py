@@ -32,11 +32,11 @@ class Steps(StepList):
 
         out[y, x] = scale * sum(w[j, i] * image[y + j - anchor_y, x + i - anchor_x]) + offset
 
-        weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+        weights: A text, .npy or image file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
             gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
             an array too.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
             volume. It is (x, y) or (x, y, z).
         flip: Turn the weights and the anchor by 180 degrees.
@@ -76,11 +76,11 @@ class Steps(StepList):
     ) -> _Self:
         """The weighted sum with the weights and the anchor turned by 180 degrees.
 
-        weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+        weights: A text, .npy or image file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
             gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
             an array too.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
             volume. It is (x, y) or (x, y, z).
         flip: Turn the weights and the anchor by 180 degrees.
@@ -116,12 +116,12 @@ class Steps(StepList):
     ) -> _Self:
         """The weighted sum, applied many times.
 
-        weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+        weights: A text, .npy or image file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
             gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
             an array too.
         steps: How often a stencil or a program is applied (default 1).
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
             volume. It is (x, y) or (x, y, z).
         normalize: Divide the weights by their sum, unless that is 0.
@@ -174,21 +174,25 @@ class Steps(StepList):
         *,
         border: str = "clamp",
         anchor: Sequence[int] | None = None,
+        alpha: str | None = None,
     ) -> _Self:
         """The median of each window.
 
         size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
             diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
             volume. It is (x, y) or (x, y, z).
+        alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+            it says that the last channel is alpha.
         """
         self._add(
             "median",
             ("size", _settings.footprint, size),
             ("border", _settings.text, border),
             ("anchor", _settings.numbers, anchor),
+            ("alpha", _settings.text, alpha),
         )
         return self
 
@@ -199,6 +203,7 @@ class Steps(StepList):
         percent: float = 50,
         border: str = "clamp",
         anchor: Sequence[int] | None = None,
+        alpha: str | None = None,
     ) -> _Self:
         """A percentile of each window.
 
@@ -208,9 +213,11 @@ class Steps(StepList):
             diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         percent (P): Which percentile, in [0, 100] (default 50).
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
             volume. It is (x, y) or (x, y, z).
+        alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+            it says that the last channel is alpha.
         """
         self._add(
             "percentile",
@@ -218,6 +225,7 @@ class Steps(StepList):
             ("percent", _settings.number, percent),
             ("border", _settings.text, border),
             ("anchor", _settings.numbers, anchor),
+            ("alpha", _settings.text, alpha),
         )
         return self
 
@@ -225,23 +233,27 @@ class Steps(StepList):
         self: _Self,
         size: Size,
         *,
-        border: str = "clamp",
+        border: str = "ignore",
         anchor: Sequence[int] | None = None,
+        alpha: str | None = None,
     ) -> _Self:
         """The minimum of each window.
 
         size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
             diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default ignore).
         anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
             volume. It is (x, y) or (x, y, z).
+        alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+            it says that the last channel is alpha.
         """
         self._add(
             "erode",
             ("size", _settings.footprint, size),
             ("border", _settings.text, border),
             ("anchor", _settings.numbers, anchor),
+            ("alpha", _settings.text, alpha),
         )
         return self
 
@@ -249,23 +261,27 @@ class Steps(StepList):
         self: _Self,
         size: Size,
         *,
-        border: str = "clamp",
+        border: str = "ignore",
         anchor: Sequence[int] | None = None,
+        alpha: str | None = None,
     ) -> _Self:
         """The maximum of each window.
 
         size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
             diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default ignore).
         anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
             volume. It is (x, y) or (x, y, z).
+        alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+            it says that the last channel is alpha.
         """
         self._add(
             "dilate",
             ("size", _settings.footprint, size),
             ("border", _settings.text, border),
             ("anchor", _settings.numbers, anchor),
+            ("alpha", _settings.text, alpha),
         )
         return self
 
@@ -273,23 +289,27 @@ class Steps(StepList):
         self: _Self,
         size: Size,
         *,
-        border: str = "clamp",
+        border: str = "ignore",
         anchor: Sequence[int] | None = None,
+        alpha: str | None = None,
     ) -> _Self:
         """Erode, then dilate: removes bright details that the window does not fit in.
 
         size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
             diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default ignore).
         anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
             volume. It is (x, y) or (x, y, z).
+        alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+            it says that the last channel is alpha.
         """
         self._add(
             "open",
             ("size", _settings.footprint, size),
             ("border", _settings.text, border),
             ("anchor", _settings.numbers, anchor),
+            ("alpha", _settings.text, alpha),
         )
         return self
 
@@ -297,23 +317,27 @@ class Steps(StepList):
         self: _Self,
         size: Size,
         *,
-        border: str = "clamp",
+        border: str = "ignore",
         anchor: Sequence[int] | None = None,
+        alpha: str | None = None,
     ) -> _Self:
         """Dilate, then erode: fills dark details that the window does not fit in.
 
         size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
             diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default ignore).
         anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
             volume. It is (x, y) or (x, y, z).
+        alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+            it says that the last channel is alpha.
         """
         self._add(
             "close",
             ("size", _settings.footprint, size),
             ("border", _settings.text, border),
             ("anchor", _settings.numbers, anchor),
+            ("alpha", _settings.text, alpha),
         )
         return self
 
@@ -321,7 +345,7 @@ class Steps(StepList):
         self: _Self,
         size: Size,
         *,
-        border: str = "clamp",
+        border: str = "ignore",
         anchor: Sequence[int] | None = None,
         alpha: str | None = None,
     ) -> _Self:
@@ -330,7 +354,7 @@ class Steps(StepList):
         size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
             diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default ignore).
         anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
             volume. It is (x, y) or (x, y, z).
         alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
@@ -349,7 +373,7 @@ class Steps(StepList):
         self: _Self,
         size: Size,
         *,
-        border: str = "clamp",
+        border: str = "ignore",
         anchor: Sequence[int] | None = None,
         alpha: str | None = None,
     ) -> _Self:
@@ -358,7 +382,7 @@ class Steps(StepList):
         size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
             diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default ignore).
         anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
             volume. It is (x, y) or (x, y, z).
         alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
@@ -389,7 +413,7 @@ class Steps(StepList):
             image's axes too.
         amount (A): How strongly to sharpen (default 1).
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
             it says that the last channel is alpha.
         """
@@ -414,7 +438,7 @@ class Steps(StepList):
         sigma: In pixels; SXxSY or SXxSYxSZ gives one for each axis. It may be numbers in the order of the
             image's axes too.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
             it says that the last channel is alpha.
         """
@@ -439,7 +463,7 @@ class Steps(StepList):
 
         sigmas (S1,S2): In pixels; 0 stands for the image itself. It is two numbers.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
             it says that the last channel is alpha.
         """
@@ -467,7 +491,7 @@ class Steps(StepList):
             diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         looks (L): The number of looks: speckle has Cu2 = 1 / L (default 1).
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
             it says that the last channel is alpha.
         """
@@ -496,7 +520,7 @@ class Steps(StepList):
             diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         looks (L): The number of looks: speckle has Cu2 = 1 / L (default 1).
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
             it says that the last channel is alpha.
         """
@@ -525,7 +549,7 @@ class Steps(StepList):
             diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
         damping (K): How fast Frost's weights fall off (default 0.1).
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
             it says that the last channel is alpha.
         """
@@ -554,7 +578,7 @@ class Steps(StepList):
             part, or a shape: disk:R, ball:R, diamond:R or cross:R. It may be a boolean array too, or sizes
             in the order of the image's axes.
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
             it says that the last channel is alpha.
         """
@@ -588,7 +612,7 @@ class Steps(StepList):
             in the order of the image's axes.
         steps: How often a stencil or a program is applied (default 1).
         border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-            valid or keep (default clamp).
+            valid, keep or ignore (default clamp).
         alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
             it says that the last channel is alpha.
         """
@@ -609,6 +633,7 @@ class Steps(StepList):
         second: Image,
         *,
         weights: Sequence[float] = (1, 1),
+        alpha: str | None = None,
     ) -> _Self:
         """The weighted sum of two images.
 
@@ -616,11 +641,14 @@ class Steps(StepList):
 
         second: An image or an @NAME of the same size and channel count.
         weights (A,B): The weights of the two images (default 1,1). It is two numbers.
+        alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+            it says that the last channel is alpha.
         """
         self._add(
             "add",
             ("second", _settings.image, second),
             ("weights", _settings.numbers, weights),
+            ("alpha", _settings.text, alpha),
         )
         return self
 
@@ -680,10 +708,17 @@ class Steps(StepList):
 
     def abs(
         self: _Self,
+        *,
+        alpha: str | None = None,
     ) -> _Self:
-        """The absolute value of each sample."""
+        """The absolute value of each sample.
+
+        alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+            it says that the last channel is alpha.
+        """
         self._add(
             "abs",
+            ("alpha", _settings.text, alpha),
         )
         return self
 

@@ -63,16 +63,17 @@ def correlate(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The weighted sum of each window.
 
     out[y, x] = scale * sum(w[j, i] * image[y + j - anchor_y, x + i - anchor_x]) + offset
 
-    weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+    weights: A text, .npy or image file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
         gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
         an array too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
     flip: Turn the weights and the anchor by 180 degrees.
@@ -83,7 +84,7 @@ def correlate(
         it says that the last channel is alpha.
     method: How to sum a large dense window: auto, direct or fft (default auto).
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().correlate(
         weights=weights,
@@ -96,7 +97,9 @@ def correlate(
         alpha=alpha,
         method=method,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def convolve(
@@ -116,14 +119,15 @@ def convolve(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The weighted sum with the weights and the anchor turned by 180 degrees.
 
-    weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+    weights: A text, .npy or image file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
         gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
         an array too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
     flip: Turn the weights and the anchor by 180 degrees.
@@ -134,7 +138,7 @@ def convolve(
         it says that the last channel is alpha.
     method: How to sum a large dense window: auto, direct or fft (default auto).
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().convolve(
         weights=weights,
@@ -147,7 +151,9 @@ def convolve(
         alpha=alpha,
         method=method,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def stencil(
@@ -163,20 +169,21 @@ def stencil(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The weighted sum, applied many times.
 
-    weights: A text or .npy file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
+    weights: A text, .npy or image file, weights such as '1 2 1; 2 4 2; 1 2 1', or a preset:
         gaussian:SIGMA[,SIZE], box:N, ones:N, sobel-x, sobel-y, laplacian, sharpen or emboss. It may be
         an array too.
     steps: How often a stencil or a program is applied (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
     normalize: Divide the weights by their sum, unless that is 0.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().stencil(
         weights=weights,
@@ -185,7 +192,9 @@ def stencil(
         anchor=anchor,
         normalize=normalize,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def srad(
@@ -202,6 +211,7 @@ def srad(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """Speckle-reducing anisotropic diffusion.
 
@@ -214,7 +224,7 @@ def srad(
     domain: What SRAD diffuses; auto is exp for integers and linear for floats: auto, exp or linear
         (default auto).
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().srad(
         iterations=iterations,
@@ -224,7 +234,9 @@ def srad(
         decay=decay,
         domain=domain,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def median(
@@ -233,29 +245,36 @@ def median(
     *,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The median of each window.
 
     size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().median(
         size=size,
         border=border,
         anchor=anchor,
+        alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def percentile(
@@ -265,11 +284,13 @@ def percentile(
     percent: float = 50,
     border: str = "clamp",
     anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """A percentile of each window.
 
@@ -279,150 +300,31 @@ def percentile(
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     percent (P): Which percentile, in [0, 100] (default 50).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().percentile(
         size=size,
         percent=percent,
         border=border,
         anchor=anchor,
+        alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def erode(
     array: Any,
     size: Size,
     *,
-    border: str = "clamp",
-    anchor: Sequence[int] | None = None,
-    axes: str | None = None,
-    type: DTypeLike | None = None,
-    device: str | None = None,
-    nodata: float | str | None = None,
-    fill: bool = False,
-) -> Any:
-    """The minimum of each window.
-
-    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
-        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
-    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
-        volume. It is (x, y) or (x, y, z).
-
-    axes, type, device, nodata and fill are as for Pipeline.run().
-    """
-    step = ChunkedPipeline().erode(
-        size=size,
-        border=border,
-        anchor=anchor,
-    )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
-
-
-def dilate(
-    array: Any,
-    size: Size,
-    *,
-    border: str = "clamp",
-    anchor: Sequence[int] | None = None,
-    axes: str | None = None,
-    type: DTypeLike | None = None,
-    device: str | None = None,
-    nodata: float | str | None = None,
-    fill: bool = False,
-) -> Any:
-    """The maximum of each window.
-
-    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
-        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
-    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
-        volume. It is (x, y) or (x, y, z).
-
-    axes, type, device, nodata and fill are as for Pipeline.run().
-    """
-    step = ChunkedPipeline().dilate(
-        size=size,
-        border=border,
-        anchor=anchor,
-    )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
-
-
-def open(
-    array: Any,
-    size: Size,
-    *,
-    border: str = "clamp",
-    anchor: Sequence[int] | None = None,
-    axes: str | None = None,
-    type: DTypeLike | None = None,
-    device: str | None = None,
-    nodata: float | str | None = None,
-    fill: bool = False,
-) -> Any:
-    """Erode, then dilate: removes bright details that the window does not fit in.
-
-    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
-        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
-    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
-        volume. It is (x, y) or (x, y, z).
-
-    axes, type, device, nodata and fill are as for Pipeline.run().
-    """
-    step = ChunkedPipeline().open(
-        size=size,
-        border=border,
-        anchor=anchor,
-    )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
-
-
-def close(
-    array: Any,
-    size: Size,
-    *,
-    border: str = "clamp",
-    anchor: Sequence[int] | None = None,
-    axes: str | None = None,
-    type: DTypeLike | None = None,
-    device: str | None = None,
-    nodata: float | str | None = None,
-    fill: bool = False,
-) -> Any:
-    """Dilate, then erode: fills dark details that the window does not fit in.
-
-    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
-        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
-    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
-    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
-        volume. It is (x, y) or (x, y, z).
-
-    axes, type, device, nodata and fill are as for Pipeline.run().
-    """
-    step = ChunkedPipeline().close(
-        size=size,
-        border=border,
-        anchor=anchor,
-    )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
-
-
-def top_hat(
-    array: Any,
-    size: Size,
-    *,
-    border: str = "clamp",
+    border: str = "ignore",
     anchor: Sequence[int] | None = None,
     alpha: str | None = None,
     axes: str | None = None,
@@ -430,19 +332,172 @@ def top_hat(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
+) -> Any:
+    """The minimum of each window.
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid, keep or ignore (default ignore).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().erode(
+        size=size,
+        border=border,
+        anchor=anchor,
+        alpha=alpha,
+    )
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
+
+
+def dilate(
+    array: Any,
+    size: Size,
+    *,
+    border: str = "ignore",
+    anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+    out_nodata: float | None = None,
+) -> Any:
+    """The maximum of each window.
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid, keep or ignore (default ignore).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().dilate(
+        size=size,
+        border=border,
+        anchor=anchor,
+        alpha=alpha,
+    )
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
+
+
+def open(
+    array: Any,
+    size: Size,
+    *,
+    border: str = "ignore",
+    anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+    out_nodata: float | None = None,
+) -> Any:
+    """Erode, then dilate: removes bright details that the window does not fit in.
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid, keep or ignore (default ignore).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().open(
+        size=size,
+        border=border,
+        anchor=anchor,
+        alpha=alpha,
+    )
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
+
+
+def close(
+    array: Any,
+    size: Size,
+    *,
+    border: str = "ignore",
+    anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+    out_nodata: float | None = None,
+) -> Any:
+    """Dilate, then erode: fills dark details that the window does not fit in.
+
+    size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
+        diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
+    border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
+        valid, keep or ignore (default ignore).
+    anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
+        volume. It is (x, y) or (x, y, z).
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().close(
+        size=size,
+        border=border,
+        anchor=anchor,
+        alpha=alpha,
+    )
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
+
+
+def top_hat(
+    array: Any,
+    size: Size,
+    *,
+    border: str = "ignore",
+    anchor: Sequence[int] | None = None,
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The image minus its opening: the bright details, without the background.
 
     size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default ignore).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().top_hat(
         size=size,
@@ -450,14 +505,16 @@ def top_hat(
         anchor=anchor,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def black_hat(
     array: Any,
     size: Size,
     *,
-    border: str = "clamp",
+    border: str = "ignore",
     anchor: Sequence[int] | None = None,
     alpha: str | None = None,
     axes: str | None = None,
@@ -465,19 +522,20 @@ def black_hat(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The closing minus the image: the dark details, without the background.
 
     size: N, WxH, WxHxD, a kernel file whose nonzero entries take part, or a shape: disk:R, ball:R,
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default ignore).
     anchor: The place in the window that lies on the output pixel, by default the middle; X,Y,Z in a
         volume. It is (x, y) or (x, y, z).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().black_hat(
         size=size,
@@ -485,7 +543,9 @@ def black_hat(
         anchor=anchor,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def unsharp(
@@ -500,6 +560,7 @@ def unsharp(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """Sharpen by an unsharp mask.
 
@@ -509,11 +570,11 @@ def unsharp(
         image's axes too.
     amount (A): How strongly to sharpen (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().unsharp(
         sigma=sigma,
@@ -521,7 +582,9 @@ def unsharp(
         border=border,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def gradient(
@@ -535,24 +598,27 @@ def gradient(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The magnitude of the Gaussian gradient, or with 0 of Sobel's.
 
     sigma: In pixels; SXxSY or SXxSYxSZ gives one for each axis. It may be numbers in the order of the
         image's axes too.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().gradient(
         sigma=sigma,
         border=border,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def dog(
@@ -566,6 +632,7 @@ def dog(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The difference of two Gaussians.
 
@@ -573,18 +640,20 @@ def dog(
 
     sigmas (S1,S2): In pixels; 0 stands for the image itself. It is two numbers.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().dog(
         sigmas=sigmas,
         border=border,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def lee(
@@ -599,6 +668,7 @@ def lee(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """Lee's speckle filter.
 
@@ -608,11 +678,11 @@ def lee(
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     looks (L): The number of looks: speckle has Cu2 = 1 / L (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().lee(
         size=size,
@@ -620,7 +690,9 @@ def lee(
         border=border,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def kuan(
@@ -635,6 +707,7 @@ def kuan(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """Kuan's speckle filter.
 
@@ -644,11 +717,11 @@ def kuan(
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     looks (L): The number of looks: speckle has Cu2 = 1 / L (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().kuan(
         size=size,
@@ -656,7 +729,9 @@ def kuan(
         border=border,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def frost(
@@ -671,6 +746,7 @@ def frost(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """Frost's speckle filter.
 
@@ -680,11 +756,11 @@ def frost(
         diamond:R or cross:R. It may be a boolean array too, or sizes in the order of the image's axes.
     damping (K): How fast Frost's weights fall off (default 0.1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().frost(
         size=size,
@@ -692,7 +768,9 @@ def frost(
         border=border,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def bilateral(
@@ -707,6 +785,7 @@ def bilateral(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The mean under Gaussian weights of distance and of difference in value or colour.
 
@@ -716,11 +795,11 @@ def bilateral(
         part, or a shape: disk:R, ball:R, diamond:R or cross:R. It may be a boolean array too, or sizes
         in the order of the image's axes.
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().bilateral(
         sigmas=sigmas,
@@ -728,7 +807,9 @@ def bilateral(
         border=border,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def program(
@@ -746,6 +827,7 @@ def program(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """A filter of your own, written in C.
 
@@ -757,11 +839,11 @@ def program(
         in the order of the image's axes.
     steps: How often a stencil or a program is applied (default 1).
     border: What a window sees beyond the image: clamp, symmetric, reflect101, wrap, zero, constant:V,
-        valid or keep (default clamp).
+        valid, keep or ignore (default clamp).
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().program(
         file=file,
@@ -772,7 +854,9 @@ def program(
         border=border,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def add(
@@ -780,11 +864,13 @@ def add(
     second: Image,
     *,
     weights: Sequence[float] = (1, 1),
+    alpha: str | None = None,
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The weighted sum of two images.
 
@@ -792,14 +878,19 @@ def add(
 
     second: An image or an @NAME of the same size and channel count.
     weights (A,B): The weights of the two images (default 1,1). It is two numbers.
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().add(
         second=second,
         weights=weights,
+        alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def multiply(
@@ -812,6 +903,7 @@ def multiply(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The product with a second image or a number.
 
@@ -819,13 +911,15 @@ def multiply(
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().multiply(
         factor=factor,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def divide(
@@ -838,6 +932,7 @@ def divide(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The quotient by a second image or a number.
 
@@ -845,13 +940,15 @@ def divide(
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().divide(
         divisor=divisor,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def matmul(
@@ -863,6 +960,7 @@ def matmul(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The matrix product of two one-channel float arrays.
 
@@ -870,29 +968,40 @@ def matmul(
 
     right: A matrix with as many rows as the image has columns.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().matmul(
         right=right,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def abs(
     array: Any,
     *,
+    alpha: str | None = None,
     axes: str | None = None,
     type: DTypeLike | None = None,
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The absolute value of each sample.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
-    step = ChunkedPipeline().abs()
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    step = ChunkedPipeline().abs(
+        alpha=alpha,
+    )
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def sqrt(
@@ -904,18 +1013,21 @@ def sqrt(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """The square root of each sample.
 
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().sqrt(
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def threshold(
@@ -928,6 +1040,7 @@ def threshold(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """1 above T, or an integer output's full scale, and elsewhere 0.
 
@@ -935,13 +1048,15 @@ def threshold(
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().threshold(
         level=level,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
 
 
 def rescale(
@@ -954,6 +1069,7 @@ def rescale(
     device: str | None = None,
     nodata: float | str | None = None,
     fill: bool = False,
+    out_nodata: float | None = None,
 ) -> Any:
     """Map a range, or with auto the image's own, to the output type's (0 to 1 for floats).
 
@@ -961,10 +1077,12 @@ def rescale(
     alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
         it says that the last channel is alpha.
 
-    axes, type, device, nodata and fill are as for Pipeline.run().
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
     """
     step = ChunkedPipeline().rescale(
         range=range,
         alpha=alpha,
     )
-    return step.run(array, axes=axes, type=type, device=device, nodata=nodata, fill=fill)
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )

@@ -120,7 +120,7 @@ class CudaRun:
         return self._image_of(lent)
 
     def follow_other_streams(self) -> set[int]:
-        """Puts the run behind the work that its arrays have in other streams than its own, and gives those."""
+        """Puts the run behind the work that its arrays have in other streams, and gives those."""
         others = {array.stream or LEGACY for array in self._lent} - {self._stream.handle}
         for stream in others:
             _core.order_streams(self._context, stream, self._stream.handle)

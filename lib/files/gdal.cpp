@@ -1,0 +1,192 @@
+#include "files/gdal.hpp"
+
+#include <clfilter/error.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "files/xml.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+std::vector<double> gdal_numbers(std::string text, char separator) {
+  std::ranges::replace(text, separator, ' ');
+  std::vector<double> numbers;
+  for (const std::string_view word : split(text, ' ')) {
+    if (const std::optional<double> number = gdal_number(word)) numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+/// Takes a band's "scale", "offset" or "unittype", and says whether the name is one of those.
+bool take_calibration(const std::string& name, std::size_t band, const char* text, const Shape& shape,
+                      Metadata& metadata) {
+  if (name != "scale" && name != "offset" && name != "unittype") return false;
+  const std::size_t colours = shape.channels - (shape.alpha ? 1 : 0);
+  if (band >= colours) return true;
+  metadata.calibration.resize(colours);
+  Calibration& channel = metadata.calibration[band];
+  const double number = gdal_number(text).value_or(NAN);
+  if (name == "unittype") channel.unit = text;
+  if (name == "scale" && std::isnormal(number)) channel.scale = number;
+  if (name == "offset" && std::isfinite(number)) channel.offset = number;
+  return true;
+}
+
+/// Takes an item that marks missing pixels. Says whether the item is to be dropped: that one, and statistics,
+/// which would be stale.
+bool take_item(std::string_view name, const char* text, const Shape& shape, Metadata& metadata) {
+  if (name != "NODATA_VALUES") return name.starts_with("STATISTICS_");
+  // GDAL obeys it only if it has a value for each band.
+  if (std::vector<double> values = gdal_numbers(text, ' '); std::ssize(values) == shape.channels)
+    metadata.nodata_pixel = std::move(values);
+  return true;
+}
+
+void take_items(pugi::xml_node parent, const Shape& shape, Metadata& metadata) {
+  remove_children(parent, [&](pugi::xml_node list) {
+    if (!has_name(list, "Metadata")) return has_name(list, "Histograms");
+    remove_children(list, [&](pugi::xml_node item) {
+      return take_item(item.attribute("key").value(), item.child_value(), shape, metadata);
+    });
+    return list.first_child().empty() ||
+           std::string_view(list.attribute("domain").value()) == "IMAGE_STRUCTURE";
+  });
+}
+
+void take_bands(pugi::xml_node root, const Shape& shape, Metadata& metadata) {
+  std::vector<double> nodata(shape.channels - (shape.alpha ? 1 : 0), metadata.nodata.value_or(NAN));
+  std::optional<double> first_nodata;
+  for (const pugi::xml_node band : children_named(root, "PAMRasterBand")) {
+    const std::size_t number = band.attribute("band").as_uint(1) - 1;
+    take_items(band, shape, metadata);
+    remove_children(band, [&](pugi::xml_node entry) {
+      const std::string name = lower_case(entry.name());
+      if (name != "nodatavalue") return take_calibration(name, number, entry.child_value(), shape, metadata);
+      if (const auto value = gdal_number(entry.child_value()); value && number < nodata.size()) {
+        nodata[number] = *value;
+        first_nodata = first_nodata.value_or(*value);
+      }
+      return true;
+    });
+  }
+  if (!first_nodata) return;
+  metadata.nodata = first_nodata;
+  const auto is_first = [&](double value) {
+    return value == first_nodata || (std::isnan(value) && std::isnan(*first_nodata));
+  };
+  if (!std::ranges::all_of(nodata, is_first)) metadata.nodata_of_channels = std::move(nodata);
+}
+
+void add_text(pugi::xml_node parent, const char* name, const std::string& text) {
+  parent.append_child(name).text() = text.c_str();
+}
+
+void add_bands(pugi::xml_node root, const Metadata& metadata, int channels) {
+  for (int c = 0; c < channels; ++c) {
+    pugi::xml_node band = root.find_child_by_attribute("PAMRasterBand", "band", cat(c + 1).c_str());
+    if (band.empty()) set_attribute(band = root.append_child("PAMRasterBand"), "band", c + 1);
+    if (metadata.nodata) add_text(band, "NoDataValue", as_gdal_number(*metadata.nodata));
+    if (c >= std::ssize(metadata.calibration)) continue;
+    const auto& [scale, offset, unit] = metadata.calibration[c];
+    add_text(band, "Offset", cat(offset));
+    add_text(band, "Scale", cat(scale));
+    if (!unit.empty()) add_text(band, "UnitType", unit);
+  }
+}
+
+}  // namespace
+
+std::optional<double> gdal_number(std::string_view text) {
+  std::string spelling = lower_case(trim(text));
+  // Microsoft's C library wrote these.
+  if (spelling.find("1.#inf") <= 1) return spelling[0] == '-' ? -INFINITY : INFINITY;
+  if (spelling.find("1.#") <= 1) return NAN;
+  std::ranges::replace(spelling, ',', '.');
+  if (spelling.starts_with('+')) spelling.erase(0, 1);
+  // What follows the number does not count, as in C's atof().
+  double value = 0;
+  const std::errc error = std::from_chars(spelling.data(), spelling.data() + spelling.size(), value).ec;
+  // The largest double, rounded up.
+  if (error == std::errc::result_out_of_range && spelling.find("e-") == std::string::npos)
+    return (spelling[0] == '-' ? -1 : 1) * std::numeric_limits<double>::max();
+  return error == std::errc{} ? std::optional(value) : std::nullopt;
+}
+
+std::string as_gdal_number(double value) { return std::isnan(value) ? "nan" : cat(value); }
+
+void read_gdal_tag(const std::string& xml, const Shape& shape, Metadata& metadata) {
+  pugi::xml_document document;
+  if (!xml.empty() && !document.load_string(xml.c_str()))
+    metadata.not_held.emplace_back("GDAL's tag, which is damaged");
+  const pugi::xml_node root = document.document_element();
+  remove_children(root, [&](pugi::xml_node item) {
+    return take_calibration(lower_case(item.attribute("role").value()), item.attribute("sample").as_uint(),
+                            item.child_value(), shape, metadata) ||
+           take_item(item.attribute("name").value(), item.child_value(), shape, metadata) ||
+           std::string_view(item.attribute("domain").value()) == "IMAGE_STRUCTURE";
+  });
+  if (!root.first_child().empty()) metadata.gdal_metadata = as_xml(root);
+}
+
+void read_gdal_file(const std::string& xml, const Shape& shape, Metadata& metadata) {
+  pugi::xml_document document;
+  if (!document.load_buffer(xml.data(), xml.size()))
+    throw FileError("the .aux.xml file beside it is damaged; mend it, or remove it");
+  pugi::xml_node root = document.child("PAMDataset");
+  const auto georeference = [&]() -> Georeference& {
+    return metadata.georeference ? *metadata.georeference : metadata.georeference.emplace();
+  };
+  if (const std::string system = root.child_value("SRS"); !system.empty())
+    georeference().well_known_text = system;
+  if (const std::vector<double> numbers = gdal_numbers(root.child_value("GeoTransform"), ',');
+      numbers.size() == 6) {
+    georeference().set_transform({numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]});
+    georeference().is_from_beside = true;
+  }
+  root.remove_child("GeoTransform");
+  // Control points would not move with the pixels.
+  if (root.remove_child("GCPList")) metadata.not_held.emplace_back("the control points of the .aux.xml file");
+  take_items(root, shape, metadata);
+  take_bands(root, shape, metadata);
+  metadata.gdal_beside = as_xml(root);
+}
+
+std::string gdal_tag_for(const Metadata& metadata, bool with_calibration) {
+  pugi::xml_document document;
+  document.load_string(metadata.gdal_metadata.empty() ? "<GDALMetadata/>" : metadata.gdal_metadata.c_str());
+  pugi::xml_node root = document.document_element();
+  const auto add_item = [&](const char* name, const std::string& text) {
+    add_text(root, "Item", text);
+    set_attribute(root.last_child(), "name", name);
+    return root.last_child();
+  };
+  for (std::size_t band = 0; with_calibration && band < metadata.calibration.size(); ++band) {
+    const auto& [scale, offset, unit] = metadata.calibration[band];
+    for (const auto& [name, text] :
+         {std::pair("OFFSET", cat(offset)), {"SCALE", cat(scale)}, {"UNITTYPE", unit}}) {
+      if (text.empty()) continue;
+      const pugi::xml_node item = add_item(name, text);
+      set_attribute(item, "sample", band);
+      set_attribute(item, "role", lower_case(name));
+    }
+  }
+  std::string values;
+  for (const double value : metadata.nodata_pixel)
+    values += cat(values.empty() ? "" : " ", as_gdal_number(value));
+  if (!values.empty()) add_item("NODATA_VALUES", values);
+  return root.first_child().empty() ? "" : as_xml(root);
+}
+
+std::string gdal_file_for(const Metadata& metadata, int channels, bool with_bands) {
+  pugi::xml_document document;
+  document.load_string(metadata.gdal_beside.c_str());
+  pugi::xml_node root = document.document_element();
+  if (!metadata.georeference) root.remove_child("SRS");
+  if (with_bands) add_bands(root, metadata, channels);
+  remove_children(root, [](pugi::xml_node entry) { return entry.first_child().empty(); });
+  return root.first_child().empty() ? "" : as_xml(root);
+}
+
+}  // namespace clfilter::detail

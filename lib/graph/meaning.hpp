@@ -1,0 +1,43 @@
+// What the samples of an image in a plan stand for. It follows from the input's metadata and from each step's
+// Effect, and the result's metadata follows from it (execute/result_metadata.hpp).
+#pragma once
+
+#include <clfilter/descriptors.hpp>
+
+namespace clfilter::detail {
+
+struct Meaning {
+  /// Of an image that the caller gives. `metadata` is null for a bare array.
+  static Meaning of(SampleType type, const Metadata* metadata);
+
+  /// For a step whose levels are `computes`, it is the same but for the grid.
+  Meaning after(Effect effect) const;
+  /// After samples were summed under weights of this sum, and `offset` was added. `full_scale` is a mask's
+  /// yes.
+  Meaning weighted(double sum, double offset, double full_scale) const;
+  /// With another calibration, or without one if that says nothing.
+  Meaning calibrated(std::vector<Calibration> channels) const;
+  Calibration calibration_of(std::size_t channel) const {
+    return channel < calibration.size() ? calibration[channel] : Calibration{};
+  }
+
+  bool operator==(const Meaning&) const = default;
+
+  std::vector<Calibration> calibration{};
+  /// False for a bare array, whose samples are taken to be on the scale of the image that it is added to.
+  bool is_stated = false;
+  /// A result of floats holds physical values, because its format has no calibration for floats.
+  bool floats_are_physical = false;
+  bool are_classes = false;
+  bool is_mask = false;
+  bool comes_from_integers = false;
+  bool is_ratio = false;         ///< Of two images of integers, and so probably near 1.
+  bool has_input_levels = true;  ///< The input's palette, display range and calibration curve still hold.
+  bool is_picture = true;        ///< Its bright and dark are those of the input.
+  bool has_many_zeros = false;   ///< 0 is a usual result, and so a bad no-data value.
+  bool is_unknown = false;       ///< A user's program has made them, and nobody can say what they measure.
+  bool has_new_alpha = false;    ///< A step has brought alpha to the output's scale.
+  bool is_on_input_grid = true;
+};
+
+}  // namespace clfilter::detail

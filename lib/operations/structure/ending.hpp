@@ -1,0 +1,14 @@
+// The end of every plan, from the last step's result to the output: the change of type, and missing samples.
+#pragma once
+
+#include "graph/builder.hpp"
+
+namespace clfilter::detail {
+
+void add_ending(GraphBuilder& builder);
+
+/// The value that marks missing samples of the output where the caller has chosen one. Throws if the type
+/// cannot hold it.
+double chosen_marker(SampleType type, double value);
+
+}  // namespace clfilter::detail

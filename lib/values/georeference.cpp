@@ -1,0 +1,152 @@
+// Where the pixels of a map lie.
+
+#include <clfilter/metadata.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "platform/text.hpp"
+
+namespace clfilter {
+namespace detail {
+namespace {
+
+// GeoTIFF's keys.
+constexpr int raster_type_key = 1025, geographic_system_key = 2048, projected_system_key = 3072,
+              first_vertical_key = 4096;
+constexpr int pixel_is_point = 2, user_defined = 32767;
+
+/// The keys whose value is one number. After a header, each is its own number, the tag that holds its value
+/// or 0, a count, and the value or its place in that tag.
+std::map<int, double> numeric_keys(const Georeference& geo) {
+  constexpr int doubles_tag = 34736;
+  std::map<int, double> values;
+  for (std::size_t at = 4; at + 4 <= geo.keys.size(); at += 4) {
+    const std::size_t value = geo.keys[at + 3];
+    if (geo.keys[at + 1] == 0) values[geo.keys[at]] = static_cast<double>(value);
+    if (geo.keys[at + 1] == doubles_tag && value < geo.double_parameters.size())
+      values[geo.keys[at]] = geo.double_parameters[value];
+  }
+  return values;
+}
+
+/// How far the point that the tags place lies from its pixel's corner.
+double inset_of(const Georeference& geo) {
+  return numeric_keys(geo)[raster_type_key] == pixel_is_point ? 0.5 : 0;
+}
+
+/// EPSG's number for the coordinate system, or 0.
+int system_of(const Georeference& geo) {
+  // The text of a system ends with its own authority.
+  if (const std::string& text = geo.well_known_text; !text.empty()) {
+    const std::size_t digits = text.find_first_of("0123456789", text.rfind("\"EPSG\""));
+    const std::size_t end = text.find_first_not_of("0123456789", digits);
+    const bool is_last = end != std::string::npos && std::count(&text[end], &text.back() + 1, ']') == 2;
+    return is_last ? to_number<int>(std::string_view(text).substr(digits, end - digits)).value_or(0) : 0;
+  }
+  std::map<int, double> keys = numeric_keys(geo);
+  const double code =
+      keys.contains(projected_system_key) ? keys[projected_system_key] : keys[geographic_system_key];
+  return code > 0 && code < user_defined ? static_cast<int>(code) : 0;
+}
+
+std::string difference_in_system(const Georeference& first, const Georeference& second) {
+  if (const int a = system_of(first), b = system_of(second); a != 0 && b != 0)
+    return a == b ? "" : cat("their coordinate systems are EPSG:", a, " and EPSG:", b);
+  const std::map<int, double> others = numeric_keys(second);
+  for (const auto& [key, value] : numeric_keys(first)) {
+    if (key == raster_type_key || key >= first_vertical_key || !others.contains(key)) continue;
+    const double other = others.at(key);
+    if (value != user_defined && other != user_defined && std::abs(value - other) > 1e-9 * std::abs(value))
+      return cat("their coordinate systems differ: GeoTIFF's key ", key, " is ", value, " and ", other);
+  }
+  return "";
+}
+
+std::string pair_as_text(double first, const char* between, double second) {
+  return cat(with_digits(first, 12), between, with_digits(second, 12));
+}
+
+}  // namespace
+}  // namespace detail
+
+std::optional<Georeference::Transform> Georeference::transform() const {
+  Transform found{};
+  // A tie point is a pixel's I, J and K, and then its X, Y and Z on the map.
+  if (const auto& point = tie_points; point.size() >= 6 && pixel_scale.size() >= 2) {
+    found = {point[3] - point[0] * pixel_scale[0],
+             pixel_scale[0],
+             0,
+             point[4] + point[1] * pixel_scale[1],
+             0,
+             -pixel_scale[1]};
+  } else if (const auto& matrix = transformation; matrix.size() == 16) {
+    found = {matrix[3], matrix[0], matrix[1], matrix[7], matrix[4], matrix[5]};
+  } else {
+    return std::nullopt;
+  }
+  const double inset = detail::inset_of(*this);
+  for (const std::size_t axis : {0, 3}) found[axis] -= inset * (found[axis + 1] + found[axis + 2]);
+  return found;
+}
+
+void Georeference::set_transform(const Transform& transform) {
+  const double inset = detail::inset_of(*this);
+  const auto [x, across_x, down_x, y, across_y, down_y] = transform;
+  const double left = x + inset * (across_x + down_x);
+  const double top = y + inset * (across_y + down_y);
+  pixel_scale = tie_points = transformation = {};
+  if (down_x == 0 && across_y == 0 && down_y < 0) {
+    pixel_scale = {across_x, -down_y, 0};
+    tie_points = {0, 0, 0, left, top, 0};
+  } else {
+    transformation = {across_x, down_x, 0, left, across_y, down_y, 0, top, 0, 0, 0, 0, 0, 0, 0, 1};
+  }
+}
+
+Georeference Georeference::moved_to(double x, double y) const {
+  Georeference moved = *this;
+  std::vector<double>& points = moved.tie_points;
+  if (points.size() == 6 && pixel_scale.size() >= 2) {
+    points[3] += x * pixel_scale[0];
+    points[4] -= y * pixel_scale[1];
+  } else {
+    for (std::size_t k = 0; k + 6 <= points.size(); k += 6) points[k] -= x, points[k + 1] -= y;
+  }
+  for (std::size_t row = 0; row < 3 && transformation.size() == 16; ++row)
+    moved.transformation[4 * row + 3] += x * transformation[4 * row] + y * transformation[4 * row + 1];
+  // After two error estimates come the offsets of the line and of the sample.
+  if (rational_polynomials.size() >= 4)
+    moved.rational_polynomials[2] -= y, moved.rational_polynomials[3] -= x;
+  return moved;
+}
+
+std::string Georeference::difference_from(const Georeference& other, std::size_t width,
+                                          std::size_t height) const {
+  using namespace detail;
+  if (std::string systems = difference_in_system(*this, other); !systems.empty()) return systems;
+  const std::optional<Transform> a = transform();
+  const std::optional<Transform> b = other.transform();
+  if (!a || !b) {
+    const auto has_place = [](const Georeference& geo) {
+      return !geo.tie_points.empty() || !geo.transformation.empty() || !geo.rational_polynomials.empty();
+    };
+    const bool are_alike =
+        !a && !b && tie_points == other.tie_points && rational_polynomials == other.rational_polynomials;
+    return are_alike || !has_place(*this) || !has_place(other) ? ""
+                                                               : "their control points or polynomials differ";
+  }
+  // Programs round positions differently, so a hundredth of a pixel anywhere in the image is allowed.
+  const double allowed = std::min(std::hypot((*a)[1], (*a)[4]), std::hypot((*a)[2], (*a)[5])) / 100;
+  const auto drift = [&](std::size_t k) { return std::hypot((*a)[k] - (*b)[k], (*a)[k + 3] - (*b)[k + 3]); };
+  if (drift(1) * static_cast<double>(width) + drift(2) * static_cast<double>(height) > allowed) {
+    if ((*a)[1] == (*b)[1] && (*a)[5] == (*b)[5]) return "they are turned against each other";
+    return cat("their pixels are ", pair_as_text((*a)[1], " x ", -(*a)[5]), " and ",
+               pair_as_text((*b)[1], " x ", -(*b)[5]));
+  }
+  if (drift(0) <= allowed) return "";
+  return cat("their corners lie ", with_digits(drift(0), 6), " apart, at ",
+             pair_as_text((*a)[0], ", ", (*a)[3]), " and at ", pair_as_text((*b)[0], ", ", (*b)[3]));
+}
+
+}  // namespace clfilter
