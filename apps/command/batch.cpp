@@ -15,6 +15,8 @@ namespace fs = std::filesystem;
 /// Without an extension given, it keeps the input's, or takes .png for one that cannot be written.
 fs::path output_name(const fs::path& in, const std::string& extension) {
   fs::path name = in.filename();
+  // An extension such as .ome.tif replaces both of its parts.
+  if (extension.starts_with(".ome.") && name.stem().extension() == ".ome") name = name.stem();
   if (!extension.empty()) return name.replace_extension(extension);
   try {
     format_of(name);

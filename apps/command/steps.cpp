@@ -75,7 +75,8 @@ Operand operand_in(const std::string& text, const Reading& reading, std::span<co
 Reading::Reading(const Arguments& arguments)
     : options{warn, arguments.text("--axes"),
               arguments.get("--palette", parse_palette_use).value_or(PaletteUse::automatic),
-              arguments.get("--series", read_number<std::size_t>)},
+              arguments.get("--series", read_number<std::size_t>),
+              !arguments.files.empty() && files_read(arguments).size() > 1},
       ignores_nodata(arguments.text("--nodata") == "none") {}
 
 std::string path_of_input(const std::string& name) { return name == "-" ? standard_input_path : name; }

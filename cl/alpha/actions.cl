@@ -14,6 +14,7 @@ enum {
   ADD_CENTRE,
   RESTORE,
   COPY_ALPHA,
+  SHARE_HIDDEN,
   SCALE
 };
 
@@ -31,6 +32,7 @@ FUNCTION lanes colour_after(int action, lanes x, lanes x_alpha, lanes y, lanes y
 FUNCTION lanes alpha_after(int action, lanes x_alpha, lanes y_alpha, lanes a, lanes c) {
   if (action == HIDE_WITH_ALPHA) return a;
   if (action == COUNT_HIDDEN) return x_alpha == 0 ? 1 : 0;
+  if (action == SHARE_HIDDEN) return y_alpha == 0 ? 0 : x_alpha;
   if (action == ADD_CENTRE || action == RESTORE || action == COPY_ALPHA) return y_alpha;
   return action == SCALE ? x_alpha * c : x_alpha;
 }

@@ -28,7 +28,8 @@ void crop_stack(Hyperstack& stack, const Shape& in, const Shape& out, const Orig
                 std::vector<std::string>& not_held) {
   constexpr std::array keys{"xorigin", "yorigin", "zorigin"};
   for (std::size_t axis = 0; axis < keys.size(); ++axis) {
-    if (origin[axis] == 0 || (stack.unit.empty() && !stack.imagej_keys.contains(keys[axis]))) continue;
+    const bool is_measured = !stack.unit.empty() && stack.kind == Hyperstack::Kind::imagej;
+    if (origin[axis] == 0 || !(is_measured || stack.imagej_keys.contains(keys[axis]))) continue;
     std::string& place = stack.imagej_keys[keys[axis]];
     place = cat(to_number<double>(place).value_or(0) - static_cast<double>(origin[axis]));
   }
@@ -54,7 +55,10 @@ Metadata metadata_of_result(Metadata metadata, const Graph& plan, const Shape& i
         "the scale and offset, since a program of your own may change what samples mean");
   metadata.calibration = meaning.calibration;
   metadata.zero_is_white = metadata.zero_is_white && meaning.is_picture;
-  if (!meaning.are_classes && (!meaning.is_picture || in.type != out.type)) metadata.palette.reset();
+  if (metadata.palette && !meaning.are_classes && (!meaning.is_picture || in.type != out.type)) {
+    if (meaning.is_picture) metadata.not_held.emplace_back("the palette, which is for another type");
+    metadata.palette.reset();
+  }
   if (metadata.hyperstack && (!meaning.has_input_levels || in.type != out.type))
     drop_old_levels(*metadata.hyperstack, meaning.is_picture, metadata.not_held);
 

@@ -19,6 +19,12 @@ bool is_there(const fs::path& path) {
   return fs::is_regular_file(path, absent);
 }
 
+bool is_link(const fs::path& path) {
+  std::error_code absent;
+  return fs::is_symlink(path, absent) && is_there(file_behind(path)) &&
+         !fs::is_symlink(file_behind(path), absent);
+}
+
 /// For map.tif: map.tfw first, then map.tifw and map.wld, in small letters and in capitals.
 std::vector<fs::path> names_of_world_file(const fs::path& image) {
   const std::string own = lower_case(image.extension().string());
@@ -88,6 +94,8 @@ bool has_position(const Metadata& metadata) {
 
 void read_files_beside(const fs::path& image, const Shape& shape, Metadata& metadata) {
   if (image.empty()) return;
+  // What lies beside a link comes after what lies beside its file.
+  if (is_link(image)) read_files_beside(file_behind(image), shape, metadata);
   if (const fs::path path = with_ending(image, ".aux.xml"); is_there(path))
     read_gdal_file(read_file(path, most_text_beside), shape, metadata);
   if (const std::optional<fs::path> world = has_position(metadata) ? std::nullopt : find_world_file(image)) {
@@ -111,6 +119,7 @@ bool is_placed_from_beside(const fs::path& image) {
 void replace_files_beside(const fs::path& image, Format format, const Shape& shape, const Metadata& metadata,
                           const Warn& warn) {
   if (format == Format::npy) return;
+  if (is_link(image)) replace_files_beside(file_behind(image), format, shape, metadata, warn);
   for (const char* ending : {".aux.xml", ".ovr", ".OVR", ".ovr.aux.xml", ".msk", ".MSK", ".msk.ovr"}) {
     std::error_code error;
     if (const fs::path stale = with_ending(image, ending); is_there(stale) && !fs::remove(stale, error))

@@ -28,10 +28,11 @@ void require_one_image(const ReadOptions& options, std::string_view what) {
 }
 
 std::size_t chosen_series(const ReadOptions& options, std::size_t count, const std::string& joined_axes) {
+  if (count == 1 && options.series_is_optional) return 0;
   if (options.series.value_or(0) >= count)
     throw FileError(Message() << Mention{"series"}
-                              << cat(": there is no series ", options.series.value_or(0), "; the file has ",
-                                     count, ", counted from 0"));
+                              << cat(": there is no series ", options.series.value_or(0),
+                                     "; clfilter can read ", count, " of this file, counted from 0"));
   if (options.series || count == 1) return options.series.value_or(0);
   Message message(cat("the file holds ", count, " images; read one of them with "));
   message << Mention{"series", "0"} << cat(" (up to ", count - 1, ")");

@@ -10,6 +10,9 @@
 namespace clfilter::detail {
 namespace {
 
+/// In the order of a tie point, whose third number is always 0.
+constexpr std::array control_point_attributes{"Pixel", "Line", "", "X", "Y", "Z"};
+
 std::vector<double> gdal_numbers(std::string text, char separator) {
   std::ranges::replace(text, separator, ' ');
   std::vector<double> numbers;
@@ -79,6 +82,24 @@ void take_bands(pugi::xml_node root, const Shape& shape, Metadata& metadata) {
   if (!std::ranges::all_of(nodata, is_first)) metadata.nodata_of_channels = std::move(nodata);
 }
 
+/// As GeoTIFF's tie points, each of six numbers. They leave the list, because they must move with the pixels.
+std::vector<double> take_control_points(pugi::xml_node list) {
+  std::vector<double> points;
+  for (const pugi::xml_node point : list.children("GCP")) {
+    for (const char* name : control_point_attributes) points.push_back(point.attribute(name).as_double());
+  }
+  list.remove_children();
+  return points;
+}
+
+void add_control_points(pugi::xml_node list, const std::vector<double>& points) {
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    const std::size_t place = k % control_point_attributes.size();
+    if (place == 0) list.append_child("GCP");
+    if (place != 2) set_attribute(list.last_child(), control_point_attributes[place], points[k]);
+  }
+}
+
 void add_text(pugi::xml_node parent, const char* name, const std::string& text) {
   parent.append_child(name).text() = text.c_str();
 }
@@ -146,8 +167,11 @@ void read_gdal_file(const std::string& xml, const Shape& shape, Metadata& metada
     georeference().is_from_beside = true;
   }
   root.remove_child("GeoTransform");
-  // Control points would not move with the pixels.
-  if (root.remove_child("GCPList")) metadata.not_held.emplace_back("the control points of the .aux.xml file");
+  if (pugi::xml_node list = root.child("GCPList"); !list.empty()) {
+    georeference().tie_points = take_control_points(list);
+    georeference().pixel_scale.clear();
+    georeference().is_from_beside = true;
+  }
   take_items(root, shape, metadata);
   take_bands(root, shape, metadata);
   metadata.gdal_beside = as_xml(root);
@@ -184,6 +208,7 @@ std::string gdal_file_for(const Metadata& metadata, int channels, bool with_band
   document.load_string(metadata.gdal_beside.c_str());
   pugi::xml_node root = document.document_element();
   if (!metadata.georeference) root.remove_child("SRS");
+  if (metadata.georeference) add_control_points(root.child("GCPList"), metadata.georeference->tie_points);
   if (with_bands) add_bands(root, metadata, channels);
   remove_children(root, [](pugi::xml_node entry) { return entry.first_child().empty(); });
   return root.first_child().empty() ? "" : as_xml(root);

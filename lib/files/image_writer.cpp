@@ -9,6 +9,7 @@
 #include "files/array_order.hpp"
 #include "files/beside.hpp"
 #include "files/chunk_ring.hpp"
+#include "files/gdal.hpp"
 #include "files/png_chunks.hpp"
 #include "platform/text.hpp"
 #include "platform/threads.hpp"
@@ -44,7 +45,9 @@ std::vector<std::string> losses_in_picture(Format format, const Metadata& metada
         !(format == Format::png && metadata.palette)) ||
            metadata.mask || !metadata.nodata_pixel.empty(),
        "which samples are missing");
-  note(format == Format::npy && metadata.palette && metadata.palette->holds_classes, "the palette");
+  note(metadata.palette && (metadata.palette->holds_classes ? format == Format::npy : format != Format::npy),
+       "the palette");
+  note(metadata.hyperstack && metadata.hyperstack->imagej_keys.contains("cf"), "ImageJ's calibration curve");
   note(metadata.orientation != 1, "the orientation");
   note(format == Format::jpeg &&
            std::max({metadata.exif.size(), metadata.xmp.size(), metadata.iptc.size()}) > most_jpeg_segment,
@@ -54,9 +57,12 @@ std::vector<std::string> losses_in_picture(Format format, const Metadata& metada
 
 void warn_of_losses(Format format, const EncoderSetup& setup, bool has_name) {
   const bool is_tiff = format == Format::tiff;
-  const std::vector<std::string> losses =
+  std::vector<std::string> losses =
       is_tiff ? losses_in_tiff(setup.shape, setup.metadata)
               : losses_in_picture(format, setup.metadata, has_name && format != Format::npy);
+  if (is_tiff && !has_name && !gdal_file_for(setup.metadata, 0, false).empty())
+    losses.emplace_back(
+        "what the input's .aux.xml file holds, such as a coordinate system, as OUT has no name");
   if (losses.empty() || !setup.options.warn) return;
   std::string list;
   for (const std::string& loss : losses) list += cat(list.empty() ? "" : "; ", loss);

@@ -67,7 +67,8 @@ Kernel kernel_of_image(Bytes file) {
   const Image image = decode_image(file);
   const Shape& shape = image.shape();
   if (shape.channels != 1 || (shape.depth > 1 && shape.frames > 1))
-    throw FileError(cat("weights are an image or a volume of one channel, but this is ", to_string(shape)));
+    throw FileError(cat("weights are an image or a volume of one channel, but this is ", to_string(shape),
+                        "; save it as grey, which in tifffile is photometric='minisblack'"));
   NumberArray array{{shape.height, shape.width}, std::vector<double>(shape.width * all_rows(shape))};
   if (shape.slices() > 1) array.sizes.insert(array.sizes.begin(), shape.slices());
   const Metadata& metadata = image.metadata();

@@ -15,9 +15,9 @@ SampleType type_named(const Steps& steps, std::string_view name, SampleType othe
   return is_named ? parse_sample_type(setting<std::string>(*marking->settings, name)) : otherwise;
 }
 
-[[noreturn]] void refuse_classes(const Operation& operation) {
+[[noreturn]] void refuse_classes(const Operation& operation, bool are_own) {
   throw InvalidArgument(
-      Message(cat("the samples are classes, and ", operation.name,
+      Message(cat(are_own ? "the" : "the second image's", " samples are classes, and ", operation.name,
                   " would compute with their numbers; use a step that picks samples, such as a "
                   "median, or read the palette's colours with "))
       << Mention{"palette", "colours"});
@@ -77,7 +77,7 @@ void GraphBuilder::add_step() {
   const Effect effect = operation.effect;
   if (effect.levels != Effect::Levels::picks &&
       (meaning.are_classes || std::ranges::any_of(step_->meanings, &Meaning::are_classes)))
-    refuse_classes(operation);
+    refuse_classes(operation, meaning.are_classes);
   for (std::size_t k = 0; k < step_->images.size(); ++k) {
     if (meaning.is_on_input_grid && effect.grid == Effect::Grid::keeps)
       graph_.overlays[steps_first_image_ + k] = graph_.origin_of(current_);

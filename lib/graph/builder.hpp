@@ -71,7 +71,7 @@ class GraphBuilder {
 
   /// Throws for a window with a depth on a flat image.
   void require_room_for(Window window) const;
-  /// For the warning when an integer result clips.
+  /// For the warning when an integer result clips. A product of two images counts as an infinite sum.
   void note_weight_sum(double sum);
   void warn(const Message& warning) { graph_.warnings.push_back(warning); }
 

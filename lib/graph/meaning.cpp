@@ -8,6 +8,7 @@ Meaning Meaning::of(SampleType type, const Metadata* metadata) {
   Meaning meaning{.comes_from_integers = is_integer(type)};
   if (metadata == nullptr) return meaning;
   meaning.is_stated = true;
+  meaning.is_map = metadata->georeference.has_value();
   meaning.floats_are_physical =
       metadata->hyperstack && metadata->hyperstack->kind == Hyperstack::Kind::imagej;
   meaning.are_classes = metadata->palette && metadata->palette->holds_classes;

@@ -28,6 +28,7 @@ struct Meaning {
   bool is_stated = false;
   /// A result of floats holds physical values, because its format has no calibration for floats.
   bool floats_are_physical = false;
+  bool is_map = false;
   bool are_classes = false;
   bool is_mask = false;
   bool comes_from_integers = false;

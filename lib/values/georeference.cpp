@@ -12,9 +12,9 @@ namespace detail {
 namespace {
 
 // GeoTIFF's keys.
-constexpr int raster_type_key = 1025, geographic_system_key = 2048, projected_system_key = 3072,
-              first_vertical_key = 4096;
-constexpr int pixel_is_point = 2, user_defined = 32767;
+constexpr int model_key = 1024, raster_type_key = 1025, geographic_system_key = 2048,
+              projected_system_key = 3072, projection_key = 3075, first_vertical_key = 4096;
+constexpr int geographic_model = 2, pixel_is_point = 2, user_defined = 32767;
 
 /// The keys whose value is one number. After a header, each is its own number, the tag that holds its value
 /// or 0, a count, and the value or its place in that tag.
@@ -35,24 +35,32 @@ double inset_of(const Georeference& geo) {
   return numeric_keys(geo)[raster_type_key] == pixel_is_point ? 0.5 : 0;
 }
 
+/// EPSG's number at the end of a system's text, or 0.
+int code_in_text(const std::string& text) {
+  const std::size_t digits = text.find_first_of("0123456789", text.rfind("\"EPSG\""));
+  const std::size_t end = text.find_first_not_of("0123456789", digits);
+  const bool is_last = end != std::string::npos && std::count(&text[end], &text.back() + 1, ']') == 2;
+  return is_last ? to_number<int>(std::string_view(text).substr(digits, end - digits)).value_or(0) : 0;
+}
+
 /// EPSG's number for the coordinate system, or 0.
 int system_of(const Georeference& geo) {
-  // The text of a system ends with its own authority.
-  if (const std::string& text = geo.well_known_text; !text.empty()) {
-    const std::size_t digits = text.find_first_of("0123456789", text.rfind("\"EPSG\""));
-    const std::size_t end = text.find_first_not_of("0123456789", digits);
-    const bool is_last = end != std::string::npos && std::count(&text[end], &text.back() + 1, ']') == 2;
-    return is_last ? to_number<int>(std::string_view(text).substr(digits, end - digits)).value_or(0) : 0;
-  }
+  if (const int code = code_in_text(geo.well_known_text); code != 0) return code;
   std::map<int, double> keys = numeric_keys(geo);
-  const double code =
-      keys.contains(projected_system_key) ? keys[projected_system_key] : keys[geographic_system_key];
+  // A projection without a number still names the geographic system that it starts from.
+  const bool is_geographic =
+      keys.contains(model_key) ? keys[model_key] == geographic_model : !keys.contains(projected_system_key);
+  const double code = keys[is_geographic ? geographic_system_key : projected_system_key];
   return code > 0 && code < user_defined ? static_cast<int>(code) : 0;
 }
 
-std::string difference_in_system(const Georeference& first, const Georeference& second) {
-  if (const int a = system_of(first), b = system_of(second); a != 0 && b != 0)
-    return a == b ? "" : cat("their coordinate systems are EPSG:", a, " and EPSG:", b);
+bool has_system_in_keys(const Georeference& geo) {
+  const std::map<int, double> keys = numeric_keys(geo);
+  return keys.contains(geographic_system_key) || keys.contains(projected_system_key);
+}
+
+/// For two systems that GeoTIFF's keys spell out.
+std::string difference_in_keys(const Georeference& first, const Georeference& second) {
   const std::map<int, double> others = numeric_keys(second);
   for (const auto& [key, value] : numeric_keys(first)) {
     if (key == raster_type_key || key >= first_vertical_key || !others.contains(key)) continue;
@@ -60,7 +68,26 @@ std::string difference_in_system(const Georeference& first, const Georeference& 
     if (value != user_defined && other != user_defined && std::abs(value - other) > 1e-9 * std::abs(value))
       return cat("their coordinate systems differ: GeoTIFF's key ", key, " is ", value, " and ", other);
   }
-  return "";
+  // A projection for which GeoTIFF has no keys is described in the text alone.
+  const bool is_in_keys = others.contains(projection_key) && numeric_keys(first).contains(projection_key);
+  return is_in_keys || first.text_parameters == second.text_parameters
+             ? ""
+             : "their coordinate systems have no EPSG code, and are described differently";
+}
+
+std::string difference_in_system(const Georeference& first, const Georeference& second) {
+  const auto has_system = [](const Georeference& geo) {
+    return !geo.well_known_text.empty() || has_system_in_keys(geo);
+  };
+  if (!has_system(first) || !has_system(second)) return "";
+  if (const int a = system_of(first), b = system_of(second); a != 0 || b != 0) {
+    const auto name_of = [](int code) { return code != 0 ? cat("EPSG:", code) : "one without an EPSG code"; };
+    return a == b ? "" : cat("their coordinate systems are ", name_of(a), " and ", name_of(b));
+  }
+  if (has_system_in_keys(first) && has_system_in_keys(second)) return difference_in_keys(first, second);
+  return first.well_known_text == second.well_known_text
+             ? ""
+             : "their coordinate systems have no EPSG code, and are described differently";
 }
 
 std::string pair_as_text(double first, const char* between, double second) {

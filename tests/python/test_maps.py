@@ -285,3 +285,57 @@ def test_pages_that_lie_in_different_places_are_no_stack():
     assert "--series 0 (up to 1)" in refused("in.tif", "out.tif", "--median", "3")
     command("in.tif", "out.tif", "--median", "3", "--series", "1")
     assert gdal_info("out.tif")["geoTransform"][0] == 600000 and (gdal_values("out.tif") == 200).all()
+
+
+@pytest.mark.parametrize("profile", ["GDALGeoTIFF", "BASELINE"])
+def test_systems_without_a_code_are_compared(profile):
+    write_map("utm.tif", flat("u2"))
+    systems = [
+        "+proj=sinu +R=6371007",
+        "+proj=laea +lon_0=9",
+        "+proj=laea +lon_0=10",
+        "ESRI:54009",
+        "ESRI:54030",
+    ]
+    for k, system in enumerate(systems):
+        gdal("gdal_translate", "-q", "-a_srs", system, "-co", f"PROFILE={profile}", "utm.tif", f"{k}.tif")
+        assert not command(f"{k}.tif", "out.tif", "--add", f"{k}.tif")
+        for other in ["utm", *range(k)]:
+            assert "coordinate systems" in refused(f"{k}.tif", "no.tif", "--add", f"{other}.tif")
+
+
+def test_the_alpha_of_a_map_marks_gaps():
+    for name, gap in (("whole", None), ("gappy", 0)):
+        write_map(f"{name}_tagged.tif", flat("u2", gap), 0)
+        gdal("gdalwarp", "-q", "-dstalpha", f"{name}_tagged.tif", f"{name}.tif")
+    for step in ("--add", "--divide"):
+        for kind in ("u16", "f32"):
+            command("whole.tif", "out.tif", step, "gappy.tif", "--type", kind)
+            assert (gdal_valid("out.tif") == INSIDE).all()
+
+
+def test_control_points_beside_a_picture_move_with_its_pixels():
+    write_map("in.tif", flat("u1"))
+    points = ["-gcp", 0, 0, 10, 50, "-gcp", 8, 0, 11, 50, "-gcp", 0, 8, 10, 49]
+    gdal("gdal_translate", "-q", "-of", "PNG", "-a_srs", "EPSG:4326", *points, "in.tif", "in.png")
+    for out in ("out.png", "out.tif"):
+        assert not command("in.png", out, "--median", "3", "--border", "valid")
+        found = gdal_info(out)["gcps"]
+        assert "4326" in found["coordinateSystem"]["wkt"]
+        assert [(each["pixel"], each["line"], each["x"]) for each in found["gcpList"]][1] == (7, -1, 11)
+
+
+def test_the_files_beside_a_links_target_count():
+    write_map("tagged.tif", flat("u2", 0), 0)
+    gdal("gdal_translate", "-q", "-co", "PROFILE=BASELINE", "tagged.tif", "real.tif")
+    gdal("gdaladdo", "-q", "-ro", "real.tif", 2)
+    Path("link.tif").symlink_to("real.tif")
+    command("link.tif", "link.tif", "--kernel", "box:3")
+    assert not Path("real.tif.ovr").exists()
+    assert (gdal_valid("real.tif") == INSIDE).all() and (gdal_values("real.tif")[INSIDE] == 100).all()
+
+
+def test_only_a_result_that_clips_gets_the_warning():
+    write_map("in.tif", flat("u1", 200))
+    assert "--type f32" in command("in.tif", "out.tif", "--multiply", "in.tif")
+    assert not command("in.tif", "out.tif", "--threshold", "50", "--kernel", "-1", "--offset", "255")

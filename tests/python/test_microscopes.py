@@ -286,3 +286,52 @@ def test_a_stack_keeps_its_orientation():
     assert not copy("in.tif", "out.tif")
     with tifffile.TiffFile("out.tif") as out:
         assert out.pages[0].tags[274].value == 4 and np.array_equal(out.asarray(), tifffile.imread("in.tif"))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize(
+    ("axes", "shape"),
+    [("TZCYX", (2, 5, 4, 8, 9)), ("ZYX", (3, 8, 9)), ("TZYX", (2, 4, 8, 9)), ("YXC", (8, 9, 4))],
+)
+def test_an_axis_that_tifffile_stores_as_colours_keeps_its_name(axes, shape):
+    samples = noise(*shape)
+    planes = {} if axes.endswith("C") else {"planarconfig": "separate"}
+    tifffile.imwrite("named.tif", samples, photometric="rgb", metadata={"axes": axes}, **planes)
+    tifffile.imwrite("unnamed.tif", samples, photometric="rgb", compression="zlib", **planes)
+    for name, given in (("named.tif", None), ("unnamed.tif", axes)):
+        info = clfilter.read_info(name, axes=given)
+        assert (info.axes, info.alpha) == (axes, False)
+        assert np.array_equal(clfilter.read_image(name, axes=given), samples)
+
+
+def test_scanimages_volumes_are_frames():
+    samples = noise(3, 4, 2, 8, 9)
+    settings = "SI.hChannels.channelSave = [1;2]\nSI.hStackManager.numSlices = 4"
+    tifffile.imwrite("in.tif", samples.reshape(-1, 8, 9), software=settings, metadata=None, **GREY)
+    assert "--axes TZCYX" in refused("in.tif", "out.tif", "--median", "3")
+    assert np.array_equal(clfilter.read_image("in.tif", axes="TZCYX"), samples)
+
+
+def test_a_series_is_chosen_only_of_the_file_that_has_several():
+    with tifffile.TiffWriter("two.ome.tif") as file:
+        for value in (1, 2):
+            file.write(np.full((8, 9), value, "u2"))
+    tifffile.imwrite("one.tif", np.full((8, 9), 10, "u2"))
+    command("one.tif", "out.tif", "--add", "two.ome.tif", "--series", "1")
+    assert (tifffile.imread("out.tif") == 12).all()
+
+
+@needs_imagej
+def test_imagej_reads_masks_and_stacks_of_deep_colour():
+    mask, deep = noise(8, 19) > 60, noise(3, 8, 9, 3)
+    clfilter.write_image("mask.tif", mask)
+    clfilter.write_image("deep.tif", deep, axes="ZYXC")
+    shown = in_imagej("mask.tif", "deep.tif")
+    assert np.array_equal(shown[0]["values"] > 0, mask.ravel())
+    assert shown[1]["values"].sum() == deep.sum()
+
+
+def test_imagejs_micrometres_are_spelt_out():
+    tifffile.imwrite("in.tif", noise(2, 8, 9), imagej=True, resolution=(2, 2), metadata={"unit": "\\u00B5m"})
+    copy("in.tif", "out.tif")
+    assert clfilter.read_info("out.tif").unit == "µm" and b"unit=\\u00B5m" in Path("out.tif").read_bytes()

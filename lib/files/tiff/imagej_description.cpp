@@ -9,6 +9,13 @@ namespace {
 /// ImageJ holds a signed sample as an unsigned one that is so much higher, and calibrates that.
 constexpr double signed_shift = 32768;
 
+/// ImageJ's description is ASCII, and spells this sign as Java does.
+constexpr std::string_view micro = "\xC2\xB5", escaped_micro = "\\u00B5";
+
+std::string with_start_replaced(const std::string& text, std::string_view start, std::string_view other) {
+  return text.starts_with(start) ? cat(other, text.substr(start.size())) : text;
+}
+
 /// The lines of a description. Each is taken out when it is read, so that those that we do not know are left.
 class Lines {
  public:
@@ -26,6 +33,7 @@ class Lines {
   std::size_t count(const char* key, std::size_t otherwise) {
     return to_number<std::size_t>(text(key)).value_or(otherwise);
   }
+  std::string unit(const char* key) { return with_start_replaced(text(key), escaped_micro, micro); }
   double number(const char* key) {
     const double value = to_number<double>(text(key)).value_or(0);
     return std::isfinite(value) ? value : 0;
@@ -99,11 +107,11 @@ PageStack read_imagej_stack(const Tiff& tiff, std::size_t pages, const PageForma
   Lines lines(tiff.text(TIFFTAG_IMAGEDESCRIPTION));
   PageStack arranged = arrange_pages(lines, pages, format.samples);
   Hyperstack& stack = metadata.hyperstack.emplace(Hyperstack{.slice_spacing = lines.number("spacing"),
-                                                             .unit = lines.text("unit"),
-                                                             .spacing_unit = lines.text("zunit"),
+                                                             .unit = lines.unit("unit"),
+                                                             .spacing_unit = lines.unit("zunit"),
                                                              .frame_interval = lines.number("finterval"),
-                                                             .time_unit = lines.text("tunit"),
-                                                             .height_unit = lines.text("yunit")});
+                                                             .time_unit = lines.unit("tunit"),
+                                                             .height_unit = lines.unit("yunit")});
   if (const std::optional<Calibration> line = take_calibration(lines, format); line && *line != Calibration{})
     metadata.calibration.assign(format.samples * arranged.size_along('C'), *line);
   for (const char* key : {"ImageJ", "SCIFIO", "hyperstack"}) lines.text(key);
@@ -148,12 +156,13 @@ std::string imagej_description(const PagedImage& image, const Metadata& metadata
     add("c1", scale);
     add("vunit", unit, !unit.empty());
   }
-  add("unit", stack.unit, !stack.unit.empty());
-  add("yunit", stack.height_unit, !stack.height_unit.empty());
-  add("zunit", stack.spacing_unit, !stack.spacing_unit.empty());
+  for (const auto& [key, unit] : {std::pair("unit", stack.unit),
+                                  {"yunit", stack.height_unit},
+                                  {"zunit", stack.spacing_unit},
+                                  {"tunit", stack.time_unit}})
+    add(key, with_start_replaced(unit, micro, escaped_micro), !unit.empty());
   add("spacing", stack.slice_spacing, stack.slice_spacing != 0);
   add("finterval", stack.frame_interval, stack.frame_interval != 0);
-  add("tunit", stack.time_unit, !stack.time_unit.empty());
   for (const auto& [key, value] : stack.imagej_keys) add(key, value);
   return text;
 }

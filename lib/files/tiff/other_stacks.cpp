@@ -43,14 +43,17 @@ struct ShapedDescription {
   bool says_more = false;
 };
 
+[[noreturn]] void refuse_order(const std::string& letters) {
+  throw FileError(cat("the TIFF's axes are ", in_quotes(letters),
+                      ", so that its pages are not pictures; save it with YX last"));
+}
+
 PageStack shaped_stack(const ShapedDescription& shaped, std::size_t pages, const PageFormat& format) {
   const auto& [sizes, letters, is_truncated, says_more] = shaped;
   if (pages > 1 && letters.find('Y') != std::string::npos &&
       (sizes.size() != letters.size() || letters.find("YX") == std::string::npos ||
        (letters.find("YX") + 2 < letters.size() && std::cmp_not_equal(sizes.back(), format.samples))))
-    throw FileError(
-        cat("the TIFF's axes are ", in_quotes(letters),
-            ", so that its pages are not pictures; save it with YX last, or with planarconfig='contig'"));
+    refuse_order(letters);
   if (is_truncated) pages = shaped.pages_of(format);
   PageStack stack;
   std::string unknown;
@@ -88,6 +91,21 @@ std::string_view scanimage_setting(std::string_view settings,
   return "";
 }
 
+/// The pictures go by volume, then by depth, and then by the frames at one depth. Pictures that were taken
+/// while the focus moved back may stand among them, so the caller must confirm that.
+PageStack scanimage_volumes(const std::string& settings, std::size_t pictures, std::string_view slices) {
+  PageStack stack = PageStack::in_doubt(pictures, "the TIFF is from ScanImage, with several depths");
+  const std::size_t depth = to_number<std::size_t>(slices).value_or(0);
+  const std::size_t each =
+      to_number<std::size_t>(scanimage_setting(settings, {".framesPerSlice"})).value_or(1);
+  if (depth == 0 || each == 0 || pictures % depth != 0 || pictures / depth % each != 0) return stack;
+  stack.axes.clear();
+  if (pictures > depth * each) stack.add_axis('T', pictures / depth / each);
+  stack.add_axis('Z', depth);
+  if (each > 1) stack.add_axis(stack.axes.size() > 1 ? '?' : 'T', each);
+  return stack;
+}
+
 /// Its channels take turns. The other pages are frames, unless it has stepped through depths too.
 PageStack scanimage_stack(std::string settings, std::size_t pages) {
   std::ranges::replace(settings, '\r', '\n');
@@ -103,9 +121,8 @@ PageStack scanimage_stack(std::string settings, std::size_t pages) {
       scanimage_setting(settings, {".numSlices", ".stackNumSlices", ".numberOfZSlices"});
   const bool has_depths = to_number<double>(depths).value_or(1) > 1 &&
                           scanimage_setting(settings, {".hStackManager.enable"}) != "false";
-  PageStack stack =
-      has_depths ? PageStack::in_doubt(pages / channels, "the TIFF is from ScanImage, with several depths")
-                 : PageStack{{{'T', pages / channels}}};
+  PageStack stack = has_depths ? scanimage_volumes(settings, pages / channels, depths)
+                               : PageStack{{{'T', pages / channels}}};
   stack.add_axis('C', channels);
   return stack;
 }
@@ -136,6 +153,32 @@ constexpr std::array unread_formats{UnreadFormat{"Zeiss's LSM format", 34412, nu
 std::size_t pages_in_shape(const std::string& description, const PageFormat& format) {
   return format.width * format.height * format.samples != 0 ? ShapedDescription(description).pages_of(format)
                                                             : 0;
+}
+
+void undo_false_colours(const std::string& description, const std::string& axes,
+                        std::vector<TiffPage>& pages) {
+  const ShapedDescription shaped(description);
+  const std::string& letters = axes.size() == shaped.sizes.size() ? axes : shaped.letters;
+  const std::size_t count = letters.size();
+  const TiffPage first = pages[0];
+  if (count < 3 || shaped.is_truncated || first.format.photometric != PHOTOMETRIC_RGB) return;
+  const char letter = lower_case(letters)[first.planes > 1 ? count - 3 : count - 1];
+  if (first.planes == 1) {
+    if (letter == 'z' || letter == 't') refuse_order(letters);
+    if (letter != 'c' || shaped.letters.ends_with('S')) return;
+    for (TiffPage& page : pages) page.format.last_extra = EXTRASAMPLE_UNSPECIFIED;
+    return;
+  }
+  if (letter != 'c' && letter != 'z' && letter != 't') return;
+  std::vector<TiffPage> planes;
+  for (TiffPage page : pages) {
+    const int all = std::exchange(page.planes, 1);
+    page.format.samples = 1;
+    page.format.photometric = PHOTOMETRIC_MINISBLACK;
+    page.format.last_extra = -1;
+    for (; page.first_plane < all; ++page.first_plane) planes.push_back(page);
+  }
+  pages = std::move(planes);
 }
 
 PageStack read_other_stack(const Tiff& tiff, std::size_t pages, const PageFormat& format,

@@ -77,7 +77,8 @@ void TiffPage::require_held(Tiff& tiff, std::size_t file_size) const {
   // Subsampled colour takes less.
   const double share = format.photometric == PHOTOMETRIC_YCBCR ? 1.0 / 3 : 1;
   bool has_pixels = false;
-  for (std::size_t block = 0; block < across * down * planes; ++block) {
+  for (std::size_t block = across * down * first_plane; block < across * down * (first_plane + planes);
+       ++block) {
     int failed = 0;
     const std::size_t offset = TIFFGetStrileOffsetWithErr(tiff, block, &failed);
     const std::size_t bytes = TIFFGetStrileByteCount(tiff, block);

@@ -31,6 +31,7 @@ struct TiffPage {
   std::size_t directory;
   PageFormat format;
   int compression, planes;
+  int first_plane = 0;  ///< Above 0 where each plane of a directory counts as a page.
   bool is_tiled;
   bool is_reduced;  ///< The file calls it a smaller copy of another page.
   bool is_mask;

@@ -178,7 +178,8 @@ class TiffDecoder final : public Decoder {
         static_cast<tmsize_t>(page.block_row_bytes() * (page.is_tiled ? page.block_height : rows));
     buffer.resize(in_place ? 0 : bytes);
     for (int plane = 0; plane < page.planes; ++plane, corner += size_of(stored.type)) {
-      const std::size_t number = plane * across * divide_up(shape.height, page.block_height) + block;
+      const std::size_t number =
+          (page.first_plane + plane) * across * divide_up(shape.height, page.block_height) + block;
       if (TIFFGetStrileByteCount(tiff, number) == 0) {
         fill_absent(corner, width, rows, page.samples_in_block());
         continue;
@@ -214,14 +215,14 @@ class TiffDecoder final : public Decoder {
         refuse_tiff("its rows are not of the size that it declares");
       for (std::size_t row = 0; row < piece.rows; ++row) {
         const std::size_t y = piece.first + row;
-        const std::size_t strip = TIFFComputeStrip(tiff, y, plane);
+        const std::size_t strip = TIFFComputeStrip(tiff, y, page.first_plane + plane);
         std::byte* to = piece.to + row * stored.row_bytes() + plane * size_of(stored.type);
         if (TIFFGetStrileByteCount(tiff, strip) == 0) {
           fill_absent(to, shape.width, 1, page.samples_in_block());
           continue;
         }
         if (y % page.block_height == 0) require_checksum(tiff, page, strip);
-        tiff.check(TIFFReadScanline(tiff, line.data(), y, plane) == 1);
+        tiff.check(TIFFReadScanline(tiff, line.data(), y, page.first_plane + plane) == 1);
         samples_->unpack(line.data(), shape.width, page.samples_in_block(), to);
       }
       if (piece.first + piece.rows == shape.height) row_handles_.erase({piece.page, plane});

@@ -79,9 +79,10 @@ TiffSeries choose_series(Tiff& tiff, const Pages& pages, const ReadOptions& opti
                                       : format.samples > 1 ? "ZYXC"
                                                            : "ZYX")],
                     {}};
-  const TiffPage& first = series.pages[0];
-  tiff.go_to(first.directory);
+  tiff.go_to(series.pages[0].directory);
   const std::string description = tiff.text(TIFFTAG_IMAGEDESCRIPTION);
+  undo_false_colours(description, options.axes, series.pages);
+  const TiffPage& first = series.pages[0];
   if (in_doubt != nullptr) {
     series.stack = PageStack::in_doubt(series.pages.size(), in_doubt->doubt);
     series.stack.is_described = true;

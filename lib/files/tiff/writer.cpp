@@ -25,13 +25,26 @@ bool needs_big_tiff(const Shape& shape, const Metadata& metadata, const std::str
 
 bool takes_palette(SampleType type) { return type == SampleType::u8 || type == SampleType::u16; }
 
-/// ImageJ shows the labels of a stack only if that is plain. So the default level gives way to them.
-int compression_for(const EncoderSetup& setup, const WrittenStack& stack) {
+/// Whether ImageJ reads all of the file only if it is not compressed.
+bool imagej_needs_it_plain(const EncoderSetup& setup, const WrittenStack& stack) {
+  if (setup.shape.type == SampleType::boolean) return !setup.metadata.georeference;
+  if (stack.image.count() == 1) return false;
+  if (setup.shape.type == SampleType::u16 && stack.image.samples == 3) return true;
   const std::optional<Hyperstack>& own = setup.metadata.hyperstack;
-  const bool has_labels = stack.is_for_imagej && stack.image.count() > 1 && own &&
-                          !(own->page_labels.empty() && own->channel_names.empty());
-  return has_labels && setup.options.compression == WriteOptions{}.compression ? 0
-                                                                               : setup.options.compression;
+  return stack.is_for_imagej && own &&
+         (!own->page_labels.empty() || !own->channel_names.empty() || own->imagej_entries.contains("prop"));
+}
+
+/// The default level gives way to ImageJ.
+int compression_for(const EncoderSetup& setup, const WrittenStack& stack) {
+  const int level = setup.options.compression;
+  return level == WriteOptions{}.compression && imagej_needs_it_plain(setup, stack) ? 0 : level;
+}
+
+/// GDAL takes alpha for a map's gaps only in u8 and u16. Other types need a mask as well.
+bool needs_mask_for_alpha(const Shape& shape, const Metadata& metadata) {
+  return shape.alpha && shape.slices() == 1 && shape.type != SampleType::u8 &&
+         shape.type != SampleType::u16 && metadata.georeference && !metadata.mask && !metadata.nodata;
 }
 
 class TiffEncoder final : public Encoder {
@@ -72,8 +85,11 @@ class TiffEncoder final : public Encoder {
       write_strip(strip.y, bytes);
       if (strip.y + strip.rows == shape_.height) tiff_.check(TIFFWriteDirectory(tiff_) != 0);
     }
-    if (first + rows == all_rows(shape_) && setup_.metadata.mask && stack_.image.count() == 1)
-      write_mask(*setup_.metadata.mask);
+    const bool masks_alpha = needs_mask_for_alpha(shape_, setup_.metadata);
+    if (masks_alpha) note_hidden(rows, from);
+    if (first + rows == all_rows(shape_) && (masks_alpha || setup_.metadata.mask) &&
+        stack_.image.count() == 1)
+      write_mask(masks_alpha ? hidden_ : *setup_.metadata.mask);
   }
 
  private:
@@ -82,6 +98,16 @@ class TiffEncoder final : public Encoder {
     std::size_t y, rows, channel;
     std::string packed{};
   };
+
+  void note_hidden(std::size_t rows, const std::byte* from) {
+    const ConstView part(from, with_size(shape_, shape_.width, rows));
+    std::vector<double> values(shape_.row_samples());
+    for (std::size_t y = 0; y < rows; ++y) {
+      read_row(part, y, values.data());
+      for (std::size_t x = 1; x <= shape_.width; ++x)
+        hidden_.missing.push_back(values[x * shape_.channels - 1] == 0);
+    }
+  }
 
   void write_strip(std::size_t y, Bytes bytes) {
     tiff_.next_place = next_plain_strip_;
@@ -197,6 +223,7 @@ class TiffEncoder final : public Encoder {
   std::size_t channel_pages_, strip_rows_;
   Tiff tiff_;
   std::size_t pages_begun_ = 0;
+  MissingMask hidden_;
   std::optional<std::size_t> next_plain_strip_;  ///< Its place, where all pixels lie in one block.
 };
 

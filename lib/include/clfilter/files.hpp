@@ -37,6 +37,8 @@ struct ReadOptions {
   PaletteUse palette = PaletteUse::automatic;
   /// Which image to read of a file that has several, counting from 0. Without it such a file is an error.
   std::optional<std::size_t> series{};
+  /// A file of one image gives that, whatever `series` is. This suits options that serve several files.
+  bool series_is_optional = false;
 };
 
 struct WriteOptions {

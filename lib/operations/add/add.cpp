@@ -42,8 +42,10 @@ void plan_add(GraphBuilder& builder, const Settings& settings) {
   const SampleType type = builder.result_type(builder.real());
   const Alpha alpha = alpha_in(settings);
   if (alpha != Alpha::separate) second = with_hidden_as(builder, second, 0);
-  if (heeds_alpha(builder, alpha))
-    return add_formulas(builder, "add", keeping_alpha(builder, alpha, {sum}), second, type);
+  if (heeds_alpha(builder, alpha)) {
+    add_formulas(builder, "add", keeping_alpha(builder, alpha, {sum}), second, type);
+    return hide_gaps_of_map(builder, alpha, second, builder.meaning_of("second"));
+  }
   if (!builder.try_join({sum}, second, type))
     builder.add(std::make_shared<Addition>(builder.real(), sum), {builder.current(), second}, type);
 }

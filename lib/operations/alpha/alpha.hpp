@@ -17,7 +17,8 @@ struct AlphaWork {
     add_centre,       ///< After a sum of that: adds the centre's colour for the hidden pixels' weight, and b.
     restore,          ///< Gives hidden pixels their colour back.
     copy_alpha,
-    scale,  ///< Colour becomes a * colour + b, and alpha c * alpha.
+    share_hidden,  ///< Hides the pixels that are hidden in a second image.
+    scale,         ///< Colour becomes a * colour + b, and alpha c * alpha.
   };
 
   Action action;

@@ -39,6 +39,11 @@ void restore_hidden(GraphBuilder& builder, ImageNumber before, Anchor corner, Sa
   add_alpha_work(builder, {AlphaWork::Action::restore}, type, part_under(builder, before, corner));
 }
 
+void hide_gaps_of_map(GraphBuilder& builder, Alpha alpha, ImageNumber second, const Meaning& of_second) {
+  if (of_second.is_map && heeds_alpha(builder, alpha) && builder.shape_of(second).alpha)
+    add_alpha_work(builder, {AlphaWork::Action::share_hidden}, builder.shape().type, second);
+}
+
 void end_rank_with_alpha(GraphBuilder& builder, Alpha alpha, ImageNumber before, Anchor corner) {
   if (alpha == Alpha::keep) return restore_hidden(builder, before, corner, builder.shape().type);
   if (!is_integer(builder.shape().type)) hide_colours(builder, 0);

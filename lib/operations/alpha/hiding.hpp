@@ -22,6 +22,9 @@ void hide_colours(GraphBuilder& builder, double colour);
 /// at `corner` there.
 void restore_hidden(GraphBuilder& builder, ImageNumber before, Anchor corner, SampleType type);
 
+/// After arithmetic with a second image. If that is a map, its alpha marks gaps, and the result has them too.
+void hide_gaps_of_map(GraphBuilder& builder, Alpha alpha, ImageNumber second, const Meaning& of_second);
+
 /// Ends a rank filter on an image whose hidden colours were replaced. Under `keep` it restores them, and
 /// alpha. Otherwise alpha has been ranked too, and only floats need a colour again where they are still
 /// hidden.

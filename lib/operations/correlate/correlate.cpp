@@ -117,7 +117,8 @@ std::vector<Example> correlate_checks() {
       with_missing({"sparse-fft",
                     with({{"weights", "[4 0 9; 0 0.1 0; 7 8 0]"}, {"method", "fft"}}),
                     {layout(f32, 1)}}),
-      with_missing({"missing", with({{"weights", "gaussian:1"}}), {layout(f32, 1), layout(u8, 3)}})};
+      with_missing({"missing", with({{"weights", "gaussian:1"}}), {layout(f32, 1)}}),
+      with_missing({"nodata", with({{"weights", "gaussian:1"}}), {layout(u8, 3)}})};
 }
 
 std::vector<Example> correlate_trials() {

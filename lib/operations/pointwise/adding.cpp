@@ -41,6 +41,12 @@ class Rim final : public Filter {
   SampleType real_;
 };
 
+/// Without the type, which is that of floats where samples may be missing.
+std::string sizes_of(const Shape& shape) {
+  const std::string text = to_string(shape);
+  return cat(text.substr(0, text.rfind(cat(" ", to_string(shape.type)))), shape.alpha ? " with alpha" : "");
+}
+
 }  // namespace
 
 void add_formulas(GraphBuilder& builder, const char* name, const Formulas& formulas,
@@ -85,13 +91,13 @@ ImageNumber marked(GraphBuilder& builder, ImageNumber image) {
 ImageNumber second_image(GraphBuilder& builder, const char* operation, std::string_view parameter,
                          std::size_t index) {
   const ImageNumber image = builder.image(parameter, index);
-  const Shape first = with_type(builder.shape(), builder.pipeline_input().type);
+  const Shape first = builder.shape();
   if (const Shape& second = builder.shape_of(image); !has_same_size(first, second)) {
     throw InvalidArgument(
         cat(operation,
             " needs two images of one width, height and channel count, and with the same slices and "
             "frames, but they are ",
-            to_string(first), " and ", to_string(second)));
+            sizes_of(first), " and ", sizes_of(second)));
   }
   return marked(builder, image);
 }

@@ -1,5 +1,6 @@
 // The descriptors of the steps that are a formula on each sample.
 
+#include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/pointwise/adding.hpp"
 #include "operations/pointwise/calibrated.hpp"
@@ -62,7 +63,10 @@ void plan_by_image(GraphBuilder& builder, const char* name, const Settings& sett
   }
   result.has_many_zeros = first.has_many_zeros || second.has_many_zeros;
   result.is_ratio = divides && !second.is_mask && first.comes_from_integers && second.comes_from_integers;
+  if (!divides && !first.is_mask && !second.is_mask && second.comes_from_integers)
+    builder.note_weight_sum(INFINITY);
   add_step_formulas(builder, name, settings, formulas, other);
+  hide_gaps_of_map(builder, alpha_in(settings), other, second);
   builder.meaning = result;
 }
 
