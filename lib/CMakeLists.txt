@@ -10,7 +10,7 @@ add_library(clfilter "${CMAKE_CURRENT_BINARY_DIR}/embedded_sources.cpp")
 add_library(clfilter::clfilter ALIAS clfilter)
 
 # With CMAKE_UNITY_BUILD, each layer is one unit.
-foreach(layer platform values files backends context graph operations execute)
+foreach(layer platform values files backends lowering context graph primitives methods operations execute)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${layer}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/platform/${clfilter_other_system}/[^/]*$")
   if(clfilter_has_cuda)

@@ -36,6 +36,17 @@ void require_folder_of(const std::filesystem::path& out) {
   }
 }
 
+int explain_command(const Arguments& arguments, const std::string& extension) {
+  const std::vector<std::string>& files = arguments.files;
+  const bool has_out = !arguments.has("--out-dir") && files.size() == 2;
+  std::optional<Format> format;
+  if (!extension.empty()) format = format_of(words("*", extension));
+  if (has_out && files[1] != "-") format = output_format(files[1], extension);
+  const Job job(arguments);
+  for (const std::string& in : std::span(files).first(has_out ? 1 : files.size())) job.explain(in, format);
+  return 0;
+}
+
 }  // namespace
 
 int filter_command(Words line) {
@@ -54,13 +65,14 @@ int filter_command(Words line) {
     throw UsageError(words("'", files[2],
                            "' is a third file, or a value that no option takes; give IN and OUT, or several "
                            "inputs and --out-dir DIR"));
-  if (files.size() < (batch ? 1 : 2))
+  if (files.size() < (batch || arguments->has("--explain") ? 1 : 2))
     throw UsageError(
         batch ? "--out-dir needs input files"
               : "give IN, OUT and a step, as in 'clfilter in.png out.png --kernel gaussian:2'; see --help");
   if (!has_steps(*arguments) && !arguments->has("--type") && !arguments->has("--strip"))
     throw UsageError("there is no step; add one, such as --kernel gaussian:2; see --help");
   const std::string extension = arguments->get("--format", read_extension).value_or("");
+  if (arguments->has("--explain")) return explain_command(*arguments, extension);
   if (batch) return run_batch(*arguments, as_path(arguments->text("--out-dir")), extension);
 
   const Format format = output_format(files[1], extension);

@@ -135,6 +135,16 @@ Report Job::filter(ImageReader& reader, const std::string& in, const std::string
   return report;
 }
 
+void Job::explain(const std::string& in, std::optional<Format> format) const {
+  const ImageInfo info = read_info(as_path(path_of_input(in)), reading_);
+  FileOptions options = options_;
+  options.writing.format = format;
+  const RunOptions run{.type = type_, .any_grid = any_grid_};
+  const Context& opened = context();
+  std::cout << (batch_ ? words(in, "\n") : "")
+            << to_string(naming(in, [&] { return explain_file(opened, pipeline_, info, options, run); }));
+}
+
 void Job::run(const std::string& in, const std::string& out, Format format,
               const std::function<void(double)>& progress) const {
   Laps laps;
@@ -153,7 +163,8 @@ void Job::run(const std::string& in, const std::string& out, Format format,
                          fixed(static_cast<double>(counts.peak_memory) / 0x1p20, 1), " MiB on the device")});
   for (const Report::Stage& stage : report.stages) {
     times.push_back({"  " + stage.name, fixed(stage.seconds * 1e3, 3) + " ms",
-                     words(stage.task, stage.task.empty() ? "" : " by ", stage.schedule,
+                     words(stage.method, stage.method.empty() || stage.task.empty() ? "" : ": ", stage.task,
+                           stage.task.empty() ? "" : " by ", stage.schedule,
                            stage.task.empty() || stage.note.empty() ? "" : "; ", stage.note)});
   }
   if (timed_) print_to_stderr(to_text(times));

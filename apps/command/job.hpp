@@ -20,6 +20,9 @@ class Job {
   void run(const std::string& in, const std::string& out, Format format,
            const std::function<void(double)>& progress) const;
 
+  /// Prints how run() would go.
+  void explain(const std::string& in, std::optional<Format> format) const;
+
  private:
   /// Gives what --time shows of the stages.
   Report filter(ImageReader& reader, const std::string& in, const std::string& out, Format format,

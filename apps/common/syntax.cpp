@@ -171,6 +171,7 @@ Examples:
        device_option(),
        {"--max-memory", "SIZE", "Device memory to stay within, such as 64M or 2G"},
        {"--time", "", "Show the device, the method and the time of each stage"},
+       {"--explain", "", "Show the methods, launches and memory that the job would take, and do nothing"},
        {"--version", "", "Print the version and the backends"}});
   return syntax;
 }

@@ -2,7 +2,7 @@
 // too.
 //
 // A pixel whose alpha is 0 is *hidden*. x is the pixel of the first image, and y that of a second, which is
-// the image before the filter. lib/operations/alpha/alpha.hpp says what each action does with a, b and c.
+// the image before the filter. lib/primitives/alpha.hpp says what each action does with a, b and c.
 
 // As AlphaWork::Action numbers them.
 enum {

@@ -24,6 +24,9 @@ class Interface {
   virtual ~Interface() = default;
 };
 
+/// Device memory is handed out in multiples of so many bytes.
+constexpr std::size_t allocation_unit = 256;
+
 class Buffer : public Interface {
  public:
   /// Equal for two buffers that may be the same memory.

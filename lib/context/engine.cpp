@@ -25,6 +25,7 @@ Engine::Engine(std::unique_ptr<Backend> opened, const ContextOptions& options)
       programs(*backend, Sources(options.kernel_dir), DiskCache(program_folder(options))),
       memory(*backend, memory_budget(backend->info(), options)),
       tuning(cache_folder(options.cache_dir), backend->info(), options.warn),
+      default_method(environment("CLFILTER_METHOD")),
       process_(process_id()) {
   note_driver_activity();
 }

@@ -6,10 +6,10 @@
 #include "context/in_flight.hpp"
 #include "context/launch_cache.hpp"
 #include "context/memory_pool.hpp"
-#include "context/plane.hpp"
 #include "context/program_cache.hpp"
 #include "context/table_cache.hpp"
 #include "context/tuning_table.hpp"
+#include "lowering/plane.hpp"
 
 namespace clfilter::detail {
 
@@ -35,6 +35,7 @@ class Engine {
   LaunchCache launches;
   TuningTable tuning;
   InFlight in_flight;
+  const std::string default_method;  ///< CLFILTER_METHOD, as it was when the device was opened.
 
  private:
   int process_;

@@ -6,7 +6,8 @@ namespace clfilter::detail {
 void PendingRun::wait() {
   std::vector<std::shared_ptr<PendingRun>> chain;
   while (!has_ended_) {
-    if (std::shared_ptr<PendingRun> first = (chain.empty() ? this : chain.back().get())->try_to_end()) {
+    if (std::shared_ptr<PendingRun> first =
+            (chain.empty() ? this : chain.back().get())->end_unless_waiting()) {
       chain.push_back(std::move(first));
     } else if (!chain.empty()) {
       chain.pop_back();
@@ -15,7 +16,7 @@ void PendingRun::wait() {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-std::shared_ptr<PendingRun> PendingRun::try_to_end() {
+std::shared_ptr<PendingRun> PendingRun::end_unless_waiting() {
   const std::scoped_lock lock(waiting_);
   if (has_ended_) return nullptr;
   for (; !earlier_.empty(); earlier_.pop_back()) {

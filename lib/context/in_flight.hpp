@@ -33,7 +33,7 @@ class PendingRun : public Interface {
 
  private:
   /// Ends this run and gives null, unless an earlier run must end first: then it gives that one.
-  std::shared_ptr<PendingRun> try_to_end();
+  std::shared_ptr<PendingRun> end_unless_waiting();
 
   std::mutex waiting_;
   std::atomic<bool> has_ended_ = false;

@@ -1,10 +1,10 @@
-// The launches of recent short runs. Working one out again takes as long as a small image does.
+// The launch lists of recent short runs. Lowering a plan again takes as long as a small image does.
 #pragma once
 
 #include <list>
 #include <mutex>
 
-#include "context/launch.hpp"
+#include "lowering/launch_list.hpp"
 
 namespace clfilter::detail {
 
@@ -15,24 +15,40 @@ struct RunEnds {
   const Plane& out;  ///< It shares no memory with `in`.
 };
 
+/// A whole run.
+struct LoweredRun {
+  /// Whether it is the same in each call, and short enough for its lowering to matter.
+  bool is_worth_keeping(const Traits& traits) const;
+
+  LaunchList list;
+  std::size_t scratch_bytes;  ///< The most that it allocates at a time.
+};
+
 /// Threads may share it.
 class LaunchCache {
  public:
-  /// Keeps a launch that was all of its run, unless it takes other buffers than those of the ends.
-  void keep(const RunEnds& ends, Launch launch);
-  /// The launch of the same plan on planes that were laid out alike, with these planes' buffers.
-  std::optional<Launch> find(const RunEnds& ends);
+  /// For a run whose programs have been built, and that has no images but those of the ends.
+  void keep(const RunEnds& ends, LoweredRun run);
+  /// The run of the same plan on planes that were laid out alike, with these planes' buffers.
+  std::optional<LoweredRun> find(const RunEnds& ends);
   void clear();
 
  private:
   static constexpr std::size_t most_kept = 16;
 
+  /// What a Bind of the list is to get. No buffer is kept alive by it.
+  struct Binding {
+    enum Kind { input, output, table };
+
+    std::size_t command;
+    Kind kind;
+    std::weak_ptr<Buffer> buffer;  ///< Of a table.
+  };
   struct Entry {
     std::weak_ptr<const void> plan;
     Plane in, out;  ///< Without their buffers.
-    /// Those that the arguments name. They may be gone, and are only compared.
-    std::array<const Buffer*, 2> buffers;
-    Launch launch;
+    std::vector<Binding> bindings;
+    LoweredRun run;
   };
 
   std::mutex mutex_;

@@ -26,7 +26,7 @@ void MemoryPool::Reservation::wait_for_turn(std::size_t wanted, const std::funct
     return;
   }
   pool_.reservations_.push_back(this);
-  const auto try_to_take = [&] {
+  const auto takes_share = [&] {
     const std::size_t room = pool_.budget_ - pool_.resident_;
     std::size_t taken = bytes_ = std::min(wanted, room);
     for (auto earlier = pool_.reservations_.begin(); *earlier != this; ++earlier) {
@@ -34,7 +34,7 @@ void MemoryPool::Reservation::wait_for_turn(std::size_t wanted, const std::funct
     }
     return granted_ = true;
   };
-  while (!pool_.released_.wait_for(lock, std::chrono::milliseconds(50), try_to_take)) {
+  while (!pool_.released_.wait_for(lock, std::chrono::milliseconds(50), takes_share)) {
     lock.unlock();
     if (poll) poll();
     lock.lock();
@@ -49,7 +49,7 @@ void MemoryPool::Reservation::leave() {
 }
 
 std::shared_ptr<Buffer> MemoryPool::allocate(std::size_t bytes, const Queue* queue) {
-  bytes = round_up(bytes, 256);
+  bytes = round_up(bytes, allocation_unit);
   const std::scoped_lock lock(mutex_);
   const auto reusable = std::ranges::find_if(idle_, [&](const Idle& idle) {
     return idle.bytes >= bytes && idle.bytes - bytes <= bytes / 8 &&

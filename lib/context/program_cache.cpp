@@ -21,12 +21,19 @@ std::shared_ptr<BuiltProgram> ProgramCache::get(const ProgramSource& source) {
   return slot->program;
 }
 
+void ProgramCache::note_group_limit(const ProgramSource& source, std::size_t limit) {
+  const std::scoped_lock lock(mutex_);
+  group_limits_[source.key()] = limit;
+}
+
+std::size_t ProgramCache::group_limit(const ProgramSource& source) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = group_limits_.empty() ? group_limits_.end() : group_limits_.find(source.key());
+  return found != group_limits_.end() ? found->second : SIZE_MAX;
+}
+
 std::shared_ptr<ProgramCache::Slot> ProgramCache::slot_of(const ProgramSource& source) {
-  std::string key;
-  key.reserve(source.constants.text().size() + 24 * source.files.size());
-  key += source.constants.text();
-  for (const char* file : source.files) key += file;
-  if (source.user) key += cat(source.user->filter.name(), "\n", source.user->filter.source());
+  std::string key = source.key();
   const std::scoped_lock lock(mutex_);
   auto& entry = slots_[std::move(key)];
   if (!entry) entry = std::make_shared<Slot>();

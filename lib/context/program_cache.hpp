@@ -7,9 +7,9 @@
 #include <unordered_map>
 
 #include "backends/backend.hpp"
-#include "context/arguments.hpp"
 #include "context/disk_cache.hpp"
 #include "context/sources.hpp"
+#include "lowering/arguments.hpp"
 
 namespace clfilter::detail {
 
@@ -30,6 +30,11 @@ class ProgramCache {
   /// From memory, else from the disk, else from the compiler.
   std::shared_ptr<BuiltProgram> get(const ProgramSource& source);
 
+  /// A built program may allow smaller groups than its device does. These remember that for the next
+  /// lowering.
+  void note_group_limit(const ProgramSource& source, std::size_t limit);
+  std::size_t group_limit(const ProgramSource& source) const;
+
   const Sources& sources() const { return sources_; }
   std::size_t built() const { return built_; }
   std::size_t loaded() const { return loaded_; }
@@ -49,7 +54,8 @@ class ProgramCache {
   Sources sources_;
   DiskCache disk_;
   std::size_t limit_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  std::unordered_map<std::string, std::size_t> group_limits_;
   std::unordered_map<std::string, std::shared_ptr<Slot>> slots_;
   std::uint64_t uses_ = 0;
   std::atomic<std::size_t> built_ = 0;

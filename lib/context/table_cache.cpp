@@ -17,7 +17,7 @@ void TableCache::keep(const TableOwner& owner, const TableTag& tag, std::shared_
                       std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   entries_.push_front({owner, tag, std::move(buffer), bytes});
-  for (bytes_ += bytes; entries_.size() > most_tables || bytes_ > most_bytes; entries_.pop_back())
+  for (bytes_ += bytes; entries_.size() > most_tables || bytes_ > most_table_bytes; entries_.pop_back())
     bytes_ -= entries_.back().bytes;
 }
 

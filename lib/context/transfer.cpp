@@ -75,7 +75,7 @@ AnyView row_of(AnyView column, const Plane& plane) {
 }  // namespace
 
 Plane upload(Session& session, ConstView image) {
-  Plane plane = session.allocate_image(image.shape());
+  Plane plane = allocate_plane(session.engine(), image.shape(), &session.queue());
   upload(session, image, plane);
   return plane;
 }
@@ -121,8 +121,6 @@ void download(Session& session, const Plane& plane, View out) {
 }
 
 std::optional<Plane> share(Session& session, ConstView image, bool writable) {
-  if (!session.traits().shares_memory || !(session.uses_vectors() || session.on_reference()))
-    return std::nullopt;
   const Shape& shape = image.shape();
   const std::optional<Strides> strides = rising_strides(shape, image.strides());
   // The gaps between rows would count as device memory, so a view that is mostly gaps is copied.
@@ -137,11 +135,6 @@ std::optional<Plane> share(Session& session, ConstView image, bool writable) {
 
 void publish(Session& session, const Plane& shared) {
   session.queue().publish(*shared.buffer, extent(shared.shape, shared.strides()));
-}
-
-Plane bring(Session& session, ConstView image) {
-  std::optional<Plane> shared = share(session, image, false);
-  return shared ? std::move(*shared) : upload(session, image);
 }
 
 }  // namespace clfilter::detail

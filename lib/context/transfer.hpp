@@ -11,12 +11,10 @@ Plane upload(Session& session, ConstView image);
 void upload(Session& session, ConstView image, const Plane& plane);
 void download(Session& session, const Plane& plane, View out);
 
-/// The image's own memory as a plane, where the device can work in it.
+/// The image's own memory as a plane, for a device that takes host memory. It must outlive the session's
+/// work. Gives nothing if its layout does not allow that.
 std::optional<Plane> share(Session& session, ConstView image, bool writable);
 /// Waits until the host sees what was written to a shared plane.
 void publish(Session& session, const Plane& shared);
-
-/// The image as a plane to read from: shared, or else uploaded. It must outlive the session's work.
-Plane bring(Session& session, ConstView image);
 
 }  // namespace clfilter::detail

@@ -10,8 +10,8 @@
 
 namespace clfilter::detail {
 
-/// The schedule that `clfilter tune` found best for each class of work, on one device and driver.
-/// docs/tuning.md gives the file's format.
+/// The schedule or the method that `clfilter tune` found best for each class of work, on one device and
+/// driver. docs/tuning.md gives the file's format.
 class TuningTable {
  public:
   using Winners = std::map<std::string, std::string>;

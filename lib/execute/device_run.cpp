@@ -2,7 +2,7 @@
 
 #include "execute/evaluate.hpp"
 #include "execute/overrides.hpp"
-#include "operations/common/pointwise.hpp"
+#include "methods/common/pointwise.hpp"
 
 namespace clfilter::detail {
 
@@ -19,8 +19,8 @@ DeviceRun::~DeviceRun() {
   end.reset();
 }
 
-Session& DeviceRun::begin(const RunOptions& options, bool caller_waits) {
-  Session& session = session_.emplace(engine_, overrides_for(engine_, options));
+Session& DeviceRun::begin(bool caller_waits) {
+  Session& session = session_.emplace(engine_);
   session.runs_ahead = !caller_waits && session.traits().has_one_stream;
   earlier_ = engine_.in_flight.before(use);
   for (const auto& run : earlier_) {
@@ -44,31 +44,45 @@ void DeviceRun::submit(const std::shared_ptr<const Graph>& plan, Monitor& monito
   }
 
   const RunEnds ends{plan, source, target};
-  const bool may_repeat =
-      apart && inputs.size() == 1 && options.schedule.empty() && options.report == nullptr;
-  if (std::optional<Launch> known = may_repeat ? engine_.launches.find(ends) : std::nullopt) {
+  const bool may_repeat = apart && inputs.size() == 1 && options.schedule.empty() && options.method.empty() &&
+                          options.report == nullptr;
+  // All allocations are made by the time that this returns, so a reservation can end then.
+  std::optional<MemoryPool::Reservation> share;
+  const auto reserve = [&](std::size_t bytes) {
+    if (bytes > 0) share.emplace(engine_.memory, bytes, [&] { monitor.poll(); });
     monitor.poll();
-    return begin(options, caller_waits).launch(known->program, known->grid, std::move(known->arguments));
+  };
+  // A kept run may have taken a method that needs memory to spare.
+  if (std::optional<LoweredRun> known = may_repeat ? engine_.launches.find(ends) : std::nullopt;
+      known && known->scratch_bytes <= engine_.memory.available() / 8) {
+    reserve(known->scratch_bytes);
+    return replay(begin(caller_waits), monitor, std::move(known->list));
   }
 
-  // All allocations are made by the time that this returns, so the reservation can end then.
+  const Overrides overrides = overrides_for(engine_, options);
   const Region whole = Region::whole(plan->output());
-  const MemoryPool::Reservation share(engine_.memory, plan->device_bytes(whole), [&] { monitor.poll(); });
-  monitor.poll();
-  Session& session = begin(options, caller_waits);
+  reserve(plan->device_bytes(whole));
+  Session& session = begin(caller_waits);
   if (steps_.empty() && apart && source.is_like(target)) {
     return monitor.time_node(session, plan->nodes[0], [&] {
       session.queue().copy(*source.buffer, *target.buffer, source.pitch * all_rows(source.shape));
+      return Lowering::Summary{};
     });
   }
-  const auto into_target = [&](const Region&) { return apart ? std::optional(target) : std::nullopt; };
-  const auto evaluate = [&] {
-    const ImagePart result = Evaluation{session, *plan, inputs, monitor, nullptr}.run(whole, into_target);
-    if (!apart) copy_plane(session, result.plane, target);
-  };
-  if (!may_repeat) return evaluate();
-  if (std::optional<Launch> only = session.only_launch_of(evaluate))
-    engine_.launches.keep(ends, std::move(*only));
+  RunSurroundings surroundings(session, monitor, inputs, [&](Lowering& lowering, const Region&) {
+    return apart ? std::optional(lowering.adopt(target)) : std::nullopt;
+  });
+  std::optional<LoweredRun> lowered;
+  lower_and_replay(session, monitor, overrides, [&](Lowering& lowering) {
+    const ImagePart result = Evaluation{lowering, *plan, surroundings, monitor, nullptr}.lower(whole);
+    if (!apart) copy_plane(lowering, result.plane, lowering.adopt(target));
+    lowered.reset();
+    if (may_repeat && lowering.whole_list() != nullptr)
+      lowered = {*lowering.whole_list(), lowering.peak_bytes()};
+  });
+  if (lowered && lowered->is_worth_keeping(session.traits()) &&
+      lowered->scratch_bytes <= engine_.memory.available() / 8)
+    engine_.launches.keep(ends, std::move(*lowered));
 }
 
 void DeviceRun::leave_pending(const std::shared_ptr<DeviceRun>& run) {
@@ -82,7 +96,7 @@ void DeviceRun::finish(bool has_sound_inputs) {
     engine_.in_flight.remove(*this);
   };
   const std::unique_ptr<void, decltype(release)> in_any_case(this, release);
-  if (session_ && has_sound_inputs) session_->finish();
+  if (session_ && has_sound_inputs) session_->queue().finish();
 }
 
 }  // namespace clfilter::detail

@@ -24,7 +24,7 @@ class DeviceRun final : public PendingRun {
  private:
   void finish(bool has_sound_inputs) override;
   /// Opens the session, behind the pending runs that it must follow.
-  Session& begin(const RunOptions& options, bool caller_waits);
+  Session& begin(bool caller_waits);
 
   Context context_;
   Engine& engine_;

@@ -1,6 +1,6 @@
 #include "execute/evaluate.hpp"
 
-#include "operations/common/channels.hpp"
+#include "methods/common/channels.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 class Evaluator {
  public:
   Evaluator(const Evaluation& evaluation, const Region& region)
-      : session_(evaluation.session),
+      : lowering_(evaluation.lowering),
         graph_(evaluation.graph),
         evaluation_(evaluation),
         needed_(graph_.needs(region)),
@@ -18,32 +18,34 @@ class Evaluator {
         share_(static_cast<double>(region.pixels()) /
                static_cast<double>(Region::whole(graph_.output()).pixels())) {}
 
-  ImagePart run(const Evaluation::Target& target) {
+  ImagePart lower() {
+    Surroundings& surroundings = evaluation_.surroundings;
     const Shape& whole = graph_.inputs[0];
-    session_.is_flat = !whole.is_volume() && whole.frames == 1 && !graph_.takes_channels_apart();
+    lowering_.is_flat = !whole.is_volume() && whole.frames == 1 && !graph_.takes_channels_apart();
     for (std::size_t index = 0; index < graph_.nodes.size(); ++index) {
       const Node& node = graph_.nodes[index];
       const ImageNumber result = graph_.inputs.size() + index;
       Region computed = needed_[result];
       std::vector<Plane> inputs = take_inputs(index, computed);
-      const auto target_for_node = [&] {
-        return result + 1 == parts_.size() && !graph_.takes_channels_apart() ? target(computed)
-                                                                             : std::nullopt;
+      const auto output_of_node = [&] {
+        return result + 1 == parts_.size() && !graph_.takes_channels_apart()
+                   ? surroundings.output(lowering_, computed)
+                   : std::nullopt;
       };
-      evaluation_.monitor.time_node(session_, node, [&] {
+      surroundings.around_node(lowering_, node, [&] {
         if (is_uncut() && node.filter->properties.measures == Filter::Measures::always)
           own_measurements_[node.key] =
-              node.filter->measure(session_, inputs[0], Region::whole(inputs[0].shape));
+              node.filter->measure(lowering_, inputs[0], Region::whole(inputs[0].shape));
         for (std::int64_t done = 0; done < node.iterations;)
-          done += iterate(node, done, inputs, target_for_node);
+          done += iterate(node, done, inputs, output_of_node);
       });
       parts_[result] = {std::move(inputs[0]), computed};
     }
     ImagePart& last = parts_.back();
     if (!graph_.takes_channels_apart()) return std::move(last);
-    const std::optional<Plane> given = target(last.region);
-    const Plane out = given ? *given : session_.allocate(with_size(graph_.output(), last.region));
-    frames_to_channels(session_, last.plane, out);
+    const std::optional<Plane> given = surroundings.output(lowering_, last.region);
+    const Plane out = given ? *given : lowering_.allocate(with_size(graph_.output(), last.region));
+    frames_to_channels(lowering_, last.plane, out);
     return {out, last.region};
   }
 
@@ -92,27 +94,20 @@ class Evaluator {
   /// The graph's inputs come to the device when they are first read.
   const ImagePart& part_of(ImageNumber image) {
     if (parts_[image].plane.buffer) return parts_[image];
-    const InputImage& input = evaluation_.inputs[image];
-    const auto fetch = [&] {
-      parts_[image] = {fetch_for_filters(session_, graph_, input, needed_[image]), needed_[image]};
-    };
-    if (input.host()) {
-      evaluation_.monitor.time_upload(fetch);
-    } else {
-      fetch();
-    }
+    const Plane given = evaluation_.surroundings.fetch(lowering_, image, needed_[image]);
+    parts_[image] = {as_filters_take(lowering_, graph_, given), needed_[image]};
     return parts_[image];
   }
 
   /// Does as many iterations after the first `done` as one call can, and says how many. The result takes the
   /// place of the first input.
-  template <class Target>
-  int iterate(const Node& node, std::int64_t done, std::vector<Plane>& inputs, const Target& target) {
+  template <class Output>
+  int iterate(const Node& node, std::int64_t done, std::vector<Plane>& inputs, const Output& output) {
     const Filter& filter = *node.filter;
     const std::int64_t left = node.iterations - done;
     auto count = static_cast<int>(
-        left > 1 ? std::min<std::int64_t>(left, filter.iterations_at_once(session_, inputs[0])) : 1);
-    std::optional<Plane> out = count == left ? target() : std::nullopt;
+        left > 1 ? std::min<std::int64_t>(left, filter.iterations_at_once(lowering_, inputs[0])) : 1);
+    std::optional<Plane> out = count == left ? output() : std::nullopt;
     // Iterations that share a call cannot change the type or write unaligned rows, so the last then goes
     // alone.
     if (count == left && count > 1 && (node.shape.type != inputs[0].shape.type || (out && !out->aligned()))) {
@@ -124,23 +119,21 @@ class Evaluator {
       std::ranges::transform(inputs, shapes.begin(), &Plane::shape);
       const Shape shape =
           with_type(filter.output_shape(shapes, count), count == left ? node.shape.type : graph_.real);
-      out = count > 1 ? session_.allocate(shape) : session_.allocate_image(shape);
+      out = count > 1 ? lowering_.allocate(shape) : lowering_.allocate_image(shape);
     }
     // A caller's plane need not say that it has alpha.
     out->shape.alpha = node.shape.alpha && !graph_.takes_channels_apart();
 
     Monitor& monitor = evaluation_.monitor;
-    session_.checkpoint = [&monitor, each = count * share_](double part) { monitor.poll(part * each); };
-    filter.run({session_, inputs, *out, placement_, node.first_iteration + done, count, is_uncut(),
+    lowering_.begin_iterations(count * share_);
+    filter.run({lowering_, inputs, *out, placement_, node.first_iteration + done, count, is_uncut(),
                 is_uncut() ? own_measurements_ : *evaluation_.measurements, state_, monitor.warn,
                 monitor.noting(node)});
-    session_.checkpoint = nullptr;
     inputs[0] = std::move(*out);
-    monitor.complete(count * share_);
     return count;
   }
 
-  Session& session_;
+  Lowering& lowering_;
   const Graph& graph_;
   const Evaluation& evaluation_;
   std::vector<Region> needed_;
@@ -154,13 +147,29 @@ class Evaluator {
 
 }  // namespace
 
-Plane fetch_for_filters(Session& session, const Graph& graph, const InputImage& input, const Region& region) {
-  const Plane plane = input.fetch(session, region);
-  return graph.takes_channels_apart() ? channels_to_frames(session, plane) : plane;
+Plane RunSurroundings::fetch(Lowering& lowering, ImageNumber input, const Region& region) {
+  const InputImage& image = inputs_[input];
+  if (!image.host()) return image.fetch(session_, lowering, region);
+  Plane plane;
+  monitor_.time_upload([&] { plane = image.fetch(session_, lowering, region); });
+  return plane;
 }
 
-ImagePart Evaluation::run(const Region& region, const Target& target) const {
-  return Evaluator(*this, region).run(target);
+void RunSurroundings::around_node(Lowering& lowering, const Node& node, const std::function<void()>& lower) {
+  if (!monitor_.is_timing()) return lower();
+  lowering.flush();
+  monitor_.time_node(session_, node, [&] {
+    lowering.summary = {};
+    lower();
+    lowering.flush();
+    return lowering.summary;
+  });
 }
+
+Plane as_filters_take(Lowering& lowering, const Graph& graph, const Plane& input) {
+  return graph.takes_channels_apart() ? channels_to_frames(lowering, input) : input;
+}
+
+ImagePart Evaluation::lower(const Region& region) const { return Evaluator(*this, region).lower(); }
 
 }  // namespace clfilter::detail

@@ -4,15 +4,43 @@
 #include "execute/strips.hpp"
 
 namespace clfilter {
+namespace detail {
+namespace {
+
+RunWithMetadata file_job(const Pipeline& pipeline, const ImageInfo& in, Format format,
+                         const FileOptions& options, const RunOptions& run) {
+  return {pipeline,
+          in.shape,
+          options.strip ? in.metadata.stripped() : in.metadata,
+          options,
+          format == Format::tiff,
+          run};
+}
+
+/// Passes over the whole of a modest image are faster in memory.
+Route route_of(const RunWithMetadata& job, const Shape& in) {
+  constexpr std::size_t most_held_bytes = std::size_t{32} << 20;
+  return job.needs_whole_image() && with_type(in, real_for(in.type)).bytes() <= most_held_bytes
+             ? Route::memory
+             : Route::rows;
+}
+
+}  // namespace
+}  // namespace detail
+
+Explanation explain_file(const Context& context, const Pipeline& pipeline, const ImageInfo& in,
+                         const FileOptions& options, const RunOptions& run) {
+  const auto job =
+      detail::file_job(pipeline, in, options.writing.format.value_or(Format::tiff), options, run);
+  return job.explain(context, in.shape, detail::route_of(job, in.shape));
+}
 
 void filter_file(const Context& context, const Pipeline& pipeline, ImageReader& in,
                  const std::filesystem::path& out, const FileOptions& options, const RunOptions& run) {
   using namespace detail;
   const Shape shape = in.shape();
   const Format format = options.writing.format ? *options.writing.format : format_of(out);
-  const Metadata& given = in.info().metadata;
-  const RunWithMetadata job(pipeline, shape, options.strip ? given.stripped() : given, options,
-                            format == Format::tiff, run);
+  const RunWithMetadata job = file_job(pipeline, in.info(), format, options, run);
   Metadata metadata = job.output_metadata();
   // A value that the caller has named is no news, and no loss in a format without a tag for it.
   if (format != Format::tiff && (options.out_nodata || metadata.nodata == options.nodata))
@@ -22,9 +50,7 @@ void filter_file(const Context& context, const Pipeline& pipeline, ImageReader& 
   ImageWriter writer(out, options.writing, metadata);
   WatchedSource source(in, options.see_input);
   WatchedSink sink(writer, options.see_output);
-  // Passes over the whole of a modest image are faster in memory.
-  constexpr std::size_t most_held_bytes = std::size_t{32} << 20;
-  if (job.needs_whole_image() && with_type(shape, real_for(shape.type)).bytes() <= most_held_bytes) {
+  if (route_of(job, shape) == Route::memory) {
     Image whole(shape);
     source.read(whole);
     whole = job.run(context, whole);

@@ -15,11 +15,6 @@ struct Ends {
   RowSink* sink = nullptr;
 };
 
-/// Whether the device's memory is not the host's.
-bool has_own_memory(const Engine& engine) {
-  return !engine.backend->traits().shares_memory && engine.backend->info().kind != DeviceKind::reference;
-}
-
 class HostRun {
  public:
   HostRun(Engine& engine, const Graph& plan, const Ends& ends, std::span<const InputImage> seconds,
@@ -28,19 +23,17 @@ class HostRun {
         ends_(ends),
         seconds_(seconds),
         cutter_(plan),
-        may_run_whole_(!is_streamed() || (plan.needs_whole_image() && has_own_memory(engine))),
-        bands_(engine, plan, may_run_whole_ ? Region::whole(plan.output()) : strips_at_once(plan), options) {
+        may_run_whole_(may_run_whole(*engine.backend, plan, is_streamed())),
+        bands_(engine, plan, reserved_region(*engine.backend, plan, is_streamed()), options, is_streamed()) {
     for (const InputImage& second : seconds) {
       if (second.plane()) engine.wait_for_writers(*second.plane());
     }
-    if (!is_streamed()) return;
-    window_.emplace(*ends.source);
-    bands_.spare_host_memory();
+    if (is_streamed()) window_.emplace(*ends.source);
   }
 
   void run() {
-    if (!try_uncut()) {
-      const PerAxis<std::size_t> overlap = bands_.affordable_overlap(plan_);
+    if (!may_run_whole_ || !bands_.cutting().runs_uncut(plan_) || !run_uncut()) {
+      const PerAxis<std::size_t> overlap = bands_.cutting().affordable_overlap(plan_);
       while (!cutter_.is_done()) run_pass(cutter_.next(overlap));
     }
     if (window_) window_->read_rest();
@@ -50,16 +43,16 @@ class HostRun {
  private:
   bool is_streamed() const { return ends_.source != nullptr; }
 
-  bool try_uncut() {
-    if (!may_run_whole_ || (is_streamed() && !bands_.has_room_for(plan_))) return false;
+  /// False if the driver has refused the memory.
+  bool run_uncut() {
     if (is_streamed()) take_whole_source();
     std::vector<InputImage> inputs{input(0, Region::whole(plan_.inputs[0]))};
     inputs.insert(inputs.end(), seconds_.begin(), seconds_.end());
-    if (!is_streamed()) return bands_.try_uncut(plan_, inputs, *ends_.out);
+    if (!is_streamed()) return bands_.run_uncut(plan_, inputs, *ends_.out);
 
     const Shape& shape = plan_.output();
     WaitingImage result(shape, true);
-    if (!bands_.try_uncut(plan_, inputs, result.view())) return false;
+    if (!bands_.run_uncut(plan_, inputs, result.view())) return false;
     waiting_.clear();
     ends_.sink->begin(shape);
     for (const Region& strip : plain_strips(shape)) {
@@ -108,8 +101,7 @@ class HostRun {
     const Shape& shape = pass.graph.output();
     const Region whole = Region::whole(shape);
     const std::size_t axis = streamed_axis(plan_.inputs[0]);
-    const std::vector<Region> regions =
-        is_streamed() ? strips_of(shape, axis, strip_size(pass.graph, axis)) : std::vector{whole};
+    const std::vector<Region> regions = is_streamed() ? strips_through(pass.graph, axis) : std::vector{whole};
     std::optional<Image> strip;
     if (!out) {
       strip.emplace(with_size(shape, regions[0]));
@@ -137,32 +129,8 @@ class HostRun {
   std::vector<Region> plain_strips(const Shape& shape) const {
     if (!is_streamed()) return {Region::whole(shape)};
     const std::size_t axis = streamed_axis(plan_.inputs[0]);
-    return strips_of(
-        shape, axis,
-        divide_up(BandedRun::comfortable_bytes, shape.bytes() / Region::whole(shape).axes[axis].size));
-  }
-
-  /// Enough rows to be worth a launch, and to make their halo a small part, unless that takes much memory.
-  static std::size_t strip_size(const Graph& graph, std::size_t axis) {
-    constexpr std::size_t ample_bytes = std::size_t{48} << 20;
-    const Shape& shape = graph.output();
-    const std::size_t all = Region::whole(shape).axes[axis].size;
-    const std::size_t each = std::max(
-        shape.bytes() / all, graph.inputs[0].bytes() / Region::whole(graph.inputs[0]).axes[axis].size);
-    const std::size_t halo =
-        graph.needs(strip_of(shape, axis, {static_cast<Index>(all / 2), 1}))[0].axes[axis].size - 1;
-    return std::min(std::max({BandedRun::comfortable_bytes / 2 / each, std::min(4 * halo, ample_bytes / each),
-                              halo / 2, std::size_t{1}}),
-                    all);
-  }
-
-  /// What a streamed run reserves memory for. It is several strips, so that their halos are a small part of
-  /// it, and the plan need not be cut into more passes for lack of memory.
-  static Region strips_at_once(const Graph& plan) {
-    constexpr std::size_t strips = 8;
-    const std::size_t axis = streamed_axis(plan.inputs[0]);
-    const std::size_t all = Region::whole(plan.output()).axes[axis].size;
-    return strip_of(plan.output(), axis, {0, std::min(strips * strip_size(plan, axis), all)});
+    return strips_of(shape, axis,
+                     divide_up(comfortable_bytes, shape.bytes() / Region::whole(shape).axes[axis].size));
   }
 
   InputImage input(ImageNumber image, const Region& region) {

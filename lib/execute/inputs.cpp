@@ -3,18 +3,26 @@
 #include <clfilter/error.hpp>
 
 #include "context/transfer.hpp"
-#include "operations/common/pointwise.hpp"
+#include "methods/common/pointwise.hpp"
 
 namespace clfilter::detail {
 
-Plane InputImage::fetch(Session& session, const Region& region) const {
-  if (plane_)
-    return contains(held_, region) ? plane_->crop(rect_within(held_, region))
-                                   : gather_on_device(session, region);
-  if (contains(held_, region)) return bring(session, host_->crop(rect_within(held_, region)));
+Plane InputImage::fetch(Session& session, Lowering& lowering, const Region& region) const {
+  if (plane_) {
+    const Plane whole = lowering.adopt(*plane_);
+    return contains(held_, region) ? whole.crop(rect_within(held_, region))
+                                   : gather_on_device(lowering, whole, region);
+  }
+  // The launches so far release their memory before this image takes its own.
+  lowering.flush();
+  const auto bring = [&](ConstView image) {
+    std::optional<Plane> shared = lowering.takes_host_memory() ? share(session, image, false) : std::nullopt;
+    return lowering.adopt(shared ? std::move(*shared) : upload(session, image), image.shape().bytes());
+  };
+  if (contains(held_, region)) return bring(host_->crop(rect_within(held_, region)));
   const auto gathered = std::make_shared<const Image>(gather(region));
   session.hold(gathered);
-  return bring(session, *gathered);
+  return bring(*gathered);
 }
 
 /// Along an axis on which the region reaches beyond what is held, the whole image is held.
@@ -43,13 +51,13 @@ Image InputImage::gather(const Region& region) const {
   return gathered;
 }
 
-Plane InputImage::gather_on_device(Session& session, const Region& region) const {
-  Plane gathered = session.allocate(with_size(plane_->shape, region));
+Plane InputImage::gather_on_device(Lowering& lowering, const Plane& whole, const Region& region) const {
+  Plane gathered = lowering.allocate(with_size(whole.shape, region));
   // Cuts the region along one axis after another, wherever it crosses an edge.
   const std::function<void(std::size_t, Region, Region)> copy = [&](std::size_t axis, Region from,
                                                                     Region to) {
     if (axis == filtered_axes)
-      return copy_plane(session, plane_->crop(rect_within(held_, from)).loose(),
+      return copy_plane(lowering, whole.crop(rect_within(held_, from)).loose(),
                         gathered.crop(rect_within(region, to)).loose());
     for (Index at = region.axes[axis].begin; at < region.axes[axis].end(); at = to.axes[axis].end()) {
       const Index size = whole_.axes[axis].end();

@@ -1,6 +1,7 @@
 // The images that a graph reads, wherever they are.
 #pragma once
 
+#include "context/session.hpp"
 #include "graph/descriptor.hpp"
 
 namespace clfilter::detail {
@@ -16,12 +17,13 @@ class InputImage {
   const std::optional<ConstView>& host() const { return host_; }
   const std::optional<Plane>& plane() const { return plane_; }
 
-  /// A region on the session's device. It may reach beyond the image, and then wraps around.
-  Plane fetch(Session& session, const Region& region) const;
+  /// A region on the session's device, in the lowering's list. It may reach beyond the image, and then wraps
+  /// around.
+  Plane fetch(Session& session, Lowering& lowering, const Region& region) const;
 
  private:
   Image gather(const Region& region) const;
-  Plane gather_on_device(Session& session, const Region& region) const;
+  Plane gather_on_device(Lowering& lowering, const Plane& whole, const Region& region) const;
 
   std::optional<ConstView> host_;
   std::optional<Plane> plane_;

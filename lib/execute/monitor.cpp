@@ -48,14 +48,15 @@ void Monitor::hand_on_warnings() {
   }
 }
 
-void Monitor::time_node(Session& session, const Node& node, const std::function<void()>& work) {
-  if (options_.report == nullptr) return work();
-  session.last_work.clear();
+void Monitor::time_node(Session& session, const Node& node, const std::function<Lowering::Summary()>& work) {
+  if (!is_timing()) return static_cast<void>(work());
   session.queue().start_timer();
-  work();
-  const double seconds = session.queue().stop_timer();
-  record(line_of(node), {node.filter->properties.name, session.last_work,
-                         session.last_work.empty() ? "" : session.last_schedule.name(), seconds});
+  const auto [method, program] = work();
+  record(line_of(node), {.name = node.filter->properties.name,
+                         .task = program ? program->work : "",
+                         .schedule = program ? program->chosen.name() : "",
+                         .seconds = session.queue().stop_timer(),
+                         .method = method});
 }
 
 std::function<void(const std::string&)> Monitor::noting(const Node& node) {
@@ -69,7 +70,7 @@ std::function<void(const std::string&)> Monitor::noting(const Node& node) {
 void Monitor::time_on_host(Session* wait_for, std::size_t place, const char* name,
                            const std::function<void()>& work) {
   if (options_.report == nullptr) return work();
-  if (wait_for != nullptr) wait_for->finish();
+  if (wait_for != nullptr) wait_for->queue().finish();
   const Stopwatch watch;
   work();
   record(place, {.name = name, .seconds = watch.seconds()});
@@ -80,6 +81,7 @@ void Monitor::record(std::size_t place, const Report::Stage& stage) {
   const auto [entry, fresh] = stages_.emplace(place, stage);
   if (fresh) return;
   entry->second.seconds += stage.seconds;
+  if (entry->second.method.empty()) entry->second.method = stage.method;
   if (entry->second.task.empty())
     std::tie(entry->second.task, entry->second.schedule) = std::tie(stage.task, stage.schedule);
 }

@@ -5,24 +5,26 @@
 #include <mutex>
 #include <thread>
 
+#include "context/replay.hpp"
 #include "graph/graph.hpp"
 
 namespace clfilter::detail {
 
 /// The progress, the warnings and the report of a run. Threads may share it, and only the one that made it
 /// calls the user back.
-class Monitor {
+class Monitor final : public RunWatcher {
  public:
   Monitor(const Graph& graph, const RunOptions& options);
 
-  /// Counts `iterations`, or a share of one, as done.
-  void complete(double iterations);
+  void complete(double iterations) override;
   /// Tells the user, with `under_way` iterations added to those that are done. Throws Cancelled on every
   /// thread once the user has said so.
-  void poll(double under_way = 0);
+  void poll(double under_way) override;
+  void poll() { poll(0); }
 
-  /// Times `work` on the device as part of the node.
-  void time_node(Session& session, const Node& node, const std::function<void()>& work);
+  bool is_timing() const { return options_.report != nullptr; }
+  /// Times `work` on the device as part of the node. It gives what it has chosen.
+  void time_node(Session& session, const Node& node, const std::function<Lowering::Summary()>& work);
   /// Times a transfer by the host's clock.
   void time_upload(const std::function<void()>& work) { time_on_host(nullptr, 0, "upload", work); }
   void time_download(Session& session, const std::function<void()>& work) {

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "context/session.hpp"
+#include "context/engine.hpp"
+#include "lowering/target.hpp"
 
 namespace clfilter::detail {
 
-/// As RunOptions::schedule, this passes over the tuned schedules.
+/// As RunOptions::schedule, this passes over what tuning has chosen.
 constexpr std::string_view built_in_schedules = "built-in";
 
-/// Throws for a schedule that the device does not have.
-ScheduleOverrides overrides_for(const Engine& engine, const RunOptions& options);
+/// Throws for a schedule or a method that the device does not have.
+Overrides overrides_for(const Engine& engine, const RunOptions& options);
 
 }  // namespace clfilter::detail

@@ -3,12 +3,13 @@
 
 #include "execute/clipping.hpp"
 #include "execute/device_run.hpp"
+#include "execute/explain.hpp"
 #include "execute/host_run.hpp"
 #include "execute/run_with_metadata.hpp"
 #include "execute/strips.hpp"
 #include "graph/branches.hpp"
 #include "graph/plan_cache.hpp"
-#include "operations/common/pointwise.hpp"
+#include "operations/pointwise/filters.hpp"
 #include "operations/registry.hpp"
 #include "operations/structure/ending.hpp"
 
@@ -61,6 +62,12 @@ Plan Pipeline::plan(const Shape& input, std::optional<SampleType> type) const {
 
 Shape Pipeline::output_shape(const Shape& input, std::optional<SampleType> type) const {
   return plan(input, type).output_shape();
+}
+
+Explanation Pipeline::explain(const Context& context, const Shape& input, const RunOptions& options,
+                              Route route) const {
+  return detail::explain_plan(detail::Access::engine(context), *plan(input, options.type).graph_, options,
+                              route);
 }
 
 Image Pipeline::run(const Context& context, const Image& in, const RunOptions& options) const {

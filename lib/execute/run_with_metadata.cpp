@@ -179,6 +179,10 @@ void RunWithMetadata::run(const Context& context, RowSource& source, RowSink& si
   pipeline_.run_rows(context, marked, unmarked, run_);
 }
 
+Explanation RunWithMetadata::explain(const Context& context, const Shape& in, Route route) const {
+  return pipeline_.explain(context, has_missing_ ? floats_for(in) : in, run_, route);
+}
+
 Image RunWithMetadata::run(const Context& context, ConstView in) const {
   Image out(out_);
   if (has_missing_) {

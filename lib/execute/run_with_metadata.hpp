@@ -23,6 +23,7 @@ class RunWithMetadata {
 
   void run(const Context& context, RowSource& source, RowSink& sink) const;
   Image run(const Context& context, ConstView in) const;
+  Explanation explain(const Context& context, const Shape& in, Route route) const;
 
  private:
   class MarkingSource;

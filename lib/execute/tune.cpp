@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "execute/overrides.hpp"
+#include "methods/profile.hpp"
 #include "operations/registry.hpp"
 
 namespace clfilter {
@@ -52,7 +53,29 @@ std::string task_of(const Context& context, const Trial& trial) {
   return stage_of(report).task;
 }
 
-/// Races schedules against the best so far on one trial.
+/// What a run forces in a race: a schedule, or else a method under its own schedules.
+struct Entrant {
+  RunOptions options(Report& report) const {
+    return {.report = &report,
+            .schedule = is_method ? std::string(built_in_schedules) : name,
+            .method = is_method ? name : ""};
+  }
+
+  std::string name;
+  bool is_method = false;
+};
+
+std::vector<Entrant> entrants_on(const Context& context) {
+  const Traits& traits = Access::engine(context).backend->traits();
+  std::vector<Entrant> entrants;
+  for (const Schedule& schedule : tunable_schedules(traits)) {
+    if (schedule.uses_vectors == (traits.vector_bytes != 0)) entrants.push_back({schedule.name()});
+  }
+  for (const std::string& method : context.methods()) entrants.push_back({method, true});
+  return entrants;
+}
+
+/// Races entrants against the best so far on one trial.
 class Race {
  public:
   Race(const Context& context, const Trial& trial, const DeviceImage& in, DeviceImage out)
@@ -64,46 +87,60 @@ class Race {
         expected_(small_.shape()) {
     const Context reference({.device = "reference"});
     trial.pipeline(reference.upload(small_)).run_into(reference, small_, expected_);
-    const Report::Stage stage = measure(std::string(built_in_schedules));
+    const Report::Stage stage = measure(best_);
     outcome = {stage.task, stage.schedule, stage.schedule, stage.seconds, stage.seconds};
+    usual_method_ = stage.method;
   }
 
-  void challenge(const std::string& schedule) {
-    if (schedule == outcome.built_in || !gives_the_reference(schedule)) return;
-    double seconds = measure(schedule).seconds;
+  void challenge(const Entrant& entrant) {
+    if (entrant.name == outcome.built_in || entrant.name == usual_method_ || !is_taken(entrant) ||
+        !gives_the_reference(entrant))
+      return;
+    double seconds = measure(entrant).seconds;
     if (seconds > 1.2 * outcome.best_seconds) return;
     // A close race is run again, in turns, and a newcomer must win by more than noise.
-    outcome.best_seconds = std::min(outcome.best_seconds, measure(outcome.best).seconds);
+    outcome.best_seconds = std::min(outcome.best_seconds, measure(best_).seconds);
     if (outcome.best == outcome.built_in) outcome.built_in_seconds = outcome.best_seconds;
-    seconds = std::min(seconds, measure(schedule).seconds);
-    if (seconds < 0.95 * outcome.best_seconds)
-      std::tie(outcome.best, outcome.best_seconds) = std::tie(schedule, seconds);
+    seconds = std::min(seconds, measure(entrant).seconds);
+    if (seconds >= 0.95 * outcome.best_seconds) return;
+    best_ = entrant;
+    outcome.best = entrant.name;
+    outcome.best_seconds = seconds;
   }
 
   Tuned outcome;
 
  private:
-  bool gives_the_reference(const std::string& schedule) const {
+  /// False for a method that cannot do the trial's job, which then need not be run.
+  bool is_taken(const Entrant& entrant) const {
+    if (!entrant.is_method) return true;
+    Report unused;
+    const Explanation explained =
+        trial_.pipeline(in_).explain(context_, in_.shape(), entrant.options(unused), Route::device);
+    const std::vector<Explanation::Choice>& choices = explained.passes[0].stages[0].choices;
+    return !choices.empty() && choices[0].method == entrant.name;
+  }
+
+  bool gives_the_reference(const Entrant& entrant) const {
     try {
       Report report;
       const DeviceImage in = context_.upload(small_);
-      const Image result =
-          context_.download(trial_.pipeline(in).run(context_, in, {.report = &report, .schedule = schedule}));
+      const Image result = context_.download(trial_.pipeline(in).run(context_, in, entrant.options(report)));
       const Report::Stage stage = stage_of(report);
-      return stage.schedule == schedule && stage.task == outcome.task &&
+      return (entrant.is_method || (stage.schedule == entrant.name && stage.task == outcome.task)) &&
              std::memcmp(result.row(0), expected_.row(0), result.shape().bytes()) == 0;
     } catch (const DeviceError&) {
       return false;
     }
   }
 
-  Report::Stage measure(const std::string& schedule) const {
+  Report::Stage measure(const Entrant& entrant) const {
     const Pipeline pipeline = trial_.pipeline(in_);
     Report report;
     double best = std::numeric_limits<double>::infinity();
     const Stopwatch watch;
     for (int run = 0; run < 2 || (run < 9 && watch.seconds() < 0.1); ++run) {
-      pipeline.run_into(context_, in_, out_, {.report = &report, .schedule = schedule});
+      pipeline.run_into(context_, in_, out_, entrant.options(report));
       best = std::min(best, stage_of(report).seconds);
     }
     Report::Stage stage = stage_of(report);
@@ -117,6 +154,8 @@ class Race {
   DeviceImage out_;
   Image small_;
   Image expected_;
+  Entrant best_{std::string(built_in_schedules)};
+  std::string usual_method_;
 };
 
 }  // namespace
@@ -131,11 +170,7 @@ std::vector<Tuned> tune(const Context& context, const TuneOptions& options) {
   Engine& engine = Access::engine(context);
   engine.tuning.update({});  // A folder that cannot be written shows now, and not after minutes.
 
-  const Traits& traits = engine.backend->traits();
-  std::vector<std::string> schedules;
-  for (const Schedule& schedule : known_schedules(traits)) {
-    if (schedule.uses_vectors == (traits.vector_bytes != 0)) schedules.push_back(schedule.name());
-  }
+  const std::vector<Entrant> entrants = entrants_on(context);
   const std::size_t side = context.device().kind == DeviceKind::discrete_gpu ? 4096 : 2048;
   const std::vector<Trial> trials = all_trials();
 
@@ -157,8 +192,8 @@ std::vector<Tuned> tune(const Context& context, const TuneOptions& options) {
     Race race(context, trial, context.upload(in), context.allocate(in.shape()));
     // Where a device does not fuse steps, a stencil is a class of work that has been tuned already.
     if (winners.contains(race.outcome.task)) continue;
-    for (const std::string& schedule : schedules) {
-      if (may_go_on()) race.challenge(schedule);
+    for (const Entrant& entrant : entrants) {
+      if (may_go_on()) race.challenge(entrant);
     }
     winners[race.outcome.task] = race.outcome.best;
     outcomes.push_back(race.outcome);

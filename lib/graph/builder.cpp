@@ -123,7 +123,7 @@ const Meaning& GraphBuilder::meaning_of(std::string_view parameter) const {
                          : step_->meanings[std::get<std::size_t>(found)];
 }
 
-bool GraphBuilder::try_join(const Formulas& formulas, std::optional<ImageNumber> second, SampleType type) {
+bool GraphBuilder::join_last(const Formulas& formulas, std::optional<ImageNumber> second, SampleType type) {
   if (!owns_last_node() || second == current_) return false;
   Node& node = graph_.nodes.back();
   const bool has_second = node.inputs.size() > 1;

@@ -62,7 +62,7 @@ class GraphBuilder {
   ImageNumber add(std::shared_ptr<const Filter> filter, std::vector<ImageNumber> inputs, SampleType type,
                   std::int64_t iterations = 1);
   /// Has the node that gave the result so far apply these formulas too, if it can and no other step reads it.
-  bool try_join(const Formulas& formulas, std::optional<ImageNumber> second, SampleType type);
+  bool join_last(const Formulas& formulas, std::optional<ImageNumber> second, SampleType type);
   /// The image in another type, with a node for that if it needs one.
   ImageNumber converted(ImageNumber image, SampleType type, double gain = 1);
   /// Gives the border as filters take it: `ignore` is a constant of NaN. It goes over to `real`, if the

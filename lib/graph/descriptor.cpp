@@ -1,6 +1,7 @@
 // Reads and checks settings against their parameters, for every front end.
 
 #include "graph/descriptor.hpp"
+#include "context/engine.hpp"
 
 #include <utility>
 

@@ -22,8 +22,6 @@ struct Descriptor {
   void (*plan)(GraphBuilder& builder, const Settings& settings);
   /// Throws for settings that are each in range and together wrong, as far as that shows without an image.
   void (*check)(const Settings& settings) = nullptr;
-  /// Those that its programs have been written for. Tuning tries them, and a run may force them.
-  Schedules schedules{};
   Role role = Role::filters;
 };
 

@@ -5,8 +5,8 @@
 
 #include <any>
 
-#include "context/session.hpp"
 #include "graph/formula.hpp"
+#include "lowering/lowering.hpp"
 #include "values/samples.hpp"
 
 namespace clfilter::detail {
@@ -49,7 +49,7 @@ struct FilterCall {
   /// Throws if a caller who runs passes has left it out.
   const Measurement& measured(std::size_t key) const;
 
-  Session& session;
+  Lowering& lowering;
   std::span<const Plane> inputs;
   const Plane& out;
   const Placement& placement;
@@ -77,7 +77,7 @@ class Filter : public Interface {
     Halo halo{};
     std::size_t scratch = 0;  ///< Planes of `real`, as large as the input, that a call allocates.
     /// It takes one more such plane where memory is plentiful.
-    bool likes_scratch = false;
+    bool may_use_spare_plane = false;
     std::size_t fixed_bytes = 0;  ///< Device memory that it takes whatever the size of the planes.
     Measures measures = Measures::never;
     /// Its arithmetic depends on where in the whole image a pixel lies. It is then the last of its pass, and
@@ -98,11 +98,11 @@ class Filter : public Interface {
                        std::int64_t iterations) const;
 
   /// Measures `part`, which holds `region` of the first input. merge() must give the same in any order.
-  virtual Measurement measure(Session&, const Plane& /*part*/, const Region& /*region*/) const { return {}; }
+  virtual Measurement measure(Lowering&, const Plane& /*part*/, const Region& /*region*/) const { return {}; }
   virtual Measurement merge(const Measurement& first, const Measurement& /*second*/) const { return first; }
 
   /// How many iterations one call can do, from `in` into an aligned plane of the same type.
-  virtual int iterations_at_once(Session&, const Plane& /*in*/) const { return 1; }
+  virtual int iterations_at_once(const Target&, const Plane& /*in*/) const { return 1; }
   virtual void run(const FilterCall& call) const = 0;
 
   /// A filter that also applies formulas to this one's result, with their second image as its second input.

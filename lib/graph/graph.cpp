@@ -105,7 +105,7 @@ bool Graph::needs_whole_image() const {
 bool Graph::has_scratch() const {
   const Filter::Properties& first = nodes[0].filter->properties;
   return takes_channels_apart() || nodes.size() > 1 || nodes[0].iterations > 1 || first.scratch > 0 ||
-         first.likes_scratch;
+         first.may_use_spare_plane;
 }
 
 }  // namespace clfilter::detail

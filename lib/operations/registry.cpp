@@ -60,22 +60,6 @@ const Descriptor& descriptor_named(std::string_view name) {
   throw InvalidArgument(cat("there is no operation ", in_quotes(name)));
 }
 
-std::span<const Schedule> known_schedules(const Traits& traits) {
-  static const Schedules& all = *[] {
-    auto* each_once = new Schedules;
-    for (const Descriptor& descriptor : descriptors()) {
-      std::ranges::copy_if(
-          descriptor.schedules, std::back_inserter(*each_once),
-          [&](const Schedule& schedule) { return std::ranges::count(*each_once, schedule) == 0; });
-    }
-    std::ranges::stable_sort(*each_once, {},
-                             [](const Schedule& each) { return std::pair(each.uses_vectors, each.method); });
-    return each_once;
-  }();
-  return {all.begin(),
-          traits.vector_bytes != 0 ? all.end() : std::ranges::find(all, true, &Schedule::uses_vectors)};
-}
-
 }  // namespace detail
 
 std::span<const Operation* const> operations() {

@@ -160,6 +160,15 @@ void bind_pipelines(nb::module_& module) {
            [](const Pipeline& self, const Sizes& in, bool alpha, std::size_t type) {
              return sizes_of(self.output_shape(shape_of(in, alpha), sample_types.at(type).type));
            })
+      .def("explain",
+           [](const Pipeline& self, const Context& context, const Sizes& in, bool alpha, std::size_t type,
+              bool is_on_device) {
+             const Explanation explanation =
+                 self.explain(context, shape_of(in, alpha), {.type = sample_types.at(type).type},
+                              is_on_device ? Route::device : Route::memory);
+             const std::string text = to_string(explanation);
+             return nb::bytes(text.data(), text.size());
+           })
       .def("passes",
            [](const Pipeline& self, const Sizes& in, bool alpha, std::size_t type, std::size_t overlap) {
              return self.plan(shape_of(in, alpha), sample_types.at(type).type).passes(overlap);

@@ -53,3 +53,8 @@ refuses 2 "'1.5' is not a whole number" clfilter card.png out.png --srad 1.5
 refuses 2 "no step" clfilter card.png out.png
 refuses 2 "--out-dir" clfilter card.png out.png speckle.png --kernel box:3
 cmp out.png expected.png
+
+# --explain builds, runs and writes nothing.
+CLFILTER_CACHE_DIR=unused prints 'a separable sum of 7x7' clfilter card.png explained.png --kernel gaussian:1 --explain
+CLFILTER_CACHE_DIR=unused prints 'pass 1' clfilter card.png --out-dir explained --srad 3 --explain
+[ ! -e explained.png ] && [ ! -e explained ] && [ ! -e unused ] || fail "--explain has written something"

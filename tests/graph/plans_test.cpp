@@ -1,7 +1,9 @@
+#include "context/engine.hpp"
 #include "graph/plan_cache.hpp"
-#include "operations/common/pointwise.hpp"
+#include "operations/pointwise/filters.hpp"
 #include "operations/registry.hpp"
 #include "operations/structure/ending.hpp"
+#include "primitives/samplewise.hpp"
 #include "support/support.hpp"
 
 namespace clfilter::test {
@@ -17,7 +19,9 @@ class Difference final : public detail::Filter {
  public:
   Difference() : Filter({.name = "difference"}) {}
   void run(const detail::FilterCall& call) const override {
-    detail::map_on_reference(call.session, f32, call.inputs, call.out, [](auto a, auto b) { return a - b; });
+    call.lowering.on_host("test", [&](detail::Progress& progress) {
+      detail::map_on_host(progress, f32, call.inputs, call.out, [](auto a, auto b) { return a - b; });
+    });
   }
 };
 

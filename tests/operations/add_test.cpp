@@ -24,7 +24,7 @@ TEST_CASE("add saturates, and needs images of one shape") {
   CHECK(result(Pipeline().add(row_of(u8, {100, 20, 2}), {1, -1}), first) == Values{100, 0, 0});
   CHECK(message_of([&] {
           return add(device(), first, row_of(u8, {1, 2}));
-        }) == Has{"3 x 1 x 1 u8 and 2 x 1 x 1 u8"});
+        }) == Has{"3 x 1 x 1 and 2 x 1 x 1"});
 }
 
 }  // namespace clfilter::test

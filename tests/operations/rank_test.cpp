@@ -1,6 +1,6 @@
 #include <map>
 
-#include "operations/rank/network.hpp"
+#include "methods/rank/network.hpp"
 #include "support/properties.hpp"
 #include "values/windows.hpp"
 

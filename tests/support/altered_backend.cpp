@@ -24,13 +24,14 @@ struct CountedBuffer final : Buffer {
 Buffer& inner_of(const Buffer& buffer) { return *static_cast<const CountedBuffer&>(buffer).inner; }
 
 struct ProgramWithSource final : Program {
-  ProgramWithSource(std::unique_ptr<Program> program, std::string text)
-      : inner(std::move(program)), source(std::move(text)) {}
-  std::size_t max_group() const override { return inner->max_group(); }
+  ProgramWithSource(std::unique_ptr<Program> program, std::string text, std::size_t limit)
+      : inner(std::move(program)), source(std::move(text)), most_group(limit) {}
+  std::size_t max_group() const override { return std::min(inner->max_group(), most_group); }
   std::string binary() const override { return inner->binary(); }
 
   std::unique_ptr<Program> inner;
   std::string source;  ///< Empty if it came from the cache.
+  std::size_t most_group;
 };
 
 class AlteredQueue final : public detail::Queue {
@@ -45,6 +46,7 @@ class AlteredQueue final : public detail::Queue {
       if (argument.buffer != nullptr) argument.buffer = &inner_of(*argument.buffer);
     }
     ++alterations_.launches;
+    alterations_.largest_launched_group = std::max<std::size_t>(alterations_.largest_launched_group, size);
     last_ = &static_cast<ProgramWithSource&>(program);
     call().launch(*last_->inner, groups, size, unwrapped);
   }
@@ -101,10 +103,10 @@ class AlteredBackend final : public detail::Backend {
     return inner_->compiler() + (info_.driver != inner_->info().driver ? info_.driver : "");
   }
   std::unique_ptr<Program> build(const std::string& source, const std::string& entry) override {
-    return std::make_unique<ProgramWithSource>(call().build(source, entry), source);
+    return std::make_unique<ProgramWithSource>(call().build(source, entry), source, alterations_.most_group);
   }
   std::unique_ptr<Program> load(const std::string& binary, const std::string& entry) override {
-    return std::make_unique<ProgramWithSource>(call().load(binary, entry), "");
+    return std::make_unique<ProgramWithSource>(call().load(binary, entry), "", alterations_.most_group);
   }
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
     return std::make_unique<CountedBuffer>(call(bytes).allocate(bytes), alterations_);

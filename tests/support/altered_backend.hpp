@@ -20,8 +20,10 @@ struct Alterations {
   std::atomic<int> live_buffers = 0;
   std::atomic<int> wraps = 0;
   std::atomic<int> launches = 0;
-  double most_loop_rounds = 0;  ///< Replaces the device's, unless 0.
-  double launch_work = 0;       ///< Replaces the device's, unless 0.
+  double most_loop_rounds = 0;        ///< Replaces the device's, unless 0.
+  double launch_work = 0;             ///< Replaces the device's, unless 0.
+  std::size_t most_group = SIZE_MAX;  ///< That a built program allows.
+  std::atomic<std::size_t> largest_launched_group = 0;
 };
 
 /// `alterations` must outlive the context.

@@ -32,31 +32,44 @@ def _weights_in_turn(task: Task) -> Callable[[], np.ndarray]:
     return itertools.cycle([task.weights(seed) for seed in seeds]).__next__
 
 
-def ours(task: Task, image: np.ndarray, device: str) -> Call:
+def _window_of(task: Task) -> Any:
+    if task.operation in ("gaussian", "box"):
+        return f"box:{task.side}" if task.operation == "box" else f"gaussian:{task.sigma},{task.side}"
+    return f"ball:{task.side // 2}" if task.form == "disk" else task.window
+
+
+def our_pipeline(task: Task) -> Any:
+    import clfilter
+
+    steps = clfilter.Pipeline()
+    if task.operation == "stencil":
+        heat = np.array([0.4, 0.1, 0, 0])[np.abs(np.indices((3, 3, 3)) - 1).sum(axis=0)]
+        return steps.stencil(heat, steps=100)
+    if task.operation in WITHOUT_PEERS:
+        return steps.srad(100) if task.operation == "srad" else steps
+    if task.operation == "dense":
+        return steps.correlate(task.weights(), border=task.border, method=task.method)
+    return getattr(steps, task.operation, steps.correlate)(_window_of(task), border=task.border)
+
+
+def ours(task: Task, image: np.ndarray, device: Any) -> Call:
+    """`device` is a name or a Context."""
     import clfilter
 
     if task.operation == "srad":
         image = image + 1
+    name = str(device)
     source, out = (clfilter.upload(image, device, axes=task.axes) for _ in range(2))
     if task.operation in WITHOUT_PEERS:
-        heat = np.array([0.4, 0.1, 0, 0])[np.abs(np.indices((3, 3, 3)) - 1).sum(axis=0)]
-        steps = {
-            "stencil": clfilter.Pipeline().stencil(heat, steps=100),
-            "srad": clfilter.Pipeline().srad(100),
-        }
-        pipeline = steps.get(task.operation, clfilter.Pipeline())
-        return Call(device, lambda: pipeline.run(source, output=out), out.download)
-    operation: Any = clfilter.correlate
+        pipeline = our_pipeline(task)
+        return Call(name, lambda: pipeline.run(source, output=out), out.download)
     options: dict[str, Any] = {"border": task.border, "output": out}
-    argument: Any = f"ball:{task.side // 2}" if task.form == "disk" else task.window
     if task.operation == "dense":
         weights, options = _weights_in_turn(task), options | {"method": task.method}
-        return Call(device, lambda: clfilter.correlate(source, weights(), **options), out.download)
-    if task.operation in ("gaussian", "box"):
-        argument = f"box:{task.side}" if task.operation == "box" else f"gaussian:{task.sigma},{task.side}"
-    else:
-        operation = getattr(clfilter, task.operation)
-    return Call(device, lambda: operation(source, argument, **options), out.download)
+        return Call(name, lambda: clfilter.correlate(source, weights(), **options), out.download)
+    operation: Any = getattr(clfilter, task.operation, clfilter.correlate)
+    window = _window_of(task)
+    return Call(name, lambda: operation(source, window, **options), out.download)
 
 
 def opencv(task: Task, image: np.ndarray) -> Call | None:

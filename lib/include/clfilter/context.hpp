@@ -66,6 +66,8 @@ class Context {
 
   /// The names that RunOptions::schedule may take on this device. They may change between releases.
   std::vector<std::string> schedules() const;
+  /// Likewise for RunOptions::method.
+  std::vector<std::string> methods() const;
 
   /// Where its .cl files are read from. Empty for the copy inside the library.
   std::filesystem::path kernel_dir() const;

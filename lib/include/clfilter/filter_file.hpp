@@ -25,6 +25,10 @@ void filter_file(const Context& context, const Pipeline& pipeline, ImageReader& 
                  const std::filesystem::path& out, const FileOptions& options = {},
                  const RunOptions& run = {});
 
+/// How filter_file() would run on such an input. `options.writing.format` is OUT's, by default TIFF.
+Explanation explain_file(const Context& context, const Pipeline& pipeline, const ImageInfo& in,
+                         const FileOptions& options = {}, const RunOptions& run = {});
+
 inline void filter_file(const Context& context, const Pipeline& pipeline, const std::filesystem::path& in,
                         const std::filesystem::path& out, const FileOptions& options = {},
                         const RunOptions& run = {}) {

@@ -157,6 +157,7 @@ struct Report {
     std::string schedule{};  ///< The schedule that ran it.
     double seconds = 0;      ///< By the device's timers. Transfers and the reference: by the host's clock.
     std::string note{};      ///< What it has measured, such as SRAD's Q.
+    std::string method{};    ///< The one that was chosen, if the stage has several.
   };
   std::vector<Stage> stages{};
   std::size_t bands = 0;  ///< 1 when the image ran whole.
@@ -176,6 +177,9 @@ struct RunOptions {
   std::string schedule{};
   /// Lets a step combine two maps pixel by pixel, though they do not lie in the same place.
   bool any_grid = false;
+  /// One of Context::methods(), used wherever it can do the job. With a '-' before it, it is used only where
+  /// no other can. Empty: CLFILTER_METHOD, if that is set. It too changes only the speed.
+  std::string method{};
 };
 
 }  // namespace clfilter

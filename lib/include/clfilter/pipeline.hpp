@@ -2,6 +2,7 @@
 
 #include <clfilter/context.hpp>
 #include <clfilter/descriptors.hpp>
+#include <clfilter/explanation.hpp>
 #include <clfilter/options.hpp>
 #include <clfilter/plan.hpp>
 #include <clfilter/rows.hpp>
@@ -116,6 +117,10 @@ class Pipeline {
 
   /// The shape that run() gives for this input. Throws as run() would for an input that does not suit.
   Shape output_shape(const Shape& input, std::optional<SampleType> type = {}) const;
+
+  /// The methods, launches and memory that a run on such an input would take. It builds and runs nothing.
+  Explanation explain(const Context& context, const Shape& input, const RunOptions& options = {},
+                      Route route = Route::memory) const;
 
   /// A host image that is too large for the device runs in bands, with the same result. An Image's metadata
   /// is obeyed as filter_file() obeys a file's.

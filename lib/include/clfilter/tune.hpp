@@ -21,13 +21,13 @@ struct TuneOptions {
 struct Tuned {
   std::string task{};
   std::string built_in{};  ///< The schedule without tuning.
-  std::string best{};
+  std::string best{};      ///< A schedule, or another method.
   double built_in_seconds = 0;
   double best_seconds = 0;
 };
 
-/// Times the schedules that give the reference's bytes on the context's device, and saves the winners in
-/// its cache folder. This context and later ones use them.
+/// Times the schedules and the methods that give the reference's bytes on the context's device, and saves the
+/// winners in its cache folder. This context and later ones use them.
 std::vector<Tuned> tune(const Context& context, const TuneOptions& options = {});
 
 }  // namespace clfilter

@@ -1,5 +1,6 @@
 #include "operations/alpha/hiding.hpp"
 
+#include "methods/alpha/alpha.hpp"
 #include "operations/pointwise/adding.hpp"
 
 namespace clfilter::detail {
@@ -11,7 +12,7 @@ class AlphaFilter final : public Filter {
       : Filter({.name = "alpha"}), real_(real), channels_(channels), work_(work) {}
 
   void run(const FilterCall& call) const override {
-    run_alpha(call.session, real_, channels_, work_, call.in(), call.inputs.back(), call.out);
+    emit_alpha(call.lowering, real_, channels_, work_, call.in(), call.inputs.back(), call.out);
   }
 
  private:

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/builder.hpp"
-#include "operations/alpha/alpha.hpp"
+#include "primitives/alpha.hpp"
 
 namespace clfilter::detail {
 

@@ -1,6 +1,6 @@
 #include "operations/common/one_line.hpp"
 
-#include "operations/common/pointwise.hpp"
+#include "methods/common/pointwise.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -101,17 +101,17 @@ class DownColumn final : public Filter {
 
   /// A column with gaps between its pixels goes through a copy.
   void run(const FilterCall& call) const override {
-    Session& session = call.session;
+    Lowering& lowering = call.lowering;
     std::vector<Plane> rows;
     for (const Plane& given : call.inputs) {
-      const Plane column = given.is_gapless_column() ? given : session.allocate_column(given.shape);
-      if (!given.is_gapless_column()) copy_plane(session, given, column);
+      const Plane column = given.is_gapless_column() ? given : lowering.allocate_column(given.shape);
+      if (!given.is_gapless_column()) copy_plane(lowering, given, column);
       rows.push_back(column.as_row());
     }
-    const Plane out = call.out.is_gapless_column() ? call.out : session.allocate_column(call.out.shape);
-    for_rows_->run({session, rows, out.as_row(), call.placement, call.iteration, call.iterations, call.uncut,
+    const Plane out = call.out.is_gapless_column() ? call.out : lowering.allocate_column(call.out.shape);
+    for_rows_->run({lowering, rows, out.as_row(), call.placement, call.iteration, call.iterations, call.uncut,
                     call.measurements, call.state, call.warn, call.note});
-    if (!call.out.is_gapless_column()) copy_plane(session, out, call.out);
+    if (!call.out.is_gapless_column()) copy_plane(lowering, out, call.out);
   }
 
  private:

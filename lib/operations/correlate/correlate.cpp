@@ -1,7 +1,6 @@
 // The descriptors of weighted sums: applied once, turned, or many times as a stencil.
 
 #include "operations/common/declaring.hpp"
-#include "operations/correlate/fused_steps.hpp"
 #include "operations/correlate/sum_filter.hpp"
 
 namespace clfilter::detail {
@@ -132,7 +131,6 @@ std::vector<Example> correlate_trials() {
       return Settings{{"weights", seeded::random_kernel(side)}, {"method", "direct"}};
     };
     for (Example trial : {Example{"separable", separable, {}}, Example{"dense", dense, {}}}) {
-      if (trial.name == "separable" && side > Fold::most_compiled_side) continue;
       trial.layouts = {layout(u8, 3), layout(f32, 1)};
       trial.rarity = side == 7 || side == 3 ? 0 : 2;
       trials.push_back(trial);
@@ -157,8 +155,7 @@ Descriptor describe_correlate() {
            .checks = correlate_checks(),
            .trials = correlate_trials()},
           plan_once<false>,
-          check_sum,
-          fold_schedules()};
+          check_sum};
 }
 
 Descriptor describe_convolve() {
@@ -198,8 +195,7 @@ Descriptor describe_stencil() {
                        .layouts = {layout(f32, 1)},
                        .rarity = 1}}},
           plan_stencil,
-          check_sum,
-          fused_step_schedules()};
+          check_sum};
 }
 
 }  // namespace clfilter::detail

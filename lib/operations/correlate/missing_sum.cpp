@@ -2,8 +2,7 @@
 
 #include "operations/correlate/missing_sum.hpp"
 
-#include "operations/common/pointwise.hpp"
-#include "operations/fft/sparse_sums.hpp"
+#include "methods/common/window.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -35,44 +34,18 @@ class MissingSum final : public Filter {
   }
 
   void run(const FilterCall& call) const override {
-    Session& session = call.session;
     const Chain ending{ending_, part_from(call.in(), plan_.anchor, call.out.shape)};
-    if (!missing_.rescales) {
-      plan_.sum(call, without_offset_, ending, call.in(), call.out);
-    } else if (plan_.fft || !try_skipping_missing(session, without_offset_, {missing_.marker, whole_}, ending,
-                                                  call.in(), call.out)) {
-      run_chain(session, plan_.fold.real, ending, rescaled_sum(call), call.out);
+    SumJob job = plan_.job(call, without_offset_, ending);
+    if (missing_.rescales) {
+      job.chain = &ending;
+      emit_present_sum(call.lowering, {job, plan_.anchor, missing_.marker, whole_, missing_.fills});
+    } else {
+      emit_sum(call.lowering, job);
     }
-    keep_rim(session, plan_.fold.real, plan_.fold.around, call.in(), call.out);
+    keep_rim(call.lowering, plan_.fold.real, plan_.fold.around, call.in(), call.out);
   }
 
  private:
-  /// In several launches: one sum is of the samples that are there, and one of their weights.
-  Plane rescaled_sum(const FilterCall& call) const {
-    using enum Formula::Kind;
-    const SampleType real = plan_.fold.real;
-    const Border& border = plan_.fold.around.border;
-    const auto sum_of = [&](Formula::Kind summand, double constant, const Chain& chain) {
-      const Plane summands = call.session.allocate(with_type(call.in().shape, real));
-      run_chain(call.session, real, {{{mark_equal, missing_.marker}, {summand}}}, call.in(), summands);
-      Fold fold = without_offset_;
-      if (border.mode() == Border::zero)
-        fold.around.border = Border::constant(std::isnan(border.value()) ? 0 : constant);
-      Plane sums = call.session.allocate(with_type(call.out.shape, real));
-      plan_.sum(call, fold, chain, summands, sums);
-      return sums;
-    };
-    const Plane present = sum_of(is_present, 1, {});
-    // An FFT leaves noise where no weight meets a sample.
-    const double faintest = !plan_.fft ? 0 : whole_ * (real == SampleType::f64 ? 0x1p-40 : 0x1p-17);
-    Plane sums = sum_of(replace_missing, border.value(), {{{over_present, whole_, faintest, true}}, present});
-    if (plan_.fft)
-      redo_sparse_sums(
-          call, {plan_.fold, plan_.anchor, missing_.marker, whole_, missing_.fills ? faintest : INFINITY},
-          present, sums);
-    return sums;
-  }
-
   SumPlan plan_;
   MissingInSum missing_;
   Formulas ending_;  ///< Their second image is the input.

@@ -5,9 +5,9 @@
 
 #include <clfilter/error.hpp>
 
+#include "methods/common/window.hpp"
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/one_line.hpp"
-#include "operations/correlate/fused_steps.hpp"
 #include "operations/correlate/missing_sum.hpp"
 #include "operations/correlate/sum_with_alpha.hpp"
 #include "operations/correlate/weighted_sum.hpp"
@@ -39,17 +39,18 @@ class WeightedSum final : public Filter {
     return Filter::needs(input, whole, plan_.widened(region), iterations);
   }
 
-  int iterations_at_once(Session& session, const Plane& in) const override {
-    return fusable_steps(session, plan_.fold, in);
+  int iterations_at_once(const Target& target, const Plane& in) const override {
+    return plan_.fft ? 1 : steps_at_once(target, plan_.fold, in);
   }
 
   void run(const FilterCall& call) const override {
-    Session& session = call.session;
-    if (call.iterations > 1)
-      return run_fused_steps(session, plan_.fold, call.iterations, call.in(), call.out);
-    if (!is_all_rim(plan_.fold.around, call.in().shape))
-      plan_.sum(call, plan_.fold, chain_for(call, ending_), call.in(), call.out);
-    keep_rim(session, plan_.fold.real, plan_.fold.around, call.in(), call.out);
+    const Fold& fold = plan_.fold;
+    const Chain chain = chain_for(call, ending_);
+    const SumJob job = plan_.job(call, fold, chain);
+    if (call.iterations > 1) return emit_steps(call.lowering, {job, call.iterations});
+    if (!is_all_rim(fold.around, call.in().shape))
+      fold.repeated ? emit_steps(call.lowering, {job, 1}) : emit_sum(call.lowering, job);
+    keep_rim(call.lowering, fold.real, fold.around, call.in(), call.out);
   }
 
  private:

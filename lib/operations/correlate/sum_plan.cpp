@@ -27,25 +27,20 @@ Filter::Properties SumPlan::properties(const char* name, std::size_t scratch) co
   return {.name = name,
           .halo = fold.around.halo(anchor),
           .scratch = scratch + (fold.always_split() || fft ? 1U : 0U) + (fold.splits_along_z() ? 1U : 0U),
-          .likes_scratch = fold.is_best_split(),
+          .may_use_spare_plane = fold.is_best_split(),
           .fixed_bytes = (fft ? fft->device_bytes(fold.real) : 0) + fold.weights.size() * size_of(fold.real),
           .is_anchored = fft.has_value()};
 }
 
-void SumPlan::sum(const FilterCall& call, const Fold& variant, const Chain& chain, const Plane& in,
-                  const Plane& out) const {
-  Session& session = call.session;
-  if (fft) {
-    const Plane sums = chain.formulas.empty() ? out : session.allocate(with_type(out.shape, fold.real));
-    run_fft(session, {variant, *fft, call.placement}, in, sums);
-    if (!chain.formulas.empty()) run_chain(session, fold.real, chain, sums, out);
-    return;
-  }
+SumJob SumPlan::job(const FilterCall& call, const Fold& variant, const Chain& chain) const {
   constexpr double slow_launches = 20;
-  const double work = static_cast<double>(call.placement.whole_pixels) * out.shape.channels * fold.taps();
-  if (when_slow != Message() && call.warn && work > slow_launches * session.traits().launch_work)
+  const double work =
+      static_cast<double>(call.placement.whole_pixels) * call.out.shape.channels * fold.taps();
+  if (when_slow != Message() && call.warn && work > slow_launches * call.lowering.traits().launch_work)
     call.warn(when_slow);
-  run_fold(session, variant, chain, in, out);
+  return {
+      variant,        call.in(), call.out, chain.formulas.empty() ? nullptr : &chain, fft ? &*fft : nullptr,
+      &call.placement};
 }
 
 void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const Shape& in, SampleType out,

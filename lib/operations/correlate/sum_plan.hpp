@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operations/fft/fft.hpp"
+#include "methods/tables.hpp"
 
 namespace clfilter::detail {
 
@@ -10,9 +10,8 @@ struct SumPlan {
   Filter::Properties properties(const char* name, std::size_t scratch) const;
   /// The region to give Filter::needs() in place of `region`.
   Region widened(const Region& region) const { return fft ? fft->whole_blocks(region) : region; }
-  /// Sums by the plan's method. `variant` is `fold`, perhaps with another border or offset.
-  void sum(const FilterCall& call, const Fold& variant, const Chain& chain, const Plane& in,
-           const Plane& out) const;
+  /// The job of a call. `variant` is `fold`, perhaps with another offset. It warns if the job will be slow.
+  SumJob job(const FilterCall& call, const Fold& variant, const Chain& chain) const;
 
   Fold fold;
   std::optional<FftTiling> fft;  ///< If that is its method.

@@ -1,6 +1,7 @@
 #include "operations/correlate/sum_with_alpha.hpp"
 
-#include "operations/alpha/alpha.hpp"
+#include "methods/alpha/alpha.hpp"
+#include "methods/common/window.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -24,13 +25,13 @@ class SumWithAlpha final : public Filter {
   }
 
   void run(const FilterCall& call) const override {
-    Session& session = call.session;
+    Lowering& lowering = call.lowering;
     const Plane& in = call.in();
     const bool keeps_type = before_.action == AlphaWork::Action::count_hidden && before_.a == 0;
-    const Plane summands = session.allocate(keeps_type ? in.shape : with_type(in.shape, real_));
-    const Plane sums = session.allocate(with_type(call.out.shape, real_));
-    run_alpha(session, real_, channels_, before_, in, in, summands);
-    sum_->run({session,
+    const Plane summands = lowering.allocate(keeps_type ? in.shape : with_type(in.shape, real_));
+    const Plane sums = lowering.allocate(with_type(call.out.shape, real_));
+    emit_alpha(lowering, real_, channels_, before_, in, in, summands);
+    sum_->run({lowering,
                {&summands, 1},
                sums,
                call.placement,
@@ -44,9 +45,9 @@ class SumWithAlpha final : public Filter {
     AlphaWork after = after_;
     const bool is_premultiplied = after.action == AlphaWork::Action::unpremultiply;
     if (is_premultiplied) after.b = is_integer(call.out.shape.type) ? 0.5 : 0x1p-100;
-    run_alpha(session, real_, channels_, after, sums,
-              is_premultiplied ? sums : part_from(in, anchor_, sums.shape), call.out);
-    keep_rim(session, real_, around_, in, call.out);
+    emit_alpha(lowering, real_, channels_, after, sums,
+               is_premultiplied ? sums : part_from(in, anchor_, sums.shape), call.out);
+    keep_rim(lowering, real_, around_, in, call.out);
   }
 
  private:

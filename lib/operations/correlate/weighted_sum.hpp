@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operations/fold/fold.hpp"
+#include "primitives/fold.hpp"
 
 namespace clfilter::detail {
 

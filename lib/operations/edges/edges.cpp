@@ -4,7 +4,8 @@
 
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
-#include "operations/program/built_in.hpp"
+#include "operations/program/window_program.hpp"
+#include "primitives/function/built_in.hpp"
 
 namespace clfilter::detail {
 namespace {

@@ -1,28 +1,31 @@
 // The descriptors of erode and dilate, and of the steps that are made of them.
 
+#include "methods/common/window.hpp"
+#include "methods/tables.hpp"
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/common/one_line.hpp"
-#include "operations/erode/extreme.hpp"
 #include "operations/pointwise/adding.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-class Extreme final : public Filter {
+class ExtremeFilter final : public Filter {
  public:
-  Extreme(const char* name, const ExtremeFold& fold, Anchor anchor)
-      : Filter({.name = name, .halo = fold.around().halo(anchor), .scratch = fold.scratch_planes()}),
-        fold_(fold) {}
+  ExtremeFilter(const char* name, const Extreme& extreme)
+      : Filter({.name = name,
+                .halo = extreme.around.halo(extreme.footprint.anchor()),
+                .scratch = extreme.scratch_planes()}),
+        extreme_(extreme) {}
 
   void run(const FilterCall& call) const override {
-    if (!is_all_rim(fold_.around(), call.in().shape)) fold_.run(call.session, call.in(), call.out);
-    keep_rim(call.session, call.session.carrier_of(call.in().shape.type), fold_.around(), call.in(),
-             call.out);
+    const Plane& in = call.in();
+    if (!is_all_rim(extreme_.around, in.shape)) emit_extreme(call.lowering, extreme_, in, call.out);
+    keep_rim(call.lowering, call.lowering.carrier_of(in.shape.type), extreme_.around, in, call.out);
   }
 
  private:
-  ExtremeFold fold_;
+  Extreme extreme_;
 };
 
 /// Whether each step towards the anchor, along any axis, leads from a pixel of the footprint to another. The
@@ -68,7 +71,7 @@ void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footpr
   if (hides) hide_colours(builder, neutral_sample(kind, in.type));
   const std::optional<Footprint> on_line = extreme_for_line(footprint, border, in);
   const Footprint& pixels = on_line ? *on_line : footprint;
-  const auto filter = std::make_shared<Extreme>(name, ExtremeFold(kind, pixels, border), pixels.anchor());
+  const auto filter = std::make_shared<ExtremeFilter>(name, Extreme::under(kind, pixels, border));
   builder.add(on_line ? along_line(filter, in) : filter, in.type);
   keep_missing(builder, before, footprint.anchor());
   if (hides) end_rank_with_alpha(builder, alpha, before, footprint.anchor());

@@ -1,87 +1,44 @@
-// The median and other percentiles: by a selection network for a few pixels, and by sliding windows for more.
+// The median and other percentiles.
 
+#include "methods/common/window.hpp"
+#include "methods/tables.hpp"
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/common/one_line.hpp"
-#include "operations/median/histogram.hpp"
-#include "operations/median/one_row.hpp"
-#include "operations/median/sliding.hpp"
 #include "operations/pointwise/adding.hpp"
-#include "operations/rank/selection.hpp"
-#include "values/arithmetic.hpp"
-
-#include "operations/program/built_in.hpp"
+#include "operations/program/window_program.hpp"
+#include "primitives/function/built_in.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-/// What a rank filter is to find, as its programs see it.
-struct Ranking {
-  Ranking(const Footprint& given, const Border& border, std::int64_t wanted)
-      : has_z_down(is_best_with_z_down(given.size())),
-        footprint(has_z_down ? given.with_z_down() : given),
-        around(Neighbourhood::of(footprint.size(), footprint.anchor(), border)),
-        rank(wanted) {}
-
-  bool has_z_down;
-  Footprint footprint;
-  Neighbourhood around;
-  std::int64_t rank;
-};
+Rank rank_under(const Footprint& given, const Border& border, std::int64_t rank) {
+  const Footprint footprint = is_best_with_z_down(given.size()) ? given.with_z_down() : given;
+  return {footprint, Neighbourhood::of(footprint.size(), footprint.anchor(), border), rank};
+}
 
 class RankFilter final : public Filter {
  public:
-  RankFilter(const char* name, const Halo& halo, const Ranking& ranking, const SlidingRank& sliding)
+  /// `rank` is under the footprint, or under that with Z turned down.
+  RankFilter(const char* name, const Footprint& footprint, const Rank& rank)
       : Filter({.name = name,
-                .halo = halo,
-                .scratch = ranking.footprint.count() <= 64 ? 0U : 3U,
-                .fixed_bytes = ranking.footprint.count() <= 64 ? 0 : sliding.least_bytes()}),
-        ranking_(ranking),
-        sliding_(sliding),
-        one_row_(ranking.footprint, ranking.around, ranking.rank) {
-    if (Selection::may_take(ranking.footprint))
-      selection_.emplace(ranking.footprint, ranking.around, ranking.rank, false);
-  }
+                .halo = Neighbourhood::of(footprint.size(), footprint.anchor(), rank.around.border)
+                            .halo(footprint.anchor()),
+                .scratch = footprint.count() <= 64 ? 0U : 3U,
+                .fixed_bytes = footprint.count() <= 64 ? 0 : least_scratch_bytes(rank)}),
+        has_z_down_(is_best_with_z_down(footprint.size())),
+        rank_(rank) {}
 
   void run(const FilterCall& call) const override {
-    Session& session = call.session;
-    const Plane in = ranking_.has_z_down ? call.in().with_z_down() : call.in();
-    const Plane out = ranking_.has_z_down ? call.out.with_z_down() : call.out;
-    if (session.on_reference()) {
-      run_on_reference(session, host_view(in), host_view(out));
-    } else if (!is_all_rim(ranking_.around, in.shape)) {
-      run_on_device(session, in, out);
-    }
-    keep_rim(session, session.carrier_of(in.shape.type), ranking_.around, in, out);
+    const Plane in = has_z_down_ ? call.in().with_z_down() : call.in();
+    const Plane out = has_z_down_ ? call.out.with_z_down() : call.out;
+    if (!is_all_rim(rank_.around, in.shape)) emit_rank(call.lowering, {rank_, in, out});
+    keep_rim(call.lowering, call.lowering.carrier_of(in.shape.type), rank_.around, in, out);
   }
 
  private:
-  void run_on_device(Session& session, const Plane& in, const Plane& out) const {
-    // On one row, a CPU's network still wins for a few bytes.
-    const bool is_network_first =
-        session.uses_vectors() && ranking_.footprint.count() * size_of(in.shape.type) <= 80;
-    if (!is_network_first && one_row_.try_run(session, in, out)) return;
-    if (selection_ && selection_->try_run(session, in, out)) return;
-    if (try_histogram(session, ranking_.footprint, ranking_.around, ranking_.rank, in, out)) return;
-    sliding_.run(session, in, out);
-  }
-
-  void run_on_reference(Session& session, ConstView in, View out) const {
-    visit_real(real_for(in.shape().type), [&]<class Real>(Real) {
-      std::vector<IntegerOf<Real>> keys(ranking_.footprint.count());
-      reduce_windows<Real>(session, ranking_.footprint, ranking_.around, in, out,
-                           [&](const std::vector<Real>& seen) {
-                             std::ranges::transform(seen, keys.begin(), to_key<Real>);
-                             std::ranges::nth_element(keys, keys.begin() + ranking_.rank);
-                             return from_key<Real>(keys[ranking_.rank]);
-                           });
-    });
-  }
-
-  Ranking ranking_;
-  SlidingRank sliding_;
-  OneRowRank one_row_;
-  std::optional<Selection> selection_;
+  bool has_z_down_;
+  Rank rank_;
 };
 
 /// Takes all channels alike.
@@ -104,10 +61,8 @@ void add_rank(GraphBuilder& builder, const char* name, const Footprint& footprin
   const Shape in = builder.shape();
   const std::optional<Footprint> on_line = rank_for_line(footprint, border, in);
   const Footprint& pixels = on_line ? *on_line : footprint;
-  const Ranking ranking(pixels, border, rank / (count / pixels.count()));
-  const auto filter = std::make_shared<RankFilter>(
-      name, Neighbourhood::of(pixels.size(), pixels.anchor(), border).halo(pixels.anchor()), ranking,
-      SlidingRank(ranking.footprint, ranking.around, ranking.rank));
+  const auto filter =
+      std::make_shared<RankFilter>(name, pixels, rank_under(pixels, border, rank / (count / pixels.count())));
   builder.add(on_line ? along_line(filter, in) : filter, in.type);
 }
 
@@ -165,8 +120,7 @@ Descriptor describe_median() {
       [](GraphBuilder& builder, const Settings& settings) {
         add_rank_filter(builder, "median", settings, 50);
       },
-      check_rank_filter,
-      Selection::schedules()};
+      check_rank_filter};
 }
 
 Descriptor describe_percentile() {

@@ -2,9 +2,10 @@
 
 #include <clfilter/error.hpp>
 
+#include "methods/common/pointwise.hpp"
+#include "methods/common/window.hpp"
 #include "operations/alpha/hiding.hpp"
-#include "operations/common/pointwise.hpp"
-#include "operations/pointwise/chain.hpp"
+#include "operations/pointwise/filters.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -18,7 +19,7 @@ class Crop final : public Filter {
         corner_(corner) {}
 
   void run(const FilterCall& call) const override {
-    copy_plane(call.session, part_from(call.in(), corner_, call.out.shape), call.out);
+    copy_plane(call.lowering, part_from(call.in(), corner_, call.out.shape), call.out);
   }
 
  private:
@@ -32,8 +33,8 @@ class Rim final : public Filter {
       : Filter({.name = "rim", .halo = around.halo()}), around_(around), real_(real) {}
 
   void run(const FilterCall& call) const override {
-    convert(call.session, real_, call.in(), call.out);
-    keep_rim(call.session, real_, around_, call.inputs[1], call.out);
+    convert(call.lowering, real_, call.in(), call.out);
+    keep_rim(call.lowering, real_, around_, call.inputs[1], call.out);
   }
 
  private:
@@ -62,7 +63,7 @@ void add_formulas(GraphBuilder& builder, const char* name, const Formulas& formu
                 builder.real());
     return add_alpha_work(builder, {AlphaWork::Action::copy_alpha}, type, with_alpha);
   }
-  if ((formulas.empty() && shape.type == type) || builder.try_join(formulas, second, type)) return;
+  if ((formulas.empty() && shape.type == type) || builder.join_last(formulas, second, type)) return;
   std::vector<ImageNumber> inputs{builder.current()};
   if (second) inputs.push_back(*second);
   builder.add(make_pointwise(name, builder.real(), formulas), inputs, type);

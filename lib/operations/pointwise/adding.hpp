@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/builder.hpp"
-#include "operations/common/window.hpp"
+#include "primitives/window.hpp"
 #include "values/missing.hpp"
 
 namespace clfilter::detail {

@@ -1,65 +1,13 @@
 // Maps a range of values, given or measured, to that of the output's type.
 
+#include "methods/pointwise/chain.hpp"
+#include "methods/pointwise/extent.hpp"
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/pointwise/adding.hpp"
-#include "operations/pointwise/chain.hpp"
 
 namespace clfilter::detail {
 namespace {
-
-/// Of the finite samples. Without any, `low` is above `high`.
-struct Extent {
-  static Extent of(const Measurement& measurement) {
-    if (measurement.size() != 2) throw InvalidArgument("the measurement is not one that this pass has given");
-    return {std::bit_cast<double>(measurement[0]), std::bit_cast<double>(measurement[1])};
-  }
-  Measurement measurement() const {
-    return {std::bit_cast<std::uint64_t>(low), std::bit_cast<std::uint64_t>(high)};
-  }
-  void include(const Extent& other) { *this = {std::min(low, other.low), std::max(high, other.high)}; }
-
-  double low = INFINITY;
-  double high = -INFINITY;
-};
-
-Extent extent_on_reference(ConstView image) {
-  Extent extent;
-  const std::size_t channels = image.shape().channels;
-  std::vector<double> values(piece_pixels * channels);
-  for_each_piece(image.shape(), [&](const Rect& piece, double) {
-    read_row(image.crop(piece), 0, values.data());
-    for (std::size_t x = 0; x < piece.width * channels; ++x) {
-      if (std::isfinite(values[x])) extent.include({values[x], values[x]});
-    }
-  });
-  return extent;
-}
-
-template <class Real>
-Extent extent_on_device(Session& session, SampleType real, const Plane& in) {
-  const auto source_for = [&](Schedule schedule) {
-    schedule.lanes = 1;
-    return ScheduledSource{schedule, {"find_range", {"pointwise/range.cl"}, sample_constants(in, in)}};
-  };
-  // A single row has no columns to go down.
-  const Schedule along_row{.group_x = 64, .sweep = 256};
-  const ScheduledProgram program = session.choose(
-      {"",
-       real,
-       {Schedule::vector(Method::direct, 64, 1024)},
-       {},
-       {in.shape.height < 64 ? along_row : Schedule::scalar(Method::direct, {1, 256}, {64, 1})},
-       source_for});
-  const Grid grid = Grid::over(in, program.schedule, 8);
-  std::vector<Real> ends(2 * grid.groups() * program.schedule.group());
-  const auto buffer = session.allocate(ends.size() * sizeof(Real));
-  session.launch(program, grid, Arguments(real).plane(in).buffer(buffer));
-  session.queue().read(*buffer, 0, std::as_writable_bytes(std::span(ends)));
-  Extent extent;
-  for (std::size_t k = 0; k < ends.size(); k += 2) extent.include({ends[k], ends[k + 1]});
-  return extent;
-}
 
 /// The first of its formulas gets the measured range.
 class RescaleOwnRange final : public Filter {
@@ -70,10 +18,8 @@ class RescaleOwnRange final : public Filter {
         formulas_(std::move(formulas)),
         key_(key) {}
 
-  Measurement measure(Session& session, const Plane& part, const Region&) const override {
-    if (session.on_reference()) return extent_on_reference(host_view(part)).measurement();
-    return visit_real(real_, [&]<class Real>(Real) { return extent_on_device<Real>(session, real_, part); })
-        .measurement();
+  Measurement measure(Lowering& lowering, const Plane& part, const Region&) const override {
+    return measure_extent(lowering, real_, part).measurement();
   }
 
   Measurement merge(const Measurement& first, const Measurement& second) const override {
@@ -92,7 +38,7 @@ class RescaleOwnRange final : public Filter {
     // An image of one value goes to the low end.
     chain.formulas[0].a = std::isfinite(low) ? low : 0;
     chain.formulas[0].b = high > low ? high : INFINITY;
-    run_chain(call.session, real_, chain, call.in(), call.out);
+    emit_chain(call.lowering, real_, chain, call.in(), call.out);
   }
 
  private:

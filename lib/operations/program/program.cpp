@@ -78,8 +78,7 @@ Descriptor describe_program() {
                        alpha_option()},
            .mixes_channels = true},
           plan_program,
-          check_program,
-          window_program_schedules()};
+          check_program};
 }
 
 }  // namespace clfilter::detail

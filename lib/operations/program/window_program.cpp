@@ -1,5 +1,7 @@
 #include "operations/program/window_program.hpp"
 
+#include "methods/common/window.hpp"
+#include "methods/program/window_function.hpp"
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/one_line.hpp"
 
@@ -21,9 +23,9 @@ class WindowFilter final : public Filter {
         down_column_(std::move(down_column)) {}
 
   void run(const FilterCall& call) const override {
-    if (down_column_ && !call.session.on_reference()) return down_column_->run(call);
-    (call.session.on_reference() ? window_program_reference : launch_window_program)(program_, call);
-    keep_rim(call.session, program_.real, program_.around(), call.in(), call.out);
+    if (down_column_ && !call.lowering.is_host()) return down_column_->run(call);
+    emit_window_function(program_, call);
+    keep_rim(call.lowering, program_.real, program_.around(), call.in(), call.out);
   }
 
  private:

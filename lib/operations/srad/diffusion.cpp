@@ -62,7 +62,7 @@ void Diffusion::tell_of(const FilterCall& call, const Speckle& speckle, std::int
   const bool notes =
       (iteration == 0 || iteration + 1 == iterations) && call.note && call.placement.held.axes[3].begin == 0;
   if (!warns && !notes) return;
-  const PerChannel<double> q = phases(call.session)->on_host(speckle, call.in().shape.frames);
+  const PerChannel<double> q = phases(call.lowering)->on_host(speckle, call.in().shape.frames);
   if (warns) warn_if_flat(*this, q, call.warn);
   if (!notes) return;
   std::string text = "Q";

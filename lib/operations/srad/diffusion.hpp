@@ -2,14 +2,12 @@
 #pragma once
 
 #include "graph/filter.hpp"
-#include "operations/srad/phases.hpp"
+#include "methods/srad/srad.hpp"
 
 namespace clfilter::detail {
 
 struct Diffusion {
-  std::unique_ptr<SradPhases> phases(Session& session) const {
-    return session.on_reference() ? make_srad_reference(session, setup) : make_srad_programs(session, setup);
-  }
+  std::unique_ptr<SradPhases> phases(Lowering& lowering) const { return make_srad_phases(lowering, setup); }
   Halo halo() const { return {.edge = Halo::Edge::bounded, .reach = {2, 2, setup.is_volume ? 2U : 0U}}; }
   std::size_t all_channels() const { return whole.frames * whole.channels; }
   /// Whether Q comes from a region.

@@ -3,10 +3,11 @@
 #include <clfilter/error.hpp>
 
 #include "operations/alpha/hiding.hpp"
-#include "operations/program/built_in.hpp"
+#include "operations/program/window_program.hpp"
 #include "operations/srad/diffusion.hpp"
-#include "operations/srad/histogram.hpp"
-#include "operations/srad/phases.hpp"
+#include "primitives/function/built_in.hpp"
+#include "primitives/srad/histogram.hpp"
+#include "primitives/srad/phases.hpp"
 #include "values/device_code.hpp"
 
 namespace clfilter::detail {
@@ -17,8 +18,8 @@ class EnterDomain final : public Filter {
   explicit EnterDomain(const Diffusion& diffusion)
       : Filter({.name = "srad start", .measures = Measures::always}), diffusion_(diffusion) {}
 
-  Measurement measure(Session& session, const Plane& part, const Region& region) const override {
-    return diffusion_.measurement_of(diffusion_.phases(session)->survey(part), region);
+  Measurement measure(Lowering& lowering, const Plane& part, const Region& region) const override {
+    return diffusion_.measurement_of(diffusion_.phases(lowering)->survey(part), region);
   }
   Measurement merge(const Measurement& first, const Measurement& second) const override {
     return merged<Range>(first, second, diffusion_.all_channels());
@@ -27,7 +28,7 @@ class EnterDomain final : public Filter {
   void run(const FilterCall& call) const override {
     call.state.reset();
     Speckle* first = diffusion_.measures_as_it_goes(call) ? &call.state.emplace<Speckle>() : nullptr;
-    diffusion_.phases(call.session)->enter(diffusion_.scales(call), call.in(), call.out, first);
+    diffusion_.phases(call.lowering)->enter(diffusion_.scales(call), call.in(), call.out, first);
   }
 
  private:
@@ -43,7 +44,7 @@ class Diffuse final : public Filter {
                 .measures = diffusion.measures_q() ? Measures::when_cut : Measures::never}),
         diffusion_(diffusion) {}
 
-  Measurement measure(Session& session, const Plane& part, const Region& region) const override {
+  Measurement measure(Lowering& lowering, const Plane& part, const Region& region) const override {
     const Rect& wanted = diffusion_.setup.region;
     const std::array begins{wanted.x, wanted.y, wanted.z};
     const std::array sizes{wanted.width, wanted.height, wanted.depth};
@@ -56,7 +57,7 @@ class Diffuse final : public Filter {
     }
     Rect area = rect_within(region, common);
     area.frames = part.shape.frames;
-    return diffusion_.measurement_of(diffusion_.phases(session)->measure(part, area), region);
+    return diffusion_.measurement_of(diffusion_.phases(lowering)->measure(part, area), region);
   }
   Measurement merge(const Measurement& first, const Measurement& second) const override {
     return merged<Moments>(first, second, diffusion_.all_channels());
@@ -68,7 +69,7 @@ class Diffuse final : public Filter {
     // The last iteration leaves Q as it is, and so the device need not stand still while that is read.
     const bool is_last = call.iteration + 1 == diffusion_.iterations;
     if (diffusion_.measures_q() && !is_last) diffusion_.tell_of(call, speckle, call.iteration);
-    diffusion_.phases(call.session)
+    diffusion_.phases(call.lowering)
         ->diffuse(speckle, factor(call.iteration), call.in(), call.out,
                   diffusion_.measures_as_it_goes(call) && !is_last);
     if (diffusion_.measures_q() && is_last) diffusion_.tell_of(call, speckle, call.iteration);
@@ -79,7 +80,7 @@ class Diffuse final : public Filter {
   PerChannel<double> q_for(const FilterCall& call) const {
     if (diffusion_.measures_q() && call.uncut)
       return diffusion_.setup.speckle_from(
-          diffusion_.phases(call.session)->measure(call.in(), diffusion_.setup.region));
+          diffusion_.phases(call.lowering)->measure(call.in(), diffusion_.setup.region));
     if (diffusion_.measures_q())
       return diffusion_.setup.speckle_from(diffusion_.measured_for<Moments>(call, diffusion_.entry + 1));
     PerChannel<double> ones(call.in().shape.frames * call.in().shape.channels);
@@ -110,8 +111,8 @@ class DiffuseByMedian final : public Filter {
         iteration_(iteration),
         key_(key) {}
 
-  Measurement measure(Session& session, const Plane& part, const Region& region) const override {
-    return diffusion_.measurement_of(count_variations(session, part), region);
+  Measurement measure(Lowering& lowering, const Plane& part, const Region& region) const override {
+    return diffusion_.measurement_of(count_variations(lowering, part), region);
   }
 
   Measurement merge(const Measurement& first, const Measurement& second) const override {
@@ -123,7 +124,7 @@ class DiffuseByMedian final : public Filter {
     for (const Histogram& histogram : diffusion_.measured_for<Histogram>(call, key_))
       speckle.q.push_back(diffusion_.setup.diffuses(speckle.q.size()) ? histogram.median() : 0);
     diffusion_.tell_of(call, speckle, iteration_);
-    diffusion_.phases(call.session)->diffuse(speckle, 1, call.inputs[1], call.out, false);
+    diffusion_.phases(call.lowering)->diffuse(speckle, 1, call.inputs[1], call.out, false);
   }
 
  private:
@@ -162,7 +163,7 @@ class LeaveDomain final : public Filter {
 
   void run(const FilterCall& call) const override {
     call.state.reset();
-    diffusion_.phases(call.session)->leave(diffusion_.scales(call), call.in(), call.out);
+    diffusion_.phases(call.lowering)->leave(diffusion_.scales(call), call.in(), call.out);
   }
 
  private:

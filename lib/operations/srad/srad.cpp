@@ -2,7 +2,6 @@
 
 #include "operations/common/declaring.hpp"
 #include "operations/srad/filters.hpp"
-#include "operations/srad/phases.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -81,8 +80,7 @@ Descriptor describe_srad() {
                    .layouts = {layout(f32, 1)},
                    .rarity = 1}}},
       plan_srad,
-      check_srad,
-      srad_schedules()};
+      check_srad};
 }
 
 }  // namespace clfilter::detail

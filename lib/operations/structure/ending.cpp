@@ -83,7 +83,7 @@ void add_ending(GraphBuilder& builder) {
     if (!formulas.empty()) add_formulas(builder, "convert", std::exchange(formulas, {}), {}, builder.real());
     formulas = keeping_alpha(builder, Alpha::keep, writing_missing(builder));
     // The last step is then the last to work, and can round its own results.
-    if (formulas.empty() && out != builder.real()) builder.try_join({}, {}, out);
+    if (formulas.empty() && out != builder.real()) builder.join_last({}, {}, out);
   }
   if (!formulas.empty())
     add_formulas(builder, builder.missing ? "write missing" : "convert", formulas, {}, out);

@@ -161,6 +161,36 @@ class Pipeline(Steps):
             progress,
         )
 
+    def explain(
+        self,
+        image: Any,
+        *,
+        axes: str | None = None,
+        type: DTypeLike | None = None,
+        device: Context | str | None = None,
+        nodata: float | str | None = None,
+        fill: bool = False,
+        out_nodata: float | None = None,
+    ) -> str:
+        """The methods, launches and memory that run() would take, as `clfilter --explain` prints them.
+
+        Nothing is built or run. Of `image` only the shape, the dtype and where it lies are looked at.
+        """
+        settings = Missing(nodata, fill, out_nodata).settings()
+        steps = self._with_missing(settings) if settings else self
+        on_cuda = cuda_array(image)
+        if isinstance(image, DeviceArray):
+            layout, context = self._resident_layout(image, axes), context_of(device or image.context)
+        else:
+            image = on_cuda or (image if hasattr(image, "dtype") else as_array(image))
+            layout = layout_of(image.shape, axes, self._needs_channels_last)
+            context = context_of(device or (f"cuda:{on_cuda.device}" if on_cuda else None))
+        core, _borrowed = steps._core_for(layout)
+        out = DTYPES.index(_result_type(image, None, type))
+        is_on_device = bool(on_cuda) or isinstance(image, DeviceArray)
+        text = core.explain(context._core, layout.sizes(image.dtype), self._alpha, out, is_on_device)
+        return text.decode(errors="replace")
+
     def _run(
         self,
         image: Any,

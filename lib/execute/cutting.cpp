@@ -1,0 +1,103 @@
+#include "execute/cutting.hpp"
+
+#include "execute/strips.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+[[noreturn]] void refuse_for_memory(const std::string& cause) {
+  throw OutOfMemory(
+      Message(cat("the job does not fit in device memory, even in bands (", cause, "); allow it more ("))
+      << Mention{"max_memory"} << "), or use another device");
+}
+
+/// Enough rows to be worth a launch, and to make their halo a small part, unless that takes much memory.
+std::size_t strip_size(const Graph& graph, std::size_t axis) {
+  constexpr std::size_t ample_bytes = std::size_t{48} << 20;
+  const Shape& shape = graph.output();
+  const std::size_t all = Region::whole(shape).axes[axis].size;
+  const std::size_t each =
+      std::max(shape.bytes() / all, graph.inputs[0].bytes() / Region::whole(graph.inputs[0]).axes[axis].size);
+  const std::size_t halo =
+      graph.needs(strip_of(shape, axis, {static_cast<Index>(all / 2), 1}))[0].axes[axis].size - 1;
+  return std::min(std::max({comfortable_bytes / 2 / each, std::min(4 * halo, ample_bytes / each), halo / 2,
+                            std::size_t{1}}),
+                  all);
+}
+
+}  // namespace
+
+bool may_run_whole(const Backend& backend, const Graph& plan, bool is_streamed) {
+  const bool has_own_memory = !backend.traits().shares_memory && backend.info().kind != DeviceKind::reference;
+  return !is_streamed || (plan.needs_whole_image() && has_own_memory);
+}
+
+std::vector<Region> strips_through(const Graph& graph, std::size_t axis) {
+  return strips_of(graph.output(), axis, strip_size(graph, axis));
+}
+
+Region reserved_region(const Backend& backend, const Graph& plan, bool is_streamed) {
+  if (may_run_whole(backend, plan, is_streamed)) return Region::whole(plan.output());
+  // Several strips, so that their halos are a small part, and the plan need not be cut into more passes for
+  // lack of memory.
+  constexpr std::size_t strips = 8;
+  const std::size_t axis = streamed_axis(plan.inputs[0]);
+  const std::size_t all = Region::whole(plan.output()).axes[axis].size;
+  return strip_of(plan.output(), axis, {0, std::min(strips * strip_size(plan, axis), all)});
+}
+
+Cutting::Cutting(const Backend& backend, std::size_t reserved, bool is_streamed)
+    // At least two planes share the budget, and so each is within the largest allocation.
+    : budget_(std::min<std::size_t>(reserved, backend.info().max_allocation * 2)),
+      shares_memory_(backend.traits().shares_memory),
+      spares_host_memory_(shares_memory_ && is_streamed) {}
+
+bool Cutting::runs_uncut(const Graph& plan) const {
+  if (!has_room_for(plan)) return false;
+  if (!faster_bands(plan, Region::whole(plan.output()))) return true;
+  PassCutter cutter(plan);
+  return cutter.next(affordable_overlap(plan)).measures() || !cutter.is_done();
+}
+
+Bands Cutting::largest_bands(const Graph& graph, const Region& region) const {
+  if (std::optional<Bands> bands = Bands::within(graph, region, budget_)) return *bands;
+  refuse_for_memory(failures_ > 0 ? first_failure_
+                                  : cat("the smallest needs ", Bands::least_bytes(graph, region),
+                                        " bytes, and there is room for ", budget_));
+}
+
+std::optional<Bands> Cutting::faster_bands(const Graph& graph, const Region& region) const {
+  const Bands one(region);
+  // The smallest bands whose halos add little work.
+  for (std::size_t bytes = 2 * comfortable_bytes;
+       spares_host_memory_ && bytes < std::min(one.bytes(graph), budget_); bytes *= 2) {
+    std::optional<Bands> bands = Bands::within(graph, region, bytes);
+    if (bands && bands->bytes_per_pixel(graph) <=
+                     (bytes < 8 * comfortable_bytes ? 1.25 : 2) * one.bytes_per_pixel(graph))
+      return bands;
+  }
+  if (one.bytes(graph) <= 4 * comfortable_bytes || (shares_memory_ && !graph.has_scratch()))
+    return std::nullopt;
+  constexpr double most_waste = 1.35;
+  std::optional<Bands> bands = Bands::within(graph, region, std::min(budget_, comfortable_bytes));
+  return bands && bands->bytes_per_pixel(graph) <= most_waste * one.bytes_per_pixel(graph) ? bands
+                                                                                           : std::nullopt;
+}
+
+PerAxis<std::size_t> Cutting::affordable_overlap(const Graph& plan) const {
+  const Shape& shape = plan.inputs[0];
+  const std::size_t pixels = budget_ / (2 * with_type(shape, plan.real).pixel_bytes());
+  const auto side = static_cast<std::size_t>(shape.depth > 1 ? std::cbrt(pixels) : std::sqrt(pixels));
+  const auto beside = [&](std::size_t others) { return std::max(side, pixels / others) / 4; };
+  return {beside(shape.height * shape.depth), beside(shape.width * shape.depth),
+          beside(shape.width * shape.height)};
+}
+
+void Cutting::note_failure(const OutOfMemory& error, std::size_t bytes) {
+  constexpr int most_failures = 8;
+  if (failures_++ == 0) first_failure_ = error.what();
+  if (failures_ == most_failures) refuse_for_memory(first_failure_);
+  budget_ = std::min(budget_, bytes) / 2;
+}
+
+}  // namespace clfilter::detail

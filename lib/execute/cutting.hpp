@@ -1,0 +1,56 @@
+// Decides how a run from host memory is cut up: whole, or into passes, strips and bands. It touches no
+// device.
+#pragma once
+
+#include <clfilter/error.hpp>
+
+#include "execute/bands.hpp"
+#include "graph/passes.hpp"
+
+namespace clfilter::detail {
+
+/// A band of this size stays in a CPU's cache, and on a GPU hides its transfers behind those of others.
+constexpr std::size_t comfortable_bytes = std::size_t{8} << 20;
+
+/// What a pass needs on the device while it measures: its first node.
+inline Graph measuring_part(const Pass& pass) {
+  return {pass.graph.real, pass.graph.inputs, {pass.graph.nodes[0]}};
+}
+
+/// False if its rows pass by, and are to be filtered as they do.
+bool may_run_whole(const Backend& backend, const Graph& plan, bool is_streamed);
+/// The strips in which rows pass through a graph.
+std::vector<Region> strips_through(const Graph& graph, std::size_t axis);
+/// The part of the output that a run reserves memory for.
+Region reserved_region(const Backend& backend, const Graph& plan, bool is_streamed);
+
+class Cutting {
+ public:
+  /// For a run that has reserved so many bytes. One whose rows pass by keeps its bands small where the
+  /// device's memory is the host's.
+  Cutting(const Backend& backend, std::size_t reserved, bool is_streamed);
+
+  std::size_t budget() const { return budget_; }
+  bool has_room_for(const Graph& plan) const {
+    return plan.device_bytes(Region::whole(plan.output())) <= budget_;
+  }
+  /// Whether all of a plan fits at once, and bands would not be faster.
+  bool runs_uncut(const Graph& plan) const;
+  /// The overlap of bands that a pass should keep to: a quarter of each side of a band.
+  PerAxis<std::size_t> affordable_overlap(const Graph& plan) const;
+  /// The largest that fit. It throws if none do.
+  Bands largest_bands(const Graph& graph, const Region& region) const;
+  /// Smaller ones pay where they overlap transfers, or keep the images in between out of main memory.
+  std::optional<Bands> faster_bands(const Graph& graph, const Region& region) const;
+
+  /// Halves the budget, after a driver has refused a band of so many bytes. It throws after a few times.
+  void note_failure(const OutOfMemory& error, std::size_t bytes);
+
+ private:
+  std::size_t budget_;
+  bool shares_memory_, spares_host_memory_;
+  int failures_ = 0;
+  std::string first_failure_;
+};
+
+}  // namespace clfilter::detail

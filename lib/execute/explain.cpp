@@ -1,0 +1,158 @@
+#include "execute/explain.hpp"
+
+#include <set>
+
+#include "execute/cutting.hpp"
+#include "execute/evaluate.hpp"
+#include "execute/overrides.hpp"
+#include "execute/strips.hpp"
+#include "methods/profile.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+// A plan may have a million iterations, and a pass for each.
+constexpr std::int64_t most_explained_iterations = 10000;
+constexpr std::size_t most_explained_passes = 16;
+
+/// Stands in for the device, and for the images.
+class BandExplainer final : public Runner, public Surroundings {
+ public:
+  BandExplainer(const Graph& graph, std::set<std::string>& programs) : graph_(graph), programs_(programs) {}
+
+  void run(LaunchList& list) override {
+    for (const Command& each : list) std::visit([this](const auto& command) { note(command); }, each);
+  }
+  std::shared_ptr<Buffer> buffer_in(Slot) const override { return nullptr; }
+  /// So it lists the launches of a first call.
+  std::shared_ptr<Buffer> find_table(const TableOwner&, const TableTag&) const override { return nullptr; }
+  bool explains() const override { return true; }
+
+  Plane fetch(Lowering& lowering, ImageNumber input, const Region& region) override {
+    return lowering.allocate_image(with_size(graph_.inputs[input], region));
+  }
+  std::optional<Plane> output(Lowering&, const Region&) override { return std::nullopt; }
+  void around_node(Lowering& lowering, const Node& node, const std::function<void()>& lower) override {
+    stages.push_back({node.filter->properties.name});
+    lower();
+    lowering.flush();
+  }
+
+  std::vector<Explanation::Stage> stages;
+
+ private:
+  void note(const command::Launch& launch) {
+    const WantedProgram& program = *launch.program.program;
+    programs_.insert(program.source.key());
+    add({program.source.user ? program.source.user->filter.name() : program.source.files.back(),
+         launch.program.schedule.name(), launch.grid.groups(), launch.program.schedule.group()});
+  }
+  void note(const command::RunOnHost& host) { add({host.name}); }
+  void note(const command::Read&) { stages.back().reads_back = true; }
+  void note(const Explanation::Choice& choice) {
+    std::vector<Explanation::Choice>& choices = stages.back().choices;
+    if (std::ranges::count(choices, choice) == 0) choices.push_back(choice);
+  }
+  /// The other commands are about memory, which the lowering adds up.
+  void note(const auto&) {}
+
+  void add(const Explanation::Launch& launch) {
+    std::vector<Explanation::Launch>& launches = stages.back().launches;
+    const auto same = std::ranges::find_if(launches, [&](const Explanation::Launch& other) {
+      return other.program == launch.program && other.schedule == launch.schedule &&
+             other.groups == launch.groups;
+    });
+    if (same == launches.end()) return launches.push_back(launch);
+    ++same->times;
+  }
+
+  const Graph& graph_;
+  std::set<std::string>& programs_;
+};
+
+class PlanExplainer {
+ public:
+  PlanExplainer(const Engine& engine, const RunOptions& options)
+      : overrides_(overrides_for(engine, options)),
+        target_(*engine.backend, overrides_, engine.memory.available()) {
+    explanation_.device = cat(target_.device().id, ", ", target_.device().name);
+    explanation_.profile = target_.is_host() ? "host" : profile_of(target_).name;
+  }
+
+  void add_uncut(const Graph& plan) { add_band(plan, Region::whole(plan.output()), 1, nullptr); }
+
+  void add_passes(const Graph& plan, const Cutting& cutting, bool is_streamed) {
+    PassCutter cutter(plan);
+    while (!cutter.is_done() && explanation_.passes.size() < most_explained_passes) {
+      const Graph graph = cutter.next(cutting.affordable_overlap(plan)).graph;
+      const std::vector<Region> strips = is_streamed ? strips_through(graph, streamed_axis(plan.inputs[0]))
+                                                     : std::vector{Region::whole(graph.output())};
+      const auto bands_of = [&](const Region& strip) {
+        return cutting.faster_bands(graph, strip).value_or(cutting.largest_bands(graph, strip));
+      };
+      const Bands first = bands_of(strips[0]);
+      add_band(graph, first[0], first.count() * (strips.size() - 1) + bands_of(strips.back()).count(),
+               &measurements_);
+    }
+    explanation_.has_more_passes = !cutter.is_done();
+  }
+
+  Explanation finished() {
+    explanation_.programs = programs_.size();
+    return std::move(explanation_);
+  }
+
+ private:
+  void add_band(const Graph& whole, const Region& band, std::size_t bands, Measurements* measurements) {
+    Graph graph = whole;
+    for (Node& node : graph.nodes) {
+      // Where each iteration shrinks the image, the image limits their number.
+      if (node.filter->properties.halo.shrink == PerAxis<std::size_t>{})
+        node.iterations = std::min(node.iterations, most_explained_iterations);
+    }
+    BandExplainer explainer(graph, programs_);
+    Lowering lowering(target_, explainer);
+    if (const Node& first = graph.nodes[0];
+        measurements != nullptr && first.filter->properties.measures != Filter::Measures::never) {
+      const Region part = graph.needs(band)[0];
+      explainer.around_node(lowering, first, [&] {
+        const Plane plane = as_filters_take(lowering, graph, explainer.fetch(lowering, 0, part));
+        (*measurements)[first.key] = first.filter->measure(lowering, plane, part);
+      });
+      explainer.stages[0].name += " (measuring)";
+    }
+    const RunOptions silent;
+    Monitor monitor(graph, silent);
+    Evaluation{lowering, graph, explainer, monitor, measurements}.lower(band);
+    lowering.flush();
+    const std::span stages = std::span(explainer.stages).last(graph.nodes.size());
+    for (std::size_t k = 0; k < stages.size(); ++k)
+      stages[k].iterations_left_out = whole.nodes[k].iterations - graph.nodes[k].iterations;
+    explanation_.passes.push_back(
+        {with_size(graph.output(), band), bands, lowering.peak_bytes(), std::move(explainer.stages)});
+  }
+
+  Overrides overrides_;
+  Target target_;
+  Measurements measurements_;
+  std::set<std::string> programs_;
+  Explanation explanation_;
+};
+
+}  // namespace
+
+Explanation explain_plan(const Engine& engine, const Graph& plan, const RunOptions& options, Route route) {
+  const Backend& backend = *engine.backend;
+  const bool is_streamed = route == Route::rows;
+  const std::size_t wanted = Bands(reserved_region(backend, plan, is_streamed)).bytes(plan);
+  const Cutting cutting(backend, std::min(wanted, engine.memory.available()), is_streamed);
+  PlanExplainer explainer(engine, options);
+  if (route == Route::device || (may_run_whole(backend, plan, is_streamed) && cutting.runs_uncut(plan))) {
+    explainer.add_uncut(plan);
+  } else {
+    explainer.add_passes(plan, cutting, is_streamed);
+  }
+  return explainer.finished();
+}
+
+}  // namespace clfilter::detail

@@ -1,0 +1,14 @@
+#include "lowering/launch_list.hpp"
+
+namespace clfilter::detail {
+
+Grid Grid::over(const Plane& plane, const Schedule& schedule, double work) {
+  const Shape& shape = plane.shape;
+  // Moving a sample costs about as much as 16 multiply-adds.
+  return Grid{divide_up(shape.row_samples(), schedule.group_length()),
+              divide_up(shape.height, schedule.group_rows()),
+              (work + 16) * static_cast<double>(shape.row_samples() * shape.height)}
+      .through(shape);
+}
+
+}  // namespace clfilter::detail

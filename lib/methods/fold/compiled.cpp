@@ -1,0 +1,110 @@
+// The methods whose program is built for the window's size.
+
+#include "methods/common/apron.hpp"
+#include "methods/fold/compiled_work.hpp"
+#include "methods/pointwise/chain.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// Tall enough that the rows that two strips both read matter little, and short enough to share the work out.
+std::size_t strip_rows(const Target& target, const Fold& fold, const Schedule& schedule, const Shape& out) {
+  const std::size_t across = divide_up(out.row_samples(), schedule.group_length());
+  const std::size_t down = divide_up(2 * target.compute_units(), across * out.slices());
+  const double affordable =
+      target.group_budget() / (fold.taps() + 16) / static_cast<double>(schedule.group_length());
+  const auto tall = static_cast<std::size_t>(
+      std::clamp(affordable, 1.0, std::max(128.0, 16.0 * fold.around.window.height)));
+  return round_up(divide_up(out.height, std::max(down, divide_up(out.height, tall))), schedule.rows);
+}
+
+/// A long walk is shortened until there are enough work-items to fill the device.
+std::size_t walk_rows(const Target& target, const Fold& fold, const Schedule& schedule, const Shape& out) {
+  const std::size_t across = divide_up(out.row_samples(), schedule.block()) * out.slices();
+  const std::size_t shortest = std::max(8, fold.around.window.height);
+  std::size_t rows = schedule.rows;
+  while (rows / 2 >= shortest && across * divide_up(out.height, rows) < 1024 * target.compute_units())
+    rows /= 2;
+  return rows;
+}
+
+/// `marker` and `whole` are those of a PresentSumJob.
+void launch_compiled(Lowering& lowering, const SumJob& job, const ScheduledProgram& program,
+                     double marker = 0, double whole = 0) {
+  const Fold& fold = job.fold;
+  Schedule schedule = program.schedule;
+  const Pattern pattern = schedule.pattern;
+  const auto area = static_cast<double>(fold.around.area());
+  if (pattern == Pattern::direct)
+    lowering.require_loop_rounds(1.1 * area + 4.0 * fold.around.window.height * fold.around.window.depth);
+  if (pattern == Pattern::strip)
+    schedule.rows = static_cast<int>(strip_rows(lowering, fold, schedule, job.out.shape));
+  std::optional<Apron> apron;
+  if (pattern == Pattern::walk) {
+    schedule.rows = static_cast<int>(walk_rows(lowering, fold, schedule, job.out.shape));
+    apron.emplace(lowering, fold.real, fold.around, schedule, job.in, job.out.shape);
+  }
+  Arguments arguments = apron ? apron->input() : bordered_input(fold.real, job.in, fold.around.border);
+  const auto weights = add_weights(arguments.plane(job.out), lowering, fold, schedule);
+  add_chain_arguments(arguments, job.chain != nullptr ? *job.chain : Chain{}, job.in);
+  if (pattern == Pattern::walk || pattern == Pattern::strip) arguments.int32(schedule.rows);
+  if (pattern == Pattern::walk) arguments.real(marker).real(whole);
+  lowering.launch(program, Grid::over(job.out, schedule, pattern == Pattern::direct ? 8 * area : fold.taps()),
+                  std::move(arguments));
+}
+
+Reason cannot_compile_sum(const Target&, const SumJob& job) {
+  const Fold& fold = job.fold;
+  if (job.fft != nullptr) return {"the sum is by FFT"};
+  if (fold.splits_along_z() || fold.always_split()) return {"the sum needs a pass along each axis"};
+  if (fold.is_tree_sum()) return {"equal weights are summed as trees"};
+  if (job.chain != nullptr && !fold.takes_formulas()) return {"formulas join only small flat windows"};
+  return {};
+}
+
+Reason should_not_compile_extreme(const Target&, const ExtremeJob& job) {
+  if (job.fold.side() <= Fold::most_compiled_side) return {};
+  return {"a side is longer than #", Fold::most_compiled_side};
+}
+
+}  // namespace
+
+Method<SumJob> compiled_sum_method() {
+  return {.name = "compiled",
+          .devices = Devices::with_programs,
+          .cannot = cannot_compile_sum,
+          .work = [](const Target& target, const SumJob& job) { return compiled_work(target, job, false); },
+          .emit = [](Lowering& lowering, const SumJob& job,
+                     const ScheduledProgram& program) { launch_compiled(lowering, job, program); }};
+}
+
+Method<ExtremeJob> compiled_extreme_method() {
+  return {.name = "compiled",
+          .devices = Devices::with_programs,
+          .cannot = [](const Target&, const ExtremeJob& job) { return is_no_fold(job); },
+          .should_not = should_not_compile_extreme,
+          .work =
+              [](const Target& target, const ExtremeJob& job) {
+                return compiled_work(target, {job.fold, job.in, job.out}, false);
+              },
+          .emit =
+              [](Lowering& lowering, const ExtremeJob& job, const ScheduledProgram& program) {
+                launch_compiled(lowering, {job.fold, job.in, job.out}, program);
+              }};
+}
+
+/// A walk sums the samples that are there and their weights side by side.
+Method<PresentSumJob> skipping_method() {
+  return {.name = "skipping",
+          .devices = Devices::gpus,
+          .cannot = [](const Target& target,
+                       const PresentSumJob& job) { return cannot_compile_sum(target, job.sum); },
+          .work = [](const Target& target,
+                     const PresentSumJob& job) { return compiled_work(target, job.sum, true); },
+          .emit =
+              [](Lowering& lowering, const PresentSumJob& job, const ScheduledProgram& program) {
+                launch_compiled(lowering, job.sum, program, job.marker, job.whole);
+              }};
+}
+
+}  // namespace clfilter::detail

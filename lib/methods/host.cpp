@@ -1,0 +1,45 @@
+// The methods of the reference device. The code that they call is beside each primitive.
+
+#include "methods/jobs.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+Reason host_cannot_sum(const Target&, const SumJob& job) {
+  if (job.fold.splits_along_z() || job.fold.always_split()) return {"the sum needs a pass along each axis"};
+  return {};
+}
+
+void emit_host_sum(Lowering& lowering, const SumJob& job, const ScheduledProgram&) {
+  lowering.on_host("sum", [&](Progress& progress) {
+    fold_on_host(&progress, job.fold, host_view(job.in), host_view(job.out));
+  });
+}
+
+void emit_host_extreme(Lowering& lowering, const ExtremeJob& job, const ScheduledProgram&) {
+  lowering.on_host("extreme", [&](Progress& progress) {
+    extreme_on_host(progress, job.extreme, host_view(job.in), host_view(job.out));
+  });
+}
+
+void emit_host_rank(Lowering& lowering, const RankJob& job, const ScheduledProgram&) {
+  lowering.on_host("rank", [&](Progress& progress) {
+    rank_on_host(progress, job.rank, host_view(job.in), host_view(job.out));
+  });
+}
+
+}  // namespace
+
+Method<SumJob> host_sum_method() {
+  return {.name = "host", .devices = Devices::host, .cannot = host_cannot_sum, .emit = emit_host_sum};
+}
+
+Method<ExtremeJob> host_extreme_method() {
+  return {.name = "host", .devices = Devices::host, .emit = emit_host_extreme};
+}
+
+Method<RankJob> host_rank_method() {
+  return {.name = "host", .devices = Devices::host, .emit = emit_host_rank};
+}
+
+}  // namespace clfilter::detail

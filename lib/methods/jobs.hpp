@@ -1,0 +1,59 @@
+// A job is a primitive with its planes. Under the border `keep`, only fused steps see to the rim.
+#pragma once
+
+#include "methods/method.hpp"
+#include "primitives/chain.hpp"
+#include "primitives/extreme.hpp"
+#include "primitives/fft/tiling.hpp"
+#include "primitives/rank.hpp"
+
+namespace clfilter::detail {
+
+struct SumJob {
+  const Fold& fold;
+  const Plane& in;
+  const Plane& out;
+  /// Formulas for its result, if there are any. They may take a plane of `real` more.
+  const Chain* chain = nullptr;
+  /// If the plan has chosen the arithmetic of an FFT: its blocks, and where the planes lie among them.
+  const FftTiling* fft = nullptr;
+  const Placement* placement = nullptr;
+};
+
+/// A sum without an offset, whose weights are rescaled over the samples that are there. It has a chain.
+struct PresentSumJob {
+  SumJob sum;
+  Anchor centre;  ///< Of the window, whatever the border.
+  double marker;  ///< The value of a missing sample, beside NaN.
+  double whole;   ///< The sum of a window of ones.
+  bool fills;     ///< A missing centre gets a value.
+};
+
+/// A sum that is applied so many times. For more than one, `out` is aligned and like `in`.
+struct StepsJob {
+  SumJob sum;
+  int steps;
+};
+
+/// `out` has the type of `in`, here and in a RankJob.
+struct ExtremeJob {
+  const Extreme& extreme;
+  const Plane& in;
+  const Plane& out;
+  Fold fold;  ///< The same, if it is under a flat rectangle.
+};
+
+struct RankJob {
+  const Rank& rank;
+  const Plane& in;
+  const Plane& out;
+};
+
+/// For explanations, as in "a separable sum of 7x7 on 600 x 400 x 3 u8".
+std::string describe(const SumJob& job);
+std::string describe(const PresentSumJob& job);
+std::string describe(const StepsJob& job);
+std::string describe(const ExtremeJob& job);
+std::string describe(const RankJob& job);
+
+}  // namespace clfilter::detail

@@ -1,0 +1,10 @@
+// The product of two matrices. Each sum is one chain of fused multiply-adds, from the first term on.
+#pragma once
+
+#include "lowering/lowering.hpp"
+
+namespace clfilter::detail {
+
+void matmul_on_host(Progress& progress, ConstView a, ConstView b, View out);
+
+}  // namespace clfilter::detail
