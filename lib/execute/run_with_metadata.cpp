@@ -27,6 +27,8 @@ void note_marks(MissingInResult& missing, const Metadata& metadata, SampleType t
 
 Shape floats_for(const Shape& shape) { return with_type(shape, real_for(shape.type)); }
 
+}  // namespace
+
 /// A buffer that is used for one strip after another.
 class StripBuffer {
  public:
@@ -38,8 +40,6 @@ class StripBuffer {
  private:
   std::optional<Image> image_;
 };
-
-}  // namespace
 
 class RunWithMetadata::MarkingSource final : public RowSource {
  public:
