@@ -15,7 +15,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 add_executable(clfilter-tests ${sources})
 set_source_files_properties(context/opencl_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(clfilter-tests PRIVATE . "${PROJECT_SOURCE_DIR}/lib")
+target_include_directories(clfilter-tests PRIVATE . "${PROJECT_SOURCE_DIR}/lib" "${PROJECT_SOURCE_DIR}/cl")
 target_link_libraries(clfilter-tests PRIVATE clfilter_apps test-main OpenCL::OpenCL Codecs::z)
 
 list(FILTER sources INCLUDE REGEX "_test.cpp$")

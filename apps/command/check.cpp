@@ -196,7 +196,7 @@ Json run_checks(const Arguments& arguments, double patience) {
       std::erase_if(subjects, [](const Subject& subject) { return subject.device == "reference"; });
   }
   if (is_program && subjects.size() == 1)
-    warn("there is one device, and so none to hold it against; --json and --compare do that across machines");
+    warn("there is one device, and so none to compare it with; --json and --compare do that across machines");
 
   Json report{{"version", check_report_version},
               {"clfilter", version()},

@@ -102,7 +102,7 @@ Settings settings_of(const Operation& operation, const std::string& argument, st
   };
   if (std::error_code absent;
       operation.name == "add" && is_number(argument) && !std::filesystem::exists(as_path(argument), absent))
-    throw InvalidArgument(words("it takes an image; to add a number, use --kernel 1 --offset ", argument));
+    throw InvalidArgument(words("it takes an image; to add a number, use --calc 'x + ", argument, "'"));
   if (operation.argument) set(*operation.argument, argument);
   for (const Given& given : options) {
     if (const Parameter* parameter = parameter_for(operation, given.name)) set(*parameter, given.value);

@@ -122,6 +122,7 @@ Examples:
   clfilter stack.npy smooth.npy --axes ZYX --median 3 --kernel gaussian:2x2x0.7
   clfilter radar.npy clean.npy --nodata -9999 --lee 7 --looks 4
   clfilter in.png flat.png --kernel gaussian:20 --as light --from @in --divide @light --rescale auto
+  clfilter bands.tif ndvi.tif --calc '(x[3] - x[2]) / (x[3] + x[2])' --type f32
   clfilter in.png out.png --program sharpen.cl --set amount=0.8
   clfilter *.jpg --out-dir clean --format png --median 3)"};
   syntax.hints = {{"--blur", "--kernel gaussian:SIGMA, as in --kernel gaussian:2"},
@@ -135,7 +136,7 @@ Examples:
                   {"--denoise", "--median F, or --bilateral SPACE,RANGE"},
                   {"--despeckle", "--lee F, or --srad N"},
                   {"--subtract", "--add FILE --weights 1,-1"},
-                  {"--invert", "--kernel -1 --offset 255"},
+                  {"--invert", "--calc '255 - x'"},
                   {"--min", "--erode F"},
                   {"--max", "--dilate F"},
                   {"--tophat", "--top-hat F"}};

@@ -23,6 +23,7 @@ PythonKind python_kind(Kind kind) {
       {Kind::number, {"float", "number", ""}},
       {Kind::pair, {"Sequence[float]", "numbers", " It is two numbers."}},
       {Kind::choice, {"str", "text", ""}},
+      {Kind::expression, {"str", "text", ""}},
       {Kind::border, {"str", "text", ""}},
       {Kind::weights, {"Weights", "weights", " It may be an array too."}},
       {Kind::footprint,

@@ -1,5 +1,5 @@
-// Any samples, in the order of chords (sum_parts() in lib/operations/chords/): parts of 1, 2, 4, ... taps for
-// the bits of the count, and then several of the longest kind, each a tree of pairs.
+// Any samples, in the order of chords (sum_parts() in lib/primitives/tree_sum.hpp): parts of 1, 2, 4, ...
+// taps for the bits of the count, and then several of the longest kind, each a tree of pairs.
 //
 // ACROSS, DOWN   Along which axes it sums. For both, each sum across goes straight into the sums down.
 // PART_LINES     A slot has so many lines for the parts across, one for the sources of the border, and then

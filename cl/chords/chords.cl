@@ -3,7 +3,7 @@
 //
 // A group holds a tile of the input as a flat table of cells. Joining each cell with the one 1, 2, 4, ...
 // pixels on makes it stand for a chord of 2, 4, 8, ... pixels, and each output takes the chords that its
-// window is made of. The host writes that out as a list of levels (lib/operations/chords/levels.hpp), and
+// window is made of. The host writes that out as a list of levels (lib/methods/chords/levels.hpp), and
 // another file of this folder follows the list.
 
 typedef struct {

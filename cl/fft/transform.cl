@@ -4,7 +4,7 @@
 //
 // forward() leaves the frequencies in a scrambled order, and inverse() takes them in that order. A product of
 // two spectra does not mind. Both are in group_stages.cl for GPUs, and in cached_stages.cl for CPUs.
-// lib/operations/fft/reference.cpp has the same arithmetic.
+// lib/primitives/fft/on_host.cpp has the same arithmetic.
 //
 // CAPACITY  the cells that a group keeps in local memory, or on its stack. With 0 they are in a buffer.
 

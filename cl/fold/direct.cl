@@ -60,7 +60,7 @@ FUNCTION lanes fold_window(const Source* in, long left, long top, Weights weight
 
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
             Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
-            real offset, Input second_data, Layout second_layout, FormulaNumbers numbers) {
+            real offset, Input second_data, Layout second_layout, Numbers numbers) {
   const Item item = item_in(grid);
   const Source in = source_of(item, in_data, in_layout, border, outside);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);

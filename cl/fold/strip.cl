@@ -96,13 +96,13 @@ FUNCTION void fold_ring(lanes totals[ROWS][VECTORS], const lanes* const* lines, 
 
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, int border, real outside, Output out_data,
             Layout out_layout, const __global real* restrict weight_buffer, PassedWeights passed, real scale,
-            real offset, Input second_data, Layout second_layout, FormulaNumbers numbers, int item_rows) {
+            real offset, Input second_data, Layout second_layout, Numbers numbers, int item_rows) {
   const Item item = item_in(grid);
   const Source in = source_of(item, in_data, in_layout, border, outside);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const Weights weights = WEIGHTS_IN(weight_buffer, passed);
   const Ending ending = {scale, offset, plane_of(item, second_data, second_layout, SECOND_TYPE), numbers};
-  const bool ends_unchanged = FORMULA_COUNT == 0 && IS_INTEGER(OUT_TYPE) && scale == 1 && offset == 0;
+  const bool ends_unchanged = !HAS_EXPRESSION && IS_INTEGER(OUT_TYPE) && scale == 1 && offset == 0;
   lanes rings[DEPTH][LINES][RING_PITCH], staged[STAGED];
   const long left = item.group_left;
   const int top = item.row * item_rows;

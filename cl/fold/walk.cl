@@ -23,7 +23,7 @@ FUNCTION lanes summand(int sum, lanes sample, real marker) {
 KERNEL fold(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLayout apron_layout,
             Output out_data, Layout out_layout, const __global real* restrict weight_buffer,
             PassedWeights passed, real scale, real offset, Input second_data, Layout second_layout,
-            FormulaNumbers numbers, int item_rows, real marker, real whole) {
+            Numbers numbers, int item_rows, real marker, real whole) {
   const Item item = item_in(grid);
   const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
@@ -64,9 +64,11 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLayout
       }
       if (t < HEIGHT - 1 || t - (HEIGHT - 1) >= rows) continue;
 #if SKIPS_MISSING
-      FOR_EACH_COLUMN (c) results[0][c] = over_present(results[0][c], results[1][c], ALL(whole), ALL(0));
+      FOR_EACH_COLUMN (c)
+        results[0][c] =
+            results[1][c] > ALL(0) ? results[0][c] * quotient(ALL(whole), results[1][c]) : ALL(NAN);
 #endif
-      apply_formulas(results[0], second, numbers, x, top + t - (HEIGHT - 1));
+      apply_expression(results[0], second, numbers, x, top + t - (HEIGHT - 1));
       write_block_at(to, OUT_TYPE, out.length - x, results[0]);
     }
   }

@@ -1,7 +1,7 @@
-// Applies a chain of formulas to each sample.
+// Applies an expression to each sample, and to that of a second image.
 
 KERNEL pointwise(Grid grid, Input in_data, Layout in_layout, Output out_data, Layout out_layout,
-                 Input second_data, Layout second_layout, FormulaNumbers numbers) {
+                 Input second_data, Layout second_layout, Numbers numbers) {
   const Item item = item_in(grid);
   const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
@@ -10,7 +10,7 @@ KERNEL pointwise(Grid grid, Input in_data, Layout in_layout, Output out_data, La
   FOR_EACH_BLOCK (x, item, out.length) {
     lanes values[COLS];
     read_block(in, x, item.top, values);
-    apply_formulas(values, second, numbers, x, item.top);
+    apply_expression(values, second, numbers, x, item.top);
     write_block(out, x, item.top, values);
   }
 }

@@ -1,5 +1,5 @@
 // Small footprints go through a selection network: a fixed series of minima and maxima that gives one rank
-// for each output of a block. Neighbouring outputs share most of them (lib/operations/rank/network.hpp).
+// for each output of a block. Neighbouring outputs share most of them (lib/methods/rank/network.hpp).
 //
 // NETWORK lists its steps as four numbers: the kind, the value that the step gives, and two operands. The
 // steps expand inside select_rank() of walk.cl or strip.cl. There they write its `results`, and read through

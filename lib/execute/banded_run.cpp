@@ -59,7 +59,7 @@ Measurement BandedRun::measure(const Pass& pass, const InputImage& input, const 
       Measurement part;
       lower_and_replay(session, monitor, overrides_, [&](Lowering& lowering) {
         const Plane given = input.fetch(session, lowering, bands[index]);
-        part = filter.measure(lowering, as_filters_take(lowering, first_node, given), bands[index]);
+        part = filter.measure(lowering, as_filters_take(lowering, given), bands[index]);
       });
       all = index == 0 ? part : filter.merge(all, part);
       monitor.poll();

@@ -28,7 +28,7 @@ class Evaluator {
       Region computed = needed_[result];
       std::vector<Plane> inputs = take_inputs(index, computed);
       const auto output_of_node = [&] {
-        return result + 1 == parts_.size() && !graph_.takes_channels_apart()
+        return result + 1 == parts_.size() && frames_a_pixel(node.shape) == 1
                    ? surroundings.output(lowering_, computed)
                    : std::nullopt;
       };
@@ -42,7 +42,7 @@ class Evaluator {
       parts_[result] = {std::move(inputs[0]), computed};
     }
     ImagePart& last = parts_.back();
-    if (!graph_.takes_channels_apart()) return std::move(last);
+    if (frames_a_pixel(graph_.output()) == 1) return std::move(last);
     const std::optional<Plane> given = surroundings.output(lowering_, last.region);
     const Plane out = given ? *given : lowering_.allocate(with_size(graph_.output(), last.region));
     frames_to_channels(lowering_, last.plane, out);
@@ -52,9 +52,9 @@ class Evaluator {
  private:
   bool is_uncut() const { return evaluation_.measurements == nullptr; }
 
-  Plane crop(const ImagePart& part, const Region& region) const {
+  Plane crop(const ImagePart& part, const Shape& whole, const Region& region) const {
     Rect area = rect_within(part.region, region);
-    const std::size_t frames_each = graph_.takes_channels_apart() ? graph_.inputs[0].channels : 1;
+    const std::size_t frames_each = frames_a_pixel(whole);
     area.frame *= frames_each;
     area.frames *= frames_each;
     return part.plane.crop(area);
@@ -72,9 +72,10 @@ class Evaluator {
       Region region = graph_.needs(node, k, result);
       // A lone input keeps its columns, and with them the alignment that the faster schedules need.
       // Whole rows have no halo, and so their edges must be the plane's.
-      if (node.inputs.size() == 1 && region.axes[0] != Region::whole(graph_.shape_of(node.inputs[0])).axes[0])
+      if (node.inputs.size() == 1 && !node.filter->properties.moves_pixels &&
+          region.axes[0] != Region::whole(graph_.shape_of(node.inputs[0])).axes[0])
         region.axes[0] = part.region.axes[0];
-      shapes.push_back(planes.emplace_back(crop(part, region)).shape);
+      shapes.push_back(planes.emplace_back(crop(part, graph_.shape_of(node.inputs[k]), region)).shape);
       if (k == 0) first = region;
     }
     placement_ = {first, result, Region::whole(node.shape).pixels()};
@@ -95,7 +96,7 @@ class Evaluator {
   const ImagePart& part_of(ImageNumber image) {
     if (parts_[image].plane.buffer) return parts_[image];
     const Plane given = evaluation_.surroundings.fetch(lowering_, image, needed_[image]);
-    parts_[image] = {as_filters_take(lowering_, graph_, given), needed_[image]};
+    parts_[image] = {as_filters_take(lowering_, given), needed_[image]};
     return parts_[image];
   }
 
@@ -117,12 +118,14 @@ class Evaluator {
     if (!out) {
       std::vector<Shape> shapes(inputs.size());
       std::ranges::transform(inputs, shapes.begin(), &Plane::shape);
-      const Shape shape =
+      Shape shape =
           with_type(filter.output_shape(shapes, count), count == left ? node.shape.type : graph_.real);
+      shape.channels = channels_at_once(node.shape);
+      shape.frames = placement_.held.axes[3].size * frames_a_pixel(node.shape);
       out = count > 1 ? lowering_.allocate(shape) : lowering_.allocate_image(shape);
     }
     // A caller's plane need not say that it has alpha.
-    out->shape.alpha = node.shape.alpha && !graph_.takes_channels_apart();
+    out->shape.alpha = node.shape.alpha && frames_a_pixel(node.shape) == 1;
 
     Monitor& monitor = evaluation_.monitor;
     lowering_.begin_iterations(count * share_);
@@ -166,8 +169,8 @@ void RunSurroundings::around_node(Lowering& lowering, const Node& node, const st
   });
 }
 
-Plane as_filters_take(Lowering& lowering, const Graph& graph, const Plane& input) {
-  return graph.takes_channels_apart() ? channels_to_frames(lowering, input) : input;
+Plane as_filters_take(Lowering& lowering, const Plane& input) {
+  return frames_a_pixel(input.shape) > 1 ? channels_to_frames(lowering, input) : input;
 }
 
 ImagePart Evaluation::lower(const Region& region) const { return Evaluator(*this, region).lower(); }

@@ -46,7 +46,7 @@ class RunSurroundings final : public Surroundings {
 };
 
 /// A plane of one of the graph's inputs, as its filters take it.
-Plane as_filters_take(Lowering& lowering, const Graph& graph, const Plane& input);
+Plane as_filters_take(Lowering& lowering, const Plane& input);
 
 struct Evaluation {
   /// The result holds `region`, and may hold spoilt pixels around it.

@@ -116,7 +116,7 @@ class PlanExplainer {
         measurements != nullptr && first.filter->properties.measures != Filter::Measures::never) {
       const Region part = graph.needs(band)[0];
       explainer.around_node(lowering, first, [&] {
-        const Plane plane = as_filters_take(lowering, graph, explainer.fetch(lowering, 0, part));
+        const Plane plane = as_filters_take(lowering, explainer.fetch(lowering, 0, part));
         (*measurements)[first.key] = first.filter->measure(lowering, plane, part);
       });
       explainer.stages[0].name += " (measuring)";

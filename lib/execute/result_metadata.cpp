@@ -2,6 +2,7 @@
 
 #include <clfilter/error.hpp>
 
+#include "files/gdal.hpp"
 #include "operations/structure/ending.hpp"
 #include "values/missing.hpp"
 
@@ -45,6 +46,24 @@ void crop_stack(Hyperstack& stack, const Shape& in, const Shape& out, const Orig
     not_held.emplace_back("ImageJ's selection and overlay");
 }
 
+/// For a result whose channels are new.
+void drop_old_channels(Metadata& metadata, const Shape& in, const Shape& out) {
+  drop_gdal_bands(metadata);
+  metadata.inner_alpha.reset();
+  if (std::optional<Hyperstack>& stack = metadata.hyperstack) {
+    stack->channel_names.clear();
+    stack->channel_colours.clear();
+    stack->page_labels.clear();
+    stack->ome_xml.clear();
+  }
+  if (in.channels == out.channels) return;
+  metadata.is_rgb.reset();
+  metadata.profile.clear();
+  metadata.png_chunks.clear();
+  metadata.axes = 0;
+  if (out.channels == 1) std::erase(metadata.axis_letters, 'C');
+}
+
 }  // namespace
 
 Metadata metadata_of_result(Metadata metadata, const Graph& plan, const Shape& in, const Shape& out) {
@@ -62,11 +81,13 @@ Metadata metadata_of_result(Metadata metadata, const Graph& plan, const Shape& i
   if (metadata.hyperstack && (!meaning.has_input_levels || in.type != out.type))
     drop_old_levels(*metadata.hyperstack, meaning.is_picture, metadata.not_held);
 
+  if (!meaning.has_input_channels) drop_old_channels(metadata, in, out);
+
   if (!meaning.is_on_input_grid) {
     metadata.georeference.reset();
     metadata.hyperstack.reset();
     metadata.resolution.reset();
-  } else if (!has_same_size(in, out)) {
+  } else if (Region::whole(in) != Region::whole(out)) {
     const Origin origin = plan.origin_of(plan.image_count() - 1);
     if (metadata.georeference) metadata.georeference = moved(*metadata.georeference, origin);
     if (metadata.hyperstack) crop_stack(*metadata.hyperstack, in, out, origin, metadata.not_held);

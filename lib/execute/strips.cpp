@@ -21,6 +21,8 @@ std::vector<Region> strips_of(const Shape& shape, std::size_t axis, std::size_t 
 
 InputImage RowWindow::holding(const Region& region) {
   const Region::Interval& rows = region.axes[axis_];
+  // The rows before a crop pass one at a time.
+  while (held_.end() < rows.begin) move_to(held_.end(), held_.end() + 1);
   if (rows.end() > held_.end()) move_to(std::min(rows.begin, held_.end()), rows.end());
   const Region held = strip(held_.begin, held_.end());
   return {ConstView(rows_->row(0), with_size(shape_, held)), held, shape_};

@@ -177,6 +177,17 @@ void read_gdal_file(const std::string& xml, const Shape& shape, Metadata& metada
   metadata.gdal_beside = as_xml(root);
 }
 
+void drop_gdal_bands(Metadata& metadata) {
+  for (std::string* xml : {&metadata.gdal_metadata, &metadata.gdal_beside}) {
+    pugi::xml_document document;
+    if (!document.load_string(xml->c_str())) continue;
+    remove_children(document.document_element(), [](pugi::xml_node entry) {
+      return has_name(entry, "PAMRasterBand") || !entry.attribute("sample").empty();
+    });
+    *xml = as_xml(document.document_element());
+  }
+}
+
 std::string gdal_tag_for(const Metadata& metadata, bool with_calibration) {
   pugi::xml_document document;
   document.load_string(metadata.gdal_metadata.empty() ? "<GDALMetadata/>" : metadata.gdal_metadata.c_str());

@@ -18,4 +18,7 @@ std::string gdal_tag_for(const Metadata& metadata, bool with_calibration);
 /// `with_bands` adds the no-data value and the calibration, for a format that cannot hold them itself.
 std::string gdal_file_for(const Metadata& metadata, int channels, bool with_bands);
 
+/// Forgets what the tag and the file have said of single bands, such as their names.
+void drop_gdal_bands(Metadata& metadata);
+
 }  // namespace clfilter::detail

@@ -116,20 +116,21 @@ ImageNumber GraphBuilder::image(std::string_view parameter, std::size_t index) c
                          : steps_first_image_ + std::get<std::size_t>(found);
 }
 
-const Meaning& GraphBuilder::meaning_of(std::string_view parameter) const {
-  const auto found = find_image(parameter, 0);
+const Meaning& GraphBuilder::meaning_of(std::string_view parameter, std::size_t index) const {
+  const auto found = find_image(parameter, index);
   const auto* name = std::get_if<std::string>(&found);
   return name != nullptr ? steps_named_results_.at(*name).meaning
                          : step_->meanings[std::get<std::size_t>(found)];
 }
 
-bool GraphBuilder::join_last(const Formulas& formulas, std::optional<ImageNumber> second, SampleType type) {
+bool GraphBuilder::join_last(const Expression& expression, std::optional<ImageNumber> second,
+                             SampleType type) {
   if (!owns_last_node() || second == current_) return false;
   Node& node = graph_.nodes.back();
   const bool has_second = node.inputs.size() > 1;
   if (node.iterations != 1 || node.shape.type != real() || (second && has_second && node.inputs[1] != second))
     return false;
-  std::shared_ptr<const Filter> joined = node.filter->followed_by(formulas);
+  std::shared_ptr<const Filter> joined = node.filter->followed_by(expression);
   if (!joined) return false;
   node.filter = std::move(joined);
   node.shape.type = type;
@@ -154,7 +155,7 @@ ImageNumber GraphBuilder::add(std::shared_ptr<const Filter> filter, SampleType t
 ImageNumber GraphBuilder::add(std::shared_ptr<const Filter> filter, std::vector<ImageNumber> inputs,
                               SampleType type, std::int64_t iterations) {
   Node node{std::move(filter), std::move(inputs), {}, graph_.image_count(), iterations};
-  node.shape = with_type(node.filter->output_shape(graph_.input_shapes(node), iterations), type);
+  node.shape = with_type(node.filter->whole_shape(graph_.input_shapes(node), iterations), type);
   return current_ = graph_.nodes.emplace_back(std::move(node)).key;
 }
 

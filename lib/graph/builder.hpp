@@ -51,7 +51,7 @@ class GraphBuilder {
   /// Of the result so far. A step whose Effect is `computes` changes it.
   Meaning meaning;
   /// Of an image that the step was given.
-  const Meaning& meaning_of(std::string_view parameter) const;
+  const Meaning& meaning_of(std::string_view parameter, std::size_t index = 0) const;
 
   /// The type for the step's last node: the pipeline's output type if the step is the last, and otherwise
   /// `exact`, which holds the step's results without rounding them.
@@ -61,8 +61,8 @@ class GraphBuilder {
   ImageNumber add(std::shared_ptr<const Filter> filter, SampleType type, std::int64_t iterations = 1);
   ImageNumber add(std::shared_ptr<const Filter> filter, std::vector<ImageNumber> inputs, SampleType type,
                   std::int64_t iterations = 1);
-  /// Has the node that gave the result so far apply these formulas too, if it can and no other step reads it.
-  bool join_last(const Formulas& formulas, std::optional<ImageNumber> second, SampleType type);
+  /// Has the node that gave the result so far apply the expression too, if it can and no other step reads it.
+  bool join_last(const Expression& expression, std::optional<ImageNumber> second, SampleType type);
   /// The image in another type, with a node for that if it needs one.
   ImageNumber converted(ImageNumber image, SampleType type, double gain = 1);
   /// Gives the border as filters take it: `ignore` is a constant of NaN. It goes over to `real`, if the

@@ -1,13 +1,14 @@
 // Reads and checks settings against their parameters, for every front end.
 
 #include "graph/descriptor.hpp"
-#include "context/engine.hpp"
 
 #include <utility>
 
 #include <clfilter/error.hpp>
 #include <clfilter/files.hpp>
 #include <clfilter/missing.hpp>
+
+#include "context/engine.hpp"
 
 namespace clfilter {
 namespace detail {
@@ -78,6 +79,8 @@ Setting from_text(const Parameter& parameter, const std::string& text) {
       return assignments_in(text);
     case Kind::name:
       return result_name(text);
+    case Kind::expression:
+      return text;
     default:
       if (std::ranges::count(parameter.choices, lower_case(text)) != 0) return lower_case(text);
       return numbers_in(text, ',');
@@ -146,7 +149,8 @@ void require_kind(const Parameter& parameter, const Setting& value) {
       {Kind::sigma, {holds_one_of<Numbers>, "a number, or one for each axis"}},
       {Kind::program, {holds_one_of<UserFilter>, "a UserFilter"}},
       {Kind::assignments, {holds_one_of<NamedNumbers>, "NamedNumbers"}},
-      {Kind::name, {holds_one_of<std::string>, "a name"}}};
+      {Kind::name, {holds_one_of<std::string>, "a name"}},
+      {Kind::expression, {holds_one_of<std::string>, "a text"}}};
   if (const auto& [holds, wanted] = kinds.at(parameter.kind); !holds(value))
     throw InvalidArgument(
         cat("the value is of the wrong kind for ", parameter.name, ", which takes ", wanted));
@@ -238,6 +242,11 @@ Settings normalised(const Operation& operation, const Settings& given) {
 Step::Step(const Descriptor& what, const Settings& given) : descriptor(&what) {
   Settings all = normalised(what.operation, given);
   if (what.check != nullptr) what.check(all);
+  if (what.names_read != nullptr) {
+    std::vector<Operand> named;
+    std::ranges::transform(what.names_read(all), std::back_inserter(named), Operand::named);
+    all.emplace("named", std::move(named));
+  }
   const auto set_aside = [&](Operand& image) {
     if (!image.name().empty()) return;
     const Metadata* metadata = image.metadata();

@@ -23,6 +23,8 @@ struct Descriptor {
   /// Throws for settings that are each in range and together wrong, as far as that shows without an image.
   void (*check)(const Settings& settings) = nullptr;
   Role role = Role::filters;
+  /// The names of the earlier results that a step reads beside its parameters, as its setting "named".
+  std::vector<std::string> (*names_read)(const Settings& settings) = nullptr;
 };
 
 /// An operation with its settings, in a pipeline.

@@ -5,7 +5,7 @@
 
 #include <any>
 
-#include "graph/formula.hpp"
+#include "graph/expression.hpp"
 #include "lowering/lowering.hpp"
 #include "values/samples.hpp"
 
@@ -86,12 +86,20 @@ class Filter : public Interface {
     /// The key of an earlier node, whose line of the report it shares.
     std::optional<std::size_t> reported_with{};
     bool is_turned = false;  ///< It filters a column as a row, so that its scratch planes have no padding.
+    /// Its result starts elsewhere than its input, and so it must be given exactly the region that it needs.
+    bool moves_pixels = false;
   };
 
   explicit Filter(const Properties& what) : properties(what) {}
 
-  /// The size of the result, by default the first input's less the halo's shrink. The plan sets its type.
+  /// The width, height and depth that it computes from planes of these shapes: by default the first's, less
+  /// the halo's shrink.
   virtual Shape output_shape(std::span<const Shape> inputs, std::int64_t iterations) const;
+  /// The whole result for these whole inputs. A filter that has a grid or channels of its own says so here.
+  /// The plan sets the type.
+  virtual Shape whole_shape(std::span<const Shape> inputs, std::int64_t iterations) const {
+    return output_shape(inputs, iterations);
+  }
   /// The region of an input, whose whole is `whole`, that `region` of the result depends on. By default that
   /// is the region with the halo of each iteration around it.
   virtual Region needs(std::size_t input, const Region& whole, const Region& region,
@@ -105,9 +113,9 @@ class Filter : public Interface {
   virtual int iterations_at_once(const Target&, const Plane& /*in*/) const { return 1; }
   virtual void run(const FilterCall& call) const = 0;
 
-  /// A filter that also applies formulas to this one's result, with their second image as its second input.
-  /// Null if that would spare no launch.
-  virtual std::shared_ptr<const Filter> followed_by(const Formulas&) const { return nullptr; }
+  /// A filter that also applies an expression to this one's result, with the expression's second image as its
+  /// second input. Null if that would spare no launch.
+  virtual std::shared_ptr<const Filter> followed_by(const Expression&) const { return nullptr; }
 
   const Properties properties;
 };

@@ -32,6 +32,13 @@ Region Graph::needs(const Node& node, std::size_t k, const Region& region) const
 
 std::vector<Region> Graph::needs(const Region& region) const {
   std::vector<Region> regions(image_count());
+  // A run that is not cut into passes measures, wraps and anchors on whole images, even before a crop.
+  const auto is_anchored = [](const Node& node) { return node.filter->properties.is_anchored; };
+  if (region == Region::whole(output()) && (needs_whole_image() || std::ranges::any_of(nodes, is_anchored))) {
+    for (ImageNumber image = 0; image < regions.size(); ++image)
+      regions[image] = Region::whole(shape_of(image));
+    return regions;
+  }
   std::vector<bool> is_needed(image_count());
   regions.back() = region;
   for (std::size_t index = nodes.size(); index-- > 0;) {
@@ -100,6 +107,11 @@ bool Graph::needs_whole_image() const {
     return node.filter->properties.measures != Filter::Measures::never ||
            node.filter->properties.halo.edge == Halo::Edge::wraps;
   });
+}
+
+bool Graph::takes_channels_apart() const {
+  const auto is_apart = [](const Shape& shape) { return frames_a_pixel(shape) > 1; };
+  return std::ranges::any_of(inputs, is_apart) || std::ranges::any_of(nodes, is_apart, &Node::shape);
 }
 
 bool Graph::has_scratch() const {

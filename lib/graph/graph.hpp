@@ -46,8 +46,8 @@ struct Graph {
 
   /// Whether a node measures, or wraps.
   bool needs_whole_image() const;
-  /// Whether filters get each channel as a frame of its own.
-  bool takes_channels_apart() const { return channels_at_once(inputs[0]) < inputs[0].channels; }
+  /// Whether filters get the channels of any of its images as frames.
+  bool takes_channels_apart() const;
 
   /// The type of all arithmetic: f64 if any image of the plan is f64 or of 32-bit integers, else f32.
   SampleType real;

@@ -27,6 +27,7 @@ Meaning Meaning::after(Effect effect) const {
   result.is_unknown = effect.levels == unknown || (is_unknown && is_difference);
   result.is_mask = effect.levels == masks || (is_mask && effect.levels == differences);
   result.is_ratio = is_ratio && is_difference;
+  result.is_physical = is_physical && is_difference;
   result.has_many_zeros = is_difference || effect.levels == masks;
   for (Calibration& channel : result.calibration) {
     channel.offset = 0;

@@ -32,12 +32,14 @@ struct Meaning {
   bool are_classes = false;
   bool is_mask = false;
   bool comes_from_integers = false;
-  bool is_ratio = false;         ///< Of two images of integers, and so probably near 1.
-  bool has_input_levels = true;  ///< The input's palette, display range and calibration curve still hold.
-  bool is_picture = true;        ///< Its bright and dark are those of the input.
-  bool has_many_zeros = false;   ///< 0 is a usual result, and so a bad no-data value.
-  bool is_unknown = false;       ///< A user's program has made them, and nobody can say what they measure.
-  bool has_new_alpha = false;    ///< A step has brought alpha to the output's scale.
+  bool is_ratio = false;           ///< Of two images of integers, and so probably near 1.
+  bool is_physical = false;        ///< Worked out from physical values, which integers would round or clip.
+  bool has_input_channels = true;  ///< Each channel comes from the input's of the same number.
+  bool has_input_levels = true;    ///< The input's palette, display range and calibration curve still hold.
+  bool is_picture = true;          ///< Its bright and dark are those of the input.
+  bool has_many_zeros = false;     ///< 0 is a usual result, and so a bad no-data value.
+  bool is_unknown = false;         ///< A user's program has made them, and nobody can say what they measure.
+  bool has_new_alpha = false;      ///< A step has brought alpha to the output's scale.
   bool is_on_input_grid = true;
 };
 

@@ -43,6 +43,23 @@ Constants& Constants::set_rows(const char* name, std::span<const std::array<int,
   return *this;
 }
 
+Constants& Constants::set_calls(const char* name, const char* result, std::span<const Call> calls) {
+  text_ += cat("#define ", name);
+  for (std::size_t k = 0; k < calls.size(); ++k) {
+    std::string arguments;
+    for (const int argument : calls[k].arguments) {
+      // The first call has no values before it, and needs none.
+      const std::string value = !calls[k].takes_values ? cat(argument)
+                                : k > 0                ? cat("t", argument)
+                                                       : "ALL(0)";
+      arguments += cat(arguments.empty() ? "" : ", ", value);
+    }
+    text_ += cat(" \\\nconst lanes t", k, " = ", calls[k].function, "(", arguments, ");");
+  }
+  text_ += cat("\n#define ", result, " t", calls.size() - 1, "\n");
+  return *this;
+}
+
 Constants& Constants::add(const Constants& more) {
   text_ += more.text_;
   return *this;

@@ -27,6 +27,15 @@ class Constants {
     text_ += cat("#define ", name, " ", function, "\n");
     return *this;
   }
+  /// A call of a function or a macro of our own files.
+  struct Call {
+    const char* function;
+    std::vector<int> arguments;
+    bool takes_values =
+        false;  ///< The arguments are the places of earlier calls, and stand for their values.
+  };
+  /// As a macro whose statements make the calls in turn, and one that is the last call's value.
+  Constants& set_calls(const char* name, const char* result, std::span<const Call> calls);
   Constants& add(const Constants& more);
 
   const std::string& text() const { return text_; }

@@ -16,7 +16,8 @@ std::string footprint_on(const Footprint& footprint, const Neighbourhood& around
 
 std::string describe(const SumJob& job) {
   return cat(job.fold.order == Fold::Order::separable ? "a separable sum of " : "a sum of ",
-             window_on(job.fold.around, job.in), job.chain != nullptr ? ", with formulas after it" : "");
+             window_on(job.fold.around, job.in),
+             job.ending != nullptr ? ", with an expression after it" : "");
 }
 
 std::string describe(const PresentSumJob& job) { return cat(describe(job.sum), ", with missing samples"); }

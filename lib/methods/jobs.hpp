@@ -2,7 +2,7 @@
 #pragma once
 
 #include "methods/method.hpp"
-#include "primitives/chain.hpp"
+#include "primitives/expression.hpp"
 #include "primitives/extreme.hpp"
 #include "primitives/fft/tiling.hpp"
 #include "primitives/rank.hpp"
@@ -13,14 +13,14 @@ struct SumJob {
   const Fold& fold;
   const Plane& in;
   const Plane& out;
-  /// Formulas for its result, if there are any. They may take a plane of `real` more.
-  const Chain* chain = nullptr;
+  /// An expression on its result, if there is one. That may take a plane of `real` more.
+  const Ending* ending = nullptr;
   /// If the plan has chosen the arithmetic of an FFT: its blocks, and where the planes lie among them.
   const FftTiling* fft = nullptr;
   const Placement* placement = nullptr;
 };
 
-/// A sum without an offset, whose weights are rescaled over the samples that are there. It has a chain.
+/// A sum without an offset, whose weights are rescaled over the samples that are there.
 struct PresentSumJob {
   SumJob sum;
   Anchor centre;  ///< Of the window, whatever the border.

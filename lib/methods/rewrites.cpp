@@ -1,7 +1,7 @@
 // The methods that have no program, and rewrite a job as several simpler ones.
 
 #include "methods/fft/sparse_sums.hpp"
-#include "methods/pointwise/chain.hpp"
+#include "methods/pointwise/expression.hpp"
 #include "methods/profile.hpp"
 #include "methods/tables.hpp"
 
@@ -65,40 +65,43 @@ void emit_split_extreme(Lowering& lowering, const ExtremeJob& job, const Schedul
   emit_extreme(lowering, job.extreme.part(around.along(is_deep ? 2 : 1)), between, job.out);
 }
 
-void emit_formulas_apart(Lowering& lowering, const SumJob& job, const ScheduledProgram&) {
+void emit_ending_apart(Lowering& lowering, const SumJob& job, const ScheduledProgram&) {
   const Plane sums = lowering.allocate(with_type(job.out.shape, job.fold.real));
   emit_sum(lowering, {job.fold, job.in, sums, nullptr, job.fft, job.placement});
-  emit_chain(lowering, job.fold.real, *job.chain, sums, job.out);
+  emit_ending(lowering, job.fold.real, *job.ending, sums, job.out);
 }
 
-/// The sum of what a formula makes of each sample. Under a constant border, that is `outside` beyond the
+/// The sum of what an expression makes of each sample. Under a constant border, that is `outside` beyond the
 /// image.
-Plane sum_of_summands(Lowering& lowering, const PresentSumJob& job, Formula::Kind summand, double outside,
-                      const Chain* chain) {
+Plane sum_of_summands(Lowering& lowering, const PresentSumJob& job, const Expression& summand, double outside,
+                      const Ending* ending) {
   Fold fold = job.sum.fold;
   const Plane summands = lowering.allocate(with_type(job.sum.in.shape, fold.real));
-  emit_chain(lowering, fold.real, {{{Formula::Kind::mark_equal, job.marker}, {summand}}}, job.sum.in,
-             summands);
+  emit_ending(lowering, fold.real, {summand.after(nan_where_equal(first_sample(), job.marker))}, job.sum.in,
+              summands);
   if (Border& border = fold.around.border; border.mode() == Border::zero)
     border = Border::constant(std::isnan(border.value()) ? 0 : outside);
   Plane sums = lowering.allocate(with_type(job.sum.out.shape, fold.real));
-  emit_sum(lowering, {fold, summands, sums, chain, job.sum.fft, job.sum.placement});
+  emit_sum(lowering, {fold, summands, sums, ending, job.sum.fft, job.sum.placement});
   return sums;
 }
 
 /// One sum is of the samples that are there, and one of their weights.
 void emit_two_sums(Lowering& lowering, const PresentSumJob& job, const ScheduledProgram&) {
-  using enum Formula::Kind;
-  const auto& [fold, in, out, chain, fft, placement] = job.sum;
-  const Plane present = sum_of_summands(lowering, job, is_present, 1, nullptr);
+  const Expression x = first_sample();
+  const Expression weight = second_sample();
+  const auto& [fold, in, out, ending, fft, placement] = job.sum;
+  const Plane present = sum_of_summands(lowering, job, is_equal(x, x), 1, nullptr);
   // An FFT leaves noise where no weight meets a sample.
   const double faintest = fft == nullptr ? 0 : job.whole * (fold.real == SampleType::f64 ? 0x1p-40 : 0x1p-17);
-  const Chain rescaling{{{over_present, job.whole, faintest, true}}, present};
-  const Plane sums = sum_of_summands(lowering, job, replace_missing, fold.around.border.value(), &rescaling);
+  const Expression rescaled = x * Expression(Operator::divide_by_positive, {job.whole, weight});
+  const Ending rescaling{choose(is_less(faintest, weight), rescaled, not_a_number()), present};
+  const Plane sums = sum_of_summands(lowering, job, choose(is_nan(x), Expression(Operator::zero), x),
+                                     fold.around.border.value(), &rescaling);
   if (fft != nullptr)
     emit_sparse_sums(lowering, {fold, job.centre, job.marker, job.whole, job.fills ? faintest : INFINITY},
                      *placement, in, present, sums);
-  emit_chain(lowering, fold.real, *chain, sums, out);
+  emit_ending(lowering, fold.real, ending != nullptr ? *ending : Ending{x}, sums, out);
 }
 
 }  // namespace
@@ -119,8 +122,8 @@ Method<ExtremeJob> split_extreme_method() {
           .emit = emit_split_extreme};
 }
 
-Method<SumJob> formulas_apart_method() {
-  return {.name = "formulas-apart", .devices = Devices::all, .emit = emit_formulas_apart};
+Method<SumJob> ending_apart_method() {
+  return {.name = "ending-apart", .devices = Devices::all, .emit = emit_ending_apart};
 }
 
 Method<PresentSumJob> two_sums_method() {

@@ -36,11 +36,11 @@ const MethodTable<SumJob>& sum_methods() {
   return table;
 }
 
-const MethodTable<SumJob>& sum_with_formulas_methods() {
+const MethodTable<SumJob>& sum_with_ending_methods() {
   using Job = SumJob;
   static const auto& table = *new MethodTable<Job>{
-      METHOD(compiled_sum),    // fold/compiled.cpp
-      METHOD(formulas_apart),  // rewrites.cpp
+      METHOD(compiled_sum),  // fold/compiled.cpp
+      METHOD(ending_apart),  // rewrites.cpp
   };
   return table;
 }
@@ -91,8 +91,8 @@ const MethodTable<RankJob>& rank_methods() {
 }
 
 void emit_sum(Lowering& lowering, const SumJob& job) {
-  const auto& [fold, in, out, chain, fft, placement] = job;
-  if (chain != nullptr) return emit_by(sum_with_formulas_methods(), lowering, job);
+  const auto& [fold, in, out, ending, fft, placement] = job;
+  if (ending != nullptr) return emit_by(sum_with_ending_methods(), lowering, job);
   if (fft != nullptr) return emit_fft(lowering, {fold, *fft, *placement}, in, out);
   if (turns_z_down(fold)) return emit_sum(lowering, {with_z_down(fold), in.with_z_down(), out.with_z_down()});
   emit_by(sum_methods(), lowering, job);
@@ -132,7 +132,7 @@ std::vector<std::string> method_names(const Target* target) {
     }
   };
   add(sum_methods());
-  add(sum_with_formulas_methods());
+  add(sum_with_ending_methods());
   add(present_sum_methods());
   add(steps_methods());
   add(extreme_methods());

@@ -45,6 +45,8 @@ const std::vector<Descriptor>& descriptors() {
       DESCRIBED(sqrt),        //
       DESCRIBED(threshold),   //
       DESCRIBED(rescale),     //
+      DESCRIBED(calc),        //
+      DESCRIBED(crop),        //
       // These have no option of the command's, and are not among operations().
       DESCRIBED(keep_as),  //
       DESCRIBED(take),     //

@@ -46,7 +46,7 @@ bool suits_trees(std::span<const double> line) {
 
 }  // namespace
 
-bool Fold::takes_formulas() const {
+bool Fold::takes_ending() const {
   return around.window.depth == 1 &&
          (order == Order::separable ? side() <= most_compiled_side : !is_long(around.window));
 }

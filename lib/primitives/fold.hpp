@@ -58,8 +58,8 @@ struct Fold {
   /// The type of the totals down: `real`, or for an exact box whose total that cannot hold, u32 or i32.
   SampleType total_type(SampleType in) const;
 
-  /// Whether it has a program for its size on every device, whose launch formulas can then join.
-  bool takes_formulas() const;
+  /// Whether it has a program for its size on every device, whose launch an expression can then join.
+  bool takes_ending() const;
 
   Kind kind;
   Order order;

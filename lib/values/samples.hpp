@@ -50,6 +50,9 @@ inline bool has_same_size(const Shape& a, const Shape& b) {
 /// Programs take up to 4 channels. Where there are more, filters get each channel as a frame of its own.
 inline int channels_at_once(const Shape& shape) { return shape.channels > 4 ? 1 : shape.channels; }
 
+/// The frames that each pixel then lies in.
+inline int frames_a_pixel(const Shape& shape) { return shape.channels / channels_at_once(shape); }
+
 /// The rows of all slices.
 inline std::size_t all_rows(const Shape& shape) { return shape.height * shape.slices(); }
 

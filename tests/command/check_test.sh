@@ -14,7 +14,7 @@ done
 
 # With one program altered, it fails, and so does the command that it prints.
 cp -r "$project/cl" altered
-sed -i 's/y, a \* x)/y, a * ALL(1.02f) * x)/' altered/pointwise/formulas.cl
+sed -i 's/(a \* b)/(a * b * ALL(1.02f))/' altered/pointwise/operators.cl
 export CLFILTER_KERNEL_DIR=altered
 if check >report; then fail "an altered program passed"; fi
 grep -Eq '^add +differs' report && grep -Eq 'samples differ, by up to .*first at x' report || fail "$(cat report)"

@@ -26,11 +26,11 @@ grep -q 'program/broken/' report && ! grep -q 'program/sharpen/' report || fail 
 
 # A planted difference is shown with its values, and its bundle shows it without clfilter.
 cp -r "$project/cl" altered
-sed -i 's/y, a \* x)/y, a * ALL(1.000001f) * x)/' altered/pointwise/formulas.cl
+sed -i 's/(a \* b)/(a * b * ALL(1.000001f))/' altered/pointwise/operators.cl
 if CLFILTER_KERNEL_DIR=altered clfilter check "${both[@]:0:2}" --only add/weighted/f32/53 --bundle bundle --junit report.xml >report; then
   fail "an altered program passed"
 fi
-grep -Eq 'where reference has .* ulp\)' report && grep -q 'not the installed ones: pointwise/formulas.cl' report || fail "$(cat report)"
+grep -Eq 'where reference has .* ulp\)' report && grep -q 'not the installed ones: pointwise/operators.cl' report || fail "$(cat report)"
 grep -q '<failure message="[0-9]* samples differ' report.xml
 refuses 2 "not empty" clfilter check --bundle bundle
 if grep -q '^cuda' report; then
@@ -41,5 +41,5 @@ cd bundle
 eval "$(grep ' cc ' README.txt)"
 if ./replay >../replayed; then fail "the bundle shows no difference"; fi
 grep -q "^$(grep -Eo '[0-9]+ samples differ' ../report | cut -d' ' -f1) of 2491 samples differ" ../replayed || fail "$(cat ../replayed)"
-sed -i 's/ \* 1.000001f//' pointwise-*.cl
+sed -i 's/ \* ALL(1.000001f)//' pointwise-*.cl
 prints "0 of 2491 samples differ" ./replay

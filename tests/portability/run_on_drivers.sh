@@ -52,7 +52,7 @@ for entry in correlate/separable/f32/2x7x1/wrap=64 correlate/large/f32/2x7x1/sym
   if [ -s oclgrind.log ]; then head -n 20 oclgrind.log && status=1; fi
 done
 
-# Formulas compare a row's padding too, which is never stored. So this case goes without the check for uninitialised values.
+# Expressions compare a row's padding too, which is never stored. So this case goes without the check for uninitialised values.
 CLFILTER_CACHE_DIR=cache oclgrind --data-races --check-api --max-wgsize 8 --log oclgrind.log \
   --build-options '-cl-opt-disable -Dalways_inline=' \
   clfilter check --device oclgrind --only correlate/missing/f32/2x7x1/wrap || status=1

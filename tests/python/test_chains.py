@@ -139,3 +139,24 @@ def test_a_mask_is_never_dropped_in_silence():
 
 def test_under_keep_the_gradient_copies_its_rim():
     assert np.array_equal(clfilter.gradient(GREY, 1, border="keep", **ON_HOST)[:3], GREY[:3])
+
+
+def test_calc_and_crop_give_arrays_of_their_own_shape(tmp_path):
+    image = np.random.default_rng(3).random((40, 50, 6), np.float32)
+    steps = clfilter.Pipeline().crop((5, 20, 30, 11)).calc("x[5] - x[1]")
+    expected = image[20:31, 5:35, 5] - image[20:31, 5:35, 1]
+    assert np.array_equal(steps.run(image, axes="YXC"), expected)
+    assert np.array_equal(steps.run(image.transpose(2, 0, 1), axes="CYX"), expected)
+    assert np.array_equal(clfilter.calc(expected, "x, -x"), np.dstack([expected, -expected]))
+    lazy = clfilter.dask.Pipeline().crop((5, 20, 30, 11)).calc("x[5] - x[1]")
+    assert np.array_equal(lazy.run(da.from_array(image, (7, 16, 6)), axes="YXC").compute(), expected)
+    clfilter.write_image(tmp_path / "in.tif", image, axes="YXC")
+    steps.run_file(tmp_path / "in.tif", tmp_path / "out.tif")
+    assert np.array_equal(clfilter.read_image(tmp_path / "out.tif"), expected)
+
+
+def test_explain_names_the_method_and_why_others_declined():
+    steps = clfilter.Pipeline().median(3)
+    text = steps.explain(np.zeros((20, 30), "u1"), device="reference")
+    assert "method host, for rank 4 of 3x3 on 30 x 20" in text and "not network: it needs a compiler" in text
+    assert "method network" in steps.explain(clfilter.upload(np.zeros((20, 30), "u1")))

@@ -40,6 +40,7 @@ struct Parameter {
     program,          ///< UserFilter
     assignments,      ///< NamedNumbers
     name,             ///< std::string, of a result
+    expression,       ///< std::string
   };
 
   /// The values that a number may have.
@@ -88,7 +89,7 @@ struct Effect {
     unknown,      ///< Results may be any of these, as from a user's program.
   };
   enum class Grid {
-    keeps,     ///< Each result lies where a sample did. The border `valid` leaves some out.
+    keeps,     ///< Each result lies where a sample did. A crop and the border `valid` leave some out.
     replaces,  ///< Results have no place in the image, as those of a matrix product.
   };
 

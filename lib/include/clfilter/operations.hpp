@@ -169,4 +169,13 @@ auto program(const Context& context, const AnyImage auto& in, const UserFilter& 
   return Pipeline().program(filter, options).run(context, in, run);
 }
 
+auto calc(const Context& context, const AnyImage auto& in, const std::string& expression,
+          const RunOptions& run = {}) {
+  return Pipeline().calc(expression).run(context, in, run);
+}
+
+auto crop(const Context& context, const AnyImage auto& in, const Rect& region, const RunOptions& run = {}) {
+  return Pipeline().crop(region).run(context, in, run);
+}
+
 }  // namespace clfilter

@@ -79,6 +79,10 @@ class Pipeline {
   Pipeline& rescale(double low, double high) { return apply("rescale", {{"range", std::vector{low, high}}}); }
   /// Likewise, the range of the image's finite samples.
   Pipeline& rescale() { return apply("rescale", {{"range", "auto"}}); }
+  /// C's operators on x, on channels such as x[3], and on @NAMEs. docs/operations.md has the rest.
+  Pipeline& calc(const std::string& expression) { return apply("calc", {{"expression", expression}}); }
+  /// A region without a depth has all slices from its first on.
+  Pipeline& crop(const Rect& region) { return apply("crop", {{"region", region}}); }
 
   /// image + amount * (image - Gaussian)
   Pipeline& unsharp(double sigma, double amount = 1, const WindowOptions& options = {});

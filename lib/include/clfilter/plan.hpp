@@ -77,8 +77,8 @@ class PlanPass {
 class Plan {
  public:
   Shape output_shape() const;
-  /// The input's pixel, along X, Y and Z, that the output's first stands for. Only the border `valid` moves
-  /// it.
+  /// The input's pixel, along X, Y and Z, that the output's first stands for. A crop and the border
+  /// `valid` move it.
   std::array<std::size_t, 3> origin() const;
   /// Whether rows cannot just pass by, because a step measures the whole image or wraps around it.
   bool needs_whole_image() const;

@@ -17,7 +17,7 @@ ProgramSource box_source(const SumJob& job) {
 
 void launch_box(Lowering& lowering, const SumJob& job, const ScheduledProgram& program,
                 const BoxLayout& layout) {
-  const auto& [fold, in, out, chain, fft, placement] = job;
+  const auto& [fold, in, out, ending, fft, placement] = job;
   const auto& [window, anchor, border] = fold.around;
   const Shape& shape = out.shape;
   const CpuStrips& strips = layout.strips;

@@ -71,7 +71,7 @@ Work fused_steps_work(const Target& target, const StepsJob& job) {
 }
 
 void launch_fused_steps(Lowering& lowering, const StepsJob& job, const ScheduledProgram& program) {
-  const auto& [fold, in, out, chain, fft, placement] = job.sum;
+  const auto& [fold, in, out, ending, fft, placement] = job.sum;
   const Schedule& schedule = program.schedule;
   const Fusion fusion(fold, in.shape.channels, schedule);
   Grid grid = Grid::over(out, schedule, 2.0 * job.steps * fold.taps());

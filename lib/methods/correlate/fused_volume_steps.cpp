@@ -42,7 +42,7 @@ Work fused_volume_work(const Target& target, const StepsJob& job) {
 }
 
 void launch_fused_volume_steps(Lowering& lowering, const StepsJob& job, const ScheduledProgram& program) {
-  const auto& [fold, in, out, chain, fft, placement] = job.sum;
+  const auto& [fold, in, out, ending, fft, placement] = job.sum;
   const int steps = job.steps;
   const Window margin = spoilt_by(steps, in.shape.channels);
   Grid grid = Grid::over(out, program.schedule, 2.0 * steps * fold.taps());

@@ -2,7 +2,7 @@
 
 #include "methods/common/apron.hpp"
 #include "methods/fold/compiled_work.hpp"
-#include "methods/pointwise/chain.hpp"
+#include "methods/pointwise/expression.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -46,7 +46,7 @@ void launch_compiled(Lowering& lowering, const SumJob& job, const ScheduledProgr
   }
   Arguments arguments = apron ? apron->input() : bordered_input(fold.real, job.in, fold.around.border);
   const auto weights = add_weights(arguments.plane(job.out), lowering, fold, schedule);
-  add_chain_arguments(arguments, job.chain != nullptr ? *job.chain : Chain{}, job.in);
+  add_ending_arguments(arguments, job.ending, job.in);
   if (pattern == Pattern::walk || pattern == Pattern::strip) arguments.int32(schedule.rows);
   if (pattern == Pattern::walk) arguments.real(marker).real(whole);
   lowering.launch(program, Grid::over(job.out, schedule, pattern == Pattern::direct ? 8 * area : fold.taps()),
@@ -58,7 +58,7 @@ Reason cannot_compile_sum(const Target&, const SumJob& job) {
   if (job.fft != nullptr) return {"the sum is by FFT"};
   if (fold.splits_along_z() || fold.always_split()) return {"the sum needs a pass along each axis"};
   if (fold.is_tree_sum()) return {"equal weights are summed as trees"};
-  if (job.chain != nullptr && !fold.takes_formulas()) return {"formulas join only small flat windows"};
+  if (job.ending != nullptr && !fold.takes_ending()) return {"an expression joins only small flat windows"};
   return {};
 }
 
@@ -97,8 +97,12 @@ Method<ExtremeJob> compiled_extreme_method() {
 Method<PresentSumJob> skipping_method() {
   return {.name = "skipping",
           .devices = Devices::gpus,
-          .cannot = [](const Target& target,
-                       const PresentSumJob& job) { return cannot_compile_sum(target, job.sum); },
+          .cannot =
+              [](const Target& target, const PresentSumJob& job) {
+                const Reason reason = cannot_compile_sum(target, job.sum);
+                return reason || job.sum.fold.takes_ending() ? reason
+                                                             : Reason{"the window is not small and flat"};
+              },
           .work = [](const Target& target,
                      const PresentSumJob& job) { return compiled_work(target, job.sum, true); },
           .emit =

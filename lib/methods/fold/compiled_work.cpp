@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "methods/pointwise/chain.hpp"
+#include "methods/pointwise/expression.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -16,7 +16,7 @@ class FoldSources {
   FoldSources(const Target& target, const SumJob& job, bool skips_missing)
       : target_(target),
         fold_(job.fold),
-        chain_(job.chain != nullptr ? *job.chain : Chain{}),
+        ending_(job.ending),
         sums_(skips_missing ? 2 : 1),
         window_(fold_.around.window),
         in_(job.in),
@@ -24,7 +24,8 @@ class FoldSources {
 
   std::optional<ScheduledSource> operator()(const Schedule& given) const {
     const Schedule schedule = flattened_for(given, window_, out_.shape);
-    if (!schedule.suits({in_, out_}) || (chain_.second && !schedule.suits({*chain_.second})) ||
+    if (!schedule.suits({in_, out_}) ||
+        (ending_ != nullptr && ending_->second && !schedule.suits({*ending_->second})) ||
         (sums_ > 1 && schedule.pattern != Pattern::walk))
       return {};
     if (schedule.pattern == Pattern::direct) return direct(schedule);
@@ -44,7 +45,7 @@ class FoldSources {
                              std::initializer_list<const char*> files) const {
     ProgramSource source = fold_source(target_, fold_, schedule, margins, in_, out_);
     source.files.reserve(16);
-    add_chain_source(source, chain_);
+    add_ending_source(source, ending_);
     source.files.push_back("fold/ending.cl");
     source.files.insert(source.files.end(), files);
     source.constants.set("SMALL", small).set("SKIPS_MISSING", sums_ > 1);
@@ -110,7 +111,7 @@ class FoldSources {
 
   const Target& target_;
   const Fold& fold_;
-  Chain chain_;
+  const Ending* ending_;
   int sums_;
   Window window_;
   const Plane& in_;

@@ -52,7 +52,7 @@ Work separable_ring_work(const Target& target, const SumJob& job) {
 }
 
 void launch_separable_ring(Lowering& lowering, const SumJob& job, const ScheduledProgram& program) {
-  const auto& [fold, in, out, chain, fft, placement] = job;
+  const auto& [fold, in, out, ending, fft, placement] = job;
   const auto& [window, anchor, border] = fold.around;
   const Shape& shape = out.shape;
   const int lanes = program.schedule.lanes;

@@ -94,7 +94,7 @@ class DownColumn final : public Filter {
   explicit DownColumn(std::shared_ptr<const Filter> for_rows)
       : Filter(turned(for_rows->properties)), for_rows_(std::move(for_rows)) {}
 
-  std::shared_ptr<const Filter> followed_by(const Formulas& more) const override {
+  std::shared_ptr<const Filter> followed_by(const Expression& more) const override {
     std::shared_ptr<const Filter> joined = for_rows_->followed_by(more);
     return joined ? std::make_shared<DownColumn>(std::move(joined)) : nullptr;
   }

@@ -33,9 +33,10 @@ void end_with_alpha_of(GraphBuilder& builder, const char* name, const Settings& 
   keep_rim_of(builder, before, {2 * corner.x + 1, 2 * corner.y + 1, 2 * corner.z.value_or(0) + 1},
               setting<Border>(settings, "border"));
   const SampleType type = builder.result_type(builder.real());
-  if (!heeds_alpha(builder, alpha_in(settings))) return add_formulas(builder, name, {}, {}, type);
-  add_formulas(builder, name, {{Formula::Kind::affine, 1, 0, true, Formula::AlphaFrom::y}},
-               part_under(builder, before, corner), type);
+  if (!heeds_alpha(builder, alpha_in(settings)))
+    return add_expression(builder, name, first_sample(), {}, type);
+  add_expression(builder, name, keeping_alpha(builder, Alpha::keep, first_sample(), second_sample()),
+                 part_under(builder, before, corner), type);
 }
 
 void plan_unsharp(GraphBuilder& builder, const Settings& settings) {
@@ -46,10 +47,10 @@ void plan_unsharp(GraphBuilder& builder, const Settings& settings) {
   // The colour of transparent pixels would otherwise show as a fringe.
   add_sum(builder, "unsharp", image, blur, settings, alpha);
   const double amount = require_finite(setting<double>(settings, "amount"), "the amount", builder.real());
-  add_formulas(
-      builder, "unsharp",
-      keeping_alpha(builder, alpha, {{Formula::Kind::sharpen, amount, 0, true}}, Formula::AlphaFrom::y),
-      part_under(builder, image, blur.anchor()), builder.result_type(builder.real()));
+  const Expression sharp = second_sample();
+  add_expression(builder, "unsharp",
+                 keeping_alpha(builder, alpha, multiply_add(amount, sharp - first_sample(), sharp), sharp),
+                 part_under(builder, image, blur.anchor()), builder.result_type(builder.real()));
 }
 
 /// A line that smooths along one axis, and one that takes the derivative along it.
@@ -89,12 +90,13 @@ void plan_gradient(GraphBuilder& builder, const Settings& settings) {
     corner = derivative.anchor();
     add_sum(builder, "gradient", image, derivative, settings,
             heeds_alpha(builder, alpha_in(settings)) ? Alpha::keep : Alpha::separate);
-    add_formulas(builder, "gradient",
-                 {{squares ? Formula::Kind::add_square : Formula::Kind::square, 0, 0, squares.has_value()}},
-                 squares, builder.real());
+    const Expression x = first_sample();
+    add_expression(builder, "gradient", squares ? multiply_add(x, x, second_sample()) : x * x, squares,
+                   builder.real());
     squares = builder.current();
   }
-  add_formulas(builder, "gradient", {{Formula::Kind::square_root}}, {}, builder.real());
+  add_expression(builder, "gradient", Expression(Operator::square_root, {first_sample()}), {},
+                 builder.real());
   end_with_alpha_of(builder, "gradient", settings, image, corner);
 }
 
@@ -116,7 +118,7 @@ void plan_dog(GraphBuilder& builder, const Settings& settings) {
   builder.go_on_from(part_under(
       builder, narrowly, {outer.x - inner.x, outer.y - inner.y, outer.z.value_or(0) - inner.z.value_or(0)}));
   const double sign = starts_narrow ? 1 : -1;
-  add_formulas(builder, "dog", {{Formula::Kind::add, sign, -sign, true}}, widely, builder.real());
+  add_expression(builder, "dog", weighted_pair(sign, -sign), widely, builder.real());
   end_with_alpha_of(builder, "dog", settings, image, outer);
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 class MissingSum final : public Filter {
  public:
-  MissingSum(const char* name, const SumPlan& plan, const MissingInSum& missing, Formulas ending)
+  MissingSum(const char* name, const SumPlan& plan, const MissingInSum& missing, Expression ending)
       : Filter(plan.properties(name, missing.rescales ? 4 : 1)),
         plan_(plan),
         missing_(missing),
@@ -25,19 +25,18 @@ class MissingSum final : public Filter {
     return Filter::needs(input, whole, plan_.widened(region), iterations);
   }
 
-  std::shared_ptr<const Filter> followed_by(const Formulas& more) const override {
+  std::shared_ptr<const Filter> followed_by(const Expression& more) const override {
     // The place of the second image is taken by the input.
-    if (plan_.fold.around.border.mode() == Border::keep || ending_.size() + more.size() > most_formulas ||
-        std::ranges::any_of(more, &Formula::reads_second))
+    const Expression joined = more.after(ending_);
+    if (plan_.fold.around.border.mode() == Border::keep || !joined.is_short() || more.reads(1))
       return nullptr;
-    return std::make_shared<MissingSum>(properties.name, plan_, missing_, concatenated(ending_, more));
+    return std::make_shared<MissingSum>(properties.name, plan_, missing_, joined);
   }
 
   void run(const FilterCall& call) const override {
-    const Chain ending{ending_, part_from(call.in(), plan_.anchor, call.out.shape)};
-    SumJob job = plan_.job(call, without_offset_, ending);
+    const Ending ending{ending_, part_from(call.in(), plan_.anchor, call.out.shape)};
+    const SumJob job = plan_.job(call, without_offset_, ending);
     if (missing_.rescales) {
-      job.chain = &ending;
       emit_present_sum(call.lowering, {job, plan_.anchor, missing_.marker, whole_, missing_.fills});
     } else {
       emit_sum(call.lowering, job);
@@ -48,7 +47,7 @@ class MissingSum final : public Filter {
  private:
   SumPlan plan_;
   MissingInSum missing_;
-  Formulas ending_;  ///< Their second image is the input.
+  Expression ending_;  ///< Its second image is the input.
   Fold without_offset_;
   double whole_ = 0;
 };
@@ -57,11 +56,12 @@ class MissingSum final : public Filter {
 
 std::shared_ptr<const Filter> make_missing_sum(const char* name, const SumPlan& plan,
                                                const MissingInSum& missing) {
-  using enum Formula::Kind;
-  Formulas ending;
+  Expression ending = first_sample();
   if (plan.fold.offset != 0 || missing.negates)
-    ending.push_back({affine, missing.negates ? -1.0 : 1.0, plan.fold.offset, true});
-  if (!missing.fills) ending.push_back({keep_missing, missing.marker, 0, true});
+    ending = multiply_add(ending, missing.negates ? -1 : 1, plan.fold.offset);
+  const Expression centre = second_sample();
+  if (!missing.fills)
+    ending = choose(either(is_nan(centre), is_equal(centre, missing.marker)), not_a_number(), ending);
   return std::make_shared<MissingSum>(name, plan, missing, ending);
 }
 

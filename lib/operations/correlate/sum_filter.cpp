@@ -19,19 +19,18 @@ namespace {
 
 class WeightedSum final : public Filter {
  public:
-  WeightedSum(const char* name, SumPlan plan, Formulas ending = {})
-      : Filter(plan.properties(name, ending.empty() ? 0 : 1)),
+  WeightedSum(const char* name, SumPlan plan, Expression ending = first_sample())
+      : Filter(plan.properties(name, ending.is_identity() ? 0 : 1)),
         plan_(std::move(plan)),
         ending_(std::move(ending)) {}
 
-  std::shared_ptr<const Filter> followed_by(const Formulas& more) const override {
+  std::shared_ptr<const Filter> followed_by(const Expression& more) const override {
     const Border::Mode border = plan_.fold.around.border.mode();
-    if (!more.empty() && (!plan_.fold.takes_formulas() || plan_.fft || border == Border::keep))
+    if (!more.is_identity() && (!plan_.fold.takes_ending() || plan_.fft || border == Border::keep))
       return nullptr;
-    if (ending_.size() + more.size() > most_formulas ||
-        (border == Border::valid && std::ranges::any_of(more, &Formula::reads_second)))
-      return nullptr;
-    return std::make_shared<WeightedSum>(properties.name, plan_, concatenated(ending_, more));
+    const Expression joined = more.after(ending_);
+    if (!joined.is_short() || (border == Border::valid && more.reads(1))) return nullptr;
+    return std::make_shared<WeightedSum>(properties.name, plan_, joined);
   }
 
   Region needs(std::size_t input, const Region& whole, const Region& region,
@@ -45,8 +44,8 @@ class WeightedSum final : public Filter {
 
   void run(const FilterCall& call) const override {
     const Fold& fold = plan_.fold;
-    const Chain chain = chain_for(call, ending_);
-    const SumJob job = plan_.job(call, fold, chain);
+    const Ending ending{ending_, call.inputs.size() > 1 ? std::optional(call.inputs[1]) : std::nullopt};
+    const SumJob job = plan_.job(call, fold, ending);
     if (call.iterations > 1) return emit_steps(call.lowering, {job, call.iterations});
     if (!is_all_rim(fold.around, call.in().shape))
       fold.repeated ? emit_steps(call.lowering, {job, 1}) : emit_sum(call.lowering, job);
@@ -55,7 +54,7 @@ class WeightedSum final : public Filter {
 
  private:
   SumPlan plan_;
-  Formulas ending_;
+  Expression ending_;
 };
 
 bool has_negative(const Kernel& kernel) {

@@ -10,7 +10,7 @@ struct SumOptions {
   Alpha alpha = Alpha::automatic;
   SumMethod method = SumMethod::direct;
   std::int64_t steps = 1;
-  bool ends_step = true;  ///< False if formulas follow, for which its result is not rounded.
+  bool ends_step = true;  ///< False if an expression follows, for which its result is not rounded.
 };
 
 void plan_sum(GraphBuilder& builder, const Kernel& kernel, SumOptions options);

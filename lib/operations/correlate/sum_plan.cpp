@@ -32,15 +32,18 @@ Filter::Properties SumPlan::properties(const char* name, std::size_t scratch) co
           .is_anchored = fft.has_value()};
 }
 
-SumJob SumPlan::job(const FilterCall& call, const Fold& variant, const Chain& chain) const {
+SumJob SumPlan::job(const FilterCall& call, const Fold& variant, const Ending& ending) const {
   constexpr double slow_launches = 20;
   const double work =
       static_cast<double>(call.placement.whole_pixels) * call.out.shape.channels * fold.taps();
   if (when_slow != Message() && call.warn && work > slow_launches * call.lowering.traits().launch_work)
     call.warn(when_slow);
-  return {
-      variant,        call.in(), call.out, chain.formulas.empty() ? nullptr : &chain, fft ? &*fft : nullptr,
-      &call.placement};
+  return {variant,
+          call.in(),
+          call.out,
+          ending.expression.is_identity() ? nullptr : &ending,
+          fft ? &*fft : nullptr,
+          &call.placement};
 }
 
 void choose_method(SumPlan& plan, SumMethod method, const Kernel& kernel, const Shape& in, SampleType out,

@@ -11,7 +11,7 @@ struct SumPlan {
   /// The region to give Filter::needs() in place of `region`.
   Region widened(const Region& region) const { return fft ? fft->whole_blocks(region) : region; }
   /// The job of a call. `variant` is `fold`, perhaps with another offset. It warns if the job will be slow.
-  SumJob job(const FilterCall& call, const Fold& variant, const Chain& chain) const;
+  SumJob job(const FilterCall& call, const Fold& variant, const Ending& ending) const;
 
   Fold fold;
   std::optional<FftTiling> fft;  ///< If that is its method.

@@ -103,11 +103,11 @@ void plan_hat(GraphBuilder& builder, const Settings& settings) {
   const ImageNumber image = builder.current();
   const Window size = footprint_for(builder, settings).size();
   add_both(builder, settings, is_top, alpha_in(settings) == Alpha::separate ? Alpha::separate : Alpha::keep);
-  const Formula difference{Formula::Kind::add, is_top ? -1.0 : 1.0, is_top ? 1.0 : -1.0, true};
-  add_formulas(builder, is_top ? "top-hat" : "black-hat",
-               keeping_alpha(builder, alpha_in(settings), {difference}, Formula::AlphaFrom::y),
-               part_under(builder, image, {size.width - 1, size.height - 1, size.depth - 1}),
-               builder.result_type(builder.real()));
+  const Expression difference = is_top ? weighted_pair(-1, 1) : weighted_pair(1, -1);
+  add_expression(builder, is_top ? "top-hat" : "black-hat",
+                 keeping_alpha(builder, alpha_in(settings), difference, second_sample()),
+                 part_under(builder, image, {size.width - 1, size.height - 1, size.depth - 1}),
+                 builder.result_type(builder.real()));
 }
 
 Descriptor as_hat(Descriptor descriptor) {

@@ -83,9 +83,12 @@ void add_rank_filter(GraphBuilder& builder, const char* name, const Settings& se
   hide_colours(builder, is_integer(type) ? full_scale(type) : INFINITY);
   add_rank(builder, name, footprint, border, percent);
   const SampleType ranked = builder.shape().type;
-  add_formulas(builder, name, {{.kind = Formula::Kind::at_most, .reads_second = true}},
-               part_under(builder, centres, footprint.anchor()), ranked);
-  add_formulas(builder, name, {{.kind = Formula::Kind::at_least, .reads_second = true}}, lowest, ranked);
+  // NaN ranks above every number.
+  const Expression x = first_sample();
+  const Expression y = second_sample();
+  add_expression(builder, name, choose(either(is_less(y, x), is_nan(x)), y, x),
+                 part_under(builder, centres, footprint.anchor()), ranked);
+  add_expression(builder, name, choose(is_less(y, x), x, y), lowest, ranked);
   end_rank_with_alpha(builder, alpha, before, footprint.anchor());
 }
 

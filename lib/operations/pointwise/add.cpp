@@ -15,11 +15,11 @@ void plan_add(GraphBuilder& builder, const Settings& settings) {
   for (const double weight : {weights[0], calibrated.weight})
     require_finite(weight, "a weight of add", builder.real());
   builder.meaning = calibrated.meaning;
-  const Formula sum{Formula::Kind::add, weights[0], calibrated.weight, true};
+  const Expression sum = weighted_pair(weights[0], calibrated.weight);
   const SampleType type = builder.result_type(builder.real());
   const Alpha alpha = alpha_in(settings);
   if (alpha != Alpha::separate) second = with_hidden_as(builder, second, 0);
-  add_formulas(builder, "add", keeping_alpha(builder, alpha, {sum}), second, type);
+  add_expression(builder, "add", keeping_alpha(builder, alpha, sum), second, type);
   hide_gaps_of_map(builder, alpha, second, builder.meaning_of("second"));
 }
 

@@ -6,14 +6,16 @@
 #include "methods/common/window.hpp"
 #include "operations/alpha/hiding.hpp"
 #include "operations/pointwise/filters.hpp"
+#include "primitives/expression.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-/// Copies a part of an image.
-class Crop final : public Filter {
+/// Copies the part of an image that a window has left under the border `valid`. Unlike a crop, it keeps step
+/// with the bands of that window.
+class Trim final : public Filter {
  public:
-  Crop(Anchor corner, const PerAxis<std::size_t>& shrink)
+  Trim(Anchor corner, const PerAxis<std::size_t>& shrink)
       : Filter({.name = "crop",
                 .halo = {.edge = Halo::Edge::bounded, .shrink = shrink, .origin = along_axes(corner)}}),
         corner_(corner) {}
@@ -50,30 +52,27 @@ std::string sizes_of(const Shape& shape) {
 
 }  // namespace
 
-void add_formulas(GraphBuilder& builder, const char* name, const Formulas& formulas,
-                  std::optional<ImageNumber> second, SampleType type) {
+void add_expression(GraphBuilder& builder, const char* name, const Expression& expression,
+                    std::optional<ImageNumber> second, SampleType type) {
   const Shape shape = builder.shape();
-  if (const auto source = formulas.empty() ? Formula::AlphaFrom::formula : formulas[0].alpha;
-      source != Formula::AlphaFrom::formula && channels_at_once(shape) < shape.channels) {
-    // The program for formulas cannot tell which of so many channels is alpha.
-    const ImageNumber with_alpha = source == Formula::AlphaFrom::x ? builder.current() : second.value_or(0);
-    Formulas plain = formulas;
-    for (Formula& formula : plain) formula.alpha = Formula::AlphaFrom::formula;
-    builder.add(make_pointwise(name, builder.real(), plain), {builder.current(), second.value_or(with_alpha)},
-                builder.real());
-    return add_alpha_work(builder, {AlphaWork::Action::copy_alpha}, type, with_alpha);
-  }
-  if ((formulas.empty() && shape.type == type) || builder.join_last(formulas, second, type)) return;
+  if (expression.is_identity() && shape.type == type) return;
   std::vector<ImageNumber> inputs{builder.current()};
   if (second) inputs.push_back(*second);
-  builder.add(make_pointwise(name, builder.real(), formulas), inputs, type);
+  const std::vector<int> channels(inputs.size() + 1, shape.channels);
+  if (is_samplewise(expression, channels) && builder.join_last(expression, second, type)) return;
+  builder.add(make_pointwise(name, builder.real(), expression, channels, shape.alpha), inputs, type);
 }
 
-Formulas keeping_alpha(const GraphBuilder& builder, Alpha alpha, Formulas formulas,
-                       Formula::AlphaFrom source) {
-  if (!heeds_alpha(builder, alpha)) return formulas;
-  for (Formula& formula : formulas) formula.alpha = source;
-  return formulas;
+Expression keeping_alpha(const GraphBuilder& builder, Alpha alpha, const Expression& expression,
+                         const Expression& for_alpha) {
+  if (!heeds_alpha(builder, alpha) || (expression.is_identity() && for_alpha.is_identity()))
+    return expression;
+  return choose(is_equal(Expression(Operator::channel), builder.shape().channels - 1), for_alpha, expression);
+}
+
+Expression mask_as_share(const GraphBuilder& builder, const Expression& mask) {
+  const double yes = builder.full_output();
+  return yes == 1 ? mask : choose(is_equal(mask, yes), Expression(Operator::one), mask * (1 / yes));
 }
 
 ImageNumber marked(GraphBuilder& builder, ImageNumber image) {
@@ -83,9 +82,9 @@ ImageNumber marked(GraphBuilder& builder, ImageNumber image) {
   builder.missing->may_occur |= !is_integer(type) || !std::isnan(marker);
   if (std::isnan(marker)) return image;
   return beside(builder, image, [&] {
-    add_formulas(builder, "find missing",
-                 keeping_alpha(builder, Alpha::keep, {{Formula::Kind::mark_equal, marker}}), {},
-                 builder.real());
+    add_expression(builder, "find missing",
+                   keeping_alpha(builder, Alpha::keep, nan_where_equal(first_sample(), marker)), {},
+                   builder.real());
   });
 }
 
@@ -114,7 +113,7 @@ ImageNumber part_under(GraphBuilder& builder, ImageNumber image, Anchor corner) 
   if (has_same_size(whole, part)) return image;
   const PerAxis<std::size_t> shrink{whole.width - part.width, whole.height - part.height,
                                     whole.depth - part.depth};
-  return beside(builder, image, [&] { builder.add(std::make_shared<Crop>(corner, shrink), whole.type); });
+  return beside(builder, image, [&] { builder.add(std::make_shared<Trim>(corner, shrink), whole.type); });
 }
 
 void keep_rim_of(GraphBuilder& builder, ImageNumber before, Window window, const Border& border) {
@@ -125,9 +124,8 @@ void keep_rim_of(GraphBuilder& builder, ImageNumber before, Window window, const
 
 void keep_missing(GraphBuilder& builder, ImageNumber before, Anchor corner) {
   if (!builder.missing || builder.missing->fill || is_integer(builder.shape_of(before).type)) return;
-  add_formulas(builder, "keep missing",
-               {{.kind = Formula::Kind::keep_missing, .a = NAN, .reads_second = true}},
-               part_under(builder, before, corner), builder.real());
+  add_expression(builder, "keep missing", choose(is_nan(second_sample()), not_a_number(), first_sample()),
+                 part_under(builder, before, corner), builder.real());
 }
 
 }  // namespace clfilter::detail

@@ -1,4 +1,4 @@
-// How steps add formulas to a plan, and come by their second images.
+// How steps add expressions to a plan, and come by their second images.
 #pragma once
 
 #include "graph/builder.hpp"
@@ -7,15 +7,21 @@
 
 namespace clfilter::detail {
 
-/// On the result so far. They join the node before them if they can, and all take alpha from the same source.
-/// `name` is for reports.
-void add_formulas(GraphBuilder& builder, const char* name, const Formulas& formulas,
-                  std::optional<ImageNumber> second, SampleType type);
+/// On the result so far, which is its input 0, and on a second image with the same channels. It joins the
+/// node before it if it can. `name` is for reports.
+void add_expression(GraphBuilder& builder, const char* name, const Expression& expression,
+                    std::optional<ImageNumber> second, SampleType type);
 
-/// The formulas, of which each takes alpha from `source` if the result so far has alpha that is not
-/// `separate`.
-Formulas keeping_alpha(const GraphBuilder& builder, Alpha alpha, Formulas formulas,
-                       Formula::AlphaFrom source = Formula::AlphaFrom::x);
+/// The expression for colours, and `for_alpha` if the result so far has alpha that is not `separate`.
+Expression keeping_alpha(const GraphBuilder& builder, Alpha alpha, const Expression& expression,
+                         const Expression& for_alpha = first_sample());
+
+/// a * x + b * y
+inline Expression weighted_pair(double a, double b) {
+  return multiply_add(b, second_sample(), a * first_sample());
+}
+/// A mask of the plan, as 0 or 1 and what lies between.
+Expression mask_as_share(const GraphBuilder& builder, const Expression& mask);
 
 // The next five leave the result so far as it is.
 

@@ -1,7 +1,7 @@
 #include "operations/pointwise/filters.hpp"
 
 #include "methods/common/pointwise.hpp"
-#include "methods/pointwise/chain.hpp"
+#include "methods/pointwise/expression.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -21,26 +21,43 @@ class Conversion final : public Filter {
 
 class Pointwise final : public Filter {
  public:
-  Pointwise(const char* name, SampleType real, Formulas formulas)
-      : Filter({.name = name}), real_(real), formulas_(std::move(formulas)) {}
+  Pointwise(const char* name, SampleType real, Expression expression, std::vector<int> channels, bool alpha)
+      : Filter({.name = name}),
+        real_(real),
+        expression_(std::move(expression)),
+        channels_(std::move(channels)),
+        alpha_(alpha) {}
 
-  void run(const FilterCall& call) const override {
-    emit_chain(call.lowering, real_, chain_for(call, formulas_), call.in(), call.out);
+  Shape whole_shape(std::span<const Shape> inputs, std::int64_t) const override {
+    Shape shape = inputs[0];
+    shape.channels = channels_.back();
+    shape.alpha = alpha_;
+    return shape;
   }
 
-  std::shared_ptr<const Filter> followed_by(const Formulas& more) const override {
-    return make_pointwise(properties.name, real_, concatenated(formulas_, more));
+  void run(const FilterCall& call) const override {
+    emit_expression(call.lowering, {expression_, real_, call.inputs, call.out, channels_});
+  }
+
+  std::shared_ptr<const Filter> followed_by(const Expression& more) const override {
+    const Expression joined = more.after(expression_);
+    if (!joined.is_short() || (more.reads(1) && !is_samplewise(expression_, channels_))) return nullptr;
+    const std::vector<int> channels = more.reads(1) ? std::vector(3, channels_.back()) : channels_;
+    return std::make_shared<Pointwise>(properties.name, real_, joined, channels, alpha_);
   }
 
  private:
   SampleType real_;
-  Formulas formulas_;
+  Expression expression_;
+  std::vector<int> channels_;
+  bool alpha_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Filter> make_pointwise(const char* name, SampleType real, const Formulas& formulas) {
-  return formulas.size() <= most_formulas ? std::make_shared<Pointwise>(name, real, formulas) : nullptr;
+std::shared_ptr<const Filter> make_pointwise(const char* name, SampleType real, const Expression& expression,
+                                             const std::vector<int>& channels, bool alpha) {
+  return std::make_shared<Pointwise>(name, real, expression, channels, alpha);
 }
 
 std::shared_ptr<const Filter> make_conversion(SampleType real, double gain) {

@@ -1,6 +1,6 @@
 // Maps a range of values, given or measured, to that of the output's type.
 
-#include "methods/pointwise/chain.hpp"
+#include "methods/pointwise/expression.hpp"
 #include "methods/pointwise/extent.hpp"
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
@@ -9,13 +9,25 @@
 namespace clfilter::detail {
 namespace {
 
-/// The first of its formulas gets the measured range.
+/// The range that samples are mapped to.
+struct Stretch {
+  Expression from(double low, double high) const {
+    // Halves keep the widest range finite.
+    const Expression half = 0.5;
+    const Expression start = Expression(low) * -0.5;
+    return multiply_add(multiply_add(first_sample(), half, start) / multiply_add(high, half, start), length,
+                        lowest);
+  }
+
+  double lowest, length;
+};
+
 class RescaleOwnRange final : public Filter {
  public:
-  RescaleOwnRange(SampleType real, Formulas formulas, ImageNumber key)
+  RescaleOwnRange(SampleType real, const Stretch& stretch, ImageNumber key)
       : Filter({.name = "rescale", .measures = Measures::always}),
         real_(real),
-        formulas_(std::move(formulas)),
+        stretch_(stretch),
         key_(key) {}
 
   Measurement measure(Lowering& lowering, const Plane& part, const Region&) const override {
@@ -34,16 +46,14 @@ class RescaleOwnRange final : public Filter {
       call.note(real_ == SampleType::f32
                     ? cat("range ", static_cast<float>(low), ",", static_cast<float>(high))
                     : cat("range ", low, ",", high));
-    Chain chain{formulas_};
     // An image of one value goes to the low end.
-    chain.formulas[0].a = std::isfinite(low) ? low : 0;
-    chain.formulas[0].b = high > low ? high : INFINITY;
-    emit_chain(call.lowering, real_, chain, call.in(), call.out);
+    const Expression stretched = stretch_.from(std::isfinite(low) ? low : 0, high > low ? high : INFINITY);
+    emit_expression(call.lowering, {stretched, real_, call.inputs, call.out});
   }
 
  private:
   SampleType real_;
-  Formulas formulas_;
+  Stretch stretch_;
   ImageNumber key_;
 };
 
@@ -51,8 +61,7 @@ void plan_rescale(GraphBuilder& builder, const Settings& settings) {
   const SampleType out = builder.output_type();
   const double lowest = is_integer(out) ? lowest_of(out) : 0;
   const Alpha alpha = alpha_in(settings);
-  Formulas formulas{{Formula::Kind::normalise},
-                    {Formula::Kind::affine, (full_scale(out) - lowest) / builder.output_gain(), lowest}};
+  const Stretch stretch{lowest, (full_scale(out) - lowest) / builder.output_gain()};
   builder.meaning.has_new_alpha |= alpha == Alpha::separate;
   const SampleType type = builder.result_type(builder.real());
   const auto* range = std::get_if<std::vector<double>>(&settings.at("range"));
@@ -61,16 +70,16 @@ void plan_rescale(GraphBuilder& builder, const Settings& settings) {
     const ImageNumber before = builder.current();
     const bool hides = heeds_alpha(builder, alpha);
     if (hides) add_alpha_work(builder, {AlphaWork::Action::hide_with_alpha, NAN}, builder.real());
-    builder.add(std::make_shared<RescaleOwnRange>(builder.real(), formulas, builder.next()),
+    builder.add(std::make_shared<RescaleOwnRange>(builder.real(), stretch, builder.next()),
                 hides ? builder.real() : type);
     if (hides) restore_hidden(builder, before, {}, type);
     return;
   }
-  formulas[0].a = require_finite((*range)[0], "the range", builder.real());
-  formulas[0].b = require_finite((*range)[1], "the range", builder.real());
-  if (marker_in(builder.real(), formulas[0].a) == marker_in(builder.real(), formulas[0].b))
+  const double low = require_finite((*range)[0], "the range", builder.real());
+  const double high = require_finite((*range)[1], "the range", builder.real());
+  if (marker_in(builder.real(), low) == marker_in(builder.real(), high))
     throw InvalidArgument(cat("the ends of the range to rescale are equal in ", to_string(builder.real())));
-  add_formulas(builder, "rescale", keeping_alpha(builder, alpha, formulas), {}, type);
+  add_expression(builder, "rescale", keeping_alpha(builder, alpha, stretch.from(low, high)), {}, type);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The descriptors of the steps that are a formula on each sample.
+// The descriptors of the steps that are an expression on each sample.
 
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
@@ -8,47 +8,48 @@
 namespace clfilter::detail {
 namespace {
 
-void add_step_formulas(GraphBuilder& builder, const char* name, const Settings& settings,
-                       const Formulas& formulas, std::optional<ImageNumber> second = {}) {
-  add_formulas(builder, name, keeping_alpha(builder, alpha_in(settings), formulas), second,
-               builder.result_type(builder.real()));
+void add_step_expression(GraphBuilder& builder, const char* name, const Settings& settings,
+                         const Expression& expression, std::optional<ImageNumber> second = {}) {
+  add_expression(builder, name, keeping_alpha(builder, alpha_in(settings), expression), second,
+                 builder.result_type(builder.real()));
 }
 
-/// The formulas that bring samples to a scale on which they can be multiplied: a mask becomes 0 or 1, and
-/// other samples are counted from the one whose physical value is 0.
-Formulas as_factor(const GraphBuilder& builder, const Meaning& meaning, const char* name) {
-  if (const double yes = builder.full_output(); meaning.is_mask && yes != 1)
-    return {{Formula::Kind::share_of, yes, 1 / yes}};
-  const double zero = zero_level(meaning, name);
-  return zero != 0 ? Formulas{{Formula::Kind::affine, 1, -zero}} : Formulas{};
+/// The samples, counted from the one whose physical value is 0.
+Expression from_zero(double zero) {
+  return zero != 0 ? multiply_add(first_sample(), 1, -zero) : first_sample();
 }
 
-void plan_by_number(GraphBuilder& builder, const char* name, const Settings& settings, Formula formula) {
-  const bool divides = formula.kind == Formula::Kind::divide;
+/// Brings samples to a scale on which they can be multiplied.
+Expression as_factor(const GraphBuilder& builder, const Meaning& meaning, const char* name) {
+  return meaning.is_mask ? mask_as_share(builder, first_sample()) : from_zero(zero_level(meaning, name));
+}
+
+void plan_by_number(GraphBuilder& builder, const char* name, const Settings& settings, Operator operation,
+                    double number) {
+  const bool divides = operation == Operator::divide;
   Meaning& meaning = builder.meaning;
-  Formulas formulas = meaning.is_mask && !divides ? as_factor(builder, meaning, name) : Formulas{};
-  formulas.push_back(formula);
-  add_step_formulas(builder, name, settings, formulas);
+  const Expression own = meaning.is_mask && !divides ? as_factor(builder, meaning, name) : first_sample();
+  add_step_expression(builder, name, settings, Expression(operation, {own, number}));
   meaning.is_mask = false;
-  meaning = divides && formula.a == 0 ? meaning.after({Levels::replaces})
-                                      : meaning.weighted(divides ? 1 / formula.a : formula.a, 0, 0);
+  meaning = divides && number == 0 ? meaning.after({Levels::replaces})
+                                   : meaning.weighted(divides ? 1 / number : number, 0, 0);
 }
 
 void plan_by_image(GraphBuilder& builder, const char* name, const Settings& settings, const char* parameter,
-                   Formula::Kind kind) {
-  const bool divides = kind == Formula::Kind::divide;
+                   Operator operation) {
+  const bool divides = operation == Operator::divide;
   const Meaning first = builder.meaning;
   const Meaning second = builder.meaning_of(parameter);
   ImageNumber other = second_image(builder, name, parameter);
-  if (const Formulas formulas = as_factor(builder, second, name); !formulas.empty()) {
+  if (const Expression factor = as_factor(builder, second, name); !factor.is_identity()) {
     other = beside(builder, other, [&] {
-      add_formulas(builder, name, keeping_alpha(builder, alpha_in(settings), formulas), {}, builder.real());
+      add_expression(builder, name, keeping_alpha(builder, alpha_in(settings), factor), {}, builder.real());
     });
   }
   if (alpha_in(settings) != Alpha::separate) other = with_hidden_as(builder, other, 1);
   // The product of two masks is one, and so stays at full scale.
-  Formulas formulas = first.is_mask && second.is_mask ? Formulas{} : as_factor(builder, first, name);
-  formulas.push_back({.kind = kind, .reads_second = true});
+  const Expression own = first.is_mask && second.is_mask ? first_sample() : as_factor(builder, first, name);
+  Expression expression(operation, {own, second_sample()});
 
   // Under a plain factor the samples keep their scale, and are counted from where they were.
   const bool keeps_first = second.is_mask || (second.calibration.empty() && !first.calibration.empty());
@@ -59,31 +60,29 @@ void plan_by_image(GraphBuilder& builder, const char* name, const Settings& sett
   if (keeps_first || keeps_second) {
     result = keeps_first ? first : second;
     if (const double zero = zero_level(result, name); zero != 0)
-      formulas.push_back({Formula::Kind::affine, 1, zero});
+      expression = multiply_add(expression, 1, zero);
   }
   result.has_many_zeros = first.has_many_zeros || second.has_many_zeros;
   result.is_ratio = divides && !second.is_mask && first.comes_from_integers && second.comes_from_integers;
   if (!divides && !first.is_mask && !second.is_mask && second.comes_from_integers)
     builder.note_weight_sum(INFINITY);
-  add_step_formulas(builder, name, settings, formulas, other);
+  add_step_expression(builder, name, settings, expression, other);
   hide_gaps_of_map(builder, alpha_in(settings), other, second);
   builder.meaning = result;
 }
 
 void add_binary(GraphBuilder& builder, const char* name, const Settings& settings, const char* parameter,
-                Formula::Kind kind) {
+                Operator operation) {
   const auto* number = std::get_if<double>(&settings.at(parameter));
-  if (number == nullptr) return plan_by_image(builder, name, settings, parameter, kind);
-  plan_by_number(builder, name, settings,
-                 {kind, require_finite(*number, cat("the ", parameter), builder.real())});
+  if (number == nullptr) return plan_by_image(builder, name, settings, parameter, operation);
+  plan_by_number(builder, name, settings, operation,
+                 require_finite(*number, cat("the ", parameter), builder.real()));
 }
 
 void plan_abs(GraphBuilder& builder, const Settings& settings) {
   Meaning& meaning = builder.meaning;
   const double zero = zero_level(meaning, "abs");
-  Formulas formulas{{Formula::Kind::absolute}};
-  if (zero != 0) formulas.insert(formulas.begin(), {Formula::Kind::affine, 1, -zero});
-  add_step_formulas(builder, "abs", settings, formulas);
+  add_step_expression(builder, "abs", settings, Expression(Operator::absolute, {from_zero(zero)}));
   meaning.has_input_levels = meaning.has_input_levels && zero == 0;
   for (Calibration& channel : meaning.calibration) channel = {std::abs(channel.scale), 0, channel.unit};
   meaning = meaning.calibrated(meaning.calibration);
@@ -93,9 +92,8 @@ void plan_sqrt(GraphBuilder& builder, const Settings& settings) {
   const Meaning before = builder.meaning;
   const double zero = zero_level(before, "sqrt");
   const double sign = before.calibration_of(0).scale < 0 ? -1 : 1;
-  Formulas formulas{{Formula::Kind::square_root}};
-  if (zero != 0 || sign < 0) formulas.insert(formulas.begin(), {Formula::Kind::affine, sign, -sign * zero});
-  add_step_formulas(builder, "sqrt", settings, formulas);
+  const Expression rising = sign < 0 ? multiply_add(first_sample(), -1, zero) : from_zero(zero);
+  add_step_expression(builder, "sqrt", settings, Expression(Operator::square_root, {rising}));
   std::vector<Calibration> roots;
   for (const Calibration& channel : before.calibration) roots.push_back({std::sqrt(std::abs(channel.scale))});
   builder.meaning = before.after({Levels::stretches}).calibrated(roots);
@@ -105,9 +103,11 @@ void plan_sqrt(GraphBuilder& builder, const Settings& settings) {
 
 void plan_threshold(GraphBuilder& builder, const Settings& settings) {
   const double level = require_finite(setting<double>(settings, "level"), "the threshold", builder.real());
-  add_step_formulas(builder, "threshold", settings,
-                    {{builder.missing ? Formula::Kind::threshold_present : Formula::Kind::threshold, level,
-                      builder.full_output()}});
+  const Expression x = first_sample();
+  const Expression no(Operator::zero);
+  add_step_expression(
+      builder, "threshold", settings,
+      choose(is_less(level, x), builder.full_output(), builder.missing ? choose(is_nan(x), x, no) : no));
   builder.meaning.has_new_alpha |= alpha_in(settings) == Alpha::separate;
 }
 
@@ -140,14 +140,14 @@ Descriptor describe_abs() {
 Descriptor describe_multiply() {
   return describe_binary("multiply", "The product with a second image or a number", "factor",
                          [](GraphBuilder& builder, const Settings& settings) {
-                           add_binary(builder, "multiply", settings, "factor", Formula::Kind::multiply);
+                           add_binary(builder, "multiply", settings, "factor", Operator::multiply);
                          });
 }
 
 Descriptor describe_divide() {
   return describe_binary("divide", "The quotient by a second image or a number", "divisor",
                          [](GraphBuilder& builder, const Settings& settings) {
-                           add_binary(builder, "divide", settings, "divisor", Formula::Kind::divide);
+                           add_binary(builder, "divide", settings, "divisor", Operator::divide);
                          });
 }
 

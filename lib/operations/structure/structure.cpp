@@ -30,8 +30,8 @@ void plan_marking(GraphBuilder& builder, const Settings& settings) {
     if (!has_same_size(builder.shape_of(mask), builder.shape()))
       throw InvalidArgument(cat("the mask is ", to_string(builder.shape_of(mask)), ", but the image ",
                                 to_string(builder.pipeline_input())));
-    add_formulas(builder, "find missing", {{.kind = Formula::Kind::mark_where, .reads_second = true}}, mask,
-                 builder.real());
+    add_expression(builder, "find missing", choose(second_sample(), not_a_number(), first_sample()), mask,
+                   builder.real());
   } else if (builder.current() != 0) {
     builder.missing->marking = builder.current();
   }

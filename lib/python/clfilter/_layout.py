@@ -42,9 +42,14 @@ class Layout:
         """That of a result."""
         if sizes[:5] == self.sides:
             return self
-        filtered = dict(zip("ZYX", sizes[1:4], strict=True))
-        shape = tuple(filtered.get(axis, size) for axis, size in zip(self.letters, self.shape, strict=True))
-        return layout_of(shape, self.letters, not self.has_channels_apart)
+        new = dict(zip("ZYX", sizes[1:4], strict=True))
+        letters = self.letters
+        if sizes[4] != self.sides[4]:
+            # A result of one channel has no axis for it.
+            new["C"] = sizes[4]
+            letters = letters.replace("C", "") if sizes[4] == 1 else letters + "C" * ("C" not in letters)
+        along = dict(zip(self.letters, self.shape, strict=True)) | new
+        return layout_of(tuple(along[axis] for axis in letters), letters, not self.has_channels_apart)
 
     def in_order(self, array: Any) -> Any:
         """With its axes in the order of the image's."""

@@ -43,6 +43,8 @@ __all__ = [
     "sqrt",
     "threshold",
     "rescale",
+    "calc",
+    "crop",
 ]
 
 
@@ -1108,5 +1110,62 @@ def rescale(
         Pipeline.rescale,
         range,
         alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
+
+
+def calc(
+    image: Image,
+    expression: str,
+    *,
+    alpha: str | None = None,
+    axes: str | None = None,
+    output: Output | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+    out_nodata: float | None = None,
+) -> Any:
+    """An expression on the samples of each pixel.
+
+    expression: C's operators on x, channels such as x[3], and @NAMEs. Several with commas between them
+        are the result's channels.
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.calc,
+        expression,
+        alpha=alpha,
+    )
+    return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
+
+
+def crop(
+    image: Image,
+    region: Sequence[int],
+    *,
+    axes: str | None = None,
+    output: Output | None = None,
+    type: DTypeLike | None = None,
+    device: Context | str | None = None,
+    progress: Callable[[float], object] | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+    out_nodata: float | None = None,
+) -> Any:
+    """A part of the image.
+
+    region: Its first pixel and its size; X,Y,Z,W,H,D in a volume. It is a sequence of those numbers.
+
+    axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().
+    """
+    step = one_step(
+        Pipeline.crop,
+        region,
     )
     return step._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)

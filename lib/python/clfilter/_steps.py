@@ -775,3 +775,37 @@ class Steps(StepList):
             ("alpha", _settings.text, alpha),
         )
         return self
+
+    def calc(
+        self: _Self,
+        expression: str,
+        *,
+        alpha: str | None = None,
+    ) -> _Self:
+        """An expression on the samples of each pixel.
+
+        expression: C's operators on x, channels such as x[3], and @NAMEs. Several with commas between them
+            are the result's channels.
+        alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+            it says that the last channel is alpha.
+        """
+        self._add(
+            "calc",
+            ("expression", _settings.text, expression),
+            ("alpha", _settings.text, alpha),
+        )
+        return self
+
+    def crop(
+        self: _Self,
+        region: Sequence[int],
+    ) -> _Self:
+        """A part of the image.
+
+        region: Its first pixel and its size; X,Y,Z,W,H,D in a volume. It is a sequence of those numbers.
+        """
+        self._add(
+            "crop",
+            ("region", _settings.numbers, region),
+        )
+        return self

@@ -43,6 +43,8 @@ __all__ = [
     "sqrt",
     "threshold",
     "rescale",
+    "calc",
+    "crop",
 ]
 
 
@@ -1082,6 +1084,61 @@ def rescale(
     step = ChunkedPipeline().rescale(
         range=range,
         alpha=alpha,
+    )
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
+
+
+def calc(
+    array: Any,
+    expression: str,
+    *,
+    alpha: str | None = None,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+    out_nodata: float | None = None,
+) -> Any:
+    """An expression on the samples of each pixel.
+
+    expression: C's operators on x, channels such as x[3], and @NAMEs. Several with commas between them
+        are the result's channels.
+    alpha: What to do with an alpha channel: auto, premultiply, keep or separate (default auto). Giving
+        it says that the last channel is alpha.
+
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().calc(
+        expression=expression,
+        alpha=alpha,
+    )
+    return step.run(
+        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
+    )
+
+
+def crop(
+    array: Any,
+    region: Sequence[int],
+    *,
+    axes: str | None = None,
+    type: DTypeLike | None = None,
+    device: str | None = None,
+    nodata: float | str | None = None,
+    fill: bool = False,
+    out_nodata: float | None = None,
+) -> Any:
+    """A part of the image.
+
+    region: Its first pixel and its size; X,Y,Z,W,H,D in a volume. It is a sequence of those numbers.
+
+    axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().
+    """
+    step = ChunkedPipeline().crop(
+        region=region,
     )
     return step.run(
         array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, out_nodata=out_nodata
