@@ -40,6 +40,11 @@ else()
   set(clfilter_other_system windows)
 endif()
 
+set(clfilter_generated "${PROJECT_BINARY_DIR}/generated")
+if(CLFILTER_BUILD_PYTHON AND (CMAKE_CROSSCOMPILING OR NOT CLFILTER_BUILD_APPS))
+  message(FATAL_ERROR "The Python package runs a generator, and so needs CLFILTER_BUILD_APPS and a build for this machine")
+endif()
+
 include(dependencies)
 add_subdirectory(lib)
 if(CLFILTER_BUILD_APPS)

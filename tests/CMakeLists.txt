@@ -24,12 +24,13 @@ foreach(file IN LISTS sources)
   add_test(NAME ${name} COMMAND clfilter-tests "--source-file=*/${file}")
 endforeach()
 
-add_test(NAME generated-files COMMAND clfilter-generate --check "${PROJECT_SOURCE_DIR}")
-
 # The command's tests, and their mock drivers, need Linux. portability/ has those for other systems.
 if(CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   return()
 endif()
+
+# If this fails, build the target `steps-page`.
+add_test(NAME steps-page COMMAND diff "${PROJECT_SOURCE_DIR}/docs/steps.md" "${clfilter_generated}/steps.md")
 
 add_library(mock-driver MODULE command/mock_driver.cpp)
 add_library(failing-launch MODULE command/failing_launch.cpp)

@@ -8,7 +8,7 @@
 namespace clfilter::apps {
 
 inline constexpr const char* generated_notice =
-    "Made from the operations' descriptors by the build target `generate`. Do not edit.";
+    "Made from the operations' descriptors by clfilter-generate. Do not edit.";
 
 std::string python_steps();
 std::string python_functions();

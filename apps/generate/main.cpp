@@ -1,5 +1,4 @@
-// clfilter-generate [--check] FOLDER writes the generated files of the source tree in FOLDER. With --check it
-// only says which are out of date.
+// clfilter-generate FOLDER writes there all that is made from the operations' descriptors. The build runs it.
 
 #include <filesystem>
 #include <fstream>
@@ -10,23 +9,18 @@
 namespace clfilter::apps {
 namespace {
 
-int generate(const std::filesystem::path& root, bool only_check) {
-  const std::map<std::string, std::string> files{{"apps/command/completion.bash", bash_completion()},
-                                                 {"docs/clfilter.1", man_page()},
-                                                 {"docs/steps.md", steps_reference()},
-                                                 {"lib/python/clfilter/_steps.py", python_steps()},
-                                                 {"lib/python/clfilter/_operations.py", python_functions()},
-                                                 {"lib/python/clfilter/dask.py", dask_functions()}};
-  int status = 0;
+void generate(const std::filesystem::path& folder) {
+  const std::map<std::string, std::string> files{{"completion.bash", bash_completion()},
+                                                 {"clfilter.1", man_page()},
+                                                 {"steps.md", steps_reference()},
+                                                 {"python/_steps.py", python_steps()},
+                                                 {"python/_operations.py", python_functions()},
+                                                 {"python/dask.py", dask_functions()}};
+  std::filesystem::create_directories(folder / "python");
   for (const auto& [name, text] : files) {
-    if (words(std::ifstream(root / name).rdbuf()) == text) continue;
-    if (only_check || !(std::ofstream(root / name) << text << std::flush)) {
-      std::cerr << name
-                << (only_check ? " is out of date; build the target `generate`\n" : ": cannot write\n");
-      status = 1;
-    }
+    if (!(std::ofstream(folder / name, std::ios::binary) << text << std::flush))
+      throw std::runtime_error("cannot write " + name);
   }
-  return status;
 }
 
 }  // namespace
@@ -34,12 +28,11 @@ int generate(const std::filesystem::path& root, bool only_check) {
 
 int main(int argc, char** argv) {
   try {
-    const std::vector<std::string> line(argv + 1, argv + argc);
-    if (line.size() == 1 || (line.size() == 2 && line[0] == "--check"))
-      return clfilter::apps::generate(line.back(), line.size() == 2);
-    std::cerr << "usage: clfilter-generate [--check] FOLDER\n";
+    if (argc != 2) throw std::runtime_error("give the folder to write to");
+    clfilter::apps::generate(argv[1]);
+    return 0;
   } catch (const std::exception& error) {
     std::cerr << "clfilter-generate: " << error.what() << "\n";
+    return 1;
   }
-  return 2;
 }

@@ -8,6 +8,8 @@ nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS module.cpp cuda.cpp de
 target_compile_options(_core PRIVATE ${warnings})
 target_link_libraries(_core PRIVATE clfilter::clfilter)
 
+install(DIRECTORY "${clfilter_generated}/python/" DESTINATION clfilter)
+
 # The module and the command each find a share/clfilter/cl above them.
 install(TARGETS _core LIBRARY DESTINATION clfilter)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/cl" DESTINATION clfilter/share/clfilter)
