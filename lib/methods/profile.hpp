@@ -51,11 +51,6 @@ struct Profile {
     /// A taller window takes both axes in one trip only if a strip is eight times as tall.
     int tallest_in_one_trip;
   } boxes{};
-  struct BothPasses {
-    int most_box_side;  ///< Of boxes and rectangles, for which chords are faster beyond it.
-    /// The taps along each axis that a program has room for. Less room leaves registers for more groups.
-    int room_for_grey, room_for_channels, room_for_doubles;
-  } both_passes{};
   int most_side_through_slices = 0;
   struct Spans {
     /// Beyond so many taps, growing all parts of a tile together is faster.
@@ -78,8 +73,8 @@ struct Profile {
   std::size_t fft_batch_bytes = 0;
 
   // The default schedules of the methods.
-  ScheduleRules compiled{}, skipping{}, both_passes_groups{}, through_slices{}, fused_steps{},
-      fused_volume_steps{}, long_sum{}, spans_groups{}, rank_networks{}, extreme_networks{}, sliding{};
+  ScheduleRules compiled{}, skipping{}, through_slices{}, fused_steps{}, fused_volume_steps{}, long_sum{},
+      spans_groups{}, rank_networks{}, extreme_networks{}, sliding{};
   /// For programs whose group takes a tile of a size that the host gives it.
   ScheduleRules tiles{};
   // Those of the primitives that have a single method.

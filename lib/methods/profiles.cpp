@@ -95,10 +95,6 @@ Profile lean_gpu_profile() {
   const Schedule group_per_tile = tile_of({1, 1}, {256, 1});
   const auto group = [](int x, int y) { return tile_of({1, 1}, {x, y}); };
   return {.name = "lean-gpu",
-          .both_passes = {.most_box_side = 29,
-                          .room_for_grey = 32,
-                          .room_for_channels = 32,
-                          .room_for_doubles = 32},
           .most_side_through_slices = 15,
           .spans = {.most_extreme = 127, .most_sum = 255, .most_sum_of_doubles = 511},
           .extremes = {.split_from = 16,
@@ -110,8 +106,6 @@ Profile lean_gpu_profile() {
           .compiled = {{{.taps = 25}, {walk_4x2, square_tile, unaligned_tile, sample_by_sample}},
                        {{}, {square_tile, unaligned_tile, sample_by_sample}}},
           .skipping = always({walk_4x2}),
-          // A group covers a sample for each work-item. The 4 only says how many samples an access moves.
-          .both_passes_groups = always({tile_of({4, 16}, {128, 1})}),
           .through_slices = always({tile_of({4, 1}, {16, 8})}),
           .fused_steps = always({large_square_tile, square_tile}),
           .fused_volume_steps = always({tile_of({4, 2}, {16, 8})}),
@@ -188,10 +182,6 @@ Profile large_gpu_profile(const Profile& lean) {
   extreme_networks.insert(extreme_networks.end(), networks.begin(), networks.end());
   return {.name = "large-gpu",
           .fallback = &lean,
-          .both_passes = {.most_box_side = 29,
-                          .room_for_grey = 64,
-                          .room_for_channels = 40,
-                          .room_for_doubles = 64},
           .most_side_through_slices = 31,
           .spans = lean.spans,
           .extremes = lean.extremes,

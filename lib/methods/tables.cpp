@@ -21,17 +21,16 @@ namespace clfilter::detail {
 const MethodTable<SumJob>& sum_methods() {
   using Job = SumJob;
   static const auto& table = *new MethodTable<Job>{
-      METHOD(running_box),      // box/running.cpp
-      METHOD(tree_box),         // box/trees.cpp
-      METHOD(separable_ring),   // long_sum/separable.cpp
-      METHOD(both_passes_sum),  // fold/both_passes.cpp
-      METHOD(through_slices),   // fold/through_slices.cpp
-      METHOD(split_sum),        // rewrites.cpp
-      METHOD(spans_sum),        // chords/spans.cpp
-      METHOD(chords_sum),       // chords/tiles.cpp
-      METHOD(long_sum),         // long_sum/long_sum.cpp
-      METHOD(compiled_sum),     // fold/compiled.cpp
-      METHOD(host_sum),         // host.cpp
+      METHOD(running_box),     // box/running.cpp
+      METHOD(tree_box),        // box/trees.cpp
+      METHOD(separable_ring),  // long_sum/separable.cpp
+      METHOD(through_slices),  // fold/through_slices.cpp
+      METHOD(split_sum),       // rewrites.cpp
+      METHOD(spans_sum),       // chords/spans.cpp
+      METHOD(chords_sum),      // chords/tiles.cpp
+      METHOD(long_sum),        // long_sum/long_sum.cpp
+      METHOD(compiled_sum),    // fold/compiled.cpp
+      METHOD(host_sum),        // host.cpp
   };
   return table;
 }
@@ -67,14 +66,13 @@ const MethodTable<StepsJob>& steps_methods() {
 const MethodTable<ExtremeJob>& extreme_methods() {
   using Job = ExtremeJob;
   static const auto& table = *new MethodTable<Job>{
-      METHOD(rectangle_ring),       // erode/rectangle.cpp
-      METHOD(both_passes_extreme),  // fold/both_passes.cpp
-      METHOD(compiled_extreme),     // fold/compiled.cpp
-      METHOD(network_extreme),      // rank/selection.cpp
-      METHOD(split_extreme),        // rewrites.cpp
-      METHOD(spans_extreme),        // chords/spans.cpp
-      METHOD(chords_extreme),       // chords/tiles.cpp
-      METHOD(host_extreme),         // host.cpp
+      METHOD(rectangle_ring),    // erode/rectangle.cpp
+      METHOD(compiled_extreme),  // fold/compiled.cpp
+      METHOD(network_extreme),   // rank/selection.cpp
+      METHOD(split_extreme),     // rewrites.cpp
+      METHOD(spans_extreme),     // chords/spans.cpp
+      METHOD(chords_extreme),    // chords/tiles.cpp
+      METHOD(host_extreme),      // host.cpp
   };
   return table;
 }

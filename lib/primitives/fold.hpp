@@ -45,7 +45,7 @@ struct Fold {
   /// Whether its arithmetic is that of a pass along each axis, on every device.
   bool always_split() const;
   /// Whether it runs so wherever there is room for the plane in between, because those passes need no program
-  /// for its size. A device may have one for both passes.
+  /// for its size. A CPU has one for both passes.
   bool is_best_split() const { return order == Order::separable && side() > most_compiled_side; }
 
   /// Whether it is a long row or column of equal weights. That is summed as trees on every device, whatever

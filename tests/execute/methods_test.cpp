@@ -107,7 +107,7 @@ TEST_CASE("an explanation touches no device, and lists the launches and the memo
   const Pipeline pipeline = Pipeline().correlate(Kernel::box(45)).median(3).abs();
   const Explanation explanation = pipeline.explain(context, in.shape());
   CHECK(calls == 0);
-  CHECK(to_string(explanation) == Has{"not both-passes: the sum needs a pass along each axis"});
+  CHECK(to_string(explanation) == Has{"not through-slices: the window is flat"});
 
   pipeline.run(context, in.view());
   const Statistics counts = context.statistics();
