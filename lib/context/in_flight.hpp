@@ -11,7 +11,7 @@ namespace clfilter::detail {
 
 /// The buffers of device images that a run uses, by Buffer::identity().
 struct BufferUse {
-  std::vector<const void*> read;
+  std::vector<const void*> read{};
   const void* written = nullptr;
 };
 
