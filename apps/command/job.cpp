@@ -84,7 +84,7 @@ Job::Job(const Arguments& arguments)
       timed_(arguments.has("--time")),
       batch_(arguments.has("--out-dir")),
       any_grid_(arguments.has("--any-grid")),
-      sets_range_(arguments.has("--rescale") || arguments.has("--threshold")),
+      sets_range_(arguments.has("--rescale") || arguments.has("--threshold") || arguments.has("--calc")),
       has_program_(arguments.has("--program")),
       pipeline_(read_steps(arguments)) {
   const ContextOptions options{.device = arguments.text("--device"),

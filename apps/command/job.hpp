@@ -35,7 +35,7 @@ class Job {
   bool timed_;
   bool batch_;
   bool any_grid_;
-  bool sets_range_;  ///< A step maps the result to its type's range.
+  bool sets_range_;  ///< A step chooses the range of the result.
   bool has_program_;
   Pipeline pipeline_;
   std::shared_future<Context> context_;

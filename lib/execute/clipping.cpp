@@ -27,7 +27,7 @@ std::optional<Message> ClipWatch::warning() const {
   const double after = after_.share();
   if (after - before_.share() <= 0.1) return std::nullopt;
   if (std::isinf(sum_))
-    return Message(cat("about ", std::lround(100 * after), "% of the product clips; to keep it, give "))
+    return Message(cat("about ", std::lround(100 * after), "% of the result clips; to keep it, give "))
            << Mention{"type", "f32"};
   return Message(cat("the weights sum to ", static_cast<float>(sum_), ", and about ",
                      std::lround(100 * after), "% of the result clips; "))

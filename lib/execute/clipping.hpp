@@ -11,7 +11,7 @@ namespace clfilter::detail {
 /// Notices when weights that do not sum to 1 have driven much of an integer image to an end of its range.
 class ClipWatch {
  public:
-  /// The sum is infinite for a product of two images.
+  /// The sum is infinite for a product of two images and for an expression.
   explicit ClipWatch(double weight_sum) : sum_(weight_sum) {}
 
   /// Each takes a whole image, or its rows as they pass.

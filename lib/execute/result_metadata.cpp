@@ -118,6 +118,12 @@ std::optional<double> nodata_of_result(const MissingInResult& missing, const Gra
 }
 
 void require_one_grid(const Metadata& first, const Steps& steps, const Graph& plan) {
+  if (first.georeference && !plan.joins_two_places.empty())
+    throw InvalidArgument(
+        Message(cat(
+            "the two maps of ", plan.joins_two_places,
+            " are not on one grid: they are different parts of the input; combine them pixel by pixel with "))
+        << Mention{"any_grid"});
   // The map that the others are compared with, as it would be if it started at the input's first pixel.
   std::optional<Georeference> grid = first.georeference;
   ImageNumber number = 0;

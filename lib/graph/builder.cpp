@@ -15,6 +15,16 @@ SampleType type_named(const Steps& steps, std::string_view name, SampleType othe
   return is_named ? parse_sample_type(setting<std::string>(*marking->settings, name)) : otherwise;
 }
 
+/// Whether a step that the output depends on states its results as plain numbers.
+bool states_numbers(const Steps& steps) {
+  const Branches branches(steps);
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    if (branches.uses[k + 1] > 0 && steps[k]->descriptor->operation.effect.levels == Effect::Levels::states)
+      return true;
+  }
+  return false;
+}
+
 [[noreturn]] void refuse_classes(const Operation& operation, bool are_own) {
   throw InvalidArgument(
       Message(cat(are_own ? "the" : "the second image's", " samples are classes, and ", operation.name,
@@ -40,7 +50,8 @@ Graph GraphBuilder::build(const Steps& steps, const Shape& input, const Meaning&
   builder.input_ = type_named(steps, "input_type", input.type);
   builder.output_ = type_named(steps, "output_type", output);
   builder.stored_output_ = output;
-  builder.graph_.gain = meaning.are_classes ? 1 : gain_between(builder.input_, builder.output_);
+  builder.graph_.gain =
+      meaning.are_classes || states_numbers(steps) ? 1 : gain_between(builder.input_, builder.output_);
   builder.meaning = meaning;
   builder.meaning.comes_from_integers = is_integer(builder.input_);
   builder.add_steps(steps);
@@ -63,7 +74,10 @@ void GraphBuilder::add_steps(const Steps& steps) {
     if (branches.uses[k + 1] == 0) continue;
     step_ = steps[k].get();
     go_on_from_result(branches.reads[k].first);
-    for (const auto& [name, result] : branches.reads[k].named) steps_named_results_[name] = results[result];
+    for (const auto& [name, result] : branches.reads[k].named) {
+      steps_named_results_[name] = results[result];
+      note_place_of(results[result]);
+    }
     if (k + 1 == branches.output && step_ != marking_in(steps) && needs_no_ending()) last_type_ = output_;
     add_step();
     results[k + 1] = {current_, meaning};
@@ -72,10 +86,19 @@ void GraphBuilder::add_steps(const Steps& steps) {
   go_on_from_result(branches.output);
 }
 
+void GraphBuilder::note_place_of(const Result& named) {
+  const Operation& operation = step_->descriptor->operation;
+  const bool is_laid_over = operation.effect.grid == Effect::Grid::keeps && meaning.is_on_input_grid &&
+                            named.meaning.is_on_input_grid &&
+                            Region::whole(shape_of(named.image)) == Region::whole(shape());
+  if (is_laid_over && graph_.origin_of(named.image) != graph_.origin_of(current_))
+    graph_.joins_two_places = operation.name;
+}
+
 void GraphBuilder::add_step() {
   const Operation& operation = step_->descriptor->operation;
   const Effect effect = operation.effect;
-  if (effect.levels != Effect::Levels::picks &&
+  if (effect.levels != Effect::Levels::picks && effect.levels != Effect::Levels::states &&
       (meaning.are_classes || std::ranges::any_of(step_->meanings, &Meaning::are_classes)))
     refuse_classes(operation, meaning.are_classes);
   for (std::size_t k = 0; k < step_->images.size(); ++k) {

@@ -48,7 +48,7 @@ class GraphBuilder {
   /// The sample that becomes the output's full scale.
   double full_output() const { return full_scale(output_) / graph_.gain; }
 
-  /// Of the result so far. A step whose Effect is `computes` changes it.
+  /// Of the result so far. A step whose Effect is `computes` or `states` changes it.
   Meaning meaning;
   /// Of an image that the step was given.
   const Meaning& meaning_of(std::string_view parameter, std::size_t index = 0) const;
@@ -71,7 +71,7 @@ class GraphBuilder {
 
   /// Throws for a window with a depth on a flat image.
   void require_room_for(Window window) const;
-  /// For the warning when an integer result clips. A product of two images counts as an infinite sum.
+  /// For the warning when an integer result clips. Arithmetic without weights counts as an infinite sum.
   void note_weight_sum(double sum);
   void warn(const Message& warning) { graph_.warnings.push_back(warning); }
 
@@ -90,9 +90,16 @@ class GraphBuilder {
   bool take_back_marking();
 
  private:
+  struct Result {
+    ImageNumber image = 0;
+    Meaning meaning{};
+  };
+
   GraphBuilder(Graph graph, const Services& services) : graph_(std::move(graph)), services_(services) {}
 
   void add_steps(const Steps& steps);
+  /// Records if `step_` lays a named result over another part of the input.
+  void note_place_of(const Result& named);
   /// Adds the nodes of `step_`, and works out what their result means.
   void add_step();
   /// Whether the last step may round its own results to the output's type.
@@ -108,10 +115,6 @@ class GraphBuilder {
   Services services_;
   SampleType input_{}, output_{}, stored_output_{};
   std::set<ImageNumber> shared_;
-  struct Result {
-    ImageNumber image = 0;
-    Meaning meaning{};
-  };
   std::map<std::string, Result, std::less<>> steps_named_results_;
   ImageNumber current_ = 0;
   const Step* step_ = nullptr;

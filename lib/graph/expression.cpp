@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 namespace clfilter::detail {
 
@@ -46,6 +47,31 @@ Expression Expression::after(const Expression& first) const {
     if (part.is_identity()) return first;
     return operands.empty() ? part : Expression(part.root(), std::move(operands));
   });
+}
+
+Expression Expression::spreading_nan() const {
+  // The condition under which a part rests on a NaN. There is none for a part that never does.
+  using Gap = std::optional<Expression>;
+  const Expression never(Operator::zero);
+  const auto chosen = [&](const Expression& condition, const Gap& if_so, const Gap& otherwise) -> Gap {
+    if (!if_so && !otherwise) return {};
+    return choose(condition, if_so.value_or(never), otherwise.value_or(never));
+  };
+  const Gap whole = fold<Gap>([&](const Expression& part, std::vector<Gap> gaps) -> Gap {
+    const Operator operation = part.root();
+    if (operation == Operator::sample) return is_nan(part);
+    if (operation == Operator::is_nan) return {};
+    const std::vector<Expression>& operands = part.node_->operands;
+    if (operation == Operator::choose) gaps = {gaps[0], chosen(operands[0], gaps[1], gaps[2])};
+    if (operation == Operator::both) gaps[1] = chosen(operands[0], gaps[1], {});
+    if (operation == Operator::either) gaps[1] = chosen(operands[0], {}, gaps[1]);
+    Gap any;
+    for (const Gap& gap : gaps) {
+      if (gap) any = any ? either(*any, *gap) : *gap;
+    }
+    return any;
+  });
+  return whole ? choose(*whole, not_a_number(), *this) : *this;
 }
 
 Operator Expression::root() const { return node_->term.operation; }

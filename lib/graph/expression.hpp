@@ -42,6 +42,9 @@ class Expression {
   std::vector<Term> terms() const;
   /// With the result of `first` in place of its own samples of input 0.
   Expression after(const Expression& first) const;
+  /// NaN wherever its value rests on a sample that is NaN, even through a comparison. It does not rest on
+  /// what `is_nan` asks about, nor on the side that C's ?:, && and || would leave out.
+  Expression spreading_nan() const;
 
   Operator root() const;
   /// Whether it only gives the samples of input 0.

@@ -62,6 +62,8 @@ struct Graph {
   double gain = 1;    ///< What the change of type multiplies samples by.
   /// For each further input that a step lays over its image pixel by pixel, the origin of that image.
   std::map<ImageNumber, std::array<std::size_t, 3>> overlays{};
+  /// The name of a step that combines two different parts of the input, if there is one.
+  std::string joins_two_places{};
 };
 
 }  // namespace clfilter::detail

@@ -19,10 +19,13 @@ Meaning Meaning::after(Effect effect) const {
   using enum Effect::Levels;
   Meaning result = *this;
   result.is_on_input_grid = is_on_input_grid && effect.grid == Effect::Grid::keeps;
-  if (effect.levels == picks || effect.levels == keeps || effect.levels == computes) return result;
+  if (effect.levels == picks || effect.levels == keeps || effect.levels == computes ||
+      effect.levels == states)
+    return result;
 
   const bool is_difference = effect.levels == differences || effect.levels == slopes;
   result.has_input_levels = false;
+  result.are_classes = false;
   result.is_picture = is_picture && (effect.levels == stretches || effect.levels == unknown);
   result.is_unknown = effect.levels == unknown || (is_unknown && is_difference);
   result.is_mask = effect.levels == masks || (is_mask && effect.levels == differences);

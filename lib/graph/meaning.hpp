@@ -10,7 +10,7 @@ struct Meaning {
   /// Of an image that the caller gives. `metadata` is null for a bare array.
   static Meaning of(SampleType type, const Metadata* metadata);
 
-  /// For a step whose levels are `computes`, it is the same but for the grid.
+  /// For a step whose levels are `computes` or `states`, it is the same but for the grid.
   Meaning after(Effect effect) const;
   /// After samples were summed under weights of this sum, and `offset` was added. `full_scale` is a mask's
   /// yes.

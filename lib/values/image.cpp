@@ -55,8 +55,8 @@ void require_inside(const Rect& area, const Shape& shape) {
        {std::tuple("slices", area.z, area.depth, shape.depth),
         std::tuple("frames", area.frame, area.frames, shape.frames)}) {
     if (first >= all || count > all - first)
-      throw InvalidArgument(
-          cat("the region has ", count, " ", name, " from ", first, " on, but the image has ", all));
+      throw InvalidArgument(cat("the region's ", name, " start at ", first, " and number ", count,
+                                ", but the image has ", all));
   }
 }
 

@@ -91,6 +91,52 @@ TEST_CASE("calc takes physical values, masks as 0 or 1, and keeps gaps") {
   CHECK(result(Pipeline().threshold(5).calc("x * @in + !x"), row_of(u8, {3, 9})) == Values{1, 9});
 }
 
+TEST_CASE("a change between u8 and u16 does not scale calc's numbers") {
+  CHECK(calculated("x > 5000", row_of(u16, {1, 6000}), u8) == Values{0, 1});
+  CHECK(calculated("x + 100", row_of(u8, {1, 200}), u16) == Values{101, 300});
+  CHECK(result(Pipeline().calc("x > 5000").threshold(0), row_of(u16, {1, 6000}), {.type = u8}) ==
+        Values{0, 255});
+  CHECK(calculated("x + 100", image_of({1, 1, 2, u8, true}, {200, 255}), u16) == Values{300, 65535});
+}
+
+TEST_CASE("calc's result is missing only where it rests on a missing sample") {
+  Image bands = image_of({4, 1, 2}, {0, 0, 0, 7, 9, 0, 9, 7});
+  bands.metadata().nodata = 0;
+  const auto values = [&](const char* text) {
+    return values_of(Pipeline().calc(text).run(reference(), bands));
+  };
+  CHECK(values("isnan(x[0]) ? x[1] : x[0]") == Values{255, 7, 9, 9});
+  CHECK(values("isnan(x[0]) ? 3 : x[1] > 5") == Values{3, 3, 255, 1});
+  CHECK(values("!isnan(x[0]) && x[0] > 5") == Values{0, 0, 1, 1});
+  CHECK(values("x[0] > x[1]") == Values{255, 255, 255, 1});
+  CHECK(refusal_of("x < 3 ? nan : x") == Has{"u8 cannot hold the expression's nan"});
+}
+
+TEST_CASE("calc reads classes, and stores whole numbers made of physical values") {
+  Image classes = row_of(u8, {3, 4});
+  classes.metadata().palette.emplace().holds_classes = true;
+  const Image third = Pipeline().calc("x == 3").run(reference(), classes);
+  CHECK((values_of(third) == Values{1, 0} && !third.metadata().palette));
+
+  Image scaled = row_of(u16, {100, 300});
+  scaled.metadata().calibration = {{0.01, 0}};
+  CHECK(values_of(Pipeline().calc("round(x * 10)").run(reference(), scaled)) == Values{10, 30});
+  CHECK(values_of(Pipeline().calc("x > 2 ? 7 : 0").run(reference(), scaled)) == Values{0, 7});
+  CHECK(values_of(Pipeline().calc("-x").run(reference(), scaled, {.type = i16})) == Values{-1, -3});
+}
+
+TEST_CASE("calc warns of clipping, but not of levels that it was told to give") {
+  const auto warnings_of = [](const char* text) {
+    int count = 0;
+    Pipeline().calc(text).run(reference(), image_of({2, 1, 2}, {100, 200, 150, 250}),
+                              {.warn = [&](const auto&) { ++count; }});
+    return count;
+  };
+  CHECK((warnings_of("x * x") == 1 && warnings_of("x[0] - x[1]") == 1));
+  CHECK((warnings_of("(x > 120) * 255") == 0 && warnings_of("x[1], x[0]") == 0));
+  CHECK(refusal_of("x[2], x[1], x[0], x[3]", {4, 4, 4, u8, true}) == Has{"--alpha separate"});
+}
+
 TEST_CASE("new numbers in an expression build nothing, and a short one joins the sum before it") {
   const Context context({.device = device().device().id});
   const Image in = random_image({9, 9, 1, f32}, 1);

@@ -34,6 +34,12 @@ TEST_CASE("a crop takes the georeference along, and must lie inside the image") 
   CHECK(part.metadata().georeference.value_or(Georeference{}).transform() ==
         Georeference::Transform{120, 10, 0, 470, 0, -10});
   CHECK(message_of([&] { return crop(device(), map, {6, 0, 4, 4}); }) == Has{"inside the 9 x 9 image"});
+
+  const Pipeline two = Pipeline().crop({0, 0, 4, 4}).keep_as("first").take("in").crop({2, 3, 4, 4});
+  const Pipeline difference = Pipeline(two).calc("x - @first");
+  CHECK(message_of([&] { return difference.run(reference(), map); }) == Has{"different parts of the input"});
+  CHECK(same(difference.run(reference(), map, {.any_grid = true}), difference.run(reference(), map.view())));
+  CHECK(same(Pipeline(two).take("first").abs().run(reference(), map), map.view().crop({0, 0, 4, 4})));
 }
 
 }  // namespace clfilter::test

@@ -78,15 +78,17 @@ struct Example {
 /// What a step does to the meaning of its image. The metadata of a result follows from this.
 struct Effect {
   enum class Levels {
-    picks,        ///< Each result is one of the samples, as from a median. Only such steps take classes.
+    picks,        ///< Each result is one of the samples, as from a median. Classes stay classes.
     keeps,        ///< Results are on the scale of the samples, as from a mean.
     differences,  ///< Results are differences of samples, as from a top-hat: an offset drops out.
     slopes,       ///< Likewise, without their sign, as from a gradient.
     computes,     ///< It depends on the settings, as for a weighted sum. The step works it out.
-    stretches,    ///< Results show the same picture on a new scale.
-    masks,        ///< Results say yes or no.
-    replaces,     ///< Results are something new.
-    unknown,      ///< Results may be any of these, as from a user's program.
+    /// Likewise, and its numbers are the user's own: it takes classes, and no change of type scales them.
+    states,
+    stretches,  ///< Results show the same picture on a new scale.
+    masks,      ///< Results say yes or no.
+    replaces,   ///< Results are something new.
+    unknown,    ///< Results may be any of these, as from a user's program.
   };
   enum class Grid {
     keeps,     ///< Each result lies where a sample did. A crop and the border `valid` leave some out.

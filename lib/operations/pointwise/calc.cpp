@@ -33,20 +33,41 @@ Expression by_channel(const std::vector<Expression>& values) {
   return chosen;
 }
 
-/// NaN where a sample that the result reads is missing, unless it asks for those itself.
-Expression missing_where_read(const Expression& result) {
-  const std::vector<Term> terms = result.terms();
-  if (std::ranges::count(terms, Operator::is_nan, &Term::operation) > 0) return result;
-  Expression marked = result;
-  for (const auto& [operation, operands, number] : terms) {
-    if (operation == Operator::sample)
-      marked = choose(is_nan(Expression::sample(operands[0], operands[1])), not_a_number(), marked);
-  }
-  return marked;
+bool is_a_truth(const Term& term) {
+  return term.operation >= Operator::less && term.operation <= Operator::either;
 }
 
-bool gives_a_truth(const Expression& result) {
-  return result.root() >= Operator::less && result.root() <= Operator::either;
+/// Whether an integer can hold each of its values without rounding.
+bool gives_whole_numbers(const Expression& result) {
+  std::vector<bool> is_whole;
+  for (const Term& term : result.terms()) {
+    const auto& [operation, operands, number] = term;
+    is_whole.push_back(is_a_truth(term) || operation == Operator::round_down ||
+                       operation == Operator::round_to_even || operation == Operator::not_a_number ||
+                       (operation == Operator::number && number == std::floor(number)) ||
+                       (operation == Operator::choose && is_whole[operands[1]] && is_whole[operands[2]]));
+  }
+  return is_whole.back();
+}
+
+/// Has the run look for clipping, unless the expression itself may put results at an end of their range.
+void watch_for_clipping(GraphBuilder& builder, const Expression& result) {
+  const std::vector<Term> terms = result.terms();
+  const auto sets_levels = [&](const Term& term) {
+    return is_a_truth(term) || term.operation == Operator::least || term.operation == Operator::greatest ||
+           (term.operation == Operator::subtract && terms[term.operands[0]].operation == Operator::number);
+  };
+  if (std::ranges::none_of(terms, sets_levels))
+    builder.note_weight_sum(result.root() == Operator::subtract ? -INFINITY : INFINITY);
+}
+
+void require_room_for_nan(const GraphBuilder& builder, const Expression& result) {
+  if (builder.missing || !is_integer(builder.output_type()) ||
+      std::ranges::count(result.terms(), Operator::not_a_number, &Term::operation) == 0)
+    return;
+  throw InvalidArgument(
+      Message(cat(to_string(builder.output_type()), " cannot hold the expression's nan; give "))
+      << Mention{"type", "f32"} << ", or name a value for missing samples with " << Mention{"nodata"});
 }
 
 /// Whether it divides by anything but a plain number.
@@ -131,6 +152,10 @@ class CalcImages {
           cat("each of several results needs to name its channels, as in x[0], because the image has ",
               colours_));
     if (results > 1 || mentions == 0) colours_ = results > 1 ? static_cast<int>(results) : colours_of(0);
+    if (results > 1 && reads_alpha_ && static_cast<int>(results) == channels[0])
+      throw InvalidArgument(
+          Message("calc keeps alpha as a further channel; leave its result out, or compute it with ")
+          << Mention{"alpha", "separate"});
     mixes_channels_ = mixes_channels_ || results > 1;
   }
 
@@ -138,6 +163,7 @@ class CalcImages {
     if (channel >= channels[input])
       throw InvalidArgument(
           cat("there is no ", image, "[", channel, "]; its channels are 0 to ", channels[input] - 1));
+    reads_alpha_ = reads_alpha_ || (input == 0 && channel == colours_of(0));
     reads_physical_values_ = reads_physical_values_ || is_calibrated(input);
     mixes_channels_ = mixes_channels_ || (channel != own_channel && channels[input] > 1);
     if (channel != own_channel || colours_of(input) == 1) return;
@@ -171,7 +197,7 @@ class CalcImages {
   Alpha alpha_;
   std::vector<std::string> names_;
   int colours_ = 1;
-  bool mixes_channels_ = false, reads_physical_values_ = false;
+  bool mixes_channels_ = false, reads_alpha_ = false, reads_physical_values_ = false;
 };
 
 void plan_calc(GraphBuilder& builder, const Settings& settings) {
@@ -181,9 +207,13 @@ void plan_calc(GraphBuilder& builder, const Settings& settings) {
   meaning.has_many_zeros = true;
   meaning.has_input_channels = meaning.has_input_channels && given.keeps_channels();
   meaning.is_physical = (given.reads_physical_values() || builder.meaning.is_physical) &&
-                        !std::ranges::all_of(results, gives_a_truth);
+                        !std::ranges::all_of(results, gives_whole_numbers);
   meaning.is_ratio = meaning.comes_from_integers && std::ranges::any_of(results, is_a_ratio);
-  for (Expression& result : results) result = builder.missing ? missing_where_read(result) : result;
+  for (Expression& result : results) {
+    require_room_for_nan(builder, result);
+    watch_for_clipping(builder, result);
+    if (builder.missing) result = result.spreading_nan();
+  }
   const Expression whole = given.with_alpha(by_channel(results));
   const std::vector<Term> terms = whole.terms();
   if (std::ranges::count(terms, Operator::number, &Term::operation) > most_calc_numbers)
@@ -218,7 +248,7 @@ Descriptor describe_calc() {
           {.name = "calc",
            .option = "--calc",
            .summary = "An expression on the samples of each pixel",
-           .effect = {Levels::computes},
+           .effect = {Levels::states},
            .argument = Parameter{"expression", Kind::expression, "EXPR",
                                  "C's operators on x, channels such as x[3], and @NAMEs. Several with "
                                  "commas between them are the result's channels"},

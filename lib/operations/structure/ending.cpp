@@ -70,10 +70,11 @@ double chosen_marker(SampleType type, double value) {
 
 void add_ending(GraphBuilder& builder) {
   const SampleType out = builder.stored_output_type();
-  if (builder.meaning.is_physical && is_integer(builder.output_type()))
+  if (builder.meaning.is_physical && is_integer(builder.output_type()) &&
+      builder.output_type() == builder.pipeline_input().type)
     throw InvalidArgument(Message(cat("calc has worked on the physical values, which ",
                                       to_string(builder.output_type()), " would round or clip; give "))
-                          << Mention{"type", "f32"});
+                          << Mention{"type", "f32"} << ", or use round() in the expression");
   if (builder.meaning.is_ratio && is_integer(builder.output_type()))
     builder.warn(Message(cat("the ratio of two images is rounded to whole numbers, as ",
                              to_string(builder.output_type()), "; to keep its fractions, give "))
