@@ -109,7 +109,9 @@ TEST_CASE("calc's result is missing only where it rests on a missing sample") {
   CHECK(values("isnan(x[0]) ? 3 : x[1] > 5") == Values{3, 3, 255, 1});
   CHECK(values("!isnan(x[0]) && x[0] > 5") == Values{0, 0, 1, 1});
   CHECK(values("x[0] > x[1]") == Values{255, 255, 255, 1});
-  CHECK(refusal_of("x < 3 ? nan : x") == Has{"u8 cannot hold the expression's nan"});
+  CHECK(values("x[0] > 8 ? nan : 1") == Values{255, 255, 255, 255});
+  bands.metadata().nodata.reset();
+  CHECK(message_of([&] { return values("x < 3 ? nan : x"); }) == Has{"u8 cannot hold the expression's nan"});
 }
 
 TEST_CASE("calc reads classes, and stores whole numbers made of physical values") {

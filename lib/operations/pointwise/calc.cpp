@@ -61,13 +61,16 @@ void watch_for_clipping(GraphBuilder& builder, const Expression& result) {
     builder.note_weight_sum(result.root() == Operator::subtract ? -INFINITY : INFINITY);
 }
 
-void require_room_for_nan(const GraphBuilder& builder, const Expression& result) {
+void require_room_for_nan(GraphBuilder& builder, const Expression& result) {
   if (builder.missing || !is_integer(builder.output_type()) ||
       std::ranges::count(result.terms(), Operator::not_a_number, &Term::operation) == 0)
     return;
-  throw InvalidArgument(
+  const Message message =
       Message(cat(to_string(builder.output_type()), " cannot hold the expression's nan; give "))
-      << Mention{"type", "f32"} << ", or name a value for missing samples with " << Mention{"nodata"});
+      << Mention{"type", "f32"} << ", or name a value for missing samples with " << Mention{"nodata"};
+  if (builder.meaning.is_stated) throw InvalidArgument(message);
+  // A bare shape may stand for a file that has a no-data value.
+  builder.warn(message);
 }
 
 /// Whether it divides by anything but a plain number.
