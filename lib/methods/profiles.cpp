@@ -111,9 +111,13 @@ Profile lean_gpu_profile() {
           .fused_volume_steps = always({tile_of({4, 2}, {16, 8})}),
           .long_sum = always({tile_of({20, 1}, {128, 1})}),
           // The taller a column is, the narrower and taller is the first tile that fits.
-          .spans_groups = {{{.form = WindowForm::row, .rows = 1}, {group(128, 1)}},
-                           {{.form = WindowForm::row}, {group(64, 2)}},
-                           {{}, {group(32, 4), group(16, 8), group(8, 16)}}},
+          .spans_groups =
+              {{{.form = WindowForm::row, .rows = 1}, {group(128, 1)}},
+               // A group's row of 17 outputs for each work-item should not be much wider than the image's.
+               {{.form = WindowForm::row, .samples = 272}, {group(16, 8), group(64, 2)}},
+               {{.form = WindowForm::row, .samples = 544}, {group(32, 4), group(64, 2)}},
+               {{.form = WindowForm::row}, {group(64, 2)}},
+               {{}, {group(32, 4), group(16, 8), group(8, 16)}}},
           .rank_networks = always({walk_1x4}),
           .extreme_networks = always({walk_1x4}),
           .sliding = always({group_per_tile, group(64, 1)}),

@@ -64,6 +64,7 @@ Work spans_work(const Target& target, const Job& job) {
     return ScheduledSource{group, std::move(source)};
   };
   const JobFacts facts{.form = is_across ? WindowForm::row : WindowForm::column,
+                       .samples = job.out.shape.row_samples(),
                        .rows = is_long_row(job.out.shape) ? 1 : SIZE_MAX};
   return {cat("spans-", layout_name(job.in.shape, job.out.shape.type)), real,
           default_schedules(target, &Profile::spans_groups, facts), source_for, false};
