@@ -17,8 +17,8 @@ status=0
 verdict='^[a-z_]+ +(same|differs|failed|unsupported)'
 # To build all programs takes Mesa ten minutes, and Intel's runtime five. So they get one layout of most methods, unless
 # CLFILTER_TEST_EFFORT is set.
-some=(correlate/{dense/f32,separable/u8/53,oblong/u8,box,word-box,wide-word-box,fft/f32,wide/u8,alpha,missing/f32,volume/f32} stencil/heat/f32 srad/{region/f32,auto}
-  median/{3x3/u8,large/u8,column/i8,missing} erode/{5x4/u8,disk/u16} add/weighted/u8 matmul unsharp kuan rescale)
+some=(correlate/{dense/f32,separable/u8/53,oblong/u8,box,word-box,wide-word-box,fft/f32,wide/u8,hidden/u8/53,missing/f32,volume/f32} stencil/heat/f32 srad/{region/f32,auto}
+  median/{3x3/u8,large/u8,column/i8,missing} erode/{5x4/u8,disk/u16} add/weighted/u8 matmul unsharp kuan rescale calc crop)
 [ -z "${CLFILTER_TEST_EFFORT:-}" ] || some=("")
 for driver in mesa intel; do
   for only in "${some[@]}"; do
@@ -37,7 +37,7 @@ for other in mesa intel; do clfilter check --compare pocl.json $other.json || st
 # It does not know some instructions that LLVM's optimiser and inliner produce, and so both are off.
 # After each case stands a limit on its groups, whose work-items may all compute however small the image is.
 for entry in correlate/separable/f32/2x7x1/wrap=64 correlate/large/f32/2x7x1/symmetric=4 correlate/long/f32/1x1x1/wrap=64 \
-  correlate/alpha/u8/2x7x4/keep=8 stencil/row/f64/2x7x1/keep=8 srad/region/f32/2x7=32 \
+  correlate/hidden/u8/2x7x4/keep=8 stencil/row/f64/2x7x1/keep=8 srad/region/f32/2x7=32 \
   median/3x3/u8/2x7x3/clamp=64 median/large/u8/1x1x1/clamp=64 erode/5x4/u16/2x7x2/wrap=64 dilate/2x5/u8/2x7x4/clamp=64 \
   correlate/box/f32/1x1x1/clamp=16 correlate/word-box/u16/2x7x1/wrap=16 correlate/wide-word-box/i16/2x7x2/wrap=16 \
   correlate/fft/f32/2x7x1/wrap=16 correlate/wide/f64/2x7x1/symmetric=4 \
