@@ -27,6 +27,19 @@ void note_marks(MissingInResult& missing, const Metadata& metadata, SampleType t
 
 Shape floats_for(const Shape& shape) { return with_type(shape, real_for(shape.type)); }
 
+/// Notes the marks of the steps' own images, and gives whether one of those can hold a missing sample.
+bool note_second_images(MissingInResult& missing, const Steps& steps, std::optional<double> nodata) {
+  bool may_be_missing = false;
+  for (const auto& step : steps) {
+    for (const Operand& image : step->images) {
+      const SampleType type = image.shape().type;
+      may_be_missing = may_be_missing || !is_integer(type) || marks_missing({.nodata = nodata}, type);
+      if (image.metadata() != nullptr) note_marks(missing, *image.metadata(), type);
+    }
+  }
+  return may_be_missing;
+}
+
 }  // namespace
 
 /// A buffer that is used for one strip after another.
@@ -108,14 +121,8 @@ RunWithMetadata::RunWithMetadata(const Pipeline& pipeline, const Shape& in, cons
                                     << Mention{"nodata"});
   note_marks(missing, in_marks_, in.type);
   bool may_be_missing = !is_integer(in.type) || marks_missing(in_marks_, in.type) || marking.contains("mask");
-  for (const auto& step : Access::steps(pipeline)) {
-    for (const Operand& image : step->images) {
-      may_be_missing =
-          may_be_missing || !is_integer(image.shape().type) ||
-          marks_missing({.nodata = optional_setting<double>(marking, "nodata")}, image.shape().type);
-      if (image.metadata() != nullptr) note_marks(missing, *image.metadata(), image.shape().type);
-    }
-  }
+  if (note_second_images(missing, Access::steps(pipeline), optional_setting<double>(marking, "nodata")))
+    may_be_missing = true;
   missing.are_whole_pixels = missing.are_whole_pixels || in.channels == 1;
 
   const SampleType out = run_.type.value_or(in.type);

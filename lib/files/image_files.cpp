@@ -20,6 +20,20 @@ Format format_of(const std::filesystem::path& path) {
       ": the extension names no format that clfilter writes; use .png, .jpg, .tif, .bmp, .tga or .npy"));
 }
 
+namespace {
+
+void require_picture_size(Format format, const char* name, const Shape& shape) {
+  const std::size_t longest = format == Format::jpeg ? 65500 : format == Format::tga ? 65535 : INT32_MAX;
+  const bool by_stb = format == Format::bmp || format == Format::tga;
+  if (std::max(shape.width, shape.height) > longest ||
+      (by_stb && shape.width * shape.height * 4 >= detail::most_stb_bytes)) {
+    throw InvalidArgument(
+        detail::cat(name, " cannot hold ", shape.width, " x ", shape.height, " pixels; write .npy"));
+  }
+}
+
+}  // namespace
+
 void require_writable(Format format, const Shape& shape, const Metadata& metadata) {
   using detail::cat;
   if (format == Format::tiff && (shape.width > UINT32_MAX || shape.channels > UINT16_MAX))
@@ -54,13 +68,7 @@ void require_writable(Format format, const Shape& shape, const Metadata& metadat
     throw InvalidArgument(
         cat(name, " cannot hold ", shape.channels == 2 ? "grey with " : "", "alpha; write .png"));
   }
-  const std::size_t longest = format == Format::jpeg ? 65500 : format == Format::tga ? 65535 : INT32_MAX;
-  const bool by_stb = format == Format::bmp || format == Format::tga;
-  if (std::max(shape.width, shape.height) > longest ||
-      (by_stb && shape.width * shape.height * 4 >= detail::most_stb_bytes)) {
-    throw InvalidArgument(
-        cat(name, " cannot hold ", shape.width, " x ", shape.height, " pixels; write .npy"));
-  }
+  require_picture_size(format, name, shape);
 }
 
 }  // namespace clfilter

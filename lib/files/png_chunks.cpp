@@ -74,6 +74,12 @@ Bytes find_chunk(Bytes chunks, std::string_view name) {
   return {};
 }
 
+/// Chunks that follow one another make one range.
+void note_needed(PngChunks& chunks, std::size_t begin, std::size_t end) {
+  if (chunks.needed.back().second != begin) chunks.needed.emplace_back(begin, begin);
+  chunks.needed.back().second = end;
+}
+
 }  // namespace
 
 PngChunks walk_png_chunks(const InputFile& file, Metadata& metadata, Warnings& warnings) {
@@ -87,10 +93,8 @@ PngChunks walk_png_chunks(const InputFile& file, Metadata& metadata, Warnings& w
     if (end > file.size()) throw FileError("the PNG is cut off");
     const std::string name = head.substr(4);
     has_pixels = has_pixels || name == "IDAT";
-    if (is_among(name, {"IDAT", "IEND"}) || (!has_pixels && is_among(name, {"IHDR", "PLTE", "tRNS"}))) {
-      if (chunks.needed.back().second != at) chunks.needed.emplace_back(at, at);
-      chunks.needed.back().second = end;
-    }
+    if (is_among(name, {"IDAT", "IEND"}) || (!has_pixels && is_among(name, {"IHDR", "PLTE", "tRNS"})))
+      note_needed(chunks, at, end);
     if (name == "IDAT" || (end - at > most_metadata_bytes && !is_critical(name))) continue;
 
     const std::string chunk = file.text(at, std::min(end - at, most_metadata_bytes));

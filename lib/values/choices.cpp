@@ -14,7 +14,7 @@ namespace {
 constexpr std::array alpha_names{"auto", "premultiply", "keep", "separate"};
 constexpr std::array domain_names{"auto", "exp", "linear"};
 
-constexpr std::array method_names{"auto", "direct", "fft"};
+constexpr std::array sum_method_names{"auto", "direct", "fft"};
 
 template <class Choice>
 Choice choice_named(std::string_view text, const char* what, std::span<const char* const> names) {
@@ -30,10 +30,12 @@ Alpha parse_alpha(std::string_view text) { return choice_named<Alpha>(text, "alp
 Domain parse_domain(std::string_view text) { return choice_named<Domain>(text, "domain", domain_names); }
 
 SumMethod parse_sum_method(std::string_view text) {
-  return choice_named<SumMethod>(text, "method", method_names);
+  return choice_named<SumMethod>(text, "method", sum_method_names);
 }
 
-std::string detail::name_of(SumMethod method) { return method_names.at(static_cast<std::size_t>(method)); }
+std::string detail::name_of(SumMethod method) {
+  return sum_method_names.at(static_cast<std::size_t>(method));
+}
 std::string detail::name_of(Alpha alpha) { return alpha_names.at(static_cast<std::size_t>(alpha)); }
 std::string detail::name_of(Domain domain) { return domain_names.at(static_cast<std::size_t>(domain)); }
 

@@ -37,6 +37,18 @@ void mark_pixels(std::span<Real> row, std::size_t channels, std::size_t colours,
   }
 }
 
+/// `y` counts the rows of the whole image.
+template <class Real>
+void mark_masked(std::span<Real> row, const Shape& shape, const MissingMask& mask, std::size_t y) {
+  const std::size_t channels = shape.channels;
+  for (std::size_t c = 0; c < channels - (shape.alpha ? 1 : 0); ++c) {
+    for (std::size_t x = 0; x < shape.width; ++x) {
+      if (mask.missing[(y * shape.width + x) * mask.channels + c % mask.channels])
+        row[x * channels + c] = NAN;
+    }
+  }
+}
+
 template <class Real>
 void mark_rows(ConstView rows, const Metadata& metadata, std::size_t first_row, View floats) {
   const Shape& shape = rows.shape();
@@ -63,11 +75,8 @@ void mark_rows(ConstView rows, const Metadata& metadata, std::size_t first_row, 
     if (!pixel.empty()) mark_pixels<Real>(row, channels, colours, pixel);
     for (std::size_t c = 0; c < colours; ++c) {
       for (std::size_t k = c; k < row.size(); k += channels) row[k] = values[c].holds(row[k]) ? NAN : row[k];
-      for (std::size_t x = 0; mask != nullptr && x < shape.width; ++x) {
-        if (mask->missing[((first_row + y) * shape.width + x) * mask->channels + c % mask->channels])
-          row[x * channels + c] = NAN;
-      }
     }
+    if (mask != nullptr) mark_masked(row, shape, *mask, first_row + y);
   }
 }
 

@@ -116,7 +116,7 @@ TEST_CASE("bytes of a JPEG that carry no pixels are no damage, but missing pixel
 TEST_CASE("pictures that follow one another in a file are an error, unless the first is asked for") {
   for (const Format format : {Format::png, Format::jpeg, Format::bmp}) {
     const std::string one = encode(format, random_image({6, 5, 3, u8}, 1));
-    const std::string three = one + one + one;
+    const std::string three = std::string(one).append(one).append(one);
     CHECK(message_of<FileError>([&] { decode(three); }) == Has{"one after another"});
     CHECK(same(decode_image(std::as_bytes(std::span(three)), {.series = 0}), decode(one)));
   }

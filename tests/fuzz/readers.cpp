@@ -8,7 +8,6 @@
 #include "files/exif.hpp"
 #include "files/kernel_text.hpp"
 #include "files/open_image.hpp"
-#include "files/tiff/stack.hpp"
 #include "platform/process.hpp"
 #include "platform/text.hpp"
 
@@ -23,6 +22,38 @@ void read_and_write(Bytes bytes, const std::string& axes = "") {
                file.read_whole());
 }
 
+/// Six pages of one pixel each, with this description.
+std::string tiff_described_by(std::string_view description) {
+  constexpr std::size_t pages = 6, pixels_at = 8, text_at = pixels_at + pages, page_bytes = 2 + 7 * 12 + 4;
+  constexpr std::size_t ascii = 2, whole = 4;
+  // A text of up to four bytes would have to stand in its entry.
+  const std::string text = std::string(description) + std::string(6 - description.size() % 2, '\0');
+  std::string file = "II";
+  const auto append = [&](std::size_t number, int bytes) { append_number(file, number, bytes, false); };
+  append(42, 2);
+  append(text_at + text.size(), 4);
+  file.append(pages, '\1').append(text);
+  for (std::size_t page = 0; page < pages; ++page) {
+    const std::size_t next = page + 1 < pages ? file.size() + page_bytes : 0;
+    const std::array<std::array<std::size_t, 4>, 7> entries{{{256, whole, 1, 1},
+                                                             {257, whole, 1, 1},
+                                                             {258, whole, 1, 8},
+                                                             {262, whole, 1, 1},
+                                                             {270, ascii, text.size(), text_at},
+                                                             {273, whole, 1, pixels_at + page},
+                                                             {279, whole, 1, 1}}};
+    append(entries.size(), 2);
+    for (const auto& [tag, type, count, value] : entries) {
+      append(tag, 2);
+      append(type, 2);
+      append(count, 4);
+      append(value, 4);
+    }
+    append(next, 4);
+  }
+  return file;
+}
+
 void read_as(const std::string& reader, Bytes bytes) {
   Warnings warnings;
   if (reader == "kernel") {
@@ -34,17 +65,16 @@ void read_as(const std::string& reader, Bytes bytes) {
   } else if (reader == "png" || reader == "jpeg" || reader == "tiff") {
     read_and_write(bytes);
   } else if (reader == "stack") {
-    const PageStack stack = read_stack(std::string(as_text(bytes)), 6, 1, warnings);
-    if (stack.page_of(stack.size_along('T') - 1, stack.size_along('Z') - 1, stack.size_along('C') - 1) >= 6)
-      std::abort();
+    const std::string file = tiff_described_by(as_text(bytes));
+    read_and_write(std::as_bytes(std::span(file)));
   } else if (reader == "exif") {
     Metadata metadata;
     make_upright(Image(Shape{3, 2}), Exif::from_block(bytes).move_to(metadata));
     Exif::from_block(metadata.exif).for_tiff(Exif::camera_tag, 8, true);
   } else if (reader == "pnm") {
-    decode_pnm(bytes, warnings);
+    decode_pnm(bytes, {}, warnings);
   } else if (reader == "bmp") {
-    decode_bmp(bytes, warnings);
+    decode_bmp(bytes, {}, warnings);
   } else {
     std::abort();
   }

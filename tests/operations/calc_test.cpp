@@ -7,7 +7,7 @@ Values calculated(const std::string& text, const Image& in, std::optional<Sample
   return result(Pipeline().calc(text), in.view(), {.type = type});
 }
 
-std::string refusal_of(const std::string& text, const Shape& shape = {4, 4, 3}) {
+std::string calc_refusal(const std::string& text, const Shape& shape = {4, 4, 3}) {
   return message_of([&] { return Pipeline().calc(text).output_shape(shape); });
 }
 
@@ -136,7 +136,7 @@ TEST_CASE("calc warns of clipping, but not of levels that it was told to give") 
   };
   CHECK((warnings_of("x * x") == 1 && warnings_of("x[0] - x[1]") == 1));
   CHECK((warnings_of("(x > 120) * 255") == 0 && warnings_of("x[1], x[0]") == 0));
-  CHECK(refusal_of("x[2], x[1], x[0], x[3]", {4, 4, 4, u8, true}) == Has{"--alpha separate"});
+  CHECK(calc_refusal("x[2], x[1], x[0], x[3]", {4, 4, 4, u8, true}) == Has{"--alpha separate"});
 }
 
 TEST_CASE("new numbers in an expression build nothing, and a short one joins the sum before it") {
@@ -151,17 +151,17 @@ TEST_CASE("new numbers in an expression build nothing, and a short one joins the
 }
 
 TEST_CASE("calc names what is wrong with a text") {
-  CHECK(refusal_of("x +") == Has{"at its end"});
-  CHECK(refusal_of("x ^ 2") == Has{"pow(A, B)"});
-  CHECK(refusal_of("x ** 2") == Has{"pow(A, B)"});
-  CHECK(refusal_of("x; system(1)") == Has{"needs an operator at '; system(1)'"});
-  CHECK(refusal_of("tan(x)") == Has{"unknown name 'tan'"});
-  CHECK(refusal_of("min(x)") == Has{"takes 2 arguments"});
-  CHECK(refusal_of("x[3]") == Has{"channels are 0 to 2"});
-  CHECK(refusal_of("x, x") == Has{"as in x[0]"});
-  CHECK(refusal_of("@light") == Has{"no earlier result"});
-  CHECK(refusal_of("x * 1e50") == Has{"a number of the expression"});
-  CHECK(refusal_of(std::string(100000, '(')) == Has{"too long"});
+  CHECK(calc_refusal("x +") == Has{"at its end"});
+  CHECK(calc_refusal("x ^ 2") == Has{"pow(A, B)"});
+  CHECK(calc_refusal("x ** 2") == Has{"pow(A, B)"});
+  CHECK(calc_refusal("x; system(1)") == Has{"needs an operator at '; system(1)'"});
+  CHECK(calc_refusal("tan(x)") == Has{"unknown name 'tan'"});
+  CHECK(calc_refusal("min(x)") == Has{"takes 2 arguments"});
+  CHECK(calc_refusal("x[3]") == Has{"channels are 0 to 2"});
+  CHECK(calc_refusal("x, x") == Has{"as in x[0]"});
+  CHECK(calc_refusal("@light") == Has{"no earlier result"});
+  CHECK(calc_refusal("x * 1e50") == Has{"a number of the expression"});
+  CHECK(calc_refusal(std::string(100000, '(')) == Has{"too long"});
 }
 
 }  // namespace clfilter::test
