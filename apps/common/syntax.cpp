@@ -1,5 +1,7 @@
 #include "common/syntax.hpp"
 
+#include <clfilter/files.hpp>
+
 #include <cmath>
 
 #include "common/table.hpp"

@@ -2,6 +2,7 @@
 
 #include <clfilter/error.hpp>
 
+#include "context/engine.hpp"
 #include "execute/result_metadata.hpp"
 #include "values/missing.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <clfilter/error.hpp>
 
+#include <span>
+
 namespace clfilter {
 namespace detail {
 namespace {

@@ -120,7 +120,7 @@ TEST_CASE("each image has its own missing samples") {
   CHECK(values_of(Pipeline().add(second).run(device(), row_of(i16, {1, 1, 1}))) == Values{2, 5, -9998});
 }
 
-TEST_CASE("classes can only be picked") {
+TEST_CASE("classes can only be picked, or read by an expression") {
   Image classes = row_of(u8, {1, 9, 1, 2, 2});
   classes.metadata().palette = {{}, true};
   const Image picked = Pipeline().median(3).open(1).run(device(), classes, {.type = u16});
@@ -128,9 +128,9 @@ TEST_CASE("classes can only be picked") {
   for (const Operation* operation : operations()) {
     if (operation->checks.empty() || operation->name == "matmul") continue;
     const Pipeline step = Pipeline().apply(operation->name, operation->checks[0].settings(classes));
-    const bool picks = operation->effect.levels == Effect::Levels::picks;
+    const bool takes_them = operation->effect.levels == Effect::Levels::picks || operation->name == "calc";
     CHECK(message_of([&] { step.run(reference(), classes); }) ==
-          Has{picks ? "nothing was thrown" : "--palette colours"});
+          Has{takes_them ? "nothing was thrown" : "--palette colours"});
   }
 }
 

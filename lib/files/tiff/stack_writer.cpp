@@ -7,6 +7,7 @@
 #include "files/tiff/ome.hpp"
 #include "files/tiff/other_stacks.hpp"
 #include "files/tiff/tags.hpp"
+#include "platform/text.hpp"
 #include "values/units.hpp"
 
 namespace clfilter::detail {
