@@ -128,7 +128,6 @@ Examples:
   clfilter in.png out.png --program sharpen.cl --set amount=0.8
   clfilter *.jpg --out-dir clean --format png --median 3)"};
   syntax.hints = {{"--blur", "--kernel gaussian:SIGMA, as in --kernel gaussian:2"},
-                  {"--gaussian", "--kernel gaussian:SIGMA"},
                   {"--smooth", "--kernel gaussian:SIGMA"},
                   {"--mean", "--kernel box:N"},
                   {"--box", "--kernel box:N"},

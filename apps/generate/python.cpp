@@ -24,6 +24,7 @@ PythonKind python_kind(Kind kind) {
       {Kind::pair, {"Sequence[float]", "numbers", " It is two numbers."}},
       {Kind::choice, {"str", "text", ""}},
       {Kind::expression, {"str", "text", ""}},
+      {Kind::table, {"str", "text", " Pipeline.run() puts the table into `tables` under it."}},
       {Kind::border, {"str", "text", ""}},
       {Kind::weights, {"Weights", "weights", " It may be an array too."}},
       {Kind::footprint,
@@ -125,6 +126,33 @@ Lines call_of(const std::string& start, const Lines& arguments) {
   return lines;
 }
 
+/// As a function, an operation with a table gives that in place of its image.
+Lines table_function(Operation operation, const std::string& first, const Lines& last, const char* builder) {
+  const auto name_in = [](const std::string& declaration) {
+    return declaration.substr(0, declaration.find(':'));
+  };
+  Lines kept;
+  Lines arguments{name_in(first)};
+  for (const std::string& declaration : last) {
+    const std::string name = name_in(declaration);
+    if (name != "axes" && name != "device" && name != "progress" && name != "nodata") continue;
+    kept.push_back(declaration);
+    arguments.push_back(words(name, "=", name));
+  }
+  arguments.emplace_back("tables=tables");
+  operation.argument.reset();
+  Lines lines{"", ""};
+  append(lines, definition_of(operation, first, kept, "Any"));
+  append(
+      lines,
+      docstring_of(operation, "This function gives only the table, as a dict with an array for each column."),
+      "    ");
+  lines.emplace_back("    tables: dict[str, Any] = {}");
+  append(lines, call_of(words(builder, "().", operation.name, R"(("table").run)"), arguments), "    ");
+  lines.emplace_back(R"(    return tables["table"])");
+  return lines;
+}
+
 /// A module with a function for each operation, which adds its step to a `builder` and then does `run`.
 std::string function_module(const Lines& head, const std::string& first, const Lines& last,
                             const char* builder, const std::string& run, const std::string& closing) {
@@ -133,6 +161,10 @@ std::string function_module(const Lines& head, const std::string& first, const L
   for (const Operation* operation : operations()) lines.push_back(words("    \"", operation->name, "\","));
   lines.emplace_back("]");
   for (const Operation* operation : operations()) {
+    if (operation->gives_table()) {
+      append(lines, table_function(*operation, first, last, builder));
+      continue;
+    }
     Lines arguments;
     for (const Parameter& parameter : parameters_of(*operation))
       arguments.push_back(words(keyword_of(parameter), "=", keyword_of(parameter)));

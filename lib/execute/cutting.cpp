@@ -16,6 +16,7 @@ std::size_t strip_size(const Graph& graph, std::size_t axis) {
   constexpr std::size_t ample_bytes = std::size_t{48} << 20;
   const Shape& shape = graph.output();
   const std::size_t all = Region::whole(shape).axes[axis].size;
+  if (graph.repeats_until_stable()) return axis < filtered_axes ? all : 1;
   const std::size_t each =
       std::max(shape.bytes() / all, graph.inputs[0].bytes() / Region::whole(graph.inputs[0]).axes[axis].size);
   const std::size_t halo =

@@ -1,6 +1,7 @@
 #include "execute/evaluate.hpp"
 
 #include "methods/common/channels.hpp"
+#include "methods/pointwise/extent.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -22,24 +23,10 @@ class Evaluator {
     Surroundings& surroundings = evaluation_.surroundings;
     const Shape& whole = graph_.inputs[0];
     lowering_.is_flat = !whole.is_volume() && whole.frames == 1 && !graph_.takes_channels_apart();
-    for (std::size_t index = 0; index < graph_.nodes.size(); ++index) {
-      const Node& node = graph_.nodes[index];
-      const ImageNumber result = graph_.inputs.size() + index;
-      Region computed = needed_[result];
-      std::vector<Plane> inputs = take_inputs(index, computed);
-      const auto output_of_node = [&] {
-        return result + 1 == parts_.size() && frames_a_pixel(node.shape) == 1
-                   ? surroundings.output(lowering_, computed)
-                   : std::nullopt;
-      };
-      surroundings.around_node(lowering_, node, [&] {
-        if (is_uncut() && node.filter->properties.measures == Filter::Measures::always)
-          own_measurements_[node.key] =
-              node.filter->measure(lowering_, inputs[0], Region::whole(inputs[0].shape));
-        for (std::int64_t done = 0; done < node.iterations;)
-          done += iterate(node, done, inputs, output_of_node);
-      });
-      parts_[result] = {std::move(inputs[0]), computed};
+    for (std::size_t index = 0; index < graph_.nodes.size();) {
+      const Loop* loop = graph_.loop_around(index);
+      lower_node(index++, loop == nullptr);
+      if (loop != nullptr && index == loop->end && begins_another_round(*loop)) index = loop->first;
     }
     ImagePart& last = parts_.back();
     if (frames_a_pixel(graph_.output()) == 1) return std::move(last);
@@ -51,6 +38,49 @@ class Evaluator {
 
  private:
   bool is_uncut() const { return evaluation_.measurements == nullptr; }
+
+  void lower_node(std::size_t index, bool runs_once) {
+    const Node& node = graph_.nodes[index];
+    const ImageNumber result = graph_.inputs.size() + index;
+    Region computed = needed_[result];
+    std::vector<Plane> inputs = take_inputs(index, computed);
+    const bool writes_output = runs_once && result + 1 == parts_.size() && frames_a_pixel(node.shape) == 1;
+    const auto output_of_node = [&] {
+      return writes_output ? evaluation_.surroundings.output(lowering_, computed) : std::nullopt;
+    };
+    evaluation_.surroundings.around_node(lowering_, node, [&] {
+      if (is_uncut() && node.filter->properties.measures == Filter::Measures::always) {
+        own_measurements_[node.key] =
+            node.filter->measure(lowering_, inputs[0], Region::whole(inputs[0].shape));
+        evaluation_.monitor.keep_table_of(node, own_measurements_[node.key]);
+      }
+      for (std::int64_t done = 0; done < node.iterations;)
+        done += iterate(node, done, inputs, output_of_node);
+    });
+    parts_[result] = {std::move(inputs[0]), computed};
+  }
+
+  /// After the loop's last node. If a round follows, that node's result becomes the state.
+  bool begins_another_round(const Loop& loop) {
+    ImagePart& result = parts_[graph_.inputs.size() + loop.end - 1];
+    bool goes_on = ++rounds_done_ < loop.rounds;
+    // A comparison makes the host wait for the device, so they become rarer as the rounds go on.
+    if (loop.is_until_stable && (rounds_done_ == next_comparison_ || !goes_on)) {
+      next_comparison_ += 4 + rounds_done_ / 4;
+      const bool has_changed =
+          any_sample_differs(lowering_, graph_.real, parts_[loop.state].plane, result.plane);
+      if (has_changed && !goes_on)
+        throw InvalidArgument("the image never stops changing; give a number of iterations");
+      goes_on = has_changed;
+    }
+    if (goes_on) {
+      parts_[loop.state] = std::exchange(result, {});
+    } else {
+      rounds_done_ = 0;
+      next_comparison_ = first_comparison;
+    }
+    return goes_on;
+  }
 
   Plane crop(const ImagePart& part, const Shape& whole, const Region& region) const {
     Rect area = rect_within(part.region, region);
@@ -144,6 +174,8 @@ class Evaluator {
   std::vector<ImagePart> parts_;
   double share_;           ///< Of the output, that the region is.
   Placement placement_{};  ///< Of the node that runs.
+  static constexpr std::int64_t first_comparison = 4;
+  std::int64_t rounds_done_ = 0, next_comparison_ = first_comparison;  ///< Of the loop that runs.
   Measurements own_measurements_;
   std::any state_;
 };

@@ -110,6 +110,7 @@ class PlanExplainer {
       if (node.filter->properties.halo.shrink == PerAxis<std::size_t>{})
         node.iterations = std::min(node.iterations, most_explained_iterations);
     }
+    for (Loop& loop : graph.loops) loop = {loop.first, loop.end, loop.state, 1};
     BandExplainer explainer(graph, programs_);
     Lowering lowering(target_, explainer);
     if (const Node& first = graph.nodes[0];
@@ -126,8 +127,12 @@ class PlanExplainer {
     Evaluation{lowering, graph, explainer, monitor, measurements}.lower(band);
     lowering.flush();
     const std::span stages = std::span(explainer.stages).last(graph.nodes.size());
-    for (std::size_t k = 0; k < stages.size(); ++k)
+    for (std::size_t k = 0; k < stages.size(); ++k) {
       stages[k].iterations_left_out = whole.nodes[k].iterations - graph.nodes[k].iterations;
+      if (const Loop* loop = whole.loop_around(k))
+        stages[k].name += loop->is_until_stable ? ", in each round until nothing changes"
+                                                : cat(", in each of ", loop->rounds, " rounds");
+    }
     explanation_.passes.push_back(
         {with_size(graph.output(), band), bands, lowering.peak_bytes(), std::move(explainer.stages)});
   }

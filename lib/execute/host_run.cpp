@@ -94,6 +94,7 @@ class HostRun {
       after_strip();
     }
     measurements_[node.key] = all.value_or(Measurement{});
+    bands_.monitor.keep_table_of(node, measurements_[node.key]);
   }
 
   /// Into `out`, which may be that of `waiting`, or without it into the sink.

@@ -14,7 +14,11 @@ Monitor::Monitor(const Graph& graph, const RunOptions& options)
     : warn(options.warn ? decltype(warn)([this](const Message& warning) { keep_warning(warning); })
                         : nullptr),
       options_(options) {
-  for (const Node& node : graph.nodes) total_ += static_cast<double>(node.iterations);
+  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
+    const Loop* loop = graph.loop_around(index);
+    total_ += static_cast<double>(graph.nodes[index].iterations) *
+              static_cast<double>(loop != nullptr ? loop->rounds : 1);
+  }
   if (warn) warnings_ = graph.warnings;
 }
 
@@ -67,6 +71,15 @@ std::function<void(const std::string&)> Monitor::noting(const Node& node) {
   };
 }
 
+void Monitor::keep_table_of(const Node& node, const Measurement& measurement) {
+  std::optional<DataTable> table = node.filter->table_of(measurement);
+  if (!table) return;
+  if (options_.tables == nullptr && warn)
+    warn(Message(cat("the table ", in_quotes(table->name), " is dropped; to get it, give "))
+         << Mention{"tables"});
+  tables_[node.key] = std::move(*table);
+}
+
 void Monitor::time_on_host(Session* wait_for, std::size_t place, const char* name,
                            const std::function<void()>& work) {
   if (options_.report == nullptr) return work();
@@ -89,6 +102,10 @@ void Monitor::record(std::size_t place, const Report::Stage& stage) {
 void Monitor::finish() {
   hand_on_warnings();
   if (options_.progress && told_ < 1) options_.progress(1);
+  if (options_.tables != nullptr) {
+    options_.tables->clear();
+    for (auto& [key, table] : tables_) options_.tables->push_back(std::move(table));
+  }
   if (options_.report == nullptr) return;
   *options_.report = {.bands = bands_};
   for (const auto& [line, notes] : notes_) {

@@ -32,9 +32,11 @@ class Monitor final : public RunWatcher {
   }
   /// For FilterCall::note.
   std::function<void(const std::string&)> noting(const Node& node);
+  /// Keeps the table that a node makes of a whole image's measurement, if it makes one.
+  void keep_table_of(const Node& node, const Measurement& measurement);
   void count_bands(std::size_t bands) { bands_ = std::max(bands_, bands); }
 
-  /// Hands the user the last of the progress, and the report.
+  /// Hands the user the last of the progress, the tables and the report.
   void finish();
 
   /// Empty if the user does not listen. Each warning reaches the user once, however many bands give it.
@@ -57,6 +59,7 @@ class Monitor final : public RunWatcher {
   std::mutex mutex_;
   std::map<std::size_t, Report::Stage> stages_;
   std::map<std::size_t, std::pair<std::string, std::string>> notes_;  ///< Each line's first and latest.
+  std::map<ImageNumber, DataTable> tables_;
   std::vector<Message> warnings_;
   std::size_t warnings_told_ = 0;
 };

@@ -66,6 +66,12 @@ Measurement PlanPass::merge(const Measurement& first, const Measurement& second)
   return pass_->graph.nodes[0].filter->merge(first, second);
 }
 
+std::optional<DataTable> PlanPass::table_of(const Measurement& measurement) const {
+  return pass_->graph.nodes[0].filter->table_of(measurement);
+}
+
+bool PlanPass::needs_whole_frames() const { return pass_->graph.repeats_until_stable(); }
+
 void PlanPass::run_into(const Context& context, std::span<const ConstView> parts, const Region& region,
                         const Measurements& measurements, View out, const RunOptions& options) const {
   const std::vector<Region> regions = needs(region);

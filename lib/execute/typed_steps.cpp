@@ -28,7 +28,9 @@ Settings settings_of(const Kernel& kernel, const CorrelateOptions& options) {
 }
 
 Settings settings_of(const Footprint& footprint, const RankOptions& options) {
-  const Settings settings{{"size", footprint}, {"alpha", detail::name_of(options.alpha)}};
+  Settings settings{{"size", footprint}, {"alpha", detail::name_of(options.alpha)}};
+  settings =
+      with_optional(with_optional(settings, "iterations", options.iterations), "within", options.within);
   return with_optional(with_optional(settings, "border", options.border), "anchor", options.anchor);
 }
 
@@ -104,6 +106,20 @@ Pipeline& Pipeline::add(Operand second, const AddOptions& options) {
 }
 
 Pipeline& Pipeline::matmul(Operand right) { return apply("matmul", {{"right", std::move(right)}}); }
+
+Pipeline& Pipeline::gaussian(double sigma, const std::vector<double>& order, const WindowOptions& options) {
+  Settings settings{{"sigma", sigma}};
+  if (!order.empty()) settings.emplace("order", order);
+  return apply("gaussian", with_options(settings, options));
+}
+
+Pipeline& Pipeline::laplace(double sigma, const WindowOptions& options) {
+  return apply("laplace", with_options({{"sigma", sigma}}, options));
+}
+
+Pipeline& Pipeline::deconvolve(const Kernel& spread, std::int64_t steps, const WindowOptions& options) {
+  return apply("deconvolve", with_options({{"psf", spread}, {"steps", steps}}, options));
+}
 
 Pipeline& Pipeline::unsharp(double sigma, double amount, const WindowOptions& options) {
   return apply("unsharp", with_options({{"sigma", sigma}, {"amount", amount}}, options));

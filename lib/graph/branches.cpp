@@ -22,7 +22,8 @@ std::vector<std::string> names_read_by(const Step& step) {
 
 }  // namespace
 
-Branches::Branches(const Steps& steps) : reads(steps.size()), uses(steps.size() + 1) {
+Branches::Branches(const Steps& steps)
+    : reads(steps.size()), uses(steps.size() + 1), leads_to_output(steps.size() + 1) {
   std::map<std::string, std::size_t> results{{"in", 0}};
   for (std::size_t k = 0; k < steps.size(); ++k) {
     const Step& step = *steps[k];
@@ -39,16 +40,29 @@ Branches::Branches(const Steps& steps) : reads(steps.size()), uses(steps.size() 
     }
   }
   ++uses[output];
+  leads_to_output[output] = true;
   for (std::size_t k = steps.size(); k-- > 0;) {
+    if (uses[k + 1] == 0 && steps[k]->descriptor->operation.gives_table()) uses[k + 1] = 1;
     if (uses[k + 1] == 0) continue;
-    ++uses[reads[k].first];
-    for (const auto& [name, result] : reads[k].named) ++uses[result];
+    const auto use = [&](std::size_t result) {
+      ++uses[result];
+      if (leads_to_output[k + 1]) leads_to_output[result] = true;
+    };
+    use(reads[k].first);
+    for (const auto& [name, result] : reads[k].named) use(result);
   }
 }
 
 void require_known_names(const Steps& steps, const Step& next) {
   if (next.descriptor->role == Role::names && name_in(next) == "in")
     throw InvalidArgument("@in is the input; choose another name");
+  const auto table_of = [](const Step& step) {
+    return optional_setting<std::string>(*step.settings, "table");
+  };
+  if (const auto table = table_of(next);
+      table && std::ranges::any_of(steps, [&](const auto& step) { return table_of(*step) == table; }))
+    throw InvalidArgument(
+        cat("an earlier step gives the table ", in_quotes(*table), "; choose another name"));
   for (const std::string& name : names_read_by(next)) {
     std::vector<std::string> known{"@in"};
     for (const auto& step : steps) {

@@ -15,13 +15,14 @@ struct Branches {
   };
 
   std::vector<Reads> reads;  ///< For each step.
-  /// For each result, how often the output depends on it. A step whose result has no use is left out of the
-  /// plan.
+  /// For each result, how often the output and the tables depend on it. A step whose result has no use is
+  /// left out of the plan.
   std::vector<int> uses;
+  std::vector<bool> leads_to_output;
   std::size_t output = 0;
 };
 
-/// Throws if `next` refers to a name that no step has given, or gives the input's.
+/// Throws if `next` refers to a name that no step has given, or gives the input's or an earlier table's.
 void require_known_names(const Steps& steps, const Step& next);
 
 }  // namespace clfilter::detail

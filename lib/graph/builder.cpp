@@ -16,10 +16,10 @@ SampleType type_named(const Steps& steps, std::string_view name, SampleType othe
 }
 
 /// Whether a step that the output depends on states its results as plain numbers.
-bool states_numbers(const Steps& steps) {
-  const Branches branches(steps);
+bool states_numbers(const Steps& steps, const Branches& branches) {
   for (std::size_t k = 0; k < steps.size(); ++k) {
-    if (branches.uses[k + 1] > 0 && steps[k]->descriptor->operation.effect.levels == Effect::Levels::states)
+    if (branches.leads_to_output[k + 1] &&
+        steps[k]->descriptor->operation.effect.levels == Effect::Levels::states)
       return true;
   }
   return false;
@@ -50,20 +50,23 @@ Graph GraphBuilder::build(const Steps& steps, const Shape& input, const Meaning&
   builder.input_ = type_named(steps, "input_type", input.type);
   builder.output_ = type_named(steps, "output_type", output);
   builder.stored_output_ = output;
-  builder.graph_.gain =
-      meaning.are_classes || states_numbers(steps) ? 1 : gain_between(builder.input_, builder.output_);
+  const Branches branches(steps);
+  builder.graph_.gain = meaning.are_classes || states_numbers(steps, branches)
+                            ? 1
+                            : gain_between(builder.input_, builder.output_);
   builder.meaning = meaning;
   builder.meaning.comes_from_integers = is_integer(builder.input_);
-  builder.add_steps(steps);
+  builder.add_steps(steps, branches);
   services.add_ending(builder);
-  if (builder.is_given(builder.current_) || builder.current_ + 1 != builder.next())
+  // Only a node that runs once, and last, can write to the caller's memory.
+  if (builder.is_given(builder.current_) || builder.current_ + 1 != builder.next() ||
+      builder.graph_.loop_around(builder.graph_.nodes.size() - 1) != nullptr)
     builder.add(services.make_conversion(builder.real(), 1), output);
   builder.graph_.meaning = builder.meaning;
   return std::move(builder.graph_);
 }
 
-void GraphBuilder::add_steps(const Steps& steps) {
-  const Branches branches(steps);
+void GraphBuilder::add_steps(const Steps& steps, const Branches& branches) {
   std::vector<Result> results(steps.size() + 1);
   results[0].meaning = meaning;
   const auto go_on_from_result = [&](std::size_t number) {
@@ -78,7 +81,8 @@ void GraphBuilder::add_steps(const Steps& steps) {
       steps_named_results_[name] = results[result];
       note_place_of(results[result]);
     }
-    if (k + 1 == branches.output && step_ != marking_in(steps) && needs_no_ending()) last_type_ = output_;
+    const bool is_last = k + 1 == branches.output && branches.uses[k + 1] == 1 && step_ != marking_in(steps);
+    last_type_ = is_last && needs_no_ending() ? std::optional(output_) : std::nullopt;
     add_step();
     results[k + 1] = {current_, meaning};
     if (branches.uses[k + 1] > 1) shared_.insert(current_);
@@ -180,6 +184,29 @@ ImageNumber GraphBuilder::add(std::shared_ptr<const Filter> filter, std::vector<
   Node node{std::move(filter), std::move(inputs), {}, graph_.image_count(), iterations};
   node.shape = with_type(node.filter->whole_shape(graph_.input_shapes(node), iterations), type);
   return current_ = graph_.nodes.emplace_back(std::move(node)).key;
+}
+
+void GraphBuilder::repeat(std::optional<std::int64_t> rounds, const std::function<void()>& add_round) {
+  const SampleType type = shape().type;
+  const auto add_one = [&] {
+    shared_.insert(current_);
+    add_round();
+    converted(current_, type);
+  };
+  // A few rounds are written out, so that they can share a pass and rows can stream through them.
+  constexpr std::int64_t most_written_out = 4;
+  if (rounds && *rounds <= most_written_out) {
+    for (std::int64_t round = 0; round < *rounds; ++round) add_one();
+    return;
+  }
+  if (!owns_last_node()) add(services_.make_conversion(real(), 1), type);
+  // A change that spreads has crossed every pixel by then.
+  const auto most_rounds = static_cast<std::int64_t>(shape().width * shape().height * shape().depth) + 8;
+  Loop loop{graph_.nodes.size(), 0, current_, rounds.value_or(most_rounds), !rounds};
+  add_one();
+  loop.end = graph_.nodes.size();
+  graph_.loops.push_back(loop);
+  shared_.insert(current_);
 }
 
 ImageNumber GraphBuilder::converted(ImageNumber image, SampleType type, double gain) {

@@ -36,6 +36,8 @@ class GraphBuilder {
   ImageNumber image(std::string_view parameter, std::size_t index = 0) const;
   /// Whether an image comes from the caller, and not from a node.
   bool is_given(ImageNumber image) const { return image < graph_.inputs.size(); }
+  /// Says that the step will read an image again, so that no expression may join the node that gives it.
+  void keep_for_later(ImageNumber image) { shared_.insert(image); }
   /// Makes an earlier image the result so far.
   void go_on_from(ImageNumber image) { current_ = image; }
 
@@ -63,6 +65,9 @@ class GraphBuilder {
                   std::int64_t iterations = 1);
   /// Has the node that gave the result so far apply the expression too, if it can and no other step reads it.
   bool join_last(const Expression& expression, std::optional<ImageNumber> second, SampleType type);
+  /// Repeats what `add_round` adds, which must keep the size of the result so far. Each round ends in the
+  /// type that it began with. Without a number of rounds, it goes on until one changes nothing.
+  void repeat(std::optional<std::int64_t> rounds, const std::function<void()>& add_round);
   /// The image in another type, with a node for that if it needs one.
   ImageNumber converted(ImageNumber image, SampleType type, double gain = 1);
   /// Gives the border as filters take it: `ignore` is a constant of NaN. It goes over to `real`, if the
@@ -71,8 +76,11 @@ class GraphBuilder {
 
   /// Throws for a window with a depth on a flat image.
   void require_room_for(Window window) const;
-  /// For the warning when an integer result clips. Arithmetic without weights counts as an infinite sum.
+  /// For the warning when an integer result clips.
   void note_weight_sum(double sum);
+  /// Likewise, for arithmetic without weights, which is likely to leave the range at its top or at its
+  /// bottom.
+  void expect_clipping(bool at_top) { note_weight_sum(at_top ? INFINITY : -INFINITY); }
   void warn(const Message& warning) { graph_.warnings.push_back(warning); }
 
   /// In a pipeline with missing samples. Between its steps they are NaN.
@@ -97,7 +105,7 @@ class GraphBuilder {
 
   GraphBuilder(Graph graph, const Services& services) : graph_(std::move(graph)), services_(services) {}
 
-  void add_steps(const Steps& steps);
+  void add_steps(const Steps& steps, const Branches& branches);
   /// Records if `step_` lays a named result over another part of the input.
   void note_place_of(const Result& named);
   /// Adds the nodes of `step_`, and works out what their result means.

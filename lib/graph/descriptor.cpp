@@ -80,6 +80,7 @@ Setting from_text(const Parameter& parameter, const std::string& text) {
     case Kind::name:
       return result_name(text);
     case Kind::expression:
+    case Kind::table:
       return text;
     default:
       if (std::ranges::count(parameter.choices, lower_case(text)) != 0) return lower_case(text);
@@ -150,6 +151,7 @@ void require_kind(const Parameter& parameter, const Setting& value) {
       {Kind::program, {holds_one_of<UserFilter>, "a UserFilter"}},
       {Kind::assignments, {holds_one_of<NamedNumbers>, "NamedNumbers"}},
       {Kind::name, {holds_one_of<std::string>, "a name"}},
+      {Kind::table, {holds_one_of<std::string>, "a name"}},
       {Kind::expression, {holds_one_of<std::string>, "a text"}}};
   if (const auto& [holds, wanted] = kinds.at(parameter.kind); !holds(value))
     throw InvalidArgument(

@@ -108,6 +108,8 @@ class Filter : public Interface {
   /// Measures `part`, which holds `region` of the first input. merge() must give the same in any order.
   virtual Measurement measure(Lowering&, const Plane& /*part*/, const Region& /*region*/) const { return {}; }
   virtual Measurement merge(const Measurement& first, const Measurement& /*second*/) const { return first; }
+  /// The filter's second result beside its image, if it has one, from the measurement of the whole input.
+  virtual std::optional<DataTable> table_of(const Measurement&) const { return std::nullopt; }
 
   /// How many iterations one call can do, from `in` into an aligned plane of the same type.
   virtual int iterations_at_once(const Target&, const Plane& /*in*/) const { return 1; }

@@ -34,9 +34,13 @@ std::vector<Region> Graph::needs(const Region& region) const {
   std::vector<Region> regions(image_count());
   // A run that is not cut into passes measures, wraps and anchors on whole images, even before a crop.
   const auto is_anchored = [](const Node& node) { return node.filter->properties.is_anchored; };
-  if (region == Region::whole(output()) && (needs_whole_image() || std::ranges::any_of(nodes, is_anchored))) {
-    for (ImageNumber image = 0; image < regions.size(); ++image)
+  const bool is_all = region == Region::whole(output());
+  if (repeats_until_stable() ||
+      (is_all && (needs_whole_image() || std::ranges::any_of(nodes, is_anchored)))) {
+    for (ImageNumber image = 0; image < regions.size(); ++image) {
       regions[image] = Region::whole(shape_of(image));
+      if (!is_all) regions[image].axes[3] = region.axes[3];
+    }
     return regions;
   }
   std::vector<bool> is_needed(image_count());
@@ -53,10 +57,18 @@ std::vector<Region> Graph::needs(const Region& region) const {
   return regions;
 }
 
+const Loop* Graph::loop_around(std::size_t index) const {
+  const auto found =
+      std::ranges::find_if(loops, [&](const Loop& loop) { return loop.first <= index && index < loop.end; });
+  return found != loops.end() ? &*found : nullptr;
+}
+
 std::vector<std::size_t> Graph::last_readers() const {
   std::vector<std::size_t> readers(image_count());
   for (std::size_t index = 0; index < nodes.size(); ++index) {
-    for (const ImageNumber input : nodes[index].inputs) readers[input] = index;
+    const Loop* loop = loop_around(index);
+    for (const ImageNumber input : nodes[index].inputs)
+      readers[input] = loop != nullptr && input < inputs.size() + loop->first ? loop->end : index;
   }
   return readers;
 }
@@ -79,7 +91,9 @@ std::size_t Graph::device_bytes(const Region& region) const {
         (properties.is_turned ? plane_bytes : scratch_bytes)(with_type(node.shape, real), held[result]);
     const std::size_t ends = alive[node.inputs[0]] + alive[result];
     const std::size_t between_iterations = node.iterations > 1 ? 2 * reals - std::min(ends, 2 * reals) : 0;
-    most = std::max(most, std::reduce(alive.begin(), alive.end()) + between_iterations +
+    const Loop* loop = loop_around(index);
+    const std::size_t for_comparing = loop != nullptr && loop->is_until_stable ? reals : 0;
+    most = std::max(most, std::reduce(alive.begin(), alive.end()) + between_iterations + for_comparing +
                               properties.scratch * reals + properties.fixed_bytes);
     for (const ImageNumber input : node.inputs) alive[input] = readers[input] == index ? 0 : alive[input];
   }
@@ -103,7 +117,7 @@ std::array<std::size_t, 3> Graph::origin_of(ImageNumber image) const {
 }
 
 bool Graph::needs_whole_image() const {
-  return std::ranges::any_of(nodes, [](const Node& node) {
+  return !loops.empty() || std::ranges::any_of(nodes, [](const Node& node) {
     return node.filter->properties.measures != Filter::Measures::never ||
            node.filter->properties.halo.edge == Halo::Edge::wraps;
   });

@@ -21,6 +21,17 @@ struct Node {
   std::int64_t first_iteration = 0;  ///< Above 0 where an earlier pass has done some.
 };
 
+/// Neighbouring nodes that run several times. After each round, the last one's result takes the place of the
+/// image `state`, which nothing outside the loop reads.
+struct Loop {
+  std::size_t first, end;  ///< Indices of nodes.
+  ImageNumber state;
+  std::int64_t rounds;
+  /// It ends once a round changes nothing, and `rounds` is only a limit. Such a loop needs its whole image on
+  /// the device.
+  bool is_until_stable = false;
+};
+
 /// It depends on the steps and the shapes alone, never on the device, and holds no pixels.
 struct Graph {
   std::size_t image_count() const { return inputs.size() + nodes.size(); }
@@ -34,7 +45,11 @@ struct Graph {
   Region needs(const Node& node, std::size_t k, const Region& region) const;
   /// The region of each image that `region` of the output depends on.
   std::vector<Region> needs(const Region& region) const;
-  /// For each image, the index of the last node that reads it.
+  /// Null for a node that is in none.
+  const Loop* loop_around(std::size_t index) const;
+  bool repeats_until_stable() const { return std::ranges::any_of(loops, &Loop::is_until_stable); }
+  /// For each image, the index of the last node that reads it. What a loop reads from outside counts as read
+  /// by the node after the loop.
   std::vector<std::size_t> last_readers() const;
   /// The most device memory that computing `region` of the output takes at a time.
   std::size_t device_bytes(const Region& region) const;
@@ -44,7 +59,7 @@ struct Graph {
   /// The pixel of the first input, along X, Y and Z, that an image's first stands for.
   std::array<std::size_t, 3> origin_of(ImageNumber image) const;
 
-  /// Whether a node measures, or wraps.
+  /// Whether a node measures, wraps or repeats.
   bool needs_whole_image() const;
   /// Whether filters get the channels of any of its images as frames.
   bool takes_channels_apart() const;
@@ -52,8 +67,9 @@ struct Graph {
   /// The type of all arithmetic: f64 if any image of the plan is f64 or of 32-bit integers, else f32.
   SampleType real;
   std::vector<Shape> inputs{};
-  /// Each comes after those that it reads. All lead to the last, whose result is the output.
+  /// Each comes after those that it reads. All lead to a table, or to the last, whose result is the output.
   std::vector<Node> nodes{};
+  std::vector<Loop> loops{};  ///< None is inside another.
   /// Of the first weights that are likely to make an integer image clip.
   std::optional<double> suspect_weight_sum{};
   /// For each run, from what the plan alone shows.

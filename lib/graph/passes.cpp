@@ -9,12 +9,24 @@ Halo::Edge edge_of(const Node& node) { return node.filter->properties.halo.edge;
 
 bool Pass::wraps() const { return std::ranges::count(graph.nodes, Halo::Edge::wraps, edge_of) != 0; }
 
+std::size_t PassCutter::next_edge_of_loop() const {
+  for (const Loop& loop : plan_.loops) {
+    if (next_node_ < loop.end) return next_node_ < loop.first ? loop.first : loop.end;
+  }
+  return plan_.nodes.size();
+}
+
 /// For each node from the next on, as far as one pass can go.
 std::vector<std::int64_t> PassCutter::iterations_that_fit(const PerAxis<std::size_t>& overlap) const {
   std::vector<std::int64_t> counts;
+  if (const Loop* loop = plan_.loop_around(next_node_); loop != nullptr && loop->is_until_stable) {
+    for (std::size_t index = loop->first; index < loop->end; ++index)
+      counts.push_back(plan_.nodes[index].iterations);
+    return counts;
+  }
   PerAxis<std::size_t> room = overlap;
   Halo::Edge edge = Halo::Edge::none;
-  for (std::size_t index = next_node_; index < plan_.nodes.size(); ++index) {
+  for (std::size_t index = next_node_, end = next_edge_of_loop(); index < end; ++index) {
     const Node& node = plan_.nodes[index];
     const Filter::Properties& properties = node.filter->properties;
     const bool measures = properties.measures != Filter::Measures::never;
@@ -30,7 +42,8 @@ std::vector<std::int64_t> PassCutter::iterations_that_fit(const PerAxis<std::siz
 
     count = std::max<std::size_t>(count, 1);
     counts.push_back(static_cast<std::int64_t>(count));
-    if (counts.back() < left || properties.is_anchored) break;
+    const bool is_read_later = readers_[node.key] > index;
+    if (counts.back() < left || properties.is_anchored || !is_read_later) break;
     for (std::size_t axis = 0; axis < Region::axis_count; ++axis)
       room[axis] -= std::min(room[axis], count * properties.halo.overlap(axis));
     if (edge_of(node) != Halo::Edge::none) edge = edge_of(node);
@@ -61,6 +74,7 @@ Pass PassCutter::next(const PerAxis<std::size_t>& overlap) {
   while (!has_one_output(counts)) counts.pop_back();
 
   Pass pass{{plan_.real}};
+  const Loop* loop = plan_.loop_around(next_node_);
   const ImageNumber first_result = plan_.nodes[next_node_].key;
   const auto take_input = [&](ImageNumber image, const Shape& shape) {
     const auto known = static_cast<std::size_t>(std::ranges::find(pass.inputs, image) - pass.inputs.begin());
@@ -93,7 +107,21 @@ Pass PassCutter::next(const PerAxis<std::size_t>& overlap) {
   }
   for (const auto& [index, k] : inner_inputs)
     pass.graph.nodes[index].inputs[k] += pass.inputs.size() - first_result;
+  if (loop != nullptr && next_node_ == loop->end) end_round(*loop, pass);
   return pass;
+}
+
+void PassCutter::end_round(const Loop& loop, Pass& pass) {
+  if (loop.is_until_stable) {
+    const auto state =
+        static_cast<ImageNumber>(std::ranges::find(pass.inputs, loop.state) - pass.inputs.begin());
+    pass.graph.loops.push_back({0, pass.graph.nodes.size(), state, loop.rounds, true});
+  } else if (++rounds_done_ < loop.rounds) {
+    pass.output = loop.state;
+    next_node_ = loop.first;
+  } else {
+    rounds_done_ = 0;
+  }
 }
 
 bool PassCutter::will_read(ImageNumber image) const {

@@ -1,8 +1,8 @@
 // Cuts a plan into passes, for an image that runs in bands.
 //
 // A new pass starts where a node needs a measurement of a whole image, where halos that wrap meet halos that
-// do not, where the halos together grow too large, and after an anchored filter. Between two passes, images
-// wait in host memory.
+// do not, where the halos together grow too large, after an anchored filter, and with each round of a loop.
+// Between two passes, images wait in host memory.
 #pragma once
 
 #include "graph/graph.hpp"
@@ -16,7 +16,7 @@ struct Pass {
 
   Graph graph;
   /// The plan's numbers for the graph's inputs and its output. A node that is left unfinished has its number
-  /// as both.
+  /// as both, and a round that is not a loop's last gives the loop's state.
   std::vector<ImageNumber> inputs{};
   ImageNumber output = 0;
 };
@@ -34,6 +34,10 @@ class PassCutter {
 
  private:
   std::vector<std::int64_t> iterations_that_fit(const PerAxis<std::size_t>& overlap) const;
+  /// The index of the first node that cannot be in the next pass because of a loop.
+  std::size_t next_edge_of_loop() const;
+  /// Goes back to the start of the loop that the pass has been in, if that has rounds left.
+  void end_round(const Loop& loop, Pass& pass);
   bool has_one_output(const std::vector<std::int64_t>& counts) const;
   Shape shape_after(const Node& node, std::int64_t iterations) const;
 
@@ -41,6 +45,7 @@ class PassCutter {
   std::vector<std::size_t> readers_;
   std::size_t next_node_ = 0;
   std::int64_t next_iteration_ = 0;
+  std::int64_t rounds_done_ = 0;
 };
 
 }  // namespace clfilter::detail

@@ -29,6 +29,9 @@ const std::vector<Descriptor>& descriptors() {
       DESCRIBED(close),       //
       DESCRIBED(top_hat),     //
       DESCRIBED(black_hat),   //
+      DESCRIBED(gaussian),    //
+      DESCRIBED(laplace),     //
+      DESCRIBED(deconvolve),  //
       DESCRIBED(unsharp),     //
       DESCRIBED(gradient),    //
       DESCRIBED(dog),         //
@@ -47,6 +50,7 @@ const std::vector<Descriptor>& descriptors() {
       DESCRIBED(rescale),     //
       DESCRIBED(calc),        //
       DESCRIBED(crop),        //
+      DESCRIBED(measure),     //
       // These have no option of the command's, and are not among operations().
       DESCRIBED(keep_as),  //
       DESCRIBED(take),     //

@@ -124,6 +124,24 @@ Kernel Kernel::gaussian_by_axis(const std::vector<double>& sigmas, std::optional
                        bell(sigma_z, sides.depth));
 }
 
+Kernel Kernel::gaussian_derivative(double sigma, int order, std::optional<int> radius) {
+  using namespace detail;
+  const double reach = radius ? *radius : std::floor(4 * sigma + 0.5);
+  if (!(sigma > 0) || order < 0 || !(reach >= 0 && reach <= 32767))
+    throw InvalidArgument(
+        cat("a Gaussian's derivative has a sigma above 0, an order of 0 or more and a radius of at most "
+            "32767, not ",
+            sigma, ", ", order, " and ", reach));
+  std::vector<double> taps = bell(sigma, 2 * static_cast<int>(reach) + 1);
+  for (double distance = -reach; double& tap : taps) {
+    // Derivative n is the bell times Hermite's polynomial n, over sigma to the power of n.
+    const double x = distance++ / sigma;
+    double before = 0;
+    for (int n = 0; n < order; ++n) before = std::exchange(tap, (x * tap - n * before / sigma) / sigma);
+  }
+  return outer_product({1}, std::move(taps));
+}
+
 Kernel Kernel::box(Window size) { return ones(size).normalized(); }
 
 Kernel Kernel::ones(Window size) {

@@ -41,6 +41,7 @@ struct Parameter {
     assignments,      ///< NamedNumbers
     name,             ///< std::string, of a result
     expression,       ///< std::string
+    table,  ///< std::string, the name of the table that the step gives. In the command it is a path.
   };
 
   /// The values that a number may have.
@@ -112,6 +113,7 @@ struct Operation {
   std::vector<Example> trials{};  ///< For tune().
   bool mixes_channels = false;    ///< A channel's result may depend on the others.
 
+  bool gives_table() const { return argument && argument->kind == Parameter::Kind::table; }
   /// The argument or an option, or null.
   const Parameter* find(std::string_view parameter) const;
 };

@@ -64,6 +64,9 @@ class Kernel {
   static Kernel gaussian(double sigma, Window size);
   /// With a sigma for X, Y and perhaps Z. One of 0 leaves its axis as it is.
   static Kernel gaussian_by_axis(const std::vector<double>& sigmas, std::optional<Window> size = {});
+  /// A row: the derivative of some order, or with 0 the Gaussian itself, as SciPy's gaussian_filter1d() has
+  /// it. Without a radius it reaches 4 sigma.
+  static Kernel gaussian_derivative(double sigma, int order, std::optional<int> radius = {});
   /// The mean of a window.
   static Kernel box(Window size);
   /// The sum of a window.

@@ -133,6 +133,22 @@ auto dog(const Context& context, const AnyImage auto& in, double first_sigma, do
   return Pipeline().dog(first_sigma, second_sigma, options).run(context, in, run);
 }
 
+auto gaussian(const Context& context, const AnyImage auto& in, double sigma,
+              const std::vector<double>& order = {}, const WindowOptions& options = {},
+              const RunOptions& run = {}) {
+  return Pipeline().gaussian(sigma, order, options).run(context, in, run);
+}
+
+auto laplace(const Context& context, const AnyImage auto& in, double sigma, const WindowOptions& options = {},
+             const RunOptions& run = {}) {
+  return Pipeline().laplace(sigma, options).run(context, in, run);
+}
+
+auto deconvolve(const Context& context, const AnyImage auto& in, const Kernel& spread,
+                std::int64_t steps = 10, const WindowOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().deconvolve(spread, steps, options).run(context, in, run);
+}
+
 auto top_hat(const Context& context, const AnyImage auto& in, const Footprint& footprint,
              const WindowOptions& options = {}, const RunOptions& run = {}) {
   return Pipeline().top_hat(footprint, options).run(context, in, run);
@@ -176,6 +192,14 @@ auto calc(const Context& context, const AnyImage auto& in, const std::string& ex
 
 auto crop(const Context& context, const AnyImage auto& in, const Rect& region, const RunOptions& run = {}) {
   return Pipeline().crop(region).run(context, in, run);
+}
+
+/// This one gives its table, and no image.
+DataTable measure(const Context& context, const AnyImage auto& labels, RunOptions run = {}) {
+  std::vector<DataTable> tables;
+  run.tables = &tables;
+  Pipeline().measure("labels").run(context, labels, run);
+  return tables[0];
 }
 
 }  // namespace clfilter

@@ -3,6 +3,7 @@
 
 #include <clfilter/border.hpp>
 #include <clfilter/context.hpp>
+#include <clfilter/data_table.hpp>
 #include <clfilter/footprint.hpp>
 #include <clfilter/kernel.hpp>
 #include <clfilter/message.hpp>
@@ -65,12 +66,6 @@ struct SradOptions {
   bool automatic_roi = false;  ///< In place of a region: Q is the median of the local variation.
 };
 
-struct RankOptions {
-  std::optional<Border> border{};  ///< By default `ignore`, and for a median or a percentile `clamp`.
-  std::optional<Anchor> anchor{};  ///< By default (width / 2, height / 2), or a footprint's own.
-  Alpha alpha = Alpha::automatic;
-};
-
 /// out = a * first + b * second
 struct AddOptions {
   double a = 1;
@@ -128,6 +123,15 @@ class Operand {
   std::string name_;
 };
 
+struct RankOptions {
+  std::optional<Border> border{};  ///< By default `ignore`, and for a median or a percentile `clamp`.
+  std::optional<Anchor> anchor{};  ///< By default (width / 2, height / 2), or a footprint's own.
+  Alpha alpha = Alpha::automatic;
+  // These two are for erode() and dilate() alone.
+  std::optional<std::int64_t> iterations{};  ///< By default 1. With 0, until nothing changes.
+  std::optional<Operand> within{};           ///< Only samples at which this image is not 0 change.
+};
+
 struct ProgramOptions {
   NamedNumbers set{};                 ///< Replaces defaults of the filter's parameters, without a build.
   std::optional<Footprint> window{};  ///< Replaces the filter's own.
@@ -180,6 +184,8 @@ struct RunOptions {
   /// One of Context::methods(), used wherever it can do the job. With a '-' before it, it is used only where
   /// no other can. Empty: CLFILTER_METHOD, if that is set. It too changes only the speed.
   std::string method{};
+  /// Gets the tables of the steps that give one, in their order.
+  std::vector<DataTable>* tables = nullptr;
 };
 
 }  // namespace clfilter

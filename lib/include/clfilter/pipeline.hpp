@@ -83,7 +83,15 @@ class Pipeline {
   Pipeline& calc(const std::string& expression) { return apply("calc", {{"expression", expression}}); }
   /// A region without a depth has all slices from its first on.
   Pipeline& crop(const Rect& region) { return apply("crop", {{"region", region}}); }
+  /// A table of each label's size and place, in RunOptions::tables. The image passes on.
+  Pipeline& measure(const std::string& table) { return apply("measure", {{"table", table}}); }
 
+  /// A Gaussian that reaches 4 sigma, or its derivative of an order along each of X, Y and perhaps Z.
+  Pipeline& gaussian(double sigma, const std::vector<double>& order = {}, const WindowOptions& options = {});
+  /// The sum of a Gaussian's second derivatives.
+  Pipeline& laplace(double sigma, const WindowOptions& options = {});
+  /// Undoes a blur by the weights `spread` (Richardson 1972, Lucy 1974).
+  Pipeline& deconvolve(const Kernel& spread, std::int64_t steps = 10, const WindowOptions& options = {});
   /// image + amount * (image - Gaussian)
   Pipeline& unsharp(double sigma, double amount = 1, const WindowOptions& options = {});
   /// The magnitude of the Gaussian gradient, or with 0 of Sobel's.

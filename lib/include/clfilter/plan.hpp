@@ -61,6 +61,10 @@ class PlanPass {
   Measurement measure(const Context& context, ConstView part, const Region& region) const;
   /// Joins the measurements of two parts, in any order.
   Measurement merge(const Measurement& first, const Measurement& second) const;
+  /// The table that the pass gives beside its image, if it gives one, from the whole image's measurement.
+  std::optional<DataTable> table_of(const Measurement& measurement) const;
+  /// Whether each region needs all of its frames, so that it is best not to cut them.
+  bool needs_whole_frames() const;
 
   /// Computes `region` of the output. `parts` hold the regions that needs() gives for it.
   void run_into(const Context& context, std::span<const ConstView> parts, const Region& region,
@@ -80,7 +84,7 @@ class Plan {
   /// The input's pixel, along X, Y and Z, that the output's first stands for. A crop and the border
   /// `valid` move it.
   std::array<std::size_t, 3> origin() const;
-  /// Whether rows cannot just pass by, because a step measures the whole image or wraps around it.
+  /// Whether rows cannot just pass by, because a step measures the whole image, wraps around it or repeats.
   bool needs_whole_image() const;
   /// As few passes as need at most `overlap` pixels more than they give along any axis, where a single
   /// iteration allows that. The last one's output is the result.

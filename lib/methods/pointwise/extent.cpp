@@ -1,6 +1,7 @@
 #include "methods/pointwise/extent.hpp"
 
 #include "methods/common/window.hpp"
+#include "methods/pointwise/expression.hpp"
 #include "methods/profile.hpp"
 
 namespace clfilter::detail {
@@ -32,6 +33,15 @@ Extent measure_extent(Lowering& lowering, SampleType real, const Plane& in) {
   Extent extent;
   lowering.on_host("range", [&](Progress&) { extent = extent_on_host(host_view(in)); });
   return extent;
+}
+
+bool any_sample_differs(Lowering& lowering, SampleType real, const Plane& first, const Plane& second) {
+  const Expression a = first_sample();
+  const Expression b = second_sample();
+  const Expression differs = choose(is_nan(a), is_equal(b, b), Expression(Operator::unequal, {a, b}));
+  const Plane differences = lowering.allocate_image(with_type(first.shape, SampleType::boolean));
+  emit_expression(lowering, {differs, real, std::array{first, second}, differences});
+  return measure_extent(lowering, real, differences).high > 0;
 }
 
 }  // namespace clfilter::detail

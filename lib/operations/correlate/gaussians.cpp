@@ -1,4 +1,4 @@
-// The steps that are made of Gaussians: the unsharp mask, the gradient's magnitude, and a difference of two.
+// The steps that are made of Gaussians: derivatives, the unsharp mask, and a difference of two.
 
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
@@ -37,6 +37,66 @@ void end_with_alpha_of(GraphBuilder& builder, const char* name, const Settings& 
     return add_expression(builder, name, first_sample(), {}, type);
   add_expression(builder, name, keeping_alpha(builder, Alpha::keep, first_sample(), second_sample()),
                  part_under(builder, before, corner), type);
+}
+
+/// With an order for each of X, Y and Z.
+Kernel derivative_of(const PerAxis<double>& sigmas, const PerAxis<double>& orders) {
+  const auto line = [&](std::size_t axis) {
+    if (orders[axis] > 0 && sigmas[axis] == 0)
+      throw InvalidArgument(
+          cat("a derivative along ", "XYZ"[axis], " needs that axis, and a sigma above 0 for it"));
+    return sigmas[axis] == 0
+               ? std::vector{1.0}
+               : Kernel::gaussian_derivative(sigmas[axis], static_cast<int>(orders[axis])).weights();
+  };
+  return Kernel::outer_product(line(1), line(0), line(2));
+}
+
+void check_orders(const Settings& settings) {
+  for (const double order :
+       optional_setting<std::vector<double>>(settings, "order").value_or(std::vector<double>{})) {
+    if (order != std::floor(order) || order > 16)
+      throw InvalidArgument(Message()
+                            << Mention{"order"} << cat(": each is a whole number from 0 to 16, not ", order));
+  }
+}
+
+/// Has an integer result checked for clipping, since half of a derivative's values are negative.
+void mean_a_derivative(GraphBuilder& builder) {
+  builder.meaning = builder.meaning.after({Levels::differences});
+  builder.expect_clipping(false);
+}
+
+void plan_gaussian(GraphBuilder& builder, const Settings& settings) {
+  const PerAxis<double> orders = sigmas_on(
+      builder.shape(), optional_setting<std::vector<double>>(settings, "order").value_or(std::vector{0.0}));
+  const Kernel kernel =
+      derivative_of(sigmas_on(builder.shape(), setting<std::vector<double>>(settings, "sigma")), orders);
+  if (orders != PerAxis<double>{}) mean_a_derivative(builder);
+  plan_sum(builder, kernel,
+           {.name = "gaussian", .border = setting<Border>(settings, "border"), .alpha = alpha_in(settings)});
+}
+
+void plan_laplace(GraphBuilder& builder, const Settings& settings) {
+  const ImageNumber image = builder.current();
+  const PerAxis<double> sigmas = sigmas_on(builder.shape(), setting<std::vector<double>>(settings, "sigma"));
+  if (sigmas == PerAxis<double>{})
+    throw InvalidArgument("laplace needs a sigma above 0; without smoothing, use the weights 'laplacian'");
+  mean_a_derivative(builder);
+  std::optional<ImageNumber> total;
+  Anchor corner;
+  for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
+    if (sigmas[axis] == 0) continue;
+    PerAxis<double> orders{};
+    orders[axis] = 2;
+    const Kernel derivative = derivative_of(sigmas, orders);
+    corner = derivative.anchor();
+    add_sum(builder, "laplace", image, derivative, settings,
+            heeds_alpha(builder, alpha_in(settings)) ? Alpha::keep : Alpha::separate);
+    if (total) add_expression(builder, "laplace", first_sample() + second_sample(), total, builder.real());
+    total = builder.current();
+  }
+  end_with_alpha_of(builder, "laplace", settings, image, corner);
 }
 
 void plan_unsharp(GraphBuilder& builder, const Settings& settings) {
@@ -127,6 +187,32 @@ Parameter sigma_argument() {
 }
 
 }  // namespace
+
+Descriptor describe_gaussian() {
+  return {{.name = "gaussian",
+           .option = "--gaussian",
+           .summary = "A Gaussian that reaches 4 sigma, or a derivative of it",
+           .effect = {Levels::computes},
+           .argument = sigma_argument(),
+           .options = {{"order", Kind::sigma, "XxYxZ",
+                        "How often to take the Gaussian's derivative along each axis, as in 1x0"},
+                       border_option(),
+                       alpha_option()},
+           .checks = {{"mixed", with({{"sigma", 0.6}, {"order", "1x2"}}), {layout(SampleType::f32, 1)}}}},
+          plan_gaussian,
+          check_orders};
+}
+
+Descriptor describe_laplace() {
+  return {{.name = "laplace",
+           .option = "--laplace",
+           .summary = "The sum of a Gaussian's second derivatives, which is lowest on bright spots",
+           .effect = {Levels::computes},
+           .argument = sigma_argument(),
+           .options = {border_option(), alpha_option()},
+           .checks = {{"plain", with({{"sigma", 0.6}}), {layout(SampleType::f32, 1)}}}},
+          plan_laplace};
+}
 
 Descriptor describe_unsharp() {
   using enum SampleType;

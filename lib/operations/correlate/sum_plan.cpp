@@ -5,10 +5,7 @@
 namespace clfilter::detail {
 namespace {
 
-/// Weights that are not 0. The choice is the same on every device: on a CPU an FFT is faster than the direct
-/// sum from about 200 on, and on a GPU from about 400.
-constexpr std::size_t fewest_taps_for_fft = 360;
-/// From here on it is many times faster on both.
+/// From here on an FFT is many times faster on every device.
 constexpr std::size_t fewest_taps_for_warning = 2400;
 
 /// Whether the noise of an FFT disappears when the result is rounded.

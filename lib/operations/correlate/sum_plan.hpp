@@ -4,6 +4,10 @@
 
 namespace clfilter::detail {
 
+/// Weights that are not 0. The choice is the same on every device: on a CPU an FFT is faster than the direct
+/// sum from about 200 on, and on a GPU from about 400.
+constexpr std::size_t fewest_taps_for_fft = 360;
+
 /// What the plan has decided about a sum.
 struct SumPlan {
   /// For a filter that takes `scratch` planes beside those of the sum itself.

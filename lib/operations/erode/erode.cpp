@@ -6,6 +6,7 @@
 #include "operations/common/declaring.hpp"
 #include "operations/common/one_line.hpp"
 #include "operations/pointwise/adding.hpp"
+#include "operations/pointwise/filters.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -77,10 +78,51 @@ void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footpr
   if (hides) end_rank_with_alpha(builder, alpha, before, footprint.anchor());
 }
 
+/// The image of the setting "within". One channel serves all of the image's.
+ImageNumber mask_in(GraphBuilder& builder) {
+  const Shape shape = builder.shape();
+  const ImageNumber mask = builder.image("within");
+  if (const Shape& own = builder.shape_of(mask);
+      Region::whole(own) != Region::whole(shape) || (own.channels != 1 && own.channels != shape.channels))
+    throw InvalidArgument(
+        Message() << Mention{"within"}
+                  << cat(": the mask is ", to_string(own), ", but the image ", to_string(shape)));
+  return marked(builder, mask);
+}
+
+/// Gives the result so far the samples of `before` wherever the mask is 0 or missing.
+void keep_outside(GraphBuilder& builder, ImageNumber mask, ImageNumber before) {
+  const Shape shape = builder.shape_of(before);
+  const int mask_channels = builder.shape_of(mask).channels;
+  const Expression flag = Expression::sample(2, mask_channels == shape.channels ? own_channel : 0);
+  const Expression is_inside = is_less(Expression(Operator::zero), Expression(Operator::absolute, {flag}));
+  builder.add(make_pointwise("within", builder.real(), choose(is_inside, first_sample(), second_sample()),
+                             {shape.channels, shape.channels, mask_channels, shape.channels}, shape.alpha),
+              {builder.current(), before, mask}, shape.type);
+}
+
 template <Fold::Kind kind>
 void plan_extreme(GraphBuilder& builder, const Settings& settings) {
-  add_extreme(builder, kind, footprint_for(builder, settings), setting<Border>(settings, "border"),
-              alpha_in(settings));
+  const Footprint footprint = footprint_for(builder, settings);
+  const auto& border = setting<Border>(settings, "border");
+  const Alpha alpha = alpha_in(settings);
+  const auto iterations = setting<std::int64_t>(settings, "iterations");
+  if (iterations == 1 && !settings.contains("within"))
+    return add_extreme(builder, kind, footprint, border, alpha);
+  if (border.mode() == Border::valid)
+    throw InvalidArgument(Message("the border 'valid' changes the image's size, and so cannot go with ")
+                          << Mention{iterations != 1 ? "iterations" : "within"});
+
+  const std::optional<ImageNumber> mask =
+      settings.contains("within") ? std::optional(mask_in(builder)) : std::nullopt;
+  if (border.mode() != Border::ignore)
+    static_cast<void>(builder.admit(border));  // So that all rounds have one type.
+  if (mask) builder.keep_for_later(*mask);
+  builder.repeat(iterations > 0 ? std::optional(iterations) : std::nullopt, [&] {
+    const ImageNumber before = builder.current();
+    add_extreme(builder, kind, footprint, border, alpha);
+    if (mask) keep_outside(builder, *mask, before);
+  });
 }
 
 /// An opening or a closing.
@@ -115,6 +157,14 @@ Descriptor as_hat(Descriptor descriptor) {
   return descriptor;
 }
 
+Descriptor repeatable(Descriptor descriptor) {
+  std::vector<Parameter>& options = descriptor.operation.options;
+  options.push_back(
+      {"iterations", Kind::count, "N", "How often to erode or dilate; with 0, until nothing changes", "1"});
+  options.push_back({"within", Kind::image, "MASK", "Erode or dilate only where this image is not 0"});
+  return descriptor;
+}
+
 Descriptor describe_extreme(const char* name, const char* summary, decltype(Descriptor::plan) plan,
                             std::vector<Example> checks) {
   return {{.name = name,
@@ -143,14 +193,18 @@ Descriptor describe_erode() {
                         {"large-ball", with({{"size", "ball:4"}}), {volume_layout(i16)}}});
   erode.operation.trials = {
       {.name = "15", .settings = with({{"size", "15"}}), .layouts = {layout(u8, 1)}, .rarity = 1}};
-  return erode;
+  return repeatable(erode);
 }
 
 Descriptor describe_dilate() {
-  return describe_extreme(
+  const auto until_stable = [](const Operand& mask) {
+    return Settings{{"size", "cross:1"}, {"iterations", "0"}, {"within", mask}};
+  };
+  return repeatable(describe_extreme(
       "dilate", "The maximum of each window", plan_extreme<Fold::Kind::maximum>,
       {{"2x5", with({{"size", "2x5"}}), float_first()},
-       {"uneven", with({{"size", "[1 0 0 1 1; 0 0 0 0 0; 0 1 1 1 0]"}}), {layout(SampleType::f64, 3)}}});
+       {"uneven", with({{"size", "[1 0 0 1 1; 0 0 0 0 0; 0 1 1 1 0]"}}), {layout(SampleType::f64, 3)}},
+       {"until-stable", until_stable, {layout(SampleType::boolean, 1)}}}));
 }
 
 Descriptor describe_open() {

@@ -57,8 +57,7 @@ void watch_for_clipping(GraphBuilder& builder, const Expression& result) {
     return is_a_truth(term) || term.operation == Operator::least || term.operation == Operator::greatest ||
            (term.operation == Operator::subtract && terms[term.operands[0]].operation == Operator::number);
   };
-  if (std::ranges::none_of(terms, sets_levels))
-    builder.note_weight_sum(result.root() == Operator::subtract ? -INFINITY : INFINITY);
+  if (std::ranges::none_of(terms, sets_levels)) builder.expect_clipping(result.root() != Operator::subtract);
 }
 
 void require_room_for_nan(GraphBuilder& builder, const Expression& result) {

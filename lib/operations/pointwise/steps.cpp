@@ -65,7 +65,7 @@ void plan_by_image(GraphBuilder& builder, const char* name, const Settings& sett
   result.has_many_zeros = first.has_many_zeros || second.has_many_zeros;
   result.is_ratio = divides && !second.is_mask && first.comes_from_integers && second.comes_from_integers;
   if (!divides && !first.is_mask && !second.is_mask && second.comes_from_integers)
-    builder.note_weight_sum(INFINITY);
+    builder.expect_clipping(true);
   add_step_expression(builder, name, settings, expression, other);
   hide_gaps_of_map(builder, alpha_in(settings), other, second);
   builder.meaning = result;

@@ -1,0 +1,51 @@
+// Tables, and the files that they are written to.
+
+#include <clfilter/data_table.hpp>
+#include <clfilter/error.hpp>
+
+#include <algorithm>
+
+#include "files/bytes.hpp"
+#include "platform/new_file.hpp"
+#include "platform/text.hpp"
+
+namespace clfilter {
+namespace {
+
+/// A spreadsheet takes a cell such as =A1 for a formula, and 1-2 for a date. With "./" before it, such a name
+/// stays text, and still leads to the file.
+std::string cell_for_file(const std::string& name) {
+  const bool is_safe = name.empty() || name.find_first_of("=+-@0123456789 \t\r\n") != 0;
+  std::string cell = is_safe ? "\"" : "\"./";
+  for (const char letter : name) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
+}
+
+}  // namespace
+
+const std::vector<double>& DataTable::operator[](std::string_view column) const {
+  const auto found = std::ranges::find(columns, column, &Column::name);
+  if (found == columns.end())
+    throw InvalidArgument(detail::cat("the table has no column ", detail::in_quotes(column)));
+  return found->values;
+}
+
+void write_csv(const std::filesystem::path& path, std::span<const DataTable> tables) {
+  using namespace detail;
+  if (tables.empty()) throw InvalidArgument("there is no table to write");
+  std::string text = "file";
+  for (const DataTable::Column& column : tables[0].columns) text += cat(",", column.name);
+  for (const DataTable& table : tables) {
+    const std::string file = cell_for_file(table.file);
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      text += cat("\n", file);
+      for (const DataTable::Column& column : tables[0].columns) {
+        const double value = table[column.name].at(row);
+        text += column.is_whole ? cat(",", static_cast<std::int64_t>(value)) : cat(",", value);
+      }
+    }
+  }
+  replace_file(path, {as_bytes(text), as_bytes("\n")});
+}
+
+}  // namespace clfilter
