@@ -3,6 +3,7 @@
 
 #include "command/job.hpp"
 #include "command/steps.hpp"
+#include "command/tables.hpp"
 #include "command/terminal.hpp"
 #include "common/threads.hpp"
 #include "platform/system.hpp"
@@ -64,6 +65,7 @@ std::vector<fs::path> name_outputs(const Arguments& arguments, const fs::path& f
 int run_batch(const Arguments& arguments, const fs::path& folder, const std::string& extension) {
   const std::vector<fs::path> outputs = name_outputs(arguments, folder, extension);
   const Job job(arguments);
+  TableFiles tables(arguments);
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) throw FileError(words(folder.string(), ": cannot make the folder: ", error.message()));
@@ -75,8 +77,9 @@ int run_batch(const Arguments& arguments, const fs::path& folder, const std::str
   share_out(outputs.size(), std::clamp(std::thread::hardware_concurrency(), 2U, 8U), [&](std::size_t k) {
     const auto count = static_cast<double>(outputs.size());
     try {
-      job.run(arguments.files[k], outputs[k].string(), format_of(outputs[k]),
-              [&](double part) { bar.show((done + part) / count); });
+      const std::string& in = arguments.files[k];
+      const auto show = [&](double part) { bar.show((done + part) / count); };
+      tables.add(in, job.run(in, outputs[k].string(), format_of(outputs[k]), show));
     } catch (const Error& fault) {
       job.context();  // Without a device, the whole batch ends with one message.
       say(fault.what());
@@ -84,6 +87,8 @@ int run_batch(const Arguments& arguments, const fs::path& folder, const std::str
     }
     bar.show((done += 1) / count);
   });
+  const Uninterrupted whole;
+  tables.write();
   return failed ? 1 : 0;
 }
 

@@ -35,6 +35,24 @@ bool is_all_nan(const Image& image) {
   return k == shape.bytes() / size_of(shape.type);
 }
 
+/// A case with a table is judged by that, as an image with a row for each column.
+Image result_of(const CheckCase& job, const Context& context, RunOptions options) {
+  std::vector<DataTable> tables;
+  options.tables = &tables;
+  Image image = job.pipeline.run(context, job.input, options);
+  if (tables.empty()) return image;
+  const DataTable& table = tables[0];
+  // It has one size whatever a device has found, so that two of them can be compared.
+  const std::size_t most_rows = job.input.shape().bytes();
+  image = Image(Shape{most_rows, table.columns.size(), 1, SampleType::f64});
+  for (std::size_t y = 0; y < table.columns.size(); ++y) {
+    std::vector<double> values = table.columns[y].values;
+    values.resize(most_rows);
+    std::ranges::copy(values, image.row<double>(y));
+  }
+  return image;
+}
+
 /// What a case should give, and the device that has given it.
 struct Expected {
   Image image;
@@ -60,14 +78,15 @@ class Worker {
       try {
         Report report;
         const Image got =
-            job.pipeline.run(context_, job.input, {.type = job.out, .report = &report, .schedule = schedule});
+            result_of(job, context_, {.type = job.out, .report = &report, .schedule = schedule});
         if (!schedule.empty() && std::ranges::count(report.stages, schedule, &Report::Stage::schedule) == 0)
           continue;
         if (!has_reference_ && is_all_nan(got))
           throw Error("every result is NaN, as it is from a tap outside the window");
         if (!expected) expected = share(got, index);
         result.update(findings(got, *expected));
-        if (result.contains("first") && !bundle_.empty())
+        if (result.contains("first") && !bundle_.empty() &&
+            got.shape() == job.pipeline.output_shape(job.input.shape(), job.out))
           result.update(make_bundle(job, expected->image, schedule));
       } catch (const Unsupported& error) {
         result.update({{"status", "unsupported"}, {"error", error.what()}});
@@ -82,8 +101,7 @@ class Worker {
 
  private:
   std::optional<Expected> expected_of(const CheckCase& job, std::size_t index) const {
-    if (has_reference_)
-      return Expected{job.pipeline.run(reference_, job.input, {.type = job.out}), "reference"};
+    if (has_reference_) return Expected{result_of(job, reference_, {.type = job.out}), "reference"};
     std::ifstream file(shared_ / words(index), std::ios::binary);
     Expected expected{Image(job.pipeline.output_shape(job.input.shape(), job.out)), ""};
     std::getline(file, expected.device);

@@ -2,6 +2,7 @@
 
 #include "command/job.hpp"
 #include "command/steps.hpp"
+#include "command/tables.hpp"
 #include "command/terminal.hpp"
 #include "platform/system.hpp"
 
@@ -24,15 +25,6 @@ Format output_format(const std::string& out, const std::string& extension) {
     return format_of(as_path(out));
   } catch (const InvalidArgument& error) {
     throw UsageError(error.what());
-  }
-}
-
-/// So that long work does not end at a mistyped name.
-void require_folder_of(const std::filesystem::path& out) {
-  if (std::error_code error;
-      out.has_parent_path() && !std::filesystem::is_directory(out.parent_path(), error)) {
-    throw FileError(words(out.string(), ": cannot write: there is no folder ", out.parent_path().string(),
-                          "; make it first"));
   }
 }
 
@@ -78,8 +70,11 @@ int filter_command(Words line) {
   const Format format = output_format(files[1], extension);
   const Job job(*arguments);
   require_folder_of(as_path(files[1]));
+  TableFiles tables(*arguments);
   ProgressBar bar("filtering");
-  job.run(files[0], files[1], format, [&](double done) { bar.show(done); });
+  tables.add(files[0], job.run(files[0], files[1], format, [&](double done) { bar.show(done); }));
+  const Uninterrupted whole;
+  tables.write();
   return 0;
 }
 

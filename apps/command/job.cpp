@@ -99,7 +99,7 @@ Job::~Job() {
 }
 
 Report Job::filter(ImageReader& reader, const std::string& in, const std::string& out, Format format,
-                   const std::function<void(double)>& progress) const {
+                   const std::function<void(double)>& progress, std::vector<DataTable>& tables) const {
   const auto warn_of_file = [&](const std::string& message) {
     warn(batch_ ? words(in, ": ", message) : message);
   };
@@ -130,7 +130,8 @@ Report Job::filter(ImageReader& reader, const std::string& in, const std::string
                .progress = [&](double done) { return progress(done), true; },
                .warn = warn_of_file,
                .report = timed_ ? &report : nullptr,
-               .any_grid = any_grid_});
+               .any_grid = any_grid_,
+               .tables = &tables});
   std::ranges::for_each(watch.warnings(), warn_of_file);
   return report;
 }
@@ -145,8 +146,8 @@ void Job::explain(const std::string& in, std::optional<Format> format) const {
             << to_string(naming(in, [&] { return explain_file(opened, pipeline_, info, options, run); }));
 }
 
-void Job::run(const std::string& in, const std::string& out, Format format,
-              const std::function<void(double)>& progress) const {
+std::vector<DataTable> Job::run(const std::string& in, const std::string& out, Format format,
+                                const std::function<void(double)>& progress) const {
   Laps laps;
   ImageReader reader(as_path(path_of_input(in)), reading_);
   Table times{{"open", laps.next(), words(in, ", ", to_string(reader.shape()))}};
@@ -154,7 +155,8 @@ void Job::run(const std::string& in, const std::string& out, Format format,
   naming(out, [&] { require_writable(format, shape, reader.info().metadata); });
   const DeviceInfo& device = context().device();
   times.push_back({"device", laps.next(), words(device.id, ", ", device.name)});
-  const Report report = naming(in, [&] { return filter(reader, in, out, format, progress); });
+  std::vector<DataTable> tables;
+  const Report report = naming(in, [&] { return filter(reader, in, out, format, progress, tables); });
 
   const Statistics counts = context().statistics();
   times.push_back({"read, filter and write", laps.next(),
@@ -168,6 +170,7 @@ void Job::run(const std::string& in, const std::string& out, Format format,
                            stage.task.empty() || stage.note.empty() ? "" : "; ", stage.note)});
   }
   if (timed_) print_to_stderr(to_text(times));
+  return tables;
 }
 
 }  // namespace clfilter::apps

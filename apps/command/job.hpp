@@ -16,9 +16,9 @@ class Job {
 
   /// Throws what keeps the device from opening.
   const Context& context() const { return context_.get(); }
-  /// "-" is standard input or output. Every error names a file.
-  void run(const std::string& in, const std::string& out, Format format,
-           const std::function<void(double)>& progress) const;
+  /// "-" is standard input or output. Every error names a file. It gives the steps' tables.
+  std::vector<DataTable> run(const std::string& in, const std::string& out, Format format,
+                             const std::function<void(double)>& progress) const;
 
   /// Prints how run() would go.
   void explain(const std::string& in, std::optional<Format> format) const;
@@ -26,7 +26,7 @@ class Job {
  private:
   /// Gives what --time shows of the stages.
   Report filter(ImageReader& reader, const std::string& in, const std::string& out, Format format,
-                const std::function<void(double)>& progress) const;
+                const std::function<void(double)>& progress, std::vector<DataTable>& tables) const;
 
   std::optional<SampleType> type_;
   ReadOptions reading_;

@@ -140,6 +140,14 @@ Image read_input(const std::string& name, const Reading& reading) {
   return image;
 }
 
+void require_folder_of(const std::filesystem::path& out) {
+  if (std::error_code error;
+      out.has_parent_path() && !std::filesystem::is_directory(out.parent_path(), error)) {
+    throw FileError(words(out.string(), ": cannot write: there is no folder ", out.parent_path().string(),
+                          "; make it first"));
+  }
+}
+
 std::vector<std::string> files_read(const Arguments& arguments) {
   std::vector<std::string> paths;
   const std::size_t inputs = arguments.has("--out-dir") ? arguments.files.size() : 1;

@@ -28,4 +28,7 @@ Image read_input(const std::string& name, const Reading& reading);
 /// The paths of all that may be read: the inputs, and the values of options that take a file.
 std::vector<std::string> files_read(const Arguments& arguments);
 
+/// So that long work does not end at a mistyped name.
+void require_folder_of(const std::filesystem::path& out);
+
 }  // namespace clfilter::apps

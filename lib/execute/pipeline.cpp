@@ -108,6 +108,13 @@ void Pipeline::run_into(const Context& context, ConstView in, View out, const Ru
   if (const auto warning = watch ? watch->warning() : std::nullopt) options.warn(*warning);
 }
 
+void Pipeline::run_array(const Context& context, const ConstArray& in, const Array& out,
+                         const RunOptions& options) const {
+  write_as_image(out, [&](View result) {
+    read_as_image(in, [&](ConstView image) { run_into(context, image, result, options); });
+  });
+}
+
 void Pipeline::run_rows(const Context& context, RowSource& source, RowSink& sink,
                         const RunOptions& options) const {
   using namespace detail;

@@ -2,8 +2,8 @@
 
 #include <clfilter/axes.hpp>
 
-#include "files/rearrange.hpp"
 #include "values/samples.hpp"
+#include "values/strided_copy.hpp"
 
 namespace clfilter::detail {
 
@@ -32,17 +32,12 @@ void ArrayOrder::for_each_run(std::size_t first, std::size_t rows, std::span<std
     visit(k * (shape_.bytes() / count) + start, runs.subspan(k * length, length));
 }
 
-void ArrayOrder::reorder(std::size_t rows, const std::byte* from, std::string_view from_order, std::byte* to,
-                         std::string_view to_order) const {
-  const auto size = [&](char axis) {
-    return axis == own_letters_[0] && rows < all_rows(shape_) ? rows / grain() : size_along(shape_, axis);
-  };
-  std::vector<SourceAxis> axes;
-  for (const char axis : to_order) {
-    axes.push_back({size(axis), 1});
-    for (const char faster : from_order.substr(from_order.find(axis) + 1)) axes.back().step *= size(faster);
-  }
-  rearrange(from, axes, size_of(shape_.type), to);
+ArrayLayout ArrayOrder::layout_of(std::size_t rows) const {
+  std::vector<std::size_t> sizes;
+  for (const char axis : letters_)
+    sizes.push_back(axis == own_letters_[0] && rows < all_rows(shape_) ? rows / grain()
+                                                                       : size_along(shape_, axis));
+  return ArrayLayout::contiguous(shape_.type, sizes, letters_);
 }
 
 void ArrayOrder::gather(std::size_t first, std::size_t rows, std::byte* to,
@@ -50,14 +45,14 @@ void ArrayOrder::gather(std::size_t first, std::size_t rows, std::byte* to,
   if (is_plain()) return read(first * shape_.row_bytes(), {to, rows * shape_.row_bytes()});
   std::vector<std::byte> runs(rows * shape_.row_bytes());
   for_each_run(first, rows, runs, read);
-  reorder(rows, runs.data(), letters_, to, own_letters_);
+  StridedCopy(layout_of(rows), layout_of(rows).in_image()).run(runs.data(), to);
 }
 
 void ArrayOrder::scatter(std::size_t first, std::size_t rows, const std::byte* from,
                          const std::function<void(std::size_t, Bytes)>& write) const {
   if (is_plain()) return write(first * shape_.row_bytes(), {from, rows * shape_.row_bytes()});
   std::vector<std::byte> runs(rows * shape_.row_bytes());
-  reorder(rows, from, own_letters_, runs.data(), letters_);
+  StridedCopy(layout_of(rows).in_image(), layout_of(rows)).run(from, runs.data());
   for_each_run(first, rows, runs, write);
 }
 

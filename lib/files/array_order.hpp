@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clfilter/image.hpp>
+#include <clfilter/array.hpp>
 
 #include "files/bytes.hpp"
 
@@ -26,8 +26,8 @@ class ArrayOrder {
   /// Calls `visit` with the offset of each run of some rows in the array, and its place among all runs.
   void for_each_run(std::size_t first, std::size_t rows, std::span<std::byte> runs,
                     const std::function<void(std::size_t, std::span<std::byte>)>& visit) const;
-  void reorder(std::size_t rows, const std::byte* from, std::string_view from_order, std::byte* to,
-               std::string_view to_order) const;
+  /// Of some rows, with all their runs side by side.
+  ArrayLayout layout_of(std::size_t rows) const;
 
   Shape shape_;
   std::string letters_, own_letters_;  ///< Of the axes that are longer than 1.

@@ -13,9 +13,9 @@
 
 #include "files/array_order.hpp"
 #include "files/codecs.hpp"
-#include "files/rearrange.hpp"
 #include "platform/text.hpp"
 #include "values/sample_types.hpp"
+#include "values/strided_copy.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -189,17 +189,19 @@ std::unique_ptr<Encoder> make_npy_encoder(const EncoderSetup& setup) {
 NumberArray decode_npy_numbers(Bytes file) {
   const NpyArray array(file, file.size());
   const std::span sizes(array.sizes);
-  std::vector<SourceAxis> axes;
+  const auto stride_over = [&](std::span<const std::size_t> faster) {
+    return static_cast<Index>(std::reduce(faster.begin(), faster.end(), array.item_bytes, std::multiplies()));
+  };
+  std::vector<StridedCopy::Axis> axes(sizes.size());
   for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
-    const auto faster = array.is_fortran ? sizes.first(axis) : sizes.subspan(axis + 1);
-    axes.push_back(
-        {sizes[axis], std::reduce(faster.begin(), faster.end(), std::size_t{1}, std::multiplies())});
+    const Index stride = stride_over(sizes.subspan(axis + 1));
+    axes[axis] = {sizes[axis], array.is_fortran ? stride_over(sizes.first(axis)) : stride, stride};
   }
   NumberArray numbers{array.sizes, std::vector<double>(array.data_bytes / array.item_bytes)};
   const auto widen = [&]<class Item>(Item) {
     auto items = std::valarray<Item>(numbers.values.size());
     const std::span bytes(reinterpret_cast<std::byte*>(&items[0]), array.data_bytes);
-    rearrange(&file[array.data_start], axes, array.item_bytes, bytes.data());
+    StridedCopy(axes, array.item_bytes).run(&file[array.data_start], bytes.data());
     array.make_native(bytes);
     for (std::size_t k = 0; k < numbers.values.size(); ++k) numbers.values[k] = static_cast<double>(items[k]);
   };

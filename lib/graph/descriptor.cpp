@@ -9,6 +9,7 @@
 #include <clfilter/missing.hpp>
 
 #include "context/engine.hpp"
+#include "values/strided_copy.hpp"
 
 namespace clfilter {
 namespace detail {
@@ -269,6 +270,15 @@ Step::Step(const Descriptor& what, const Settings& given) : descriptor(&what) {
 }
 
 }  // namespace detail
+
+Operand Operand::of_array(const ConstArray& array) {
+  if (const std::optional<ConstView> own = view_of(array)) return *own;
+  Image copy(array.layout.shape());
+  detail::StridedCopy(array.layout, array.layout.in_image()).run(array.data, copy.row(0));
+  Operand operand(std::move(copy));
+  operand.metadata_.reset();
+  return operand;
+}
 
 const Parameter* Operation::find(std::string_view parameter) const {
   if (argument && argument->name == parameter) return &*argument;

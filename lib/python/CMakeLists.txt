@@ -4,7 +4,7 @@ find_package(nanobind CONFIG REQUIRED)
 # nanobind compiles its own sources here, and they are not held to our warnings.
 get_directory_property(warnings COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
-nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS module.cpp cuda.cpp devices.cpp files.cpp pipelines.cpp)
+nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS module.cpp cuda.cpp devices.cpp files.cpp layouts.cpp pipelines.cpp)
 target_compile_options(_core PRIVATE ${warnings})
 target_link_libraries(_core PRIVATE clfilter::clfilter)
 

@@ -1,5 +1,4 @@
-// clfilter._core, which takes arrays of T x Z x Y x X x C with contiguous rows. The package around it is the
-// public face.
+// clfilter._core. The package around it is the public face, and only converts arguments.
 #pragma once
 
 #include <clfilter/clfilter.hpp>
@@ -19,8 +18,8 @@ namespace clfilter::python {
 
 namespace nb = nanobind;
 
-using In = nb::ndarray<nb::ro, nb::ndim<5>, nb::device::cpu>;
-using Out = nb::ndarray<nb::ndim<5>, nb::device::cpu>;
+using In = nb::ndarray<nb::ro, nb::device::cpu>;
+using Out = nb::ndarray<nb::device::cpu>;
 
 /// Lets go of the interpreter's lock while it lives.
 class WithoutLock {
@@ -35,46 +34,26 @@ class WithoutLock {
 };
 using Unlocked = nb::call_guard<WithoutLock>;
 
-/// The sizes along T, Z, Y, X and C, the type's place in sample_types, and which of Z and Y it has.
-using HasZy = std::pair<bool, bool>;
-using Sizes = std::tuple<std::size_t, std::size_t, std::size_t, std::size_t, int, std::size_t, HasZy>;
-
-inline Shape shape_of(const Sizes& sizes, bool alpha = false) {
-  const auto [frames, depth, height, width, channels, type, has] = sizes;
-  return {width, height, channels, sample_types.at(type).type, alpha, depth, frames, has.first, has.second};
-}
-
-inline Sizes sizes_of(const Shape& shape) {
-  return {shape.frames,
-          shape.depth,
-          shape.height,
-          shape.width,
-          shape.channels,
-          static_cast<std::size_t>(shape.type),
-          {shape.is_volume(), shape.has_y}};
-}
-
 SampleType type_of(nb::dlpack::dtype dtype);
 nb::dlpack::dtype dtype_of(SampleType type);
 
-template <class Result, class Array>
-Result view_of(const Array& array, bool alpha = false, HasZy has = {false, true}) {
-  const Shape shape{array.shape(3),         array.shape(2), static_cast<int>(array.shape(4)),
-                    type_of(array.dtype()), alpha,          array.shape(1),
-                    array.shape(0),         has.first,      has.second};
-  const auto stride = [&](int axis) {
-    return array.shape(axis) > 1 ? array.stride(axis) * static_cast<std::ptrdiff_t>(array.itemsize()) : 0;
-  };
-  return {array.data(), shape, Strides{stride(2), stride(1), stride(0)}};
-}
+/// Python keeps contiguous layouts, and an array brings its own strides. Those are in bytes.
+ArrayLayout with_strides(ArrayLayout layout, const std::vector<std::ptrdiff_t>& strides);
+ConstArray array_of(const In& array, const ArrayLayout& layout);
+Array array_of(const Out& array, const ArrayLayout& layout);
+
+/// As a dict with an array for each column.
+nb::dict dict_of(const DataTable& table);
 
 /// As a RuntimeWarning. Any thread may call it.
 void warn(const Message& message);
 
 /// Calls `run` without the interpreter's lock, and takes that now and then, to let Ctrl-C and the caller's
-/// function have their say.
-void run_interruptibly(nb::handle progress, bool warns, const std::function<void(const RunOptions&)>& run);
+/// function have their say. The run's tables go into `tables`, unless that is None.
+void run_interruptibly(nb::handle progress, bool warns, nb::handle tables,
+                       const std::function<void(const RunOptions&)>& run);
 
+void bind_layouts(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_cuda(nb::module_& module);

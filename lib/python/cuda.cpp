@@ -7,8 +7,7 @@
 namespace clfilter::python {
 namespace {
 
-/// The bytes from one frame, slice and row to the next.
-using Steps = std::array<std::ptrdiff_t, 3>;
+using ByteStrides = std::vector<std::ptrdiff_t>;
 
 template <class Pointer>
 Pointer as_pointer(std::uintptr_t number) {
@@ -53,33 +52,39 @@ nb::ndarray<nb::array_api> offer(nb::handle owner, int device, std::uintptr_t ad
           device};
 }
 
-Submission submit(const Pipeline& pipeline, const Context& context, const DeviceImage& in,
-                  const DeviceImage& out, bool alpha) {
-  return pipeline.submit(context, in.with_alpha(alpha), out);
-}
-
-/// An image in the caller's memory, wherever that is.
-struct Placing {
-  Placing(const Sizes& sizes, const Steps& steps)
-      : shape(shape_of(sizes)), strides{steps[2], steps[1], steps[0]} {}
-
-  DeviceImage at(const Context& context, std::uintptr_t address) const {
-    return cuda::borrow_pointer(context, as_pointer<void*>(address), shape, strides);
-  }
-
-  Shape shape;
-  Strides strides;
-};
-
 /// All of a run but its stream and two addresses, so that a call has little to convert.
 struct PreparedRun {
+  /// Calls `run` with the input and the output as images.
+  void between(const Context& context, std::uintptr_t from, std::uintptr_t to, const auto& run) const {
+    cuda::write_as_image(context, {as_pointer<void*>(to), out}, [&](const DeviceImage& result) {
+      run(cuda::image_of(context, {as_pointer<void*>(from), in}), result);
+    });
+  }
+
   void enqueue(const Context& context, std::uintptr_t from, std::uintptr_t to) const {
-    pipeline.enqueue(context, in.at(context, from), out.at(context, to));
+    between(context, from, to, [&](const DeviceImage& image, const DeviceImage& result) {
+      pipeline.enqueue(context, image, result);
+    });
+  }
+
+  void run(const Context& context, std::uintptr_t from, std::uintptr_t to, nb::handle progress,
+           nb::handle tables) const {
+    run_interruptibly(progress, true, tables, [&](const RunOptions& options) {
+      between(context, from, to, [&](const DeviceImage& image, const DeviceImage& result) {
+        pipeline.run_into(context, image, result, options);
+      });
+    });
   }
 
   Pipeline pipeline;
-  Placing in, out;
+  ArrayLayout in, out;
 };
+
+/// It is done once all that the context's stream has now is done.
+Submission mark_stream(const Context& context) {
+  const DeviceImage pixel = context.allocate({1, 1});
+  return Pipeline().submit(context, pixel, context.allocate({1, 1}));
+}
 
 }  // namespace
 
@@ -88,15 +93,16 @@ void bind_cuda(nb::module_& module) {
   nb::class_<Submission>(module, "Submission")
       .def("wait", &Submission::wait, Unlocked())
       .def("is_done", &Submission::is_done);
-  module.def("submit", submit, Unlocked());
+  module.def("mark_stream", mark_stream, Unlocked());
+  const auto any = nb::arg().none();
   nb::class_<PreparedRun>(module, "PreparedRun")
       .def("__init__",
-           [](PreparedRun* self, const Pipeline& pipeline, bool alpha, const Sizes& in, const Steps& in_steps,
-              const Sizes& out, const Steps& out_steps) {
-             new (self) PreparedRun{pipeline, {in, in_steps}, {out, out_steps}};
-             self->in.shape.alpha = alpha;
+           [](PreparedRun* self, const Pipeline& pipeline, const ArrayLayout& in,
+              const ByteStrides& in_strides, const ArrayLayout& out, const ByteStrides& out_strides) {
+             new (self) PreparedRun{pipeline, with_strides(in, in_strides), with_strides(out, out_strides)};
            })
-      .def("enqueue", &PreparedRun::enqueue, Unlocked());
+      .def("enqueue", &PreparedRun::enqueue, Unlocked())
+      .def("run", &PreparedRun::run, any, any, any, any, any);
   module.def("open_dlpack", open_dlpack).def("offer", offer);
   module.def(
       "borrow_stream",
@@ -104,12 +110,16 @@ void bind_cuda(nb::module_& module) {
         return cuda::borrow_stream(as_pointer<Stream>(stream), {.device = device, .warn = warn});
       },
       Unlocked());
-  module.def("borrow_pointer", [](const Context& context, std::uintptr_t address, const Sizes& sizes,
-                                  const Steps& steps) { return Placing(sizes, steps).at(context, address); });
-  module.def("memory_of", [](const Context& context, const DeviceImage& image) {
+  module.def(
+      "image_of",
+      [](const Context& context, std::uintptr_t address, const ArrayLayout& layout,
+         const ByteStrides& strides) {
+        return cuda::image_of(context, {as_pointer<void*>(address), with_strides(layout, strides)});
+      },
+      Unlocked());
+  module.def("memory_of", [](const Context& context, const DeviceImage& image, const ArrayLayout& layout) {
     const auto [pointer, strides] = cuda::memory_of(context, image);
-    return std::pair(reinterpret_cast<std::uintptr_t>(pointer),
-                     Steps{strides.frame, strides.slice, strides.row});
+    return std::pair(reinterpret_cast<std::uintptr_t>(pointer), layout.in_image(strides));
   });
   module.def("device_holding",
              [](std::uintptr_t address) { return cuda::device_holding(as_pointer<void*>(address)); });

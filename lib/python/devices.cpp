@@ -38,9 +38,7 @@ void bind_devices(nb::module_& module) {
     for (const DeviceInfo& device : devices()) all.append(describe(device));
     return all;
   });
-  nb::class_<DeviceImage>(module, "DeviceImage").def("sizes", [](const DeviceImage& image) {
-    return sizes_of(image.shape());
-  });
+  const nb::class_<DeviceImage> image(module, "DeviceImage");
   nb::class_<Context>(module, "Context")
       .def(
           "__init__",
@@ -50,18 +48,21 @@ void bind_devices(nb::module_& module) {
           Unlocked())
       .def("device", [](const Context& self) { return describe(self.device()); })
       .def(
-          "allocate", [](const Context& self, const Sizes& sizes) { return self.allocate(shape_of(sizes)); },
+          "allocate",
+          [](const Context& self, const ArrayLayout& layout) { return self.allocate(layout.shape()); },
           Unlocked())
       .def(
           "upload",
-          [](const Context& self, const In& in, HasZy has) {
-            return self.upload(view_of<ConstView>(in, false, has));
+          [](const Context& self, const In& in, const ArrayLayout& layout) {
+            std::optional<DeviceImage> resident;
+            read_as_image(array_of(in, layout), [&](ConstView view) { resident = self.upload(view); });
+            return resident;
           },
           Unlocked())
       .def(
           "download",
-          [](const Context& self, const DeviceImage& image, const Out& out) {
-            self.download(image, view_of<View>(out));
+          [](const Context& self, const DeviceImage& resident, const Out& out, const ArrayLayout& layout) {
+            write_as_image(array_of(out, layout), [&](View view) { self.download(resident, view); });
           },
           Unlocked());
 }

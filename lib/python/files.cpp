@@ -33,9 +33,10 @@ void find_missing(const ImageInfo& info, const In& samples, const Out& missing) 
 void bind_info(nb::module_& module) {
   nb::class_<ImageInfo>(module, "ImageInfo")
       .def_ro("format", &ImageInfo::format)
-      .def("sizes", [](const ImageInfo& self) { return sizes_of(self.shape); })
-      .def("axes", [](const ImageInfo& self) { return axes_of(self.shape, self.metadata); })
-      .def("alpha", [](const ImageInfo& self) { return self.shape.alpha; })
+      .def("layout",
+           [](const ImageInfo& self) {
+             return ArrayLayout::contiguous(self.shape, axes_of(self.shape, self.metadata));
+           })
       .def("nodata", [](const ImageInfo& self) { return self.metadata.nodata; })
       .def(
           "has_classes",
@@ -101,24 +102,30 @@ void bind_files(nb::module_& module) {
                           const Reading& reading) { new (self) ImageReader(path, options_of(reading)); })
       .def("info", [](const ImageReader& self) { return self.info(); })
       .def(
-          "read", [](ImageReader& self, const Out& rows) { self.read(view_of<View>(rows)); }, Unlocked());
+          "read",
+          [](ImageReader& self, const Out& image, const ArrayLayout& layout) {
+            write_as_image(array_of(image, layout), [&](View rows) { self.read(rows); });
+          },
+          Unlocked());
 
   const auto any = nb::arg().none();
   module.def(
       "write_image",
-      [](const Path& path, const In& image, bool alpha, HasZy has, const std::string& axes,
-         const ImageInfo* like, const Marks& marks, int quality, int compression) {
-        const auto view = view_of<ConstView>(image, alpha, has);
-        Metadata metadata = metadata_for(view.shape(), like, marks);
-        metadata.axis_letters = axes;
-        write_image(path, view, {quality, compression, warn_of_file}, metadata);
+      [](const Path& path, const In& image, const ArrayLayout& layout, const ImageInfo* like,
+         const Marks& marks, int quality, int compression) {
+        Metadata metadata = metadata_for(layout.shape(), like, marks);
+        metadata.axis_letters.clear();
+        for (const ArrayLayout::Axis& axis : layout.axes) metadata.axis_letters += axis.name;
+        read_as_image(array_of(image, layout), [&](ConstView view) {
+          write_image(path, view, {quality, compression, warn_of_file}, metadata);
+        });
       },
-      any, any, any, any, any, any, any, any, any, Unlocked());
+      any, any, any, any, any, any, any, Unlocked());
   module.def(
       "filter_file",
       [](const Context& context, const Pipeline& pipeline, ImageReader& in, const Path& out, std::size_t type,
          std::pair<int, int> levels, std::pair<std::optional<double>, std::optional<double>> nodata,
-         std::array<bool, 3> flags, nb::handle progress) {
+         std::array<bool, 3> flags, nb::handle progress, nb::handle tables) {
         const auto [strip, ignores_nodata, fill] = flags;
         const FileOptions options{{levels.first, levels.second, warn_of_file},
                                   strip,
@@ -129,12 +136,12 @@ void bind_files(nb::module_& module) {
                                   {},
                                   {},
                                   nodata.second};
-        run_interruptibly(progress, true, [&](RunOptions run) {
+        run_interruptibly(progress, true, tables, [&](RunOptions run) {
           run.type = sample_types.at(type).type;
           filter_file(context, pipeline, in, out, options, run);
         });
       },
-      any, any, any, any, any, any, any, any, any);
+      any, any, any, any, any, any, any, any, any, any);
 }
 
 }  // namespace clfilter::python

@@ -95,7 +95,8 @@ SampleType type_of(nb::dlpack::dtype dtype) {
       "the array's dtype is no sample type; convert it to float32, or to integers of up to 32 bits");
 }
 
-void run_interruptibly(nb::handle progress, bool warns, const std::function<void(const RunOptions&)>& run) {
+void run_interruptibly(nb::handle progress, bool warns, nb::handle tables,
+                       const std::function<void(const RunOptions&)>& run) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds interval(50);
   auto next = Clock::now() + interval;
@@ -106,8 +107,22 @@ void run_interruptibly(nb::handle progress, bool warns, const std::function<void
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     return progress.is_none() || !is_false(progress(done));
   };
-  const WithoutLock unlocked;
-  run(RunOptions{.progress = poll, .warn = warns ? warn : nullptr});
+  std::vector<DataTable> results;
+  {
+    const WithoutLock unlocked;
+    run({.progress = poll, .warn = warns ? warn : nullptr, .tables = tables.is_none() ? nullptr : &results});
+  }
+  for (const DataTable& table : results) tables[table.name.c_str()] = dict_of(table);
+}
+
+nb::dict dict_of(const DataTable& table) {
+  nb::dict columns;
+  for (const auto& [name, is_whole, values] : table.columns) {
+    const nb::ndarray<nb::numpy, const double> borrowed(values.data(), {values.size()});
+    columns[name.c_str()] =
+        nb::cast(borrowed, nb::rv_policy::reference).attr("astype")(is_whole ? "int64" : "float64");
+  }
+  return columns;
 }
 
 void warn(const Message& message) {
@@ -126,6 +141,7 @@ NB_MODULE(_core, module) {
     return clfilter::axes_for(sizes, given);
   });
   bind_errors(module);
+  bind_layouts(module);
   bind_devices(module);
   bind_pipelines(module);
   bind_files(module);

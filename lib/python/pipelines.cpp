@@ -74,7 +74,9 @@ void make_kernel(Kernel* self,
 
 void bind_values(nb::module_& module) {
   module.def("load_kernel", load_kernel).def("read_kernel", read_kernel);
-  module.def("bell", [](double sigma, int size) { return Kernel::gaussian(sigma, {size, 1}).weights(); });
+  module.def("gaussian_weights", [](double sigma, int order, int radius) {
+    return Kernel::gaussian_derivative(sigma, order, radius).weights();
+  });
   nb::class_<Kernel>(module, "Kernel")
       .def("__init__", make_kernel<float>, nb::arg().noconvert())
       .def("__init__", make_kernel<double>)
@@ -106,37 +108,62 @@ void bind_values(nb::module_& module) {
       .def_static("named", &Operand::named)
       .def(nb::init<DeviceImage>())
       .def(
-          "__init__", [](Operand* self, const In& array) { new (self) Operand(view_of<ConstView>(array)); },
+          "__init__",
+          [](Operand* self, const In& array, const ArrayLayout& layout) {
+            new (self) Operand(Operand::of_array(array_of(array, layout)));
+          },
           nb::keep_alive<1, 2>())
-      .def_static("placeholder", [](const Sizes& sizes) { return Operand::placeholder(shape_of(sizes)); });
+      .def_static("placeholder",
+                  [](const ArrayLayout& layout) { return Operand::placeholder(layout.shape()); });
+}
+
+/// Chunks have the axes T, Z, Y, X and C.
+ArrayLayout layout_of_chunk(const auto& chunk) {
+  const std::vector<std::size_t> sizes(chunk.shape_ptr(), chunk.shape_ptr() + chunk.ndim());
+  return ArrayLayout::contiguous(type_of(chunk.dtype()), sizes, "TZYXC");
+}
+
+/// The caller has made the chunk contiguous.
+ConstView view_of_chunk(const In& chunk) {
+  const std::optional<ConstView> view = view_of(array_of(chunk, layout_of_chunk(chunk)));
+  if (!view) throw InvalidArgument("a chunk must have contiguous rows");
+  return *view;
 }
 
 void bind_passes(nb::module_& module) {
   nb::class_<PlanPass>(module, "Pass")
       .def("inputs", &PlanPass::inputs)
       .def("output", &PlanPass::output)
-      .def("output_sizes", [](const PlanPass& self) { return sizes_of(self.output_shape()); })
+      .def("output_layout",
+           [](const PlanPass& self) { return ArrayLayout::contiguous(self.output_shape(), "TZYXC"); })
       .def("needs",
            [](const PlanPass& self, const Box& box) {
              std::vector<Box> boxes;
              std::ranges::transform(self.needs(region_of(box)), std::back_inserter(boxes), box_of);
              return boxes;
            })
+      .def("needs_whole_frames", &PlanPass::needs_whole_frames)
       .def("measures", &PlanPass::measures)
       .def(
           "measure",
           [](const PlanPass& self, const Context& context, const In& part, const Box& box) {
-            return self.measure(context, view_of<ConstView>(part), region_of(box));
+            return self.measure(context, view_of_chunk(part), region_of(box));
           },
           Unlocked())
       .def("merge", &PlanPass::merge)
+      .def("table_of",
+           [](const PlanPass& self, const Measurement& measurement) {
+             const std::optional<DataTable> table = self.table_of(measurement);
+             return table ? std::optional(std::pair(table->name, dict_of(*table))) : std::nullopt;
+           })
       .def("run", [](const PlanPass& self, const Context& context, const std::vector<In>& parts,
                      const Box& box, const Measurements& measurements, const Out& out) {
         std::vector<ConstView> views;
-        views.reserve(parts.size());
-        for (const In& part : parts) views.push_back(view_of<ConstView>(part));
-        run_interruptibly(nb::none(), true, [&](const RunOptions& options) {
-          self.run_into(context, views, region_of(box), measurements, view_of<View>(out), options);
+        std::ranges::transform(parts, std::back_inserter(views), view_of_chunk);
+        run_interruptibly(nb::none(), true, nb::none(), [&](const RunOptions& options) {
+          write_as_image(array_of(out, layout_of_chunk(out)), [&](View result) {
+            self.run_into(context, views, region_of(box), measurements, result, options);
+          });
         });
       });
 }
@@ -156,41 +183,41 @@ void bind_pipelines(nb::module_& module) {
                settings.emplace(nb::cast<std::string>(name), setting_of(value));
              self.apply(operation, settings);
            })
-      .def("output_sizes",
-           [](const Pipeline& self, const Sizes& in, bool alpha, std::size_t type) {
-             return sizes_of(self.output_shape(shape_of(in, alpha), sample_types.at(type).type));
+      .def("output_layout",
+           [](const Pipeline& self, const ArrayLayout& in, std::size_t type) {
+             return in.for_result(self.output_shape(in.shape(), sample_types.at(type).type));
            })
       .def("explain",
-           [](const Pipeline& self, const Context& context, const Sizes& in, bool alpha, std::size_t type,
+           [](const Pipeline& self, const Context& context, const ArrayLayout& in, std::size_t type,
               bool is_on_device) {
-             const Explanation explanation =
-                 self.explain(context, shape_of(in, alpha), {.type = sample_types.at(type).type},
-                              is_on_device ? Route::device : Route::memory);
-             const std::string text = to_string(explanation);
+             const std::string text =
+                 to_string(self.explain(context, in.shape(), {.type = sample_types.at(type).type},
+                                        is_on_device ? Route::device : Route::memory));
              return nb::bytes(text.data(), text.size());
            })
       .def("passes",
-           [](const Pipeline& self, const Sizes& in, bool alpha, std::size_t type, std::size_t overlap) {
-             return self.plan(shape_of(in, alpha), sample_types.at(type).type).passes(overlap);
+           [](const Pipeline& self, const ArrayLayout& in, std::size_t type, std::size_t overlap) {
+             return self.plan(in.shape(), sample_types.at(type).type).passes(overlap);
            })
       .def(
           "run_host",
-          [](const Pipeline& self, const Context& context, const In& in, const Out& out, bool alpha,
-             HasZy has, nb::handle progress, bool warns) {
-            run_interruptibly(progress, warns, [&](const RunOptions& options) {
-              self.run_into(context, view_of<ConstView>(in, alpha, has), view_of<View>(out), options);
+          [](const Pipeline& self, const Context& context, const In& in, const ArrayLayout& in_layout,
+             const Out& out, const ArrayLayout& out_layout, nb::handle progress, nb::handle tables,
+             bool warns) {
+            run_interruptibly(progress, warns, tables, [&](const RunOptions& options) {
+              self.run_array(context, array_of(in, in_layout), array_of(out, out_layout), options);
             });
           },
-          any, any, any, any, any, any, any)
+          any, any, any, any, any, any, any, any)
       .def(
           "run_device",
           [](const Pipeline& self, const Context& context, const DeviceImage& in, const DeviceImage& out,
-             bool alpha, nb::handle progress) {
-            run_interruptibly(progress, true, [&](const RunOptions& options) {
+             bool alpha, nb::handle progress, nb::handle tables) {
+            run_interruptibly(progress, true, tables, [&](const RunOptions& options) {
               self.run_into(context, in.with_alpha(alpha), out, options);
             });
           },
-          any, any, any, any, any);
+          any, any, any, any, any, any);
 }
 
 }  // namespace clfilter::python

@@ -1,3 +1,4 @@
+#include <clfilter/array.hpp>
 #include <clfilter/axes.hpp>
 #include <clfilter/error.hpp>
 
@@ -52,20 +53,7 @@ std::string axes_for(std::span<const std::size_t> sizes, std::string_view given)
 }
 
 Shape shape_for(std::span<const std::size_t> sizes, std::string_view axes, SampleType type) {
-  const std::string letters = axes_for(sizes, axes);
-  const auto size = [&](char axis) {
-    return letters.find(axis) < sizes.size() ? sizes[letters.find(axis)] : 1;
-  };
-  const Shape shape{.width = size('X'),
-                    .height = size('Y'),
-                    .channels = static_cast<int>(std::min<std::size_t>(size('C'), INT32_MAX)),
-                    .type = type,
-                    .depth = size('Z'),
-                    .frames = size('T'),
-                    .has_z = letters.find('Z') != std::string::npos,
-                    .has_y = letters.find('Y') != std::string::npos};
-  detail::require_valid(shape);
-  return shape;
+  return ArrayLayout::contiguous(type, sizes, axes_for(sizes, axes)).shape();
 }
 
 std::string axes_of(const Shape& shape, const Metadata& metadata) {

@@ -7,13 +7,13 @@
 #include "files/beside.hpp"
 #include "files/deflate.hpp"
 #include "files/exif.hpp"
-#include "files/rearrange.hpp"
 #include "files/tiff/samples.hpp"
 #include "files/tiff/series.hpp"
 #include "files/tiff/tags.hpp"
 #include "platform/text.hpp"
 #include "platform/threads.hpp"
 #include "values/samples.hpp"
+#include "values/strided_copy.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -251,6 +251,11 @@ class TiffDecoder final : public Decoder {
   void join(const std::byte* stored, std::size_t rows, std::byte* to) const {
     const std::size_t channel_pages = stack_.size_along('C');
     const Shape& page = samples_->shape();
+    const ArrayLayout in_line = ArrayLayout::contiguous(
+        shape.type,
+        std::array<std::size_t, 3>{channel_pages, page.width, static_cast<std::size_t>(page.channels)},
+        "CXC");
+    const StridedCopy interleaving(in_line, in_line.in_image());
     std::vector<std::vector<std::byte>> lines(worker_count());
     in_parallel(rows, [&](std::size_t row, std::size_t worker) {
       std::vector<std::byte>& line = lines[worker];
@@ -259,10 +264,7 @@ class TiffDecoder final : public Decoder {
       for (std::size_t c = 0; c < channel_pages; ++c)
         samples_->to_pixels(stored + (c * rows + row) * samples_->stored().row_bytes(),
                             channel_pages > 1 ? &line[c * page.row_bytes()] : pixels);
-      const auto samples = static_cast<std::size_t>(page.channels);
-      const std::array<SourceAxis, 3> axes{
-          {{page.width, samples}, {channel_pages, page.row_samples()}, {samples, 1}}};
-      if (channel_pages > 1) rearrange(line.data(), axes, size_of(shape.type), pixels);
+      if (channel_pages > 1) interleaving.run(line.data(), pixels);
     });
   }
 

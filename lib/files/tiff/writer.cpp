@@ -5,12 +5,12 @@
 
 #include "files/deflate.hpp"
 #include "files/exif.hpp"
-#include "files/rearrange.hpp"
 #include "files/tiff/imagej.hpp"
 #include "files/tiff/tags.hpp"
 #include "platform/text.hpp"
 #include "platform/threads.hpp"
 #include "values/samples.hpp"
+#include "values/strided_copy.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -142,11 +142,12 @@ class TiffEncoder final : public Encoder {
     const std::size_t length = is_bits ? divide_up(count, 8) : count * size;
     std::vector<std::byte> samples(strip.rows * length);
     std::vector<std::byte> picked(channel_pages_ > 1 ? count * size : 0);
+    const StridedCopy picking({{count, static_cast<Index>(channel_pages_ * size), static_cast<Index>(size)}},
+                              size);
     for (std::size_t y = 0; y < strip.rows; ++y) {
       const std::byte* row = strip.from + y * shape_.row_bytes();
       if (channel_pages_ > 1)
-        rearrange(std::exchange(row, picked.data()) + strip.channel * size,
-                  std::array{SourceAxis{count, channel_pages_}}, size, picked.data());
+        picking.run(std::exchange(row, picked.data()) + strip.channel * size, picked.data());
       std::byte* to = &samples[y * length];
       if (is_bits) {
         for (std::size_t x = 0; x < count; ++x) to[x / 8] |= std::min(row[x], std::byte{1}) << (7 - x % 8);

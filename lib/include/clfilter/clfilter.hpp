@@ -1,6 +1,7 @@
 // The whole library, except the opt-in <clfilter/opencl.hpp> and <clfilter/cuda.hpp>.
 #pragma once
 
+#include <clfilter/array.hpp>
 #include <clfilter/axes.hpp>
 #include <clfilter/border.hpp>
 #include <clfilter/bundle.hpp>

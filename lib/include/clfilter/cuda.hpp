@@ -2,6 +2,7 @@
 // memory belong to the device's primary context, which is the one that CUDA's runtime uses.
 #pragma once
 
+#include <clfilter/array.hpp>
 #include <clfilter/context.hpp>
 
 #include <optional>
@@ -22,6 +23,14 @@ Context borrow_stream(Stream stream, const ContextOptions& options = {});
 /// must last until the stream has run the work on it. Strides are in bytes; without them there are no gaps.
 DeviceImage borrow_pointer(const Context& context, void* pointer, const Shape& shape,
                            std::optional<Strides> strides = {});
+
+/// Likewise for an array with any strides. One that borrow_pointer() cannot describe is copied, in the
+/// stream.
+DeviceImage image_of(const Context& context, const ConstArray& array);
+/// Calls `write` with an image to fill. That is the array's own memory, or else is copied there afterwards,
+/// in the stream.
+void write_as_image(const Context& context, const Array& array,
+                    const std::function<void(const DeviceImage&)>& write);
 
 struct Memory {
   void* pointer;

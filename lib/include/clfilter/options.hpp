@@ -1,6 +1,7 @@
 // What each operation can be told. docs/operations.md has the formulas in full.
 #pragma once
 
+#include <clfilter/array.hpp>
 #include <clfilter/border.hpp>
 #include <clfilter/context.hpp>
 #include <clfilter/data_table.hpp>
@@ -93,6 +94,9 @@ class Operand {
         host_(owned_->view()),
         metadata_(owned_, &owned_->metadata()) {}
   Operand(DeviceImage image) : device_(std::move(image)) {}
+
+  /// It borrows the array, or keeps a copy if no View can describe it.
+  static Operand of_array(const ConstArray& array);
 
   /// An image of which only the shape is known. A pipeline that has one can be planned, and not run.
   static Operand placeholder(const Shape& shape) { return Operand(shape); }

@@ -144,6 +144,10 @@ class Pipeline {
   void run_into(const Context& context, ConstView in, View out, const RunOptions& options = {}) const;
   void run_into(const Context& context, const DeviceImage& in, const DeviceImage& out,
                 const RunOptions& options = {}) const;
+  /// Likewise for arrays with any strides, which are copied only if they must be. The layout of `out` has the
+  /// axes and the sizes that `in.layout.for_result()` gives.
+  void run_array(const Context& context, const ConstArray& in, const Array& out,
+                 const RunOptions& options = {}) const;
 
   /// From rows to rows. Memory follows the image's width and the windows, unless a step needs the whole
   /// image, as SRAD and the border `wrap` do.

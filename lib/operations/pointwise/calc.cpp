@@ -224,7 +224,9 @@ void plan_calc(GraphBuilder& builder, const Settings& settings) {
             " numbers, with its channels' scales and offsets; split it into several steps"));
   for (const Term& term : terms) require_finite(term.number, "a number of the expression", builder.real());
 
-  const SampleType type = builder.result_type(builder.real());
+  // Truths go on to later steps as bytes.
+  const bool are_truths = is_a_truth(terms.back()) && !builder.missing;
+  const SampleType type = builder.result_type(are_truths ? SampleType::boolean : builder.real());
   if (is_samplewise(whole, given.channels) && whole.is_short()) {
     add_expression(builder, "calc", whole,
                    given.images.size() > 1 ? std::optional(given.images[1]) : std::nullopt, type);

@@ -11,7 +11,7 @@ from . import _core, _settings
 from ._arguments import DTYPES, sample_type
 from ._chunks import Job, add_passes
 from ._device_array import DeviceArray
-from ._layout import layout_of
+from ._layout import as_image, from_image, second_layout
 from ._missing import Missing, Settings, masked_as_nan, run_masked
 from ._steps import Steps
 
@@ -73,8 +73,9 @@ class ChunkedPipeline(Steps):
         nodata: float | str | None = None,
         fill: bool = False,
         out_nodata: float | None = None,
+        tables: dict[str, Any] | None = None,
     ) -> Any:
-        """Gives a Dask array. `device` is a name, which each worker opens once."""
+        """Gives a Dask array, and Delayed `tables`. `device` is a name, which each worker opens once."""
         array = _as_lazy(array)
         dtype = sample_type(array.dtype if type is None else type)
         missing = Missing(nodata, fill, out_nodata)
@@ -86,30 +87,37 @@ class ChunkedPipeline(Steps):
                     if settings is None
                     else self._after(("nodata", settings | {"mask": _LazyImage(mask)}))
                 )
-                return steps._run(data, axes, wanted, device)
+                return steps._run(data, axes, wanted, device, tables)
 
             return run_masked(run, array, missing, dtype, da)
         settings = missing.settings()
-        return (self._with_missing(settings) if settings else self)._run(array, axes, dtype, device)
+        return (self._with_missing(settings) if settings else self)._run(array, axes, dtype, device, tables)
 
-    def _run(self, array: Any, axes: str | None, dtype: np.dtype[Any], device: str | None) -> Any:
-        layout = layout_of(array.shape, axes, self._needs_channels_last)
-        images = [layout.as_image(array)]
+    def _run(
+        self,
+        array: Any,
+        axes: str | None,
+        dtype: np.dtype[Any],
+        device: str | None,
+        tables: dict[str, Any] | None,
+    ) -> Any:
+        layout = self._layout_of(array, axes)
+        images = [as_image(array, layout)]
 
         def for_workers(value: object) -> object:
             """Takes the images in the order in which the library numbers them."""
             if not isinstance(value, _LazyImage):
                 return value.for_layout(layout) if isinstance(value, _settings.Sides) else value
-            own = _settings.second_layout(value.array.shape, layout)
-            images.append(own.as_image(value.array))
-            return own.sizes(value.array.dtype)
+            own = second_layout(value.array, layout)
+            images.append(as_image(value.array, own))
+            return own
 
         steps = [
             (operation, _settings.map_values(settings, for_workers)) for operation, settings in self._steps
         ]
         # Chunks exchange their edges as often as keeps the overlap to half a chunk, or to a few pixels.
         cut_sides = [max(along) for along in images[0].chunks[1:4] if len(along) > 1]
-        overlap = max(min(cut_sides, default=2**30) // 2, 8 if "Z" in layout.letters else 64)
-        job = Job(steps, layout.sizes(array.dtype), self._alpha, DTYPES.index(dtype), overlap, device)
-        result, sizes = add_passes(job, [image.rechunk({4: -1}) for image in images])
-        return layout.resized(sizes).as_array(result)
+        overlap = max(min(cut_sides, default=2**30) // 2, 8 if "Z" in layout.axes else 64)
+        job = Job(steps, layout, DTYPES.index(dtype), overlap, device)
+        result = add_passes(job, [image.rechunk({4: -1}) for image in images], tables)
+        return from_image(result, job.pipeline().output_layout(layout, job.type))

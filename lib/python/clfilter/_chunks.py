@@ -14,12 +14,14 @@ from typing import Any
 import dask.array as da
 import numpy as np
 from dask.base import tokenize
+from dask.delayed import Delayed, delayed
 from dask.highlevelgraph import HighLevelGraph
 
 from . import _core, _settings
 from ._arguments import DTYPES, Array
 from ._context import context_of
-from ._layout import Sizes, layout_of
+from ._core import Layout
+from ._layout import native
 
 _Lazy = Any
 _Key = tuple[Any, ...]
@@ -29,30 +31,36 @@ _Box = Sequence[_Interval]  # along T, Z, Y and X
 
 @dataclass(frozen=True)
 class Job:
-    """All that a worker needs to make the same plan. A second image stands in `steps` as its Sizes."""
+    """All that a worker needs to make the same plan. A second image stands in `steps` as its Layout."""
 
     steps: list[tuple[str, dict[str, object]]]
-    sizes: Sizes
-    alpha: bool
+    layout: Layout
     type: int
     overlap: int
     device: str | None
 
-    def passes(self) -> list[_core.Pass]:
+    def pipeline(self) -> _core.Pipeline:
         pipeline = _core.Pipeline()
         for operation, settings in self.steps:
             with_images = _settings.map_values(
                 settings,
-                lambda value: _core.Operand.placeholder(value) if isinstance(value, tuple) else value,
+                lambda value: _core.Operand.placeholder(value) if isinstance(value, Layout) else value,
             )
             pipeline.apply(operation, _settings.settled(with_images, None))
-        return pipeline.passes(self.sizes, self.alpha, self.type, self.overlap)
+        return pipeline
+
+    def passes(self) -> list[_core.Pass]:
+        return self.pipeline().passes(self.layout, self.type, self.overlap)
 
     def measure(self, index: int, box: _Box, chunk: Array) -> list[int]:
         return self.passes()[index].measure(context_of(self.device)._core, _readable(_unmasked(chunk)), box)
 
     def merge(self, index: int, parts: list[list[int]]) -> list[int]:
         return functools.reduce(self.passes()[index].merge, parts)
+
+    def table_of(self, index: int, measurement: list[int]) -> object:
+        _, columns = self.passes()[index].table_of(measurement) or (None, None)
+        return columns
 
     def compute(
         self,
@@ -64,8 +72,8 @@ class Job:
     ) -> Array:
         """Each input comes in pieces, as lists that nest for T, Z, Y and X."""
         this = self.passes()[index]
-        channels, type = this.output_sizes()[4:6]
-        out = np.empty((*(size for _, size in box), channels), DTYPES[type])
+        whole = this.output_layout()
+        out = np.empty((*(size for _, size in box), whole.shape[4]), DTYPES[whole.type])
         parts = [_readable(_joined(pieces, 0)) for pieces in inputs]
         this.run(context_of(self.device)._core, parts, box, dict(zip(keys, measurements, strict=True)), out)
         return out
@@ -82,7 +90,7 @@ def _unmasked(chunk: Array) -> Array:
 
 
 def _readable(chunk: Array) -> Array:
-    return layout_of(chunk.shape, "TZYXC").readable(chunk)
+    return np.ascontiguousarray(native(chunk))
 
 
 def _joined(pieces: Any, axis: int) -> Any:
@@ -153,11 +161,12 @@ def _add_pass(
         tasks[piece] = (operator.getitem, (source.name, *place, 0), slices)
         return piece
 
-    sizes = this.output_sizes()
-    channels, type = sizes[4:6]
+    whole = this.output_layout()
     chunks = [
-        _output_chunks(length, [each.chunks[axis] for each in inputs])
-        for axis, length in enumerate(sizes[:4])
+        (length,)
+        if axis > 0 and this.needs_whole_frames()
+        else _output_chunks(length, [each.chunks[axis] for each in inputs])
+        for axis, length in enumerate(whole.shape[:4])
     ]
     for place, box in _boxes(chunks):
         parts = [cut(number, needed) for number, needed in enumerate(this.needs(box))]
@@ -167,16 +176,24 @@ def _add_pass(
             parts,
         )
     graph = HighLevelGraph.from_collections(name, tasks, dependencies=inputs)
-    return da.Array(graph, name, (*chunks, (channels,)), meta=np.empty((0,) * 5, DTYPES[type]))
+    return da.Array(graph, name, (*chunks, whole.shape[4:]), meta=np.empty((0,) * 5, DTYPES[whole.type]))
 
 
-def add_passes(job: Job, inputs: list[_Lazy]) -> tuple[_Lazy, Sizes]:
-    """The job's result, and its sizes. The inputs have all channels in each chunk."""
+def add_passes(job: Job, inputs: list[_Lazy], tables: dict[str, Any] | None) -> _Lazy:
+    """The job's result. The inputs have all channels in each chunk. `tables` gets each as a Delayed."""
     passes = job.passes()
     token = tokenize(job, *inputs)
     images = dict(enumerate(inputs))
     measured: dict[int, _Key] = {}
     for index, this in enumerate(passes):
         read = [images[number] for number in this.inputs()]
-        images[this.output()] = _add_pass(job, index, this, read, measured, f"clfilter{index}-{token}")
-    return images[passes[-1].output()], passes[-1].output_sizes()
+        result = images[this.output()] = _add_pass(
+            job, index, this, read, measured, f"clfilter{index}-{token}"
+        )
+        key = this.measures()
+        if key is not None and (table := this.table_of([])):
+            # No later pass needs it.
+            measurement = Delayed(measured.pop(key), result.dask, layer=result.name)
+            if tables is not None:
+                tables[table[0]] = delayed(job.table_of, pure=True)(index, measurement)
+    return images[passes[-1].output()]

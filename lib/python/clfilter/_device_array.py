@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import DTYPES, Array, as_array, sample_type
+from ._arguments import DTYPES, Array, as_array
 from ._context import Context, context_of
-from ._layout import Layout, layout_of
-from ._strided import Strided
+from ._core import Layout
+from ._layout import layout_of, native
 
 
-def _wait_holding(context: Context, *memory: object) -> None:
+def _wait_holding(context: Context, memory: object) -> None:
     _core.wait_for_device(context._core)
 
 
@@ -23,24 +23,20 @@ class DeviceArray:
     On a CUDA device, other libraries take it without a copy, through DLPack or the CUDA array interface.
     """
 
-    def __init__(
-        self, context: Context, image: _core.DeviceImage, layout: Layout, memory: object = None
-    ) -> None:
+    def __init__(self, context: Context, image: _core.DeviceImage, layout: Layout) -> None:
         self._image = image
-        self._memory = memory  # What owns the image's memory, if it is borrowed.
         self._is_shared = False
         self._layout = layout
-        self._sizes = image.sizes()
         self.context = context
         self.shape = layout.shape
-        self.axes = layout.letters
-        self.dtype: np.dtype[Any] = DTYPES[self._sizes[5]]
+        self.axes = layout.axes
+        self.dtype: np.dtype[Any] = DTYPES[layout.type]
 
     def download(self) -> Array:
-        image = np.empty(self._sizes[:5], self.dtype)
+        array = np.empty(self.shape, self.dtype)
         self._wait_for_others()
-        self.context._core.download(self._image, image)
-        return np.ascontiguousarray(self._layout.as_array(image))
+        self.context._core.download(self._image, array, self._layout)
+        return array
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         if copy is False:
@@ -64,21 +60,23 @@ class DeviceArray:
 
     def _interface(self) -> dict[str, Any]:
         """It names no stream, because a call that writes a DeviceArray waits."""
-        address, steps = _core.memory_of(self.context._core, self._image)
-        size = self.dtype.itemsize
-        places = self._layout.as_array(Strided(self._sizes[:5], (*steps, self._sizes[4] * size, size)))
-        strides = None if places.is_contiguous(size) else tuple(stride or size for stride in places.strides)
-        where = {"data": (address, False), "shape": self.shape, "strides": strides}
+        address, strides = self._memory()
+        has_gaps = any(
+            a != b and n > 1 for a, b, n in zip(strides, self._layout.strides, self.shape, strict=True)
+        )
+        where = {"data": (address, False), "shape": self.shape, "strides": strides if has_gaps else None}
         return {"version": 3, "typestr": self.dtype.str, "stream": None, **where}
+
+    def _memory(self) -> tuple[int, tuple[int, ...]]:
+        """The address and the strides."""
+        address, placed = _core.memory_of(self.context._core, self._image, self._layout)
+        return address, tuple(placed.strides)
 
     def _as_dlpack(self) -> Any:
         self._share(BufferError)
-        interface, size = self._interface(), self.dtype.itemsize
-        steps = [
-            stride // size for stride in interface["strides"] or Strided.contiguous(self.shape, size).strides
-        ]
-        address = interface["data"][0]
-        return _core.offer(self, _core.device_holding(address), address, self.shape, steps, self._sizes[5])
+        address, strides = self._memory()
+        steps = [stride // self.dtype.itemsize for stride in strides]
+        return _core.offer(self, _core.device_holding(address), address, self.shape, steps, self._layout.type)
 
     def _share(self, refusal: type[Exception]) -> None:
         if not self._is_on_cuda():
@@ -86,7 +84,7 @@ class DeviceArray:
         if not self._is_shared:
             self._is_shared = True
             # The memory is used again only once the others have finished with it.
-            weakref.finalize(self, _wait_holding, self.context, self._image, self._memory).atexit = False
+            weakref.finalize(self, _wait_holding, self.context, self._image).atexit = False
 
     def _wait_for_others(self) -> None:
         """A library that shares the memory may be at work on it, on any stream."""
@@ -106,6 +104,5 @@ def upload(image: ArrayLike, device: Context | str | None = None, *, axes: str |
             "a DeviceArray has no mask; upload image.filled(V), and run with nodata=V"
         )
     array, context = as_array(image), context_of(device)
-    layout = layout_of(array.shape, axes)
-    sample_type(array.dtype)
-    return DeviceArray(context, context._core.upload(layout.readable(array), layout.has_zy), layout)
+    layout = layout_of(array, axes)
+    return DeviceArray(context, context._core.upload(native(array), layout), layout)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import DTYPES, Array, as_array, sample_type, whole
+from ._arguments import DTYPES, Array, as_array, whole
+from ._core import Layout
 from ._cuda import on_host
 from ._device_array import DeviceArray
-from ._layout import Layout, layout_of
+from ._layout import as_image, from_image, layout_of, native
 from ._missing import fill_value_in
 
 Path = str | os.PathLike[str]
@@ -36,21 +37,17 @@ class ImageInfo:
     zero_is_white: bool
     _held: _core.ImageInfo = field(repr=False, compare=False)
 
-    @property
-    def _layout(self) -> Layout:
-        return layout_of(self.shape, self.axes, True)
-
 
 def info_of(core: _core.ImageInfo) -> ImageInfo:
-    sizes = dict(zip("TZYXC", core.sizes()[:5], strict=True))
+    layout = core.layout()
     lengths, unit = core.pixel_size()
     channels = core.calibration()
     return ImageInfo(
         core.format,
-        tuple(sizes[axis] for axis in core.axes()),
-        core.axes(),
-        DTYPES[core.sizes()[5]],
-        core.alpha(),
+        layout.shape,
+        layout.axes,
+        DTYPES[layout.type],
+        layout.alpha,
         core.nodata(),
         {axis: length for axis, length in zip("XYZ", lengths, strict=True) if length},
         unit,
@@ -91,15 +88,16 @@ def read_image(
     """
     reader = _core.ImageReader(path, reading(axes, palette, series))
     info = info_of(reader.info())
-    image = np.empty(info._held.sizes()[:5], info.dtype)
-    reader.read(image)
-    array: Array = info._layout.as_array(image)
+    layout = info._held.layout()
+    image = np.empty(layout.as_image().shape, info.dtype)
+    reader.read(image, layout.as_image())
+    array: Array = from_image(image, layout)
     if not masked:
         return array
     missing = np.zeros(image.shape, bool)
     info._held.find_missing(image, missing)
     return np.ma.masked_array(
-        array, info._layout.as_array(missing), fill_value=fill_value_in(info.dtype, info.nodata)
+        array, from_image(missing, layout), fill_value=fill_value_in(info.dtype, info.nodata)
     )
 
 
@@ -116,8 +114,8 @@ def _marked(
         return image.filled(fill_value_in(image.dtype, nodata)), nodata, None
     if not mask.any() and (nodata is None or may_take_mask):
         return image.data, None, None
-    channels = layout.as_image(mask)
-    is_one_page = channels.shape[:2] == (1, 1) and "C" not in layout.letters[:-1]
+    channels = as_image(mask, layout)
+    is_one_page = channels.shape[:2] == (1, 1) and "C" not in layout.axes[:-1]
     if may_take_mask and is_one_page and (channels == channels[..., :1]).all():
         return image.filled(0), None, np.ascontiguousarray(channels[0, 0, :, :, 0])
     raise _core.InvalidArgument(
@@ -151,8 +149,7 @@ def write_image(
     if like is not None and np.ndim(image) == len(like.axes):
         axes = axes or like.axes
     array = as_array(image)
-    sample_type(array.dtype)
-    layout = layout_of(array.shape, axes, True)
+    layout = layout_of(array, axes, True)
     may_take_mask = (
         nodata is None and like is not None and os.fspath(path).lower().endswith((".tif", ".tiff"))
     )
@@ -165,17 +162,15 @@ def write_image(
         array, nodata, mask = _marked(image, layout, nodata, may_take_mask)
         keeps_marks = False
     if alpha is None:
-        channels = array.shape[-1] if layout.letters.endswith("C") else 1
+        channels = array.shape[-1] if layout.axes.endswith("C") else 1
         if like is not None:
-            alpha = like.alpha and channels in (2, 4, like._layout.sides[4])
+            alpha = like.alpha and channels in (2, 4, like._held.layout().as_image().shape[4])
         else:
             alpha = channels in (2, 4) and array.dtype == np.uint8
     _core.write_image(
         path,
-        layout.readable(array),
-        alpha,
-        layout.has_zy,
-        layout.letters,
+        native(array),
+        layout_of(array, axes, True, bool(alpha)),
         like._held if like else None,
         (nodata, mask, keeps_marks),
         quality,

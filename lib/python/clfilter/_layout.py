@@ -1,9 +1,6 @@
-"""How an array's axes become those of the library's images: T x Z x Y x X x C."""
-
-from __future__ import annotations
+"""The library's description of an array: its shape, its type, and a letter for each axis."""
 
 import functools
-import math
 from typing import Any
 
 import numpy as np
@@ -11,85 +8,49 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._arguments import DTYPES, Array, sample_type
-
-# The sizes along T, Z, Y, X and C, the number of the type, and which of Z and Y it has.
-Sizes = tuple[int, int, int, int, int, int, tuple[bool, bool]]
+from ._core import Layout
 
 
-class Layout:
-    """Channels that are not last are filtered as frames, which spares a copy, unless one of them is alpha."""
-
-    def __init__(self, shape: tuple[int, ...], axes: str | None, has_alpha: bool) -> None:
-        if 0 in shape:
-            raise _core.InvalidArgument(f"the array is empty: its shape is {shape}")
-        self.shape = shape
-        self.letters = _core.axes_for(shape, axes or "")
-        self.has_zy = "Z" in self.letters, "Y" in self.letters
-        self.has_channels_apart = "C" in self.letters[:-1] and not has_alpha
-        groups = ["TC", "Z", "Y", "X", ""] if self.has_channels_apart else list("TZYXC")
-        # The array's axes that make up each of the image's.
-        self._groups = [
-            [self.letters.index(axis) for axis in group if axis in self.letters] for group in groups
-        ]
-        self._order = [axis for group in self._groups for axis in group]
-        self.sides = tuple(math.prod(shape[axis] for axis in group) for group in self._groups)
-
-    def sizes(self, dtype: DTypeLike) -> Sizes:
-        frames, depth, height, width, channels = self.sides
-        return frames, depth, height, width, channels, DTYPES.index(sample_type(dtype)), self.has_zy
-
-    def resized(self, sizes: Sizes) -> Layout:
-        """That of a result."""
-        if sizes[:5] == self.sides:
-            return self
-        new = dict(zip("ZYX", sizes[1:4], strict=True))
-        letters = self.letters
-        if sizes[4] != self.sides[4]:
-            # A result of one channel has no axis for it.
-            new["C"] = sizes[4]
-            letters = letters.replace("C", "") if sizes[4] == 1 else letters + "C" * ("C" not in letters)
-        along = dict(zip(self.letters, self.shape, strict=True)) | new
-        return layout_of(tuple(along[axis] for axis in letters), letters, not self.has_channels_apart)
-
-    def in_order(self, array: Any) -> Any:
-        """With its axes in the order of the image's."""
-        return array.transpose(self._order)
-
-    def as_image(self, array: Any) -> Any:
-        """For anything with NumPy's transpose() and reshape(). It may be a copy."""
-        return self.in_order(array).reshape(self.sides)
-
-    def as_array(self, image: Any) -> Any:
-        return image.reshape([self.shape[axis] for axis in self._order]).transpose(
-            np.argsort(self._order).tolist()
-        )
-
-    def view(self, array: Array) -> Array | None:
-        """The array's own memory as an image, if the library can work in it."""
-        image: Array = self.as_image(array)
-        row = image[0, 0, 0]
-        are_apart = all(
-            size == 1 or abs(step) >= row.nbytes
-            for size, step in zip(self.sides[:3], image.strides, strict=False)
-        )
-        suits = are_apart and row.flags.c_contiguous and image.flags.aligned and image.dtype.isnative
-        return image if suits and np.may_share_memory(image, array) else None
-
-    def readable(self, array: Array) -> Array:
-        image = self.view(array)
-        return (
-            image
-            if image is not None
-            else np.require(self.as_image(array), sample_type(array.dtype), ["C", "A"])
-        )
+class FoldedAxes(str):
+    """Letters that may repeat, as those of clfilter.ndimage do. Axes with one letter count as one axis."""
 
 
-@functools.lru_cache(maxsize=256)
-def _kept_layout(shape: tuple[int, ...], axes: str | None, has_alpha: bool) -> Layout:
-    return Layout(shape, axes, has_alpha)
+@functools.lru_cache(maxsize=256, typed=True)
+def _kept_layout(
+    shape: tuple[int, ...], dtype: DTypeLike, axes: str | None, mixes_channels: bool, alpha: bool
+) -> Layout:
+    if 0 in shape:
+        raise _core.InvalidArgument(f"the array is empty: its shape is {shape}")
+    letters = axes if isinstance(axes, FoldedAxes) else _core.axes_for(shape, axes or "")
+    channels_as_frames = "C" in letters.rstrip("C") and not mixes_channels
+    return Layout((shape, letters, DTYPES.index(sample_type(dtype)), alpha, channels_as_frames))
 
 
-def layout_of(shape: tuple[int, ...], axes: str | None, has_alpha: bool = False) -> Layout:
+def layout_of(array: Any, axes: str | None, mixes_channels: bool = False, alpha: bool = False) -> Layout:
+    """For anything with a shape and a dtype. Channels that are not last count as frames, if they may."""
     if axes is not None and not isinstance(axes, str):
         raise TypeError(f'axes is a letter for each axis, such as "ZYX", not {axes!r}')
-    return _kept_layout(shape, axes, has_alpha)
+    return _kept_layout(array.shape, array.dtype, axes, mixes_channels, alpha)
+
+
+def second_layout(array: Any, first: Layout) -> Layout:
+    """A second image has the axes of the first if it has as many."""
+    axes = FoldedAxes(first.axes) if len(array.shape) == len(first.axes) else None
+    return layout_of(array, axes, not first.channels_as_frames)
+
+
+def native(array: Array) -> Array:
+    """The array itself, or a copy if its samples are swapped or not aligned."""
+    is_native = array.dtype.isnative and array.flags.aligned
+    return array if is_native else array.astype(array.dtype.newbyteorder("="))
+
+
+def as_image(array: Any, layout: Layout) -> Any:
+    """A NumPy or Dask array with the axes T, Z, Y, X and C."""
+    return array.transpose(layout.image_order()).reshape(layout.as_image().shape)
+
+
+def from_image(image: Any, layout: Layout) -> Any:
+    """Undoes as_image()."""
+    order = layout.image_order()
+    return image.reshape([layout.shape[axis] for axis in order]).transpose(np.argsort(order).tolist())

@@ -11,13 +11,16 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _core
 from ._arguments import DTYPES, Array, OnCuda, Output, as_array, sample_type
 from ._context import Context, context_of
+from ._core import Layout
 from ._cuda import CudaRun, cuda_array, key_of_call
 from ._device_array import DeviceArray
 from ._files import Path, info_of, reading
-from ._layout import Layout, Sizes, layout_of
+from ._layout import layout_of, native
 from ._missing import Missing, Settings, run_masked
 from ._settings import SecondArray
 from ._steps import Steps
+
+Tables = dict[str, Any]
 
 
 def _into(output: Any, result: Any) -> Any:
@@ -34,6 +37,19 @@ def _into(output: Any, result: Any) -> Any:
 
 def _result_type(image: Any, output: Any, type: DTypeLike | None) -> np.dtype[Any]:
     return sample_type(type if type is not None else (image if output is None else output).dtype)
+
+
+def _layout_of_result(
+    core: _core.Pipeline, layout: Layout, image: Any, output: Any, type: DTypeLike | None
+) -> Layout:
+    """`output` must have its shape and its type."""
+    dtype = _result_type(image, output, type)
+    result = core.output_layout(layout, DTYPES.index(dtype))
+    if output is not None and (output.shape != result.shape or sample_type(output.dtype) != dtype):
+        raise _core.InvalidArgument(
+            f"the result is {result.shape} of {dtype}, but output is {output.shape} of {output.dtype}"
+        )
+    return result
 
 
 class Pipeline(Steps):
@@ -58,6 +74,7 @@ class Pipeline(Steps):
         nodata: float | str | None = ...,
         fill: bool = ...,
         out_nodata: float | None = ...,
+        tables: Tables | None = ...,
     ) -> DeviceArray: ...
 
     @overload
@@ -73,6 +90,7 @@ class Pipeline(Steps):
         nodata: float | str | None = ...,
         fill: bool = ...,
         out_nodata: float | None = ...,
+        tables: Tables | None = ...,
     ) -> Any: ...
 
     @overload
@@ -88,6 +106,7 @@ class Pipeline(Steps):
         nodata: float | str | None = ...,
         fill: bool = ...,
         out_nodata: float | None = ...,
+        tables: Tables | None = ...,
     ) -> Array: ...
 
     def run(
@@ -102,6 +121,7 @@ class Pipeline(Steps):
         nodata: float | str | None = None,
         fill: bool = False,
         out_nodata: float | None = None,
+        tables: Tables | None = None,
     ) -> Any:
         """The result is of the image's kind: a NumPy array, a DeviceArray, a CuPy array or a CUDA tensor.
 
@@ -116,8 +136,10 @@ class Pipeline(Steps):
         Samples that equal `nodata`, which may be NaN, or that are masked in a masked array, are missing. They
         take no part and stay missing, or with `fill` get a value where their window has one. Missing results
         are `out_nodata`, by default `nodata`. Any other result that would equal that moves by one level.
+
+        `tables` is a dict that gets the table of each step such as measure(), under the step's name for it.
         """
-        return self._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)
+        return self._run(image, axes, output, type, device, progress, nodata, fill, out_nodata, tables)
 
     def run_file(
         self,
@@ -136,6 +158,7 @@ class Pipeline(Steps):
         strip: bool = False,
         quality: int = 90,
         compression: int = 1,
+        tables: Tables | None = None,
     ) -> None:
         """From file to file, as the command does it: in little memory, and with the metadata kept.
 
@@ -145,7 +168,7 @@ class Pipeline(Steps):
         reader = _core.ImageReader(source, reading(axes, palette, series))
         info = info_of(reader.info())
         steps = self._with_missing({}) if self._awaits_mask else self
-        core, _borrowed = steps._core_for(info._layout)
+        core, _borrowed = steps._core_for(info._held.layout())
         dtype = sample_type(info.dtype if type is None else type)
         value = None if nodata is None or nodata == "none" else float(nodata)
         flags = bool(strip), nodata == "none", bool(fill)
@@ -159,6 +182,7 @@ class Pipeline(Steps):
             (value, out_nodata),
             flags,
             progress,
+            tables,
         )
 
     def explain(
@@ -183,12 +207,12 @@ class Pipeline(Steps):
             layout, context = self._resident_layout(image, axes), context_of(device or image.context)
         else:
             image = on_cuda or (image if hasattr(image, "dtype") else as_array(image))
-            layout = layout_of(image.shape, axes, self._needs_channels_last)
+            layout = self._layout_of(image, axes)
             context = context_of(device or (f"cuda:{on_cuda.device}" if on_cuda else None))
         core, _borrowed = steps._core_for(layout)
         out = DTYPES.index(_result_type(image, None, type))
         is_on_device = bool(on_cuda) or isinstance(image, DeviceArray)
-        text = core.explain(context._core, layout.sizes(image.dtype), self._alpha, out, is_on_device)
+        text = core.explain(context._core, layout, out, is_on_device)
         return text.decode(errors="replace")
 
     def _run(
@@ -202,9 +226,10 @@ class Pipeline(Steps):
         nodata: float | str | None = None,
         fill: bool = False,
         out_nodata: float | None = None,
+        tables: Tables | None = None,
     ) -> Any:
         says_nothing_is_missing = nodata is None and not fill and out_nodata is None
-        is_plain = progress is None and says_nothing_is_missing
+        is_plain = progress is None and tables is None and says_nothing_is_missing
         key = key_of_call(image, output, (axes, type, device)) if is_plain else None
         if key is not None and (result := self._repeats.try_run(key, image, output)) is not None:
             return result
@@ -227,38 +252,23 @@ class Pipeline(Steps):
                     if settings is None
                     else self._after(("nodata", settings | {"mask": SecondArray(mask)}))
                 )
-                return steps._run(data, axes, None, dtype, device, progress)
+                return steps._run(data, axes, None, dtype, device, progress, tables=tables)
 
             missing = Missing(nodata, fill, out_nodata)
             return _into(output, run_masked(run, image, missing, _result_type(image, output, type), np))
         if not says_nothing_is_missing and (settings := Missing(nodata, fill, out_nodata).settings()):
-            return self._with_missing(settings)._run(image, axes, output, type, device, progress)
+            return self._with_missing(settings)._run(
+                image, axes, output, type, device, progress, tables=tables
+            )
 
         if progress is not None and not callable(progress):
             raise TypeError(f"progress is a function, not {progress!r}")
         if on_cuda or self._needs_cuda or (isinstance(image, DeviceArray) and cuda_array(output)):
-            return self._run_on_cuda(CudaRun(on_cuda or image, device), axes, output, type, progress, key)
+            run_on_cuda = CudaRun(on_cuda or image, device)
+            return self._run_on_cuda(run_on_cuda, axes, output, type, progress, tables, key)
         if isinstance(image, DeviceArray):
-            return self._run_resident(image, axes, output, type, device, progress)
-        return self._run_on_host(as_array(image), axes, output, type, device, progress)
-
-    def _planned(
-        self, core: _core.Pipeline, layout: Layout, image: Any, output: Any, type: DTypeLike | None
-    ) -> tuple[np.dtype[Any], Sizes, Layout]:
-        """The result's type, sizes and layout, which `output` must have."""
-        dtype = _result_type(image, output, type)
-        given = layout, image.dtype, dtype
-        if (planned := self._last_sizes) is None or planned[0] != given:
-            sizes = core.output_sizes(layout.sizes(image.dtype), self._alpha, DTYPES.index(dtype))
-            planned = self._last_sizes = given, sizes, layout.resized(sizes)
-        _, sizes, result = planned
-        if output is not None and (
-            output.shape != result.shape or (output.dtype != dtype and sample_type(output.dtype) != dtype)
-        ):
-            raise _core.InvalidArgument(
-                f"the result is {result.shape} of {dtype}, but output is {output.shape} of {output.dtype}"
-            )
-        return dtype, sizes, result
+            return self._run_resident(image, axes, output, type, device, progress, tables)
+        return self._run_on_host(as_array(image), axes, output, type, device, progress, tables)
 
     def _run_on_host(
         self,
@@ -268,23 +278,20 @@ class Pipeline(Steps):
         type: DTypeLike | None,
         device: Context | str | None,
         progress: Callable[[float], object] | None,
+        tables: Tables | None,
     ) -> Any:
         if output is not None and not isinstance(output, np.ndarray):
             raise TypeError("output must be a NumPy array, as the image is")
-        layout = layout_of(image.shape, axes, self._needs_channels_last)
+        layout = self._layout_of(image, axes)
         core, _borrowed = self._core_for(layout)
-        dtype, sizes, result = self._planned(core, layout, image, output, type)
-        output = np.empty(result.shape, dtype) if output is None else output
+        result = _layout_of_result(core, layout, image, output, type)
+        output = np.empty(result.shape, DTYPES[result.type]) if output is None else output
         if not output.flags.writeable:
             raise _core.InvalidArgument("output is read-only")
-        own = result.view(output)
-        direct = np.empty(sizes[:5], dtype) if own is None else own
-        context = context_of(device)._core
-        core.run_host(
-            context, layout.readable(image), direct, self._alpha, layout.has_zy, progress, self._warns
-        )
-        if own is None:
-            output[...] = result.as_array(direct)
+        written, context = native(output), context_of(device)._core
+        core.run_host(context, native(image), layout, written, result, progress, tables, self._warns)
+        if written is not output:
+            output[...] = written
         return output
 
     def _run_resident(
@@ -295,21 +302,22 @@ class Pipeline(Steps):
         type: DTypeLike | None,
         device: Context | str | None,
         progress: Callable[[float], object] | None,
+        tables: Tables | None,
     ) -> Any:
         if output is not None and not isinstance(output, DeviceArray):
             raise TypeError("output must be a DeviceArray, as the image is")
         layout = self._resident_layout(image, axes)
         core, _borrowed = self._core_for(layout)
-        _, sizes, result = self._planned(core, layout, image, output, type)
+        result = _layout_of_result(core, layout, image, output, type)
         context = image.context if device is None else context_of(device)
-        output = output or DeviceArray(context, context._core.allocate(sizes), result)
-        if output.axes != result.letters:
+        output = output or DeviceArray(context, context._core.allocate(result), result)
+        if output.axes != result.axes:
             raise _core.InvalidArgument(
-                f"the result's axes are {result.letters}, but output's are {output.axes}"
+                f"the result's axes are {result.axes}, but output's are {output.axes}"
             )
         image._wait_for_others()
         output._wait_for_others()
-        core.run_device(context._core, image._image, output._image, self._alpha, progress)
+        core.run_device(context._core, image._image, output._image, self._alpha, progress, tables)
         return output
 
     def _run_on_cuda(
@@ -319,28 +327,28 @@ class Pipeline(Steps):
         output: Any,
         type: DTypeLike | None,
         progress: Callable[[float], object] | None,
+        tables: Tables | None,
         key: Hashable | None,
     ) -> Any:
         image = run.image
         if axes is None and isinstance(image.owner, DeviceArray):
             axes = image.owner.axes
-        layout = layout_of(image.shape, axes, self._needs_channels_last)
+        layout = self._layout_of(image, axes)
         core, _borrowed = self._core_for(layout, run)
         target = None if output is None else run.as_output(output)
-        dtype, _, result = self._planned(core, layout, image, target, type)
-        target = target or image.empty(result.shape, dtype, result)
-        ends = run.readable(image, layout), run.writable(target, result)
-        run.start(core, *ends, self._alpha, progress, self._borrows)
+        result = _layout_of_result(core, layout, image, target, type)
+        target = target or image.empty(result.shape, DTYPES[result.type], result)
+        run.start(core, layout, target, result, progress, tables, self._borrows)
         self._repeats.remember(key, image, target)
         return target.owner if output is None else output
 
     def _resident_layout(self, image: DeviceArray, axes: str | None) -> Layout:
-        if axes is not None and layout_of(image.shape, axes).letters != image.axes:
+        if axes is not None and layout_of(image, axes).axes != image.axes:
             raise _core.InvalidArgument(
                 f'the DeviceArray\'s axes are {image.axes}; give axes="{axes}" to upload()'
             )
-        if self._needs_channels_last and image._layout.has_channels_apart:
+        if self._mixes_channels and image._layout.channels_as_frames:
             raise _core.InvalidArgument(
-                "a DeviceArray must have its channels last for alpha, bilateral() and program()"
+                "a DeviceArray must have its channels last for alpha, and for steps that see all channels"
             )
-        return image._layout
+        return self._layout_of(image, image.axes) if self._alpha else image._layout

@@ -15,9 +15,10 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arguments import MOST_SMALL, Array, HasDLPack, OnCuda, Size, Weights, as_array, sample_type, whole
+from ._core import Layout
 from ._cuda import cuda_array, on_host
 from ._device_array import DeviceArray
-from ._layout import Layout, layout_of
+from ._layout import layout_of, native, second_layout
 from ._missing import masked_as_nan
 
 Image = ArrayLike | DeviceArray | OnCuda | HasDLPack
@@ -28,7 +29,7 @@ Converter = Callable[[str, Any], object]
 # Comparing a large array with an earlier one takes far less time than making a kernel of it again.
 _recent_kernels: deque[tuple[object, _core.Kernel]] = deque(maxlen=4)
 # In place of a second image, while the settings are only checked.
-_ANY_IMAGE = _core.Operand.placeholder((1, 1, 1, 1, 1, 0, (False, True)))
+_ANY_IMAGE = _core.Operand.placeholder(layout_of(np.empty((1, 1), np.uint8), None))
 
 
 def flag(name: str, value: object) -> bool:
@@ -103,7 +104,7 @@ class Sides:
 
     def for_layout(self, layout: Layout | None) -> list[float]:
         """As (width, height, depth). Without a layout the last axes are taken for those."""
-        letters = layout.letters if layout else "TCZYX"[-len(self.sizes) :]
+        letters = layout.axes if layout else "TCZYX"[-len(self.sizes) :]
         # The filtered axes, or all axes, or those of a slice, or those of a volume that the image is not.
         orders = [re.sub("[CT]", "", letters), letters, re.sub("[CTZ]", "", letters), "YX", "ZYX"]
         order = next((each for each in orders if len(each) == len(self.sizes)), "")
@@ -172,7 +173,7 @@ class SecondArray:
         if first is None:
             return _ANY_IMAGE
         array = masked_as_nan(self.array, np) if self.was_masked else self.array
-        return _core.Operand(second_layout(array.shape, first).readable(array))
+        return _core.Operand(native(array), second_layout(array, first))
 
 
 @dataclass(frozen=True)
@@ -186,12 +187,6 @@ class SecondOnDevice:
             return _ANY_IMAGE
         self.array._wait_for_others()
         return _core.Operand(self.array._image)
-
-
-def second_layout(shape: tuple[int, ...], first: Layout) -> Layout:
-    return layout_of(
-        shape, first.letters if len(shape) == len(first.shape) else None, not first.has_channels_apart
-    )
 
 
 @dataclass(frozen=True)

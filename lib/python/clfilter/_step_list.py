@@ -1,12 +1,12 @@
 """The steps of a pipeline, which become the library's once the image's axes are known."""
 
-import functools
 from typing import Any, TypeVar
 
 from . import _core
+from ._core import Layout
 from ._cuda import CudaRun, Repeats
 from ._device_array import DeviceArray
-from ._layout import Layout, Sizes
+from ._layout import layout_of, second_layout
 from ._settings import (
     UNSETTLED,
     Converter,
@@ -14,13 +14,11 @@ from ._settings import (
     SecondOnDevice,
     Sides,
     map_values,
-    second_layout,
     settled,
     text,
 )
 
 _Self = TypeVar("_Self", bound="StepList")
-_mixes_channels = functools.cache(_core.mixes_channels)
 # The settings that need a closer look: a list may hold images.
 _NOT_PLAIN = frozenset({list, *UNSETTLED})
 
@@ -31,9 +29,7 @@ def _lent_to(run: CudaRun, settings: dict[str, object], first: Layout) -> dict[s
             return value
         array = run.beside_image("a second image", value.array)
         own = value.array._layout if isinstance(value.array, DeviceArray) else None
-        return _core.Operand(
-            run.borrow(run.readable(array, own or second_layout(array.shape, first)), "read")
-        )
+        return _core.Operand(run.image_of(array, own or second_layout(array, first)))
 
     return map_values(settings, lend)
 
@@ -45,13 +41,11 @@ class StepList:
         self._core = _core.Pipeline()
         self._steps: list[tuple[str, dict[str, object]]] = []
         self._alpha = False
-        self._needs_channels_last = False
+        self._mixes_channels = False
         self._needs_layout = False
         self._borrows = False
         self._needs_cuda = False  # A second image is another library's array on a CUDA device.
         self._awaits_mask = False  # A second image was masked, and so the result must be.
-        # What the last run was given, and the sizes and the layout of its result.
-        self._last_sizes: tuple[object, Sizes, Layout] | None = None
         self._last_core: tuple[Layout, _core.Pipeline] | None = None
         self._last_variant: tuple[dict[str, object], Any] | None = None
         self._repeats = Repeats()
@@ -112,8 +106,8 @@ class StepList:
     def _note(self, operation: str, settings: dict[str, object]) -> None:
         self._steps.append((operation, settings))
         self._alpha |= "alpha" in settings
-        self._needs_channels_last |= self._alpha or _mixes_channels(operation)
-        self._last_sizes = self._last_core = self._last_variant = None
+        self._mixes_channels |= self._alpha or _core.mixes_channels(operation)
+        self._last_core = self._last_variant = None
         self._repeats.clear()
 
     def _note_images(self, settings: dict[str, object]) -> None:
@@ -126,6 +120,9 @@ class StepList:
                     item.array, DeviceArray
                 )
                 self._awaits_mask |= getattr(item, "was_masked", False) and self._steps[0][0] != "nodata"
+
+    def _layout_of(self, array: Any, axes: str | None) -> Layout:
+        return layout_of(array, axes, self._mixes_channels, self._alpha)
 
     def _core_for(self, layout: Layout, run: CudaRun | None = None) -> tuple[_core.Pipeline, object]:
         """The steps for an image of this layout, and the arrays that they borrow."""

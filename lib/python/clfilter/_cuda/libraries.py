@@ -15,9 +15,8 @@ import numpy as np
 
 from .. import _core
 from .._arguments import DTYPES
+from .._core import Layout
 from .._device_array import DeviceArray
-from .._layout import Layout, layout_of
-from .._strided import Strided
 from .array import CudaArray
 from .streams import LEGACY, stream_of
 
@@ -57,23 +56,14 @@ class _CuPy:
         pass
 
     def describe(self, array: Any) -> CudaArray:
-        device, places = array.device.id, Strided(array.shape, array.strides)
+        device, address = array.device.id, self.address_of(array)
         stream = self.current_stream(device)
-        return CudaArray(array, self, device, self.address_of(array), places, array.dtype, stream)
+        return CudaArray(array, self, device, address, array.shape, array.strides, array.dtype, stream)
 
     def empty(
         self, like: CudaArray, shape: tuple[int, ...], dtype: np.dtype[Any], layout: Layout | None
     ) -> CudaArray:
         return self.describe(self.new_beside(like.owner, shape, dtype))
-
-    def copy(self, source: CudaArray, target: CudaArray) -> None:
-        def view(array: CudaArray) -> Any:
-            return sys.modules["cupy"].ndarray(
-                array.shape, array.dtype, array.owner.data, array.places.strides
-            )
-
-        with target.owner.device:
-            view(target)[...] = view(source)
 
 
 class _PyTorch:
@@ -111,21 +101,14 @@ class _PyTorch:
         if name not in np.sctypeDict:
             raise TypeError(f"samples cannot be {tensor.dtype}; convert with float()")
         dtype, device = np.dtype(name), tensor.device.index
-        places = Strided(tuple(tensor.shape), tuple(step * dtype.itemsize for step in tensor.stride()))
-        stream = self.current_stream(device)
-        return CudaArray(tensor, self, device, self.address_of(tensor), places, dtype, stream)
+        strides = tuple(step * dtype.itemsize for step in tensor.stride())
+        address, stream = self.address_of(tensor), self.current_stream(device)
+        return CudaArray(tensor, self, device, address, tuple(tensor.shape), strides, dtype, stream)
 
     def empty(
         self, like: CudaArray, shape: tuple[int, ...], dtype: np.dtype[Any], layout: Layout | None
     ) -> CudaArray:
         return self.describe(self.new_beside(like.owner, shape, getattr(sys.modules["torch"], dtype.name)))
-
-    def copy(self, source: CudaArray, target: CudaArray) -> None:
-        def view(array: CudaArray) -> Any:
-            steps = [stride // array.dtype.itemsize for stride in array.places.strides]
-            return array.owner.as_strided(array.shape, steps)
-
-        view(target).copy_(view(source))
 
 
 class _AnyOther:
@@ -136,11 +119,13 @@ class _AnyOther:
             raise _core.InvalidArgument("an array on a device cannot have a mask; fill it, and give nodata")
         (address, is_read_only), shape = interface["data"], tuple(interface["shape"])
         dtype, strides = np.dtype(interface["typestr"]), interface.get("strides")
-        places = Strided(shape, tuple(strides)) if strides else Strided.contiguous(shape, dtype.itemsize)
+        strides = tuple(strides or (math.prod(shape[k + 1 :]) * dtype.itemsize for k in range(len(shape))))
         if device is None:
             device = _core.device_holding(address) if address else 0
         stream, keeper = interface.get("stream"), (owner, interface)
-        return CudaArray(owner, self, device, address, places, dtype, stream, not is_read_only, keeper)
+        return CudaArray(
+            owner, self, device, address, shape, strides, dtype, stream, not is_read_only, keeper
+        )
 
     def note_change(self, array: Any) -> None:
         pass
@@ -152,25 +137,10 @@ class _AnyOther:
     def empty(
         self, like: CudaArray, shape: tuple[int, ...], dtype: np.dtype[Any], layout: Layout | None
     ) -> CudaArray:
-        layout = layout or layout_of(shape, "TZYX"[-len(shape) :] if len(shape) < 5 else "TZYXC")
-        sizes = layout.sizes(dtype)
-        # A context pads an image's rows unless they are as long as this. Without gaps, any reshape is a view.
-        page = 4096
-        pages = -(-math.prod(shape) * dtype.itemsize // page)
+        axes = "TZYXC" if len(shape) == 5 else "ZYX".rjust(len(shape), "T")[-len(shape) :]
+        layout = layout or Layout((shape, axes, DTYPES.index(dtype), False, False))
         context = stream_of(like.device, LEGACY).context
-        memory = context._core.allocate((1, 1, pages, page, 1, DTYPES.index(np.dtype("u1")), (False, True)))
-        address, _ = _core.memory_of(context._core, memory)
-        steps = Strided.contiguous(sizes[:5], dtype.itemsize).strides[:3]
-        array = DeviceArray(
-            context, _core.borrow_pointer(context._core, address, sizes, steps), layout, memory
-        )
-        return self.describe_ours(array)
-
-    def copy(self, source: CudaArray, target: CudaArray) -> None:
-        raise _core.InvalidArgument(
-            "the array's strides and the order of its axes call for a copy, which is made only of CuPy's and "
-            "PyTorch's arrays; make it contiguous, with the filtered axes side by side"
-        )
+        return self.describe_ours(DeviceArray(context, context._core.allocate(layout), layout))
 
 
 _CUPY, _PYTORCH, ANY_OTHER = _CuPy(), _PyTorch(), _AnyOther()

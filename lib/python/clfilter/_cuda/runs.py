@@ -2,44 +2,20 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from .. import _core
-from .._arguments import DTYPES, Array, sample_type
+from .._arguments import DTYPES, Array
 from .._context import Context, context_of
+from .._core import Layout
 from .._device_array import DeviceArray
-from .._layout import Layout, Sizes
-from .._strided import NeedsCopy, Strided
-from .array import CudaArray, Use
+from .array import CudaArray
 from .libraries import ANY_OTHER, cuda_array
 from .streams import LEGACY, stream_of
-
-
-@functools.lru_cache(maxsize=256)
-def _image_steps(layout: Layout, places: Strided, itemsize: int) -> tuple[int, ...] | None:
-    """The bytes from one frame, slice and row to the next, if the library can work in that memory."""
-    try:
-        sides, strides = layout.as_image(places)
-    except NeedsCopy:
-        return None
-    row_bytes = sides[3] * sides[4] * itemsize
-    are_apart = all(
-        side == 1 or (step >= row_bytes and step % itemsize == 0)
-        for side, step in zip(sides[:3], strides, strict=False)
-    )
-    return strides[:3] if are_apart and Strided(sides[3:], strides[3:]).is_contiguous(itemsize) else None
-
-
-class Lent(NamedTuple):
-    """An array as the library sees it."""
-
-    array: CudaArray
-    sizes: Sizes
-    steps: tuple[int, ...]
 
 
 class CudaRun:
@@ -50,7 +26,6 @@ class CudaRun:
         self._stream = stream_of(self.image.device, self.image.stream or LEGACY)
         self._context = self._stream.context._core
         self._lent: list[CudaArray] = []
-        self._last_copy: tuple[CudaArray, CudaArray] | None = None
         ours = f"cuda:{self.image.device}"
         if device and device not in ("auto", ours) and (named := context_of(device).device["id"]) != ours:
             raise _core.InvalidArgument(
@@ -78,114 +53,88 @@ class CudaRun:
         array = self.beside_image("output", value)
         if not array.is_writable:
             raise _core.InvalidArgument("output is read-only")
-        if any(size > 1 and stride == 0 for size, stride in zip(*array.places, strict=True)):
+        if any(size > 1 and stride == 0 for size, stride in zip(array.shape, array.strides, strict=True)):
             raise _core.InvalidArgument("output is broadcast, so that its samples share memory")
         array.library.note_change(array.owner)
         return array
 
-    def readable(self, array: CudaArray, layout: Layout) -> Lent:
-        if array.dtype not in DTYPES:
-            sample_type(array.dtype)
-            raise TypeError(f"an array on a device has the device's byte order, unlike {array.dtype.str}")
-        if (steps := _image_steps(layout, array.places, array.dtype.itemsize)) is None:
-            array = layout.in_order(array).copy()
-            steps = Strided.contiguous(layout.sides, array.dtype.itemsize).strides[:3]
-        return self._lend(array, layout.sizes(array.dtype), steps)
-
-    def writable(self, array: CudaArray, layout: Layout) -> Lent:
-        """Where the library cannot write in the array's memory, it is filled by a copy after the run."""
-        if (steps := _image_steps(layout, array.places, array.dtype.itemsize)) is None:
-            ordered = layout.in_order(array)
-            array = array.empty(ordered.shape, array.dtype)
-            self._last_copy = array, ordered
-            steps = Strided.contiguous(layout.sides, array.dtype.itemsize).strides[:3]
-        return self._lend(array, layout.sizes(array.dtype), steps)
-
-    def as_bytes(self, contiguous: CudaArray) -> Lent:
-        count = contiguous.size * contiguous.dtype.itemsize
-        return self._lend(
-            contiguous, (1, 1, 1, count, 1, DTYPES.index(np.dtype("u1")), (False, True)), (0, 0, 0)
-        )
-
-    def _lend(self, array: CudaArray, sizes: Sizes, steps: tuple[int, ...]) -> Lent:
+    def _lend(self, array: CudaArray) -> None:
+        """Puts the run behind the work that the array has in another stream."""
         self._lent.append(array)
-        return Lent(array, sizes, steps)
-
-    def _image_of(self, lent: Lent) -> _core.DeviceImage:
-        return _core.borrow_pointer(self._context, lent.array.address, lent.sizes, lent.steps)
-
-    def borrow(self, lent: Lent, use: Use) -> _core.DeviceImage:
-        """For a second image, or a transfer."""
-        lent.array.uses.append((use, None))
-        return self._image_of(lent)
-
-    def follow_other_streams(self) -> set[int]:
-        """Puts the run behind the work that its arrays have in other streams, and gives those."""
-        others = {array.stream or LEGACY for array in self._lent} - {self._stream.handle}
-        for stream in others:
+        if (stream := array.stream or LEGACY) != self._stream.handle:
             _core.order_streams(self._context, stream, self._stream.handle)
-        return others
+
+    def image_of(self, array: CudaArray, layout: Layout) -> _core.DeviceImage:
+        """For a second image."""
+        self._lend(_in_device_order(array))
+        array.uses.append(("read", None))
+        return _core.image_of(self._context, array.address, layout, array.strides)
 
     def start(
         self,
         steps: _core.Pipeline,
-        source: Lent,
-        target: Lent,
-        alpha: bool = False,
+        layout: Layout,
+        target: CudaArray,
+        target_layout: Layout,
         progress: Callable[[float], object] | None = None,
+        tables: dict[str, Any] | None = None,
         borrows: bool = False,
     ) -> None:
-        """It waits only for `progress`, or for an array whose stream is unknown.
+        """It waits only for `progress`, for `tables`, or for an array whose stream is unknown.
 
         `borrows` says that the steps hold second images, and so are good for this run alone.
         """
+        source = self.image
+        self._lend(_in_device_order(source))
+        self._lend(_in_device_order(target))
+        prepared = _core.PreparedRun(steps, layout, source.strides, target_layout, target.strides)
         streams = {array.stream for array in self._lent}
         keepers = [array.keeper for array in self._lent if array.keeper is not None]
-        prepared = None
-        others = self.follow_other_streams()
-        if progress is not None or None in streams:
-            steps.run_device(self._context, self._image_of(source), self._image_of(target), alpha, progress)
-        elif keepers:
-            submission = _core.submit(
-                steps, self._context, self._image_of(source), self._image_of(target), alpha
-            )
-            self._stream.leave_running(submission, keepers)
+        if progress is None and tables is None:
+            prepared.enqueue(self._context, source.address, target.address)
         else:
-            prepared = _core.PreparedRun(steps, alpha, source.sizes, source.steps, target.sizes, target.steps)
-            prepared.enqueue(self._context, source.array.address, target.array.address)
-        for stream in others:
+            prepared.run(self._context, source.address, target.address, progress, tables)
+        if None in streams:
+            _core.mark_stream(self._context).wait()
+        elif keepers:
+            self._stream.leave_running(_core.mark_stream(self._context), keepers)
+        for stream in {stream or LEGACY for stream in streams} - {self._stream.handle}:
             _core.order_streams(self._context, self._stream.handle, stream)
-        source.array.uses.append(("read", None if borrows else prepared))
-        target.array.uses.append(("written", None if borrows else prepared))
-        if self._last_copy:
-            written, wanted = self._last_copy
-            wanted[...] = written
+        may_repeat = not (borrows or keepers or None in streams)
+        source.uses.append(("read", prepared if may_repeat else None))
+        target.uses.append(("written", prepared if may_repeat else None))
 
 
-def _as_one_row(contiguous: Array) -> Array:
-    return contiguous.reshape(-1).view(np.uint8).reshape(1, 1, 1, -1, 1)
+def _in_device_order(array: CudaArray) -> CudaArray:
+    if not array.dtype.isnative:
+        raise TypeError(f"an array on a device has the device's byte order, unlike {array.dtype.str}")
+    return array
+
+
+def _as_bytes(array: CudaArray) -> tuple[CudaArray, Layout]:
+    """As one row, with a further axis for the bytes of each sample."""
+    shape, strides = (*array.shape, array.dtype.itemsize), (*array.strides, 1)
+    layout = Layout((shape, "X" * len(shape), DTYPES.index(np.dtype("u1")), False, False))
+    return replace(array, shape=shape, strides=strides, dtype=np.dtype("u1")), layout
 
 
 def download(array: CudaArray) -> Array:
     """Of any type. It waits for the array's stream."""
     values = np.empty(array.shape, array.dtype)
     if array.size:
-        run = CudaRun(array if array.is_contiguous() else array.copy())
-        source = run.borrow(run.as_bytes(run.image), "read")
-        run.follow_other_streams()
-        run._context.download(source, _as_one_row(values))
+        source, layout = _as_bytes(array)
+        run = CudaRun(source)
+        run._context.download(run.image_of(source, layout), values[..., None].view(np.uint8), layout)
     return values
 
 
 def upload_into(array: CudaArray, values: Array) -> None:
     if array.size:
-        run = CudaRun(array if array.is_contiguous() else array.empty(array.shape, array.dtype))
-        source = run._context.upload(_as_one_row(np.ascontiguousarray(values, array.dtype)), (False, True))
-        target = run.borrow(run.as_bytes(run.image), "written")
-        run.follow_other_streams()
-        _core.Pipeline().run_device(run._context, source, target, False, None)
-        if run.image is not array:
-            array[...] = run.image
+        target, layout = _as_bytes(array)
+        context = stream_of(array.device, LEGACY).context
+        samples = np.array(values, array.dtype, order="C")[..., None].view(np.uint8)
+        source = DeviceArray(context, context._core.upload(samples, layout), layout)
+        CudaRun(source).start(_core.Pipeline(), layout, target, layout)
 
 
 def on_host(value: Any) -> Any:

@@ -1,7 +1,6 @@
 """Binary morphology, and the functions that make structures."""
 
 import operator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,11 +8,10 @@ from numpy.typing import ArrayLike
 
 from .._arguments import Array
 from .._cuda import CudaArray
-from .._device_array import upload
 from .._pipeline import Pipeline
-from ._on_cuda import empty_beside, pointwise
+from ._on_cuda import empty_beside
 from ._ranks import picking_step, real_array
-from ._running import Folding, pipeline_of, result_for, run
+from ._running import Folding, Step, calc_step, result_for, run, run_sum
 from ._windows import Axes, Ints, Window, axes_in, for_each
 
 __all__ = [
@@ -44,99 +42,58 @@ def iterate_structure(structure: ArrayLike, iterations: int, origin: Ints | None
     return grown, [iterations * shift for shift in for_each(origin, list(range(given.ndim)))]
 
 
-@dataclass(frozen=True)
-class _Sweep:
-    """Whether any sample under a structure is true, or whether all are."""
-
-    wants_any: bool
-    structure: Array
-    window: Window
-    border_value: int
-
-    @staticmethod
-    def of(
-        wants_any: bool,
-        ndim: int,
-        structure: ArrayLike | None,
-        border_value: int,
-        origin: Ints,
-        axes: Axes,
-        turned: bool = False,
-    ) -> "_Sweep":
-        chosen = axes_in(axes, ndim)
-        entries = (
-            generate_binary_structure(len(chosen), 1) if structure is None else np.asarray(structure, bool)
-        )
-        window = Window.of_array("structure", entries.shape, ndim, chosen, origin)
-        return _Sweep(
-            wants_any,
-            np.flip(entries) if turned else entries,
-            window.turned() if turned else window,
-            border_value,
-        )
-
-    def repeated(self, truths: Array, iterations: int = 1, mask: ArrayLike | None = None) -> Array:
-        """With fewer than 1 iteration, until nothing changes. Only samples under the mask do."""
-        iterations = operator.index(iterations)
-        free = None if mask is None else np.asarray(mask) != 0
-        if free is not None and free.shape != truths.shape:
-            raise RuntimeError(f"the mask is {free.shape}, but the input {truths.shape}")
-        if truths.size == 0 or not self.structure.any():
-            return np.where(True if free is None else free, not self.wants_any, np.asarray(truths))
-        pick = Pipeline.dilate if self.wants_any else Pipeline.erode
-        step = picking_step(pick, self.window, self.structure, f"constant:{int(bool(self.border_value))}")
-        if free is None and 1 <= iterations <= 64:
-            return run([step] * iterations, truths, empty_beside(truths, bool))
-
-        truths = np.asarray(truths)
-        folding = Folding(truths.shape, self.window.axes)
-        pipeline = pipeline_of([step], folding)
-        if free is not None:
-            # A boolean result saturates, so adding 1 or -1 holds a sample at true or at false.
-            holds = np.where(free, 0, np.where(truths, 1, -1)).astype(np.int8)
-            pipeline.add(upload(folding.fold(holds), axes=folding.letters))
-        return folding.unfold(
-            _iterate(pipeline, folding.fold(truths), folding.letters, iterations), truths.shape
-        )
+def _structure(structure: ArrayLike | None, ndim: int, axes: Axes) -> Array:
+    rank = len(axes_in(axes, ndim))
+    return generate_binary_structure(rank, 1) if structure is None else np.asarray(structure, bool)
 
 
-def _iterate(pipeline: Pipeline, truths: Array, axes: str, iterations: int) -> Array:
-    """The array stays on the device. It comes back ever more rarely, to be seen whether it still changes."""
-    latest, earlier = upload(truths, axes=axes), upload(truths, axes=axes)
-    done, next_look = 0, 4
-    while done < iterations or iterations < 1:
-        latest, earlier = pipeline.run(latest, output=earlier), latest
-        done += 1
-        if done == next_look:
-            if np.array_equal(latest.download(), earlier.download()):
-                break
-            next_look += 4 + done // 4
-    return latest.download()
+def _sweep(
+    pick: Any,
+    truths: Array,
+    structure: ArrayLike | None,
+    origin: Ints,
+    axes: Axes,
+    border_value: int = 0,
+    iterations: int = 1,
+    mask: Any = None,
+    turned: bool = False,
+) -> Step:
+    """With fewer than 1 iteration, it goes on until nothing changes. `mask` may be a result's name."""
+    entries = _structure(structure, truths.ndim, axes)
+    window = Window.of_array("structure", entries.shape, truths.ndim, axes_in(axes, truths.ndim), origin)
+    if turned:
+        entries, window = np.flip(entries), window.turned()
+    if mask is not None and not isinstance(mask, str):
+        mask = _truths(mask)
+        if mask.shape != truths.shape:
+            raise RuntimeError(f"the mask is {mask.shape}, but the input {truths.shape}")
+        mask = mask if mask.ndim else mask[None]
+    rounds = max(operator.index(iterations), 0)
+    if entries.any():
+        border = f"constant:{int(bool(border_value))}"
+        return picking_step(pick, window, entries, border, iterations=rounds, within=mask)
+
+    def add_to(pipeline: Pipeline, _: Folding) -> None:
+        """Of no samples, all are true and none is."""
+        erodes = pick is Pipeline.erode
+        if mask is None:
+            pipeline.calc("x == x" if erodes else "x != x")
+        else:
+            pipeline.add(mask, weights=(1, 1 if erodes else -1)).calc("x > 0")
+
+    return Step(window, add_to)
 
 
 def _truths(input: ArrayLike) -> Array:
     image = real_array(input)
-    if isinstance(image, CudaArray) and image.dtype.kind != "f":
-        return (
-            image
-            if image.dtype.kind == "b"
-            else pointwise(Pipeline().abs(), image, empty_beside(image, bool))
-        )
-    return np.asarray(image, bool)
+    if isinstance(image, CudaArray) and image.dtype.kind != "b":
+        return run([calc_step("x != 0")], image, empty_beside(image, bool))
+    return image if isinstance(image, CudaArray) else np.asarray(image, bool)
 
 
-def _deliver(truths: Array, output: Any) -> Array:
+def _result_for(output: Any, truths: Array) -> Array:
     """As in SciPy, an `output` that is no array is passed over."""
-    if isinstance(truths, CudaArray):
-        return (
-            pointwise(Pipeline(), truths, result_for(output, truths))
-            if isinstance(output, CudaArray)
-            else truths
-        )
-    if not isinstance(output, np.ndarray):
-        return np.asarray(truths, order="C")
-    result_for(real_array(output), truths)[...] = truths
-    return output
+    return result_for(real_array(output) if isinstance(output, np.ndarray | CudaArray) else None, truths)
 
 
 def binary_erosion(
@@ -153,12 +110,8 @@ def binary_erosion(
 ) -> Array:
     """True where all samples under the structure are. `brute_force` changes nothing."""
     truths = _truths(input)
-    return _deliver(
-        _Sweep.of(False, truths.ndim, structure, border_value, origin, axes).repeated(
-            truths, iterations, mask
-        ),
-        output,
-    )
+    sweep = _sweep(Pipeline.erode, truths, structure, origin, axes, border_value, iterations, mask)
+    return run([sweep], truths, _result_for(output, truths))
 
 
 def binary_dilation(
@@ -175,8 +128,8 @@ def binary_dilation(
 ) -> Array:
     """True where any sample is under the structure, which is turned by 180 degrees."""
     truths = _truths(input)
-    sweep = _Sweep.of(True, truths.ndim, structure, border_value, origin, axes, turned=True)
-    return _deliver(sweep.repeated(truths, iterations, mask), output)
+    sweep = _sweep(Pipeline.dilate, truths, structure, origin, axes, border_value, iterations, mask, True)
+    return run([sweep], truths, _result_for(output, truths))
 
 
 def binary_opening(
@@ -192,8 +145,10 @@ def binary_opening(
     axes: Axes = None,
 ) -> Array:
     """The erosions, and then as many dilations."""
-    eroded = binary_erosion(input, structure, iterations, mask, None, border_value, origin, axes=axes)
-    return binary_dilation(eroded, structure, iterations, mask, output, border_value, origin, axes=axes)
+    truths = _truths(input)
+    given = truths, structure, origin, axes, border_value, iterations, mask
+    sweeps = [_sweep(Pipeline.erode, *given), _sweep(Pipeline.dilate, *given, turned=True)]
+    return run(sweeps, truths, _result_for(output, truths))
 
 
 def binary_closing(
@@ -209,8 +164,10 @@ def binary_closing(
     axes: Axes = None,
 ) -> Array:
     """The dilations, and then as many erosions."""
-    dilated = binary_dilation(input, structure, iterations, mask, None, border_value, origin, axes=axes)
-    return binary_erosion(dilated, structure, iterations, mask, output, border_value, origin, axes=axes)
+    truths = _truths(input)
+    given = truths, structure, origin, axes, border_value, iterations, mask
+    sweeps = [_sweep(Pipeline.dilate, *given, turned=True), _sweep(Pipeline.erode, *given)]
+    return run(sweeps, truths, _result_for(output, truths))
 
 
 def binary_hit_or_miss(
@@ -224,11 +181,11 @@ def binary_hit_or_miss(
     axes: Axes = None,
 ) -> Array:
     """True where all samples under the first structure are true, and none under the second."""
-    truths = np.asarray(_truths(input))
-    hit = _Sweep.of(False, truths.ndim, structure1, 0, origin1, axes)
-    around = ~hit.structure if structure2 is None else structure2
-    miss = _Sweep.of(True, truths.ndim, around, 0, origin1 if origin2 is None else origin2, axes)
-    return _deliver(hit.repeated(truths) & ~miss.repeated(truths), output)
+    truths = _truths(input)
+    around = ~_structure(structure1, truths.ndim, axes) if structure2 is None else structure2
+    hit = _sweep(Pipeline.erode, truths, structure1, origin1, axes)
+    miss = _sweep(Pipeline.dilate, truths, around, origin1 if origin2 is None else origin2, axes)
+    return run_sum([(1, [hit]), (-1, [miss])], truths, _result_for(output, truths), [calc_step("x > 0")])
 
 
 def binary_propagation(
@@ -254,8 +211,7 @@ def binary_fill_holes(
     axes: Axes = None,
 ) -> Array:
     """True wherever the outside does not reach through false samples."""
-    background = ~np.asarray(_truths(input))
-    return _deliver(
-        ~binary_propagation(np.zeros_like(background), structure, background, None, 1, origin, axes=axes),
-        output,
-    )
+    truths = _truths(input)
+    start = Step(Window((), ()), lambda pipeline, _: pipeline.calc("x == 0").keep_as("empty").calc("x != x"))
+    flood = _sweep(Pipeline.dilate, truths, structure, origin, axes, 1, 0, "@empty", turned=True)
+    return run([start, flood, calc_step("x == 0")], truths, _result_for(output, truths))

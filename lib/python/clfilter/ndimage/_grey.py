@@ -1,6 +1,5 @@
 """Grey morphology."""
 
-import functools
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
@@ -8,11 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arguments import Array
-from .._cuda import CudaArray
 from .._pipeline import Pipeline
-from ._on_cuda import sum_on_device
 from ._ranks import extreme_steps, footprint_from, picking_step, real_array
-from ._running import Step, result_for, run, store
+from ._running import Folding, Step, calc_step, result_for, run, run_sum
 from ._windows import Axes, Ints, Modes, Window, axes_in, border_of, for_each, one_mode, turned_origins
 
 __all__ = [
@@ -53,16 +50,20 @@ class _Element:
                 )
         self._sizes = for_each(size, self._axes) if self._footprint is None else self._footprint.shape
 
-    def apply(self, *which: bool, output: Any = None) -> Array:
-        """Erodes and dilates in turn."""
-        result = result_for(output, self.image)
-        if self._heights is None:
-            return run([step for dilates in which for step in self._flat_steps(dilates)], self.image, result)
-        return store(functools.reduce(self._with_heights, which, np.asarray(self.image)), result)
+    def steps(self, *which: bool) -> list[Step]:
+        """They erode and dilate in turn."""
+        if self._heights is not None:
+            return [self._step_with_heights(dilates) for dilates in which]
+        return [step for dilates in which for step in self._flat_steps(dilates)]
 
-    def exactly(self, *which: bool) -> Array:
-        """apply() in a type that holds its result, for a further sum."""
-        return self.apply(*which, output=None if self._heights is None else np.float64)
+    def apply(self, *which: bool, output: Any) -> Array:
+        return run(self.steps(*which), self.image, result_for(output, self.image))
+
+    def add_up(self, *terms: tuple[int, Sequence[bool]], output: Any) -> Array:
+        """Each term is a factor, and what steps() takes."""
+        result = result_for(output, self.image)
+        then = [calc_step("x != 0")] if result.dtype.kind == "b" else []
+        return run_sum([(factor, self.steps(*which)) for factor, which in terms], self.image, result, then)
 
     def _turned_origin(self) -> Ints:
         """For a dilation, which turns the element by 180 degrees."""
@@ -89,34 +90,27 @@ class _Element:
             pick, self.image.ndim, self._sizes, footprint, self._mode, self._cval, origin, self._axes
         )
 
-    def _with_heights(self, image: Array, dilates: bool) -> Array:
+    def _step_with_heights(self, dilates: bool) -> Step:
         """The entries of each height are a flat element."""
         footprint, origin = self._as_laid(dilates, self._footprint)
         heights, _ = self._as_laid(dilates, self._heights)
+        footprint = footprint & (heights != -np.inf)
         if not footprint.any():
             raise ValueError("the footprint is empty: none of its entries is true")
-        window = Window.of_array("structure", heights.shape, image.ndim, self._axes, origin)
+        window = Window.of_array("structure", heights.shape, self.image.ndim, self._axes, origin)
         border = border_of(one_mode(self._mode, self._axes), self._cval)
-        pick, join, sign = (Pipeline.dilate, np.fmax, 1) if dilates else (Pipeline.erode, np.fmin, -1)
-        best, flat = np.full(image.shape, np.nan), np.empty(image.shape)
-        for height in np.unique(heights[footprint]):
-            run([picking_step(pick, window, footprint & (heights == height), border)], image, flat)
-            join(best, flat + sign * height, out=best)
-        return best
+        pick, sign, beats = (Pipeline.dilate, 1, ">") if dilates else (Pipeline.erode, -1, "<")
 
+        def add_to(pipeline: Pipeline, folding: Folding) -> None:
+            pipeline.keep_as("flat")
+            for number, height in enumerate(np.unique(heights[footprint])):
+                level = picking_step(pick, window, footprint & (heights == height), border)
+                level.add_to(pipeline.take("flat"), folding)
+                raised = f"x + ({sign * float(height)!r})"
+                pipeline.calc(f"isnan(x) || @best {beats} {raised} ? @best : {raised}" if number else raised)
+                pipeline.keep_as("best")
 
-def _sum_of(terms: Sequence[tuple[int, Array]], like: Array, output: Any) -> Array:
-    """Of arrays times whole factors. Integers saturate."""
-    result = result_for(output, like)
-    # In other cases the library would scale, or round less often than NumPy.
-    if isinstance(result, CudaArray) and result.dtype == like.dtype != np.float16:
-        return sum_on_device(terms, result, Pipeline.abs if result.dtype.kind == "b" else None)
-    exact = np.result_type(
-        np.int8 if like.dtype.kind == "b" else np.float32 if like.dtype.kind in "iu" else like.dtype,
-        *(term.dtype for _, term in terms),
-    )
-    total = functools.reduce(np.add, (factor * np.asarray(term, exact) for factor, term in terms))
-    return store(total != 0 if result.dtype.kind == "b" else total, result)
+        return Step(window, add_to, 1)
 
 
 class _Function(Protocol):
@@ -182,26 +176,22 @@ def grey_closing(element: _Element, output: Any) -> Array:
 @_with_scipys_arguments
 def morphological_gradient(element: _Element, output: Any) -> Array:
     """The dilation less the erosion."""
-    return _sum_of([(1, element.exactly(_DILATE)), (-1, element.exactly(_ERODE))], element.image, output)
+    return element.add_up((1, [_DILATE]), (-1, [_ERODE]), output=output)
 
 
 @_with_scipys_arguments
 def morphological_laplace(element: _Element, output: Any) -> Array:
     """The dilation plus the erosion, less twice the image."""
-    return _sum_of(
-        [(1, element.exactly(_DILATE)), (1, element.exactly(_ERODE)), (-2, element.image)],
-        element.image,
-        output,
-    )
+    return element.add_up((1, [_DILATE]), (1, [_ERODE]), (-2, []), output=output)
 
 
 @_with_scipys_arguments
 def white_tophat(element: _Element, output: Any) -> Array:
     """The image less its opening."""
-    return _sum_of([(1, element.image), (-1, element.exactly(_ERODE, _DILATE))], element.image, output)
+    return element.add_up((1, []), (-1, [_ERODE, _DILATE]), output=output)
 
 
 @_with_scipys_arguments
 def black_tophat(element: _Element, output: Any) -> Array:
     """The closing less the image."""
-    return _sum_of([(1, element.exactly(_DILATE, _ERODE)), (-1, element.image)], element.image, output)
+    return element.add_up((1, [_DILATE, _ERODE]), (-1, []), output=output)

@@ -6,7 +6,7 @@ it writes anything, it runs again on a copy on the host.
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,6 @@ from .._cuda import (
     on_host,
     upload_into,
 )
-from .._pipeline import Pipeline
 
 _PLAIN = frozenset({type(None), bool, int, float, str, type})
 
@@ -43,41 +42,21 @@ def empty_beside(image: Any, dtype: Any) -> Any:
     return image.empty(image.shape, np.dtype(dtype))
 
 
-def pointwise(steps: Pipeline, image: CudaArray, result: CudaArray) -> Any:
-    """Runs steps without windows on arrays of any number of axes. Second images must be in_rows()."""
-    rows = in_rows(result)
-    steps.run(in_rows(image), axes="YX", output=rows)
-    if rows.address != result.address:
-        result[...] = rows.reshape(result.shape)
-    return result
-
-
-def in_rows(array: CudaArray) -> Any:
-    return array.reshape((array.size // array.shape[-1], array.shape[-1]))
-
-
-def sum_on_device(
-    terms: Sequence[tuple[int, Any]], result: Any, then: Callable[[Pipeline], Pipeline] | None = None
-) -> Any:
-    """Of arrays times factors, the first of which is 1."""
-    steps = Pipeline()
-    for factor, term in terms[1:]:
-        steps.add(in_rows(term), weights=(1, factor))
-    return pointwise(then(steps) if then else steps, terms[0][1], result)
-
-
 def _through_host(function: Callable[..., Any], image: CudaArray, given: dict[str, Any]) -> CudaArray:
     output = given.get("output")
     if isinstance(output, CudaArray):
         given = given | {"output": np.empty(output.shape, output.dtype)}
-    values = function(download(image), **given)
+    values = function(download(image), **{name: on_host(value) for name, value in given.items()})
     result = output if isinstance(output, CudaArray) else image.empty(values.shape, values.dtype)
     upload_into(result, values)
     return result
 
 
 def _on_device(function: Callable[..., Any], image: CudaArray, output: Any, options: dict[str, Any]) -> Any:
-    given = {name: on_host(value) for name, value in options.items()}
+    given = {
+        name: cuda_array(value) or value if name == "mask" else on_host(value)
+        for name, value in options.items()
+    }
     given["output"] = CudaRun(image).as_output(output) if _is_array(output) else output
     try:
         return function(image, **given)

@@ -31,7 +31,7 @@ def real_array(input: ArrayLike) -> Array:
     return image
 
 
-def picking_step(pick: Pick, window: Window, footprint: Array | None, border: str, **options: float) -> Step:
+def picking_step(pick: Pick, window: Window, footprint: Array | None, border: str, **options: Any) -> Step:
     """Without a footprint, all of the window takes part."""
     if footprint is not None or pick is Pipeline.percentile:
         require_dense(window)

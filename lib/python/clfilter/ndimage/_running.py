@@ -1,4 +1,4 @@
-"""Runs steps on arrays of any number of axes, which it folds into the library's T, Z, Y, X and C."""
+"""Runs steps on arrays of any number of axes, which it names by the library's T, Z, Y, X and C."""
 
 from __future__ import annotations
 
@@ -13,8 +13,9 @@ import numpy as np
 
 from .._arguments import DTYPES, Array
 from .._cuda import CudaArray, NeedsHost
+from .._layout import FoldedAxes
 from .._pipeline import Pipeline
-from ._on_cuda import array_of, empty_beside, pointwise
+from ._on_cuda import array_of, empty_beside
 from ._windows import Window
 
 # float64 holds every integer up to this one.
@@ -22,39 +23,28 @@ MOST_EXACT = 2**53
 
 
 class Folding:
-    """Neighbouring axes that are not filtered become one. If too many are left, the array is reordered."""
+    """A letter for each axis. Neighbouring axes that are not filtered share one, and so count as one axis."""
 
     def __init__(self, shape: tuple[int, ...], filtered: set[int]) -> None:
         if len(filtered) > 3:
             raise NotImplementedError(
                 f"a window that is not separable reaches along up to 3 axes, not {len(filtered)}"
             )
-        self._filtered = filtered
-        self._order = list(range(len(shape)))
-        if not self._try_to_fold(shape):
-            self._order.sort(key=filtered.__contains__)
-            self._try_to_fold(shape)
-
-    def _try_to_fold(self, shape: tuple[int, ...]) -> bool:
-        runs = itertools.groupby(self._order, lambda axis: axis if axis in self._filtered else None)
-        groups = [(axis, math.prod(shape[each] for each in run)) for axis, run in runs] or [(None, 1)]
-        self.sizes = tuple(size for _, size in groups)
-        has_channels = len(groups) > 1 and groups[-1][0] is None and groups[-1][1] <= 4
-        groups = groups[:-1] if has_channels else groups
-        has_frames = len(groups) > 2 and groups[0][0] is None
-        groups = groups[1:] if has_frames else groups
-        self.letters = "T" * has_frames + "ZYX"[-len(groups) :] + "C" * has_channels
-        # The array's axis for each of Z, Y and X, if it is one that is filtered.
-        self._spatial = [None, None, *(axis for axis, _ in groups)][-3:]
-        return len(groups) <= 3
-
-    def fold(self, array: Array) -> Array:
-        return array.transpose(self._order).reshape(self.sizes)
-
-    def unfold(self, folded: Array, shape: tuple[int, ...]) -> Array:
-        return folded.reshape([shape[axis] for axis in self._order]).transpose(
-            np.argsort(self._order).tolist()
+        runs = itertools.groupby(range(len(shape)), lambda axis: axis if axis in filtered else None)
+        groups = [list(run) for _, run in runs]
+        is_idle = [group[0] not in filtered for group in groups]
+        has_channels = len(groups) > 1 and is_idle[-1] and math.prod(shape[groups[-1][0] :]) <= 4
+        channels = groups.pop() if has_channels else []
+        spatial = groups[1:] if len(groups) > 2 and is_idle[0] else groups
+        if len(spatial) > 3:
+            # All the other axes become frames, which takes a copy.
+            channels, spatial = [], [[axis] for axis in sorted(filtered)]
+        names = {axis: name for name, group in zip("XYZ", reversed(spatial), strict=False) for axis in group}
+        self.letters = FoldedAxes(
+            "".join(names.get(axis, "C" if axis in channels else "T") for axis in range(len(shape)))
         )
+        # The array's axis for each of Z, Y and X, if it is one that is filtered.
+        self._spatial = [None, None, *(group[0] if group[0] in filtered else None for group in spatial)][-3:]
 
     def along_zyx(self, values: Sequence[Any], otherwise: Any) -> list[Any]:
         """From a value for each of the array's axes."""
@@ -76,14 +66,23 @@ class Step:
     gain: float | None = None
 
 
-def pipeline_of(steps: Sequence[Step], folding: Folding) -> Pipeline:
-    pipeline = Pipeline()
-    pipeline._warns = False  # SciPy does not warn of clipping.
+# Steps on an image, and the factor of their result in a sum.
+Term = tuple[float, Sequence[Step]]
+
+
+def calc_step(expression: str, gain: float | None = None) -> Step:
+    return Step(Window((), ()), lambda pipeline, _: pipeline.calc(expression), gain)
+
+
+def add_steps(pipeline: Pipeline, folding: Folding, steps: Sequence[Step]) -> None:
     for step in steps:
         if max(step.window.sizes, default=1) > 65535:
             raise NotImplementedError("a window is at most 65535 a side")
         step.add_to(pipeline, folding)
-    return pipeline
+
+
+def _gain_of(steps: Sequence[Step]) -> float:
+    return math.prod(max(1, step.gain or 1) for step in steps)
 
 
 def require_dense(window: Window) -> None:
@@ -132,11 +131,11 @@ def real_type_for(*dtypes: np.dtype[Any]) -> np.dtype[Any]:
 
 
 def _as_samples(image: Array, steps: Sequence[Step], wanted: np.dtype[Any]) -> Array:
-    """In a type that the library has, and from which it keeps the values on the way to the `wanted` one."""
+    """In a type that the library has, and that holds the sums on the way to the `wanted` one."""
     dtype = image.dtype.newbyteorder("=")
     if dtype.kind in "iu" and dtype.itemsize == 8:
         largest = max(-int(image.min()), int(image.max()))
-        gain = math.prod(max(1, step.gain or 1) for step in steps) if wanted.kind in "iu" else 1
+        gain = _gain_of(steps) if wanted.kind in "iu" else 1
         if largest > MOST_EXACT or largest * gain > MOST_EXACT * (1 + 1e-9):
             raise NotImplementedError(
                 "integers or their sums beyond 2**53, which float64 does not hold exactly"
@@ -144,12 +143,7 @@ def _as_samples(image: Array, steps: Sequence[Step], wanted: np.dtype[Any]) -> A
         return image.astype(np.int32 if largest < 2**31 else np.float64)
     if dtype not in DTYPES:
         raise NotImplementedError(f"an array of {dtype}")
-    if {dtype.char, wanted.char} != {"B", "H"}:
-        return image
-    # Between uint8 and uint16 a Pipeline scales.
-    if isinstance(image, CudaArray):
-        return pointwise(Pipeline(), image, empty_beside(image, np.float32))
-    return image.astype(np.float32)
+    return image
 
 
 def _in_rounds(steps: Sequence[Step]) -> list[tuple[list[Step], set[int]]]:
@@ -165,34 +159,63 @@ def _in_rounds(steps: Sequence[Step]) -> list[tuple[list[Step], set[int]]]:
 
 def _run_folded(steps: Sequence[Step], filtered: set[int], image: Array, result: Any) -> Any:
     folding = Folding(image.shape, filtered)
-    folded = folding.fold(result)
-    pipeline_of(steps, folding).run(folding.fold(image), axes=folding.letters, output=folded)
-    is_view = (
-        folded.address == result.address
-        if isinstance(folded, CudaArray)
-        else np.may_share_memory(folded, result)
-    )
-    if not is_view:
-        result[...] = folding.unfold(folded, result.shape)
-    return result
+    pipeline = Pipeline()
+    pipeline._warns = False  # SciPy does not warn of clipping.
+    add_steps(pipeline, folding, steps)
+    if {image.dtype.char, result.dtype.char} == {"B", "H"}:
+        pipeline.calc("x")  # Between uint8 and uint16 a Pipeline scales, unless it has such a step.
+    return pipeline.run(image, axes=folding.letters, output=result)
+
+
+def _wide_type(image: Array, result: Array) -> np.dtype[Any]:
+    """For sums on the way from one to the other."""
+    wanted = result.dtype.newbyteorder("=")
+    return real_type_for(image.dtype, wanted if wanted in DTYPES else np.dtype(float))
 
 
 def run(steps: Sequence[Step], image: Array, result: Array) -> Array:
     """From a real array into one of its shape, which may be the same."""
     if image.size == 0:
         return result
+    if image.ndim == 0:
+        run(steps, image[None], result[None])
+        return result
     wanted = result.dtype.newbyteorder("=")
     image = _as_samples(image, steps, wanted)
     is_exact = all(step.gain is None for step in steps)
     *earlier, last = _in_rounds(steps)
-    between = (
-        image.dtype
-        if is_exact
-        else real_type_for(image.dtype, wanted if wanted in DTYPES else np.dtype(float))
-    )
+    between = image.dtype if is_exact else _wide_type(image, result)
     for some, filtered in earlier:
         image = _run_folded(some, filtered, image, empty_beside(image, between))
     if wanted in DTYPES:
         _run_folded(*last, image, result)
         return result
     return store(_run_folded(*last, image, np.empty(image.shape, between)), result)
+
+
+def run_sum(terms: Sequence[Term], image: Array, result: Array, then: Sequence[Step] = ()) -> Array:
+    """Adds up the terms and rounds once. The first has the factor 1. `then` follows on their sum."""
+    window = Window.around([step.window for _, steps in terms for step in steps], image.ndim)
+    if len(window.axes) > 3:
+        wide = _wide_type(image, result)
+        parts = [(factor, run(steps, image, empty_beside(image, wide))) for factor, steps in terms]
+        return add_up(parts, result, then)
+
+    def add_to(pipeline: Pipeline, folding: Folding) -> None:
+        add_steps(pipeline, folding, terms[0][1])
+        for factor, steps in terms[1:]:
+            add_steps(pipeline.keep_as("total").take("in"), folding, steps)
+            pipeline.add("@total", weights=(factor, 1))
+
+    gain = sum(abs(factor) * _gain_of(steps) for factor, steps in terms)
+    return run([Step(window, add_to, gain), *then], image, result)
+
+
+def add_up(parts: Sequence[tuple[float, Array]], result: Array, then: Sequence[Step] = ()) -> Array:
+    """Of arrays times factors, the first of which is 1."""
+
+    def add_to(pipeline: Pipeline, _: Folding) -> None:
+        for factor, part in parts[1:]:
+            pipeline.add(part if part.ndim else part[None], weights=(1, factor))
+
+    return run([Step(Window((), ()), add_to, len(parts)), *then], parts[0][1], result)

@@ -1,7 +1,6 @@
 """Weighted sums: correlations, Gaussians, boxes and derivatives."""
 
 import functools
-import math
 import numbers
 import operator
 from collections.abc import Callable, Sequence
@@ -13,10 +12,20 @@ from numpy.typing import ArrayLike
 
 from .. import _core
 from .._arguments import Array
-from .._cuda import CudaArray
 from .._pipeline import Pipeline
-from ._on_cuda import array_of, empty_beside, pointwise, sum_on_device
-from ._running import Folding, Step, real_type_for, require_dense, result_for, run, store
+from ._on_cuda import array_of
+from ._running import (
+    Folding,
+    Step,
+    add_up,
+    calc_step,
+    real_type_for,
+    require_dense,
+    result_for,
+    run,
+    run_sum,
+    store,
+)
 from ._windows import Axes, Ints, Modes, Window, axes_in, border_of, for_each, one_mode
 
 __all__ = [
@@ -81,12 +90,16 @@ def _separable_steps(ndim: int, lines: Sequence[_Line], cval: float) -> list[Ste
     return [_product_step(ndim, group, border) for border, group in groups]
 
 
+def _real_parts(image: Array, cval: complex, result: Array) -> list[tuple[Array, float, Array]]:
+    if image.dtype.kind != "c":
+        return [(image, float(cval), result)]  # type: ignore[arg-type]
+    return [(image.real, cval.real, result.real), (image.imag, cval.imag, result.imag)]
+
+
 def _run_linear(steps_for: _StepsFor, image: Array, cval: complex, result: Array) -> Array:
     """Real weights on an array that may be complex."""
-    if image.dtype.kind != "c":
-        return run(steps_for(float(cval)), image, result)  # type: ignore[arg-type]
-    run(steps_for(cval.real), image.real, result.real)
-    run(steps_for(cval.imag), image.imag, result.imag)
+    for part, value, target in _real_parts(image, cval, result):
+        run(steps_for(value), part, target)
     return result
 
 
@@ -122,11 +135,13 @@ def _correlate(
         return _run_linear(steps_with(weights.astype(np.float64)), image, cval, result)
 
     wide = real_type_for(image.dtype, result.real.dtype)
-    real, imaginary = (
+    by_real, by_imaginary = (
         _run_linear(steps_with(part), image, cval, np.empty(image.shape, wide))
         for part in (weights.real, weights.imag)
     )
-    result[...] = real + (1j if turned else -1j) * imaginary  # A correlation takes the weights' conjugates.
+    sign = 1 if turned else -1  # A correlation takes the weights' conjugates.
+    add_up([(1, by_real.real), (-sign, by_imaginary.imag)], result.real)
+    add_up([(1, by_real.imag), (sign, by_imaginary.real)], result.imag)
     return result
 
 
@@ -185,17 +200,30 @@ def convolve1d(
 
 
 def _bell(sigma: float, order: int, truncate: float, radius: int | None) -> Array:
-    """Weights for correlation. Derivative n of a bell is the bell times Hermite's polynomial n."""
     reach = int(truncate * float(sigma) + 0.5) if radius is None else radius
     if order < 0 or not isinstance(reach, numbers.Integral) or reach < 0:
         raise ValueError(f"order and radius are whole numbers of 0 or more, not {order} and {reach}")
     if reach > 32767:
         raise NotImplementedError("a window is at most 65535 a side")
-    x = np.arange(-reach, reach + 1) * (1 / float(sigma))
-    # NumPy's exp() and pow() differ in the last bit from one processor to another.
-    bell = np.array(_core.bell(abs(float(sigma)), 2 * int(reach) + 1))
-    weights: Array = np.polynomial.HermiteE.basis(order)(x) * bell / math.prod([float(sigma)] * order)
-    return weights
+    return np.array(_core.gaussian_weights(abs(float(sigma)), order, int(reach)))
+
+
+def _gaussian_lines(
+    ndim: int,
+    sigma: Any,
+    order: Ints,
+    mode: Modes,
+    truncate: float = 4.0,
+    radius: Ints | None = None,
+    axes: Axes = None,
+) -> list[_Line]:
+    chosen = axes_in(axes, ndim)
+    settings = zip(chosen, *(for_each(value, chosen) for value in (sigma, order, radius, mode)), strict=True)
+    return [
+        _Line(axis, _bell(spread, n, truncate, reach), edge)
+        for axis, spread, n, reach, edge in settings
+        if spread > 1e-15
+    ]
 
 
 def gaussian_filter(
@@ -211,13 +239,7 @@ def gaussian_filter(
     axes: Axes = None,
 ) -> Array:
     """A Gaussian, or a derivative of one, along any number of axes."""
-    chosen = axes_in(axes, np.ndim(input))
-    settings = zip(chosen, *(for_each(value, chosen) for value in (sigma, order, radius, mode)), strict=True)
-    lines = [
-        _Line(axis, _bell(spread, n, truncate, reach), edge)
-        for axis, spread, n, reach, edge in settings
-        if spread > 1e-15
-    ]
+    lines = _gaussian_lines(np.ndim(input), sigma, order, mode, truncate, radius, axes)
     return _separable(input, output, lines, cval)
 
 
@@ -292,37 +314,31 @@ def prewitt(
     return _edges(input, axis, [1, 1, 1], output, mode, cval)
 
 
-def _root_of(squares: Array) -> Array:
-    """The library's root, so that a CUDA array gives the same bytes."""
-    if squares.dtype.kind == "c" or squares.size == 0:
-        return np.asarray(np.sqrt(squares))
-    return Pipeline().sqrt().run(squares.reshape(-1)).reshape(squares.shape)
-
-
 def _sum_over_axes(
     image: Array,
     output: Any,
     mode: Modes,
+    cval: complex,
     axes: list[int],
-    term: Callable[[int, str, np.dtype[Any]], Array],
+    lines_for: Callable[[int, str], list[_Line]],
     as_length: bool = False,
 ) -> Array:
-    """Adds up term(axis, mode, dtype) in floating point, so that the result is rounded once.
-
-    `as_length` gives the root of the sum of their squares.
-    """
+    """Of the results under lines_for(axis, mode). `as_length` gives the root of the sum of their squares."""
     result = result_for(output, image, image.dtype.kind == "c")
-    wide = real_type_for(image.dtype, result.dtype)
-    terms = (term(axis, edge, wide) for axis, edge in zip(axes, for_each(mode, axes), strict=True))
-    if not axes:
-        return store(image, result)
-    if isinstance(image, CudaArray):
-        if as_length:
-            terms = (pointwise(Pipeline().multiply("@in"), each, empty_beside(each, wide)) for each in terms)
-        sum_on_device([(1, each) for each in terms], result, Pipeline.sqrt if as_length else None)
-        return result
-    total = functools.reduce(operator.iadd, (each**2 for each in terms) if as_length else terms)
-    return store(_root_of(total) if as_length else total, result)
+    each = [lines_for(axis, edge) for axis, edge in zip(axes, for_each(mode, axes), strict=True)]
+    if not each:
+        return _separable(image, result, [], cval)
+    if as_length and image.dtype.kind == "c":
+        # The library has no complex root.
+        wide = real_type_for(image.dtype, result.dtype)
+        return store(np.sqrt(sum(_separable(image, wide, lines, cval) ** 2 for lines in each)), result)
+
+    after, then = ([calc_step("x * x", 1)], [calc_step("sqrt(x)", 1)]) if as_length else ([], [])
+    for part, value, target in _real_parts(image, cval, result):
+        run_sum(
+            [(1, _separable_steps(image.ndim, lines, value) + after) for lines in each], part, target, then
+        )
+    return result
 
 
 def laplace(
@@ -337,19 +353,15 @@ def laplace(
             image, (distance == 1) - 2 * len(chosen) * (distance == 0), output, mode, cval, axes=chosen
         )
     return _sum_over_axes(
-        image,
-        output,
-        mode,
-        chosen,
-        lambda axis, edge, dtype: correlate1d(image, [1, -2, 1], axis, dtype, edge, cval),
+        image, output, mode, cval, chosen, lambda axis, edge: [_Line(axis, np.array([1, -2, 1]), edge)]
     )
 
 
 def _derivative(
-    image: Array, sigmas: Any, order: int, cval: float, options: dict[str, Any]
-) -> Callable[[int, str, np.dtype[Any]], Array]:
-    return lambda along, mode, dtype: gaussian_filter(
-        image, sigmas, [order * (axis == along) for axis in range(image.ndim)], dtype, mode, cval, **options
+    ndim: int, sigmas: Any, order: int, options: dict[str, Any]
+) -> Callable[[int, str], list[_Line]]:
+    return lambda along, mode: _gaussian_lines(
+        ndim, sigmas, [order * (axis == along) for axis in range(ndim)], mode, **options
     )
 
 
@@ -371,7 +383,7 @@ def gaussian_laplace(
         zip(sorted(chosen) if len(chosen) == image.ndim else chosen, for_each(sigma, chosen), strict=True)
     )
     sigmas = [given.get(axis, 0) for axis in range(image.ndim)]
-    return _sum_over_axes(image, output, mode, chosen, _derivative(image, sigmas, 2, cval, kwargs))
+    return _sum_over_axes(image, output, mode, cval, chosen, _derivative(image.ndim, sigmas, 2, kwargs))
 
 
 def gaussian_gradient_magnitude(
@@ -386,5 +398,5 @@ def gaussian_gradient_magnitude(
 ) -> Array:
     """The length of a Gaussian's gradient. As in SciPy, it smooths along all axes, whatever `axes` lists."""
     image = array_of(input)
-    slope = _derivative(image, sigma, 1, cval, kwargs)
-    return _sum_over_axes(image, output, mode, axes_in(axes, image.ndim), slope, as_length=True)
+    slope = _derivative(image.ndim, sigma, 1, kwargs)
+    return _sum_over_axes(image, output, mode, cval, axes_in(axes, image.ndim), slope, as_length=True)

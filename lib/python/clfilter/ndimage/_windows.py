@@ -89,6 +89,12 @@ class Window:
         in_order = origins if len(axes) == ndim else [origins[k] for k in np.argsort(axes)]
         return Window.along(ndim, sorted(axes), shape, in_order)
 
+    @staticmethod
+    def around(windows: Sequence[Window], ndim: int) -> Window:
+        """For a step that is made of others. It has the largest of their sizes along each axis."""
+        sizes = [window.sizes for window in windows if window.sizes]
+        return Window(tuple(map(max, zip((1,) * ndim, *sizes, strict=True))), (0,) * ndim)
+
     @property
     def axes(self) -> set[int]:
         """Those along which it reaches."""
