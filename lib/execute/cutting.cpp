@@ -26,16 +26,13 @@ std::size_t strip_size(const Graph& graph, std::size_t axis) {
                   all);
 }
 
-}  // namespace
-
+/// False if its rows pass by, and are to be filtered as they do.
 bool may_run_whole(const Backend& backend, const Graph& plan, bool is_streamed) {
   const bool has_own_memory = !backend.traits().shares_memory && backend.info().kind != DeviceKind::reference;
   return !is_streamed || (plan.needs_whole_image() && has_own_memory);
 }
 
-std::vector<Region> strips_through(const Graph& graph, std::size_t axis) {
-  return strips_of(graph.output(), axis, strip_size(graph, axis));
-}
+}  // namespace
 
 Region reserved_region(const Backend& backend, const Graph& plan, bool is_streamed) {
   if (may_run_whole(backend, plan, is_streamed)) return Region::whole(plan.output());
@@ -48,13 +45,22 @@ Region reserved_region(const Backend& backend, const Graph& plan, bool is_stream
 }
 
 Cutting::Cutting(const Backend& backend, std::size_t reserved, bool is_streamed)
-    // At least two planes share the budget, and so each is within the largest allocation.
-    : budget_(std::min<std::size_t>(reserved, backend.info().max_allocation * 2)),
-      shares_memory_(backend.traits().shares_memory),
-      spares_host_memory_(shares_memory_ && is_streamed) {}
+    : backend_(backend),
+      // At least two planes share the budget, and so each is within the largest allocation.
+      budget_(std::min<std::size_t>(reserved, backend.info().max_allocation * 2)),
+      is_streamed_(is_streamed),
+      shares_memory_(backend.traits().shares_memory) {}
+
+std::vector<Region> Cutting::strips_of_pass(const Graph& plan, const Graph& pass) const {
+  if (!is_streamed_) return {Region::whole(pass.output())};
+  const std::size_t axis = streamed_axis(plan.inputs[0]);
+  return strips_of(pass.output(), axis, strip_size(pass, axis));
+}
 
 bool Cutting::runs_uncut(const Graph& plan) const {
-  if (!has_room_for(plan)) return false;
+  if (!may_run_whole(backend_, plan, is_streamed_) ||
+      plan.device_bytes(Region::whole(plan.output())) > budget_)
+    return false;
   if (!faster_bands(plan, Region::whole(plan.output()))) return true;
   PassCutter cutter(plan);
   return cutter.next(affordable_overlap(plan)).measures() || !cutter.is_done();
@@ -71,7 +77,7 @@ std::optional<Bands> Cutting::faster_bands(const Graph& graph, const Region& reg
   const Bands one(region);
   // The smallest bands whose halos add little work.
   for (std::size_t bytes = 2 * comfortable_bytes;
-       spares_host_memory_ && bytes < std::min(one.bytes(graph), budget_); bytes *= 2) {
+       shares_memory_ && is_streamed_ && bytes < std::min(one.bytes(graph), budget_); bytes *= 2) {
     std::optional<Bands> bands = Bands::within(graph, region, bytes);
     if (bands && bands->bytes_per_pixel(graph) <=
                      (bytes < 8 * comfortable_bytes ? 1.25 : 2) * one.bytes_per_pixel(graph))

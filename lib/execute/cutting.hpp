@@ -17,10 +17,6 @@ inline Graph measuring_part(const Pass& pass) {
   return {pass.graph.real, pass.graph.inputs, {pass.graph.nodes[0]}};
 }
 
-/// False if its rows pass by, and are to be filtered as they do.
-bool may_run_whole(const Backend& backend, const Graph& plan, bool is_streamed);
-/// The strips in which rows pass through a graph.
-std::vector<Region> strips_through(const Graph& graph, std::size_t axis);
 /// The part of the output that a run reserves memory for.
 Region reserved_region(const Backend& backend, const Graph& plan, bool is_streamed);
 
@@ -31,13 +27,12 @@ class Cutting {
   Cutting(const Backend& backend, std::size_t reserved, bool is_streamed);
 
   std::size_t budget() const { return budget_; }
-  bool has_room_for(const Graph& plan) const {
-    return plan.device_bytes(Region::whole(plan.output())) <= budget_;
-  }
-  /// Whether all of a plan fits at once, and bands would not be faster.
+  /// Whether all of a plan fits at once, its rows need not pass by, and bands would not be faster.
   bool runs_uncut(const Graph& plan) const;
   /// The overlap of bands that a pass should keep to: a quarter of each side of a band.
   PerAxis<std::size_t> affordable_overlap(const Graph& plan) const;
+  /// The parts of a pass's output that are computed one after another: all of it, unless rows pass by.
+  std::vector<Region> strips_of_pass(const Graph& plan, const Graph& pass) const;
   /// The largest that fit. It throws if none do.
   Bands largest_bands(const Graph& graph, const Region& region) const;
   /// Smaller ones pay where they overlap transfers, or keep the images in between out of main memory.
@@ -47,8 +42,9 @@ class Cutting {
   void note_failure(const OutOfMemory& error, std::size_t bytes);
 
  private:
+  const Backend& backend_;
   std::size_t budget_;
-  bool shares_memory_, spares_host_memory_;
+  bool is_streamed_, shares_memory_;
   int failures_ = 0;
   std::string first_failure_;
 };

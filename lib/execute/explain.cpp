@@ -5,7 +5,6 @@
 #include "execute/cutting.hpp"
 #include "execute/evaluate.hpp"
 #include "execute/overrides.hpp"
-#include "execute/strips.hpp"
 #include "methods/profile.hpp"
 
 namespace clfilter::detail {
@@ -81,12 +80,11 @@ class PlanExplainer {
 
   void add_uncut(const Graph& plan) { add_band(plan, Region::whole(plan.output()), 1, nullptr); }
 
-  void add_passes(const Graph& plan, const Cutting& cutting, bool is_streamed) {
+  void add_passes(const Graph& plan, const Cutting& cutting) {
     PassCutter cutter(plan);
     while (!cutter.is_done() && explanation_.passes.size() < most_explained_passes) {
       const Graph graph = cutter.next(cutting.affordable_overlap(plan)).graph;
-      const std::vector<Region> strips = is_streamed ? strips_through(graph, streamed_axis(plan.inputs[0]))
-                                                     : std::vector{Region::whole(graph.output())};
+      const std::vector<Region> strips = cutting.strips_of_pass(plan, graph);
       const auto bands_of = [&](const Region& strip) {
         return cutting.faster_bands(graph, strip).value_or(cutting.largest_bands(graph, strip));
       };
@@ -152,10 +150,10 @@ Explanation explain_plan(const Engine& engine, const Graph& plan, const RunOptio
   const std::size_t wanted = Bands(reserved_region(backend, plan, is_streamed)).bytes(plan);
   const Cutting cutting(backend, std::min(wanted, engine.memory.available()), is_streamed);
   PlanExplainer explainer(engine, options);
-  if (route == Route::device || (may_run_whole(backend, plan, is_streamed) && cutting.runs_uncut(plan))) {
+  if (route == Route::device || cutting.runs_uncut(plan)) {
     explainer.add_uncut(plan);
   } else {
-    explainer.add_passes(plan, cutting, is_streamed);
+    explainer.add_passes(plan, cutting);
   }
   return explainer.finished();
 }

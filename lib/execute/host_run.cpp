@@ -23,7 +23,6 @@ class HostRun {
         ends_(ends),
         seconds_(seconds),
         cutter_(plan),
-        may_run_whole_(may_run_whole(*engine.backend, plan, is_streamed())),
         bands_(engine, plan, reserved_region(*engine.backend, plan, is_streamed()), options, is_streamed()) {
     for (const InputImage& second : seconds) {
       if (second.plane()) engine.wait_for_writers(*second.plane());
@@ -32,7 +31,7 @@ class HostRun {
   }
 
   void run() {
-    if (!may_run_whole_ || !bands_.cutting().runs_uncut(plan_) || !run_uncut()) {
+    if (!bands_.cutting().runs_uncut(plan_) || !run_uncut()) {
       const PerAxis<std::size_t> overlap = bands_.cutting().affordable_overlap(plan_);
       while (!cutter_.is_done()) run_pass(cutter_.next(overlap));
     }
@@ -101,8 +100,7 @@ class HostRun {
   void compute(const Pass& pass, const std::optional<View>& out, const WaitingImage* waiting) {
     const Shape& shape = pass.graph.output();
     const Region whole = Region::whole(shape);
-    const std::size_t axis = streamed_axis(plan_.inputs[0]);
-    const std::vector<Region> regions = is_streamed() ? strips_through(pass.graph, axis) : std::vector{whole};
+    const std::vector<Region> regions = bands_.cutting().strips_of_pass(plan_, pass.graph);
     std::optional<Image> strip;
     if (!out) {
       strip.emplace(with_size(shape, regions[0]));
@@ -157,7 +155,6 @@ class HostRun {
   Ends ends_;
   std::span<const InputImage> seconds_;
   PassCutter cutter_;
-  bool may_run_whole_;
   BandedRun bands_;
   std::optional<RowWindow> window_;
   std::map<ImageNumber, WaitingImage> waiting_;

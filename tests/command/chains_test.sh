@@ -36,3 +36,16 @@ prints "Q 0.0" on_reference speckle.png out.png --srad 2 --roi auto --time
 # A step that does not exist is answered with the one that was meant.
 refuses 2 "use --kernel gaussian:SIGMA" on_reference card.png out.png --blur 2
 refuses 2 "use --calc 'x + 5'" on_reference card.png out.png --add 5
+
+# A batch gives one table, in the order of its inputs, and a file's name stays text in a spreadsheet.
+cp card.png '=a,"b".png'
+on_reference '=a,"b".png' card.png --out-dir masks --crop 0,0,4,2 --calc 'x[0] >= 0' --measure masks/objects.csv
+diff - masks/objects.csv <<'TABLE'
+file,frame,channel,label,count,x,y,z,width,height,depth,centroid_x,centroid_y,centroid_z
+"./=a,""b"".png",0,0,1,8,0,0,0,4,2,1,1.5,0.5,0
+"card.png",0,0,1,8,0,0,0,4,2,1,1.5,0.5,0
+TABLE
+refuses 2 "must end in .csv" on_reference card.png out.png --measure card.png
+echo 1,1 >weights.csv
+refuses 2 "is an input" on_reference card.png out.png --kernel weights.csv --measure weights.csv
+refuses 1 "there is no folder" on_reference card.png out.png --measure absent/objects.csv

@@ -95,6 +95,25 @@ def test_views_in_place(library, view):
     assert_array_equal(library.get(on_device), image)
 
 
+def test_views_of_an_unknown_library_are_rearranged_on_the_device(cupy):
+    image, canvas = noise((5, 33, 37)), noise((37, 5, 33), seed=2)
+    source, target = (WithInterface(cupy.asarray(each), 1) for each in (image, canvas))
+    backwards = source.__cuda_array_interface__
+    backwards |= {"strides": (*image.strides[:2], -4), "data": (backwards["data"][0] + 36 * 4, False)}
+    target.__cuda_array_interface__ |= {"shape": image.shape, "strides": canvas.transpose(1, 2, 0).strides}
+    BLUR.run(source, axes="ZYX", output=target)
+    assert_array_equal(target.array.get().transpose(1, 2, 0), expected(BLUR, image[..., ::-1], axes="ZYX"))
+
+
+def test_a_mask_stays_on_the_device_and_a_table_comes_back(library, monkeypatch):
+    seeds, mask = noise((33, 37)) > 97, noise((33, 37), seed=2) > 40
+    wanted = clfilter.dilate(seeds, "cross:1", iterations=0, within=mask, device="reference")
+    monkeypatch.delattr(clfilter.ndimage._on_cuda, "download")
+    grown = ndimage.binary_propagation(library.put(seeds), mask=library.put(mask))
+    assert_array_equal(library.get(grown), wanted)
+    np.testing.assert_equal(clfilter.measure(grown), clfilter.measure(wanted, device="reference"))
+
+
 def test_a_repeated_call_follows_every_change(library, monkeypatch):
     """From its third time on, a call is not worked out again."""
     monkeypatch.setenv("CLFILTER_DEVICE", "reference")
@@ -268,6 +287,7 @@ NDIMAGE_CALLS = {
     "complex": ("c8", lambda a, **k: ndimage.gaussian_filter(a, 1, radius=2, **k)),
     "opening": ("u1", lambda a, **k: ndimage.binary_opening(a, **k)),
     "opening of floats": ("f4", lambda a, **k: ndimage.binary_opening(a, **k)),
+    "hit or miss": ("?", lambda a, **k: ndimage.binary_hit_or_miss(a, [[1, 1]], [[0, 0, 1]], **k)),
     "holes": ("?", lambda a, **k: ndimage.binary_fill_holes(a, **k)),
 }
 

@@ -9,6 +9,7 @@ import dask.array as da
 import numpy as np
 import pytest
 import scipy.ndimage
+import skimage.restoration
 
 IMAGES = Path(__file__).parents[2] / "images"
 RANDOM = np.random.default_rng(1)
@@ -20,6 +21,40 @@ ON_HOST = {"device": "reference"}
 def test_gradient_is_scipys(sigma):
     expected = scipy.ndimage.gaussian_gradient_magnitude(GREY, sigma, mode="nearest", truncate=3)
     np.testing.assert_allclose(clfilter.gradient(GREY, sigma, **ON_HOST), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("order", [0, 1, (0, 1), (3, 2)])
+def test_gaussians_and_their_derivatives_are_scipys(order):
+    expected = scipy.ndimage.gaussian_filter(GREY, (1.3, 2), order, mode="nearest")
+    np.testing.assert_allclose(clfilter.gaussian(GREY, (1.3, 2), order=order, **ON_HOST), expected, atol=1e-6)
+    stack = GREY.reshape(5, 9, 38)
+    expected = scipy.ndimage.gaussian_laplace(stack, 1.3, mode="nearest")
+    np.testing.assert_allclose(clfilter.laplace(stack, 1.3, axes="ZYX", **ON_HOST), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("axes", "sides"), [("YX", (5, 3)), ("YX", (4, 6)), ("YX", (21, 19)), ("ZYX", (3, 4, 5))]
+)
+def test_deconvolve_is_scikit_images(axes, sides):
+    image, psf = GREY if axes == "YX" else GREY.reshape(5, 9, 38), RANDOM.random(sides)
+    expected = skimage.restoration.richardson_lucy(image.astype(float), psf, 12, clip=False)
+    got = clfilter.deconvolve(image, psf, steps=12, border="zero", axes=axes, **ON_HOST)
+    np.testing.assert_allclose(got, expected, rtol=1e-3, atol=1e-5)
+
+
+def test_measure_is_scipys():
+    labels, count = scipy.ndimage.label(GREY.reshape(5, 9, 38) > 0.8)
+    table = clfilter.measure(labels, axes="ZYX", **ON_HOST)
+    np.testing.assert_array_equal(table["count"], np.bincount(labels.ravel())[1:], strict=True)
+    centres = scipy.ndimage.center_of_mass(labels > 0, labels, range(1, count + 1))
+    np.testing.assert_array_equal(np.transpose([table[f"centroid_{axis}"] for axis in "zyx"]), centres)
+    boxes = [
+        [(part.start, part.stop - part.start) for part in box] for box in scipy.ndimage.find_objects(labels)
+    ]
+    columns = [[table["z"], table["depth"]], [table["y"], table["height"]], [table["x"], table["width"]]]
+    np.testing.assert_array_equal(np.moveaxis(columns, 2, 0), boxes)
+    with pytest.warns(RuntimeWarning, match="give tables"):
+        clfilter.Pipeline().measure("cells").run(labels, axes="ZYX", **ON_HOST)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.int16])

@@ -3,6 +3,7 @@ import signal
 
 import clfilter
 import clfilter.dask
+import dask
 import dask.array as da
 import numpy as np
 import pytest
@@ -76,3 +77,19 @@ def test_unknown_chunk_sizes_name_the_remedy():
     lazy = da.from_array(GREY, 10)
     with pytest.raises(clfilter.InvalidArgument, match="compute_chunk_sizes"):
         clfilter.dask.abs(lazy[lazy[:, 0] > 0.5])
+
+
+def test_loops_and_tables_give_the_bytes_of_one_machine():
+    check("deconvolve", GREY, (20, 13), WEIGHTS, steps=7)
+    for iterations in (0, 3, 6):
+        check("dilate", GREY, (20, 13), 3, iterations=iterations, within=GREY > 0.4)
+
+    labels, tables = RGB // 100, {}
+    steps = clfilter.dask.Pipeline().median(3).measure("cells").take("in").erode(3)
+    image = steps.run(da.from_array(labels, (20, 13, 2)), device="reference", tables=tables)
+    image, table = dask.compute(image, tables["cells"], scheduler="synchronous")
+    np.testing.assert_equal(table, clfilter.measure(clfilter.median(labels, 3)))
+    np.testing.assert_array_equal(image, clfilter.erode(labels, 3))
+    np.testing.assert_equal(
+        clfilter.dask.measure(da.from_array(labels, 9)).compute(), clfilter.measure(labels)
+    )

@@ -62,6 +62,11 @@ Reason cannot_compile_sum(const Target&, const SumJob& job) {
   return {};
 }
 
+Reason cannot_compile_extreme(const Target&, const ExtremeJob& job) {
+  if (!job.extreme.is_flat_rectangle()) return {"the footprint is no flat rectangle"};
+  return is_wide_integer(job.in.shape.type) ? Reason{"32-bit integers would need f64"} : Reason{};
+}
+
 Reason should_not_compile_extreme(const Target&, const ExtremeJob& job) {
   if (job.fold.side() <= Fold::most_compiled_side) return {};
   return {"a side is longer than #", Fold::most_compiled_side};
@@ -81,7 +86,7 @@ Method<SumJob> compiled_sum_method() {
 Method<ExtremeJob> compiled_extreme_method() {
   return {.name = "compiled",
           .devices = Devices::with_programs,
-          .cannot = [](const Target&, const ExtremeJob& job) { return is_no_fold(job); },
+          .cannot = cannot_compile_extreme,
           .should_not = should_not_compile_extreme,
           .work =
               [](const Target& target, const ExtremeJob& job) {

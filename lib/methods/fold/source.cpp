@@ -88,9 +88,4 @@ JobFacts facts_of(const Fold& fold, const Shape& in, const Shape& out) {
           .samples = out.row_samples() * all_rows(out)};
 }
 
-Reason is_no_fold(const ExtremeJob& job) {
-  if (!job.extreme.is_flat_rectangle()) return {"the footprint is no flat rectangle"};
-  return is_wide_integer(job.in.shape.type) ? Reason{"32-bit integers would need f64"} : Reason{};
-}
-
 }  // namespace clfilter::detail

@@ -24,7 +24,4 @@ std::shared_ptr<Buffer> add_weights(Arguments& arguments, Lowering& lowering, co
 std::string fold_work_name(const Fold& fold, const Shape& in, SampleType out);
 JobFacts facts_of(const Fold& fold, const Shape& in, const Shape& out);
 
-/// For a method that computes an extreme as a fold.
-Reason is_no_fold(const ExtremeJob& job);
-
 }  // namespace clfilter::detail
