@@ -1,18 +1,14 @@
 #pragma once
 
-#include <clfilter/image.hpp>
-#include <clfilter/message.hpp>
-
-#include <optional>
-#include <string>
+#include "graph/graph.hpp"
 
 namespace clfilter::detail {
 
 /// Notices when weights that do not sum to 1 have driven much of an integer image to an end of its range.
 class ClipWatch {
  public:
-  /// The sum is infinite for a product of two images and for an expression.
-  explicit ClipWatch(double weight_sum) : sum_(weight_sum) {}
+  explicit ClipWatch(const Graph& plan)
+      : sum_(plan.suspect_weight_sum.value_or(1)), counts_all_(plan.raises_peaks) {}
 
   /// Each takes a whole image, or its rows as they pass.
   void see_input(ConstView rows) { count(rows, before_); }
@@ -28,7 +24,8 @@ class ClipWatch {
 
   void count(ConstView image, Count& tally) const;
 
-  double sum_;
+  double sum_;  ///< It is infinite for arithmetic without weights.
+  bool counts_all_;
   Count before_, after_;
 };
 

@@ -92,7 +92,7 @@ void Pipeline::run_into(const Context& context, ConstView in, View out, const Ru
   const auto graph = plan_into(*this, in.shape(), out.shape(), options);
   const std::vector<InputImage> seconds = second_images(engine, steps_);
   std::optional<ClipWatch> watch;
-  if (options.warn && graph->suspect_weight_sum) watch.emplace(*graph->suspect_weight_sum).see_input(in);
+  if (options.warn && graph->suspect_weight_sum) watch.emplace(*graph).see_input(in);
 
   const auto overlaps_out = [&](const InputImage& image) {
     return image.host() && may_overlap(*image.host(), out);
@@ -121,7 +121,7 @@ void Pipeline::run_rows(const Context& context, RowSource& source, RowSink& sink
   Engine& engine = Access::engine(context);
   const auto graph = plan(source.shape(), options.type).graph_;
   const bool watches = options.warn && graph->suspect_weight_sum;
-  ClipWatch watch(graph->suspect_weight_sum.value_or(1));
+  ClipWatch watch(*graph);
   WatchedSource in(source, [&](ConstView rows) {
     if (watches) watch.see_input(rows);
   });

@@ -81,6 +81,11 @@ class GraphBuilder {
   /// Likewise, for arithmetic without weights, which is likely to leave the range at its top or at its
   /// bottom.
   void expect_clipping(bool at_top) { note_weight_sum(at_top ? INFINITY : -INFINITY); }
+  /// Likewise, for a step after which even a few clipped samples matter.
+  void expect_clipped_peaks() {
+    graph_.suspect_weight_sum = INFINITY;
+    graph_.raises_peaks = true;
+  }
   void warn(const Message& warning) { graph_.warnings.push_back(warning); }
 
   /// In a pipeline with missing samples. Between its steps they are NaN.

@@ -73,6 +73,9 @@ Setting from_text(const Parameter& parameter, const std::string& text) {
       return text.starts_with('@') ? Setting(Operand::named(result_name(text)))
                                    : Setting(number_in<double>(text));
     case Kind::sigma:
+      if (text.find(',') != std::string::npos)
+        throw InvalidArgument(
+            cat(in_quotes(text), " has a comma; write a fraction as 1.5, and a number for each axis as 2x1"));
       return numbers_in(lower_case(text), 'x');
     case Kind::program:
       return read_filter(as_path(text));

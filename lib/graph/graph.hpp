@@ -72,6 +72,7 @@ struct Graph {
   std::vector<Loop> loops{};  ///< None is inside another.
   /// Of the first weights that are likely to make an integer image clip.
   std::optional<double> suspect_weight_sum{};
+  bool raises_peaks = false;  ///< Even a few samples that clip at the top are worth a warning.
   /// For each run, from what the plan alone shows.
   std::vector<Message> warnings{};
   Meaning meaning{};  ///< Of the output.

@@ -83,6 +83,28 @@ TEST_CASE("a deconvolution gathers a blurred point again, and keeps its light") 
   CHECK(message_of([] { Pipeline().deconvolve(Kernel::sobel_x()); }) == Has{"a sum above 0"});
 }
 
+TEST_CASE(
+    "a deconvolution keeps tiny values, loses no pixel to a one-sided blur, and warns of clipped peaks") {
+  const Kernel trail{{0, 0, 0, 0, 0, 1, 2, 2, 1}};
+  Image flat = flat_image({40, 1, 1, f32}, 1e-20);
+  for (const double value : values_of(deconvolve(reference(), flat, trail, 10, {Border::ignore})))
+    CHECK(value * 1e20 == doctest::Approx(1));
+  flat.row<float>(0)[20] = NAN;
+  const auto gaps_after = [&](const Kernel& spread, bool fill) {
+    const Image out = Pipeline().nodata({.fill = fill}).deconvolve(spread).run(reference(), flat);
+    return std::ranges::count_if(values_of(out), [](double value) { return std::isnan(value); });
+  };
+  CHECK(gaps_after(trail, false) == 1);
+  CHECK(gaps_after(Kernel::box({3, 1}), true) == 0);
+
+  Image star = flat_image({200, 200}, 0);
+  std::ranges::copy(std::array{100, 200, 100}, star.row<std::uint8_t>(7) + 6);
+  std::string warning;
+  deconvolve(reference(), star, Kernel{{1, 2, 1}}, 10, {},
+             {.warn = [&](const Message& text) { warning = text; }});
+  CHECK(warning == Has{"the brightest 1 samples"});
+}
+
 TEST_CASE("a deconvolution by FFT stays finite beside bright points, and gives its bytes in bands") {
   Values weights = values_of(random_image({21, 19}, 3));
   const Kernel spread({21, 19}, weights);

@@ -19,6 +19,11 @@ TEST_CASE("measure gives the count, the box and the centroid of each label") {
   CHECK(table["centroid_x"] == Values{1, 3});
   CHECK(table["centroid_y"] == Values{0.8, 1});
   CHECK(measure(device(), flat_image({3, 3}, 0)).rows() == 0);
+  const Image hidden = image_of({3, 1, 2, u8, true}, {5, 255, 5, 0, 5, 1});
+  CHECK(measure(device(), hidden)["count"] == Values{2});
+  CHECK(same(run(Pipeline().measure("visible"), hidden), hidden));
+  const Pipeline soft_mask = Pipeline().threshold(0).correlate(Kernel::box(3)).measure("soft");
+  CHECK(message_of([&] { return soft_mask.run(reference(), labels); }) == Has{"whole numbers"});
   for (const double wrong : {-1.0, 0.5, 1e10})
     CHECK(message_of([&] { return measure(device(), row_of(f32, {1, wrong})); }) == Has{"whole numbers"});
 }

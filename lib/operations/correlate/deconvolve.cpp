@@ -51,21 +51,37 @@ void plan_deconvolve(GraphBuilder& builder, const Settings& settings) {
   const auto add_arithmetic = [&](const Expression& expression, std::optional<ImageNumber> second) {
     add_expression(builder, "deconvolve", keeping_alpha(builder, alpha, expression), second, builder.real());
   };
+  // scikit-image adds this to each divisor. Elsewhere it only keeps 0 / 0 from being NaN.
+  const double tiny = border.mode() == Border::zero       ? 1e-12
+                      : builder.real() == SampleType::f32 ? 0x1p-126
+                                                          : 0x1p-1022;
   const ImageNumber observed = builder.current();
-  const auto add_round = [&](double lowest_share) {
-    const ImageNumber estimate = builder.current();
-    const Expression sample = at_least(second_sample(), 0);
+  const Expression x = first_sample();
+  const Expression y = second_sample();
+  const auto add_correction = [&](double lowest_share) {
+    const Expression sample = at_least(y, 0);
     add_sum(blur, border);
-    add_arithmetic(sample / (at_least(first_sample(), sample * lowest_share) + 1e-12), observed);
+    add_arithmetic(sample / (at_least(x, sample * lowest_share) + tiny), observed);
     // Beyond the image, a constant is taken to be estimated rightly.
     add_sum(spread, border.value() != 0 ? Border::constant(1) : border);
-    add_arithmetic(at_least(first_sample(), 0) * second_sample(), estimate);
+  };
+  // Where the weights reach no sample that is there, nothing can be corrected.
+  const bool has_gaps = builder.missing || border.mode() == Border::ignore;
+  const auto or_uncorrected = [&](const Expression& corrected) {
+    return has_gaps ? choose(is_nan(x), y, corrected) : corrected;
   };
 
+  // The first estimate is 1 everywhere.
   builder.keep_for_later(observed);
-  add_arithmetic(choose(is_nan(first_sample()), not_a_number(), 0.5), {});
-  add_round(0);
-  builder.repeat(steps - 1, [&] { add_round(1 / highest_ratio_under(spread)); });
+  add_arithmetic(choose(is_nan(x), not_a_number(), 1), {});
+  add_correction(0);
+  add_arithmetic(or_uncorrected(at_least(x, 0)), has_gaps ? std::optional(observed) : std::nullopt);
+  builder.repeat(steps - 1, [&] {
+    const ImageNumber estimate = builder.current();
+    add_correction(1 / highest_ratio_under(spread));
+    add_arithmetic(or_uncorrected(at_least(x, 0) * y), estimate);
+  });
+  builder.expect_clipped_peaks();
 }
 
 }  // namespace

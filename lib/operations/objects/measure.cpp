@@ -5,6 +5,7 @@
 #include "methods/common/pointwise.hpp"
 #include "methods/objects/run_ends.hpp"
 #include "operations/common/declaring.hpp"
+#include "operations/pointwise/adding.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -62,7 +63,7 @@ class MeasureLabels final : public Filter {
       : Filter({.name = "measure", .scratch = 2, .measures = Measures::always}),
         real_(builder.real()),
         whole_(builder.shape()),
-        is_mask_(builder.meaning.is_mask),
+        unit_(builder.meaning.is_mask ? marker_in(real_, builder.full_output()) : 1),
         table_(std::move(table)) {}
 
   Measurement measure(Lowering& lowering, const Plane& part, const Region& region) const override {
@@ -129,8 +130,8 @@ class MeasureLabels final : public Filter {
   void run(const FilterCall& call) const override { convert(call.lowering, real_, call.in(), call.out); }
 
  private:
-  std::uint64_t label_of(double value) const {
-    if (is_mask_) return 1;
+  std::uint64_t label_of(double sample) const {
+    const double value = sample / unit_;
     if (!(value > 0 && value <= UINT32_MAX && value == std::floor(value)))
       throw InvalidArgument(cat("measure takes labels, which are whole numbers from 0 to ", UINT32_MAX,
                                 ", but a sample is ", value));
@@ -139,7 +140,7 @@ class MeasureLabels final : public Filter {
 
   SampleType real_;
   Shape whole_;
-  bool is_mask_;
+  double unit_;  ///< The sample that stands for the label 1.
   std::string table_;
 };
 
@@ -148,8 +149,9 @@ void plan_measure(GraphBuilder& builder, const Settings& settings) {
   if (std::max({shape.width, shape.height, shape.depth}) >
       UINT64_MAX / (shape.width * shape.height * shape.depth))
     throw InvalidArgument(cat("the sums for a centroid could overflow in an image of ", to_string(shape)));
-  builder.add(std::make_shared<MeasureLabels>(builder, setting<std::string>(settings, "table")),
-              builder.result_type(shape.type));
+  const auto filter = std::make_shared<MeasureLabels>(builder, setting<std::string>(settings, "table"));
+  if (!shape.alpha) return static_cast<void>(builder.add(filter, builder.result_type(shape.type)));
+  beside(builder, with_hidden_as(builder, builder.current(), 0), [&] { builder.add(filter, shape.type); });
 }
 
 }  // namespace
