@@ -13,6 +13,7 @@ add_library(clfilter::clfilter ALIAS clfilter)
 foreach(layer platform values files backends lowering context graph primitives methods operations execute)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${layer}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/platform/${clfilter_other_system}/[^/]*$")
+  list(FILTER sources EXCLUDE REGEX "/loops/table.cpp$")
   if(clfilter_has_cuda)
     list(FILTER sources EXCLUDE REGEX "/cuda_absent.cpp$")
   else()
@@ -26,12 +27,32 @@ set_target_properties(clfilter PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   POSITION_INDEPENDENT_CODE ON WINDOWS_EXPORT_ALL_SYMBOLS ON UNITY_BUILD_MODE GROUP)
 target_compile_features(clfilter PUBLIC cxx_std_20)
-# A contracted or reordered sum would change the reference's bytes. The references compile some .cl files, with
-# their pragmas.
+# A contracted or reordered sum would change the host's bytes. The host compiles some .cl files, with their pragmas.
 if(MSVC)
-  target_compile_options(clfilter PRIVATE /fp:precise /Zc:preprocessor /wd4068 /wd5030)
+  set(exact_arithmetic /fp:precise /Zc:preprocessor /wd4068 /wd5030)
 else()
-  target_compile_options(clfilter PRIVATE -ffp-contract=off -fno-fast-math -Wno-unknown-pragmas)
+  set(exact_arithmetic -ffp-contract=off -fno-fast-math -Wno-unknown-pragmas)
+endif()
+target_compile_options(clfilter PRIVATE ${exact_arithmetic})
+
+# The host's innermost loops, for a level of vectors. They are optimised in every kind of build, because a call that
+# stayed behind could be linked into code for another level.
+function(add_host_loops level)
+  add_library(clfilter_${level} OBJECT values/loops/table.cpp)
+  set_target_properties(clfilter_${level} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF)
+  target_compile_features(clfilter_${level} PRIVATE cxx_std_20)
+  target_compile_definitions(clfilter_${level} PRIVATE CLFILTER_LEVEL=${level})
+  target_compile_options(clfilter_${level} PRIVATE ${exact_arithmetic} ${ARGN} "$<$<NOT:$<BOOL:${MSVC}>>:-O3;-fno-trapping-math>")
+  target_include_directories(clfilter_${level} PRIVATE . include "${PROJECT_SOURCE_DIR}/cl")
+  target_sources(clfilter PRIVATE $<TARGET_OBJECTS:clfilter_${level}>)
+endfunction()
+add_host_loops(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC AND NOT CMAKE_OSX_ARCHITECTURES)
+  # GCC does not align Windows' stack for wide vectors.
+  set(avx2 -mavx2 -mfma -mpopcnt "$<$<AND:$<BOOL:${WIN32}>,$<CXX_COMPILER_ID:GNU>>:-Wa$<COMMA>-muse-unaligned-vector-move>")
+  add_host_loops(avx2 ${avx2})
+  add_host_loops(avx512 ${avx2} -mavx512bw -mavx512dq -mavx512vl)
+  target_compile_definitions(clfilter PRIVATE CLFILTER_HAS_X86_LOOPS)
 endif()
 target_compile_definitions(clfilter PRIVATE CLFILTER_VERSION="${PROJECT_VERSION}")
 target_include_directories(clfilter

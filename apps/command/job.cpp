@@ -34,6 +34,12 @@ int read_level(const Arguments& arguments, std::string_view name, int lowest, in
   return level;
 }
 
+std::size_t read_threads(const std::string& text) {
+  const auto threads = read_number<std::size_t>(text);
+  if (threads == 0 || threads > 4096) throw UsageError(words("there are 1 to 4096 threads, not ", text));
+  return threads;
+}
+
 std::optional<double> read_nodata(const std::string& text) {
   return text == "none" ? std::nullopt : std::optional(read_number<double>(text));
 }
@@ -87,9 +93,13 @@ Job::Job(const Arguments& arguments)
       sets_range_(arguments.has("--rescale") || arguments.has("--threshold") || arguments.has("--calc")),
       has_program_(arguments.has("--program")),
       pipeline_(read_steps(arguments)) {
-  const ContextOptions options{.device = arguments.text("--device"),
-                               .max_memory = arguments.get("--max-memory", read_size).value_or(0),
-                               .warn = warn};
+  const ContextOptions options{
+      .device = arguments.text("--device"),
+      .max_memory = arguments.get("--max-memory", read_size).value_or(0),
+      .warn = warn,
+      .threads = arguments.get("--threads", read_threads).value_or(0),
+      .waits_for_builds = true,
+      .before_building = [] { show_status("building programs for the device, once"); }};
   context_ = std::async(std::launch::async, [options] { return Context(options); }).share();
 }
 
@@ -153,11 +163,12 @@ std::vector<DataTable> Job::run(const std::string& in, const std::string& out, F
   Table times{{"open", laps.next(), words(in, ", ", to_string(reader.shape()))}};
   const Shape shape = naming(in, [&] { return pipeline_.output_shape(reader.shape(), type_); });
   naming(out, [&] { require_writable(format, shape, reader.info().metadata); });
-  const DeviceInfo& device = context().device();
-  times.push_back({"device", laps.next(), words(device.id, ", ", device.name)});
+  context();
+  const std::string opening = laps.next();
   std::vector<DataTable> tables;
   const Report report = naming(in, [&] { return filter(reader, in, out, format, progress, tables); });
 
+  times.push_back({"device", opening, report.device});
   const Statistics counts = context().statistics();
   times.push_back({"read, filter and write", laps.next(),
                    words(report.bands, report.bands == 1 ? " band, " : " bands, ", counts.programs_built,

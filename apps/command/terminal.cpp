@@ -29,6 +29,13 @@ void print_to_stderr(const std::string& text) {
   set_bar_shown(false);
 }
 
+void show_status(const std::string& text) {
+  const std::scoped_lock lock(printing);
+  if (!is_terminal(stderr)) return;
+  std::cerr << words(erase_line, text);
+  set_bar_shown(true);
+}
+
 void say(const std::string& message) { print_to_stderr(words("clfilter: ", message, "\n")); }
 
 void warn(const std::string& message) {

@@ -11,6 +11,8 @@ void say(const std::string& message);
 /// A message is said once, however often it comes.
 void warn(const std::string& message);
 void print_to_stderr(const std::string& text);
+/// Shows until anything else is printed, if standard error is a terminal.
+void show_status(const std::string& text);
 
 /// Shows once the work has taken a second, if standard error is a terminal.
 class ProgressBar {

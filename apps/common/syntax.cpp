@@ -172,6 +172,7 @@ Examples:
        {"--strip", "", "Drop the colour profile, the resolution, EXIF, XMP and other texts"},
        device_option(),
        {"--max-memory", "SIZE", "Device memory to stay within, such as 64M or 2G"},
+       {"--threads", "N", "The threads that filter on the host (default: CLFILTER_THREADS, else all cores)"},
        {"--time", "", "Show the device, the method and the time of each stage"},
        {"--explain", "", "Show the methods, launches and memory that the job would take, and do nothing"},
        {"--version", "", "Print the version and the backends"}});

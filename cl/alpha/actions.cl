@@ -1,4 +1,4 @@
-// The work on a pixel with alpha that comes before and after other filters. The reference compiles this file
+// The work on a pixel with alpha that comes before and after other filters. The host compiles this file
 // too.
 //
 // A pixel whose alpha is 0 is *hidden*. x is the pixel of the first image, and y that of a second, which is
@@ -20,10 +20,10 @@ enum {
 
 FUNCTION lanes colour_after(int action, lanes x, lanes x_alpha, lanes y, lanes y_alpha, lanes a, lanes b,
                             lanes c) {
-  if (action == PREMULTIPLY) return x_alpha == 0 ? 0 : x * quotient(x_alpha, a);
-  if (action == UNPREMULTIPLY) return x_alpha > b ? quotient(x, quotient(x_alpha, a)) + c : 0;
+  if (action == PREMULTIPLY) return x_alpha == 0 ? ALL(0) : x * quotient(x_alpha, a);
+  if (action == UNPREMULTIPLY) return x_alpha > b ? quotient(x, quotient(x_alpha, a)) + c : ALL(0);
   if (action == HIDE || action == HIDE_WITH_ALPHA) return x_alpha == 0 ? a : x;
-  if (action == COUNT_HIDDEN) return x_alpha == 0 ? 0 : x - a;
+  if (action == COUNT_HIDDEN) return x_alpha == 0 ? ALL(0) : x - a;
   if (action == ADD_CENTRE) return y_alpha == 0 ? y : (x_alpha == 0 ? x : fma(y - a, x_alpha, x)) + b;
   if (action == RESTORE) return y_alpha == 0 ? y : x;
   return action == SCALE ? fma(x, a, b) : x;
@@ -31,8 +31,8 @@ FUNCTION lanes colour_after(int action, lanes x, lanes x_alpha, lanes y, lanes y
 
 FUNCTION lanes alpha_after(int action, lanes x_alpha, lanes y_alpha, lanes a, lanes c) {
   if (action == HIDE_WITH_ALPHA) return a;
-  if (action == COUNT_HIDDEN) return x_alpha == 0 ? 1 : 0;
-  if (action == SHARE_HIDDEN) return y_alpha == 0 ? 0 : x_alpha;
+  if (action == COUNT_HIDDEN) return x_alpha == 0 ? ALL(1) : ALL(0);
+  if (action == SHARE_HIDDEN) return y_alpha == 0 ? ALL(0) : x_alpha;
   if (action == ADD_CENTRE || action == RESTORE || action == COPY_ALPHA) return y_alpha;
   return action == SCALE ? x_alpha * c : x_alpha;
 }

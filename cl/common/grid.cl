@@ -45,6 +45,16 @@ FUNCTION Item item_in(Grid grid) {
   return item;
 }
 
+// PoCL compiles a program again at its first launch. So that this can happen in the background, a program
+// does nothing under a Grid without groups. Each one begins with item_in().
+#if defined(POCL_DEVICE_ADDRESS_BITS) && GROUP == 1
+#define item_in(grid)               \
+  ({                                \
+    if ((grid).groups == 0) return; \
+    item_in(grid);                  \
+  })
+#endif
+
 // Which of a launch's slots of scratch memory is this group's.
 FUNCTION uint slot_of_group(void) {
   return (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);

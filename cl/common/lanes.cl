@@ -13,9 +13,7 @@
 #define WIDE(type) type
 #define CONVERT(type, value) ((type)(value))
 #define FIRST_LANE(value) (value)
-#define ANY(condition) (condition)
 #else
-#define ANY(condition) any(condition)
 #define WIDE(type) PASTE(type, LANES)
 #define FIRST_LANE(value) (value).s0
 // PoCL's convert_*() and vload*() take vectors apart, so the compiler's own forms stand in for them.

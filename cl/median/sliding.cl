@@ -8,6 +8,9 @@
 // Windows slide along their longer side. Here that is always called down, and `transposed` says that it is
 // the image's X. In a volume, the rows of the window's slices take turns in the tile, so that a window slides
 // by as many of the tile's rows as it has slices.
+//
+// SKIPS_NAN  whether NaN takes no part. A window then counts its numbers too, which are its samples below the
+//            tile's first NaN, and the list has the rank for each count.
 
 typedef WIDE(int) ranks;
 typedef ranks __attribute__((aligned(4))) loose_ranks;
@@ -116,41 +119,64 @@ FUNCTION ranks is_below(const SPACE place* corner, int offset, ranks pivots) {
 #endif
 }
 
+FUNCTION int rank_of_first_nan(const Source* in, Site site, RankTile tile, const SPACE uint* positions) {
+  int low = 0, high = site.count;
+  // Most tiles of most images have none, so the last sample is asked first.
+  for (int asked = high - 1; low < high; asked = (low + high) / 2) {
+    const uint position = positions[asked];
+    const real sample =
+        sample_of(in, site, tile, position & ((1U << tile.column_bits) - 1), position >> tile.column_bits);
+    low = sample == sample ? asked + 1 : low;
+    high = sample == sample ? high : asked;
+  }
+  return low;
+}
+
 // Writes the results of LANES columns, from row `first` up to `end`.
 FUNCTION void slide(const Source* in, Plane out, Site site, RankTile tile, const __global int* list,
-                    const SPACE place* ranked, const SPACE uint* positions, int column, int first, int end) {
+                    const SPACE place* ranked, const SPACE uint* positions, int first_nan, int column,
+                    int first, int end) {
   const int step = site.pitch * depth_of(tile);
   const SPACE place* corner = ranked + first * step + column;
-  RankParts pivots, below;
+  const __global int* ranks_by_count = list + 2 * tile.columns;
+  RankParts pivots, below, present;
   pivots.all = (ranks)((int)((ulong)site.count * (2 * tile.rank + 1) / (2 * (ulong)tile.count)));
-  below.all = 0;
+  below.all = present.all = 0;
   for (int k = 0; k < tile.columns; k++) {
     UNROLL_BY(8)
-    for (int at = list[2 * k]; at < list[2 * k + 1]; at += step)
+    for (int at = list[2 * k]; at < list[2 * k + 1]; at += step) {
       below.all += is_below(corner, at, pivots.all);
+      if (SKIPS_NAN) present.all += is_below(corner, at, (ranks)(first_nan));
+    }
   }
   Outline window = {0, (1U << tile.column_bits) - 1, (uint)tile.window_width,
-                    (uint)(tile.window_height * depth_of(tile)) << tile.column_bits, list + 2 * tile.columns};
+                    (uint)(tile.window_height * depth_of(tile)) << tile.column_bits,
+                    ranks_by_count + (SKIPS_NAN ? tile.count + 1 : 0)};
   NO_UNROLL
   for (int row = first;; corner += step) {
     NO_UNROLL
     for (int lane = 0; lane < LANES && column + lane < site.width; lane++) {
       window.corner = (row * depth_of(tile) << tile.column_bits) + column + lane;
-      pivots.each[lane] = step_from(pivots.each[lane], tile.rank - below.each[lane], window, positions);
+      const int rank = SKIPS_NAN ? ranks_by_count[present.each[lane]] : tile.rank;
+      pivots.each[lane] = step_from(pivots.each[lane], rank - below.each[lane], window, positions);
+      if (SKIPS_NAN) below.each[lane] = rank;
       const uint position = positions[pivots.each[lane]];
       const int x = tile.transposed ? row : column + lane, y = tile.transposed ? column + lane : row;
       write_sample(address(out, site.left + x * CHANNELS, site.top + y), OUT_TYPE,
                    sample_of(in, site, tile, position & window.column_mask, position >> tile.column_bits));
     }
     if (++row == end) return;
-    ranks count = (ranks)(tile.rank);
+    ranks count = SKIPS_NAN ? below.all : (ranks)(tile.rank);
     UNROLL_BY(8)
     for (int k = 0; k < tile.columns; k++) {
       // A flat rectangle's columns need no list.
       const bool is_plain = IS_RECTANGLE && !HAS_DEPTH;
-      count += is_below(is_plain ? corner + tile.window_height * step : corner,
-                        is_plain ? k : list[2 * k + 1], pivots.all) -
-               is_below(corner, is_plain ? k : list[2 * k], pivots.all);
+      const SPACE place* last = is_plain ? corner + tile.window_height * step : corner;
+      const int entering = is_plain ? k : list[2 * k + 1], leaving = is_plain ? k : list[2 * k];
+      count += is_below(last, entering, pivots.all) - is_below(corner, leaving, pivots.all);
+      if (SKIPS_NAN)
+        present.all +=
+            is_below(last, entering, (ranks)(first_nan)) - is_below(corner, leaving, (ranks)(first_nan));
     }
     below.all = count;
   }
@@ -169,9 +195,10 @@ KERNEL rank_filter(Grid grid, Input in_data, Layout in_layout, int border, real 
     sorted.positions[-1 - k] = sorted.positions[site.count + k] = 0x7fffffff;
   wait_for_group();
 
+  const int first_nan = SKIPS_NAN ? rank_of_first_nan(&in, site, tile, sorted.positions) : 0;
   const int first = GROUP > 1 ? item.index / tile.width * tile.rows_each : 0;
   const int end = min(first + tile.rows_each, site.height);
   NO_UNROLL
   for (int column = item.index % tile.width; column < site.width && first < end; column += GROUP * LANES)
-    slide(&in, out, site, tile, list, sorted.ranks, sorted.positions, column, first, end);
+    slide(&in, out, site, tile, list, sorted.ranks, sorted.positions, first_nan, column, first, end);
 }

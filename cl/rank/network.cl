@@ -10,3 +10,8 @@
 #define STEP_OF_KIND_1(value, a, b) const keys value = first_of(value_##a, value_##b)
 #define STEP_OF_KIND_2(value, a, b) const keys value = last_of(value_##a, value_##b)
 #define STEP_OF_KIND_3(value, row, column) results[row][column] = value
+#define STEP_OF_KIND_4(value, a, unused) \
+  const keys value = value_##a != (keys)(LAST_KEY) ? (keys)(1) : (keys)(0)
+#define STEP_OF_KIND_5(value, a, b) const keys value = value_##a + value_##b
+#define STEP_OF_KIND_6(value, count, fewest) \
+  const keys value = value_##count >= (keys)(fewest) ? (keys)(LAST_KEY) : (keys)(~LAST_KEY)

@@ -104,6 +104,8 @@ struct Traits {
   /// All queues are one stream of the caller's, in which a failure spoils all later work. So nothing needs a
   /// wait or an event to keep its order.
   bool has_one_stream = false;
+  /// The driver ends a program's build only when that is first launched.
+  bool compiles_at_first_launch = false;
   /// Multiply-adds that one launch may hold and still end long before a desktop driver's watchdog.
   double launch_work = 0;
   /// The largest array that a program should get as an argument, in place of a buffer.

@@ -35,7 +35,10 @@ std::byte* host_memory(const Buffer& buffer);
 Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes);
 bool has_native_fma(std::string_view platform, DeviceKind kind, bool as_reported);
 
-/// Throws in a child that was forked after a driver had started: its threads are gone, and a call would hang.
+/// Whether this is a child that was forked after a driver had started. The driver's threads are then gone,
+/// and a call would hang.
+bool is_forked();
+/// Throws in such a child. It comes before each use of a driver.
 void require_unforked();
 
 /// Drivers register their own exit handlers as they work, and some crash when they are called after those.

@@ -14,6 +14,7 @@ namespace clfilter::detail {
 namespace {
 
 std::atomic<bool> exiting{false};
+std::atomic<int> first_user{0};  // The process that has started the drivers.
 
 }  // namespace
 
@@ -27,6 +28,7 @@ Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes) {
   Traits traits;
   traits.vector_bytes = cpu ? std::clamp<std::size_t>(native_vector_bytes, 32, 64) : 0;
   traits.shares_memory = cpu;
+  traits.compiles_at_first_launch = cpu && named("portable computing language");
   traits.streams = cpu && named("authenticamd");  // Measured on Zen 5. Other makers' CPUs are unmeasured.
   // NVIDIA and AMD give a work-item up to 256 registers. Intel shares 4 KB among 8 to 32 work-items.
   traits.lean = emulated || !(named("nvidia") || named("amd") || named("advanced micro"));
@@ -52,9 +54,11 @@ bool has_native_fma([[maybe_unused]] std::string_view platform, [[maybe_unused]]
 
 std::string nvrtc_file(int major) { return cat("libnvrtc.so.", major, major == 11 ? ".2" : ""); }
 
+bool is_forked() { return first_user != 0 && first_user != process_id(); }
+
 void require_unforked() {
-  static const int first_user = process_id();
-  if (process_id() != first_user) {
+  if (first_user == 0) first_user = process_id();
+  if (is_forked()) {
     throw DeviceError(
         "a device cannot be used after fork(); fork before the first use, or start processes afresh ('spawn' "
         "in Python)");

@@ -1,15 +1,16 @@
 #include <clfilter/error.hpp>
 
-#include <new>
-
 #include "backends/drivers.hpp"
 #include "platform/memory.hpp"
+#include "platform/text.hpp"
+#include "platform/threads.hpp"
+#include "values/loops/loops.hpp"
 
 namespace clfilter::detail {
 namespace {
 
 struct HostBuffer final : Buffer {
-  std::vector<std::byte> owned;
+  std::unique_ptr<void, void (*)(void*)> owned{nullptr, free_pages};
   std::byte* memory = nullptr;
 };
 
@@ -56,12 +57,9 @@ class HostBackend final : public Backend {
 
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
     auto buffer = std::make_unique<HostBuffer>();
-    try {
-      buffer->owned.resize(bytes);
-    } catch (const std::bad_alloc&) {
-      throw OutOfMemory("the host is out of memory");
-    }
-    buffer->memory = buffer->owned.data();
+    buffer->owned.reset(allocate_pages(std::max<std::size_t>(bytes, 1)));
+    if (!buffer->owned) throw OutOfMemory("the host is out of memory");
+    buffer->memory = static_cast<std::byte*>(buffer->owned.get());
     return buffer;
   }
 
@@ -84,13 +82,13 @@ Candidate reference_device() {
   const std::uint64_t memory = physical_memory();
   const DeviceInfo info{.id = "reference",
                         .backend = "reference",
-                        .name = "Plain C++ on the host",
+                        .name = cat("The host, with ", host_loops().name, " vectors"),
                         .vendor = "clfilter",
                         .platform = "host",
                         .version = CLFILTER_VERSION,
                         .driver = CLFILTER_VERSION,
                         .kind = DeviceKind::reference,
-                        .compute_units = 1,
+                        .compute_units = default_threads(),
                         .global_memory = memory,
                         .max_allocation = memory,
                         .max_work_group = 1,

@@ -14,10 +14,15 @@ Context open_context(const ContextOptions& options) {
   if (wanted.empty()) wanted = detail::environment("CLFILTER_DEVICE");
   if (wanted.empty()) wanted = "auto";
   const bool automatic = detail::lower_case(wanted) == "auto";
-  Context context = detail::Access::make_context(detail::open_device(wanted), options);
-  if (automatic && context.device().kind == DeviceKind::reference && options.warn) {
-    options.warn("no OpenCL device was found, so the slower reference device is used; " +
-                 detail::opencl_remedy());
+  const bool is_left_with_host = automatic && detail::is_forked();
+  Context context =
+      detail::Access::make_context(detail::open_device(is_left_with_host ? "reference" : wanted), options);
+  if (context.device().kind != DeviceKind::reference && (automatic || options.waits_for_builds)) {
+    detail::Access::engine(context).dispatcher = std::make_unique<detail::Dispatcher>(options, automatic);
+  } else if (automatic && options.warn) {
+    options.warn(is_left_with_host
+                     ? detail::forked_warning
+                     : "no OpenCL device was found, so the host does the work; " + detail::opencl_remedy());
   }
   return context;
 }
@@ -39,7 +44,9 @@ Context::Context(const ContextOptions& options) : Context(open_context(options))
 const DeviceInfo& Context::device() const { return engine_->backend->info(); }
 
 Statistics Context::statistics() const {
-  return {engine_->programs.built(), engine_->programs.loaded(), engine_->memory.peak()};
+  Statistics counts{engine_->programs.built(), engine_->programs.loaded(), engine_->memory.peak()};
+  if (engine_->dispatcher) engine_->dispatcher->add_to(counts);
+  return counts;
 }
 
 std::filesystem::path Context::kernel_dir() const { return engine_->programs.sources().folder(); }

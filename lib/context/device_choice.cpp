@@ -20,8 +20,11 @@ bool matches(const DeviceInfo& device, const std::string& wanted) {
   return lower_case(names).find(wanted) != std::string::npos;
 }
 
-/// A device that cannot be used comes after all that can.
-auto preference(const DeviceInfo& device) { return std::pair(!device.unusable.empty(), device.kind); }
+/// A device that cannot be used comes after all that can. One card may have two drivers, of which one
+/// emulates `fma` or lacks f64.
+auto preference(const DeviceInfo& device) {
+  return std::tuple(!device.unusable.empty(), device.kind, !device.native_fma, !device.fp64);
+}
 
 const Candidate* best_match(const std::vector<Candidate>& candidates, const std::string& wanted) {
   const Candidate* best = nullptr;
@@ -77,6 +80,15 @@ std::unique_ptr<Backend> open_device(const std::string& wanted) {
   throw DeviceError(cat("no device matches ", in_quotes(wanted),
                         only_cuda && !why_no_cuda.empty() ? ": " + why_no_cuda : "", "; the devices are ",
                         list, !only_cuda && candidates.size() == 1 ? "; " + opencl_remedy() : ""));
+}
+
+std::vector<Candidate> devices_after(const std::string& id) {
+  std::vector<Candidate> candidates = find_opencl_devices();
+  add_others(candidates);
+  std::erase_if(candidates,
+                [&](const Candidate& each) { return each.info.id == id || !each.info.unusable.empty(); });
+  std::ranges::stable_sort(candidates, {}, [](const Candidate& each) { return preference(each.info); });
+  return candidates;
 }
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 
 #include "backends/drivers.hpp"
 #include "platform/process.hpp"
+#include "platform/threads.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -25,8 +26,10 @@ Engine::Engine(std::unique_ptr<Backend> opened, const ContextOptions& options)
       programs(*backend, Sources(options.kernel_dir), DiskCache(program_folder(options))),
       memory(*backend, memory_budget(backend->info(), options)),
       tuning(cache_folder(options.cache_dir), backend->info(), options.warn),
+      threads(options.threads != 0 ? options.threads : default_threads()),
       default_method(environment("CLFILTER_METHOD")),
       process_(process_id()) {
+  programs.before_building = options.before_building;
   note_driver_activity();
 }
 

@@ -3,6 +3,7 @@
 #include <clfilter/context.hpp>
 #include <clfilter/options.hpp>
 
+#include "context/dispatcher.hpp"
 #include "context/in_flight.hpp"
 #include "context/launch_cache.hpp"
 #include "context/memory_pool.hpp"
@@ -35,7 +36,10 @@ class Engine {
   LaunchCache launches;
   TuningTable tuning;
   InFlight in_flight;
+  const std::size_t threads;         ///< For work on the host.
   const std::string default_method;  ///< CLFILTER_METHOD, as it was when the device was opened.
+  /// Null where the device runs each job itself, and builds programs as it comes to them.
+  std::unique_ptr<Dispatcher> dispatcher;
 
  private:
   int process_;
@@ -48,6 +52,7 @@ struct Access {
   static Context make_context(std::unique_ptr<Backend> backend, const ContextOptions& options);
   /// Throws in a forked child.
   static Engine& engine(const Context& context);
+  static const std::shared_ptr<Engine>& shared_engine(const Context& context) { return context.engine_; }
 
   static DeviceImage make_image(const Context& context, Plane plane);
   /// Throws if the image is of another context.

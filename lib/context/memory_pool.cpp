@@ -123,6 +123,11 @@ std::size_t MemoryPool::available() const {
   return budget_ - held_;
 }
 
+std::size_t MemoryPool::left_by_images() const {
+  const std::scoped_lock lock(mutex_);
+  return budget_ - std::min(budget_, resident_);
+}
+
 std::size_t MemoryPool::peak() const {
   const std::scoped_lock lock(mutex_);
   return peak_;

@@ -61,6 +61,8 @@ class MemoryPool {
 
   /// The part of the budget that nothing holds.
   std::size_t available() const;
+  /// The most that a run can reserve, once other runs have ended.
+  std::size_t left_by_images() const;
   std::size_t peak() const;
 
  private:

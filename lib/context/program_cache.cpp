@@ -11,14 +11,42 @@ namespace clfilter::detail {
 std::shared_ptr<BuiltProgram> ProgramCache::get(const ProgramSource& source) {
   const std::shared_ptr<Slot> slot = slot_of(source);
   const std::scoped_lock lock(slot->filling);
-  if (!slot->program) {
-    const std::string ours = sources_.assemble(source);
+  if (slot->program) return slot->program;
+  const std::string ours = sources_.assemble(source);
+  try {
     slot->program = std::make_shared<BuiltProgram>(
         BuiltProgram{load_or_build(source.user ? source.user->after(ours) : ours, source),
                      Signature::of(ours, source.entry)});
+  } catch (const OutOfMemory&) {
+    throw;
+  } catch (const DeviceError& error) {
     note_driver_activity();
+    const std::scoped_lock noting(mutex_);
+    slot->failure = error.what();
+    throw;
   }
+  note_driver_activity();
+  const std::scoped_lock noting(mutex_);
+  slot->is_filled = true;
   return slot->program;
+}
+
+bool ProgramCache::has(const ProgramSource& source) const {
+  const std::string key = source.key();
+  const std::scoped_lock lock(mutex_);
+  const auto found = slots_.find(key);
+  return found != slots_.end() && found->second->is_filled;
+}
+
+bool ProgramCache::is_on_disk(const ProgramSource& source) const {
+  return !source.user && disk_.find(disk_key(sources_.assemble(source))).has_value();
+}
+
+void ProgramCache::rethrow_failure_of(const ProgramSource& source) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = slots_.find(source.key());
+  if (found != slots_.end() && !found->second->is_filled && !found->second->failure.empty())
+    throw DeviceError(found->second->failure);
 }
 
 void ProgramCache::note_group_limit(const ProgramSource& source, std::size_t limit) {
@@ -46,7 +74,7 @@ std::shared_ptr<ProgramCache::Slot> ProgramCache::slot_of(const ProgramSource& s
 }
 
 std::unique_ptr<Program> ProgramCache::load_or_build(const std::string& text, const ProgramSource& source) {
-  const std::string key = cat(backend_.compiler(), "\n", text);
+  const std::string key = disk_key(text);
   if (const auto binary = disk_.find(key)) {
     try {
       auto program = backend_.load(*binary, source.entry);
@@ -57,6 +85,7 @@ std::unique_ptr<Program> ProgramCache::load_or_build(const std::string& text, co
     }
   }
 
+  if (before_building) before_building();
   std::unique_ptr<Program> program;
   try {
     program = backend_.build(text, source.entry);

@@ -3,6 +3,7 @@
 #include <clfilter/context.hpp>
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <unordered_map>
 
@@ -30,6 +31,15 @@ class ProgramCache {
   /// From memory, else from the disk, else from the compiler.
   std::shared_ptr<BuiltProgram> get(const ProgramSource& source);
 
+  /// These three never wait for a build.
+  bool has(const ProgramSource& source) const;
+  bool is_on_disk(const ProgramSource& source) const;
+  /// Throws what get() has last thrown for it, if it did not build.
+  void rethrow_failure_of(const ProgramSource& source) const;
+
+  /// Is called before each build, if it is set.
+  std::function<void()> before_building;
+
   /// A built program may allow smaller groups than its device does. These remember that for the next
   /// lowering.
   void note_group_limit(const ProgramSource& source, std::size_t limit);
@@ -44,10 +54,14 @@ class ProgramCache {
   struct Slot {
     std::mutex filling;
     std::shared_ptr<BuiltProgram> program;
+    // These are under the cache's own lock.
     std::uint64_t last_use = 0;
+    bool is_filled = false;
+    std::string failure;
   };
 
   std::shared_ptr<Slot> slot_of(const ProgramSource& source);
+  std::string disk_key(const std::string& text) const { return cat(backend_.compiler(), "\n", text); }
   std::unique_ptr<Program> load_or_build(const std::string& text, const ProgramSource& source);
 
   Backend& backend_;

@@ -8,7 +8,7 @@ namespace {
 /// A built program allows smaller groups than its schedule has. The ProgramCache has been told.
 struct GroupTooLarge : std::exception {};
 
-class Replay final : public Runner, public Progress {
+class Replay final : public Runner, public Host {
  public:
   Replay(Session& session, RunWatcher& watcher)
       : session_(session), engine_(session.engine()), traits_(session.traits()), watcher_(watcher) {}
@@ -26,6 +26,8 @@ class Replay final : public Runner, public Progress {
   }
   bool explains() const override { return false; }
 
+  std::size_t threads() const override { return engine_.threads; }
+  std::size_t spare_bytes() const override { return engine_.memory.available(); }
   /// After about a launch's worth of work it waits for the device, so that the run can be cancelled.
   void advance(double work, double done) override {
     pending_work_ += work;

@@ -88,8 +88,8 @@ void BandedRun::run(const Pass& pass, std::span<const InputImage> inputs, const 
 /// Each thread takes a band through upload, work and download, so that those of different bands overlap.
 void BandedRun::run_side_by_side(const Job& job, const Bands& bands) {
   constexpr std::size_t most_threads = 12;
-  const std::size_t threads = std::min({most_threads, std::size_t{std::thread::hardware_concurrency()},
-                                        cutting_.budget() / comfortable_bytes, bands.count()});
+  const std::size_t threads =
+      std::min({most_threads, engine_.threads, cutting_.budget() / comfortable_bytes, bands.count()});
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     try {

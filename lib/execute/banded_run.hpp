@@ -22,6 +22,7 @@ class BandedRun {
   /// Computes `region` of the pass's output. A failed allocation starts it over in smaller bands.
   void run(const Pass& pass, std::span<const InputImage> inputs, const Measurements& measurements,
            const Region& region, View out);
+  void finish() { monitor.finish(engine_.backend->info()); }
 
   Monitor monitor;
 

@@ -1,7 +1,5 @@
 #include "execute/explain.hpp"
 
-#include <set>
-
 #include "execute/cutting.hpp"
 #include "execute/evaluate.hpp"
 #include "execute/overrides.hpp"
@@ -13,11 +11,16 @@ namespace {
 // A plan may have a million iterations, and a pass for each.
 constexpr std::int64_t most_explained_iterations = 10000;
 constexpr std::size_t most_explained_passes = 16;
+/// Fewer are enough to find a job's programs. It is a multiple of the usual counts of fused steps.
+constexpr std::int64_t most_surveyed_iterations = 120;
+
+/// A launch of each program, by the program's key.
+using LaunchOfEach = std::map<std::string, command::Launch>;
 
 /// Stands in for the device, and for the images.
 class BandExplainer final : public Runner, public Surroundings {
  public:
-  BandExplainer(const Graph& graph, std::set<std::string>& programs) : graph_(graph), programs_(programs) {}
+  BandExplainer(const Graph& graph, LaunchOfEach& programs) : graph_(graph), programs_(programs) {}
 
   void run(LaunchList& list) override {
     for (const Command& each : list) std::visit([this](const auto& command) { note(command); }, each);
@@ -38,11 +41,13 @@ class BandExplainer final : public Runner, public Surroundings {
   }
 
   std::vector<Explanation::Stage> stages;
+  double work = 0;
 
  private:
   void note(const command::Launch& launch) {
     const WantedProgram& program = *launch.program.program;
-    programs_.insert(program.source.key());
+    programs_.try_emplace(program.source.key(), launch);
+    work += launch.grid.work * static_cast<double>(launch.grid.depth * launch.grid.frames);
     add({program.source.user ? program.source.user->filter.name() : program.source.files.back(),
          launch.program.schedule.name(), launch.grid.groups(), launch.program.schedule.group()});
   }
@@ -66,20 +71,48 @@ class BandExplainer final : public Runner, public Surroundings {
   }
 
   const Graph& graph_;
-  std::set<std::string>& programs_;
+  LaunchOfEach& programs_;
 };
 
 class PlanExplainer {
  public:
-  PlanExplainer(const Engine& engine, const RunOptions& options)
-      : overrides_(overrides_for(engine, options)),
+  PlanExplainer(const Engine& engine, const RunOptions& options, std::int64_t most_iterations)
+      : most_iterations_(most_iterations),
+        overrides_(overrides_for(engine, options)),
         target_(*engine.backend, overrides_, engine.memory.available()) {
     explanation_.device = cat(target_.device().id, ", ", target_.device().name);
     explanation_.profile = target_.is_host() ? "host" : profile_of(target_).name;
   }
 
-  void add_uncut(const Graph& plan) { add_band(plan, Region::whole(plan.output()), 1, nullptr); }
+  void add_plan(const Engine& engine, const Graph& plan, Route route) {
+    const Backend& backend = *engine.backend;
+    const bool is_streamed = route == Route::rows;
+    const std::size_t wanted = Bands(reserved_region(backend, plan, is_streamed)).bytes(plan);
+    const Cutting cutting(backend, std::min(wanted, engine.memory.left_by_images()), is_streamed);
+    if (route != Route::device && !cutting.runs_uncut(plan)) return add_passes(plan, cutting);
+    add_band(plan, Region::whole(plan.output()), 1, nullptr);
+  }
 
+  void add_region(const Graph& pass, const Region& region, const Measurements* measurements) {
+    if (measurements != nullptr) return add_band(pass, region, 1, &(measurements_ = *measurements));
+    BandExplainer explainer(pass, programs_);
+    Lowering lowering(target_, explainer);
+    add_measuring(explainer, lowering, pass.nodes[0], region);
+  }
+
+  Explanation explanation() {
+    explanation_.programs = programs_.size();
+    return std::move(explanation_);
+  }
+
+  JobNeeds needs() const {
+    // Nobody has counted the passes that were left out, but they are very many.
+    JobNeeds all{.work = work_ * (explanation_.has_more_passes ? 16 : 1)};
+    for (const auto& [key, launch] : programs_) all.launches.push_back(launch);
+    return all;
+  }
+
+ private:
   void add_passes(const Graph& plan, const Cutting& cutting) {
     PassCutter cutter(plan);
     while (!cutter.is_done() && explanation_.passes.size() < most_explained_passes) {
@@ -95,31 +128,30 @@ class PlanExplainer {
     explanation_.has_more_passes = !cutter.is_done();
   }
 
-  Explanation finished() {
-    explanation_.programs = programs_.size();
-    return std::move(explanation_);
+  static Measurement add_measuring(BandExplainer& explainer, Lowering& lowering, const Node& node,
+                                   const Region& part) {
+    Measurement measurement;
+    explainer.around_node(lowering, node, [&] {
+      measurement =
+          node.filter->measure(lowering, as_filters_take(lowering, explainer.fetch(lowering, 0, part)), part);
+    });
+    explainer.stages.back().name += " (measuring)";
+    return measurement;
   }
 
- private:
   void add_band(const Graph& whole, const Region& band, std::size_t bands, Measurements* measurements) {
     Graph graph = whole;
     for (Node& node : graph.nodes) {
       // Where each iteration shrinks the image, the image limits their number.
       if (node.filter->properties.halo.shrink == PerAxis<std::size_t>{})
-        node.iterations = std::min(node.iterations, most_explained_iterations);
+        node.iterations = std::min(node.iterations, most_iterations_);
     }
     for (Loop& loop : graph.loops) loop = {loop.first, loop.end, loop.state, 1};
     BandExplainer explainer(graph, programs_);
     Lowering lowering(target_, explainer);
     if (const Node& first = graph.nodes[0];
-        measurements != nullptr && first.filter->properties.measures != Filter::Measures::never) {
-      const Region part = graph.needs(band)[0];
-      explainer.around_node(lowering, first, [&] {
-        const Plane plane = as_filters_take(lowering, explainer.fetch(lowering, 0, part));
-        (*measurements)[first.key] = first.filter->measure(lowering, plane, part);
-      });
-      explainer.stages[0].name += " (measuring)";
-    }
+        measurements != nullptr && first.filter->properties.measures != Filter::Measures::never)
+      (*measurements)[first.key] = add_measuring(explainer, lowering, first, graph.needs(band)[0]);
     const RunOptions silent;
     Monitor monitor(graph, silent);
     Evaluation{lowering, graph, explainer, monitor, measurements}.lower(band);
@@ -131,31 +163,40 @@ class PlanExplainer {
         stages[k].name += loop->is_until_stable ? ", in each round until nothing changes"
                                                 : cat(", in each of ", loop->rounds, " rounds");
     }
+    work_ +=
+        explainer.work * static_cast<double>(bands) * whole.total_iterations() / graph.total_iterations();
     explanation_.passes.push_back(
         {with_size(graph.output(), band), bands, lowering.peak_bytes(), std::move(explainer.stages)});
   }
 
+  std::int64_t most_iterations_;
   Overrides overrides_;
   Target target_;
   Measurements measurements_;
-  std::set<std::string> programs_;
+  LaunchOfEach programs_;
+  double work_ = 0;
   Explanation explanation_;
 };
 
 }  // namespace
 
 Explanation explain_plan(const Engine& engine, const Graph& plan, const RunOptions& options, Route route) {
-  const Backend& backend = *engine.backend;
-  const bool is_streamed = route == Route::rows;
-  const std::size_t wanted = Bands(reserved_region(backend, plan, is_streamed)).bytes(plan);
-  const Cutting cutting(backend, std::min(wanted, engine.memory.available()), is_streamed);
-  PlanExplainer explainer(engine, options);
-  if (route == Route::device || cutting.runs_uncut(plan)) {
-    explainer.add_uncut(plan);
-  } else {
-    explainer.add_passes(plan, cutting);
-  }
-  return explainer.finished();
+  PlanExplainer explainer(engine, options, most_explained_iterations);
+  explainer.add_plan(engine, plan, route);
+  return explainer.explanation();
+}
+
+JobNeeds needs_of_plan(const Engine& engine, const Graph& plan, const RunOptions& options, Route route) {
+  PlanExplainer explainer(engine, options, most_surveyed_iterations);
+  explainer.add_plan(engine, plan, route);
+  return explainer.needs();
+}
+
+JobNeeds needs_of_pass(const Engine& engine, const Graph& pass, const Region& region,
+                       const Measurements* measurements) {
+  PlanExplainer explainer(engine, {}, most_surveyed_iterations);
+  explainer.add_region(pass, region, measurements);
+  return explainer.needs();
 }
 
 }  // namespace clfilter::detail

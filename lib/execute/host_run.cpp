@@ -36,7 +36,7 @@ class HostRun {
       while (!cutter_.is_done()) run_pass(cutter_.next(overlap));
     }
     if (window_) window_->read_rest();
-    bands_.monitor.finish();
+    bands_.finish();
   }
 
  private:

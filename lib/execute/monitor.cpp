@@ -13,12 +13,8 @@ std::size_t line_of(const Node& node) { return node.filter->properties.reported_
 Monitor::Monitor(const Graph& graph, const RunOptions& options)
     : warn(options.warn ? decltype(warn)([this](const Message& warning) { keep_warning(warning); })
                         : nullptr),
-      options_(options) {
-  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
-    const Loop* loop = graph.loop_around(index);
-    total_ += static_cast<double>(graph.nodes[index].iterations) *
-              static_cast<double>(loop != nullptr ? loop->rounds : 1);
-  }
+      options_(options),
+      total_(graph.total_iterations()) {
   if (warn) warnings_ = graph.warnings;
 }
 
@@ -99,7 +95,7 @@ void Monitor::record(std::size_t place, const Report::Stage& stage) {
     std::tie(entry->second.task, entry->second.schedule) = std::tie(stage.task, stage.schedule);
 }
 
-void Monitor::finish() {
+void Monitor::finish(const DeviceInfo& device) {
   hand_on_warnings();
   if (options_.progress && told_ < 1) options_.progress(1);
   if (options_.tables != nullptr) {
@@ -107,7 +103,7 @@ void Monitor::finish() {
     for (auto& [key, table] : tables_) options_.tables->push_back(std::move(table));
   }
   if (options_.report == nullptr) return;
-  *options_.report = {.bands = bands_};
+  *options_.report = {.bands = bands_, .device = cat(device.id, ", ", device.name)};
   for (const auto& [line, notes] : notes_) {
     const auto& [first, last] = notes;
     stages_[line].note = first == last ? first : cat(first, " at first, ", last, " at last");

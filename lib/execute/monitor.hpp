@@ -37,7 +37,7 @@ class Monitor final : public RunWatcher {
   void count_bands(std::size_t bands) { bands_ = std::max(bands_, bands); }
 
   /// Hands the user the last of the progress, the tables and the report.
-  void finish();
+  void finish(const DeviceInfo& device);
 
   /// Empty if the user does not listen. Each warning reaches the user once, however many bands give it.
   const std::function<void(const Message&)> warn;
@@ -51,7 +51,7 @@ class Monitor final : public RunWatcher {
 
   const RunOptions& options_;
   std::thread::id caller_ = std::this_thread::get_id();
-  double total_ = 0;
+  double total_;
   double told_ = 0;
   std::size_t bands_ = 1;
   std::atomic<double> done_ = 0;

@@ -3,6 +3,7 @@
 
 #include "execute/clipping.hpp"
 #include "execute/device_run.hpp"
+#include "execute/dispatch.hpp"
 #include "execute/explain.hpp"
 #include "execute/host_run.hpp"
 #include "execute/run_with_metadata.hpp"
@@ -66,8 +67,12 @@ Shape Pipeline::output_shape(const Shape& input, std::optional<SampleType> type)
 
 Explanation Pipeline::explain(const Context& context, const Shape& input, const RunOptions& options,
                               Route route) const {
-  return detail::explain_plan(detail::Access::engine(context), *plan(input, options.type).graph_, options,
-                              route);
+  using namespace detail;
+  const auto graph = plan(input, options.type).graph_;
+  const Dispatcher::Choice choice = choose_for_plan(context, steps_, graph, options, route, true);
+  Explanation explanation = explain_plan(Access::engine(choice.device), *graph, options, route);
+  explanation.host_stands_in = choice.stand_in.has_value();
+  return explanation;
 }
 
 Image Pipeline::run(const Context& context, const Image& in, const RunOptions& options) const {
@@ -88,8 +93,9 @@ DeviceImage Pipeline::run(const Context& context, const DeviceImage& in, const R
 
 void Pipeline::run_into(const Context& context, ConstView in, View out, const RunOptions& options) const {
   using namespace detail;
-  Engine& engine = Access::engine(context);
   const auto graph = plan_into(*this, in.shape(), out.shape(), options);
+  const Context runner = runner_of(choose_for_plan(context, steps_, graph, options, Route::memory));
+  Engine& engine = Access::engine(runner);
   const std::vector<InputImage> seconds = second_images(engine, steps_);
   std::optional<ClipWatch> watch;
   if (options.warn && graph->suspect_weight_sum) watch.emplace(*graph).see_input(in);
@@ -118,8 +124,9 @@ void Pipeline::run_array(const Context& context, const ConstArray& in, const Arr
 void Pipeline::run_rows(const Context& context, RowSource& source, RowSink& sink,
                         const RunOptions& options) const {
   using namespace detail;
-  Engine& engine = Access::engine(context);
   const auto graph = plan(source.shape(), options.type).graph_;
+  const Context runner = runner_of(choose_for_plan(context, steps_, graph, options, Route::rows));
+  Engine& engine = Access::engine(runner);
   const bool watches = options.warn && graph->suspect_weight_sum;
   ClipWatch watch(*graph);
   WatchedSource in(source, [&](ConstView rows) {
@@ -139,7 +146,7 @@ void Pipeline::run_into(const Context& context, const DeviceImage& in, const Dev
   detail::DeviceRun run(context, steps_, in, out);
   run.submit(graph, monitor, options, true);
   run.wait();
-  monitor.finish();
+  monitor.finish(context.device());
 }
 
 Submission Pipeline::submit(const Context& context, const DeviceImage& in, const DeviceImage& out,
@@ -149,7 +156,7 @@ Submission Pipeline::submit(const Context& context, const DeviceImage& in, const
   detail::Monitor monitor(*graph, options);
   const auto run = std::make_shared<DeviceRun>(context, steps_, in, out);
   run->submit(graph, monitor, options, false);
-  monitor.finish();
+  monitor.finish(context.device());
   DeviceRun::leave_pending(run);
   // Later runs may hold on to this one, so the caller's last copy waits by itself.
   return Submission({run.get(), [run](DeviceRun*) {
@@ -170,7 +177,7 @@ void Pipeline::enqueue(const Context& context, const DeviceImage& in, const Devi
   detail::DeviceRun run(context, steps_, in, out);
   run.submit(graph, monitor, options, false);
   run.leave_running();
-  monitor.finish();
+  monitor.finish(context.device());
 }
 
 void Submission::wait() const { run_->wait(); }

@@ -1,6 +1,7 @@
 // The public face of graphs and passes.
 
 #include "execute/banded_run.hpp"
+#include "execute/dispatch.hpp"
 
 namespace clfilter {
 namespace {
@@ -54,7 +55,8 @@ Measurement PlanPass::measure(const Context& context, ConstView part, const Regi
   const Shape& whole = pass_->graph.inputs[0];
   require_inside(region, whole);
   const RunOptions options;
-  detail::BandedRun run(detail::Access::engine(context), detail::measuring_part(*pass_), region, options);
+  const Context runner = detail::context_for_pass(context, pass_->graph, region, nullptr, options);
+  detail::BandedRun run(detail::Access::engine(runner), detail::measuring_part(*pass_), region, options);
   return run.measure(*pass_, input_of(part, region, whole), region);
 }
 
@@ -84,9 +86,10 @@ void PlanPass::run_into(const Context& context, std::span<const ConstView> parts
       throw InvalidArgument("a pass cannot write into the memory of its input");
     inputs.push_back(input_of(parts[k], regions[k], pass_->graph.inputs[k]));
   }
-  detail::BandedRun run(detail::Access::engine(context), pass_->graph, region, options);
+  const Context runner = detail::context_for_pass(context, pass_->graph, region, &measurements, options);
+  detail::BandedRun run(detail::Access::engine(runner), pass_->graph, region, options);
   run.run(*pass_, inputs, measurements, region, out);
-  run.monitor.finish();
+  run.finish();
 }
 
 }  // namespace clfilter

@@ -63,6 +63,16 @@ const Loop* Graph::loop_around(std::size_t index) const {
   return found != loops.end() ? &*found : nullptr;
 }
 
+double Graph::total_iterations() const {
+  double total = 0;
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    const Loop* loop = loop_around(index);
+    total += static_cast<double>(nodes[index].iterations) *
+             static_cast<double>(loop != nullptr ? loop->rounds : 1);
+  }
+  return total;
+}
+
 std::vector<std::size_t> Graph::last_readers() const {
   std::vector<std::size_t> readers(image_count());
   for (std::size_t index = 0; index < nodes.size(); ++index) {

@@ -47,6 +47,8 @@ struct Graph {
   std::vector<Region> needs(const Region& region) const;
   /// Null for a node that is in none.
   const Loop* loop_around(std::size_t index) const;
+  /// Of all nodes, in all rounds.
+  double total_iterations() const;
   bool repeats_until_stable() const { return std::ranges::any_of(loops, &Loop::is_until_stable); }
   /// For each image, the index of the last node that reads it. What a loop reads from outside counts as read
   /// by the node after the loop.

@@ -93,8 +93,8 @@ std::vector<Argument> Arguments::for_groups(const DeviceGrid& grid,
   std::vector<Argument> all;
   all.reserve(entries_.size());
   for (const Entry& entry : entries_)
-    all.push_back(
-        {entry.slot ? slots[*entry.slot].get() : nullptr, std::span(values_).subspan(entry.at, entry.size)});
+    all.push_back({entry.slot && !slots.empty() ? slots[*entry.slot].get() : nullptr,
+                   std::span(values_).subspan(entry.at, entry.size)});
   return all;
 }
 

@@ -63,8 +63,8 @@ class Arguments {
 
   /// Throws a DeviceError that names the first argument that the program does not expect.
   void require_match(const Signature& signature) const;
-  /// For a backend, with the Grid filled in and the buffers that are in the slots. The values are valid until
-  /// the next change.
+  /// For a backend, with the Grid filled in and the buffers that are in the slots, or without slots null
+  /// ones. The values are valid until the next change.
   std::vector<Argument> for_groups(const DeviceGrid& grid, std::span<const std::shared_ptr<Buffer>> slots);
 
  private:

@@ -47,10 +47,15 @@ struct Grid {
   static Grid over(const Plane& plane, const Schedule& schedule, double work);
 };
 
-/// Host code tells this how it gets on, so that a run can show its progress and be cancelled.
-class Progress : public Interface {
+/// What host code may use, and whom it tells how it gets on, so that a run can show its progress and be
+/// cancelled.
+class Host : public Interface {
  public:
-  /// Counts `work`, as in Grid. `done` is the fraction of the host code's job. It may throw.
+  virtual std::size_t threads() const = 0;
+  /// The memory that all of them together may take, beside the planes.
+  virtual std::size_t spare_bytes() const = 0;
+  /// Counts `work`, as in Grid. `done` is the fraction of the host code's job. It may throw, and is for the
+  /// calling thread alone.
   virtual void advance(double work, double done) = 0;
 };
 
@@ -98,7 +103,7 @@ struct Read {
 };
 struct RunOnHost {
   const char* name;
-  std::function<void(Progress&)> work;
+  std::function<void(Host&)> work;
 };
 
 }  // namespace command

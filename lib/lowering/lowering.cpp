@@ -133,7 +133,7 @@ void Lowering::read(const Buffer& buffer, std::span<std::byte> to) {
   flush();
 }
 
-void Lowering::on_host(const char* name, std::function<void(Progress&)> work) {
+void Lowering::on_host(const char* name, std::function<void(Host&)> work) {
   list_.emplace_back(command::RunOnHost{name, std::move(work)});
   flush();
 }

@@ -60,7 +60,7 @@ class Lowering : public Target {
   void flush();
   void read(const Buffer& buffer, std::span<std::byte> to);
   /// For the reference device. `work` reaches the planes through host_view().
-  void on_host(const char* name, std::function<void(Progress&)> work);
+  void on_host(const char* name, std::function<void(Host&)> work);
 
   /// The plane with its real buffer, after flush().
   Plane resolved(Plane plane) const;

@@ -12,7 +12,18 @@ namespace clfilter::detail {
 
 /// Tells a primitive's tables apart: by what they hold, and by the layout that they were made for.
 struct TableTag {
-  enum Kind { weights, padded_weights, chord_levels, columns, sliding_steps, network, twiddles, spectrum };
+  enum Kind {
+    weights,
+    padded_weights,
+    chord_levels,
+    columns,
+    ranks_by_count,
+    sliding_steps,
+    network,
+    host_network,
+    twiddles,
+    spectrum
+  };
 
   Kind kind;
   std::array<std::int64_t, 8> layout{};

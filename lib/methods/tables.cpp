@@ -30,7 +30,7 @@ const MethodTable<SumJob>& sum_methods() {
       METHOD(chords_sum),      // chords/tiles.cpp
       METHOD(long_sum),        // long_sum/long_sum.cpp
       METHOD(compiled_sum),    // fold/compiled.cpp
-      METHOD(host_sum),        // host.cpp
+      METHOD(host_sum),        // host/plain.cpp
   };
   return table;
 }
@@ -72,7 +72,7 @@ const MethodTable<ExtremeJob>& extreme_methods() {
       METHOD(split_extreme),     // rewrites.cpp
       METHOD(spans_extreme),     // chords/spans.cpp
       METHOD(chords_extreme),    // chords/tiles.cpp
-      METHOD(host_extreme),      // host.cpp
+      METHOD(host_extreme),      // host/plain.cpp
   };
   return table;
 }
@@ -83,7 +83,8 @@ const MethodTable<RankJob>& rank_methods() {
       METHOD(network_rank),  // rank/selection.cpp
       METHOD(histogram),     // median/histogram.cpp
       METHOD(sliding),       // median/sliding.cpp
-      METHOD(host_rank),     // host.cpp
+      METHOD(host_network),  // host/network.cpp
+      METHOD(host_sliding),  // host/plain.cpp
   };
   return table;
 }

@@ -10,6 +10,12 @@ namespace clfilter::detail {
 /// It differs in a forked child.
 int process_id();
 
+/// Those that the system lets this process run on.
+std::size_t usable_cores();
+
+/// Ctrl-C then goes to another thread, and does not end a linker that a driver has started from this one.
+void ignore_interrupts_on_this_thread();
+
 /// The value of an environment variable, or "".
 std::string environment(const char* name);
 /// Where this user's programs keep their caches. Empty if there is no such place.

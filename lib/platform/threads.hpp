@@ -12,15 +12,19 @@
 
 namespace clfilter::detail {
 
+/// CLFILTER_THREADS, or else the cores that this process may use.
+std::size_t default_threads();
+
 /// The threads that one stage of a stream may take. Each holds a block or two.
 inline std::size_t worker_count() {
-  return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, 16);
+  static const std::size_t count = std::min<std::size_t>(default_threads(), 16);
+  return count;
 }
 
-/// Calls `body(index, worker)` for each index, with `worker` below worker_count(). It throws what a call
-/// throws.
+/// Calls `body(index, worker)` for each index, with `worker` below `workers`. Worker 0 is the calling thread.
+/// It throws what a call throws.
 template <class Body>
-void in_parallel(std::size_t count, Body&& body) {
+void in_parallel(std::size_t count, Body&& body, std::size_t workers = worker_count()) {
   std::atomic<std::size_t> next = 0;
   const auto work = [&](std::size_t worker) {
     try {
@@ -31,8 +35,12 @@ void in_parallel(std::size_t count, Body&& body) {
     }
   };
   std::vector<std::future<void>> helpers;
-  for (std::size_t worker = 1; worker < std::min(count, worker_count()); ++worker)
-    helpers.push_back(std::async(std::launch::async, work, worker));
+  try {
+    for (std::size_t worker = 1; worker < std::min(count, workers); ++worker)
+      helpers.push_back(std::async(std::launch::async, work, worker));
+  } catch (const std::system_error&) {
+    // The system allows no more threads, so those that have started do the work.
+  }
   work(0);
   for (auto& helper : helpers) helper.get();
 }

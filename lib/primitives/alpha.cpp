@@ -1,53 +1,62 @@
 #include "primitives/alpha.hpp"
 
-#include "values/device_code.hpp"
+#include "primitives/host_tiles.hpp"
 
 namespace clfilter::detail {
-namespace device_code {
-
-#include "values/enter_device_code.hpp"
-//
-#include "alpha/actions.cl"
-#include "values/leave_device_code.hpp"
-
-}  // namespace device_code
-
 namespace {
 
+/// It works on one channel of a piece at a time, with a pixel in each lane.
 template <class Real>
-void apply_alpha_work(Progress& progress, std::size_t frames_each, const AlphaWork& work, ConstView in,
-                      ConstView second, View out) {
-  const std::size_t channels = in.shape().channels;
-  const auto action = static_cast<int>(work.action);
-  const auto a = static_cast<Real>(work.a);
-  const auto b = static_cast<Real>(work.b);
-  const auto c = static_cast<Real>(work.c);
-  std::vector<Real> xs(piece_pixels * channels);
-  std::vector<Real> ys = xs, x_alphas = xs, y_alphas = xs;
-  for_each_piece(in.shape(), [&](const Rect& piece, double done) {
+class AlphaWorker {
+ public:
+  void apply(std::size_t frames_each, const AlphaWork& work, const std::array<ConstView, 2>& inputs, View out,
+             const Rect& piece) {
+    const std::size_t channels = out.shape().channels;
+    const std::size_t count = piece.width;
     Rect in_alpha = piece;
     in_alpha.frame += frames_each - 1 - piece.frame % frames_each;
-    read_row(in.crop(piece), 0, xs.data());
-    read_row(in.crop(in_alpha), 0, x_alphas.data());
-    read_row(second.crop(piece), 0, ys.data());
-    read_row(second.crop(in_alpha), 0, y_alphas.data());
-    for (std::size_t k = 0; k < piece.width * channels; ++k) {
-      const std::size_t last = k - k % channels + channels - 1;
-      xs[k] = k == last && piece.frame == in_alpha.frame
-                  ? device_code::alpha_after(action, x_alphas[last], y_alphas[last], a, c)
-                  : device_code::colour_after(action, xs[k], x_alphas[last], ys[k], y_alphas[last], a, b, c);
+    const auto read = [&](std::size_t k, const Rect& part) {
+      loops_.read(inputs[k].shape().type, start_of(inputs[k], part),
+                  pixels_[k].with_room_for(count * channels), count * channels);
+    };
+    const auto channel_of = [&](std::size_t k, std::size_t c, Cells<Real>& cells) {
+      Real* row = cells.with_room_for(count);
+      const Real* pixels = pixels_[k].data();
+      for (std::size_t x = 0; x < count; ++x) row[x] = pixels[x * channels + c];
+      return row;
+    };
+    std::array<const Real*, 2> alphas{};
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+      read(k, in_alpha);
+      alphas[k] = channel_of(k, channels - 1, alphas_[k]);
+      if (frames_each > 1) read(k, piece);
     }
-    write_row(out.crop(piece), 0, xs.data());
-    progress.advance(32.0 * static_cast<double>(piece.width), done);
-  });
-}
+    const std::array numbers{static_cast<Real>(work.a), static_cast<Real>(work.b), static_cast<Real>(work.c)};
+    Real* pixels = pixels_[0].data();
+    for (std::size_t c = 0; c < channels; ++c) {
+      Real* colours = channel_of(0, c, colours_[0]);
+      loops_.after_alpha(static_cast<int>(work.action),
+                         {colours, alphas[0], channel_of(1, c, colours_[1]), alphas[1]}, numbers,
+                         c == channels - 1 && piece.frame == in_alpha.frame, colours, count);
+      for (std::size_t x = 0; x < count; ++x) pixels[x * channels + c] = colours[x];
+    }
+    loops_.write(out.shape().type, pixels, start_of(out, piece), count * channels);
+  }
+
+ private:
+  const RealLoops<Real>& loops_ = real_loops<Real>();
+  std::array<Cells<Real>, 2> pixels_, alphas_, colours_;
+};
 
 }  // namespace
 
-void alpha_on_host(Progress& progress, SampleType real, std::size_t frames_each, const AlphaWork& work,
-                   ConstView in, ConstView second, View out) {
-  visit_real(real,
-             [&]<class Real>(Real) { apply_alpha_work<Real>(progress, frames_each, work, in, second, out); });
+void alpha_on_host(Host& host, SampleType real, std::size_t frames_each, const AlphaWork& work, ConstView in,
+                   ConstView second, View out) {
+  visit_real(real, [&]<class Real>(Real) {
+    share_pieces<AlphaWorker<Real>>(host, out.shape(), 64, [&](AlphaWorker<Real>& worker, const Rect& piece) {
+      worker.apply(frames_each, work, {in, second}, out, piece);
+    });
+  });
 }
 
 }  // namespace clfilter::detail

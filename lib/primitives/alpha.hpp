@@ -26,7 +26,7 @@ struct AlphaWork {
 };
 
 /// Where channels have become frames, `frames_each` of those make a pixel.
-void alpha_on_host(Progress& progress, SampleType real, std::size_t frames_each, const AlphaWork& work,
-                   ConstView in, ConstView second, View out);
+void alpha_on_host(Host& host, SampleType real, std::size_t frames_each, const AlphaWork& work, ConstView in,
+                   ConstView second, View out);
 
 }  // namespace clfilter::detail

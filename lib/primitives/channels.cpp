@@ -1,24 +1,26 @@
 #include "primitives/channels.hpp"
 
-#include <cstring>
+#include "primitives/host_tiles.hpp"
+#include "values/strided_copy.hpp"
 
 namespace clfilter::detail {
 
-void move_channels_on_host(Progress& progress, View interleaved, View apart, bool takes_apart) {
-  const std::size_t channels = interleaved.shape().channels;
-  const std::size_t size = size_of(apart.shape().type);
-  for_each_piece(interleaved.shape(), [&](const Rect& piece, double done) {
-    std::byte* pixels = interleaved.crop(piece).row(0);
-    for (std::size_t c = 0; c < channels; ++c) {
-      std::byte* samples = apart.slice(piece.z, piece.frame * channels + c).row(piece.y) + piece.x * size;
-      for (std::size_t x = 0; x < piece.width; ++x) {
-        std::byte* one = samples + x * size;
-        std::byte* among_others = pixels + (x * channels + c) * size;
-        std::memcpy(takes_apart ? one : among_others, takes_apart ? among_others : one, size);
-      }
-    }
-    progress.advance(static_cast<double>(piece.width * channels), done);
-  });
+void move_channels_on_host(Host& host, View interleaved, View apart, bool takes_apart) {
+  const Shape& shape = interleaved.shape();
+  const auto size = static_cast<Index>(size_of(shape.type));
+  for_each_tile<std::monostate>(
+      &host, shape, {.cell_bytes = 2 * size_of(shape.type), .work = 16}, [&](auto&, const Rect& tile) {
+        std::vector<StridedCopy::Axis> axes{
+            {tile.height, interleaved.stride(), apart.stride()},
+            {tile.width, size * shape.channels, size},
+            {static_cast<std::size_t>(shape.channels), size, apart.strides().frame}};
+        Rect in_frames = tile;
+        in_frames.frame *= shape.channels;
+        if (takes_apart)
+          return StridedCopy(axes, size).run(start_of(interleaved, tile), start_of(apart, in_frames));
+        for (StridedCopy::Axis& axis : axes) std::swap(axis.from, axis.to);
+        StridedCopy(axes, size).run(start_of(apart, in_frames), start_of(interleaved, tile));
+      });
 }
 
 }  // namespace clfilter::detail

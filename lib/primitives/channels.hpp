@@ -5,6 +5,6 @@
 
 namespace clfilter::detail {
 
-void move_channels_on_host(Progress& progress, View interleaved, View apart, bool takes_apart);
+void move_channels_on_host(Host& host, View interleaved, View apart, bool takes_apart);
 
 }  // namespace clfilter::detail

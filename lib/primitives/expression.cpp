@@ -1,93 +1,63 @@
 #include "primitives/expression.hpp"
 
-#include "values/device_code.hpp"
+#include "primitives/host_tiles.hpp"
 
 namespace clfilter::detail {
-namespace device_code {
-
-#include "values/enter_device_code.hpp"
-//
-#include "pointwise/functions.cl"
-
-template <class lanes, class Compute>
-CLFILTER_INLINE_FMA void for_each_operand(std::array<const lanes*, 3> rows, std::span<lanes> results,
-                                          Compute compute) {
-  for (std::size_t k = 0; k < results.size(); ++k) results[k] = compute(rows[0][k], rows[1][k], rows[2][k]);
-}
-
-/// Applies an operator to rows of operands.
-template <class lanes>
-void operate(Operator operation, std::array<const lanes*, 3> rows, std::span<lanes> results) {
-#define OPERATE(name, value)                                                       \
-  case Operator::name:                                                             \
-    return for_each_operand(rows, results,                                         \
-                            []([[maybe_unused]] lanes a, [[maybe_unused]] lanes b, \
-                               [[maybe_unused]] lanes c) -> lanes { return value; });
-  switch (operation) {
-    EACH_OPERATOR(OPERATE)
-    default:
-      throw std::logic_error("a leaf is no operator");
-  }
-#undef OPERATE
-}
-
-#include "values/leave_device_code.hpp"
-
-}  // namespace device_code
-
 namespace {
 
 /// Computes the terms one after another, each for a piece of a row.
 template <class Real>
 class RowEvaluator {
  public:
-  explicit RowEvaluator(const ExpressionJob& job)
-      : job_(job), terms_(job.expression.terms()), channels_(job.out.shape.channels), rows_(terms_.size()) {}
-
-  const Real* results_for(const Rect& piece) {
-    for (std::size_t k = 0; k < terms_.size(); ++k) {
-      const auto& [operation, operands, number] = terms_[k];
-      std::vector<Real>& row = rows_[k];
-      row.resize(piece.width * channels_);
+  /// `inputs` are the job's.
+  const Real* results_for(const ExpressionJob& job, std::span<const Term> terms, std::span<const View> inputs,
+                          const Rect& piece) {
+    const std::size_t channels = job.out.shape.channels;
+    const std::size_t count = piece.width * channels;
+    const std::size_t own = piece.frame % job.frames_a_pixel(inputs.size());
+    const bool is_first_piece = rows_.empty();
+    rows_.resize(terms.size());
+    const std::size_t most = std::min(piece_pixels, job.out.shape.width) * channels;
+    for (std::size_t k = 0; k < terms.size(); ++k) {
+      const auto& [operation, operands, number] = terms[k];
+      Real* row = rows_[k].with_room_for(most);
       if (operation == Operator::number) {
-        std::ranges::fill(row, static_cast<Real>(number));
+        if (is_first_piece) std::fill_n(row, most, static_cast<Real>(number));
       } else if (operation == Operator::channel) {
-        for (std::size_t x = 0; x < row.size(); ++x) row[x] = static_cast<Real>(own_channel_at(piece, x));
+        if (is_first_piece || row[0] != static_cast<Real>(own)) {
+          for (std::size_t x = 0; x < most; ++x) row[x] = static_cast<Real>(own + x % channels);
+        }
       } else if (operation == Operator::sample) {
-        read(operands[0], operands[1], piece, row);
+        read(job, inputs[operands[0]], operands[0], operands[1], piece, row);
       } else {
-        device_code::operate<Real>(
-            operation, {rows_[operands[0]].data(), rows_[operands[1]].data(), rows_[operands[2]].data()},
-            row);
+        loops_.operate(static_cast<int>(operation),
+                       {rows_[operands[0]].data(), rows_[operands[1]].data(), rows_[operands[2]].data()}, row,
+                       count);
       }
     }
     return rows_.back().data();
   }
 
  private:
-  std::size_t own_channel_at(const Rect& piece, std::size_t sample) const {
-    return piece.frame % job_.frames_a_pixel(job_.inputs.size()) + sample % channels_;
+  void read(const ExpressionJob& job, ConstView image, std::size_t input, int channel, Rect piece,
+            Real* row) {
+    const std::size_t apart = job.frames_a_pixel(job.inputs.size());
+    const std::size_t channels = image.shape().channels;
+    const std::size_t first = channel == own_channel ? piece.frame % apart : channel;
+    piece.frame = piece.frame / apart * job.frames_a_pixel(input) + first / channels;
+    Real* pixels = channel == own_channel ? row : pixels_.with_room_for(piece.width * channels);
+    loops_.read(image.shape().type, start_of(image, piece), pixels, piece.width * channels);
+    if (channel == own_channel) return;
+    const std::size_t results_each = job.out.shape.channels;
+    for (std::size_t c = 0; c < results_each; ++c) {
+      for (std::size_t x = 0; x < piece.width; ++x)
+        row[x * results_each + c] = pixels[x * channels + first % channels];
+    }
   }
 
-  void read(std::size_t input, int channel, const Rect& piece, std::vector<Real>& row) {
-    const Plane& plane = job_.inputs[input];
-    const std::size_t channels = plane.shape.channels;
-    const std::size_t first = channel == own_channel ? own_channel_at(piece, 0) : channel;
-    Rect area = piece;
-    area.frame =
-        piece.frame / job_.frames_a_pixel(job_.inputs.size()) * job_.frames_a_pixel(input) + first / channels;
-    if (channel == own_channel) return read_row(host_view(plane).crop(area), 0, row.data());
-    pixels_.resize(piece.width * channels);
-    read_row(host_view(plane).crop(area), 0, pixels_.data());
-    for (std::size_t x = 0; x < row.size(); ++x)
-      row[x] = pixels_[x / channels_ * channels + first % channels];
-  }
-
-  const ExpressionJob& job_;
-  std::vector<Term> terms_;
-  std::size_t channels_;
-  std::vector<std::vector<Real>> rows_;
-  std::vector<Real> pixels_;
+  const RealLoops<Real>& loops_ = real_loops<Real>();
+  std::vector<Cells<Real>> rows_;
+  Cells<Real> pixels_;
 };
 
 }  // namespace
@@ -107,13 +77,18 @@ bool is_samplewise(const Expression& expression, std::span<const int> channels) 
          });
 }
 
-void expression_on_host(Progress& progress, const ExpressionJob& job) {
+void expression_on_host(Host& host, const ExpressionJob& job) {
+  const std::vector<Term> terms = job.expression.terms();
+  std::vector<View> inputs;
+  std::ranges::transform(job.inputs, std::back_inserter(inputs), host_view);
+  const View out = host_view(job.out);
   visit_real(job.real, [&]<class Real>(Real) {
-    RowEvaluator<Real> evaluator(job);
-    for_each_piece(job.out.shape, [&](const Rect& piece, double done) {
-      write_row(host_view(job.out).crop(piece), 0, evaluator.results_for(piece));
-      progress.advance(32.0 * static_cast<double>(piece.width * job.out.shape.channels), done);
-    });
+    share_pieces<RowEvaluator<Real>>(host, out.shape(), 8.0 * static_cast<double>(terms.size()),
+                                     [&](RowEvaluator<Real>& evaluator, const Rect& piece) {
+                                       real_loops<Real>().write(
+                                           out.shape().type, evaluator.results_for(job, terms, inputs, piece),
+                                           start_of(out, piece), piece.width * out.shape().channels);
+                                     });
   });
 }
 

@@ -29,6 +29,6 @@ struct Ending {
   std::optional<Plane> second{};
 };
 
-void expression_on_host(Progress& progress, const ExpressionJob& job);
+void expression_on_host(Host& host, const ExpressionJob& job);
 
 }  // namespace clfilter::detail

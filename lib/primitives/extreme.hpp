@@ -29,6 +29,6 @@ struct Extreme {
   bool is_part = false;
 };
 
-void extreme_on_host(Progress& progress, const Extreme& extreme, ConstView in, View out);
+void extreme_on_host(Host& host, const Extreme& extreme, ConstView in, View out);
 
 }  // namespace clfilter::detail

@@ -101,7 +101,7 @@ Fold with_z_down(Fold fold);
 /// What a window of nothing but `value` folds to.
 double fold_of_flat_image(const Fold& fold, double value);
 
-/// For any fold that need not be split or turned. `progress` may be null.
-void fold_on_host(Progress* progress, const Fold& fold, ConstView in, View out);
+/// For any sum that need not be split or turned. `host` may be null.
+void fold_on_host(Host* host, const Fold& fold, ConstView in, View out);
 
 }  // namespace clfilter::detail

@@ -1,145 +1,112 @@
+// Weighted sums on the host.
+
+#include "primitives/bordered.hpp"
 #include "primitives/tree_sum.hpp"
-#include "values/arithmetic.hpp"
 
 namespace clfilter::detail {
 namespace {
 
+/// The taps of a sum, in parts. Each part is one chain of multiply-adds.
 template <class Real>
-CLFILTER_INLINE_FMA void add_weighted(Real* totals, Real weight, const Real* values, std::size_t count) {
-  for (std::size_t x = 0; x < count; ++x) totals[x] = std::fma(weight, values[x], totals[x]);
-}
-
-/// Folds a column of the output, a row at a time, from a ring of the input's lines.
-template <class Real>
-class ColumnFolder {
+class TapParts {
  public:
-  using Line = std::vector<Real>;
-
-  /// `top` is the column's first piece.
-  ColumnFolder(const Fold& fold, ConstView in, const Rect& top)
-      : fold_(fold),
-        window_(fold.around.window),
-        in_(in),
-        top_(top),
-        rows_(window_.height * window_.depth),
-        ring_(rows_) {
-    for (int j = 0; j + 1 < window_.height; ++j) load(j);
+  /// For weights that go row by row and slice by slice, on cells with these steps along X, Y and Z.
+  void lay_out(std::span<const double> weights, Window window, Fold::Order order,
+               const std::array<Index, 3>& steps) {
+    if (std::exchange(steps_, steps) == steps) return;
+    taps_.clear();
+    ends_ = {0};
+    // The rows of a single column are the taps of one line.
+    const bool is_column = order == Fold::Order::compensated && window.width == 1 && window.depth == 1;
+    const Index length = is_column ? window.height : window.width;
+    const Index panel = order == Fold::Order::compensated ? Fold::panel : length;
+    for (Index first = 0; first < length; first += panel) {
+      for (Index line = 0; line < std::ssize(weights) / length; ++line) {
+        for (Index k = line * length + first; k < line * length + std::min(first + panel, length); ++k) {
+          const Index row = k / window.width;
+          if (weights[k] != 0)
+            taps_.push_back({k % window.width * steps[0] + row % window.height * steps[1] +
+                                 row / window.height * steps[2],
+                             static_cast<Real>(weights[k])});
+        }
+        if (order != Fold::Order::chained) ends_.push_back(taps_.size());
+      }
+    }
+    if (order == Fold::Order::chained) ends_.push_back(taps_.size());
   }
 
-  /// For y = 0, 1, ... in turn.
-  Line row(std::size_t y) {
-    load(y + window_.height - 1);
-    Line totals = empty();
-    if (fold_.order == Fold::Order::compensated) {
-      take_panels(totals, y);
-    } else {
-      for (int j = 0; j < rows_; ++j) take_line(totals, y, j);
-    }
-    if (fold_.scale == 1 && fold_.offset == 0) return totals;
-    Line finished(totals.size(), static_cast<Real>(fold_.offset));
-    add_weighted(finished.data(), static_cast<Real>(fold_.scale), totals.data(), totals.size());
-    return finished;
+  std::size_t count() const { return ends_.size() - 1; }
+  std::span<const WeightedTap<Real>> operator[](std::size_t part) const {
+    return std::span(taps_).subspan(ends_[part], ends_[part + 1] - ends_[part]);
   }
 
  private:
-  /// The window's rows count on from slice to slice, and each slice has its own part of the ring.
-  const Line& line_at(std::size_t y, int j) const {
-    return ring_[j - j % window_.height + (y + j) % window_.height];
-  }
+  std::array<Index, 3> steps_{};
+  std::vector<WeightedTap<Real>> taps_;
+  std::vector<std::size_t> ends_;
+};
 
-  void take_line(Line& totals, std::size_t y, int j) const {
-    if (fold_.order == Fold::Order::separable) {
-      take(totals, window_.width + j, line_at(y, j).data());
-    } else if (fold_.order == Fold::Order::chained) {
-      totals = run(std::move(totals), line_at(y, j), j, 0, window_.width);
-    } else {
-      add_weighted(totals.data(), Real{1}, run(empty(), line_at(y, j), j, 0, window_.width).data(),
-                   totals.size());
-    }
-  }
-
-  void take_panels(Line& totals, std::size_t y) const {
-    Line lost(totals.size());
-    const bool is_column = window_.width == 1 && window_.depth == 1;
-    const int length = is_column ? window_.height : window_.width;
-    for (int first = 0; first < length; first += Fold::panel) {
-      const int end = std::min(first + Fold::panel, length);
-      if (is_column) {
-        Line part = empty();
-        for (int j = first; j < end; ++j) take(part, j, line_at(y, j).data());
-        add_compensated(totals, lost, part);
-      } else {
-        for (int j = 0; j < rows_; ++j)
-          add_compensated(totals, lost, run(empty(), line_at(y, j), j, first, end));
+template <class Real>
+class TileSummer {
+ public:
+  void sum(const Fold& fold, ConstView in, View out, const Rect& area) {
+    const Window window = fold.around.window;
+    const std::size_t count = area.width * in.shape().channels;
+    const std::span weights(fold.weights);
+    tile_.read(in, fold.around, area);
+    const std::array<Index, 3> steps{in.shape().channels, tile_.pitch, tile_.slice_pitch};
+    Real* totals = totals_.with_room_for(count);
+    if (fold.order == Fold::Order::separable) {
+      across_.lay_out(weights.first(window.width), {window.width, 1}, Fold::Order::chained, steps);
+      for (Index y = 0; y < tile_.rows; ++y) {
+        loops_.sum(tile_.row(y), across_[0], totals, count, false);
+        std::copy_n(totals, count, tile_.row(y));
       }
+      parts_.lay_out(weights.subspan(window.width), {1, window.height}, Fold::Order::chained, steps);
+    } else {
+      parts_.lay_out(weights, window, fold.order, steps);
+    }
+    for (std::size_t y = 0; y < area.height; ++y) {
+      sum_row(fold.order, tile_.row(y), totals, count);
+      if (fold.scale != 1 || fold.offset != 0)
+        loops_.scale(totals, static_cast<Real>(fold.scale), static_cast<Real>(fold.offset), count);
+      loops_.write(out.shape().type, totals, start_of(out, area, y), count);
     }
   }
 
-  Line empty() const {
-    return Line(top_.width * in_.shape().channels,
-                fold_.kind == Fold::Kind::sum ? 0 : std::numeric_limits<Real>::quiet_NaN());
-  }
-
-  void load(std::size_t t) {
-    const std::size_t count = top_.width + window_.width - 1;
-    for (Index dz = 0; dz < window_.depth; ++dz) {
-      Line line(count * in_.shape().channels);
-      read_bordered(in_, fold_.around.border, Spot::in_window(top_, fold_.around, static_cast<Index>(t), dz),
-                    count, line.data());
-      ring_[dz * window_.height + t % window_.height] =
-          fold_.order == Fold::Order::separable ? run(empty(), line, 0, 0, window_.width) : std::move(line);
-    }
-  }
-
-  void take(Line& totals, int tap, const Real* values) const {
-    if (fold_.kind == Fold::Kind::sum) {
-      const auto weight = static_cast<Real>(fold_.weights[tap]);
-      if (weight != 0) add_weighted(totals.data(), weight, values, totals.size());
+ private:
+  void sum_row(Fold::Order order, const Real* first, Real* totals, std::size_t count) {
+    if (order == Fold::Order::chained || order == Fold::Order::separable)
+      return loops_.sum(first, parts_[0], totals, count, false);
+    std::fill_n(totals, count, 0);
+    if (order == Fold::Order::by_rows) {
+      for (std::size_t part = 0; part < parts_.count(); ++part)
+        loops_.sum(first, parts_[part], totals, count, true);
       return;
     }
-    const bool largest = fold_.kind == Fold::Kind::maximum;
-    for (std::size_t x = 0; x < totals.size(); ++x) {
-      const bool better = largest ? values[x] > totals[x] : values[x] < totals[x];
-      totals[x] = better || std::isnan(totals[x]) ? values[x] : totals[x];
+    Real* lost = lost_.with_room_for(count);
+    Real* sums = part_.with_room_for(count);
+    std::fill_n(lost, count, 0);
+    for (std::size_t part = 0; part < parts_.count(); ++part) {
+      loops_.sum(first, parts_[part], sums, count, false);
+      loops_.add_compensated(totals, lost, sums, count);
     }
   }
 
-  /// Folds in the taps from `begin` to `end` of the window's row j.
-  Line run(Line totals, const Line& line, int j, int begin, int end) const {
-    for (int i = begin; i < end; ++i)
-      take(totals, j * window_.width + i, line.data() + Index{i} * in_.shape().channels);
-    return totals;
-  }
-
-  static void add_compensated(Line& totals, Line& lost, const Line& parts) {
-    for (std::size_t x = 0; x < totals.size(); ++x) {
-      const Real part = parts[x] - lost[x];
-      const Real sum = totals[x] + part;
-      const Real error = (sum - totals[x]) - part;
-      lost[x] = std::isfinite(error) ? error : 0;
-      totals[x] = sum;
-    }
-  }
-
-  const Fold& fold_;
-  Window window_;
-  ConstView in_;
-  Rect top_;
-  int rows_;
-  std::vector<Line> ring_;
+  const RealLoops<Real>& loops_ = real_loops<Real>();
+  BorderedTile<Real> tile_;
+  TapParts<Real> across_, parts_;
+  Cells<Real> totals_, lost_, part_;
 };
 
 }  // namespace
 
-void fold_on_host(Progress* progress, const Fold& fold, ConstView in, View out) {
-  if (fold.is_tree_sum()) return tree_sum_on_host(progress, fold, in, out);
+void fold_on_host(Host* host, const Fold& fold, ConstView in, View out) {
+  if (fold.is_tree_sum()) return tree_sum_on_host(host, fold, in, out);
   visit_real(fold.real, [&]<class Real>(Real) {
-    std::optional<ColumnFolder<Real>> folder;
-    for_each_piece(out.shape(), [&](const Rect& piece, double done) {
-      if (piece.y == 0) folder.emplace(fold, in, piece);
-      write_row(out.crop(piece), 0, folder->row(piece.y).data());
-      if (progress != nullptr) progress->advance(static_cast<double>(piece.width) * fold.taps(), done);
-    });
+    for_each_tile<TileSummer<Real>>(
+        host, out.shape(), {fold.around.window, sizeof(Real), 16.0 + fold.taps()},
+        [&](TileSummer<Real>& summer, const Rect& tile) { summer.sum(fold, in, out, tile); });
   });
 }
 

@@ -5,6 +5,6 @@
 
 namespace clfilter::detail {
 
-void matmul_on_host(Progress& progress, ConstView a, ConstView b, View out);
+void matmul_on_host(Host& host, ConstView a, ConstView b, View out);
 
 }  // namespace clfilter::detail

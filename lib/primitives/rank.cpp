@@ -1,17 +1,29 @@
 #include "primitives/rank.hpp"
 
-#include "values/arithmetic.hpp"
-
 namespace clfilter::detail {
 
-void rank_on_host(Progress& progress, const Rank& rank, ConstView in, View out) {
-  visit_real(real_for(in.shape().type), [&]<class Real>(Real) {
-    std::vector<IntegerOf<Real>> keys(rank.footprint.count());
-    reduce_windows<Real>(progress, rank.footprint, rank.around, in, out, [&](const std::vector<Real>& seen) {
-      std::ranges::transform(seen, keys.begin(), to_key<Real>);
-      std::ranges::nth_element(keys, keys.begin() + rank.rank);
-      return from_key<Real>(keys[rank.rank]);
-    });
+std::vector<Footprint::Chord> columns_of(const Footprint& footprint) {
+  std::vector<Footprint::Chord> columns;
+  std::vector<std::size_t> open(footprint.size().width, SIZE_MAX);  // The last column that began at each x.
+  for (const Footprint::Chord& chord : footprint.chords()) {
+    for (int x = chord.x; x < chord.x + chord.length; ++x) {
+      if (open[x] == SIZE_MAX || columns[open[x]].z != chord.z ||
+          columns[open[x]].y + columns[open[x]].length != chord.y) {
+        open[x] = columns.size();
+        columns.push_back({x, chord.y, 0, chord.z});
+      }
+      ++columns[open[x]].length;
+    }
+  }
+  return columns;
+}
+
+const std::vector<std::int32_t>& Rank::ranks_by_count() const {
+  return tables->get({TableTag::ranks_by_count}, [&] {
+    std::vector<std::int32_t> ranks;
+    for (std::int64_t count = 0; percent_of_present && count <= footprint.count(); ++count)
+      ranks.push_back(static_cast<std::int32_t>(rank_of_percent(*percent_of_present, count)));
+    return ranks;
   });
 }
 

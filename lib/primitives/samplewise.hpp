@@ -1,24 +1,28 @@
 // Host code for work on one sample at a time.
 #pragma once
 
-#include "lowering/lowering.hpp"
+#include "primitives/host_tiles.hpp"
 
 namespace clfilter::detail {
 
-/// out = map(first input, last input), sample by sample, in `real`.
-template <class Map>
-void map_on_host(Progress& progress, SampleType real, std::span<const Plane> inputs, const Plane& out,
-                 Map&& map) {
+/// Calls `change(firsts, lasts, count)` with pieces of the first and the last input as `real`, and writes
+/// what it leaves in `firsts`.
+template <class Change>
+void map_on_host(Host& host, SampleType real, std::span<const Plane> inputs, const Plane& out,
+                 Change&& change) {
+  const View first = host_view(inputs.front());
+  const View last = host_view(inputs.back());
+  const View result = host_view(out);
   visit_real(real, [&]<class Real>(Real) {
-    std::vector<Real> firsts(piece_pixels * out.shape.channels);
-    std::vector<Real> lasts(firsts.size());
-    for_each_piece(out.shape, [&](const Rect& piece, double done) {
+    const RealLoops<Real>& loops = real_loops<Real>();
+    share_pieces<std::array<Cells<Real>, 2>>(host, out.shape, 16, [&](auto& rows, const Rect& piece) {
       const std::size_t count = piece.width * out.shape.channels;
-      read_row(host_view(inputs.front()).crop(piece), 0, firsts.data());
-      if (inputs.size() > 1) read_row(host_view(inputs.back()).crop(piece), 0, lasts.data());
-      for (std::size_t x = 0; x < count; ++x) firsts[x] = map(firsts[x], lasts[x]);
-      write_row(host_view(out).crop(piece), 0, firsts.data());
-      progress.advance(static_cast<double>(count), done);
+      Real* firsts = rows[0].with_room_for(count);
+      Real* lasts = rows[1].with_room_for(count);
+      loops.read(first.shape().type, start_of(first, piece), firsts, count);
+      if (inputs.size() > 1) loops.read(last.shape().type, start_of(last, piece), lasts, count);
+      change(firsts, lasts, count);
+      loops.write(out.shape.type, firsts, start_of(result, piece), count);
     });
   });
 }

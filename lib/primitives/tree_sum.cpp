@@ -2,56 +2,53 @@
 
 #include <bit>
 
+#include "primitives/bordered.hpp"
+
 namespace clfilter::detail {
 namespace {
 
-/// Sums `count` cells from each of the first `outputs` on, `step` apart, and leaves the sums in `totals`.
+/// `Total` is the fold's real, or double for whole numbers that a float would round.
 template <class Total>
-void sum_by_parts(std::vector<Total>& cells, std::size_t step, int count, std::vector<Total>& totals) {
-  std::size_t grown = 1;
-  std::size_t at = 0;
-  for (const std::size_t length : sum_parts(count)) {
-    for (; grown < length; grown *= 2) {
-      for (std::size_t k = 0; k + grown * step < cells.size(); ++k) cells[k] += cells[k + grown * step];
+class TreeSummer {
+ public:
+  void sum(const Fold& fold, std::span<const int> parts, ConstView in, View out, const Rect& area) {
+    tile_.read(in, fold.around, area);
+    // Adding -0 changes no product.
+    if (fold.weights[0] != 1)
+      loops_.scale(tile_.first, static_cast<Total>(fold.weights[0]), -Total{0}, tile_.size);
+    const Index step = fold.around.window.height == 1 ? in.shape().channels : tile_.pitch;
+    // The totals lie as the cells do, so that each part is one loop over the whole tile.
+    const std::size_t count = area.width * in.shape().channels;
+    const std::size_t extent = (area.height - 1) * tile_.pitch + count;
+    Total* totals = totals_.with_room_for(extent);
+    std::fill_n(totals, extent, 0);
+    Index grown = 1;
+    Index at = 0;
+    for (const int length : parts) {
+      for (; grown < length; grown *= 2) {
+        Total* rest = tile_.first + at * step;
+        loops_.add(rest, rest + grown * step, rest, tile_.size - (at + grown) * step);
+      }
+      loops_.add(totals, tile_.first + at * step, totals, extent);
+      at += length;
     }
-    for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += cells[k + at * step];
-    at += length;
+    visit_real(fold.real, [&]<class Real>(Real) {
+      Real* results = std::get<Cells<Real>>(results_).with_room_for(count);
+      for (std::size_t y = 0; y < area.height; ++y) {
+        loops_.write(fold.real, totals + y * tile_.pitch, reinterpret_cast<std::byte*>(results), count);
+        real_loops<Real>().scale(results, static_cast<Real>(fold.scale), static_cast<Real>(fold.offset),
+                                 count);
+        real_loops<Real>().write(out.shape().type, results, start_of(out, area, y), count);
+      }
+    });
   }
-}
 
-/// In blocks that are one row of the output for a sum across, and a few columns for a sum down.
-template <class Real, class Total>
-void sum_slice(Progress* progress, const Fold& fold, ConstView in, View out) {
-  const auto& [window, anchor, border] = fold.around;
-  const Shape& shape = out.shape();
-  const Window block = window.height == 1 ? Window(1 << 16, 1) : Window(16, 1 << 12);
-  for (std::size_t top = 0; top < shape.height; top += block.height) {
-    for (std::size_t left = 0; left < shape.width; left += block.width) {
-      const Rect area{left, top, std::min<std::size_t>(block.width, shape.width - left),
-                      std::min<std::size_t>(block.height, shape.height - top)};
-      const std::size_t pixels = area.width + window.width - 1;
-      const std::size_t pitch = pixels * shape.channels;
-      std::vector<Real> samples(pitch * (area.height + window.height - 1));
-      for (std::size_t row = 0; row * pitch < samples.size(); ++row)
-        read_bordered(in, border, Spot::in_window(area, fold.around, static_cast<Index>(row)), pixels,
-                      &samples[row * pitch]);
-      for (Real& sample : samples) sample *= static_cast<Real>(fold.weights[0]);
-
-      std::vector<Total> cells(samples.begin(), samples.end());
-      std::vector<Total> totals(area.width * shape.channels * area.height);
-      sum_by_parts(cells, window.height == 1 ? shape.channels : pitch, std::max(window.width, window.height),
-                   totals);
-      std::vector<Real> results(totals.begin(), totals.end());
-      for (Real& result : results)
-        result = std::fma(result, static_cast<Real>(fold.scale), static_cast<Real>(fold.offset));
-      for (std::size_t row = 0; row < area.height; ++row)
-        write_row(out.crop(area), row, &results[row * area.width * shape.channels]);
-      if (progress != nullptr)
-        progress->advance(32.0 * static_cast<double>(cells.size()),
-                          static_cast<double>(top) / static_cast<double>(shape.height));
-    }
-  }
-}
+ private:
+  const RealLoops<Total>& loops_ = real_loops<Total>();
+  BorderedTile<Total> tile_;
+  Cells<Total> totals_;
+  std::tuple<Cells<float>, Cells<double>> results_;
+};
 
 }  // namespace
 
@@ -67,13 +64,12 @@ std::vector<int> sum_parts(int count) {
   return parts;
 }
 
-void tree_sum_on_host(Progress* progress, const Fold& fold, ConstView in, View out) {
-  visit_real(fold.real, [&]<class Real>(Real) {
-    const auto sum = fold.integer_total ? sum_slice<Real, std::int64_t> : sum_slice<Real, Real>;
-    for (std::size_t frame = 0; frame < in.shape().frames; ++frame) {
-      for (std::size_t z = 0; z < in.shape().depth; ++z)
-        sum(progress, fold, in.slice(z, frame), out.slice(z, frame));
-    }
+void tree_sum_on_host(Host* host, const Fold& fold, ConstView in, View out) {
+  const std::vector<int> parts = sum_parts(fold.side());
+  visit_real(fold.integer_total ? SampleType::f64 : fold.real, [&]<class Total>(Total) {
+    for_each_tile<TreeSummer<Total>>(
+        host, out.shape(), {fold.around.window, 2 * sizeof(Total), 64},
+        [&](TreeSummer<Total>& summer, const Rect& tile) { summer.sum(fold, parts, in, out, tile); });
   });
 }
 

@@ -9,6 +9,6 @@ namespace clfilter::detail {
 /// power of two, and is summed as a tree of pairs. So the arithmetic is the same wherever a band starts.
 std::vector<int> sum_parts(int count);
 
-void tree_sum_on_host(Progress* progress, const Fold& fold, ConstView in, View out);
+void tree_sum_on_host(Host* host, const Fold& fold, ConstView in, View out);
 
 }  // namespace clfilter::detail

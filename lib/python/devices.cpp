@@ -38,14 +38,24 @@ void bind_devices(nb::module_& module) {
     for (const DeviceInfo& device : devices()) all.append(describe(device));
     return all;
   });
+  module.def("stop_background_builds", stop_background_builds, Unlocked());
   const nb::class_<DeviceImage> image(module, "DeviceImage");
   nb::class_<Context>(module, "Context")
       .def(
           "__init__",
-          [](Context* self, const std::string& device, std::size_t max_memory) {
-            new (self) Context({.device = device, .max_memory = max_memory, .warn = warn});
+          [](Context* self, const std::string& device, std::size_t max_memory, std::size_t threads) {
+            new (self)
+                Context({.device = device, .max_memory = max_memory, .warn = warn, .threads = threads});
           },
           Unlocked())
+      .def("statistics",
+           [](const Context& self) {
+             const auto [built, loaded, peak, on_host] = self.statistics();
+             return std::map<std::string, std::size_t>{{"programs_built", built},
+                                                       {"programs_loaded", loaded},
+                                                       {"peak_memory", peak},
+                                                       {"runs_on_host", on_host}};
+           })
       .def("device", [](const Context& self) { return describe(self.device()); })
       .def(
           "allocate",

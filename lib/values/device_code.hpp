@@ -1,19 +1,15 @@
 // The .cl files that are plain C, compiled for the host. Each of their functions becomes a template over
-// `lanes`, which here is one float or one double. Weights take their exponential from here too, because those
-// of C libraries differ in the last bit.
+// `lanes`, which is a float, a double or a vector of those. Weights take their exponential from here too,
+// because those of C libraries differ in the last bit.
 #pragma once
 
 #include "values/arithmetic.hpp"
 
 namespace clfilter::detail::device_code {
 
-using std::fabs;
-using std::floor;
-using std::fma;
-
-template <class Real>
+template <class lanes>
 constexpr auto by_size([[maybe_unused]] auto for_float, [[maybe_unused]] auto for_double) {
-  if constexpr (sizeof(Real) == 8) {
+  if constexpr (sizeof(ScalarOf<lanes>) == 8) {
     return for_double;
   } else {
     return for_float;

@@ -39,6 +39,8 @@ std::string stage_as_text(const Explanation::Stage& stage) {
 std::string to_string(const Explanation& explanation) {
   using namespace detail;
   std::string text = cat(explanation.device, ", with the profile ", explanation.profile, "\n");
+  if (explanation.host_stands_in)
+    text += "the host would run this job for now, because that is sooner than building its programs\n";
   for (std::size_t number = 0; const Explanation::Pass& pass : explanation.passes) {
     text +=
         cat("pass ", ++number, ": ", pass.bands == 1 ? "all of " : cat(pass.bands, " bands, the first of "),

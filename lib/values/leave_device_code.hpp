@@ -4,7 +4,6 @@
 #undef UNROLL
 #undef BY_SIZE
 #undef ALL
-#undef ANY
 #undef EXACTLY
 #undef ROUNDER
 #undef AS_LANES

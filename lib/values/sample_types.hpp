@@ -66,6 +66,19 @@ decltype(auto) visit_real(SampleType type, Body&& body) {
   return body(float{});
 }
 
+/// The narrowest integer that the host sorts such samples as.
+template <class Sample>
+using KeyOf = std::conditional_t<
+    sizeof(Sample) == 1, std::uint8_t,
+    std::conditional_t<sizeof(Sample) == 2 && std::is_integral_v<Sample>, std::uint16_t,
+                       std::conditional_t<sizeof(Sample) == 8, std::int64_t, std::int32_t>>>;
+
+/// Calls `body` with a zero of the type's key.
+template <class Body>
+void visit_key(SampleType type, Body&& body) {
+  visit_type(type, [&]<class Sample>(Sample) { body(KeyOf<Sample>{}); });
+}
+
 /// Integers round to nearest, ties to even, and saturate; NaN becomes 0.
 template <class Sample, class Real>
 Sample to_sample(Real value) {

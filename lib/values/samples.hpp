@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "values/loops/loops.hpp"
 #include "values/sample_types.hpp"
 #include "values/windows.hpp"
 
@@ -70,6 +71,14 @@ Byte* any_row(const BasicView<Byte>& view, std::size_t row) {
   return view.row(0) + offset_of_row(view.shape(), view.strides(), row);
 }
 
+/// The first sample of a part's row `y`. Unlike crop(), it checks nothing.
+template <class Byte>
+Byte* start_of(const BasicView<Byte>& view, const Rect& part, std::size_t y = 0) {
+  const Strides& strides = view.strides();
+  return view.row(part.y + y) + static_cast<Index>(part.z) * strides.slice +
+         static_cast<Index>(part.frame) * strides.frame + part.x * view.shape().pixel_bytes();
+}
+
 /// With the rows of all slices `stride` apart.
 inline Strides even_strides(const Shape& shape, Index stride) {
   const Index slice = stride * static_cast<Index>(shape.height);
@@ -79,22 +88,12 @@ inline Strides even_strides(const Shape& shape, Index stride) {
 /// Row `y` of the first slice.
 template <class Real>
 void read_row(ConstView image, std::size_t y, Real* values) {
-  visit_type(image.shape().type, [&]<class Sample>(Sample) {
-    // A caller's true may be any byte but 0.
-    using Stored = std::conditional_t<std::is_same_v<Sample, bool>, std::uint8_t, Sample>;
-    const Stored* row = image.row<Stored>(y);
-    for (std::size_t x = 0, n = image.shape().row_samples(); x < n; ++x)
-      values[x] = static_cast<Real>(static_cast<Sample>(row[x]));
-  });
+  real_loops<Real>().read(image.shape().type, image.row(y), values, image.shape().row_samples());
 }
 
 template <class Real>
 void write_row(View image, std::size_t y, const Real* values) {
-  visit_type(image.shape().type, [&]<class Sample>(Sample) {
-    auto* row = image.row<Sample>(y);
-    for (std::size_t x = 0, n = image.shape().row_samples(); x < n; ++x)
-      row[x] = to_sample<Sample>(values[x]);
-  });
+  real_loops<Real>().write(image.shape().type, values, image.row(y), image.shape().row_samples());
 }
 
 /// The most pixels that host code takes at a time, so that they stay in cache.

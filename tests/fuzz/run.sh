@@ -7,7 +7,7 @@ mkdir -p "$1"/{kernel,npy,png,exif,pnm,bmp,jpeg,tiff,stack}
 cd "$1"
 shift
 
-printf '#include "%s"\n' "$project"/lib/{platform,platform/posix,values,files,files/tiff}/*.cpp "$project/tests/fuzz/readers.cpp" >all.cpp
+printf '#include "%s"\n' "$project"/lib/{platform,platform/posix,values,values/loops,files,files/tiff}/*.cpp "$project/tests/fuzz/readers.cpp" >all.cpp
 clang++ -std=c++20 ${FUZZ_OPTIMISE:--O1} -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
   -I"$project/lib" -I"$project/cl" -I"$project/lib/include" -isystem /usr/include/stb all.cpp -lspng -ljpeg -ltiff -lisal -lz -llcms2 -lpugixml -o fuzzer
 

@@ -19,8 +19,10 @@ class Difference final : public detail::Filter {
  public:
   Difference() : Filter({.name = "difference"}) {}
   void run(const detail::FilterCall& call) const override {
-    call.lowering.on_host("test", [&](detail::Progress& progress) {
-      detail::map_on_host(progress, f32, call.inputs, call.out, [](auto a, auto b) { return a - b; });
+    call.lowering.on_host("test", [&](detail::Host& host) {
+      detail::map_on_host(host, f32, call.inputs, call.out, [](auto* a, const auto* b, std::size_t count) {
+        std::transform(a, a + count, b, a, std::minus());
+      });
     });
   }
 };

@@ -50,7 +50,7 @@ TEST_CASE("a selection network gives each output of its block the rank that sort
     };
     std::map<int, int> values;
     int right = 0;
-    for (const auto [kind, value, a, b] : detail::make_network(footprint, rank, block)) {
+    for (const auto [kind, value, a, b] : detail::make_network(footprint, rank, {}, block)) {
       if (kind == detail::read_tap) values[value] = taps.row<std::uint8_t>(a)[b];
       if (kind == detail::take_first) values[value] = std::min(values.at(a), values.at(b));
       if (kind == detail::take_last) values[value] = std::max(values.at(a), values.at(b));

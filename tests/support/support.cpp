@@ -7,8 +7,12 @@
 namespace clfilter::test {
 
 const Context& device() {
+  // By its name, so that no other device does its work.
   static const Context context(
-      {.warn = [](const std::string& message) { MESSAGE("SKIPPED on a device: ", message); }});
+      {.device =
+           Context({.warn = [](const std::string& message) { MESSAGE("SKIPPED on a device: ", message); }})
+               .device()
+               .id});
   return context;
 }
 

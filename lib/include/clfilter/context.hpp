@@ -29,6 +29,13 @@ struct ContextOptions {
   std::filesystem::path cache_dir{};
   /// Is called with what does not stop the work, such as a damaged tuning file.
   std::function<void(const std::string&)> warn{};
+  /// For work on the host, and for building programs. 0: CLFILTER_THREADS, else one for each core.
+  std::size_t threads = 0;
+  /// A run on host memory builds all its programs first, side by side. Without this, under "auto", the host
+  /// runs it if that is sooner.
+  bool waits_for_builds = false;
+  /// Is called before each program is compiled, on any thread.
+  std::function<void()> before_building{};
 };
 
 /// Counts since a context was opened.
@@ -36,7 +43,14 @@ struct Statistics {
   std::size_t programs_built = 0;   ///< compiled from source
   std::size_t programs_loaded = 0;  ///< taken from the disk cache
   std::size_t peak_memory = 0;      ///< bytes of device memory
+  std::size_t runs_on_host =
+      0;  ///< that the host has done in place of a device whose programs were not ready
 };
+
+/// Drops the builds that wait in the background, and waits for one that is under way. This happens by itself
+/// when the main thread ends the process. Call it before exit() on another thread, and before unloading the
+/// library.
+void stop_background_builds();
 
 /// Pixels in a device's memory. Copies of a DeviceImage share them, and keep their context open.
 class DeviceImage {

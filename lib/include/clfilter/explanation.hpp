@@ -51,6 +51,8 @@ struct Explanation {
 
   std::string device{};
   std::string profile{};  ///< The set of thresholds and default schedules that the device has.
+  /// As things stand, the host would run the job in its place, because the programs are not ready.
+  bool host_stands_in = false;
   std::vector<Pass> passes{};
   bool has_more_passes = false;  ///< Of very many, only the first are listed.
   std::size_t programs = 0;      ///< How many different ones are launched.

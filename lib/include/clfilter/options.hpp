@@ -169,6 +169,7 @@ struct Report {
   };
   std::vector<Stage> stages{};
   std::size_t bands = 0;  ///< 1 when the image ran whole.
+  std::string device{};   ///< The id and the name of the one that has done the work.
 };
 
 struct RunOptions {

@@ -9,8 +9,8 @@ void emit_alpha(Lowering& lowering, SampleType real, int channels, const AlphaWo
                 const Plane& second, const Plane& out) {
   const int frames_each = channels / in.shape.channels;
   if (lowering.is_host())
-    return lowering.on_host("alpha", [&](Progress& progress) {
-      alpha_on_host(progress, real, frames_each, work, host_view(in), host_view(second), host_view(out));
+    return lowering.on_host("alpha", [&](Host& host) {
+      alpha_on_host(host, real, frames_each, work, host_view(in), host_view(second), host_view(out));
     });
   Constants constants = sample_constants(in, out);
   constants.set("ACTION", work.action)

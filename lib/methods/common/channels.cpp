@@ -8,8 +8,8 @@ namespace {
 
 void move_channels(Lowering& lowering, const Plane& interleaved, const Plane& apart, bool takes_apart) {
   if (lowering.is_host())
-    return lowering.on_host("channels", [&](Progress& progress) {
-      move_channels_on_host(progress, host_view(interleaved), host_view(apart), takes_apart);
+    return lowering.on_host("channels", [&](Host& host) {
+      move_channels_on_host(host, host_view(interleaved), host_view(apart), takes_apart);
     });
   const Shape& shape = interleaved.shape;
   const auto source_for = [&](const Schedule& schedule) {

@@ -35,9 +35,10 @@ ScheduledProgram scalar_program(const Target& target, SampleType real, const Pro
 void convert(Lowering& lowering, SampleType real, const Plane& in, const Plane& out, double gain) {
   if (!lowering.is_host())
     return launch_pointwise(lowering, real, {"convert", {"common/convert.cl"}, {}}, in, out, {gain});
-  lowering.on_host("conversion", [&](Progress& progress) {
-    map_on_host(progress, real, {&in, 1}, out,
-                [&]<class Real>(Real x, Real) { return static_cast<Real>(gain) * x; });
+  lowering.on_host("conversion", [&](Host& host) {
+    map_on_host(host, real, {&in, 1}, out, [&]<class Real>(Real* values, const Real*, std::size_t count) {
+      if (gain != 1) real_loops<Real>().scale(values, static_cast<Real>(gain), -Real{0}, count);
+    });
   });
 }
 

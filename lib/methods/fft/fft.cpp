@@ -14,11 +14,15 @@ void emit_spoil(Lowering& lowering, SampleType real, bool marks, const Plane& in
   if (!lowering.is_host())
     return launch_pointwise(lowering, real, {"spoil", {"fft/spoil.cl"}, Constants().set("MARKS", marks)}, in,
                             out);
-  lowering.on_host("spoil", [&](Progress& progress) {
-    map_on_host(progress, real, std::array{in, out}, out, [&]<class Real>(Real given, Real result) {
-      if (marks) return std::isfinite(given) ? Real{0} : Real{1};
-      return given == 0 ? result : std::numeric_limits<Real>::quiet_NaN();
-    });
+  lowering.on_host("spoil", [&](Host& host) {
+    map_on_host(host, real, std::array{in, out}, out,
+                [&]<class Real>(Real* given, const Real* results, std::size_t count) {
+                  for (std::size_t x = 0; x < count; ++x) {
+                    if (marks) given[x] = std::isfinite(given[x]) ? 0 : 1;
+                    if (!marks)
+                      given[x] = given[x] == 0 ? results[x] : std::numeric_limits<Real>::quiet_NaN();
+                  }
+                });
   });
 }
 
@@ -40,9 +44,8 @@ void spoil_within_reach(Lowering& lowering, const Fold& fold, const Plane& in, c
 void emit_fft(Lowering& lowering, const FftJob& job, const Plane& in, const Plane& out) {
   bool all_finite = true;
   if (lowering.is_host()) {
-    lowering.on_host("fft", [&](Progress& progress) {
-      all_finite = fft_on_host(progress, job, host_view(in), host_view(out));
-    });
+    lowering.on_host("fft",
+                     [&](Host& host) { all_finite = fft_on_host(host, job, host_view(in), host_view(out)); });
   } else {
     all_finite = launch_transforms(lowering, job, in, out);
   }

@@ -10,8 +10,8 @@ void emit_sparse_sums(Lowering& lowering, const SparseSums& job, const Placement
   const Fold& fold = job.fold;
   const SparseWindow window = sparse_window(job, placement);
   if (lowering.is_host())
-    return lowering.on_host("sparse sums", [&](Progress& progress) {
-      sparse_sums_on_host(progress, job, window, host_view(in), host_view(present), host_view(sums));
+    return lowering.on_host("sparse sums", [&](Host& host) {
+      sparse_sums_on_host(host, job, window, host_view(in), host_view(present), host_view(sums));
     });
   const ScheduledProgram program = scalar_program(
       lowering, fold.real,

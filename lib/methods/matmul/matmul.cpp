@@ -31,9 +31,8 @@ std::optional<ScheduledSource> matmul_source(const Target& target, Schedule sche
 void emit_matmul(Lowering& lowering, const Plane& a, const Plane& b, const Plane& out) {
   const SampleType real = out.shape.type;
   if (lowering.is_host())
-    return lowering.on_host("matmul", [&](Progress& progress) {
-      matmul_on_host(progress, host_view(a), host_view(b), host_view(out));
-    });
+    return lowering.on_host(
+        "matmul", [&](Host& host) { matmul_on_host(host, host_view(a), host_view(b), host_view(out)); });
   const auto source_for = [&](const Schedule& schedule) {
     return schedule.suits({a, b, out}) ? matmul_source(lowering, schedule, real) : std::nullopt;
   };

@@ -21,22 +21,6 @@ Window cpu_tile(Window window) {
   return {std::min(width, 256), std::clamp(2 * window.height, 32, 512)};
 }
 
-std::vector<Chord> columns_of(const Footprint& footprint) {
-  std::vector<Chord> columns;
-  std::vector<std::size_t> open(footprint.size().width, SIZE_MAX);  // The last column that began at each x.
-  for (const Chord& chord : footprint.chords()) {
-    for (int x = chord.x; x < chord.x + chord.length; ++x) {
-      if (open[x] == SIZE_MAX || columns[open[x]].z != chord.z ||
-          columns[open[x]].y + columns[open[x]].length != chord.y) {
-        open[x] = columns.size();
-        columns.push_back({x, chord.y, 0, chord.z});
-      }
-      ++columns[open[x]].length;
-    }
-  }
-  return columns;
-}
-
 /// As in cl/median/tile.cl.
 struct RankTile {
   int pitch() const { return width + window_width - 1; }
@@ -49,7 +33,7 @@ struct RankTile {
   /// tile for each result.
   double loop_rounds(std::size_t group) const {
     const auto samples = static_cast<double>(capacity());
-    return 8 * (12 * samples / static_cast<double>(group) + 512) + count + 2.0 * columns +
+    return 8 * (12 * samples / static_cast<double>(group) + 512) + 32 + count + 2.0 * columns +
            rows_each * (samples / 8 + columns + 16);
   }
 
@@ -137,7 +121,7 @@ RankTile SlidingRank::tile_for(const Schedule& schedule, const Shape& out) const
   return tile;
 }
 
-/// The offsets of each column's first and end, and then the footprint's bits.
+/// The offsets of each column's first and end, any ranks by count, and then the footprint's bits.
 std::vector<std::int32_t> SlidingRank::list_for(const RankTile& tile) const {
   std::vector<std::int32_t> list;
   const auto row_of = [&](const Chord& column, int y) { return y * window_.depth + column.z; };
@@ -145,6 +129,7 @@ std::vector<std::int32_t> SlidingRank::list_for(const RankTile& tile) const {
     for (const int y : {column.y, column.y + column.length})
       list.push_back(row_of(column, y) * tile.pitch() + column.x);
   }
+  std::ranges::copy(job_.rank.ranks_by_count(), std::back_inserter(list));
   if (footprint_.is_rectangle()) return list;
   const std::size_t bits_at = list.size();
   list.resize(bits_at +
@@ -181,6 +166,7 @@ std::optional<ScheduledSource> SlidingRank::source_for(const Target& target, con
   Constants constants = sample_constants(job_.in, job_.out);
   constants.set("IS_RECTANGLE", footprint_.is_rectangle())
       .set("HAS_DEPTH", window_.depth > 1)
+      .set("SKIPS_NAN", job_.rank.percent_of_present.has_value())
       .set("DIGIT_BITS", digit_bits);
   constants.set("IN_LOCAL", in_local).set("CAPACITY", capacity);
   const char* sort = in_chunks ? "median/sort_chunks.cl" : "median/sort_whole.cl";
@@ -239,7 +225,8 @@ std::size_t least_scratch_bytes(const Rank& rank) {
                                         ? std::int64_t{std::min(window.width, window.height)} * window.depth
                                         : rank.footprint.count();
   // A band's tile is no larger than the band, whose own share is in the filter's scratch planes.
-  return (static_cast<std::size_t>(rank.around.area()) + slack) * (2 * sizeof(double) + 8) + 8 * most_columns;
+  return (static_cast<std::size_t>(rank.around.area()) + slack) * (2 * sizeof(double) + 12) +
+         8 * most_columns;
 }
 
 Method<RankJob> sliding_method() {

@@ -66,7 +66,7 @@ void list_in_parts(Lowering& lowering, SampleType real, const Plane& in, const R
 
 void find_run_ends(Lowering& lowering, SampleType real, const Plane& in, const RunEndVisitor& visit) {
   if (lowering.is_host())
-    return lowering.on_host("runs", [&](Progress&) { find_run_ends_on_host(host_view(in), visit); });
+    return lowering.on_host("runs", [&](Host&) { find_run_ends_on_host(host_view(in), visit); });
   list_in_parts(lowering, real, in,
                 {0, 0, in.shape.width, in.shape.height, 0, in.shape.depth, 0, in.shape.frames}, visit);
 }

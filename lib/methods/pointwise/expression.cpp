@@ -95,7 +95,7 @@ void add_ending_arguments(Arguments& arguments, const Ending* ending, const Plan
 
 void emit_expression(Lowering& lowering, const ExpressionJob& job) {
   if (lowering.is_host())
-    return lowering.on_host("expression", [&](Progress& progress) { expression_on_host(progress, job); });
+    return lowering.on_host("expression", [&](Host& host) { expression_on_host(host, job); });
   (is_samplewise(job.expression, job.channels) ? launch_samplewise : launch_pixelwise)(lowering, job);
 }
 

@@ -31,7 +31,7 @@ Extent measure_extent(Lowering& lowering, SampleType real, const Plane& in) {
   if (!lowering.is_host())
     return visit_real(real, [&]<class Real>(Real) { return extent_on_device<Real>(lowering, real, in); });
   Extent extent;
-  lowering.on_host("range", [&](Progress&) { extent = extent_on_host(host_view(in)); });
+  lowering.on_host("range", [&](Host&) { extent = extent_on_host(host_view(in)); });
   return extent;
 }
 

@@ -199,9 +199,8 @@ void emit_window_function(const WindowProgram& program, const FilterCall& call) 
   if (const auto* filter = std::get_if<UserFilter>(&program.function))
     throw Unsupported(cat("the reference device has no compiler, and cannot run ", filter->name(),
                           "; use an OpenCL or a CUDA device"));
-  call.lowering.on_host(program.name, [&](Progress& progress) {
-    window_function_on_host(progress, program, call.in(), call.out);
-  });
+  call.lowering.on_host(program.name,
+                        [&](Host& host) { window_function_on_host(host, program, call.in(), call.out); });
 }
 
 }  // namespace clfilter::detail

@@ -24,8 +24,10 @@ struct Cuts {
 
 class NetworkMaker {
  public:
-  NetworkMaker(const Footprint& footprint, int rank, const NetworkBlock& block, const Cuts& cuts)
+  NetworkMaker(const Footprint& footprint, int rank, std::span<const std::int32_t> ranks_by_count,
+               const NetworkBlock& block, const Cuts& cuts)
       : rank_(rank),
+        ranks_by_count_(ranks_by_count),
         count_(static_cast<int>(footprint.count())),
         lines_(block.rows + footprint.size().height - 1),
         cuts_(cuts) {
@@ -39,7 +41,7 @@ class NetworkMaker {
       for (int x = channel; x < block.columns; x += block.channels) {
         for (int y = 0; y < block.rows; ++y) outputs.push_back({x, y, 0});
       }
-      select(outputs, {}, {}, 0);
+      select(outputs, {}, {}, 0, none);
     }
   }
 
@@ -51,7 +53,8 @@ class NetworkMaker {
       const auto [kind, value, a, b] = *step;
       if (kind == write_result) is_needed[value] = true;
       if (!is_needed[value]) continue;
-      if (kind == take_first || kind == take_last) is_needed[a] = is_needed[b] = true;
+      if (kind != read_tap && kind != write_result) is_needed[a] = true;
+      if (has_two_values(kind)) is_needed[b] = true;
       needed.push_back(*step);
     }
     std::ranges::reverse(needed);
@@ -59,22 +62,48 @@ class NetworkMaker {
   }
 
  private:
+  static constexpr int none = -1;
+
   /// `candidates` are what is left of the `used` taps, after the `dropped` least and some of the greatest.
-  void select(const Taps& outputs, const Taps& used, const Run& candidates, int dropped) {
+  /// `present` is the count of those taps that are not NaN.
+  void select(const Taps& outputs, const Taps& used, const Run& candidates, int dropped, int present) {
     const Taps common = common_taps(outputs);
     Taps fresh;
     std::ranges::set_difference(common, used, std::back_inserter(fresh));
     const Run merged = merge(candidates, sorted(fresh));
     const int unseen = count_ - static_cast<int>(common.size());
-    const int first = std::max(0, rank_ - dropped - unseen);
+    const bool skips_nan = !ranks_by_count_.empty();
+    if (skips_nan) present = added(present, counted(fresh));
+    const int first = skips_nan ? 0 : std::max(0, rank_ - dropped - unseen);
     const int end = std::min(static_cast<int>(merged.size()), rank_ - dropped + 1);
     if (outputs.size() == 1)
-      return steps_.push_back({write_result, merged[first], outputs[0][1], outputs[0][0]});
+      return steps_.push_back(
+          {write_result, skips_nan ? picked(merged, present) : merged[first], outputs[0][1], outputs[0][0]});
     const std::size_t across = places_along(outputs, 0).size();
     const std::size_t down = places_along(outputs, 1).size();
     const std::size_t axis = down > across || (down == across && cuts_.block_rows_first) ? 1 : 0;
     for (const Taps& half : halves(outputs, axis, false))
-      select(half, common, {merged.begin() + first, merged.begin() + end}, dropped + first);
+      select(half, common, {merged.begin() + first, merged.begin() + end}, dropped + first, present);
+  }
+
+  /// Of the sorted values, the last whose rank the count has reached.
+  int picked(const Run& values, int present) {
+    int result = values[0];
+    for (int rank = 1; rank <= rank_; ++rank) {
+      const auto fewest = std::ranges::lower_bound(ranks_by_count_, rank) - ranks_by_count_.begin();
+      const int gate = value_of(open_gate, present, static_cast<int>(fewest));
+      result = value_of(take_last, result, value_of(take_first, values[rank], gate));
+    }
+    return result;
+  }
+
+  int added(int a, int b) { return a == none || b == none ? std::max(a, b) : value_of(add_counts, a, b); }
+
+  int counted(const Taps& taps) {
+    if (taps.size() <= 1) return taps.empty() ? none : value_of(count_tap, sorted(taps)[0], 0);
+    const auto [near, far] = cut_in_two(taps);
+    const int first = counted(near);
+    return added(first, counted(far));
   }
 
   Taps common_taps(const Taps& outputs) const {
@@ -107,14 +136,18 @@ class NetworkMaker {
     return both;
   }
 
+  std::array<Taps, 2> cut_in_two(const Taps& taps) const {
+    const std::array<std::size_t, 3> axes{cuts_.rows_first ? 1U : 0U, cuts_.rows_first ? 0U : 1U, 2};
+    const std::size_t axis =
+        *std::ranges::find_if(axes, [&](std::size_t each) { return places_along(taps, each).size() > 1; });
+    return halves(taps, axis, cuts_.on_grid);
+  }
+
   Run sorted(const Taps& taps) {
     if (taps.empty()) return {};
     if (taps.size() == 1) return {value_of(read_tap, taps[0][2] * lines_ + taps[0][1], taps[0][0])};
     if (const auto known = runs_.find(taps); known != runs_.end()) return known->second;
-    const std::array<std::size_t, 3> axes{cuts_.rows_first ? 1U : 0U, cuts_.rows_first ? 0U : 1U, 2};
-    const std::size_t axis =
-        *std::ranges::find_if(axes, [&](std::size_t each) { return places_along(taps, each).size() > 1; });
-    const auto [near, far] = halves(taps, axis, cuts_.on_grid);
+    const auto [near, far] = cut_in_two(taps);
     const Run first = sorted(near);
     return runs_[taps] = merge(first, sorted(far));
   }
@@ -146,13 +179,14 @@ class NetworkMaker {
 
   /// A step that has been taken before is not taken again.
   int value_of(NetworkStepKind kind, int a, int b) {
-    if (kind != read_tap && b < a) std::swap(a, b);
+    if (has_two_values(kind) && b < a) std::swap(a, b);
     const auto [entry, is_new] = values_.try_emplace({kind, a, b}, static_cast<int>(steps_.size()));
     if (is_new) steps_.push_back({kind, entry->second, a, b});
     return entry->second;
   }
 
   int rank_;
+  std::span<const std::int32_t> ranks_by_count_;
   int count_;
   int lines_;  ///< Of a slice, that the block's windows reach.
   Cuts cuts_;
@@ -164,11 +198,14 @@ class NetworkMaker {
 
 }  // namespace
 
-std::vector<NetworkStep> make_network(const Footprint& footprint, int rank, const NetworkBlock& block) {
+std::vector<NetworkStep> make_network(const Footprint& footprint, int rank,
+                                      std::span<const std::int32_t> ranks_by_count, const NetworkBlock& block,
+                                      int ways) {
   std::vector<NetworkStep> shortest;
-  for (int ways = 0; ways < 8; ++ways) {
+  for (int way = 0; way < ways; ++way) {
     std::vector<NetworkStep> steps =
-        NetworkMaker(footprint, rank, block, {(ways & 1) != 0, (ways & 2) != 0, (ways & 4) != 0}).steps();
+        NetworkMaker(footprint, rank, ranks_by_count, block, {(way & 1) != 0, (way & 2) != 0, (way & 4) != 0})
+            .steps();
     if (shortest.empty() || steps.size() < shortest.size()) shortest = std::move(steps);
   }
   return shortest;

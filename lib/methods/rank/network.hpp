@@ -5,9 +5,7 @@
 // down to single outputs.
 #pragma once
 
-#include <clfilter/footprint.hpp>
-
-#include <array>
+#include "primitives/rank.hpp"
 
 namespace clfilter::detail {
 
@@ -28,9 +26,19 @@ enum NetworkStepKind {
   take_first,    ///< The lesser of two values.
   take_last,     ///< The greater.
   write_result,  ///< The value is the output in a row and a column.
+  // The rest are for windows in which NaN takes no part.
+  count_tap,   ///< 1 unless the value is NaN, and otherwise 0.
+  add_counts,  ///< Of two values.
+  open_gate,   ///< The last key if the count is at least a number, and otherwise the first.
 };
 
-/// `rank` counts from 0, among the footprint's samples.
-std::vector<NetworkStep> make_network(const Footprint& footprint, int rank, const NetworkBlock& block);
+constexpr bool has_two_values(int kind) {
+  return kind == take_first || kind == take_last || kind == add_counts;
+}
+
+/// `rank` and `ranks_by_count` are as in Rank. It tries up to 8 ways of cutting, and takes the shortest.
+std::vector<NetworkStep> make_network(const Footprint& footprint, int rank,
+                                      std::span<const std::int32_t> ranks_by_count, const NetworkBlock& block,
+                                      int ways = 8);
 
 }  // namespace clfilter::detail

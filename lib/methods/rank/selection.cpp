@@ -38,6 +38,7 @@ class Selection {
         around_(job.rank.around),
         tables_(*job.rank.tables),
         rank_(static_cast<int>(job.rank.rank)),
+        ranks_by_count_(job.rank.ranks_by_count()),
         in_(job.in),
         out_(job.out) {}
   explicit Selection(const ExtremeJob& job)
@@ -60,7 +61,8 @@ class Selection {
   Work work(const Target& target) const {
     const std::int64_t taps = footprint_.count();
     const int size_class = taps <= 9 ? 3 : taps <= 25 ? 5 : taps <= 64 ? 7 : 15;
-    return {cat(rank_ == 0 ? "least-" : "median-", size_class, "-", layout_name(in_.shape, out_.shape.type)),
+    return {cat(rank_ == 0 ? "least-" : "median-", size_class, ranks_by_count_.empty() ? "-" : "-missing-",
+                layout_name(in_.shape, out_.shape.type)),
             target.carrier_of(in_.shape.type),
             default_schedules(target, rank_ == 0 ? &Profile::extreme_networks : &Profile::rank_networks,
                               {.channels = in_.shape.channels, .taps = taps}),
@@ -98,7 +100,7 @@ class Selection {
                        {block.columns, block.rows, block.channels, around_.window.width,
                         around_.window.height, around_.window.depth}};
     return tables_.get(tag, [&] {
-      const std::vector<NetworkStep> steps = make_network(footprint_, rank_, block);
+      const std::vector<NetworkStep> steps = make_network(footprint_, rank_, ranks_by_count_, block);
       return Network{steps.size(), Constants().set_rows("NETWORK", steps)};
     });
   }
@@ -132,6 +134,7 @@ class Selection {
   const Neighbourhood& around_;
   const HostTables& tables_;
   int rank_ = 0;
+  std::span<const std::int32_t> ranks_by_count_;
   bool descending_ = false;
   const Plane& in_;
   const Plane& out_;

@@ -33,7 +33,7 @@ PerChannel<Histogram> count_variations(Lowering& lowering, const Plane& variatio
   PerChannel<Histogram> histograms(variations.shape.frames * variations.shape.channels);
   if (lowering.is_host()) {
     lowering.on_host("histogram",
-                     [&](Progress&) { count_variations_on_host(host_view(variations), histograms); });
+                     [&](Host&) { count_variations_on_host(host_view(variations), histograms); });
   } else {
     count_on_device(lowering, variations, histograms);
   }

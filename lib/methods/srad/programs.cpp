@@ -106,7 +106,8 @@ class SradPrograms final : public SradPhases {
 
   double value_of(std::uint64_t shifted_key) const {
     return visit_real(setup_.real, [&]<class Real>(Real) -> double {
-      return from_key<Real>(static_cast<IntegerOf<Real>>(shifted_key ^ std::uint64_t{1} << 63));
+      const auto key = static_cast<IntegerOf<Real>>(shifted_key ^ std::uint64_t{1} << 63);
+      return std::bit_cast<Real>(key < 0 ? key ^ std::numeric_limits<IntegerOf<Real>>::max() : key);
     });
   }
 

@@ -6,15 +6,15 @@
 #include "operations/common/declaring.hpp"
 #include "operations/common/one_line.hpp"
 #include "operations/pointwise/adding.hpp"
-#include "operations/program/window_program.hpp"
-#include "primitives/function/built_in.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-Rank rank_under(const Footprint& given, const Border& border, std::int64_t rank) {
+Rank rank_under(const Footprint& given, const Border& border, std::int64_t rank,
+                std::optional<double> percent_of_present) {
   const Footprint footprint = is_best_with_z_down(given.size()) ? given.with_z_down() : given;
-  return {footprint, Neighbourhood::of(footprint.size(), footprint.anchor(), border), rank};
+  return {footprint, Neighbourhood::of(footprint.size(), footprint.anchor(), border), rank,
+          percent_of_present};
 }
 
 class RankFilter final : public Filter {
@@ -44,26 +44,24 @@ class RankFilter final : public Filter {
 /// Takes all channels alike.
 void add_rank(GraphBuilder& builder, const char* name, const Footprint& footprint, Border border,
               double percent) {
-  if ((builder.missing && !is_integer(builder.shape().type)) || border.mode() == Border::ignore)
-    return add_window_program(builder,
-                              {name,
-                               percentile_of_present_function,
-                               footprint,
-                               border,
-                               {percent, 0},
-                               false,
-                               !builder.missing || !builder.missing->fill},
-                              builder.real());
-  const std::int64_t count = footprint.count();
-  const auto rank =
-      std::min(count - 1, static_cast<std::int64_t>(static_cast<double>(count) * percent / 100));
+  const bool skips_nan =
+      (builder.missing && !is_integer(builder.shape().type)) || border.mode() == Border::ignore;
+  const ImageNumber given = builder.current();
   border = builder.admit(border);
+  const ImageNumber before = builder.current();
   const Shape in = builder.shape();
-  const std::optional<Footprint> on_line = rank_for_line(footprint, border, in);
+  const std::int64_t count = footprint.count();
+  const std::optional<Footprint> on_line =
+      (skips_nan ? footprint_for_line : rank_for_line)(footprint, border, in);
   const Footprint& pixels = on_line ? *on_line : footprint;
-  const auto filter =
-      std::make_shared<RankFilter>(name, pixels, rank_under(pixels, border, rank / (count / pixels.count())));
+  const Rank rank = rank_under(pixels, border, rank_of_percent(percent, count) / (count / pixels.count()),
+                               skips_nan ? std::optional(percent) : std::nullopt);
+  const auto filter = std::make_shared<RankFilter>(name, pixels, rank);
   builder.add(on_line ? along_line(filter, in) : filter, in.type);
+  // Under `ignore`, NaN counts as missing even where nothing else does.
+  if (skips_nan && !(builder.missing && builder.missing->fill) && !is_integer(builder.shape_of(given).type))
+    add_expression(builder, name, choose(is_nan(second_sample()), not_a_number(), first_sample()),
+                   part_under(builder, before, footprint.anchor()), builder.real());
 }
 
 void add_rank_filter(GraphBuilder& builder, const char* name, const Settings& settings, double percent) {
@@ -117,7 +115,8 @@ Descriptor describe_median() {
                   {"types", with({{"size", "3x2"}}), scientific_types()},
                   {"volume", with({{"size", "3"}}), {volume_layout(i16)}},
                   {"volume-large", with({{"size", "3x29x3"}}), {volume_layout(i32)}},
-                  with_missing({"missing", with({{"size", "3x2"}}), {layout(i16, 1)}})},
+                  with_missing({"missing", with({{"size", "3x2"}}), {layout(i16, 1)}}),
+                  with_missing({"large-missing", with({{"size", "diamond:11"}}), {layout(f32, 1)}})},
        .trials = {{.name = "3", .settings = with({{"size", "3"}}), .layouts = {layout(u8, 1)}, .rarity = 1},
                   {.name = "5", .settings = with({{"size", "5"}}), .layouts = {layout(u8, 1)}, .rarity = 1}}},
       [](GraphBuilder& builder, const Settings& settings) {

@@ -4,7 +4,9 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
+#include <thread>
 
 namespace clfilter::detail {
 
@@ -14,6 +16,20 @@ int process_id() {
   [[maybe_unused]] static const int follows_forks =
       pthread_atfork(nullptr, nullptr, [] { known = getpid(); });
   return known;
+}
+
+std::size_t usable_cores() {
+#ifdef __linux__
+  if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return std::thread::hardware_concurrency();
+}
+
+void ignore_interrupts_on_this_thread() {
+  sigset_t interrupts;
+  sigemptyset(&interrupts);
+  sigaddset(&interrupts, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &interrupts, nullptr);
 }
 
 std::string environment(const char* name) {

@@ -26,6 +26,6 @@ struct FftJob {
 std::vector<double> twiddles_up_to(int points);
 
 /// Gives whether all samples were finite.
-bool fft_on_host(Progress& progress, const FftJob& job, ConstView in, View out);
+bool fft_on_host(Host& host, const FftJob& job, ConstView in, View out);
 
 }  // namespace clfilter::detail

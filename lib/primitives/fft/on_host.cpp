@@ -1,205 +1,191 @@
-// cl/fft/ in plain C++, one channel of one block at a time.
+// cl/fft/ on the host. A thread takes one block at a time.
 
+#include <atomic>
 #include <deque>
 
+#include "primitives/bordered.hpp"
 #include "primitives/fft/blocks.hpp"
-#include "values/arithmetic.hpp"
+#include "values/strided_copy.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-/// Not std::complex, whose product rounds as the compiler likes.
+/// A tile of complex numbers. Its spectrum is transposed, so that the transforms along each axis lie side by
+/// side.
 template <class Real>
-struct ComplexNumber {
-  ComplexNumber operator+(ComplexNumber other) const { return {re + other.re, im + other.im}; }
-  ComplexNumber operator-(ComplexNumber other) const { return {re - other.re, im - other.im}; }
-  ComplexNumber operator*(ComplexNumber other) const {
-    return {std::fma(re, other.re, -(im * other.im)), std::fma(re, other.im, im * other.re)};
-  }
-  ComplexNumber conjugate() const { return {re, -im}; }
-  /// This plus a * conjugate(weight).
-  ComplexNumber with_product(ComplexNumber a, ComplexNumber weight) const {
-    return {std::fma(a.im, weight.im, std::fma(a.re, weight.re, re)),
-            std::fma(-a.re, weight.im, std::fma(a.im, weight.re, im))};
-  }
+struct ComplexTile {
+  explicit ComplexTile(std::size_t cells) : parts(2 * cells + gap) {}
 
-  Real re = 0;
-  Real im = 0;
+  Real* re() { return parts.data(); }
+  Real* im() { return parts.data() + (parts.size() + gap) / 2; }
+  Transforms<Real> as(std::size_t length, std::size_t batch) { return {re(), im(), length, batch}; }
+
+  /// It keeps the two halves out of the same sets of the cache.
+  static constexpr std::size_t gap = 48;
+  std::vector<Real> parts;
 };
+
+template <class Real>
+void transpose(const Real* from, std::size_t rows, std::size_t columns, Real* to) {
+  constexpr std::size_t block = 8;
+  for (std::size_t top = 0; top < rows; top += block) {
+    for (std::size_t x = 0; x < columns; ++x) {
+      for (std::size_t y = top; y < std::min(top + block, rows); ++y)
+        to[x * rows + y] = from[y * columns + x];
+    }
+  }
+}
 
 template <class Real>
 class BlockTransformer {
  public:
-  using Complex = ComplexNumber<Real>;
-  using Tile = std::vector<Complex>;
+  using Tile = ComplexTile<Real>;
 
   explicit BlockTransformer(const FftJob& job)
-      : job_(job),
-        width_(job.tiling.side(0)),
-        height_(job.tiling.side(1)),
-        weights_(job.tiling.depth, Tile(width_ * height_)) {
+      : job_(job), width_(job.tiling.side(0)), height_(job.tiling.side(1)) {
     const std::vector<double> parts = twiddles_up_to(static_cast<int>(std::max(width_, height_)));
-    for (std::size_t k = 0; k < parts.size(); k += 2)
-      twiddles_.push_back({static_cast<Real>(parts[k]), static_cast<Real>(parts[k + 1])});
+    twiddles_.assign(parts.begin(), parts.end());
     const auto [taps, rows] = job.fold.around.window;
     auto weight = job.fold.weights.begin();
-    for (Tile& slice : weights_) {
+    Tile spare = new_tile();
+    while (std::ssize(weights_) < job.tiling.depth) {
+      Tile& slice = weights_.emplace_back(new_tile());
       for (int k = 0; k < taps * rows; ++k)
-        slice[k / taps * width_ + k % taps].re = static_cast<Real>(*weight++ * job.weight_gain);
-      to_spectrum(slice);
+        slice.re()[k / taps * width_ + k % taps] = static_cast<Real>(*weight++ * job.weight_gain);
+      to_spectrum(slice, spare);
     }
   }
 
-  /// The block whose first output is (left, top), in all slices of a frame. Gives whether all its samples
-  /// were finite.
-  bool run(ConstView in, View out, Index left, Index top, std::size_t frame) const {
+  /// One channel of the block whose first output is (left, top), in some slices of a frame. Gives whether all
+  /// its samples were finite.
+  bool run(ConstView in, View out, const Spot& first, Index slices, std::size_t channel) {
     const Neighbourhood& around = job_.fold.around;
     bool all_finite = true;
-    std::deque<std::vector<Tile>> seen;
-    for (Index z = job_.slices.begin; z < job_.slices.end(); ++z) {
+    std::deque<Tile> seen;
+    Tile sum = new_tile();
+    Tile spare = new_tile();
+    for (Index z = first.z; z < first.z + slices; ++z) {
       while (seen.size() < weights_.size()) {
-        seen.push_back(read(
-            in,
-            {left - around.anchor.x, top - around.anchor.y, z - around.anchor_z() + std::ssize(seen), frame},
-            all_finite));
-        for (Tile& tile : seen.back()) to_spectrum(tile);
+        const Spot corner{first.x - around.anchor.x, first.y - around.anchor.y,
+                          z - around.anchor_z() + std::ssize(seen), first.frame};
+        all_finite = read(in, corner, channel, seen.emplace_back(new_tile())) && all_finite;
+        to_spectrum(seen.back(), spare);
       }
-      std::vector<Tile> tiles;
-      for (std::size_t channel = 0; channel < seen[0].size(); ++channel) {
-        Tile& tile = tiles.emplace_back(weighted(seen, channel));
-        for (std::size_t y = 0; y < height_; ++y) inverse(std::span(tile).subspan(y * width_, width_), 1);
-        inverse(tile, width_);
-      }
-      write(tiles, out.slice(z, frame), left, top);
+      const bool is_deep = seen.size() > 1;
+      if (is_deep) std::ranges::fill(sum.parts, 0);
+      for (std::size_t dz = 0; dz < seen.size(); ++dz)
+        loops_.multiply_spectra(seen[dz].as(width_, height_), weights_[dz].as(width_, height_),
+                                sum.as(width_, height_), is_deep);
+      loops_.transform(sum.as(width_, height_), twiddles_.data(), true);
+      turn(sum, width_, height_, spare);
+      loops_.transform(sum.as(height_, width_), twiddles_.data(), true);
+      write(sum, out, {first.x, first.y, z, first.frame}, channel);
       seen.pop_front();
     }
     return all_finite;
   }
 
  private:
-  Tile weighted(const std::deque<std::vector<Tile>>& seen, std::size_t channel) const {
-    Tile sum(width_ * height_);
-    for (std::size_t dz = 0; dz < seen.size(); ++dz) {
-      const Tile& tile = seen[dz][channel];
-      for (std::size_t k = 0; k < sum.size(); ++k)
-        sum[k] = seen.size() == 1 ? tile[k] * weights_[0][k].conjugate()
-                                  : sum[k].with_product(tile[k], weights_[dz][k]);
-    }
-    return sum;
+  Tile new_tile() const { return Tile(width_ * height_); }
+
+  static void turn(Tile& tile, std::size_t rows, std::size_t columns, Tile& spare) {
+    transpose(tile.re(), rows, columns, spare.re());
+    transpose(tile.im(), rows, columns, spare.im());
+    std::swap(tile, spare);
   }
 
-  std::vector<Tile> read(ConstView in, const Spot& corner, bool& all_finite) const {
-    const auto [left, top, z, frame] = corner;
+  void to_spectrum(Tile& tile, Tile& spare) const {
+    loops_.transform(tile.as(height_, width_), twiddles_.data(), false);
+    turn(tile, height_, width_, spare);
+    loops_.transform(tile.as(width_, height_), twiddles_.data(), false);
+  }
+
+  /// Two neighbouring real tiles become one complex one.
+  bool read(ConstView in, const Spot& corner, std::size_t channel, Tile& tile) const {
     const std::size_t channels = in.shape().channels;
     const std::size_t second = job_.tiling.kept[0];
-    std::vector<Tile> tiles(channels, Tile(width_ * height_));
+    const auto gain = static_cast<Real>(job_.sample_gain);
     std::vector<Real> line((second + width_) * channels);
-    for (std::size_t y = 0; y < std::min<std::size_t>(height_, job_.end[1] - top); ++y) {
-      read_bordered(in, job_.fold.around.border, {left, top + static_cast<Index>(y), z, frame},
-                    std::min<std::size_t>(second + width_, job_.end[0] - left), line.data());
-      for (Real& sample : line) {
-        all_finite = all_finite && std::isfinite(sample);
-        sample = std::isfinite(sample) ? sample * static_cast<Real>(job_.sample_gain) : 0;
+    bool all_finite = true;
+    for (std::size_t y = 0; y < std::min<std::size_t>(height_, job_.end[1] - corner.y); ++y) {
+      read_bordered(in, job_.fold.around.border,
+                    {corner.x, corner.y + static_cast<Index>(y), corner.z, corner.frame},
+                    std::min<std::size_t>(second + width_, job_.end[0] - corner.x), line.data());
+      for (const auto& [first, row] : {std::pair(std::size_t{0}, tile.re()), std::pair(second, tile.im())}) {
+        for (std::size_t x = 0; x < width_; ++x) {
+          const Real sample = line[(first + x) * channels + channel];
+          all_finite = all_finite && std::isfinite(sample);
+          row[y * width_ + x] = std::isfinite(sample) ? sample * gain : 0;
+        }
       }
-      for (std::size_t k = 0; k < width_ * channels; ++k)
-        tiles[k % channels][y * width_ + k / channels] = {line[k], line[k + second * channels]};
     }
-    return tiles;
+    return all_finite;
   }
 
-  void write(const std::vector<Tile>& tiles, View out, std::size_t left, std::size_t top) const {
-    const std::size_t channels = tiles.size();
+  void write(Tile& tile, View out, const Spot& first, std::size_t channel) const {
+    const Shape& shape = out.shape();
     const std::size_t kept = job_.tiling.kept[0];
-    const Rect area{left, top, std::min(2 * kept, out.shape().width - left),
-                    std::min(job_.tiling.block(1), out.shape().height - top)};
-    std::vector<Real> line(area.width * channels);
+    const auto [left, top, z] =
+        std::array<std::size_t, 3>{static_cast<std::size_t>(first.x), static_cast<std::size_t>(first.y),
+                                   static_cast<std::size_t>(first.z)};
+    const Rect area{left,
+                    top,
+                    std::min(2 * kept, shape.width - left),
+                    std::min(job_.tiling.block(1), shape.height - top),
+                    z,
+                    1,
+                    first.frame,
+                    1};
+    const std::size_t size = size_of(shape.type);
+    Cells<Real> cells;
+    Real* line = cells.with_room_for(2 * kept);
+    std::vector<std::byte> samples(area.width * size);
+    const StridedCopy into_channel(
+        {{area.width, static_cast<Index>(size), static_cast<Index>(shape.pixel_bytes())}}, size);
     for (std::size_t y = 0; y < area.height; ++y) {
-      for (std::size_t k = 0; k < line.size(); ++k) {
-        const Complex z = tiles[k % channels][y * width_ + k / channels % kept];
-        line[k] = std::fma(k / channels < kept ? z.re : z.im, static_cast<Real>(job_.scale),
-                           static_cast<Real>(job_.fold.offset));
-      }
-      write_row(out.crop(area), y, line.data());
+      std::copy_n(tile.re() + y * width_, kept, line);
+      std::copy_n(tile.im() + y * width_, kept, line + kept);
+      loops_.scale(line, static_cast<Real>(job_.scale), static_cast<Real>(job_.fold.offset), area.width);
+      loops_.write(shape.type, line, samples.data(), area.width);
+      into_channel.run(samples.data(), start_of(out, area, y) + channel * size);
     }
   }
 
-  void to_spectrum(Tile& tile) const {
-    forward(tile, width_);
-    for (std::size_t y = 0; y < height_; ++y) forward(std::span(tile).subspan(y * width_, width_), 1);
-  }
-
-  /// Of `batch` transforms that lie side by side.
-  void forward(std::span<Complex> cells, std::size_t batch) const {
-    std::size_t length = cells.size() / batch;
-    for (; length >= 4; length /= 4) stage_of_four(cells, batch, length / 4, false);
-    if (length == 2) stage_of_two(cells, batch);
-  }
-
-  void inverse(std::span<Complex> cells, std::size_t batch) const {
-    const bool is_odd = std::countr_zero(cells.size() / batch) % 2 == 1;
-    if (is_odd) stage_of_two(cells, batch);
-    for (std::size_t quarter = is_odd ? 2 : 1; quarter * batch < cells.size(); quarter *= 4)
-      stage_of_four(cells, batch, quarter, true);
-  }
-
-  static std::array<Complex, 4> butterfly(const std::array<Complex, 4>& z, bool is_inverse) {
-    const Complex odd_difference = z[1] - z[3];
-    const Complex turned{odd_difference.im, -odd_difference.re};
-    const Complex first = (z[0] - z[2]) + turned;
-    const Complex third = (z[0] - z[2]) - turned;
-    return {(z[0] + z[2]) + (z[1] + z[3]), is_inverse ? third : first, (z[0] + z[2]) - (z[1] + z[3]),
-            is_inverse ? first : third};
-  }
-
-  void stage_of_four(std::span<Complex> cells, std::size_t batch, std::size_t quarter,
-                     bool is_inverse) const {
-    const std::size_t span = quarter * batch;
-    for (std::size_t start = 0; start < cells.size(); start += 4 * span) {
-      for (std::size_t k = 0; k < span; ++k) {
-        Complex* const at = &cells[start + k];
-        std::array<Complex, 4> z{at[0], at[span], at[2 * span], at[3 * span]};
-        if (!is_inverse) z = butterfly(z, false);
-        const Complex* const factors = &twiddles_[3 * (quarter + k / batch)];
-        for (std::size_t m = 1; m < 4; ++m)
-          z[m] = z[m] * (is_inverse ? factors[m - 1].conjugate() : factors[m - 1]);
-        if (is_inverse) z = butterfly(z, true);
-        for (std::size_t m = 0; m < 4; ++m) at[m * span] = z[m];
-      }
-    }
-  }
-
-  static void stage_of_two(std::span<Complex> cells, std::size_t batch) {
-    for (std::size_t start = 0; start < cells.size(); start += 2 * batch) {
-      for (std::size_t k = start; k < start + batch; ++k)
-        std::tie(cells[k], cells[k + batch]) =
-            std::tuple(cells[k] + cells[k + batch], cells[k] - cells[k + batch]);
-    }
-  }
-
+  const RealLoops<Real>& loops_ = real_loops<Real>();
   const FftJob& job_;
   std::size_t width_;
   std::size_t height_;
-  Tile twiddles_;
-  std::vector<Tile> weights_;  ///< The spectrum of each slice.
+  std::vector<Real> twiddles_;
+  std::vector<Tile> weights_;  ///< The spectrum of each slice. Threads only read them.
 };
 
 }  // namespace
 
-bool fft_on_host(Progress& progress, const FftJob& job, ConstView in, View out) {
-  return visit_real(job.fold.real, [&]<class Real>(Real) {
-    const BlockTransformer<Real> transformer(job);
+bool fft_on_host(Host& host, const FftJob& job, ConstView in, View out) {
+  std::atomic<bool> all_finite = true;
+  visit_real(job.fold.real, [&]<class Real>(Real) {
+    BlockTransformer<Real> transformer(job);
+    const std::size_t channels = in.shape().channels;
     const std::size_t blocks = job.count[0] * job.count[1];
-    bool all_finite = true;
-    for (std::size_t index = 0; index < blocks * in.shape().frames; ++index) {
-      const std::size_t k = index % blocks;
-      const Index left = job.first[0] + static_cast<Index>(k % job.count[0] * job.tiling.block(0));
-      const Index top = job.first[1] + static_cast<Index>(k / job.count[0] * job.tiling.block(1));
-      all_finite = transformer.run(in, out, left, top, index / blocks) && all_finite;
-      progress.advance(200.0 * job.tiling.side(0) * job.tiling.side(1) * static_cast<double>(job.slices.size),
-                       static_cast<double>(index + 1) / static_cast<double>(blocks * in.shape().frames));
-    }
-    return all_finite;
+    const std::size_t columns = channels * blocks * in.shape().frames;
+    // A volume with few blocks is cut along Z too, though each part then transforms its own halo.
+    const std::size_t each = std::max<std::size_t>(
+        divide_up(job.slices.size, divide_up(2 * host.threads(), columns)), job.tiling.depth);
+    const std::size_t cells = std::size_t{1} * job.tiling.side(0) * job.tiling.side(1);
+    const auto run_part = [&](std::size_t task, std::size_t) {
+      const std::size_t block = task / channels % blocks;
+      const Spot first{job.first[0] + static_cast<Index>(block % job.count[0] * job.tiling.block(0)),
+                       job.first[1] + static_cast<Index>(block / job.count[0] * job.tiling.block(1)),
+                       job.slices.begin + static_cast<Index>(task / columns * each),
+                       task % columns / channels / blocks};
+      if (!transformer.run(in, out, first, std::min(static_cast<Index>(each), job.slices.end() - first.z),
+                           task % channels))
+        all_finite = false;
+    };
+    share_tasks(&host, columns * divide_up(job.slices.size, each), 400.0 * static_cast<double>(cells * each),
+                (job.tiling.depth + 2) * 2 * cells * sizeof(Real), run_part);
   });
+  return all_finite;
 }
 
 }  // namespace clfilter::detail

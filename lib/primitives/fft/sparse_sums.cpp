@@ -1,5 +1,6 @@
 #include "primitives/fft/sparse_sums.hpp"
 
+#include "primitives/bordered.hpp"
 #include "values/arithmetic.hpp"
 
 namespace clfilter::detail {
@@ -33,8 +34,8 @@ Real sum_directly(const SparseSums& job, ConstView in, const Spot& corner, std::
 }
 
 template <class Real>
-void redo_sums(Progress& progress, const SparseSums& job, const SparseWindow& window, ConstView in,
-               ConstView present, View sums) {
+void redo_sums(Host& host, const SparseSums& job, const SparseWindow& window, ConstView in, ConstView present,
+               View sums) {
   const std::size_t channels = in.shape().channels;
   std::vector<Real> centres(piece_pixels * channels);
   for_each_piece(sums.shape(), [&](const Rect& piece, double done) {
@@ -58,7 +59,7 @@ void redo_sums(Progress& progress, const SparseSums& job, const SparseWindow& wi
       results[k] = sum_directly<Real>(
           job, in, {corner.x + static_cast<Index>(k / channels), corner.y, corner.z, corner.frame},
           k % channels);
-      progress.advance(8.0 * job.fold.taps(), done);
+      host.advance(8.0 * job.fold.taps(), done);
     }
   });
 }
@@ -80,10 +81,9 @@ SparseWindow sparse_window(const SparseSums& job, const Placement& placement) {
   return window;
 }
 
-void sparse_sums_on_host(Progress& progress, const SparseSums& job, const SparseWindow& window, ConstView in,
+void sparse_sums_on_host(Host& host, const SparseSums& job, const SparseWindow& window, ConstView in,
                          ConstView present, View sums) {
-  visit_real(job.fold.real,
-             [&]<class Real>(Real) { redo_sums<Real>(progress, job, window, in, present, sums); });
+  visit_real(job.fold.real, [&]<class Real>(Real) { redo_sums<Real>(host, job, window, in, present, sums); });
 }
 
 }  // namespace clfilter::detail

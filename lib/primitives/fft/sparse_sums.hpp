@@ -28,7 +28,7 @@ struct SparseWindow {
 SparseWindow sparse_window(const SparseSums& job, const Placement& placement);
 
 /// `present` has the weight of each window's samples that are there. It replaces some of the rescaled `sums`.
-void sparse_sums_on_host(Progress& progress, const SparseSums& job, const SparseWindow& window, ConstView in,
+void sparse_sums_on_host(Host& host, const SparseSums& job, const SparseWindow& window, ConstView in,
                          ConstView present, View sums);
 
 }  // namespace clfilter::detail

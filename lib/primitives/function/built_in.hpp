@@ -5,7 +5,12 @@
 
 namespace clfilter::detail {
 
-extern const BuiltInFunction local_variation_function, lee_or_kuan_function, frost_function,
-    bilateral_function, percentile_of_present_function;
+constexpr BuiltInFunction local_variation_function{"edges/speckle.cl", "local_variation",
+                                                   WindowFunction::local_variation, 12, 2};
+constexpr BuiltInFunction lee_or_kuan_function{"edges/speckle.cl", "lee_or_kuan", WindowFunction::lee_or_kuan,
+                                               12, 2};
+constexpr BuiltInFunction frost_function{"edges/speckle.cl", "frost", WindowFunction::frost, 80, 3};
+constexpr BuiltInFunction bilateral_function{"edges/bilateral.cl", "bilateral", WindowFunction::bilateral, 80,
+                                             5};
 
 }  // namespace clfilter::detail

@@ -5,28 +5,11 @@
 
 namespace clfilter::detail {
 
-/// What the colour under an alpha of 0 is replaced by, so that a tap can give the centre's for it. No image
-/// has it. cl/program/taps.cl has it too.
-constexpr float hidden_colour = -0x1.abcdeep126F;
-
-/// A window as the host's copies of our filters see it. `Real` samples lie around `centre`.
-template <class Real>
-struct HostWindow {
-  Real first, second;
-  const Real* centre;
-  std::array<Index, 4> steps;  ///< Samples to the next pixel along X, Y and Z, and to the next channel.
-  std::array<int, 3> before, size;
-  const char* mask;  ///< For each pixel of the window, whether it takes part.
-  int channel, channels;
-  bool keeps_alpha;
-};
-
 /// One of our filters.
 struct BuiltInFunction {
   const char* file;
   const char* name;
-  float (*in_floats)(const HostWindow<float>*);
-  double (*in_doubles)(const HostWindow<double>*);
+  WindowFunction on_host;
   double cost;  ///< Multiply-adds for each pixel of the window, or their like.
   int trips;    ///< The most loops over the window.
 };
@@ -55,7 +38,6 @@ struct WindowProgram {
   bool is_small() const { return longest_side(footprint.size()) <= 15 && !takes_channels_apart(); }
 };
 
-void window_function_on_host(Progress& progress, const WindowProgram& program, const Plane& in,
-                             const Plane& out);
+void window_function_on_host(Host& host, const WindowProgram& program, const Plane& in, const Plane& out);
 
 }  // namespace clfilter::detail

@@ -1,5 +1,6 @@
 """Devices, and contexts on them."""
 
+import atexit
 import functools
 import os
 from typing import Any
@@ -20,11 +21,13 @@ class Context:
 
     `device` is "auto", an id from devices() or part of a name; by default CLFILTER_DEVICE, else "auto".
     A NumPy array that needs more than `max_memory` bytes on the device runs in bands.
+    `threads` do the host's work: by default CLFILTER_THREADS, else one for each core.
     """
 
-    def __init__(self, device: str | None = None, *, max_memory: int | None = None) -> None:
+    def __init__(self, device: str | None = None, *, max_memory: int | None = None, threads: int | None = None) -> None:
+        limits = whole("max_memory", max_memory or 0, 0, 2**64 - 1), whole("threads", threads or 0, 0, 4096)
         with starting_drivers():
-            self._core = _core.Context(device or "", whole("max_memory", max_memory or 0, 0, 2**64 - 1))
+            self._core = _core.Context(device or "", *limits)
 
     @classmethod
     def _around(cls, core: _core.Context) -> "Context":
@@ -35,6 +38,11 @@ class Context:
     @property
     def device(self) -> dict[str, Any]:
         return self._core.device()
+
+    @property
+    def statistics(self) -> dict[str, int]:
+        """Counts since it was opened. The host has done `runs_on_host` while programs were not ready."""
+        return self._core.statistics()
 
     def __repr__(self) -> str:
         return f"<clfilter.Context on {self.device['id']}, {self.device['name']}>"
@@ -52,3 +60,7 @@ def default_context() -> Context:
 
 def context_of(device: Context | str | None) -> Context:
     return _shared_context(device) if isinstance(device, str) else device or default_context()
+
+
+# The thread that has imported the package need not be the one that ends the process.
+atexit.register(_core.stop_background_builds)

@@ -1,4 +1,4 @@
-// The methods of the reference device. The code that they call is beside each primitive.
+// The methods of the reference device whose code stands beside their primitive.
 
 #include "methods/jobs.hpp"
 
@@ -11,21 +11,19 @@ Reason host_cannot_sum(const Target&, const SumJob& job) {
 }
 
 void emit_host_sum(Lowering& lowering, const SumJob& job, const ScheduledProgram&) {
-  lowering.on_host("sum", [&](Progress& progress) {
-    fold_on_host(&progress, job.fold, host_view(job.in), host_view(job.out));
-  });
+  lowering.on_host("sum",
+                   [&](Host& host) { fold_on_host(&host, job.fold, host_view(job.in), host_view(job.out)); });
 }
 
 void emit_host_extreme(Lowering& lowering, const ExtremeJob& job, const ScheduledProgram&) {
-  lowering.on_host("extreme", [&](Progress& progress) {
-    extreme_on_host(progress, job.extreme, host_view(job.in), host_view(job.out));
+  lowering.on_host("extreme", [&](Host& host) {
+    extreme_on_host(host, job.extreme, host_view(job.in), host_view(job.out));
   });
 }
 
 void emit_host_rank(Lowering& lowering, const RankJob& job, const ScheduledProgram&) {
-  lowering.on_host("rank", [&](Progress& progress) {
-    rank_on_host(progress, job.rank, host_view(job.in), host_view(job.out));
-  });
+  lowering.on_host("rank",
+                   [&](Host& host) { rank_on_host(host, job.rank, host_view(job.in), host_view(job.out)); });
 }
 
 }  // namespace
@@ -35,11 +33,11 @@ Method<SumJob> host_sum_method() {
 }
 
 Method<ExtremeJob> host_extreme_method() {
-  return {.name = "host", .devices = Devices::host, .emit = emit_host_extreme};
+  return {.name = "host-chords", .devices = Devices::host, .emit = emit_host_extreme};
 }
 
-Method<RankJob> host_rank_method() {
-  return {.name = "host", .devices = Devices::host, .emit = emit_host_rank};
+Method<RankJob> host_sliding_method() {
+  return {.name = "host-sliding", .devices = Devices::host, .emit = emit_host_rank};
 }
 
 }  // namespace clfilter::detail

@@ -1,0 +1,58 @@
+// Weighted sums, and plain ones.
+#pragma once
+
+#include "values/loops/vectors.hpp"
+
+namespace clfilter::detail::device_code::CLFILTER_LEVEL {
+
+/// Several chains run side by side, so that none waits for its last multiply-add.
+template <std::size_t chains, class Real>
+[[gnu::always_inline]] inline void sum_block(const Real* first, std::span<const WeightedTap<Real>> taps,
+                                             Real* totals, bool adds) {
+  std::array<Vector<Real>, chains> sums{};
+  for (const WeightedTap<Real>& tap : taps) {
+    const auto weight = in_all_lanes<Vector<Real>>(tap.weight);
+    const Real* cells = first + tap.offset;
+    unrolled<chains>(
+        [&](std::size_t k) { sums[k] = fma(weight, load(cells + k * lane_count<Real>), sums[k]); });
+  }
+  unrolled<chains>([&](std::size_t k) {
+    Real* at = totals + k * lane_count<Real>;
+    store(at, adds ? load(at) + sums[k] : sums[k]);
+  });
+}
+
+template <class Real>
+[[gnu::flatten]] void sum_taps(const Real* first, std::span<const WeightedTap<Real>> taps, Real* totals,
+                               std::size_t count, bool adds) {
+  constexpr std::size_t lanes = lane_count<Real>;
+  std::size_t x = 0;
+  for (; x + 4 * lanes < count; x += 8 * lanes) sum_block<8>(first + x, taps, totals + x, adds);
+  for (; x < count; x += 2 * lanes) sum_block<2>(first + x, taps, totals + x, adds);
+}
+
+template <class Real>
+[[gnu::flatten]] void add_rows(const Real* a, const Real* b, Real* sums, std::size_t count) {
+  for (std::size_t x = 0; x < count; x += lane_count<Real>) store(sums + x, load(a + x) + load(b + x));
+}
+
+template <class Real>
+[[gnu::flatten]] void add_compensated(Real* totals, Real* lost, const Real* parts, std::size_t count) {
+  using lanes = Vector<Real>;
+  for (std::size_t x = 0; x < count; x += lane_count<Real>) {
+    const lanes part = load(parts + x) - load(lost + x);
+    const lanes sum = load(totals + x) + part;
+    const lanes error = (sum - load(totals + x)) - part;
+    store(lost + x, fabs(error) < in_all_lanes<lanes>(INFINITY) ? error : lanes{});
+    store(totals + x, sum);
+  }
+}
+
+template <class Real>
+[[gnu::flatten]] void scale_row(Real* values, Real factor, Real offset, std::size_t count) {
+  for (std::size_t x = 0; x < count; x += lane_count<Real>)
+    store(values + x,
+          fma(load(values + x), in_all_lanes<Vector<Real>>(factor), in_all_lanes<Vector<Real>>(offset)));
+}
+
+}  // namespace clfilter::detail::device_code::CLFILTER_LEVEL
