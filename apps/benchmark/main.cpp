@@ -4,6 +4,7 @@
 #include "benchmark/measure.hpp"
 #include "benchmark/tables.hpp"
 #include "common/arguments.hpp"
+#include "common/devices.hpp"
 
 namespace clfilter::apps {
 namespace {
@@ -16,7 +17,7 @@ output is also checked against the naive schedule's.
 Usage: clfilter-benchmark [OPTIONS])";
 
 void run_device(const Arguments& arguments, const std::string& name, Json& report) {
-  const Context context({.device = name});
+  const Context context = open_alone({.device = name});
   const DeviceInfo& device = context.device();
   if (device.kind == DeviceKind::reference)
     throw UsageError("the reference is timed beside each device; name another");

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "command/check.hpp"
+#include "common/devices.hpp"
 #include "common/samples.hpp"
 #include "common/table.hpp"
 
@@ -16,7 +17,7 @@ void tell(const Json& message) {
 
 std::optional<Context> open_or_tell(const std::string& device) {
   try {
-    return Context({.device = device});
+    return open_alone({.device = device});
   } catch (const Error& error) {
     tell({{"error", error.what()}});
     return std::nullopt;

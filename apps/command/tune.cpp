@@ -2,6 +2,7 @@
 
 #include "command/commands.hpp"
 #include "command/terminal.hpp"
+#include "common/devices.hpp"
 
 namespace clfilter::apps {
 
@@ -17,7 +18,7 @@ int tune_command(Words line) {
   arguments->require_no_files();
   const double seconds = arguments->get("--seconds", read_number<double>).value_or(TuneOptions{}.seconds);
   if (!(seconds > 0)) throw UsageError(words("--seconds must be above 0, not ", seconds));
-  const Context context({.device = arguments->text("--device"), .warn = warn});
+  const Context context = open_alone({.device = arguments->text("--device"), .warn = warn});
 
   Table table{{"work", "built in", "ms", "best", "ms", "gain"}};
   {

@@ -6,6 +6,9 @@
 //
 // With SKIPS_MISSING it makes two sums: of the samples that are there, and of their weights. `marker` is the
 // value of a missing sample beside NaN, and `whole` the sum of all weights.
+//
+// With PREMULTIPLIES it weights colour by alpha, and a block is whole pixels. `marker` and `whole` are then
+// the numbers a and b of alpha/actions.cl.
 
 #define SUMS (SKIPS_MISSING ? 2 : 1)
 
@@ -13,6 +16,18 @@ FUNCTION lanes summand(int sum, lanes sample, real marker) {
   if (!SKIPS_MISSING) return sample;
   return sample == sample && sample != ALL(marker) ? (sum == 0 ? sample : ALL(1)) : ALL(0);
 }
+
+#if PREMULTIPLIES
+FUNCTION void change_colours(int action, lanes* samples, int count, real a, real b) {
+  UNROLL
+  for (int k = 0; k < count; k++) {
+    const lanes alpha = samples[k | (CHANNELS - 1)];
+    if (k % CHANNELS < CHANNELS - 1) samples[k] = colour_after(action, samples[k], alpha, 0, 0, a, b, 0);
+  }
+}
+#else
+#define change_colours(action, samples, count, a, b)
+#endif
 
 #if ROWS <= 8
 #define UNROLL_ROWS UNROLL
@@ -49,6 +64,7 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLayout
       if (ROWS > 8) PREFETCH(at + 4 * input.pitch + LEFT * SIZE_OF(IN_TYPE));
       lanes samples[LINE], results[SUMS][COLS];
       read_line(at, samples);
+      change_colours(PREMULTIPLY, samples, LINE, marker, whole);
       UNROLL
       for (int sum = 0; sum < SUMS; sum++) {
         lanes line[LINE], shared[COLS];
@@ -68,6 +84,7 @@ KERNEL fold(Grid grid, Input in_data, Layout in_layout, Input apron, ApronLayout
         results[0][c] =
             results[1][c] > ALL(0) ? results[0][c] * quotient(ALL(whole), results[1][c]) : ALL(NAN);
 #endif
+      change_colours(UNPREMULTIPLY, results[0], COLS, marker, whole);
       apply_expression(results[0], second, numbers, x, top + t - (HEIGHT - 1));
       write_block_at(to, OUT_TYPE, out.length - x, results[0]);
     }

@@ -22,6 +22,8 @@ std::string describe(const SumJob& job) {
 
 std::string describe(const PresentSumJob& job) { return cat(describe(job.sum), ", with missing samples"); }
 
+std::string describe(const AlphaSumJob& job) { return cat(describe(job.sum), ", with alpha"); }
+
 std::string describe(const StepsJob& job) {
   return cat(job.steps, job.steps == 1 ? " step of " : " steps of ", describe(job.sum));
 }

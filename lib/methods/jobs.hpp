@@ -2,6 +2,7 @@
 #pragma once
 
 #include "methods/method.hpp"
+#include "primitives/alpha.hpp"
 #include "primitives/expression.hpp"
 #include "primitives/extreme.hpp"
 #include "primitives/fft/tiling.hpp"
@@ -29,6 +30,16 @@ struct PresentSumJob {
   bool fills;     ///< A missing centre gets a value.
 };
 
+/// A sum between the two halves of the work on alpha.
+struct AlphaSumJob {
+  SumJob sum;
+  AlphaWork before, after;
+  int channels;          ///< Of the whole image.
+  const Plane& centres;  ///< The part of the input that lies under the output.
+  /// Emits the sum alone, from one plane to another. It may be one around missing samples.
+  std::function<void(const Plane&, const Plane&)> emit_sum;
+};
+
 /// A sum that is applied so many times. For more than one, `out` is aligned and like `in`.
 struct StepsJob {
   SumJob sum;
@@ -52,6 +63,7 @@ struct RankJob {
 /// For explanations, as in "a separable sum of 7x7 on 600 x 400 x 3 u8".
 std::string describe(const SumJob& job);
 std::string describe(const PresentSumJob& job);
+std::string describe(const AlphaSumJob& job);
 std::string describe(const StepsJob& job);
 std::string describe(const ExtremeJob& job);
 std::string describe(const RankJob& job);

@@ -1,5 +1,6 @@
 // The methods that have no program, and rewrite a job as several simpler ones.
 
+#include "methods/alpha/alpha.hpp"
 #include "methods/fft/sparse_sums.hpp"
 #include "methods/pointwise/expression.hpp"
 #include "methods/profile.hpp"
@@ -104,7 +105,24 @@ void emit_two_sums(Lowering& lowering, const PresentSumJob& job, const Scheduled
   emit_ending(lowering, fold.real, ending != nullptr ? *ending : Ending{x}, sums, out);
 }
 
+void emit_alpha_apart(Lowering& lowering, const AlphaSumJob& job, const ScheduledProgram&) {
+  const SampleType real = job.sum.fold.real;
+  const Plane& in = job.sum.in;
+  const bool keeps_type = job.before.action == AlphaWork::Action::count_hidden && job.before.a == 0;
+  const Plane summands = lowering.allocate(keeps_type ? in.shape : with_type(in.shape, real));
+  const Plane sums = lowering.allocate(with_type(job.sum.out.shape, real));
+  emit_alpha(lowering, real, job.channels, job.before, in, in, summands);
+  job.emit_sum(summands, sums);
+  const bool is_premultiplied = job.after.action == AlphaWork::Action::unpremultiply;
+  emit_alpha(lowering, real, job.channels, job.after, sums, is_premultiplied ? sums : job.centres,
+             job.sum.out);
+}
+
 }  // namespace
+
+Method<AlphaSumJob> alpha_apart_method() {
+  return {.name = "alpha-apart", .devices = Devices::all, .emit = emit_alpha_apart};
+}
 
 Method<SumJob> split_sum_method() {
   return {.name = "split",

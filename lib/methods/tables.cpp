@@ -53,6 +53,15 @@ const MethodTable<PresentSumJob>& present_sum_methods() {
   return table;
 }
 
+const MethodTable<AlphaSumJob>& alpha_sum_methods() {
+  using Job = AlphaSumJob;
+  static const auto& table = *new MethodTable<Job>{
+      METHOD(premultiplying),  // fold/compiled.cpp
+      METHOD(alpha_apart),     // rewrites.cpp
+  };
+  return table;
+}
+
 const MethodTable<StepsJob>& steps_methods() {
   using Job = StepsJob;
   static const auto& table = *new MethodTable<Job>{
@@ -101,6 +110,10 @@ void emit_present_sum(Lowering& lowering, const PresentSumJob& job) {
   emit_by(present_sum_methods(), lowering, job);
 }
 
+void emit_alpha_sum(Lowering& lowering, const AlphaSumJob& job) {
+  emit_by(alpha_sum_methods(), lowering, job);
+}
+
 int steps_at_once(const Target& target, const Fold& fold, const Plane& in) {
   if (!fold.repeated) return 1;
   const StepsJob job{{fold, in, in}, steps_through_slices};
@@ -133,6 +146,7 @@ std::vector<std::string> method_names(const Target* target) {
   add(sum_methods());
   add(sum_with_ending_methods());
   add(present_sum_methods());
+  add(alpha_sum_methods());
   add(steps_methods());
   add(extreme_methods());
   add(rank_methods());

@@ -28,6 +28,7 @@ std::vector<MethodJob> method_jobs() {
           {sum("gaussian:1").abs(), floats},
           {sum("gaussian:1").nodata(), floats},
           {sum("gaussian:1"), volume},
+          {sum("gaussian:0.7"), {131, 70, 4, u8, true}},
           {Pipeline().correlate(random_kernel({5, 1})), floats},
           {Pipeline().correlate(random_kernel({35, 3})), floats},
           {Pipeline().stencil(heat, {.steps = 9}), floats},

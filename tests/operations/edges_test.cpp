@@ -57,6 +57,28 @@ TEST_CASE("the filters that keep edges follow their formulas") {
   });
 }
 
+TEST_CASE("Lee's filter from sums of boxes is that of each window, at any scale") {
+  // A window that lacks a corner takes the other way, and that corner holds no sample here.
+  Values entries(std::size_t{13} * 11, 1);
+  entries[0] = 0;
+  const Footprint nearly(Kernel({13, 11}, entries));
+  for (const double scale : {1e-25, 1.0, 3e4, 1e25}) {
+    Image in = multiply(reference(), random_image({13, 11, 1, f32}, 1), scale);
+    in.row<float>(0)[0] = in.row<float>(3)[4] = NAN;
+    const auto middle = [&](const Footprint& window) {
+      return result(Pipeline().lee(window, 9, {Border::valid}), in).at(0) / scale;
+    };
+    CHECK(middle(Window(13, 11)) == doctest::Approx(middle(nearly)).epsilon(1e-5));
+  }
+  for (const Border border :
+       {Border(Border::wrap), Border::constant(9), Border(Border::keep), Border(Border::ignore)}) {
+    const Image in = random_image({40, 30, 2}, 2);
+    const Values by_sums = values_of(kuan(reference(), in, 11, 1000, {border}, {.type = f32}));
+    const Values by_windows = values_of(kuan(reference(), in, 11, 1000.001, {border}, {.type = f32}));
+    CHECK(std::ranges::equal(by_sums, by_windows, [](double a, double b) { return std::abs(a - b) < 1e-3; }));
+  }
+}
+
 TEST_CASE("flat and black images stay as they are") {
   for (const double value : {0.0, 0.3, 1e30}) {
     const Image flat = flat_image({9, 8, 1, f32}, value);

@@ -103,7 +103,7 @@ TEST_CASE("a long column gives the same bytes in bands, and takes no more memory
   const Image in = random_image({1, 50000, 1, f32}, 1);
   const Pipeline pipeline = Pipeline().unsharp(1).median(3).stencil(Kernel::box(3), {.steps = 3});
   const Image whole = run(pipeline, in);
-  CHECK(same(pipeline.run(Context({.max_memory = 500000}), in), whole));
+  CHECK(same(pipeline.run(Context({.device = device().device().id, .max_memory = 500000}), in), whole));
 
   const Context context;
   const DeviceImage resident = context.upload(in);

@@ -2,17 +2,14 @@
 
 #include <fstream>
 
+#include "common/devices.hpp"
 #include "values/samples.hpp"
 
 namespace clfilter::test {
 
 const Context& device() {
-  // By its name, so that no other device does its work.
-  static const Context context(
-      {.device =
-           Context({.warn = [](const std::string& message) { MESSAGE("SKIPPED on a device: ", message); }})
-               .device()
-               .id});
+  static const Context context = apps::open_alone(
+      {.warn = [](const std::string& message) { MESSAGE("SKIPPED on a device: ", message); }});
   return context;
 }
 

@@ -91,7 +91,7 @@ def drawn(count: int, seed: int) -> list[Task]:
         shape = (between(256, 4096), between(256, 4096), channels)[: 3 if channels > 1 else 2]
         if is_volume:
             shape = (between(32, 256), between(64, 512), between(64, 512))
-        is_large = side >= (9 if is_volume else 25)
+        is_large = side >= (9 if is_volume else 19)
         method = "fft" if operation == "dense" and dtype[0] == "f" and is_large else "auto"
         border = str(random.choice(BORDERS))
         return Task(operation, side, dtype, shape, border, form, method, depth=side * is_volume)

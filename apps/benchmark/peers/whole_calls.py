@@ -116,9 +116,11 @@ def describe_row(row: dict[str, Any]) -> str:
     )
 
 
-def summarise(rows: list[dict[str, Any]], devices: list[str]) -> None:
-    compared = sorted((row for row in rows if row["peers"]), key=lambda row: min(row["ratios"]))
-    print(f"\nThe ten worst of {len(compared)} jobs; {len(rows) - len(compared)} more had no peer:")
+def summarise(rows: list[dict[str, Any]], devices: list[str], on_gpu: bool) -> None:
+    """On a CPU, a job that a peer does in less time than a few launches take does not count."""
+    counted = (row for row in rows if row["peers"] and (on_gpu or row["peers"][0]["ms"] >= 0.1))
+    compared = sorted(counted, key=lambda row: min(row["ratios"]))
+    print(f"\nThe ten worst of {len(compared)} jobs; {len(rows) - len(compared)} more do not count:")
     print("\n".join(map(describe_row, compared[:10])))
     for k, device in enumerate(devices if compared else []):
         ratios = [row["ratios"][k] for row in compared]
@@ -138,6 +140,7 @@ def main() -> None:
         "--volumes", action="store_true", help="the listed volumes, in place of the listed images"
     )
     parser.add_argument("--only", default="", help="only the jobs whose names hold this")
+    parser.add_argument("--peer", default="", help="only this one, such as scipy")
     parser.add_argument("--alone", action="store_true", help="without peers")
     parser.add_argument("--json", type=Path, help="also write the results there")
     arguments = parser.parse_args()
@@ -150,6 +153,7 @@ def main() -> None:
     chosen = tasks.listed_volumes(on_gpu) if arguments.volumes else chosen
     chosen = tasks.drawn(arguments.draw, arguments.seed) if arguments.draw else chosen
     peers = [] if arguments.alone else contenders.installed(on_gpu)
+    peers = [peer for peer in peers if peer.__name__.startswith(arguments.peer)]
     rows = []
     for task in (task for task in chosen if arguments.only in str(task)):
         rows.append(run_task(task, devices, peers, on_gpu))
@@ -157,7 +161,7 @@ def main() -> None:
         if arguments.json:
             arguments.json.write_text(json.dumps({"devices": opened, "results": rows}, indent=1) + "\n")
     if peers:
-        summarise(rows, devices)
+        summarise(rows, devices, on_gpu)
 
 
 if __name__ == "__main__":

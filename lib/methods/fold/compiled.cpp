@@ -72,13 +72,37 @@ Reason should_not_compile_extreme(const Target&, const ExtremeJob& job) {
   return {"a side is longer than #", Fold::most_compiled_side};
 }
 
+Reason cannot_premultiply(const Target& target, const AlphaSumJob& job) {
+  const Fold& fold = job.sum.fold;
+  if (job.before.action != AlphaWork::Action::premultiply) return {"the colours are not weighted by alpha"};
+  if (job.channels != 2 && job.channels != 4) return {"the image has neither 2 nor 4 channels"};
+  if (fold.around.border.value() != 0 || job.after.c != 0)
+    return {"the border has a constant, or the sum an offset"};
+  if (const Reason reason = cannot_compile_sum(target, job.sum)) return reason;
+  return fold.takes_ending() ? Reason{} : Reason{"the window is not small and flat"};
+}
+
 }  // namespace
+
+/// A walk weights each line by its alpha as it reads it, and divides again as it writes.
+Method<AlphaSumJob> premultiplying_method() {
+  return {
+      .name = "premultiplying",
+      .devices = Devices::gpus,
+      .cannot = cannot_premultiply,
+      .work = [](const Target& target,
+                 const AlphaSumJob& job) { return compiled_work(target, job.sum, FoldExtra::premultiplies); },
+      .emit =
+          [](Lowering& lowering, const AlphaSumJob& job, const ScheduledProgram& program) {
+            launch_compiled(lowering, job.sum, program, job.after.a, job.after.b);
+          }};
+}
 
 Method<SumJob> compiled_sum_method() {
   return {.name = "compiled",
           .devices = Devices::with_programs,
           .cannot = cannot_compile_sum,
-          .work = [](const Target& target, const SumJob& job) { return compiled_work(target, job, false); },
+          .work = [](const Target& target, const SumJob& job) { return compiled_work(target, job); },
           .emit = [](Lowering& lowering, const SumJob& job,
                      const ScheduledProgram& program) { launch_compiled(lowering, job, program); }};
 }
@@ -90,7 +114,7 @@ Method<ExtremeJob> compiled_extreme_method() {
           .should_not = should_not_compile_extreme,
           .work =
               [](const Target& target, const ExtremeJob& job) {
-                return compiled_work(target, {job.fold, job.in, job.out}, false);
+                return compiled_work(target, {job.fold, job.in, job.out});
               },
           .emit =
               [](Lowering& lowering, const ExtremeJob& job, const ScheduledProgram& program) {
@@ -108,8 +132,10 @@ Method<PresentSumJob> skipping_method() {
                 return reason || job.sum.fold.takes_ending() ? reason
                                                              : Reason{"the window is not small and flat"};
               },
-          .work = [](const Target& target,
-                     const PresentSumJob& job) { return compiled_work(target, job.sum, true); },
+          .work =
+              [](const Target& target, const PresentSumJob& job) {
+                return compiled_work(target, job.sum, FoldExtra::skips_missing);
+              },
           .emit =
               [](Lowering& lowering, const PresentSumJob& job, const ScheduledProgram& program) {
                 launch_compiled(lowering, job.sum, program, job.marker, job.whole);

@@ -13,11 +13,12 @@ constexpr int most_unrolled = 4096;
 
 class FoldSources {
  public:
-  FoldSources(const Target& target, const SumJob& job, bool skips_missing)
+  FoldSources(const Target& target, const SumJob& job, FoldExtra extra)
       : target_(target),
         fold_(job.fold),
         ending_(job.ending),
-        sums_(skips_missing ? 2 : 1),
+        extra_(extra),
+        sums_(extra == FoldExtra::skips_missing ? 2 : 1),
         window_(fold_.around.window),
         in_(job.in),
         out_(job.out) {}
@@ -26,7 +27,8 @@ class FoldSources {
     const Schedule schedule = flattened_for(given, window_, out_.shape);
     if (!schedule.suits({in_, out_}) ||
         (ending_ != nullptr && ending_->second && !schedule.suits({*ending_->second})) ||
-        (sums_ > 1 && schedule.pattern != Pattern::walk))
+        (extra_ != FoldExtra::none && schedule.pattern != Pattern::walk) ||
+        (extra_ == FoldExtra::premultiplies && schedule.cols % in_.shape.channels != 0))
       return {};
     if (schedule.pattern == Pattern::direct) return direct(schedule);
     if (fold_.order == Fold::Order::compensated || fold_.side() > Fold::longest_run) return {};
@@ -47,8 +49,11 @@ class FoldSources {
     source.files.reserve(16);
     add_ending_source(source, ending_);
     source.files.push_back("fold/ending.cl");
+    if (extra_ == FoldExtra::premultiplies) source.files.push_back("alpha/actions.cl");
     source.files.insert(source.files.end(), files);
-    source.constants.set("SMALL", small).set("SKIPS_MISSING", sums_ > 1);
+    source.constants.set("SMALL", small)
+        .set("SKIPS_MISSING", sums_ > 1)
+        .set("PREMULTIPLIES", extra_ == FoldExtra::premultiplies);
     return {schedule, std::move(source)};
   }
 
@@ -112,6 +117,7 @@ class FoldSources {
   const Target& target_;
   const Fold& fold_;
   const Ending* ending_;
+  FoldExtra extra_;
   int sums_;
   Window window_;
   const Plane& in_;
@@ -120,13 +126,17 @@ class FoldSources {
 
 }  // namespace
 
-Work compiled_work(const Target& target, const SumJob& job, bool skips_missing) {
+Work compiled_work(const Target& target, const SumJob& job, FoldExtra extra) {
   const Shape& in = job.in.shape;
-  return {cat(skips_missing ? "missing-" : "", fold_work_name(job.fold, in, job.out.shape.type)),
+  const bool skips_missing = extra == FoldExtra::skips_missing;
+  return {cat(skips_missing                       ? "missing-"
+              : extra == FoldExtra::premultiplies ? "alpha-"
+                                                  : "",
+              fold_work_name(job.fold, in, job.out.shape.type)),
           job.fold.real,
           default_schedules(target, skips_missing ? &Profile::skipping : &Profile::compiled,
                             facts_of(job.fold, in, job.out.shape)),
-          FoldSources(target, job, skips_missing)};
+          FoldSources(target, job, extra)};
 }
 
 }  // namespace clfilter::detail

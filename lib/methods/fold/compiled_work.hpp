@@ -5,7 +5,9 @@
 
 namespace clfilter::detail {
 
-/// The job's fold may be a minimum or a maximum. It and the planes must outlive the work.
-Work compiled_work(const Target& target, const SumJob& job, bool skips_missing);
+/// What a program does to its samples beside folding them. Only a walk can do more than that.
+enum class FoldExtra { none, skips_missing, premultiplies };
+
+Work compiled_work(const Target& target, const SumJob& job, FoldExtra extra = FoldExtra::none);
 
 }  // namespace clfilter::detail

@@ -104,6 +104,7 @@ std::vector<Example> correlate_checks() {
        with({{"weights", random_kernel({9, 6})}, {"method", "fft"}}),
        {layout(f32, 1), layout(u8, 3), layout(f64, 1)}},
       {"hidden", dense, {layout(u8, 4, true), layout(f32, 5, true)}},
+      {"premultiplied", with({{"weights", "gaussian:0.6"}}), {layout(u8, 4, true), layout(f32, 2, true)}},
       {"alpha-to-u16", with({{"weights", Kernel::sobel_x()}}), {layout(u8, 2, true)}, u16},
       {"types", dense, scientific_types()},
       {"volume",

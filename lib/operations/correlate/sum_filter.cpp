@@ -136,7 +136,7 @@ void plan_sum(GraphBuilder& builder, const Kernel& kernel, SumOptions options) {
         << Mention{"border", "clamp"});
   if (options.steps == 0) return;
   // An offset makes up for a negative sum, as in an inversion.
-  if (kernel.sum() > 0 || kernel.offset() == 0) builder.note_weight_sum(kernel.sum());
+  if (options.may_clip && (kernel.sum() > 0 || kernel.offset() == 0)) builder.note_weight_sum(kernel.sum());
   const SampleType out = options.ends_step ? builder.result_type(builder.real()) : builder.real();
   const bool has_missing = builder.missing && !is_integer(builder.shape().type);
   options.alpha = builder.shape().alpha ? alpha_for(kernel, options.alpha, has_missing) : Alpha::separate;

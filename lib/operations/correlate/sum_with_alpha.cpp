@@ -1,6 +1,5 @@
 #include "operations/correlate/sum_with_alpha.hpp"
 
-#include "methods/alpha/alpha.hpp"
 #include "methods/common/window.hpp"
 
 namespace clfilter::detail {
@@ -12,9 +11,7 @@ class SumWithAlpha final : public Filter {
                const AlphaWork& after)
       : Filter(with_two_more_planes(sum->properties)),
         sum_(std::move(sum)),
-        real_(plan.fold.real),
-        around_(plan.fold.around),
-        anchor_(plan.anchor),
+        plan_(plan),
         channels_(channels),
         before_(before),
         after_(after) {}
@@ -25,29 +22,28 @@ class SumWithAlpha final : public Filter {
   }
 
   void run(const FilterCall& call) const override {
-    Lowering& lowering = call.lowering;
-    const Plane& in = call.in();
-    const bool keeps_type = before_.action == AlphaWork::Action::count_hidden && before_.a == 0;
-    const Plane summands = lowering.allocate(keeps_type ? in.shape : with_type(in.shape, real_));
-    const Plane sums = lowering.allocate(with_type(call.out.shape, real_));
-    emit_alpha(lowering, real_, channels_, before_, in, in, summands);
-    sum_->run({lowering,
-               {&summands, 1},
-               sums,
-               call.placement,
-               call.iteration,
-               1,
-               call.uncut,
-               call.measurements,
-               call.state,
-               call.warn,
-               call.note});
     AlphaWork after = after_;
-    const bool is_premultiplied = after.action == AlphaWork::Action::unpremultiply;
-    if (is_premultiplied) after.b = is_integer(call.out.shape.type) ? 0.5 : 0x1p-100;
-    emit_alpha(lowering, real_, channels_, after, sums,
-               is_premultiplied ? sums : part_from(in, anchor_, sums.shape), call.out);
-    keep_rim(lowering, real_, around_, in, call.out);
+    if (after.action == AlphaWork::Action::unpremultiply)
+      after.b = is_integer(call.out.shape.type) ? 0.5 : 0x1p-100;
+    const auto emit_sum = [&](const Plane& summands, const Plane& sums) {
+      sum_->run({call.lowering,
+                 {&summands, 1},
+                 sums,
+                 call.placement,
+                 call.iteration,
+                 1,
+                 call.uncut,
+                 call.measurements,
+                 call.state,
+                 call.warn,
+                 call.note});
+    };
+    const Ending none{first_sample()};
+    const Plane centres = part_from(call.in(), plan_.anchor, call.out.shape);
+    if (!is_all_rim(plan_.fold.around, call.in().shape))
+      emit_alpha_sum(call.lowering,
+                     {plan_.job(call, plan_.fold, none), before_, after, channels_, centres, emit_sum});
+    keep_rim(call.lowering, plan_.fold.real, plan_.fold.around, call.in(), call.out);
   }
 
  private:
@@ -56,9 +52,7 @@ class SumWithAlpha final : public Filter {
   }
 
   std::shared_ptr<const Filter> sum_;
-  SampleType real_;
-  Neighbourhood around_;
-  Anchor anchor_;
+  SumPlan plan_;
   int channels_;
   AlphaWork before_, after_;
 };

@@ -4,6 +4,7 @@
 
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
+#include "operations/edges/wide_speckle.hpp"
 #include "operations/program/window_program.hpp"
 #include "primitives/function/built_in.hpp"
 
@@ -32,8 +33,14 @@ void add_edge_keeper(GraphBuilder& builder, const Settings& settings, const char
 template <bool is_kuan>
 void plan_lee_or_kuan(GraphBuilder& builder, const Settings& settings) {
   const double speckle = 1 / setting<double>(settings, "looks");
-  add_edge_keeper(builder, settings, is_kuan ? "kuan" : "lee", lee_or_kuan_function,
-                  setting<Footprint>(settings, "size"), {speckle, is_kuan ? 1 / (1 + speckle) : 1});
+  const SpeckleFilter filter{is_kuan ? "kuan" : "lee",
+                             setting<Footprint>(settings, "size").for_image(builder.shape()),
+                             setting<Border>(settings, "border"), speckle, is_kuan ? 1 / (1 + speckle) : 1};
+  require_finite(speckle, cat("a parameter of ", filter.name, ", or its inverse,"), builder.real());
+  if (suits_box_sums(filter) && !heeds_alpha(builder, alpha_in(settings)))
+    return add_by_box_sums(builder, filter);
+  add_edge_keeper(builder, settings, filter.name, lee_or_kuan_function, filter.window,
+                  {speckle, filter.factor});
 }
 
 void plan_frost(GraphBuilder& builder, const Settings& settings) {
@@ -82,7 +89,8 @@ Descriptor describe_lee() {
   return describe_speckle_filter(
       "lee", "Lee's speckle filter",
       "out = mean + max(0, 1 - Cu2 / Ci2) * (centre - mean), with Ci2 = variance / mean^2", looks_option(),
-      {with_missing({"missing", with({{"size", "5x3"}, {"looks", 4.0}}), {layout(SampleType::f32, 1)}})},
+      {with_missing({"missing", with({{"size", "5x3"}, {"looks", 4.0}}), {layout(SampleType::f32, 1)}}),
+       with_missing({"wide", with({{"size", "17x16"}, {"looks", 4.0}}), {layout(SampleType::f32, 1)}})},
       plan_lee_or_kuan<false>);
 }
 

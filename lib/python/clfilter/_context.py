@@ -24,7 +24,9 @@ class Context:
     `threads` do the host's work: by default CLFILTER_THREADS, else one for each core.
     """
 
-    def __init__(self, device: str | None = None, *, max_memory: int | None = None, threads: int | None = None) -> None:
+    def __init__(
+        self, device: str | None = None, *, max_memory: int | None = None, threads: int | None = None
+    ) -> None:
         limits = whole("max_memory", max_memory or 0, 0, 2**64 - 1), whole("threads", threads or 0, 0, 4096)
         with starting_drivers():
             self._core = _core.Context(device or "", *limits)

@@ -1,0 +1,93 @@
+#include "operations/edges/wide_speckle.hpp"
+
+#include "operations/correlate/sum_filter.hpp"
+#include "operations/pointwise/adding.hpp"
+#include "operations/pointwise/filters.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// The sum over each window of what `summand` makes of each sample. `outside` is what it makes of the
+/// border's constant.
+ImageNumber add_box_sum(GraphBuilder& builder, const SpeckleFilter& filter, const Expression& summand,
+                        double outside, SampleType type) {
+  const bool has_constant = filter.border.mode() == Border::zero || filter.border.mode() == Border::ignore;
+  const Border border = has_constant ? Border::constant(outside) : filter.border;
+  const Window size = filter.window.size();
+  const Kernel box = Kernel::ones({size.width, size.height, size.depth}).with_anchor(filter.window.anchor());
+  return beside(builder, builder.current(), [&] {
+    add_expression(builder, filter.name, summand, {}, type);
+    // No summand is NaN, and the sum of a box is not the result that might clip.
+    const auto missing = std::exchange(builder.missing, std::nullopt);
+    plan_sum(builder, box,
+             {.name = filter.name,
+              .border = border,
+              .alpha = Alpha::separate,
+              .ends_step = false,
+              .may_clip = false});
+    builder.missing = missing;
+  });
+}
+
+}  // namespace
+
+bool suits_box_sums(const SpeckleFilter& filter) {
+  // Sums of floats give the variation to about 1e-6, which must be far below that of the speckle.
+  const bool is_accurate = filter.speckle >= 1e-3 && !(std::abs(filter.border.value()) > 0x1p16);
+  const bool is_centred = filter.window.anchor() == Footprint(filter.window.size()).anchor();
+  return is_accurate && is_centred && filter.window.is_rectangle() && filter.window.count() > 100;
+}
+
+void add_by_box_sums(GraphBuilder& builder, const SpeckleFilter& filter) {
+  const SampleType real = builder.real();
+  const Shape shape = builder.shape();
+  const ImageNumber image = builder.current();
+  builder.keep_for_later(image);
+  const double constant = filter.border.mode() == Border::ignore ? NAN : filter.border.value();
+  const double outside = std::isnan(constant) ? 0 : constant;
+  const Expression x = is_integer(shape.type)
+                           ? first_sample()
+                           : choose(is_nan(first_sample()), Expression(Operator::zero), first_sample());
+
+  std::vector<ImageNumber> inputs;
+  const auto sum_of = [&](const Expression& summand, double of_constant, SampleType type) {
+    inputs.push_back(add_box_sum(builder, filter, summand, of_constant, type));
+    return Expression::sample(static_cast<int>(inputs.size()) - 1);
+  };
+  const Expression sum = sum_of(x, outside, is_integer(shape.type) ? shape.type : real);
+  const Expression count =
+      is_integer(shape.type) && !std::isnan(constant)
+          ? Expression(static_cast<double>(filter.window.count()))
+          : sum_of(is_equal(first_sample(), first_sample()), std::isnan(constant) ? 0 : 1, SampleType::u8);
+  // The sum of the squares, over the square of the sum.
+  const auto share_at = [&](double scale) {
+    const Expression scaled = x * scale;
+    const Expression squares = sum_of(scaled * scaled, outside * scale * outside * scale, real);
+    const Expression total = sum * scale;
+    return squares / total / total;
+  };
+  Expression share = share_at(is_integer(shape.type) || real == SampleType::f64 ? 1 : 0x1p40);
+  const Expression is_finite = is_equal(share - share, Expression(Operator::zero));
+  // A float's square needs twice the float's range, so large samples have a sum of their own.
+  if (!is_integer(shape.type) && real == SampleType::f32) share = choose(is_finite, share, share_at(0x1p-40));
+
+  builder.go_on_from(inputs[0]);
+  inputs.push_back(part_under(builder, image, filter.window.anchor()));
+  const Expression centre = Expression::sample(static_cast<int>(inputs.size()) - 1);
+  const Expression one(Operator::one);
+  const Expression mean = sum / count;
+  const Expression variation = multiply_add(share, count, -1) * count / (count - one);
+  const Expression gain = (one - Expression(filter.speckle) / variation) * filter.factor;
+  const Expression has_detail =
+      both(is_less(filter.speckle, variation), is_equal(variation - variation, Expression(Operator::zero)));
+  const Expression without_centre = builder.missing && builder.missing->fill ? mean : centre;
+  const Expression result = choose(is_nan(centre), without_centre,
+                                   choose(has_detail, multiply_add(gain, centre - mean, mean), mean));
+  const bool has_rim = filter.border.mode() == Border::keep;
+  builder.add(
+      make_pointwise(filter.name, real, result, std::vector(inputs.size() + 1, shape.channels), shape.alpha),
+      inputs, has_rim ? real : builder.result_type(real));
+  keep_rim_of(builder, image, filter.window.size(), filter.border);
+}
+
+}  // namespace clfilter::detail
