@@ -9,7 +9,7 @@ target_include_directories(test-main SYSTEM PUBLIC "${DOCTEST_INCLUDE_DIR}")
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
   support/*.cpp values/*.cpp files/*.cpp context/*.cpp graph/*.cpp operations/*.cpp execute/*.cpp)
-list(REMOVE_ITEM sources support/main.cpp)
+list(REMOVE_ITEM sources support/main.cpp context/during_a_build.cpp)
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   list(REMOVE_ITEM sources files/linux_test.cpp)
 endif()
@@ -31,6 +31,17 @@ endif()
 
 # If this fails, build the target `steps-page`.
 add_test(NAME steps-page COMMAND diff "${PROJECT_SOURCE_DIR}/docs/steps.md" "${clfilter_generated}/steps.md")
+
+add_executable(during-a-build context/during_a_build.cpp)
+target_link_libraries(during-a-build PRIVATE clfilter_apps)
+add_test(NAME context/during-a-build
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/context/during_a_build.sh" $<TARGET_FILE:during-a-build>)
+
+# The tests of threads alone, for a build with ThreadSanitizer.
+add_executable(thread-tests EXCLUDE_FROM_ALL
+  support/support.cpp support/altered_backend.cpp context/dispatcher_test.cpp execute/rows_test.cpp)
+target_include_directories(thread-tests PRIVATE . "${PROJECT_SOURCE_DIR}/lib" "${PROJECT_SOURCE_DIR}/cl")
+target_link_libraries(thread-tests PRIVATE clfilter_apps test-main)
 
 add_library(mock-driver MODULE command/mock_driver.cpp)
 add_library(failing-launch MODULE command/failing_launch.cpp)

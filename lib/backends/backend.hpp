@@ -67,7 +67,9 @@ class Queue : public Interface {
 
   virtual void launch(Program& program, const GroupCounts& groups, std::size_t group_size,
                       std::span<const Argument> arguments) = 0;
-  virtual void copy(const Buffer& from, Buffer& to, std::size_t bytes) = 0;
+  /// The two ranges do not overlap.
+  virtual void copy(const Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset,
+                    std::size_t bytes) = 0;
   /// write() and read() are done with the host's memory when they return, and unless the backend has one
   /// stream they have finished. They are fastest through staging().
   virtual void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) = 0;

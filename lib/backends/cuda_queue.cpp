@@ -32,10 +32,11 @@ class CudaQueue final : public Queue {
                    pointers.data(), nullptr);
   }
 
-  void copy(const Buffer& from, Buffer& to, std::size_t bytes) override {
+  void copy(const Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset,
+            std::size_t bytes) override {
     begin_command();
-    context_->call("a copy", &CudaDriver::cuMemcpyDtoDAsync, address_of(to), address_of(from), bytes,
-                   stream_);
+    context_->call("a copy", &CudaDriver::cuMemcpyDtoDAsync, address_of(to) + to_offset,
+                   address_of(from) + from_offset, bytes, stream_);
   }
 
   void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) override {

@@ -87,8 +87,12 @@ class OpenclQueue final : public Queue {
     note_first_timed();
   }
 
-  void copy(const Buffer& from, Buffer& to, std::size_t bytes) override {
-    checked([&] { queue_.enqueueCopyBuffer(memory_of(from), memory_of(to), 0, 0, bytes, nullptr, event()); });
+  void copy(const Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset,
+            std::size_t bytes) override {
+    checked([&] {
+      queue_.enqueueCopyBuffer(memory_of(from), memory_of(to), from_offset, to_offset, bytes, nullptr,
+                               event());
+    });
     note_first_timed();
   }
 

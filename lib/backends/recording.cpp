@@ -27,9 +27,11 @@ class RecordingQueue final : public Queue {
     inner_->launch(program, groups, group_size, arguments);
   }
 
-  void copy(const Buffer& from, Buffer& to, std::size_t bytes) override {
-    recording_.commands += cat("copy ", number_of(&from), " ", number_of(&to), " ", bytes, "\n");
-    inner_->copy(from, to, bytes);
+  void copy(const Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset,
+            std::size_t bytes) override {
+    recording_.commands += cat("copy ", number_of(&from), " ", from_offset, " ", number_of(&to), " ",
+                               to_offset, " ", bytes, "\n");
+    inner_->copy(from, from_offset, to, to_offset, bytes);
   }
 
   void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) override {

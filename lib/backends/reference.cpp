@@ -21,8 +21,9 @@ class HostQueue final : public Queue {
   void launch(Program&, const GroupCounts&, std::size_t, std::span<const Argument>) override {
     refuse_programs();
   }
-  void copy(const Buffer& from, Buffer& to, std::size_t bytes) override {
-    write(to, 0, {host_memory(from), bytes});
+  void copy(const Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset,
+            std::size_t bytes) override {
+    write(to, to_offset, {host_memory(from) + from_offset, bytes});
   }
   void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) override {
     std::memcpy(host_memory(to) + offset, from.data(), from.size());

@@ -7,7 +7,7 @@ namespace clfilter::detail {
 
 /// A new plane with the image's pixels.
 Plane upload(Session& session, ConstView image);
-/// `plane` is a whole one of the library's.
+/// `plane` is one of the library's, or a strip of one: what lies between its rows is overwritten.
 void upload(Session& session, ConstView image, const Plane& plane);
 void download(Session& session, const Plane& plane, View out);
 

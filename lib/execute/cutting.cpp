@@ -57,6 +57,11 @@ std::vector<Region> Cutting::strips_of_pass(const Graph& plan, const Graph& pass
   return strips_of(pass.output(), axis, strip_size(pass, axis));
 }
 
+std::size_t Cutting::room_beside(const Graph& pass, const std::vector<Region>& strips) const {
+  if (shares_memory_ || strips.size() < 2) return 0;
+  return budget_ - std::min(budget_, Bands(strips[0]).bytes(pass));
+}
+
 bool Cutting::runs_uncut(const Graph& plan) const {
   if (!may_run_whole(backend_, plan, is_streamed_) ||
       plan.device_bytes(Region::whole(plan.output())) > budget_)

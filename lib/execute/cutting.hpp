@@ -33,6 +33,8 @@ class Cutting {
   PerAxis<std::size_t> affordable_overlap(const Graph& plan) const;
   /// The parts of a pass's output that are computed one after another: all of it, unless rows pass by.
   std::vector<Region> strips_of_pass(const Graph& plan, const Graph& pass) const;
+  /// The bytes that a device can spare for the input of these strips, where it pays to keep that there.
+  std::size_t room_beside(const Graph& pass, const std::vector<Region>& strips) const;
   /// The largest that fit. It throws if none do.
   Bands largest_bands(const Graph& graph, const Region& region) const;
   /// Smaller ones pay where they overlap transfers, or keep the images in between out of main memory.

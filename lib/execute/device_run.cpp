@@ -65,7 +65,7 @@ void DeviceRun::submit(const std::shared_ptr<const Graph>& plan, Monitor& monito
   Session& session = begin(caller_waits);
   if (steps_.empty() && apart && source.is_like(target)) {
     return monitor.time_node(session, plan->nodes[0], [&] {
-      session.queue().copy(*source.buffer, *target.buffer, source.pitch * all_rows(source.shape));
+      session.queue().copy(*source.buffer, 0, *target.buffer, 0, source.pitch * all_rows(source.shape));
       return Lowering::Summary{};
     });
   }

@@ -1,8 +1,9 @@
 #include "execute/host_run.hpp"
 
-#include "execute/banded_run.hpp"
+#include <future>
 
-#include "execute/strips.hpp"
+#include "execute/banded_run.hpp"
+#include "execute/device_window.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -19,7 +20,8 @@ class HostRun {
  public:
   HostRun(Engine& engine, const Graph& plan, const Ends& ends, std::span<const InputImage> seconds,
           const RunOptions& options)
-      : plan_(plan),
+      : engine_(engine),
+        plan_(plan),
         ends_(ends),
         seconds_(seconds),
         cutter_(plan),
@@ -101,22 +103,59 @@ class HostRun {
     const Shape& shape = pass.graph.output();
     const Region whole = Region::whole(shape);
     const std::vector<Region> regions = bands_.cutting().strips_of_pass(plan_, pass.graph);
-    std::optional<Image> strip;
-    if (!out) {
-      strip.emplace(with_size(shape, regions[0]));
-      ends_.sink->begin(shape);
-    }
-    for (const Region& region : regions) {
-      const std::vector<Region> needed = pass.graph.needs(region);
+    std::optional<DeviceWindow> on_device = device_window(pass, regions);
+    std::array<StripBuffer, 2> buffers;
+    const auto rows_of = [&](std::size_t k) {
+      return out ? out->crop(rect_within(whole, regions[k]))
+                 : buffers[on_device ? k % 2 : 0].holding(with_size(shape, regions[k]));
+    };
+    const auto compute_strip = [&](std::size_t k) {
+      const std::vector<Region> needed = pass.graph.needs(regions[k]);
       std::vector<InputImage> inputs;
-      for (std::size_t k = 0; k < pass.inputs.size(); ++k) inputs.push_back(input(pass.inputs[k], needed[k]));
-      const View rows =
-          out ? out->crop(rect_within(whole, region)) : strip->view().crop(rect_within(region, region));
-      bands_.run(pass, inputs, measurements_, region, rows);
-      if (!out) ends_.sink->write(rows);
+      for (std::size_t n = 0; n < pass.inputs.size(); ++n)
+        inputs.push_back(on_device && n == 0 ? on_device->holding(k) : input(pass.inputs[n], needed[n]));
+      bands_.run(pass, inputs, measurements_, regions[k], rows_of(k));
+    };
+    const auto write_strip = [&](std::size_t k) {
+      if (!out) ends_.sink->write(rows_of(k));
+    };
+
+    if (!out) ends_.sink->begin(shape);
+    if (on_device) on_device->read(0);
+    for (std::size_t k = 0; k < regions.size(); ++k) {
+      if (on_device) {
+        // The source and the sink are the user's, and so stay on this thread.
+        std::future<void> computing = std::async(compute_strip, k);
+        if (k > 0) write_strip(k - 1);
+        if (k + 1 < regions.size()) on_device->read(k + 1);
+        wait_for(computing);
+      } else {
+        compute_strip(k);
+        write_strip(k);
+      }
       if (waiting != nullptr) waiting->release();
       after_strip();
     }
+    if (on_device) write_strip(regions.size() - 1);
+  }
+
+  /// Takes the place of the window on the host, if it can. No other pass reads the rows that pass by.
+  std::optional<DeviceWindow> device_window(const Pass& pass, const std::vector<Region>& strips) {
+    const std::size_t room = bands_.cutting().room_beside(pass.graph, strips);
+    if (!window_ || room == 0 || pass.inputs[0] != 0 || std::ranges::count(pass.inputs, 0) > 1)
+      return std::nullopt;
+    std::vector<Region> needed(strips.size());
+    std::ranges::transform(strips, needed.begin(),
+                           [&](const Region& strip) { return pass.graph.needs(strip)[0]; });
+    std::optional<DeviceWindow> window = DeviceWindow::within(room, engine_, *ends_.source, needed);
+    if (window) window_.reset();
+    return window;
+  }
+
+  /// The user is told of the progress meanwhile, and may cancel.
+  void wait_for(std::future<void>& work) {
+    while (work.wait_for(std::chrono::milliseconds(20)) == std::future_status::timeout) bands_.monitor.poll();
+    work.get();
   }
 
   void after_strip() {
@@ -151,6 +190,7 @@ class HostRun {
     window_.reset();
   }
 
+  Engine& engine_;
   const Graph& plan_;
   Ends ends_;
   std::span<const InputImage> seconds_;

@@ -12,7 +12,9 @@ class InputImage {
   /// `part` holds `region` of an image of the shape `whole`.
   InputImage(ConstView part, const Region& region, const Shape& whole)
       : host_(part), held_(region), whole_(Region::whole(whole)) {}
-  explicit InputImage(const Plane& whole) : plane_(whole), held_(Region::whole(whole.shape)), whole_(held_) {}
+  explicit InputImage(const Plane& whole) : InputImage(whole, Region::whole(whole.shape), whole.shape) {}
+  InputImage(const Plane& part, const Region& region, const Shape& whole)
+      : plane_(part), held_(region), whole_(Region::whole(whole)) {}
 
   const std::optional<ConstView>& host() const { return host_; }
   const std::optional<Plane>& plane() const { return plane_; }

@@ -4,6 +4,7 @@
 
 #include "context/engine.hpp"
 #include "execute/result_metadata.hpp"
+#include "execute/strips.hpp"
 #include "values/missing.hpp"
 
 namespace clfilter::detail {
@@ -42,18 +43,6 @@ bool note_second_images(MissingInResult& missing, const Steps& steps, std::optio
 }
 
 }  // namespace
-
-/// A buffer that is used for one strip after another.
-class StripBuffer {
- public:
-  View holding(const Shape& shape) {
-    if (!image_ || image_->shape().bytes() < shape.bytes()) image_.emplace(shape);
-    return {image_->row(0), shape};
-  }
-
- private:
-  std::optional<Image> image_;
-};
 
 class RunWithMetadata::MarkingSource final : public RowSource {
  public:

@@ -18,6 +18,18 @@ Region strip_of(const Shape& shape, std::size_t axis, const Region::Interval& in
 /// The strips of an image, of `each` along the axis.
 std::vector<Region> strips_of(const Shape& shape, std::size_t axis, std::size_t each);
 
+/// A buffer that is used for one strip after another.
+class StripBuffer {
+ public:
+  View holding(const Shape& shape) {
+    if (!image_ || image_->shape().bytes() < shape.bytes()) image_.emplace(shape);
+    return {image_->row(0), shape};
+  }
+
+ private:
+  std::optional<Image> image_;
+};
+
 /// The rows of a source that a strip of the output needs. It only moves on.
 class RowWindow {
  public:

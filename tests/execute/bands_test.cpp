@@ -170,7 +170,7 @@ TEST_CASE("a limit that barely holds the window gets a warning, and a roomier on
 }
 
 TEST_CASE("a large median keeps to the launch budget, and can be cancelled within a row") {
-  const Image in = random_image({100000, 1, 1, f32}, 1);
+  const Image in = random_image({400000, 1, 1, f32}, 1);
   const Image wide = random_image({6400, 4, 1, f32}, 1);
   const Window window{301, 2};
   Alterations watchdog{.change_info = [](DeviceInfo& info) { info.compute_units = 1; }, .launch_work = 1e6};
@@ -178,7 +178,9 @@ TEST_CASE("a large median keeps to the launch budget, and can be cancelled withi
   CHECK(watchdog.launches >= 4);
 
   int polls = 0;
-  median(reference(), in, {601, 3}, {}, {.progress = [&](double) { return ++polls > 0; }});
+  // On one thread, because only the calling one reports.
+  median(Context({.device = "reference", .threads = 1}), in, {601, 3}, {},
+         {.progress = [&](double) { return ++polls > 0; }});
   CHECK(polls > 8);
 }
 

@@ -1,4 +1,4 @@
-#include "support/support.hpp"
+#include "support/altered_backend.hpp"
 #include "values/samples.hpp"
 
 namespace clfilter::test {
@@ -42,6 +42,31 @@ TEST_CASE("a volume passes by in slices, and a series in frames") {
     CHECK(same(relay.out.value(), pipeline.run(device(), in)));
     CHECK(relay.most_ahead <= 20 * 256);
   }
+}
+
+TEST_CASE("a device with memory of its own keeps the rows that pass by, if it has room") {
+  const Image volume = random_image({.width = 701, .height = 600, .type = f32, .depth = 23}, 1);
+  const Image picture = random_image({3001, 1500, 3, u16}, 2);
+  const Image series = random_image({.width = 600, .height = 600, .type = f32, .depth = 2, .frames = 7}, 3);
+  const Pipeline blur = Pipeline().correlate(Kernel::box(3)).correlate(Kernel::box(3));
+  for (const Image* in : {&volume, &picture, &series}) {
+    for (const Pipeline& pipeline : {blur, Pipeline(blur).add(*in)}) {
+      const Image wanted = pipeline.run(reference(), *in);
+      for (const std::size_t memory : {std::size_t{0}, std::size_t{16} << 20}) {
+        Alterations gpu{.like_a_gpu = true};
+        Relay relay(*in);
+        pipeline.run_rows(altered_context(gpu, {.max_memory = memory}), relay, relay);
+        CHECK(same(relay.out.value(), wanted));
+        CHECK(relay.most_ahead < detail::all_rows(in->shape()));
+      }
+    }
+  }
+
+  Alterations gpu{.like_a_gpu = true};
+  Relay relay(volume);
+  const RunOptions stopping{.progress = [](double done) { return done < 0.3; }};
+  CHECK_THROWS_AS(blur.run_rows(altered_context(gpu), relay, relay, stopping), Cancelled);
+  CHECK(gpu.live_buffers == 0);
 }
 
 TEST_CASE("rows pass from a source to a sink, with the bytes of the whole run") {

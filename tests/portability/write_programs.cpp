@@ -28,7 +28,7 @@ struct NoProgram final : Program {
 
 struct IdleQueue final : Queue {
   void launch(Program&, const GroupCounts&, std::size_t, std::span<const Argument>) override {}
-  void copy(const Buffer&, Buffer&, std::size_t) override {}
+  void copy(const Buffer&, std::size_t, Buffer&, std::size_t, std::size_t) override {}
   void write(Buffer&, std::size_t, std::span<const std::byte>) override {}
   /// SRAD's survey reads this as a range of zeros.
   void read(const Buffer&, std::size_t, std::span<std::byte> to) override {

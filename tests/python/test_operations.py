@@ -147,8 +147,8 @@ def in_a_child(*devices):
         return pool.map(work, devices)
 assert in_a_child(None) == [2]
 assert work(None) == 2
-inherited, fresh, reference = in_a_child(None, "opencl", "reference")
-assert "fork" in inherited and "fork" in fresh and reference == 2
+inherited, fresh, reference, automatic = in_a_child(None, "opencl", "reference", "auto")
+assert "fork" in inherited and "fork" in fresh and reference == automatic == 2
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=100).returncode == 0
 

@@ -50,8 +50,9 @@ class AlteredQueue final : public detail::Queue {
     last_ = &static_cast<ProgramWithSource&>(program);
     call().launch(*last_->inner, groups, size, unwrapped);
   }
-  void copy(const Buffer& from, Buffer& to, std::size_t bytes) override {
-    call().copy(inner_of(from), inner_of(to), bytes);
+  void copy(const Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset,
+            std::size_t bytes) override {
+    call().copy(inner_of(from), from_offset, inner_of(to), to_offset, bytes);
   }
   void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) override {
     call().write(inner_of(to), offset, from);
@@ -103,6 +104,7 @@ class AlteredBackend final : public detail::Backend {
     return inner_->compiler() + (info_.driver != inner_->info().driver ? info_.driver : "");
   }
   std::unique_ptr<Program> build(const std::string& source, const std::string& entry) override {
+    alterations_.before_build();
     return std::make_unique<ProgramWithSource>(call().build(source, entry), source, alterations_.most_group);
   }
   std::unique_ptr<Program> load(const std::string& binary, const std::string& entry) override {
@@ -136,7 +138,10 @@ class AlteredBackend final : public detail::Backend {
 Context altered_context(Alterations& alterations, const ContextOptions& options) {
   REQUIRE_MESSAGE(device().device().kind != DeviceKind::reference,
                   "this test needs an OpenCL or CUDA device");
-  return detail::Access::make_context(std::make_unique<AlteredBackend>(alterations), options);
+  Context context = detail::Access::make_context(std::make_unique<AlteredBackend>(alterations), options);
+  if (alterations.is_automatic)
+    detail::Access::engine(context).dispatcher = std::make_unique<detail::Dispatcher>(options, true);
+  return context;
 }
 
 }  // namespace clfilter::test

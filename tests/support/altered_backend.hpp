@@ -14,6 +14,8 @@ struct Alterations {
   bool streams = false;  ///< Turns Traits::streams on, whoever made the CPU.
   /// Comes before each backend call, with the bytes of an allocation or else 0. It may throw.
   std::function<void(std::size_t)> before_call = [](std::size_t) {};
+  std::function<void()> before_build = [] {};  ///< It may throw.
+  bool is_automatic = false;                   ///< The context acts as if "auto" had chosen the device.
   /// Gives the seconds that the device's timer reports, from the source of the last program that was
   /// launched.
   std::function<double(const std::string&)> seconds_of{};

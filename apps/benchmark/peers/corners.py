@@ -1,4 +1,4 @@
-"""Times less usual calls on a card: each function of clfilter.ndimage beside CuPy's, and options beside their absence.
+"""Times less usual calls on a card: clfilter.ndimage beside CuPy, and options beside their absence.
 
 python3 apps/benchmark/peers/corners.py [--only TEXT]
 """
@@ -159,7 +159,8 @@ def time_large_stack(command: str) -> None:
         )
     verdict = "met" if ours <= 2.5 * copy else "MISSED"
     print(
-        f"a stack of 1.7 GB: {ours:.2f} s against {copy:.2f} for cp; at most 2.5 x: {verdict}{'' if is_right else '  [WRONG]'}"
+        f"a stack of 1.7 GB: {ours:.2f} s against {copy:.2f} for cp; "
+        f"at most 2.5 x: {verdict}{'' if is_right else '  [WRONG]'}"
     )
 
 

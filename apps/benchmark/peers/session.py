@@ -1,4 +1,4 @@
-"""Times a new user's first 25 calls in a new process with empty caches, beside OpenCV, or SciPy where that cannot.
+"""Times a new user's first 25 calls, with empty caches, beside OpenCV, or SciPy where that cannot.
 
 python3 apps/benchmark/peers/session.py [--no-driver]
 """
@@ -184,7 +184,8 @@ def main() -> None:
     )
     verdict = "met" if ratio >= target and behind <= MOST_SECONDS_BEHIND else "MISSED"
     print(
-        f"{sum(ours):.2f} s against {sum(theirs):.2f} s: {ratio:.1f} x, and at most {behind:.2f} s behind; {target} x: {verdict}"
+        f"{sum(ours):.2f} s against {sum(theirs):.2f} s: {ratio:.1f} x, "
+        f"and at most {behind:.2f} s behind; {target} x: {verdict}"
     )
 
 
