@@ -152,8 +152,11 @@ TEST_CASE("a named device does its own work, or fails") {
 TEST_CASE("the host gives the same bytes on any number of threads, within its memory") {
   constexpr std::size_t memory = std::size_t{3} << 20;
   const Image in = random_image({701, 403, 1, f32}, 1);
-  const Pipeline pipeline =
-      blur_and_median().correlate(random_kernel({21, 21})).erode(Window{19, 19}).median({17, 17}).srad(2);
+  const Pipeline pipeline = blur_and_median()
+                                .correlate(random_kernel({21, 21}))
+                                .erode_under(Footprint::disk(9))
+                                .median({17, 17})
+                                .srad(2);
   const Image wanted = pipeline.run(Context({.device = "reference", .threads = 1}), in);
   for (const std::size_t threads : {2, 7}) {
     CHECK(same(pipeline.run(Context({.device = "reference", .threads = threads}), in), wanted));
