@@ -284,6 +284,11 @@ NDIMAGE_CALLS = {
     "gradient": ("f4", lambda a, **k: ndimage.morphological_gradient(a, 3, **k)),
     "hills": ("f4", lambda a, **k: ndimage.grey_dilation(a, structure=noise((3, 3)), **k)),
     "int64": ("i8", lambda a, **k: ndimage.median_filter(a, 3, **k)),
+    "a mean of int64": ("i8", lambda a, **k: ndimage.uniform_filter(a, 2, **k)),
+    "opening of int64": ("i8", lambda a, **k: ndimage.binary_opening(a, **k)),
+    "complex weights": ("f4", lambda a, **k: ndimage.convolve(a, [[1j, 2, 3 - 1j]], **k)),
+    "both complex": ("c16", lambda a, **k: ndimage.correlate(a, [[1j, 2, 3 - 1j]], **k)),
+    "complex root": ("c8", lambda a, **k: ndimage.gaussian_gradient_magnitude(a, 0.5, **k)),
     "complex": ("c8", lambda a, **k: ndimage.gaussian_filter(a, 1, radius=2, **k)),
     "opening": ("u1", lambda a, **k: ndimage.binary_opening(a, **k)),
     "opening of floats": ("f4", lambda a, **k: ndimage.binary_opening(a, **k)),
@@ -297,8 +302,21 @@ def test_ndimage(library, name, monkeypatch):
     monkeypatch.setenv("CLFILTER_DEVICE", "reference")
     dtype, call = NDIMAGE_CALLS[name]
     image = (noise((33, 37)) - 10).clip(0).astype(dtype)
+    image = image + 1j * image[::-1] if image.dtype.kind == "c" else image
     wanted = call(image)
     result, output = call(library.put(image)), library.put(np.zeros_like(wanted))
     assert call(library.put(image), output=output) is output
     for each in (result, output):
         assert_array_equal(library.get(each), wanted, strict=True)
+
+
+def test_a_repeated_call_sees_the_mask_as_it_now_is(library):
+    seeds, masks = noise((20, 20)) > 80, [noise((20, 20), seed=2) > level for level in (20, 50, 70)]
+    on_device = library.put(seeds)
+    for dtype, arranged in [("?", lambda a: a), ("?", lambda a: a.T), ("u1", lambda a: a)]:
+        held = [arranged(library.put(masks[0].astype(dtype, order="C"))) for _ in range(2)]
+        for k, mask in enumerate(masks * 2):
+            held[k % 2][...] = library.put(mask.astype(dtype, order="C"))
+            wanted = ndimage.binary_dilation(seeds, mask=mask)
+            assert 0 < wanted.sum() < wanted.size
+            assert_array_equal(library.get(ndimage.binary_dilation(on_device, mask=held[k % 2])), wanted)

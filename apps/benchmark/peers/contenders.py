@@ -67,7 +67,8 @@ def ours(task: Task, image: np.ndarray, device: Any) -> Call:
     if task.operation == "dense":
         weights, options = _weights_in_turn(task), options | {"method": task.method}
         return Call(name, lambda: clfilter.correlate(source, weights(), **options), out.download)
-    operation: Any = getattr(clfilter, task.operation, clfilter.correlate)
+    is_sum = task.operation in ("gaussian", "box")
+    operation: Any = clfilter.correlate if is_sum else getattr(clfilter, task.operation)
     window = _window_of(task)
     return Call(name, lambda: operation(source, window, **options), out.download)
 

@@ -104,8 +104,8 @@ def rank_rows(image: Any, volume: Any) -> Iterator[Row]:
     yield beside_cupy("percentile_filter", "", image, 20, 5)
     yield beside_cupy("minimum_filter1d", "31", image, 31)
     yield beside_cupy("maximum_filter1d", "along Z", volume, 9, 0)
-    yield beside_cupy("grey_erosion", "heights", image, structure=hills)
-    yield beside_cupy("grey_dilation", "two heights", image, structure=ring / 4)
+    yield beside_cupy("grey_erosion", "heights", image, footprint=hills >= 0, structure=hills)
+    yield beside_cupy("grey_dilation", "two heights", image, footprint=ring | True, structure=ring / 4)
 
 
 def binary_rows(image: Any, volume: Any) -> Iterator[Row]:

@@ -43,7 +43,7 @@ class StepList:
         self._alpha = False
         self._mixes_channels = False
         self._needs_layout = False
-        self._borrows = False
+        self._borrows = 0  # So many second images.
         self._needs_cuda = False  # A second image is another library's array on a CUDA device.
         self._awaits_mask = False  # A second image was masked, and so the result must be.
         self._last_core: tuple[Layout, _core.Pipeline] | None = None
@@ -114,8 +114,8 @@ class StepList:
         """And sizes that depend on the image's axes."""
         for value in settings.values():
             for item in value if isinstance(value, list) else [value]:
-                self._borrows |= isinstance(item, SecondArray | SecondOnDevice)
-                self._needs_layout |= self._borrows or isinstance(item, Sides)
+                self._borrows += isinstance(item, SecondArray | SecondOnDevice)
+                self._needs_layout |= self._borrows > 0 or isinstance(item, Sides)
                 self._needs_cuda |= isinstance(item, SecondOnDevice) and not isinstance(
                     item.array, DeviceArray
                 )

@@ -130,6 +130,12 @@ class Array:
     def __setitem__(self, key, values):
         self.streams.assign(self.view[key], values.view.copy)
 
+    def min(self):
+        return self.streams.fetch(self.view).min()
+
+    def max(self):
+        return self.streams.fetch(self.view).max()
+
     def __mul__(self, factor):
         view, product = self.view, self.allocate(self.shape, self.view.dtype)
         self.streams.assign(product.view, lambda: view * factor)

@@ -2,7 +2,7 @@
 
 from .array import CudaArray, NeedsHost
 from .libraries import cuda_array
-from .repeats import Repeats, key_of_call
+from .repeats import Repeats, key_of_call, key_of_second
 from .runs import CudaRun, download, on_host, upload_into
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "cuda_array",
     "download",
     "key_of_call",
+    "key_of_second",
     "on_host",
     "upload_into",
 ]

@@ -6,10 +6,11 @@ neither, so CuPy and PyTorch are known by name. This module imports neither.
 
 from __future__ import annotations
 
+import contextlib
 import math
 import sys
-from collections.abc import Hashable
-from typing import Any, Protocol
+from collections.abc import Hashable, Iterator
+from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from .. import _core
 from .._arguments import DTYPES
 from .._core import Layout
 from .._device_array import DeviceArray
-from .array import CudaArray
+from .array import CudaArray, NeedsHost
 from .streams import LEGACY, stream_of
 
 _DLPACK_CUDA = (2, 13)  # Device memory, and managed memory.
@@ -55,6 +56,11 @@ class _CuPy:
     def note_change(self, array: Any) -> None:
         pass
 
+    @contextlib.contextmanager
+    def working_on(self, array: CudaArray) -> Iterator[Any]:
+        with array.owner.device:
+            yield array.owner
+
     def describe(self, array: Any) -> CudaArray:
         device, address = array.device.id, self.address_of(array)
         stream = self.current_stream(device)
@@ -91,6 +97,9 @@ class _PyTorch:
         """A gradient that needs the old values is then refused."""
         if not tensor.is_inference():
             sys.modules["torch"].autograd.graph.increment_version(tensor)
+
+    def working_on(self, array: CudaArray) -> contextlib.nullcontext[Any]:
+        return contextlib.nullcontext(array.owner)
 
     def describe(self, tensor: Any) -> CudaArray:
         if tensor.requires_grad:
@@ -130,6 +139,9 @@ class _AnyOther:
     def note_change(self, array: Any) -> None:
         pass
 
+    def working_on(self, array: CudaArray) -> NoReturn:
+        raise NeedsHost
+
     def describe_ours(self, array: DeviceArray) -> CudaArray:
         array._wait_for_others()
         return self.describe(array, array._interface())
@@ -137,6 +149,8 @@ class _AnyOther:
     def empty(
         self, like: CudaArray, shape: tuple[int, ...], dtype: np.dtype[Any], layout: Layout | None
     ) -> CudaArray:
+        if dtype not in DTYPES:
+            raise NeedsHost(f"only CuPy and PyTorch can be given a new array of {dtype}; pass one as output")
         axes = "TZYXC" if len(shape) == 5 else "ZYX".rjust(len(shape), "T")[-len(shape) :]
         layout = layout or Layout((shape, axes, DTYPES.index(dtype), False, False))
         context = stream_of(like.device, LEGACY).context

@@ -36,6 +36,12 @@ def key_of_call(image: Any, output: Any, options: object) -> Hashable | None:
     return (options, library.kind_of(image), library.kind_of(output)) if type(output) is type(image) else None
 
 
+def key_of_second(second: Any, image: Any) -> object:
+    """For a second image. It cannot be hashed unless that is of the image's library."""
+    library = BY_CLASS.get(type(second)) if type(second) is type(image) else None
+    return (library.kind_of(second), library.address_of(second)) if library else []
+
+
 class Repeats(dict[Hashable, _Repeat]):
     """By key_of_call(). Options that cannot be hashed are never remembered."""
 
@@ -59,8 +65,15 @@ class Repeats(dict[Hashable, _Repeat]):
             _core.order_streams(context, own, callers)
         return output
 
-    def remember(self, key: Hashable | None, image: CudaArray, result: CudaArray) -> None:
+    def remember(
+        self, key: Hashable | None, image: CudaArray, result: CudaArray, second: object = None
+    ) -> None:
+        """`second` is the one second image that the call may have, and whose address the key then holds."""
         if key is None or len(image.uses) != 1 or len(result.uses) != 1:
+            return
+        if bool(result.read_beside) != (second is not None) or any(
+            each.owner is not second for each in result.read_beside
+        ):
             return
         (how_first, run), (how_second, other_run) = image.uses[0], result.uses[0]
         if run is None or run is not other_run or (how_first, how_second) != ("read", "written"):

@@ -26,6 +26,7 @@ class CudaRun:
         self._stream = stream_of(self.image.device, self.image.stream or LEGACY)
         self._context = self._stream.context._core
         self._lent: list[CudaArray] = []
+        self._read_in_place: list[CudaArray] = []  # The second images that needed no copy.
         ours = f"cuda:{self.image.device}"
         if device and device not in ("auto", ours) and (named := context_of(device).device["id"]) != ours:
             raise _core.InvalidArgument(
@@ -68,7 +69,10 @@ class CudaRun:
         """For a second image."""
         self._lend(_in_device_order(array))
         array.uses.append(("read", None))
-        return _core.image_of(self._context, array.address, layout, array.strides)
+        image = _core.image_of(self._context, array.address, layout, array.strides)
+        if _core.memory_of(self._context, image, layout)[0] == array.address:
+            self._read_in_place.append(array)
+        return image
 
     def start(
         self,
@@ -78,11 +82,11 @@ class CudaRun:
         target_layout: Layout,
         progress: Callable[[float], object] | None = None,
         tables: dict[str, Any] | None = None,
-        borrows: bool = False,
+        borrows: int = 0,
     ) -> None:
         """It waits only for `progress`, for `tables`, or for an array whose stream is unknown.
 
-        `borrows` says that the steps hold second images, and so are good for this run alone.
+        `borrows` is the number of second images that the steps hold.
         """
         source = self.image
         self._lend(_in_device_order(source))
@@ -100,7 +104,8 @@ class CudaRun:
             self._stream.leave_running(_core.mark_stream(self._context), keepers)
         for stream in {stream or LEGACY for stream in streams} - {self._stream.handle}:
             _core.order_streams(self._context, self._stream.handle, stream)
-        may_repeat = not (borrows or keepers or None in streams)
+        may_repeat = borrows == len(self._read_in_place) and not keepers and None not in streams
+        target.read_beside += self._read_in_place
         source.uses.append(("read", prepared if may_repeat else None))
         target.uses.append(("written", prepared if may_repeat else None))
 

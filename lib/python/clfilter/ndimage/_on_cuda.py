@@ -20,16 +20,20 @@ from .._cuda import (
     cuda_array,
     download,
     key_of_call,
+    key_of_second,
     on_host,
     upload_into,
 )
 
 _PLAIN = frozenset({type(None), bool, int, float, str, type})
+_STAYING_TYPES = frozenset({*DTYPES, *map(np.dtype, ("c8", "c16", "i8"))})
 
 
 def array_of(input: Any) -> Any:
-    """np.asarray(), except that an array on a device stays there if the library has its type."""
-    stays = isinstance(input, CudaArray) and input.dtype in DTYPES and input.size > 0 and input.ndim > 0
+    """np.asarray(), except that an array on a device stays there if its type can be dealt with there."""
+    stays = (
+        isinstance(input, CudaArray) and input.dtype in _STAYING_TYPES and input.size > 0 and input.ndim > 0
+    )
     return input if stays else np.asarray(input)
 
 
@@ -37,7 +41,7 @@ def empty_beside(image: Any, dtype: Any) -> Any:
     """An array of the image's shape and kind."""
     if not isinstance(image, CudaArray):
         return np.empty(image.shape, dtype)
-    if np.dtype(dtype) not in DTYPES:
+    if np.dtype(dtype) not in _STAYING_TYPES:
         raise NeedsHost
     return image.empty(image.shape, np.dtype(dtype))
 
@@ -95,14 +99,19 @@ def taking_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
         input, output = options.pop("input", None), options.pop("output", None)
         output_array = output if output is not None and _is_array(output) else None
         wanted_type = None if output is output_array else _by_value(output)
-        key = key_of_call(input, output_array, (*options, *map(_by_value, options.values()), wanted_type))
+        mask = options.get("mask")
+        values = [
+            key_of_second(mask, input) if name == "mask" and mask is not None else _by_value(value)
+            for name, value in options.items()
+        ]
+        key = key_of_call(input, output_array, (*options, *values, wanted_type))
         if key is not None and (result := repeats.try_run(key, input, output_array)) is not None:
             return result
 
         if (image := cuda_array(input)) is None:
             return function(*arguments, **keywords)
         result = _on_device(function, image, output, options)
-        repeats.remember(key, image, result)
+        repeats.remember(key, image, result, mask)
         return result.owner if output_array is None else output
 
     on_any_array.__module__ = __package__

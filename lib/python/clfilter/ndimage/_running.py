@@ -114,7 +114,7 @@ def result_for(output: Any, image: Array, is_complex: bool = False) -> Array:
 def store(values: Array, result: Array) -> Array:
     """Rounds and saturates, as the library does."""
     if isinstance(result, CudaArray):
-        raise NeedsHost
+        return _store_on_device(values, result)
     if result.dtype.kind == "b" and values.dtype.kind != "b":
         values = values > 0.5
     elif result.dtype.kind in "iu" and not np.can_cast(values.dtype, result.dtype):
@@ -122,6 +122,16 @@ def store(values: Array, result: Array) -> Array:
         highest = np.nextafter(float(limits.max), 0) if limits.bits == 64 else limits.max
         values = np.nan_to_num(values.astype(np.float64)).round().clip(limits.min, highest)
     result[...] = values
+    return result
+
+
+def _store_on_device(values: Any, result: Any) -> Any:
+    if result.dtype != np.int64:
+        raise NeedsHost
+    if values.dtype.kind == "f":
+        whole = calc_step(f"isnan(x) ? 0 : clamp(round(x), {-(2.0**63)}, {math.nextafter(2**63, 0)})")
+        values = run([whole], values, empty_beside(values, np.float64))
+    result.assign(values)
     return result
 
 
@@ -190,7 +200,7 @@ def run(steps: Sequence[Step], image: Array, result: Array) -> Array:
     if wanted in DTYPES:
         _run_folded(*last, image, result)
         return result
-    return store(_run_folded(*last, image, np.empty(image.shape, between)), result)
+    return store(_run_folded(*last, image, empty_beside(image, between)), result)
 
 
 def run_sum(terms: Sequence[Term], image: Array, result: Array, then: Sequence[Step] = ()) -> Array:

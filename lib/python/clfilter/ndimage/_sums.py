@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from .. import _core
 from .._arguments import Array
 from .._pipeline import Pipeline
-from ._on_cuda import array_of
+from ._on_cuda import array_of, empty_beside
 from ._running import (
     Folding,
     Step,
@@ -134,12 +134,17 @@ def _correlate(
     if weights.dtype.kind != "c":
         return _run_linear(steps_with(weights.astype(np.float64)), image, cval, result)
 
+    sign = 1 if turned else -1  # A correlation takes the weights' conjugates.
+    if image.dtype.kind != "c":
+        _run_linear(steps_with(weights.real), image, cval, result.real)
+        _run_linear(steps_with(sign * weights.imag), image, cval, result.imag)
+        return result
+
     wide = real_type_for(image.dtype, result.real.dtype)
     by_real, by_imaginary = (
-        _run_linear(steps_with(part), image, cval, np.empty(image.shape, wide))
+        _run_linear(steps_with(part), image, cval, empty_beside(image, wide))
         for part in (weights.real, weights.imag)
     )
-    sign = 1 if turned else -1  # A correlation takes the weights' conjugates.
     add_up([(1, by_real.real), (-sign, by_imaginary.imag)], result.real)
     add_up([(1, by_real.imag), (sign, by_imaginary.real)], result.imag)
     return result
@@ -330,7 +335,7 @@ def _sum_over_axes(
         return _separable(image, result, [], cval)
     if as_length and image.dtype.kind == "c":
         # The library has no complex root.
-        wide = real_type_for(image.dtype, result.dtype)
+        image, wide = np.asarray(image), real_type_for(image.dtype, result.dtype)
         return store(np.sqrt(sum(_separable(image, wide, lines, cval) ** 2 for lines in each)), result)
 
     after, then = ([calc_step("x * x", 1)], [calc_step("sqrt(x)", 1)]) if as_length else ([], [])
