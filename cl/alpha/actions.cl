@@ -20,8 +20,13 @@ enum {
 
 FUNCTION lanes colour_after(int action, lanes x, lanes x_alpha, lanes y, lanes y_alpha, lanes a, lanes b,
                             lanes c) {
-  if (action == PREMULTIPLY) return x_alpha == 0 ? ALL(0) : x * quotient(x_alpha, a);
-  if (action == UNPREMULTIPLY) return x_alpha > b ? quotient(x, quotient(x_alpha, a)) + c : ALL(0);
+  if (action == PREMULTIPLY || action == UNPREMULTIPLY) {
+    // Worked out before the choice, so that a pixel's colours share the divisions and nothing branches.
+    const lanes opacity = quotient(x_alpha, a);
+    const lanes changed = action == PREMULTIPLY ? x * opacity : quotient(x, opacity) + c;
+    if (action == PREMULTIPLY) return x_alpha == 0 ? ALL(0) : changed;
+    return x_alpha > b ? changed : ALL(0);
+  }
   if (action == HIDE || action == HIDE_WITH_ALPHA) return x_alpha == 0 ? a : x;
   if (action == COUNT_HIDDEN) return x_alpha == 0 ? ALL(0) : x - a;
   if (action == ADD_CENTRE) return y_alpha == 0 ? y : (x_alpha == 0 ? x : fma(y - a, x_alpha, x)) + b;

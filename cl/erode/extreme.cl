@@ -1,15 +1,20 @@
 // The minimum or, with LARGEST, the maximum of a window, as the arithmetic of a fold (fold/fold.cl).
 // NaN is passed over, unless the window holds nothing else.
+//
+// HAS_HEIGHTS  each sample first has its weight added. A weight of NaN so leaves its tap out.
 
-#define IS_NEVER_NEGATIVE (IS_INTEGER(IN_TYPE) && !IS_SIGNED(IN_TYPE))
+#define IS_NEVER_NEGATIVE (IS_INTEGER(IN_TYPE) && !IS_SIGNED(IN_TYPE) && !HAS_HEIGHTS)
 
-#if IS_INTEGER(IN_TYPE)
+#if IS_INTEGER(IN_TYPE) && !HAS_HEIGHTS
 #define EMPTY ALL(LARGEST ? LOWEST_OF(IN_TYPE) : (int)HIGHEST_OF(IN_TYPE))
 #else
 #define EMPTY ALL(NAN)
 #endif
 
 FUNCTION lanes take(Weights weights, lanes best, int k, lanes value) {
+#if HAS_HEIGHTS
+  value += ALL(weights[k]);
+#endif
 #if IS_NEVER_NEGATIVE
   // Values that are never negative sort as their bits do.
   return AS_LANES(LARGEST ? max(AS_INTEGERS(best), AS_INTEGERS(value))

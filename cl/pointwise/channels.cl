@@ -1,4 +1,4 @@
-// An expression that reads other channels than its result's own, or up to six images. A work-item takes a
+// An expression that reads other channels than its result's own, of up to six images. A work-item takes a
 // pixel at a time.
 //
 // For input K, and likewise with OUT for the output:

@@ -24,6 +24,8 @@ std::string describe(const PresentSumJob& job) { return cat(describe(job.sum), "
 
 std::string describe(const AlphaSumJob& job) { return cat(describe(job.sum), ", with alpha"); }
 
+std::string describe(const HeightsJob& job) { return cat("heights of ", window_on(job.fold.around, job.in)); }
+
 std::string describe(const StepsJob& job) {
   return cat(job.steps, job.steps == 1 ? " step of " : " steps of ", describe(job.sum));
 }

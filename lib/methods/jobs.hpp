@@ -40,6 +40,13 @@ struct AlphaSumJob {
   std::function<void(const Plane&, const Plane&)> emit_sum;
 };
 
+/// The minimum or the maximum of the samples plus the fold's weights.
+struct HeightsJob {
+  const Fold& fold;
+  const Plane& in;
+  const Plane& out;
+};
+
 /// A sum that is applied so many times. For more than one, `out` is aligned and like `in`.
 struct StepsJob {
   SumJob sum;
@@ -66,6 +73,7 @@ std::string describe(const PresentSumJob& job);
 std::string describe(const AlphaSumJob& job);
 std::string describe(const StepsJob& job);
 std::string describe(const ExtremeJob& job);
+std::string describe(const HeightsJob& job);
 std::string describe(const RankJob& job);
 
 }  // namespace clfilter::detail

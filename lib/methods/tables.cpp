@@ -86,6 +86,15 @@ const MethodTable<ExtremeJob>& extreme_methods() {
   return table;
 }
 
+const MethodTable<HeightsJob>& heights_methods() {
+  using Job = HeightsJob;
+  static const auto& table = *new MethodTable<Job>{
+      METHOD(compiled_heights),  // fold/compiled.cpp
+      METHOD(host_heights),      // host/heights.cpp
+  };
+  return table;
+}
+
 const MethodTable<RankJob>& rank_methods() {
   using Job = RankJob;
   static const auto& table = *new MethodTable<Job>{
@@ -113,6 +122,8 @@ void emit_present_sum(Lowering& lowering, const PresentSumJob& job) {
 void emit_alpha_sum(Lowering& lowering, const AlphaSumJob& job) {
   emit_by(alpha_sum_methods(), lowering, job);
 }
+
+void emit_heights(Lowering& lowering, const HeightsJob& job) { emit_by(heights_methods(), lowering, job); }
 
 int steps_at_once(const Target& target, const Fold& fold, const Plane& in) {
   if (!fold.repeated) return 1;
@@ -149,6 +160,7 @@ std::vector<std::string> method_names(const Target* target) {
   add(alpha_sum_methods());
   add(steps_methods());
   add(extreme_methods());
+  add(heights_methods());
   add(rank_methods());
   return names;
 }

@@ -17,40 +17,42 @@ namespace detail {
 const std::vector<Descriptor>& descriptors() {
   // It is never destroyed, because a static of the caller's may run a pipeline at exit.
   static const auto& all = *new std::vector{
-      DESCRIBED(correlate),   //
-      DESCRIBED(convolve),    //
-      DESCRIBED(stencil),     //
-      DESCRIBED(srad),        //
-      DESCRIBED(median),      //
-      DESCRIBED(percentile),  //
-      DESCRIBED(erode),       //
-      DESCRIBED(dilate),      //
-      DESCRIBED(open),        //
-      DESCRIBED(close),       //
-      DESCRIBED(top_hat),     //
-      DESCRIBED(black_hat),   //
-      DESCRIBED(gaussian),    //
-      DESCRIBED(laplace),     //
-      DESCRIBED(deconvolve),  //
-      DESCRIBED(unsharp),     //
-      DESCRIBED(gradient),    //
-      DESCRIBED(dog),         //
-      DESCRIBED(lee),         //
-      DESCRIBED(kuan),        //
-      DESCRIBED(frost),       //
-      DESCRIBED(bilateral),   //
-      DESCRIBED(program),     //
-      DESCRIBED(add),         //
-      DESCRIBED(multiply),    //
-      DESCRIBED(divide),      //
-      DESCRIBED(matmul),      //
-      DESCRIBED(abs),         //
-      DESCRIBED(sqrt),        //
-      DESCRIBED(threshold),   //
-      DESCRIBED(rescale),     //
-      DESCRIBED(calc),        //
-      DESCRIBED(crop),        //
-      DESCRIBED(measure),     //
+      DESCRIBED(correlate),       //
+      DESCRIBED(convolve),        //
+      DESCRIBED(stencil),         //
+      DESCRIBED(srad),            //
+      DESCRIBED(median),          //
+      DESCRIBED(percentile),      //
+      DESCRIBED(erode),           //
+      DESCRIBED(dilate),          //
+      DESCRIBED(open),            //
+      DESCRIBED(close),           //
+      DESCRIBED(top_hat),         //
+      DESCRIBED(black_hat),       //
+      DESCRIBED(erode_heights),   //
+      DESCRIBED(dilate_heights),  //
+      DESCRIBED(gaussian),        //
+      DESCRIBED(laplace),         //
+      DESCRIBED(deconvolve),      //
+      DESCRIBED(unsharp),         //
+      DESCRIBED(gradient),        //
+      DESCRIBED(dog),             //
+      DESCRIBED(lee),             //
+      DESCRIBED(kuan),            //
+      DESCRIBED(frost),           //
+      DESCRIBED(bilateral),       //
+      DESCRIBED(program),         //
+      DESCRIBED(add),             //
+      DESCRIBED(multiply),        //
+      DESCRIBED(divide),          //
+      DESCRIBED(matmul),          //
+      DESCRIBED(abs),             //
+      DESCRIBED(sqrt),            //
+      DESCRIBED(threshold),       //
+      DESCRIBED(rescale),         //
+      DESCRIBED(calc),            //
+      DESCRIBED(crop),            //
+      DESCRIBED(measure),         //
       // These have no option of the command's, and are not among operations().
       DESCRIBED(keep_as),  //
       DESCRIBED(take),     //

@@ -70,7 +70,7 @@ int ExpressionJob::frames_a_pixel(std::size_t image) const {
 bool is_samplewise(const Expression& expression, std::span<const int> channels) {
   if (channels.empty()) return true;
   const bool is_apart = frames_a_pixel({.channels = channels.back()}) > 1;
-  return channels.size() <= 3 && std::ranges::count(channels, channels.back()) == std::ssize(channels) &&
+  return std::ranges::count(channels, channels.back()) == std::ssize(channels) &&
          std::ranges::none_of(expression.terms(), [&](const Term& term) {
            return term.operation == Operator::sample ? term.operands[1] != own_channel
                                                      : term.operation == Operator::channel && is_apart;

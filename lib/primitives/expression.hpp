@@ -19,8 +19,8 @@ struct ExpressionJob {
 
 constexpr std::size_t most_expression_inputs = 6;
 
-/// Whether a result needs only the samples in its own place in one or two images, so that a program can take
-/// a row as a list of samples. `channels` is as in ExpressionJob.
+/// Whether a result needs only the samples in its own place, so that a program can take a row as a list of
+/// samples. `channels` is as in ExpressionJob.
 bool is_samplewise(const Expression& expression, std::span<const int> channels);
 
 /// A samplewise expression on the result of a sum, with the second image that it reads, if it reads one.

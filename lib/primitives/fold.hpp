@@ -66,6 +66,7 @@ struct Fold {
   Neighbourhood around;
   SampleType real;
   /// Exact in `real`, as are `scale` and `offset`. If separable: the row's, the column's, and any along Z.
+  /// A minimum or a maximum may have them too, as heights that it adds to the samples.
   std::vector<double> weights{};
   double scale = 1;
   double offset = 0;

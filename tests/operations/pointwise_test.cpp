@@ -94,4 +94,20 @@ TEST_CASE("the hats are what opening and closing change") {
   CHECK(result(Pipeline().black_hat({2, 1}), in) == Values{0, 0, 0, 0, 0, 4, 0, 0});
 }
 
+TEST_CASE("heights are subtracted or added before the samples are compared") {
+  const Image in = row_of(u8, {10, 50, 20, 250});
+  const Kernel heights{{1, 4, 30}};
+  const auto under = [&](const char* operation, Settings settings, SampleType type) {
+    settings.emplace("heights", heights);
+    return result(Pipeline().apply(operation, settings), in, {.type = type});
+  };
+  CHECK(under("erode_heights", {}, i16) == Values{6, -10, 16, 19});
+  CHECK(under("dilate_heights", {}, u8) == Values{80, 54, 255, 254});
+  CHECK(under("dilate_heights", {{"window", "[1 1 0]"}, {"border", "wrap"}}, i16) ==
+        Values{251, 54, 51, 254});
+  CHECK(message_of([&] {
+          return under("erode_heights", {{"window", "3x3"}}, u8);
+        }) == Has{"the heights are 3x1"});
+}
+
 }  // namespace clfilter::test

@@ -193,5 +193,6 @@ def test_calc_and_crop_give_arrays_of_their_own_shape(tmp_path):
 def test_explain_names_the_method_and_why_others_declined():
     steps = clfilter.Pipeline().median(3)
     text = steps.explain(np.zeros((20, 30), "u1"), device="reference")
-    assert "method host, for rank 4 of 3x3 on 30 x 20" in text and "not network: it needs a compiler" in text
+    assert "method host-sliding, for rank 4 of 3x3 on 30 x 20" in text
+    assert "not network: it needs a compiler" in text
     assert "method network" in steps.explain(clfilter.upload(np.zeros((20, 30), "u1")))

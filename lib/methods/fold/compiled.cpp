@@ -107,6 +107,19 @@ Method<SumJob> compiled_sum_method() {
                      const ScheduledProgram& program) { launch_compiled(lowering, job, program); }};
 }
 
+Method<HeightsJob> compiled_heights_method() {
+  return {.name = "compiled",
+          .devices = Devices::with_programs,
+          .work =
+              [](const Target& target, const HeightsJob& job) {
+                return compiled_work(target, {job.fold, job.in, job.out});
+              },
+          .emit =
+              [](Lowering& lowering, const HeightsJob& job, const ScheduledProgram& program) {
+                launch_compiled(lowering, {job.fold, job.in, job.out}, program);
+              }};
+}
+
 Method<ExtremeJob> compiled_extreme_method() {
   return {.name = "compiled",
           .devices = Devices::with_programs,

@@ -29,7 +29,7 @@ ProgramSource fold_source(const Target& target, const Fold& fold, const Schedule
         .set("ZERO_TAPS", known_zero_taps(fold));
     constants.set("AFFINE", !fold.repeated || fold.scale != 1 || fold.offset != 0);
   } else {
-    constants.set("LARGEST", fold.kind == Fold::Kind::maximum);
+    constants.set("LARGEST", fold.kind == Fold::Kind::maximum).set("HAS_HEIGHTS", !fold.weights.empty());
   }
   return {"fold",
           {"common/border.cl", "common/window.cl", "fold/weights.cl",
@@ -66,6 +66,7 @@ std::string fold_work_name(const Fold& fold, const Shape& in, SampleType out) {
   if (fold.kind != Fold::Kind::sum) family = "extreme";
   if (window.width == 1) family = "column";
   if (window.height == 1) family = "row";
+  if (fold.kind != Fold::Kind::sum && !fold.weights.empty()) family = "heights";
   if (window.depth > 1) family = fold.order == Fold::Order::separable ? "separable-volume" : "dense-volume";
   for (const int side : {3, 5, 7, 11, 15, 31}) {
     if (fold.side() <= side) return cat(family, "-", side, "-", layout);

@@ -53,10 +53,11 @@ void launch_samplewise(Lowering& lowering, const ExpressionJob& job) {
   lowering.launch(program, Grid::over(job.out, program.schedule, 32), std::move(arguments));
 }
 
-void launch_pixelwise(Lowering& lowering, const ExpressionJob& job) {
-  ProgramSource source{"mix_channels", {}, {}};
+/// With a program that takes all inputs that an expression can have.
+void launch_with_all_inputs(Lowering& lowering, const ExpressionJob& job, bool is_by_pixels) {
+  ProgramSource source{is_by_pixels ? "mix_channels" : "combine_many", {}, {}};
   add_terms(source, job.expression);
-  source.files.push_back("pointwise/channels.cl");
+  source.files.push_back(is_by_pixels ? "pointwise/channels.cl" : "pointwise/many.cl");
   for (std::size_t k = 0; k <= job.inputs.size(); ++k) {
     const bool is_input = k < job.inputs.size();
     const Shape& shape = (is_input ? job.inputs[k] : job.out).shape;
@@ -64,14 +65,16 @@ void launch_pixelwise(Lowering& lowering, const ExpressionJob& job) {
     source.constants.set("TYPE_" + image, shape.type).set("CHANNELS_" + image, shape.channels);
     source.constants.set("APART_" + image, job.frames_a_pixel(k));
   }
-  const ScheduledProgram program = scalar_program(lowering, job.real, source);
+  const ScheduledProgram program = is_by_pixels
+                                       ? scalar_program(lowering, job.real, source)
+                                       : pointwise_program(lowering, job.real, source, job.inputs, job.out);
   const std::vector<Term> terms = job.expression.terms();
   Arguments arguments = Arguments(job.real).plane(job.out);
   add_numbers(arguments, terms);
   for (std::size_t k = 0; k < most_expression_inputs; ++k)
     arguments.plane(job.inputs[k < job.inputs.size() ? k : 0]);
   Grid grid = Grid::over(job.out, program.schedule, 16.0 * static_cast<double>(terms.size()));
-  grid.across = divide_up(job.out.shape.width, program.schedule.group_length());
+  if (is_by_pixels) grid.across = divide_up(job.out.shape.width, program.schedule.group_length());
   lowering.launch(program, grid, std::move(arguments));
 }
 
@@ -96,7 +99,9 @@ void add_ending_arguments(Arguments& arguments, const Ending* ending, const Plan
 void emit_expression(Lowering& lowering, const ExpressionJob& job) {
   if (lowering.is_host())
     return lowering.on_host("expression", [&](Host& host) { expression_on_host(host, job); });
-  (is_samplewise(job.expression, job.channels) ? launch_samplewise : launch_pixelwise)(lowering, job);
+  const bool is_by_pixels = !is_samplewise(job.expression, job.channels);
+  if (is_by_pixels || job.inputs.size() > 2) return launch_with_all_inputs(lowering, job, is_by_pixels);
+  launch_samplewise(lowering, job);
 }
 
 void emit_ending(Lowering& lowering, SampleType real, const Ending& ending, const Plane& in,

@@ -227,7 +227,7 @@ void plan_calc(GraphBuilder& builder, const Settings& settings) {
   // Truths go on to later steps as bytes.
   const bool are_truths = is_a_truth(terms.back()) && !builder.missing;
   const SampleType type = builder.result_type(are_truths ? SampleType::boolean : builder.real());
-  if (is_samplewise(whole, given.channels) && whole.is_short()) {
+  if (given.images.size() <= 2 && is_samplewise(whole, given.channels) && whole.is_short()) {
     add_expression(builder, "calc", whole,
                    given.images.size() > 1 ? std::optional(given.images[1]) : std::nullopt, type);
   } else {

@@ -41,7 +41,8 @@ class Pointwise final : public Filter {
 
   std::shared_ptr<const Filter> followed_by(const Expression& more) const override {
     const Expression joined = more.after(expression_);
-    if (!joined.is_short() || (more.reads(1) && !is_samplewise(expression_, channels_))) return nullptr;
+    const bool takes_second = channels_.size() <= 3 && is_samplewise(expression_, channels_);
+    if (!joined.is_short() || (more.reads(1) && !takes_second)) return nullptr;
     const std::vector<int> channels = more.reads(1) ? std::vector(3, channels_.back()) : channels_;
     return std::make_shared<Pointwise>(properties.name, real_, joined, channels, alpha_);
   }

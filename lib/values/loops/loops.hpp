@@ -57,10 +57,13 @@ struct RealLoops {
   void (*read)(SampleType type, const std::byte* samples, Real* values, std::size_t count);
   void (*write)(SampleType type, const Real* values, std::byte* samples, std::size_t count);
 
-  // The next four are in blocks.
+  // The next five are in blocks.
   /// A chain of fused multiply-adds for each of `count` windows. With `adds`, that is added to `totals`.
   void (*sum)(const Real* first, std::span<const WeightedTap<Real>> taps, Real* totals, std::size_t count,
               bool adds);
+  /// The least or the largest sum of a tap's sample and its weight. NaN is passed over.
+  void (*extreme_sum)(const Real* first, std::span<const WeightedTap<Real>> taps, Real* results,
+                      std::size_t count, bool largest);
   /// `sums` may be `a`, if `b` does not lie before it.
   void (*add)(const Real* a, const Real* b, Real* sums, std::size_t count);
   /// Kahan's summation.

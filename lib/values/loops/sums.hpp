@@ -32,6 +32,24 @@ template <class Real>
 }
 
 template <class Real>
+[[gnu::flatten]] void extreme_sum(const Real* first, std::span<const WeightedTap<Real>> taps, Real* results,
+                                  std::size_t count, bool largest) {
+  using lanes = Vector<Real>;
+  constexpr std::size_t chains = 4;
+  for (std::size_t x = 0; x < count; x += chains * lane_count<Real>) {
+    std::array<lanes, chains> best;
+    unrolled<chains>([&](std::size_t k) { best[k] = in_all_lanes<lanes>(NAN); });
+    for (const WeightedTap<Real>& tap : taps) {
+      unrolled<chains>([&](std::size_t k) {
+        const lanes value = load(first + x + tap.offset + k * lane_count<Real>) + tap.weight;
+        best[k] = ((largest ? value > best[k] : value < best[k]) | (best[k] != best[k])) ? value : best[k];
+      });
+    }
+    unrolled<chains>([&](std::size_t k) { store(results + x + k * lane_count<Real>, best[k]); });
+  }
+}
+
+template <class Real>
 [[gnu::flatten]] void add_rows(const Real* a, const Real* b, Real* sums, std::size_t count) {
   for (std::size_t x = 0; x < count; x += lane_count<Real>) store(sums + x, load(a + x) + load(b + x));
 }

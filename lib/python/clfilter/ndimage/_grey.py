@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from .._arguments import Array
 from .._pipeline import Pipeline
-from ._ranks import extreme_steps, footprint_from, picking_step, real_array
-from ._running import Folding, Step, calc_step, result_for, run, run_sum
+from ._ranks import extreme_steps, footprint_from, real_array
+from ._running import Folding, Step, calc_step, require_dense, result_for, run, run_sum
 from ._windows import Axes, Ints, Modes, Window, axes_in, border_of, for_each, one_mode, turned_origins
 
 __all__ = [
@@ -91,7 +91,6 @@ class _Element:
         )
 
     def _step_with_heights(self, dilates: bool) -> Step:
-        """The entries of each height are a flat element."""
         footprint, origin = self._as_laid(dilates, self._footprint)
         heights, _ = self._as_laid(dilates, self._heights)
         footprint = footprint & (heights != -np.inf)
@@ -99,16 +98,14 @@ class _Element:
             raise ValueError("the footprint is empty: none of its entries is true")
         window = Window.of_array("structure", heights.shape, self.image.ndim, self._axes, origin)
         border = border_of(one_mode(self._mode, self._axes), self._cval)
-        pick, sign, beats = (Pipeline.dilate, 1, ">") if dilates else (Pipeline.erode, -1, "<")
+        require_dense(window)
+        pick = Pipeline.dilate_heights if dilates else Pipeline.erode_heights
 
         def add_to(pipeline: Pipeline, folding: Folding) -> None:
-            pipeline.keep_as("flat")
-            for number, height in enumerate(np.unique(heights[footprint])):
-                level = picking_step(pick, window, footprint & (heights == height), border)
-                level.add_to(pipeline.take("flat"), folding)
-                raised = f"x + ({sign * float(height)!r})"
-                pipeline.calc(f"isnan(x) || @best {beats} {raised} ? @best : {raised}" if number else raised)
-                pipeline.keep_as("best")
+            entries, pixels = (
+                folding.entries(window, each) for each in (np.where(footprint, heights, 0), footprint)
+            )
+            pick(pipeline, entries, window=pixels, **folding.options(window, border))
 
         return Step(window, add_to, 1)
 
