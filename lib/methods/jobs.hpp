@@ -58,7 +58,8 @@ struct ExtremeJob {
   const Extreme& extreme;
   const Plane& in;
   const Plane& out;
-  Fold fold;  ///< The same, if it is under a flat rectangle.
+  Fold fold;                       ///< The same, if it is under a flat rectangle.
+  const Ending* ending = nullptr;  ///< Only on reals, and under a flat rectangle.
 };
 
 struct RankJob {

@@ -144,6 +144,16 @@ Method<SumJob> ending_apart_method() {
   return {.name = "ending-apart", .devices = Devices::all, .emit = emit_ending_apart};
 }
 
+Method<ExtremeJob> extreme_ending_apart_method() {
+  return {.name = "ending-apart",
+          .devices = Devices::all,
+          .emit = [](Lowering& lowering, const ExtremeJob& job, const ScheduledProgram&) {
+            const Plane picked = lowering.allocate(with_type(job.out.shape, job.in.shape.type));
+            emit_extreme(lowering, job.extreme, job.in, picked);
+            emit_ending(lowering, job.fold.real, *job.ending, picked, job.out);
+          }};
+}
+
 Method<PresentSumJob> two_sums_method() {
   return {.name = "two-sums", .devices = Devices::all, .emit = emit_two_sums};
 }

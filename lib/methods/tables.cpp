@@ -86,6 +86,15 @@ const MethodTable<ExtremeJob>& extreme_methods() {
   return table;
 }
 
+const MethodTable<ExtremeJob>& extreme_with_ending_methods() {
+  using Job = ExtremeJob;
+  static const auto& table = *new MethodTable<Job>{
+      METHOD(joined_extreme),        // fold/compiled.cpp
+      METHOD(extreme_ending_apart),  // rewrites.cpp
+  };
+  return table;
+}
+
 const MethodTable<HeightsJob>& heights_methods() {
   using Job = HeightsJob;
   static const auto& table = *new MethodTable<Job>{
@@ -136,12 +145,14 @@ int steps_at_once(const Target& target, const Fold& fold, const Plane& in) {
 
 void emit_steps(Lowering& lowering, const StepsJob& job) { emit_by(steps_methods(), lowering, job); }
 
-void emit_extreme(Lowering& lowering, const Extreme& extreme, const Plane& in, const Plane& out) {
+void emit_extreme(Lowering& lowering, const Extreme& extreme, const Plane& in, const Plane& out,
+                  const Ending* ending) {
   const Neighbourhood& around = extreme.around;
   if (extreme.footprint.is_rectangle() && around.window.depth > 1 && is_line(around.window))
     return emit_extreme(lowering, extreme.part(around.with_z_down()), in.with_z_down(), out.with_z_down());
   const Fold fold = extreme_fold(extreme.kind, around, real_for(in.shape.type), extreme.tables);
-  emit_by(extreme_methods(), lowering, {extreme, in, out, fold});
+  emit_by(ending != nullptr ? extreme_with_ending_methods() : extreme_methods(), lowering,
+          {extreme, in, out, fold, ending});
 }
 
 void emit_rank(Lowering& lowering, const RankJob& job) { emit_by(rank_methods(), lowering, job); }
@@ -160,6 +171,7 @@ std::vector<std::string> method_names(const Target* target) {
   add(alpha_sum_methods());
   add(steps_methods());
   add(extreme_methods());
+  add(extreme_with_ending_methods());
   add(heights_methods());
   add(rank_methods());
   return names;

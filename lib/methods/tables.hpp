@@ -8,7 +8,8 @@ namespace clfilter::detail {
 void emit_sum(Lowering& lowering, const SumJob& job);
 void emit_present_sum(Lowering& lowering, const PresentSumJob& job);
 void emit_alpha_sum(Lowering& lowering, const AlphaSumJob& job);
-void emit_extreme(Lowering& lowering, const Extreme& extreme, const Plane& in, const Plane& out);
+void emit_extreme(Lowering& lowering, const Extreme& extreme, const Plane& in, const Plane& out,
+                  const Ending* ending = nullptr);
 void emit_heights(Lowering& lowering, const HeightsJob& job);
 void emit_rank(Lowering& lowering, const RankJob& job);
 

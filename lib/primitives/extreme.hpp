@@ -17,6 +17,8 @@ struct Extreme {
   Extreme part(const Neighbourhood& smaller) const { return {kind, smaller.window, smaller, tables, true}; }
 
   bool is_flat_rectangle() const { return footprint.is_rectangle() && around.window.depth == 1; }
+  /// Whether every GPU takes it in one launch, which an expression can then join.
+  bool takes_ending() const { return is_flat_rectangle() && longest_side(around.window) <= 9; }
   /// Whether it is a rectangle whose rows and columns always take a pass each.
   bool splits_slices() const;
   /// The planes between its passes.

@@ -301,7 +301,7 @@ TEST_CASE("only integers take the FFT unasked, and a slow run on floats is told 
 }
 
 TEST_CASE("new weights and new sizes of large windows build nothing") {
-  const Context context;
+  const Context context({.device = device().device().id});
   const Image in = random_image({40, 30, 1, f32}, 1);
   const auto run_all = [&](int round) {
     for (const Kernel& kernel : {Kernel::gaussian(1 + 0.1 * round, 5), Kernel::gaussian(3 + 0.5 * round),

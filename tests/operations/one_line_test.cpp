@@ -105,7 +105,7 @@ TEST_CASE("a long column gives the same bytes in bands, and takes no more memory
   const Image whole = run(pipeline, in);
   CHECK(same(pipeline.run(Context({.device = device().device().id, .max_memory = 500000}), in), whole));
 
-  const Context context;
+  const Context context({.device = device().device().id});
   const DeviceImage resident = context.upload(in);
   CHECK(context.statistics().peak_memory < 2 * in.shape().bytes());
   CHECK(same(context.download(pipeline.run(context, resident)), whole));

@@ -127,15 +127,22 @@ Method<ExtremeJob> compiled_extreme_method() {
           .should_not = should_not_compile_extreme,
           .work =
               [](const Target& target, const ExtremeJob& job) {
-                return compiled_work(target, {job.fold, job.in, job.out});
+                return compiled_work(target, {job.fold, job.in, job.out, job.ending});
               },
           .emit =
               [](Lowering& lowering, const ExtremeJob& job, const ScheduledProgram& program) {
-                launch_compiled(lowering, {job.fold, job.in, job.out}, program);
+                launch_compiled(lowering, {job.fold, job.in, job.out, job.ending}, program);
               }};
 }
 
 /// A walk sums the samples that are there and their weights side by side.
+/// On a CPU, the methods that take no expression are faster.
+Method<ExtremeJob> joined_extreme_method() {
+  Method<ExtremeJob> method = compiled_extreme_method();
+  method.devices = Devices::gpus;
+  return method;
+}
+
 Method<PresentSumJob> skipping_method() {
   return {.name = "skipping",
           .devices = Devices::gpus,

@@ -59,25 +59,32 @@ void add_by_box_sums(GraphBuilder& builder, const SpeckleFilter& filter) {
       is_integer(shape.type) && !std::isnan(constant)
           ? Expression(static_cast<double>(filter.window.count()))
           : sum_of(is_equal(first_sample(), first_sample()), std::isnan(constant) ? 0 : 1, SampleType::u8);
-  // The sum of the squares, over the square of the sum.
-  const auto share_at = [&](double scale) {
+  const auto squares_at = [&](double scale) {
     const Expression scaled = x * scale;
-    const Expression squares = sum_of(scaled * scaled, outside * scale * outside * scale, real);
-    const Expression total = sum * scale;
-    return squares / total / total;
+    return sum_of(scaled * scaled, outside * scale * outside * scale, real);
   };
-  Expression share = share_at(is_integer(shape.type) || real == SampleType::f64 ? 1 : 0x1p40);
-  const Expression is_finite = is_equal(share - share, Expression(Operator::zero));
-  // A float's square needs twice the float's range, so large samples have a sum of their own.
-  if (!is_integer(shape.type) && real == SampleType::f32) share = choose(is_finite, share, share_at(0x1p-40));
+  // A float's square needs twice the float's range, so small and large samples each have a sum of their own.
+  const bool has_two_scales = !is_integer(shape.type) && real == SampleType::f32;
+  Expression squares = squares_at(has_two_scales ? 0x1p40 : 1);
+  Expression total = sum;
+  if (has_two_scales) {
+    const Expression are_small = is_equal(squares - squares, Expression(Operator::zero));
+    squares = choose(are_small, squares, squares_at(0x1p-40));
+    total = sum * choose(are_small, 0x1p40, 0x1p-40);
+  }
+  const Expression share = squares / total / total;
 
   builder.go_on_from(inputs[0]);
   inputs.push_back(part_under(builder, image, filter.window.anchor()));
   const Expression centre = Expression::sample(static_cast<int>(inputs.size()) - 1);
   const Expression one(Operator::one);
   const Expression mean = sum / count;
-  const Expression variation = multiply_add(share, count, -1) * count / (count - one);
-  const Expression gain = (one - Expression(filter.speckle) / variation) * filter.factor;
+  const Expression variation =
+      Expression(Operator::divide_by_positive, {multiply_add(share, count, -1) * count, count - one});
+  const Expression gain =
+      (one - Expression(Operator::divide_by_positive,
+                        {filter.speckle, Expression(Operator::least, {variation, 0x1p60})})) *
+      filter.factor;
   const Expression has_detail =
       both(is_less(filter.speckle, variation), is_equal(variation - variation, Expression(Operator::zero)));
   const Expression without_centre = builder.missing && builder.missing->fill ? mean : centre;

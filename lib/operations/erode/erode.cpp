@@ -13,20 +13,34 @@ namespace {
 
 class ExtremeFilter final : public Filter {
  public:
-  ExtremeFilter(const char* name, const Extreme& extreme)
+  ExtremeFilter(const char* name, const Extreme& extreme, std::optional<Expression> ending = {})
       : Filter({.name = name,
                 .halo = extreme.around.halo(extreme.footprint.anchor()),
-                .scratch = extreme.scratch_planes()}),
-        extreme_(extreme) {}
+                .scratch = extreme.scratch_planes() + (ending ? 1 : 0)}),
+        extreme_(extreme),
+        ending_(std::move(ending)) {}
+
+  /// It is asked only if its samples are reals.
+  std::shared_ptr<const Filter> followed_by(const Expression& more) const override {
+    const Border::Mode border = extreme_.around.border.mode();
+    if (!extreme_.takes_ending() || border == Border::keep || border == Border::valid) return nullptr;
+    const Expression joined = more.after(ending_.value_or(first_sample()));
+    return joined.is_short() ? std::make_shared<ExtremeFilter>(properties.name, extreme_, joined) : nullptr;
+  }
 
   void run(const FilterCall& call) const override {
     const Plane& in = call.in();
+    if (ending_) {
+      const Ending ending{*ending_, call.inputs.size() > 1 ? std::optional(call.inputs[1]) : std::nullopt};
+      return emit_extreme(call.lowering, extreme_, in, call.out, &ending);
+    }
     if (!is_all_rim(extreme_.around, in.shape)) emit_extreme(call.lowering, extreme_, in, call.out);
     keep_rim(call.lowering, call.lowering.carrier_of(in.shape.type), extreme_.around, in, call.out);
   }
 
  private:
   Extreme extreme_;
+  std::optional<Expression> ending_;
 };
 
 /// Whether each step towards the anchor, along any axis, leads from a pixel of the footprint to another. The
