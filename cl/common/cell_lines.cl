@@ -9,7 +9,7 @@ FUNCTION cells read_cells(const __global uchar* at, real weight) {
 #if IS_SUM
   return total_of(read_lanes(at, IN_TYPE) * weight);
 #else
-  return read_keys(at);
+  return read_keys(at, weight);
 #endif
 }
 
@@ -17,7 +17,7 @@ FUNCTION void write_cells(__global uchar* at, cells totals, real scale, real off
 #if IS_SUM
   write_lanes(at, OUT_TYPE, fma(value_of_total(totals), ALL(scale), ALL(offset)));
 #else
-  write_keys(at, totals);
+  write_keys(at, totals, scale);
 #endif
 }
 

@@ -1,6 +1,8 @@
 // For rank filters: integers that sort as the samples of IN_TYPE do, and are as narrow as pays.
 //
-// DESCENDING  whether they sort the other way. Either way a NaN sorts last.
+// Under a negative `sign` they sort the other way. Either way a NaN sorts last.
+//
+// DESCENDING  if it is defined, it says that in place of the sign.
 
 #if LANES == 1 || !IS_NARROW_INTEGER(IN_TYPE)
 typedef integer key;
@@ -20,19 +22,23 @@ typedef ushort key;
 #endif
 
 // These take keys and vectors of keys alike, and are their own inverses.
+#ifdef DESCENDING
 #define DIRECTED(k) (DESCENDING ? ~(k) : (k))
+#else
+#define DIRECTED(k) ((k) ^ (key)(sign < 0 ? -1 : 0))
+#endif
 #define SORTABLE(bits)                      \
   (IN_TYPE == I32   ? (bits)                \
    : IN_TYPE == U32 ? (bits) ^ ~INTEGER_MAX \
                     : (bits) ^ (((bits) >> (8 * REAL_SIZE - 1)) & INTEGER_MAX))
 
-FUNCTION key key_of(real sample) {
+FUNCTION key key_of(real sample, real sign) {
   if (IS_NARROW_INTEGER(IN_TYPE)) return DIRECTED((key)sample);
   const integer bits = PASTE(as_, integer)(sample);
   return IS_INTEGER(IN_TYPE) || sample == sample ? DIRECTED(SORTABLE(bits)) : LAST_KEY;
 }
 
-FUNCTION real sample_with(key directed) {
+FUNCTION real sample_with(key directed, real sign) {
   const key k = DIRECTED(directed);
   return IS_NARROW_INTEGER(IN_TYPE) ? (real)k : PASTE(as_, real)(SORTABLE((integer)k));
 }
@@ -46,7 +52,7 @@ typedef key keys;
 typedef key __attribute__((ext_vector_type(KEY_LANES))) keys;
 typedef keys __attribute__((aligned(1))) loose_keys;
 
-FUNCTION keys read_keys(const __global uchar* at) {
+FUNCTION keys read_keys(const __global uchar* at, real sign) {
 #if IS_NARROW_INTEGER(IN_TYPE)
   return DIRECTED(*(const __global loose_keys*)at);
 #else
@@ -56,7 +62,7 @@ FUNCTION keys read_keys(const __global uchar* at) {
 #endif
 }
 
-FUNCTION void write_keys(__global uchar* at, keys directed) {
+FUNCTION void write_keys(__global uchar* at, keys directed, real sign) {
   const keys all = DIRECTED(directed);
 #if IS_NARROW_INTEGER(IN_TYPE)
   *(__global loose_keys*)at = all;

@@ -105,7 +105,7 @@ KERNEL fold_rectangle(Grid grid, Input in_data, Layout in_layout, int border, re
       FOR_EACH (v, VECTORS) {
         __global uchar* at = to + (x + v) * (CELL_LANES * SIZE_OF(OUT_TYPE));
         if (v * CELL_LANES * SIZE_OF(OUT_TYPE) % 64 == 0) PREFETCH(at + 2 * out.pitch);
-        if (x < whole) write_keys(at, block[v]);
+        if (x < whole) write_keys(at, block[v], 1);
         if (x >= whole) line[x + v] = block[v];
       }
     }

@@ -49,7 +49,7 @@ KERNEL select_rank(Grid grid, Input in_data, Layout in_layout, int border, real 
         __global uchar* at = address(out, left + x, top + done + r);
         PREFETCH(at + ROWS * out.pitch);
         if (width >= CELL_LANES) {
-          write_keys(at, results[r][0]);
+          write_keys(at, results[r][0], 1);
         } else {
           const keys some = results[r][0];
           write_line(out, left, top + done + r, (const cell*)&some, width, 1, 0);

@@ -6,19 +6,19 @@ FUNCTION key key_at(Lines lines, int t, int place) {
   const __global uchar* line = lines.first + t * lines.pitch;
   const int k = TAP(0) + place;
 #if COLS == 1
-  return key_of(read_sample(line + k * SIZE_OF(IN_TYPE), IN_TYPE));
+  return key_of(read_sample(line + k * SIZE_OF(IN_TYPE), IN_TYPE), 1);
 #else
   // The compiler reads each pack only once.
   uint words[4];
   read_words(line + (k - k % PACK(IN_TYPE)) * SIZE_OF(IN_TYPE), IN_TYPE, words);
   if (IS_NARROW_INTEGER(IN_TYPE)) return DIRECTED(unpack_integer(words, k % PACK(IN_TYPE), IN_TYPE));
-  return key_of(unpack(words, k % PACK(IN_TYPE), IN_TYPE));
+  return key_of(unpack(words, k % PACK(IN_TYPE), IN_TYPE), 1);
 #endif
 }
 
 FUNCTION void write_results(Plane out, long x, int y, const key* results) {
   real samples[COLS];
-  FOR_EACH_COLUMN (c) samples[c] = sample_with(results[c]);
+  FOR_EACH_COLUMN (c) samples[c] = sample_with(results[c], 1);
   write_block(out, x, y, samples);
 }
 

@@ -30,7 +30,7 @@ int ChordFold::cell_size(const Target& target, bool uses_vectors) const {
 ProgramSource ChordFold::source(const Target& target, const char* entry) const {
   const bool is_sum = kind == Fold::Kind::sum;
   Constants constants = sample_constants(in, out);
-  constants.set("IS_SUM", is_sum).set("DESCENDING", kind == Fold::Kind::maximum);
+  constants.set("IS_SUM", is_sum);
   constants.set("TOTAL_TYPE", fold.integer_total.value_or(real_on(target)));
   return {entry,
           {"common/border.cl", "common/patch.cl", is_sum ? "common/totals.cl" : "common/keys.cl",
@@ -39,6 +39,8 @@ ProgramSource ChordFold::source(const Target& target, const char* entry) const {
 }
 
 Arguments& ChordFold::add_numbers(Arguments& arguments) const {
+  // So a minimum and a maximum share their program.
+  if (kind == Fold::Kind::maximum) return arguments.real(-1).real(-1).real(0);
   return arguments.real(fold.weights.empty() ? 1 : fold.weights[0]).real(fold.scale).real(fold.offset);
 }
 

@@ -34,6 +34,7 @@ Reason should_not_fold_rectangle(const Target&, const ExtremeJob& job) {
 Work rectangle_work(const Target& target, const ExtremeJob& job) {
   const ChordFold fold(job);
   ProgramSource source = fold.source(target, "fold_rectangle");
+  source.constants.set("DESCENDING", fold.kind == Fold::Kind::maximum);
   source.files.insert(source.files.end(), {"common/cell_lines.cl", "erode/rectangle.cl"});
   source.constants.set("CAPACITY", room_bytes / fold.cell_size(target, true));
   return strip_work(target, cat("rectangle-", layout_name(job.in.shape, job.out.shape.type)),
