@@ -89,7 +89,7 @@ An option after a step belongs to that step. Before the first step it is the def
                man_entry("--help", "", "Print the help"),
                R"(.SH ENVIRONMENT
 CLFILTER_DEVICE is the default device, CLFILTER_KERNEL_DIR holds the .cl files, and CLFILTER_CACHE_DIR keeps
-built programs and tuning.
+built programs and tuning. CLFILTER_THREADS limits the threads on the host.
 .SH EXIT STATUS
 0 when done, 1 when something failed, 2 for wrong usage.
 .SH EXAMPLE

@@ -132,7 +132,7 @@ Lines table_function(Operation operation, const std::string& first, const Lines&
     return declaration.substr(0, declaration.find(':'));
   };
   Lines kept;
-  Lines arguments{name_in(first)};
+  Lines arguments{"labels"};
   for (const std::string& declaration : last) {
     const std::string name = name_in(declaration);
     if (name != "axes" && name != "device" && name != "progress" && name != "nodata") continue;
@@ -147,6 +147,7 @@ Lines table_function(Operation operation, const std::string& first, const Lines&
       lines,
       docstring_of(operation, "This function gives only the table, as a dict with an array for each column."),
       "    ");
+  lines.push_back(words("    labels: Any = ", name_in(first)));
   lines.emplace_back("    tables: dict[str, Any] = {}");
   append(lines, call_of(words(builder, "().", operation.name, R"(("table").run)"), arguments), "    ");
   lines.emplace_back(R"(    return tables["table"])");

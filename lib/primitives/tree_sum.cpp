@@ -21,16 +21,20 @@ class TreeSummer {
     const std::size_t count = area.width * in.shape().channels;
     const std::size_t extent = (area.height - 1) * tile_.pitch + count;
     Total* totals = totals_.with_room_for(extent);
-    std::fill_n(totals, extent, 0);
     Index grown = 1;
     Index at = 0;
-    for (const int length : parts) {
-      for (; grown < length; grown *= 2) {
-        Total* rest = tile_.first + at * step;
+    for (auto part = parts.begin(); part != parts.end();) {
+      const Index length = *part;
+      Total* rest = tile_.first + at * step;
+      for (; 4 * grown <= length; grown *= 4)
+        loops_.add_fours(rest, grown * step, tile_.size - (at + 3 * grown) * step);
+      for (; grown < length; grown *= 2)
         loops_.add(rest, rest + grown * step, rest, tile_.size - (at + grown) * step);
-      }
-      loops_.add(totals, tile_.first + at * step, totals, extent);
-      at += length;
+      // Only the longest part comes several times.
+      const auto times = static_cast<int>(std::count(part, parts.end(), length));
+      loops_.add_in_turn(rest, length * step, times, totals, extent, at == 0);
+      at += length * times;
+      part += times;
     }
     visit_real(fold.real, [&]<class Real>(Real) {
       Real* results = std::get<Cells<Real>>(results_).with_room_for(count);

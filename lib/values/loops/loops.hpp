@@ -57,7 +57,7 @@ struct RealLoops {
   void (*read)(SampleType type, const std::byte* samples, Real* values, std::size_t count);
   void (*write)(SampleType type, const Real* values, std::byte* samples, std::size_t count);
 
-  // The next five are in blocks.
+  // The next seven are in blocks.
   /// A chain of fused multiply-adds for each of `count` windows. With `adds`, that is added to `totals`.
   void (*sum)(const Real* first, std::span<const WeightedTap<Real>> taps, Real* totals, std::size_t count,
               bool adds);
@@ -66,6 +66,11 @@ struct RealLoops {
                       std::size_t count, bool largest);
   /// `sums` may be `a`, if `b` does not lie before it.
   void (*add)(const Real* a, const Real* b, Real* sums, std::size_t count);
+  /// Each cell becomes (a + b) + (c + d), of itself and the next three that lie `step` apart.
+  void (*add_fours)(Real* cells, std::ptrdiff_t step, std::size_t count);
+  /// Adds so many rows, `step` apart, one after another: to `totals`, or with `afresh` to 0.
+  void (*add_in_turn)(const Real* first, std::ptrdiff_t step, int rows, Real* totals, std::size_t count,
+                      bool afresh);
   /// Kahan's summation.
   void (*add_compensated)(Real* totals, Real* lost, const Real* parts, std::size_t count);
   void (*scale)(Real* values, Real factor, Real offset, std::size_t count);

@@ -55,6 +55,25 @@ template <class Real>
 }
 
 template <class Real>
+[[gnu::flatten]] void add_fours(Real* cells, std::ptrdiff_t step, std::size_t count) {
+  for (Real* at = cells; at < cells + count; at += lane_count<Real>)
+    store(at, (load(at) + load(at + step)) + (load(at + 2 * step) + load(at + 3 * step)));
+}
+
+template <class Real>
+[[gnu::flatten]] void add_in_turn(const Real* first, std::ptrdiff_t step, int rows, Real* totals,
+                                  std::size_t count, bool afresh) {
+  constexpr std::size_t chains = 4, lanes = lane_count<Real>;
+  for (std::size_t x = 0; x < count; x += chains * lanes) {
+    std::array<Vector<Real>, chains> sums{};
+    if (!afresh) unrolled<chains>([&](std::size_t k) { sums[k] = load(totals + x + k * lanes); });
+    for (int row = 0; row < rows; ++row)
+      unrolled<chains>([&](std::size_t k) { sums[k] += load(first + row * step + x + k * lanes); });
+    unrolled<chains>([&](std::size_t k) { store(totals + x + k * lanes, sums[k]); });
+  }
+}
+
+template <class Real>
 [[gnu::flatten]] void add_compensated(Real* totals, Real* lost, const Real* parts, std::size_t count) {
   using lanes = Vector<Real>;
   for (std::size_t x = 0; x < count; x += lane_count<Real>) {

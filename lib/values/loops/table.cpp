@@ -16,10 +16,10 @@ namespace device_code::CLFILTER_LEVEL {
 
 template <class Real>
 constexpr RealLoops<Real> real_table() {
-  return {read_reals<Real>,      write_reals<Real>,     sum_taps<Real>,    extreme_sum<Real>,
-          add_rows<Real>,        add_compensated<Real>, scale_row<Real>,   operate<Real>,
-          apply_function<Real>,  after_alpha<Real>,     diffuse_row<Real>, transform<Real>,
-          multiply_spectra<Real>};
+  return {read_reals<Real>,  write_reals<Real>, sum_taps<Real>,        extreme_sum<Real>,
+          add_rows<Real>,    add_fours<Real>,   add_in_turn<Real>,     add_compensated<Real>,
+          scale_row<Real>,   operate<Real>,     apply_function<Real>,  after_alpha<Real>,
+          diffuse_row<Real>, transform<Real>,   multiply_spectra<Real>};
 }
 
 template <class Key>
