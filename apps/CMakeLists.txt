@@ -6,10 +6,10 @@ add_library(clfilter_apps STATIC ${sources})
 target_include_directories(clfilter_apps PUBLIC .)
 target_link_libraries(clfilter_apps PUBLIC clfilter::clfilter nlohmann_json::nlohmann_json Threads::Threads PRIVATE CLI11::CLI11)
 
-file(GLOB sources CONFIGURE_DEPENDS command/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS command/*.cpp command/check/*.cpp)
 add_executable(clfilter_command ${sources})
 set_target_properties(clfilter_command PROPERTIES OUTPUT_NAME clfilter)
-target_link_libraries(clfilter_command PRIVATE clfilter_apps)
+target_link_libraries(clfilter_command PRIVATE clfilter_apps OpenCL::OpenCL)
 
 if(MSVC)
   target_sources(clfilter_apps INTERFACE platform/windows/clfilter.manifest)

@@ -64,6 +64,10 @@ foreach(script IN LISTS scripts)
                                 bash "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
 endforeach()
 
+add_library(stand-in-driver MODULE portability/stand_in_driver.cpp)
+target_link_libraries(stand-in-driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_compile_features(stand-in-driver PRIVATE cxx_std_20)
+
 add_executable(write-programs portability/write_programs.cpp)
 target_link_libraries(write-programs PRIVATE clfilter_apps)
 target_include_directories(write-programs PRIVATE "${PROJECT_SOURCE_DIR}/lib")

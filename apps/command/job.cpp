@@ -35,8 +35,8 @@ int read_level(const Arguments& arguments, std::string_view name, int lowest, in
 }
 
 std::size_t read_threads(const std::string& text) {
-  const auto threads = read_number<std::size_t>(text);
-  if (threads == 0 || threads > 4096) throw UsageError(words("there are 1 to 4096 threads, not ", text));
+  const auto threads = read_number<int>(text);
+  if (threads < 1 || threads > 4096) throw UsageError(words("there are 1 to 4096 threads, not ", text));
   return threads;
 }
 

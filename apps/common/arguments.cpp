@@ -42,7 +42,8 @@ std::optional<Arguments> Arguments::parse(const Syntax& syntax, std::span<const 
   Arguments arguments;
   std::map<const CLI::Option*, std::size_t> taken;
   for (const CLI::Option* option : app.parse_order())
-    arguments.options.push_back({"--" + option->get_lnames().at(0), option->results().at(taken[option]++)});
+    arguments.options.push_back({"--" + option->get_lnames().at(0), option->results().at(taken[option]++),
+                                 option->get_expected_max() == 0});
   bool only_files = false;
   for (const std::string& word : app.remaining()) {
     const bool dashed = word.size() > 1 && word[0] == '-' && !only_files;

@@ -37,6 +37,7 @@ struct Syntax {
 struct Given {
   std::string name;
   std::string value;
+  bool is_flag = false;
 };
 
 class Arguments {

@@ -104,4 +104,25 @@ std::vector<CheckCase> check_cases(std::string_view only) {
   return cases;
 }
 
+std::vector<CheckCase> quick_cases() {
+  // A new operation needs no entry, unless it brings a primitive of its own.
+  constexpr std::array starts{
+      "correlate/separable/u8/53x47x3",  "correlate/wide/u8/53x47x3", "correlate/box/f32/53x47x1",
+      "correlate/fft/f32/53x47x1",       "stencil/heat/f32/53x47x1",  "srad/q0/f32/53x47x1",
+      "median/3x3/u8/53x47x3",           "median/large/u8/53x47x1",   "erode/disk/u16/53x47x2",
+      "erode_heights/holes/f32/53x47x1", "kuan/long/u16/53x47x2",     "matmul/133/f32",
+      "rescale/auto/f32/53x47x1",        "calc/channels/i16/53x47x3", "measure/places/u8/53x47x2"};
+  std::vector<CheckCase> cases;
+  for (const std::string_view start : starts) {
+    for (CheckCase& job : check_cases(start)) {
+      // These two borders have programs of their own.
+      if (!job.name.starts_with(start) || job.name.ends_with("/valid") || job.name.ends_with("/keep"))
+        continue;
+      job.every_schedule = false;
+      cases.push_back(std::move(job));
+    }
+  }
+  return cases;
+}
+
 }  // namespace clfilter::apps

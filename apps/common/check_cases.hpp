@@ -19,5 +19,7 @@ inline constexpr std::array case_borders{"clamp",      "symmetric", "reflect101"
 
 /// It may leave out those whose names do not start with `only`.
 std::vector<CheckCase> check_cases(std::string_view only = "");
+/// Some of those, which take each primitive once, with few programs to build.
+std::vector<CheckCase> quick_cases();
 
 }  // namespace clfilter::apps

@@ -67,7 +67,8 @@ double sample_at(const std::byte* row, SampleType type, std::size_t k) {
   return stored_at<double>(row, k);
 }
 
-Difference compare(const Image& a, const Image& b) {
+Difference compare(const Image& a, const Image& b, const Tolerance& tolerance,
+                   const std::function<void(std::size_t)>& on_each) {
   Difference difference;
   const Shape& shape = a.shape();
   if (std::memcmp(a.row(0), b.row(0), shape.bytes()) == 0) return difference;
@@ -78,6 +79,9 @@ Difference compare(const Image& a, const Image& b) {
     const double ulps = std::isnan(first) || std::isnan(second)
                             ? INFINITY
                             : static_cast<double>(std::abs(steps_from_zero(a, k) - steps_from_zero(b, k)));
+    const bool are_finite = std::isfinite(first) && std::isfinite(second);
+    if (are_finite && (ulps <= tolerance.ulps || std::abs(first - second) <= tolerance.distance)) continue;
+    if (on_each) on_each(k);
     difference.most_ulps = std::max(difference.most_ulps, ulps);
     if (difference.samples++ == 0) {
       difference.values = {first, second};
@@ -101,6 +105,11 @@ std::string hash_of(const Image& image) {
   std::ostringstream text;
   text << std::hex << std::setw(16) << std::setfill('0') << hash;
   return text.str();
+}
+
+std::string fingerprint_of(std::string_view bytes) {
+  return hash_of(Image(ConstView(reinterpret_cast<const std::byte*>(bytes.data()), Shape{bytes.size(), 1})))
+      .substr(0, 8);
 }
 
 }  // namespace clfilter::apps

@@ -23,11 +23,21 @@ struct Difference {
   double most_ulps = 0;
 };
 
+/// Two samples that differ are close if they are within either.
+struct Tolerance {
+  double ulps = 0;
+  double distance = 0;
+};
+
 /// Sample k of a row.
 double sample_at(const std::byte* row, SampleType type, std::size_t k);
 
-Difference compare(const Image& a, const Image& b);
+/// Samples that are close do not count. `on_each` gets the place of each that does.
+Difference compare(const Image& a, const Image& b, const Tolerance& tolerance = {},
+                   const std::function<void(std::size_t)>& on_each = {});
 /// Sixteen hex digits, equal for images that compare() finds equal.
 std::string hash_of(const Image& image);
+/// Eight hex digits.
+std::string fingerprint_of(std::string_view bytes);
 
 }  // namespace clfilter::apps

@@ -40,6 +40,9 @@ bool is_terminal(std::FILE* stream);
 /// Standard output and standard error take UTF-8, and lines that end in "\n" alone.
 void prepare_streams();
 
+/// Whatever is printed there from now on is lost.
+void discard_standard_output();
+
 /// Sets the variables under which drivers are found and PoCL is fastest, unless the user has chosen. It must
 /// come before any thread starts.
 void prepare_drivers();

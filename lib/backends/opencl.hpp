@@ -31,6 +31,8 @@ DeviceInfo describe(const cl::Device& device, std::string id);
 std::unique_ptr<Backend> open_opencl(const cl::Device& device, DeviceInfo info,
                                      const cl::CommandQueue& lent = {});
 
+cl_device_id opencl_device_of(const Backend& backend);
+
 /// A caller's buffer, which must be of the backend's context and hold `bytes`.
 std::unique_ptr<Buffer> adopt_opencl_buffer(Backend& backend, cl_mem memory, std::size_t bytes);
 

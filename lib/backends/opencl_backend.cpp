@@ -230,6 +230,7 @@ class OpenclBackend final : public Backend {
   const DeviceInfo& info() const override { return info_; }
   const Traits& traits() const override { return traits_; }
   const cl::Context& context() const { return context_; }
+  const cl::Device& device() const { return device_; }
 
   std::string compiler() const override {
     return cat(info_.platform, "|", info_.details.front().second, "|", info_.name, "|", info_.version, "|",
@@ -290,6 +291,12 @@ class OpenclBackend final : public Backend {
 std::unique_ptr<Backend> open_opencl(const cl::Device& device, DeviceInfo info,
                                      const cl::CommandQueue& lent) {
   return checked([&] { return std::make_unique<OpenclBackend>(device, std::move(info), lent); });
+}
+
+cl_device_id opencl_device_of(const Backend& backend) {
+  const auto* opencl = dynamic_cast<const OpenclBackend*>(&backend);
+  if (opencl == nullptr) throw InvalidArgument(cat(backend.info().id, " is not an OpenCL device"));
+  return opencl->device()();
 }
 
 std::unique_ptr<Buffer> adopt_opencl_buffer(Backend& backend, cl_mem memory, std::size_t bytes) {

@@ -52,6 +52,7 @@ Dispatcher::Choice Dispatcher::choose(const Context& own, const Job& job) {
   if (!is_automatic_) return prepare(own, job);
   if (is_forked()) {
     warn_once(job, forked_warning);
+    if (!job.is_only_explained) ++runs_on_host_;
     return {host()};
   }
   std::exception_ptr first_failure;
@@ -60,9 +61,11 @@ Dispatcher::Choice Dispatcher::choose(const Context& own, const Job& job) {
   for (std::optional<Context> device = own; device; device = other_device(own, rank++)) {
     try {
       Choice choice = prepare(*device, job);
+      if (device->device().kind == DeviceKind::reference && !job.is_only_explained) ++runs_on_host_;
       if (first_failure)
-        warn_once(job, cat(own.device().name, " cannot do this job, so ", device->device().id, " (",
-                           device->device().name, ") does: ", cause));
+        warn_once(
+            job, cat(own.device().name, " cannot do this job, so ", device->device().id, " (",
+                     device->device().name, ") does: ", cause, "; name the first as the device to see more"));
       return choice;
     } catch (const OutOfMemory&) {
       throw;

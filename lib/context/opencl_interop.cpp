@@ -21,6 +21,10 @@ Context borrow_queue(cl_command_queue queue, const ContextOptions& options) {
   });
 }
 
+cl_device_id device_of(const Context& context) {
+  return detail::opencl_device_of(*detail::Access::engine(context).backend);
+}
+
 DeviceImage borrow_buffer(const Context& context, cl_mem buffer, const Shape& shape, std::size_t stride,
                           std::size_t offset) {
   if (buffer == nullptr) throw InvalidArgument("the buffer to borrow is null");

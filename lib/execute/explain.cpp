@@ -13,6 +13,7 @@ constexpr std::int64_t most_explained_iterations = 10000;
 constexpr std::size_t most_explained_passes = 16;
 /// Fewer are enough to find a job's programs. It is a multiple of the usual counts of fused steps.
 constexpr std::int64_t most_surveyed_iterations = 120;
+constexpr double likely_rounds = 32;
 
 /// A launch of each program, by the program's key.
 using LaunchOfEach = std::map<std::string, command::Launch>;
@@ -163,8 +164,10 @@ class PlanExplainer {
         stages[k].name += loop->is_until_stable ? ", in each round until nothing changes"
                                                 : cat(", in each of ", loop->rounds, " rounds");
     }
-    work_ +=
-        explainer.work * static_cast<double>(bands) * whole.total_iterations() / graph.total_iterations();
+    // A loop that ends when nothing changes allows far more rounds than it is likely to take.
+    const double growth =
+        whole.repeats_until_stable() ? likely_rounds : whole.total_iterations() / graph.total_iterations();
+    work_ += explainer.work * static_cast<double>(bands) * growth;
     explanation_.passes.push_back(
         {with_size(graph.output(), band), bands, lowering.peak_bytes(), std::move(explainer.stages)});
   }

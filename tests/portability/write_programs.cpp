@@ -1,5 +1,6 @@
 // write-programs DIR [ARCHITECTURE...]
-// Writes the source of every program, in each of its GPU schedules, for compilers whose GPUs are not here.
+// Writes the source of every program, for compilers whose GPUs are not here: as large-N.cl and lean-N.cl what
+// those two profiles choose, and as other-N.cl each further schedule.
 // With architectures such as sm_75, it compiles each with NVRTC too.
 
 #include <atomic>
@@ -50,7 +51,7 @@ std::string line_after(const std::string& source, std::size_t at) {
 /// A GPU that builds nothing and runs nothing.
 class Recorder final : public Backend {
  public:
-  explicit Recorder(Recorded& recorded) : recorded_(recorded) {}
+  Recorder(Recorded& recorded, const Traits& traits) : recorded_(recorded), traits_(traits) {}
 
   const DeviceInfo& info() const override { return info_; }
   const Traits& traits() const override { return traits_; }
@@ -82,15 +83,10 @@ class Recorder final : public Backend {
                    .max_allocation = 1U << 30,
                    .max_work_group = 256,
                    .fp64 = true};
-  Traits traits_{.launch_work = 1e12, .array_argument_bytes = 128};
+  Traits traits_;
 };
 
-std::vector<std::string> record_programs() {
-  Recorded recorded;
-  auto owned = std::make_unique<Recorder>(recorded);
-  Recorder& recorder = *owned;
-  const Context context = Access::make_context(std::move(owned), {});
-  const std::vector<apps::CheckCase> cases = apps::check_cases();
+void run_chosen_programs(const Context& context, const std::vector<apps::CheckCase>& cases) {
   for (const apps::CheckCase& job : cases) job.pipeline.run(context, job.input, {.type = job.out});
   const UserFilter filter(R"(#pragma clfilter window 3
     __constant real gains[] = {0.5, 2};
@@ -98,16 +94,35 @@ std::vector<std::string> record_programs() {
     real filter(const Window* w) { return limited(gains[position_x(w) & 1] * fmax(at(w, 1, 0), logarithm(at_channel(w, 0, 1, 0)))); })");
   for (const int side : {3, 21})
     Pipeline().program(filter, {.window = side}).run(context, apps::random_image({9, 9, 3}, 1));
-  recorder.by_default = false;
+  Pipeline().median(15).run(context, apps::random_image({64, 64, 1, SampleType::f64}, 1));
+}
+
+void run_all_schedules(const Context& context, const std::vector<apps::CheckCase>& cases) {
   for (const std::string& schedule : context.schedules()) {
     for (const apps::CheckCase& job : cases) {
       if (job.input.shape().width == 1 && job.out != SampleType::f64)
         job.pipeline.run(context, job.input, {.type = job.out, .schedule = schedule});
     }
   }
-  std::vector<std::string> sources;
-  for (const auto& [key, source] : recorded) sources.push_back(source);
-  return sources;
+}
+
+/// The sources, by their files' names.
+Recorded record_programs() {
+  const std::vector<apps::CheckCase> cases = apps::check_cases();
+  Recorded files;
+  for (const std::string_view set : {"large", "lean", "other"}) {
+    Recorded recorded;
+    const bool is_chosen = set != "other";
+    // Only NVIDIA's devices are given weights as an argument.
+    auto recorder = std::make_unique<Recorder>(
+        recorded,
+        Traits{.lean = set == "lean", .launch_work = 1e12, .array_argument_bytes = is_chosen ? 0U : 128U});
+    recorder->by_default = is_chosen;
+    (is_chosen ? run_chosen_programs : run_all_schedules)(Access::make_context(std::move(recorder), {}),
+                                                          cases);
+    for (const auto& [key, source] : recorded) files.emplace(cat(set, "-", files.size(), ".cl"), source);
+  }
+  return files;
 }
 
 void compile_for_cuda([[maybe_unused]] const std::vector<std::string>& sources,
@@ -128,9 +143,11 @@ int main(int argc, char** argv) {
   using namespace clfilter::detail;
   try {
     const std::vector<std::string> words(argv, argv + argc);
-    const std::vector<std::string> sources = record_programs();
-    for (std::size_t k = 0; k < sources.size(); ++k)
-      std::ofstream(cat(words.at(1), "/", k, ".cl")) << sources[k];
+    std::vector<std::string> sources;
+    for (const auto& [name, source] : record_programs()) {
+      std::ofstream(cat(words.at(1), "/", name)) << source;
+      if (!name.starts_with("lean")) sources.push_back(source);
+    }
     std::vector<std::future<void>> compilers;
     for (std::size_t k = 2; k < words.size(); ++k)
       compilers.push_back(std::async(std::launch::async, compile_for_cuda, sources, words[k]));

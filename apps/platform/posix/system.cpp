@@ -59,6 +59,10 @@ bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
 
 void prepare_streams() {}
 
+void discard_standard_output() {
+  if (std::freopen("/dev/null", "w", stdout) == nullptr) throw std::runtime_error("cannot open /dev/null");
+}
+
 void prepare_drivers() {
   // Only conda's own loader knows of the drivers in a conda environment.
   if (const char* prefix = std::getenv("CONDA_PREFIX"); prefix != nullptr) {

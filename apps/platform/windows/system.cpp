@@ -75,6 +75,10 @@ void prepare_streams() {
   std::atexit([] { SetConsoleOutputCP(earlier); });
 }
 
+void discard_standard_output() {
+  if (std::freopen("NUL", "w", stdout) == nullptr) throw std::runtime_error("cannot open NUL");
+}
+
 void prepare_drivers() {
   // PoCL would compile each program twice: once for the cache, and again for the launch's sizes.
   if (std::getenv("POCL_WORK_GROUP_SPECIALIZATION") == nullptr) _putenv("POCL_WORK_GROUP_SPECIALIZATION=0");

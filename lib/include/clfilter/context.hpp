@@ -43,7 +43,7 @@ struct Statistics {
   std::size_t programs_built = 0;   ///< compiled from source
   std::size_t programs_loaded = 0;  ///< taken from the disk cache
   std::size_t peak_memory = 0;      ///< bytes of device memory
-  std::size_t runs_on_host = 0;     ///< in place of a device whose programs were not ready
+  std::size_t runs_on_host = 0;     ///< in place of the context's device
 };
 
 /// Drops the builds that wait in the background, and waits for one that is under way. This happens by itself

@@ -12,6 +12,9 @@ namespace clfilter::opencl {
 /// The queue is retained. `options.device` is not used.
 Context borrow_queue(cl_command_queue queue, const ContextOptions& options = {});
 
+/// The device of a context, which lives as long as that. Throws InvalidArgument if it is not OpenCL's.
+cl_device_id device_of(const Context& context);
+
 /// The caller's buffer as an image, without a copy. The buffer is retained, and belongs to the cl_context of
 /// the borrowed queue. `stride` (0: no gaps) and `offset` are in bytes.
 DeviceImage borrow_buffer(const Context& context, cl_mem buffer, const Shape& shape, std::size_t stride = 0,

@@ -49,6 +49,7 @@ std::vector<double> summands(const Kernel& heights, const Footprint& pixels, dou
   for (const Footprint::Chord& chord : pixels.chords()) {
     for (int x = chord.x; x < chord.x + chord.length; ++x) {
       const double height = sign * (heights.at(x, chord.y, chord.z) * heights.scale() + heights.offset());
+      require_finite(height, "a height", real);
       // Without -0 no sum is -0, of which devices' minima differ.
       values[(static_cast<std::size_t>(chord.z) * size.height + chord.y) * size.width + x] =
           (real == SampleType::f64 ? height : static_cast<float>(height)) + 0.0;

@@ -43,7 +43,7 @@ class Context:
 
     @property
     def statistics(self) -> dict[str, int]:
-        """Counts since it was opened. The host has done `runs_on_host` while programs were not ready."""
+        """Counts since it was opened. The host has done `runs_on_host` in place of the device."""
         return self._core.statistics()
 
     def __repr__(self) -> str:

@@ -1,4 +1,4 @@
-#include "command/check.hpp"
+#include "command/check/check.hpp"
 #include "common/table.hpp"
 
 namespace clfilter::apps {
@@ -43,7 +43,7 @@ class Suite {
 
 std::string as_junit(const Json& report) {
   const std::map<std::string, std::string> faults{
-      {"same", ""}, {"differs", "failure"}, {"failed", "error"}, {"unsupported", "skipped"}};
+      {"same", ""}, {"close", ""}, {"differs", "failure"}, {"failed", "error"}, {"unsupported", "skipped"}};
   std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"clfilter check\">\n";
   for (const Json& device : report["devices"]) {
     Suite suite(words(device.value("id", ""), " ", device.value("name", "")));
@@ -53,6 +53,11 @@ std::string as_junit(const Json& report) {
                 faults.at(result["status"]), describe_result(result));
     }
     if (device.contains("failure")) suite.add("the device", "error", device["failure"]);
+    xml += suite.xml();
+  }
+  for (const Json& device : report.value("skipped", Json::array())) {
+    Suite suite(device.value("id", ""));
+    suite.add("the device", "skipped", device.value("reason", ""));
     xml += suite.xml();
   }
   if (report.contains("failure")) {

@@ -1,22 +1,14 @@
-// Each device is checked in a process of its own, so that a driver that crashes or hangs costs only its
-// column.
+// Starts a worker for each device, and collects what they tell.
 
-#include "command/check.hpp"
-
-#include <fstream>
-#include <iostream>
 #include <set>
 
+#include "command/check/check.hpp"
 #include "command/terminal.hpp"
-#include "common/check_cases.hpp"
 #include "platform/child.hpp"
 #include "platform/system.hpp"
 
 namespace clfilter::apps {
 namespace {
-
-constexpr std::array program_options{"--set",   "--with", "--window", "--steps",  "--border",
-                                     "--alpha", "--axes", "--series", "--palette"};
 
 struct Subject {
   std::string device;
@@ -27,7 +19,7 @@ class Checker {
  public:
   Checker(const Arguments& arguments, double patience) : arguments_(arguments), patience_(patience) {}
 
-  std::vector<Subject> find_subjects() const {
+  std::vector<Subject> find_subjects() {
     if (const auto all = list_devices("")) return *all;
     const char* chosen = std::getenv("OCL_ICD_VENDORS");
     std::error_code no_folder;
@@ -50,6 +42,13 @@ class Checker {
     return subjects;
   }
 
+  void skip(const std::string& device, const std::string& reason) {
+    const Json entry{{"id", device}, {"reason", reason}};
+    if (std::ranges::count(skipped_, entry) == 0) skipped_.push_back(entry);
+  }
+  const std::vector<Json>& skipped() const { return skipped_; }
+  std::filesystem::path shared_folder() const { return shared_ ? shared_->path() : "."; }
+
   /// `bundle`, unless empty, is the folder for the device's first difference.
   Json check(const Subject& subject, const std::string& bundle) const {
     Json column{{"id", subject.device}, {"name", subject.vendors}};
@@ -64,7 +63,9 @@ class Checker {
           std::ranges::count(warnings, line) == 0)
         warnings.push_back(line);
       if (message.contains("device")) column = message["device"];
-      if (message.contains("error")) column["error"] = message["error"];
+      for (const char* key : {"error", "usage"}) {
+        if (message.contains(key)) column[key] = message[key];
+      }
       if (message.contains("result")) results.push_back(message["result"]);
       finished = finished || message.contains("finished");
       if (!message.contains("begins")) return;
@@ -85,16 +86,18 @@ class Checker {
  private:
   /// The last value of an option counts.
   std::vector<std::string> worker_line(const Subject& subject, const std::string& bundle) const {
-    std::vector<std::string> line{"check", "--worker", shared_ ? shared_->path().string() : "."};
-    for (const auto& [name, value] : arguments_.options) {
-      if (name != "--json" && name != "--bundle") line.insert(line.end(), {name, value});
+    std::vector<std::string> line{"check", "--worker", shared_folder().string()};
+    for (const auto& [name, value, is_flag] : arguments_.options) {
+      if (name == "--bundle") continue;
+      line.push_back(name);
+      if (!is_flag) line.push_back(value);
     }
     if (!bundle.empty()) line.insert(line.end(), {"--bundle", bundle});
     line.insert(line.end(), {"--device", subject.device, "--"});
     line.insert(line.end(), arguments_.files.begin(), arguments_.files.end());
     return line;
   }
-  std::optional<std::vector<Subject>> list_devices(const std::string& vendors) const {
+  std::optional<std::vector<Subject>> list_devices(const std::string& vendors) {
     std::string text;
     if (!run_child({"devices", "--json"}, vendors, patience_, [&](const std::string& line) {
            text += line;
@@ -105,7 +108,7 @@ class Checker {
     std::vector<Subject> subjects;
     for (const Json& device : list) {
       if (device.contains("unusable")) {
-        warn(words(device.value("id", ""), " is skipped: ", device.value("unusable", "")));
+        skip(device.value("id", ""), device.value("unusable", ""));
       } else {
         subjects.push_back({device.at("id"), vendors});
       }
@@ -114,9 +117,11 @@ class Checker {
   }
 
   const Arguments& arguments_;
-  std::unique_ptr<TemporaryFolder> shared_ =
-      arguments_.has("--program") ? std::make_unique<TemporaryFolder>() : nullptr;
+  std::unique_ptr<TemporaryFolder> shared_ = arguments_.has("--program") || arguments_.has("--source")
+                                                 ? std::make_unique<TemporaryFolder>()
+                                                 : nullptr;
   double patience_;
+  std::vector<Json> skipped_;
 };
 
 /// Why a report proves nothing, or "" if it does: each device must have run a case, and the reference counts
@@ -136,73 +141,45 @@ std::string why_nothing_is_shown(const Json& report, const std::vector<std::stri
   if (has_a_device || (!asked_for.empty() && std::ranges::none_of(asked_for, is_automatic))) return "";
   std::string why = "no device supports the cases";
   const Context fallback({.device = "auto", .warn = [&](const std::string& message) { why = message; }});
-  return "only the reference was checked: " + why;
+  const bool has_reference =
+      std::ranges::any_of(report["devices"], [](const Json& device) { return device["id"] == "reference"; });
+  return (has_reference ? "only the reference was checked: " : "nothing was checked: ") + why;
 }
 
-Syntax check_syntax() {
-  Syntax syntax{
-      "Compares every operation on each device with the reference, byte for byte.\n\n"
-      "Usage: clfilter check [OPTIONS]\n       clfilter check --program FILE [IMAGE] [OPTIONS]\n       "
-      "clfilter check --compare A.json B.json",
-      {{"--device", "D", "Only this device (default: all). It may be given more than once"},
-       {"--only", "NAME", "Only the cases whose names start so, as in srad or correlate/dense/u8"},
-       {"--timeout", "S", "Give a device up after so long on one case (default 120)"},
-       {"--json", "", "Print the report as JSON, with a hash of each output"},
-       {"--junit", "FILE", "Also write the report for a CI server"},
-       {"--bundle", "DIR", "Write the first difference as a folder that runs without clfilter"},
-       {"--compare", "", "Compare two JSON reports"},
-       {"--program", "FILE",
-        "Compare the devices on your own filter, and on IMAGE or random images. It may be given more than "
-        "once"},
-       {"--worker", "DIR", "", ""}}};
-  for (Option option : filter_syntax().options) {
-    option.group = "Options of --program";
-    if (std::ranges::count(program_options, option.name) != 0) syntax.options.push_back(option);
-  }
-  return syntax;
-}
-
-/// So that a mistake ends the check before it starts.
-void require_sound(const Arguments& arguments) {
-  if (!arguments.has("--program")) {
-    arguments.require_no_files();
-    for (const char* option : program_options) {
-      if (arguments.has(option)) throw UsageError(words(option, " goes with --program"));
-    }
-  }
-  const std::vector<CheckCase> cases = cases_for(arguments);
-  if (cases.empty()) {
-    std::vector<std::string> names;
-    for (const Operation* operation : operations()) {
-      if (operation->checks.empty() == arguments.has("--program")) names.push_back(operation->name);
-    }
-    throw UsageError(
-        words("--only: no case starts with '", arguments.text("--only"), "'; try ", listed(names)));
-  }
-  cases[0].pipeline.output_shape(cases[0].input.shape());
-  const std::filesystem::path bundle = as_path(arguments.text("--bundle"));
-  if (std::error_code absent; std::filesystem::exists(bundle, absent) && !std::filesystem::is_empty(bundle))
-    throw UsageError(words("--bundle: ", bundle.string(), " is not empty; name a new folder"));
-}
-
-Json run_checks(const Arguments& arguments, double patience) {
-  const Checker checker(arguments, patience);
-  const bool is_program = arguments.has("--program");
+/// The devices that can run what is checked. The others go to `skipped`.
+std::vector<Subject> subjects_for(const Arguments& arguments, Checker& checker) {
   std::vector<Subject> subjects;
   for (const std::string& device : arguments.all("--device")) subjects.push_back({device});
-  if (subjects.empty()) {
-    subjects = checker.find_subjects();
-    if (is_program && subjects.size() > 1)
-      std::erase_if(subjects, [](const Subject& subject) { return subject.device == "reference"; });
+  if (!subjects.empty()) return subjects;
+  for (const Subject& subject : checker.find_subjects()) {
+    if (arguments.has("--source") && !subject.device.starts_with("opencl")) {
+      checker.skip(subject.device, "it does not run OpenCL C");
+    } else if (arguments.has("--program") && subject.device == "reference") {
+      checker.skip(subject.device, "it has no compiler for a filter of your own");
+    } else {
+      subjects.push_back(subject);
+    }
   }
-  if (is_program && subjects.size() == 1)
+  return subjects;
+}
+
+}  // namespace
+
+Json check_devices(const Arguments& arguments) {
+  const double patience = arguments.get("--timeout", read_number<double>).value_or(120);
+  if (!(patience > 0)) throw UsageError(words("--timeout must be above 0, not ", patience));
+  Checker checker(arguments, patience);
+  const std::vector<Subject> subjects = subjects_for(arguments, checker);
+  const bool has_reference = !arguments.has("--program") && !arguments.has("--source");
+  if (!has_reference && !arguments.has("--expect") && subjects.size() == 1)
     warn("there is one device, and so none to compare it with; --json and --compare do that across machines");
 
   Json report{{"version", check_report_version},
               {"clfilter", version()},
               {"system", system_name()},
-              {"devices", Json::array()}};
-  if (is_program) report["hazards"] = Json::array();
+              {"devices", Json::array()},
+              {"skipped", checker.skipped()}};
+  if (arguments.has("--program")) report["hazards"] = Json::array();
   for (const std::string& program : arguments.all("--program")) {
     for (const std::string& hazard : read_filter(as_path(program)).hazards())
       report["hazards"].push_back(hazard);
@@ -210,43 +187,19 @@ Json run_checks(const Arguments& arguments, double patience) {
   std::string bundle = arguments.text("--bundle");
   for (const Subject& subject : subjects) {
     const Json column = checker.check(subject, bundle);
+    if (column.contains("usage")) throw UsageError(column["usage"].get<std::string>());
     if (subjects.size() == 1 && column.contains("error")) throw Error(column["error"].get<std::string>());
     if (std::ranges::any_of(column["results"], [](const Json& result) { return result.contains("bundle"); }))
       bundle.clear();
     report["devices"].push_back(column);
   }
   if (!bundle.empty()) say("no bundle has been written, as there is no difference for one");
-  return report;
-}
-
-}  // namespace
-
-int check_command(Words line) {
-  const auto arguments = Arguments::parse(check_syntax(), line);
-  if (!arguments) return 0;
-  if (arguments->has("--compare")) {
-    if (arguments->files.size() != 2)
-      throw UsageError("--compare needs two reports, as in --compare A.json B.json");
-    return compare_check_reports(arguments->files[0], arguments->files[1], std::cout) ? 0 : 1;
-  }
-  if (arguments->has("--worker")) return run_check_worker(*arguments), 0;
-  require_sound(*arguments);
-  const double patience = arguments->get("--timeout", read_number<double>).value_or(120);
-  if (!(patience > 0)) throw UsageError(words("--timeout must be above 0, not ", patience));
-
-  Json report = run_checks(*arguments, patience);
-
-  if (const std::string why = why_nothing_is_shown(report, arguments->all("--device")); !why.empty()) {
+  if (arguments.has("--source")) judge_source(report, arguments, checker.shared_folder());
+  if (const std::string why = why_nothing_is_shown(report, arguments.all("--device")); !why.empty()) {
     report["failure"] = why;
     say(why);
   }
-  std::ostringstream matrix;
-  const bool same = print_check_matrix(report, matrix);
-  std::cout << (arguments->has("--json") ? dump(report) : matrix.str());
-  if (const std::string path = arguments->text("--junit");
-      !path.empty() && !(std::ofstream(as_path(path)) << as_junit(report) << std::flush))
-    throw FileError(words(path, ": cannot write; check the name and its folder"));
-  return same && !report.contains("failure") ? 0 : 1;
+  return report;
 }
 
 }  // namespace clfilter::apps

@@ -1,6 +1,6 @@
-// The cases by which devices are compared on a user's own filter.
+// The cases by which devices are compared on a user's own filter or chain.
 
-#include "command/check.hpp"
+#include "command/check/check.hpp"
 #include "command/steps.hpp"
 #include "common/samples.hpp"
 #include "common/table.hpp"
@@ -79,12 +79,35 @@ std::vector<CheckCase> cases_of_all_programs(const Arguments& arguments) {
   return cases;
 }
 
+CheckCase chain_case(const Arguments& arguments) {
+  if (arguments.files.size() != 1 || arguments.files[0] == "-")
+    throw UsageError(
+        "a chain is checked on one file, and writes none, as in: clfilter check in.png --median 5");
+  Image input = read_input(arguments.files[0], Reading(arguments));
+  if (arguments.has("--nodata") && arguments.text("--nodata") != "none") {
+    clear_missing(input.metadata());
+    input.metadata().nodata = arguments.get("--nodata", read_number<double>);
+  }
+  // The name stands for the samples and the steps, so that reports of other jobs are never compared with it.
+  std::string all = words(hash_of(input), to_string(input.shape()));
+  const std::vector<Option> options = filter_syntax().options;
+  for (const Given& given : arguments.options) {
+    if (given.name != "--device" && std::ranges::count(options, given.name, &Option::name) != 0)
+      all += words(" ", given.name, " ", given.value);
+  }
+  const SampleType out = arguments.get("--type", parse_sample_type).value_or(input.shape().type);
+  return {words("chain/", fingerprint_of(all)), std::move(input), read_steps(arguments), out, false};
+}
+
 }  // namespace
 
 std::vector<CheckCase> cases_for(const Arguments& arguments) {
   const std::string only = arguments.text("--only");
-  std::vector<CheckCase> cases =
-      arguments.has("--program") ? cases_of_all_programs(arguments) : check_cases(only);
+  const Checked checked = checked_by(arguments);
+  std::vector<CheckCase> cases = checked == Checked::chain      ? std::vector{chain_case(arguments)}
+                                 : checked == Checked::programs ? cases_of_all_programs(arguments)
+                                 : arguments.has("--quick")     ? quick_cases()
+                                                                : check_cases(only);
   std::erase_if(cases, [&](const CheckCase& job) { return !job.name.starts_with(only); });
   return cases;
 }

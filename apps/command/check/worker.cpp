@@ -1,19 +1,15 @@
 #include <cmath>
 #include <fstream>
 #include <iostream>
+#include <set>
 
-#include "command/check.hpp"
+#include "command/check/check.hpp"
 #include "common/devices.hpp"
 #include "common/samples.hpp"
 #include "common/table.hpp"
 
 namespace clfilter::apps {
 namespace {
-
-/// On a line of its own, whatever a driver has printed before it.
-void tell(const Json& message) {
-  if (!(std::cout << "\n" + dump(message, -1) << std::flush)) throw Error("the check has been ended");
-}
 
 std::optional<Context> open_or_tell(const std::string& device) {
   try {
@@ -22,11 +18,6 @@ std::optional<Context> open_or_tell(const std::string& device) {
     tell({{"error", error.what()}});
     return std::nullopt;
   }
-}
-
-/// With all the digits that tell values of the type apart. JSON has no NaN and no infinity.
-std::string exactly(double value, SampleType type) {
-  return words(std::setprecision(size_of(type) == 8 || sample_traits(type).is_integer ? 17 : 9), value);
 }
 
 bool is_all_nan(const Image& image) {
@@ -43,8 +34,7 @@ Image result_of(const CheckCase& job, const Context& context, RunOptions options
   Image image = job.pipeline.run(context, job.input, options);
   if (tables.empty()) return image;
   const DataTable& table = tables[0];
-  // It has one size whatever a device has found, so that two of them can be compared.
-  const std::size_t most_rows = job.input.shape().bytes();
+  const std::size_t most_rows = std::max<std::size_t>(table.columns[0].values.size(), 1);
   image = Image(Shape{most_rows, table.columns.size(), 1, SampleType::f64});
   for (std::size_t y = 0; y < table.columns.size(); ++y) {
     std::vector<double> values = table.columns[y].values;
@@ -54,17 +44,21 @@ Image result_of(const CheckCase& job, const Context& context, RunOptions options
   return image;
 }
 
-/// What a case should give, and the device that has given it.
-struct Expected {
-  Image image;
-  std::string device;
-};
+/// Of the second of two runs, from host memory to host memory.
+double milliseconds_of(const std::function<void()>& run) {
+  run();
+  const auto start = std::chrono::steady_clock::now();
+  run();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
 
 class Worker {
  public:
   Worker(const Arguments& arguments, Context context)
       : context_(std::move(context)),
         has_reference_(!arguments.has("--program")),
+        is_timed_(checked_by(arguments) == Checked::chain),
+        tolerance_(tolerance_in(arguments)),
         shared_(as_path(arguments.text("--worker"))),
         bundle_(as_path(arguments.text("--bundle"))) {}
 
@@ -85,8 +79,11 @@ class Worker {
         if (!has_reference_ && is_all_nan(got))
           throw Error("every result is NaN, as it is from a tap outside the window");
         if (!expected) expected = share(got, index);
-        result.update(findings(got, *expected));
-        if (result.contains("first") && !bundle_.empty() &&
+        result.update(findings_of(got, *expected, tolerance_));
+        if (result.contains("map") && !mapped_.insert(job.name.substr(0, job.name.find('/'))).second)
+          result.erase("map");
+        if (is_timed_) result.update(times_of(job));
+        if (is_fault(result) && !bundle_.empty() &&
             got.shape() == job.pipeline.output_shape(job.input.shape(), job.out))
           result.update(make_bundle(job, expected->image, schedule));
       } catch (const Unsupported& error) {
@@ -103,36 +100,21 @@ class Worker {
  private:
   std::optional<Expected> expected_of(const CheckCase& job, std::size_t index) const {
     if (has_reference_) return Expected{result_of(job, reference_, {.type = job.out}), "reference"};
-    std::ifstream file(shared_ / words(index), std::ios::binary);
-    Expected expected{Image(job.pipeline.output_shape(job.input.shape(), job.out)), ""};
-    std::getline(file, expected.device);
-    file.read(expected.image.row<char>(0), static_cast<std::streamsize>(expected.image.shape().bytes()));
-    return file ? std::optional(std::move(expected)) : std::nullopt;
+    std::string device;
+    if (!std::getline(std::ifstream(shared_ / words(index)), device)) return std::nullopt;
+    return Expected{read_image(shared_ / words(index, ".tif")), device};
   }
 
   Expected share(const Image& image, std::size_t index) const {
-    std::ofstream file(shared_ / words(index), std::ios::binary);
-    (file << context_.device().id << "\n")
-        .write(image.row<char>(0), static_cast<std::streamsize>(image.shape().bytes()));
-    if (!file.flush())
+    write_image(shared_ / words(index, ".tif"), image.view(), {.compression = 0});
+    if (!(std::ofstream(shared_ / words(index)) << context_.device().id << std::flush))
       throw FileError(words(shared_.string(), ": cannot write the result for the other devices"));
     return {image, context_.device().id};
   }
 
-  static Json findings(const Image& got, const Expected& expected) {
-    const Difference difference = compare(got, expected.image);
-    Json result{{"status", difference.samples == 0 ? "same" : "differs"}, {"hash", hash_of(got)}};
-    if (difference.samples == 0) return result;
-    const SampleType type = got.shape().type;
-    result.update({{"samples", difference.samples},
-                   {"largest", difference.largest},
-                   {"first", {difference.x, difference.y, difference.channel}},
-                   {"got", exactly(difference.values[0], type)},
-                   {"expected", exactly(difference.values[1], type)},
-                   {"against", expected.device},
-                   {"ulps", difference.ulps},
-                   {"most_ulps", difference.most_ulps}});
-    return result;
+  Json times_of(const CheckCase& job) const {
+    return {{"ms", milliseconds_of([&] { result_of(job, context_, {.type = job.out}); })},
+            {"copy_ms", milliseconds_of([&] { Pipeline().run(context_, job.input.view()); })}};
   }
 
   /// For the first difference only.
@@ -148,22 +130,41 @@ class Worker {
 
   Context context_;
   Context reference_{{.device = "reference"}};
-  bool has_reference_;
+  bool has_reference_, is_timed_;
+  Tolerance tolerance_;
+  std::set<std::string> mapped_;  ///< The operations of which a difference has been drawn. One is enough.
   std::filesystem::path shared_, bundle_;
 };
 
 }  // namespace
 
+/// On a line of its own, whatever a driver has printed before it.
+void tell(const Json& message) {
+  if (!(std::cerr << "\n" + dump(message, -1) << std::flush)) throw Error("the check has been ended");
+}
+
 void run_check_worker(const Arguments& arguments) {
   const std::optional<Context> context = open_or_tell(arguments.text("--device"));
   if (!context) return;
   Json device = to_json(context->device());
-  device.update({{"sources", context->kernel_dir().string()}, {"edited_sources", context->edited_sources()}});
+  if (!arguments.has("--source"))
+    device.update(
+        {{"sources", context->kernel_dir().string()}, {"edited_sources", context->edited_sources()}});
   tell({{"device", device}});
-  Worker worker(arguments, *context);
-  const std::vector<CheckCase> cases = cases_for(arguments);
-  for (std::size_t k = 0; k < cases.size(); ++k)
-    worker.check(cases[k], k, static_cast<double>(k) / static_cast<double>(cases.size()));
+  if (arguments.has("--source")) {
+    try {
+      if (context->device().backend != "opencl")
+        throw UsageError(words(context->device().id, " does not run OpenCL C"));
+      run_source_worker(arguments, *context);
+    } catch (const UsageError& error) {
+      tell({{"usage", error.what()}});
+    }
+  } else {
+    Worker worker(arguments, *context);
+    const std::vector<CheckCase> cases = cases_for(arguments);
+    for (std::size_t k = 0; k < cases.size(); ++k)
+      worker.check(cases[k], k, static_cast<double>(k) / static_cast<double>(cases.size()));
+  }
   tell({{"finished", true}});
 }
 
