@@ -105,7 +105,7 @@ Usage: clfilter IN OUT STEP... [OPTIONS]
        clfilter devices [--json]     list the devices
        clfilter info FILE...         show a file's axes, type and metadata
        clfilter kernel K             show how weights are understood
-       clfilter check [OPTIONS]      compare each device with the reference
+       clfilter check [OPTIONS]      compare devices, also on your own kernel
        clfilter tune [OPTIONS]       find a device's fastest schedules
 
 IN is PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .tif, .bmp, .tga or .npy.

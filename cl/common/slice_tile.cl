@@ -12,7 +12,13 @@ typedef struct {
   real values[OWN_SAMPLES];
 } Fetch;
 
-RARE int offset_in_slice(long x, long y, long length, int height, int pitch, int border) {
+// On AMD's GPUs a real call costs registers, and scratch memory for those that it saves.
+#ifdef __AMDGCN__
+FUNCTION
+#else
+RARE
+#endif
+int offset_in_slice(long x, long y, long length, int height, int pitch, int border) {
   const long column = remap_sample(x, length, border), row = remap(y, height, border);
   return column < 0 || row < 0 ? -1 : (int)row * pitch + (int)column * SIZE_OF(IN_TYPE);
 }

@@ -99,6 +99,8 @@ struct Traits {
   std::size_t vector_bytes = 0;
   /// A work-item has few registers.
   bool lean = false;
+  /// Its compiler, AMD's, spills the largest blocks that NVIDIA's keeps in registers.
+  bool spills_sooner = false;
   /// Stores that bypass the caches are known to pay, for large results.
   bool streams = false;
   /// The device works in host memory, through Backend::wrap().

@@ -32,6 +32,7 @@ Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes) {
   traits.streams = cpu && named("authenticamd");  // Measured on Zen 5. Other makers' CPUs are unmeasured.
   // NVIDIA and AMD give a work-item up to 256 registers. Intel shares 4 KB among 8 to 32 work-items.
   traits.lean = emulated || !(named("nvidia") || named("amd") || named("advanced micro"));
+  traits.spills_sooner = !named("nvidia");
   // NVIDIA allows 4 KB for all arguments, and reads them as constants. Mesa 22.3 reads such an array wrongly.
   if (named("nvidia") && !named("rusticl")) traits.array_argument_bytes = 4096 - 224;
   if (named("llvmpipe")) traits.most_loop_rounds = 65535;

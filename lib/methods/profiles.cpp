@@ -1,5 +1,5 @@
-// The thresholds and default schedules for a CPU, a large GPU and a lean one. None of them can change a
-// result.
+// The thresholds and default schedules for a CPU, and for GPUs with many registers or few. None of them can
+// change a result.
 
 #include "methods/profile.hpp"
 
@@ -175,7 +175,7 @@ ScheduleRules compiled_on_large_gpus() {
           {{}, {long_walk_4}}};
 }
 
-/// For NVIDIA and AMD, which give a work-item up to 256 registers. Measured on an NVIDIA H100 and H200.
+/// For NVIDIA, which gives a work-item up to 256 registers. Measured on an H100 and an H200.
 Profile large_gpu_profile(const Profile& lean) {
   using enum WindowForm;
   const ScheduleRules networks{{{.taps = 27}, {walk_4x8}},
@@ -206,9 +206,22 @@ Profile large_gpu_profile(const Profile& lean) {
           .srad_totals = always({walk_of({1, 1}, {256, 1})})};
 }
 
+/// NVIDIA's, but for the blocks that AMD's compiler spills. It has not been measured on such a device.
+Profile amd_gpu_profile(Profile profile) {
+  const Profile& lean = *profile.fallback;
+  profile.name = "amd-gpu";
+  profile.networks.most_steps_for_doubles = lean.networks.most_steps_for_doubles;
+  for (ScheduleRules* rules : {&profile.rank_networks, &profile.extreme_networks})
+    rules->insert(rules->begin(), {{.type = SampleType::f64}, {walk_1x4}});
+  profile.matmul = lean.matmul;
+  profile.srad = lean.srad;
+  return profile;
+}
+
 struct Profiles {
   Profile narrow_cpu = cpu_profile(32), wide_cpu = cpu_profile(64);
   Profile lean_gpu = lean_gpu_profile(), large_gpu = large_gpu_profile(lean_gpu);
+  Profile amd_gpu = amd_gpu_profile(large_gpu);
 };
 
 }  // namespace
@@ -218,7 +231,7 @@ const Profile& profile_of(const Target& target) {
   const Traits& traits = target.traits();
   if (target.uses_vectors() || target.is_host())
     return traits.vector_bytes < 64 ? all.narrow_cpu : all.wide_cpu;
-  return traits.lean ? all.lean_gpu : all.large_gpu;
+  return traits.lean ? all.lean_gpu : traits.spills_sooner ? all.amd_gpu : all.large_gpu;
 }
 
 std::span<const Schedule> tunable_schedules(const Traits& traits) {

@@ -7,7 +7,7 @@ PATH=$build/bin:$PATH
 export CLFILTER_CACHE_DIR=$PWD/cache
 on() { LD_PRELOAD=$build/tests/libstand-in-driver.so STAND_IN=$1 clfilter "${@:2}" --device opencl:0; }
 
-for gpu in rdna:large gcn:large iris:lean arc:lean apple:lean mali:lean; do
+for gpu in rdna:amd gcn:amd iris:lean arc:lean apple:lean mali:lean; do
   prints "the profile ${gpu#*:}-gpu" on "${gpu%:*}" card.png --median 3 --explain
   on "${gpu%:*}" check --quick >report || fail "$(cat report)"
   echo "works: check --quick under the limits of ${gpu%:*}"

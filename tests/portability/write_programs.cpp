@@ -1,5 +1,5 @@
 // write-programs DIR [ARCHITECTURE...]
-// Writes the source of every program, for compilers whose GPUs are not here: as large-N.cl and lean-N.cl what
+// Writes the source of every program, for compilers whose GPUs are not here: as amd-N.cl and lean-N.cl what
 // those two profiles choose, and as other-N.cl each further schedule.
 // With architectures such as sm_75, it compiles each with NVRTC too.
 
@@ -110,13 +110,15 @@ void run_all_schedules(const Context& context, const std::vector<apps::CheckCase
 Recorded record_programs() {
   const std::vector<apps::CheckCase> cases = apps::check_cases();
   Recorded files;
-  for (const std::string_view set : {"large", "lean", "other"}) {
+  for (const std::string_view set : {"amd", "lean", "other"}) {
     Recorded recorded;
     const bool is_chosen = set != "other";
     // Only NVIDIA's devices are given weights as an argument.
-    auto recorder = std::make_unique<Recorder>(
-        recorded,
-        Traits{.lean = set == "lean", .launch_work = 1e12, .array_argument_bytes = is_chosen ? 0U : 128U});
+    auto recorder =
+        std::make_unique<Recorder>(recorded, Traits{.lean = set == "lean",
+                                                    .spills_sooner = set == "amd",
+                                                    .launch_work = 1e12,
+                                                    .array_argument_bytes = is_chosen ? 0U : 128U});
     recorder->by_default = is_chosen;
     (is_chosen ? run_chosen_programs : run_all_schedules)(Access::make_context(std::move(recorder), {}),
                                                           cases);

@@ -19,7 +19,7 @@ BUILD = Path(os.environ.get("CLFILTER_BUILD", PROJECT / "build"))
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 
 # The reference cannot run these, or takes minutes.
-NEED_A_DEVICE = {"your-own-filter.md", "own-filter.md", "speckle.md", "microscope.md"}
+NEED_A_DEVICE = {"your-own-filter.md", "own-filter.md", "kernel-report.md", "speckle.md", "microscope.md"}
 
 
 def blocks(page):
