@@ -69,7 +69,7 @@ clfilter \- filter images, with the same bytes on every OpenCL and CUDA device
 \fBclfilter\fR IN... \fB\-\-out\-dir\fR DIR [\fB\-\-format\fR EXT] STEP... [OPTIONS]
 \fBclfilter devices\fR [\fB\-\-json\fR]
 \fBclfilter kernel\fR K
-\fBclfilter check\fR [\fB\-\-device\fR D] [\fB\-\-only\fR NAME] [\fB\-\-program\fR FILE [IMAGE]] [\fB\-\-json\fR] [\fB\-\-compare\fR A.json B.json]
+\fBclfilter check\fR [\fB\-\-quick\fR | IN STEP... | \fB\-\-program\fR FILE [IMAGE] | \fB\-\-source\fR FILE.cl ... | \fB\-\-compare\fR A.json B.json...] [\fB\-\-report\fR FILE]
 \fBclfilter info\fR FILE... [\fB\-\-axes\fR LETTERS] [\fB\-\-json\fR]
 \fBclfilter tune\fR [\fB\-\-device\fR D] [\fB\-\-seconds\fR S] [\fB\-\-only\fR WORK]
 .fi

@@ -79,7 +79,7 @@ std::string settle(const std::string& name, std::vector<Rival>& rivals, const To
   for (const Rival& rival : rivals) {
     Json& result = *rival.result;
     const auto is_the_other = [&](const Rival& other) {
-      return other.device.ends_with(" " + result.value("against", ""));
+      return other.device.ends_with(words(" ", result.value("against", "")));
     };
     if (!rival.image || result["status"] == "failed" || std::ranges::none_of(rivals, is_the_other)) continue;
     result["status"] = "same";

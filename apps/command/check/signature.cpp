@@ -19,7 +19,7 @@ std::optional<ScalarType> scalar_named(std::string name) {
       {"ushort", {2, false, "u16"}}, {"int", {4, false, "i32"}},   {"uint", {4, false, "u32"}},
       {"long", {8, false, "i64"}},   {"ulong", {8, false, "u64"}}, {"half", {2, true, "f16"}},
       {"float", {4, true, "f32"}},   {"double", {8, true, "f64"}}};
-  if (name.starts_with("unsigned ")) name.replace(0, 9, "u");
+  if (name.starts_with("unsigned ")) name.erase(1, 8);  // Of "unsigned ", the "u" stays.
   return types.contains(name) ? std::optional(types.at(name)) : std::nullopt;
 }
 

@@ -119,7 +119,7 @@ Summary::Summary(const Json& report)
 
 std::string as_text(const Summary& summary) {
   std::string text = words(summary.heading, "\n", to_text(summary.devices), "\n", to_text(summary.matrix));
-  if (!summary.times.empty()) text += "\n" + to_text(summary.times);
+  if (!summary.times.empty()) text += words("\n", to_text(summary.times));
   if (!summary.remarks.empty()) text += words("\n", joined(summary.remarks, "\n"), "\n");
   if (!summary.passes) text += "\n";
   for (const Summary::Fault& fault : summary.faults) text += fault.text + "\n";

@@ -140,7 +140,7 @@ class Worker {
 
 /// On a line of its own, whatever a driver has printed before it.
 void tell(const Json& message) {
-  if (!(std::cerr << "\n" + dump(message, -1) << std::flush)) throw Error("the check has been ended");
+  if (!(std::cerr << words("\n", dump(message, -1)) << std::flush)) throw Error("the check has been ended");
 }
 
 void run_check_worker(const Arguments& arguments) {
