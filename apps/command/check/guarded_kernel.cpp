@@ -24,9 +24,11 @@ void require_success(cl_int status, const char* what) {
   static const std::map<cl_int, const char*> names{
       {CL_MEM_OBJECT_ALLOCATION_FAILURE, "the device is out of memory"},
       {CL_OUT_OF_RESOURCES, "CL_OUT_OF_RESOURCES, which a GPU also gives for an access far outside a buffer"},
+      {CL_INVALID_COMMAND_QUEUE,
+       "CL_INVALID_COMMAND_QUEUE, which NVIDIA gives for an access far outside a buffer"},
       {CL_INVALID_BUFFER_SIZE, "the buffer is larger than the device allows"},
       {CL_INVALID_IMAGE_SIZE, "the image is larger than the device allows"},
-      {CL_INVALID_WORK_GROUP_SIZE, "the device cannot take this work-group"},
+      {CL_INVALID_WORK_GROUP_SIZE, "the device cannot take this work-group for this kernel"},
       {CL_INVALID_WORK_ITEM_SIZE, "a side of the work-group is longer than the device allows"},
       {CL_INVALID_ARG_SIZE, "it has another size than the kernel declares"}};
   if (status == CL_IMAGE_FORMAT_NOT_SUPPORTED)
@@ -177,6 +179,12 @@ class GuardedKernel::Objects {
     for (std::size_t at = 0; (at = log.find(name_for_compiler, at)) != std::string::npos;
          at += job_.file.size())
       log.replace(at, name_for_compiler.size(), job_.file);
+    // NVIDIA's compiler passes over #line, and counts it as a line.
+    for (std::size_t at = 0; (at = log.find("<kernel>:", at)) != std::string::npos; at += job_.file.size()) {
+      std::size_t line = 0;
+      const char* end = std::from_chars(&log[at] + 9, log.data() + log.size(), line).ptr;
+      log.replace(at, end - &log[at], words(job_.file, ":", std::max<std::size_t>(line, 2) - 1));
+    }
     log.erase(log.find_last_not_of(" \n") + 1);
     if (!info_.fp64 &&
         (log.find("cl_khr_fp64") != std::string::npos || log.find("'double'") != std::string::npos))
@@ -225,11 +233,11 @@ class GuardedKernel::Objects {
     const double items =
         std::accumulate(job_.local.begin(), job_.local.end(), 1.0,
                         [](double all, std::size_t side) { return all * static_cast<double>(side); });
-    const auto most =
-        value_from<std::size_t>(clGetKernelWorkGroupInfo, kernel_.get(), device_, CL_KERNEL_WORK_GROUP_SIZE);
+    // Drivers take larger groups than they report for a kernel, so within this limit the launch decides.
+    const auto most = value_from<std::size_t>(clGetDeviceInfo, device_, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     if (items > static_cast<double>(most))
-      throw DeviceError(words("the work-group has ", fixed(items, 0),
-                              " work-items, and the device takes at most ", most, " for this kernel"));
+      throw DeviceError(
+          words("the work-group has ", fixed(items, 0), " work-items, and the device takes at most ", most));
     auto bytes = static_cast<double>(
         value_from<cl_ulong>(clGetKernelWorkGroupInfo, kernel_.get(), device_, CL_KERNEL_LOCAL_MEM_SIZE));
     for (const KernelArgument& argument : job_.arguments) bytes += static_cast<double>(argument.local_bytes);
