@@ -65,7 +65,10 @@ std::shared_ptr<Buffer> MemoryPool::allocate(std::size_t bytes, const Queue* que
   } else {
     // Idle buffers may add little to what a job needs, and never pile up.
     constexpr std::size_t large = std::size_t{8} << 20;
-    if (bytes >= large || idle_.size() >= 64) drop_idle();
+    // A card keeps some, or a job with planes of two sizes would ask the driver for memory in every call.
+    const std::size_t spared =
+        backend_.traits().shares_memory ? 0 : std::min(budget_ / 32, std::size_t{512} << 20);
+    if ((bytes >= large && idle_bytes_ > spared) || idle_.size() >= 64) drop_idle();
     make_room(bytes);
     try {
       buffer = backend_.allocate(bytes);
