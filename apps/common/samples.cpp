@@ -67,6 +67,13 @@ double sample_at(const std::byte* row, SampleType type, std::size_t k) {
   return stored_at<double>(row, k);
 }
 
+bool is_all_nan(const Image& image) {
+  const Shape& shape = image.shape();
+  std::size_t k = 0;
+  while (k < shape.bytes() / size_of(shape.type) && std::isnan(sample_at(image.row(0), shape.type, k))) ++k;
+  return k == shape.bytes() / size_of(shape.type);
+}
+
 Difference compare(const Image& a, const Image& b, const Tolerance& tolerance,
                    const std::function<void(std::size_t)>& on_each) {
   Difference difference;

@@ -32,6 +32,8 @@ struct Tolerance {
 /// Sample k of a row.
 double sample_at(const std::byte* row, SampleType type, std::size_t k);
 
+bool is_all_nan(const Image& image);
+
 /// Samples that are close do not count. `on_each` gets the place of each that does.
 Difference compare(const Image& a, const Image& b, const Tolerance& tolerance = {},
                    const std::function<void(std::size_t)>& on_each = {});

@@ -23,6 +23,7 @@ planted reads_after "2 samples, from sample 4094 on, depend on memory outside"
 planted leaves_some "96 samples, from sample 4000 on, are left unwritten"
 planted adds_to_output "depend on what an output held before"
 planted changes_input "argument 1 (in:f32[4096]): the kernel changes this input"
+finds "changes none of it" --source faults.cl --entry leaves_some --device pocl --global 64 --arg 'inout:f32[64]' --arg 'out:f32[64]'
 planted hangs "no answer for 4 s at a run of the kernel" --timeout 4
 planted crashes "at a run of the kernel"
 if [ "$(nproc)" -gt 1 ]; then planted races "change from run to run"; else echo "SKIPPED: a race, which needs two cores"; fi
@@ -45,6 +46,8 @@ usage "is not a size" --arg 'out:f32[0x3]'
 usage "round it up to 96" --local 48
 usage "--entry must name a kernel" --entry absent
 usage "does not go with --source" --median 3
+usage "would overwrite card.png" --arg in:f32:card.png --save ./card.png
+usage "would overwrite reduce.cl" --junit reduce.cl
 refuses 2 "goes with --source" clfilter check --global 4
 
 # One kernel that gives other results under other options stands for several machines.

@@ -94,7 +94,9 @@ void require_one_form(const Arguments& arguments, const Syntax& syntax) {
 
 /// So that a mistake ends the check before it starts.
 void require_sound_cases(const Arguments& arguments) {
-  if (checked_by(arguments) == Checked::library) arguments.require_no_files();
+  if (checked_by(arguments) == Checked::library && !arguments.files.empty())
+    throw UsageError(words("unexpected '", arguments.files[0],
+                           "'; a file goes with steps, as in: clfilter check in.png --median 5"));
   const std::vector<CheckCase> cases = cases_for(arguments);
   if (cases.empty()) {
     std::vector<std::string> names;
@@ -114,13 +116,38 @@ void require_sound_cases(const Arguments& arguments) {
     throw UsageError(words("--bundle: ", bundle.string(), " is not empty; name a new folder"));
 }
 
+bool is_written(const Given& given) {
+  return given.name == "--report" || given.name == "--junit" || given.name == "--save";
+}
+
+/// All that may name a file which is read. In an --arg, the name follows a colon.
+std::vector<std::string> names_read(const Arguments& arguments) {
+  std::vector<std::string> names = arguments.files;
+  for (const Given& given : arguments.options) {
+    if (!is_written(given)) names.push_back(given.value);
+    for (std::size_t at = 0; given.name == "--arg" && (at = given.value.find(':', at)) != std::string::npos;)
+      names.push_back(given.value.substr(++at));
+  }
+  return names;
+}
+
 void require_sound_outputs(const Arguments& arguments) {
   for (const std::string& page : arguments.all("--report")) {
     if (!page.ends_with(".md") && !page.ends_with(".html"))
       throw UsageError("--report: the name ends in .md or .html");
   }
-  for (const char* option : {"--report", "--junit", "--save"}) {
-    for (const std::string& path : arguments.all(option)) require_folder_of(as_path(path));
+  for (const Given& given : arguments.options) {
+    if (!is_written(given)) continue;
+    try {
+      require_folder_of(as_path(given.value));
+    } catch (const FileError& error) {
+      throw UsageError(error.what());
+    }
+    for (const std::string& read : names_read(arguments)) {
+      if (std::error_code absent; std::filesystem::equivalent(as_path(read), as_path(given.value), absent))
+        throw UsageError(
+            words(given.name, " would overwrite ", read, ", which the check reads; give another name"));
+    }
   }
 }
 

@@ -27,7 +27,7 @@ Json read_report(const std::string& path) {
     }
     return report;
   } catch (const Json::exception&) {
-    throw FileError(words(path, ": not a report; make one with 'clfilter check --json'"));
+    throw FileError(words(path, ": not a report, or a damaged one; make one with 'clfilter check --json'"));
   }
 }
 

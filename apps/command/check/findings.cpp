@@ -133,7 +133,9 @@ void judge(std::span<Rival> rivals, const std::optional<Expected>& expected, con
       result.update(findings_of(*rival.image, *standard, tolerance));
     } else if (central != nullptr && result.at("hash") != central->result->at("hash")) {
       for (const char* key : {"first", "map"}) result.erase(key);
-      result.update({{"status", "differs"}, {"error", words("its hash is not that of ", central->device)}});
+      result.update({{"status", "differs"},
+                     {"error", words("its hash is not that of ", central->device,
+                                     ", and no tolerance applies without the samples")}});
     }
   }
 }

@@ -64,6 +64,17 @@ Value value_from(Query query, Subject... subject) {
   return value;
 }
 
+std::string without_comments(std::string source) {
+  for (std::size_t at = 0; (at = source.find('/', at)) != std::string::npos; ++at) {
+    const char next = source[at + 1];
+    if (next != '/' && next != '*') continue;
+    const std::size_t end = next == '/' ? source.find('\n', at) : source.find("*/", at + 2);
+    source.erase(at + 1, end == std::string::npos ? end : end - at + (next == '*' ? 1 : 0));
+    source[at] = ' ';
+  }
+  return source;
+}
+
 /// An image of integers is read as it is stored only by some of OpenCL's functions, and as fractions by
 /// others.
 cl_image_format format_for(const KernelArgument& argument, const std::string& source) {
@@ -258,7 +269,7 @@ class GuardedKernel::Objects {
   Owned<cl_mem> make_image(const KernelArgument& argument) const {
     if (value_from<cl_bool>(clGetDeviceInfo, device_, CL_DEVICE_IMAGE_SUPPORT) == CL_FALSE)
       throw Unsupported("the device has no images");
-    const cl_image_format format = format_for(argument, job_.source);
+    const cl_image_format format = format_for(argument, without_comments(job_.source));
     cl_image_desc description{};
     description.image_type = CL_MEM_OBJECT_IMAGE2D;
     description.image_width = argument.shape.width;

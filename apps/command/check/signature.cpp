@@ -56,7 +56,7 @@ std::string why_not(const KernelArgument& given, const Declared& declared) {
   if (!type) return given.kind == Kind::number ? "" : "it takes a number";
   const bool suits =
       given.kind == Kind::number && given.bytes.size() == type->size && given.is_float == type->is_float;
-  return suits ? "" : words("it takes a number, as in ", type->ours, ":1");
+  return suits ? "" : words("it takes a number of the type ", type->ours, ", as in ", type->ours, ":1");
 }
 
 std::string signature_of(const std::string& entry, std::span<const Declared> all) {

@@ -30,6 +30,12 @@ class Evidence {
   Evidence(const KernelArgument& argument, const Aftermath& first, const Tolerance& tolerance)
       : argument_(argument), first_(image_left(first, argument.shape)), tolerance_(tolerance) {
     see_any_run(first);
+    // Devices would agree on these, and that would show nothing.
+    if (argument.kind == KernelArgument::Kind::inout && first.bytes == argument.bytes) {
+      add_finding("unchanged", "the kernel changes none of it; if that is meant, give it as in:");
+    } else if (argument.is_output() && is_all_nan(first_)) {
+      add_finding("all NaN", "every result is NaN");
+    }
   }
 
   void see_repeat(const Aftermath& left) {
@@ -86,6 +92,11 @@ class Evidence {
 
   bool has(const std::string& kind) const { return std::ranges::count(kinds_, kind) != 0; }
 
+  void add_finding(const char* kind, const char* message) {
+    kinds_.emplace_back(kind);
+    messages_.emplace_back(message);
+  }
+
   void see_any_run(const Aftermath& left) {
     const auto size = static_cast<std::ptrdiff_t>(size_of(argument_.shape.type));
     const auto sample_at_byte = [&](std::ptrdiff_t at) { return (at < 0 ? at - size + 1 : at) / size; };
@@ -98,8 +109,7 @@ class Evidence {
     if (argument_.is_output() || has("changes input") || !argument_.is_buffer() ||
         left.bytes == argument_.bytes)
       return;
-    kinds_.emplace_back("changes input");
-    messages_.emplace_back("the kernel changes this input; if that is meant, give it as inout:");
+    add_finding("changes input", "the kernel changes this input; if that is meant, give it as inout:");
   }
 
   void note_difference(const Aftermath& left, const char* kind, const char* what) {
@@ -172,7 +182,7 @@ void require_sound_source(const Arguments& arguments) {
   try {
     require_writable(format_of(as_path(arguments.text("--save"))), job.arguments[job.outputs()[0]].shape, {});
   } catch (const Error& error) {
-    throw UsageError(words("--save: ", error.what()));
+    throw UsageError(words("--save: a .npy file holds any output, and this one does not: ", error.what()));
   }
 }
 

@@ -82,7 +82,7 @@ std::string cell_for(const Json& device, const std::string& operation, std::vect
 Summary::Summary(const Json& report)
     : heading(words("clfilter ", report.value("clfilter", ""), " on ", report.value("system", ""))),
       job(report.value("job", "")),
-      devices{{"device", "name", "platform", "driver", "runs"}},
+      devices{{"device", "name", "platform", "driver", "results"}},
       matrix{{""}} {
   for (const Json& device : report.at("devices")) {
     const std::string id = device.value("id", "");
@@ -106,6 +106,12 @@ Summary::Summary(const Json& report)
   }
   for (const Json& device : report.value("skipped", Json::array()))
     remarks.push_back(words(device.value("id", ""), " is skipped: ", device.value("reason", "")));
+  const auto has_results = [](const Json& device) {
+    return std::ranges::any_of(device.at("results"),
+                               [](const Json& result) { return result.contains("hash"); });
+  };
+  if (!job.empty() && std::ranges::count_if(report["devices"], has_results) == 1)
+    remarks.emplace_back("only one device has run the kernel, so no other confirms its results");
   for (const char* allowance : {"ulps", "tolerance"}) {
     if (report.contains(allowance))
       remarks.push_back(

@@ -20,13 +20,6 @@ std::optional<Context> open_or_tell(const std::string& device) {
   }
 }
 
-bool is_all_nan(const Image& image) {
-  const Shape& shape = image.shape();
-  std::size_t k = 0;
-  while (k < shape.bytes() / size_of(shape.type) && std::isnan(sample_at(image.row(0), shape.type, k))) ++k;
-  return k == shape.bytes() / size_of(shape.type);
-}
-
 /// A case with a table is judged by that, as an image with a row for each column.
 Image result_of(const CheckCase& job, const Context& context, RunOptions options) {
   std::vector<DataTable> tables;

@@ -1,4 +1,5 @@
-// Sharpens an image object through a sampler.
+// Sharpens an image object through a sampler. Its bytes are fractions, because only this comment names
+// read_imageui.
 __constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 
 __kernel void sharpen(__read_only image2d_t in, __write_only image2d_t out) {
