@@ -52,6 +52,8 @@ KERNEL redo_sparse_sums(Grid grid, Input in_data, Layout in_layout, int border, 
       sum += row_sum;
       present += row_present;
     }
-    write_lanes(address(sums, x, y), REAL_TYPE, present > 0 ? sum * quotient(whole, present) : NAN);
+    // PoCL 6.0's compiler aborts if this is worked out within the choice.
+    const real mean = sum * quotient(whole, present);
+    write_lanes(address(sums, x, y), REAL_TYPE, present > 0 ? mean : NAN);
   }
 }
