@@ -13,15 +13,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Without an extension given, it keeps the input's, or takes .png for one that cannot be written.
+/// Without an extension given, it keeps the input's, or takes .png for PBM, PGM, PPM and names without one.
 fs::path output_name(const fs::path& in, const std::string& extension) {
   fs::path name = in.filename();
   // An extension such as .ome.tif replaces both of its parts.
   if (extension.starts_with(".ome.") && name.stem().extension() == ".ome") name = name.stem();
   if (!extension.empty()) return name.replace_extension(extension);
   try {
-    format_of(name);
-    return name;
+    return format_of(name) != Format::ppm ? name : name.replace_extension(".png");
   } catch (const InvalidArgument&) {
     return name.replace_extension(".png");
   }

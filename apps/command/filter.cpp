@@ -42,8 +42,9 @@ int explain_command(const Arguments& arguments, const std::string& extension) {
 }  // namespace
 
 int filter_command(Words line) {
-  const std::optional<Arguments> arguments = Arguments::parse(filter_syntax(), line);
+  std::optional<Arguments> arguments = Arguments::parse(filter_syntax(), line);
   if (!arguments) return 0;
+  add_recipes(*arguments);
   if (arguments->has("--version")) {
     std::cout << "clfilter " << version() << "\nbackends:";
     for (const std::string& backend : backends()) std::cout << " " << backend;

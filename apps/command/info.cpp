@@ -123,7 +123,7 @@ int info_command(Words line) {
   Json all = Json::array();
   for (const std::string& name : arguments->files) {
     try {
-      all.push_back(facts_of(name, read_info(as_path(path_of_input(name)), Reading(*arguments).options)));
+      all.push_back(facts_of(name, read_info(as_path(path_of_input(name)), reading_of(*arguments).options)));
       if (!arguments->has("--json")) std::cout << (all.size() > 1 ? "\n" : "") << as_lines(all.back());
     } catch (const Error& error) {
       say(error.what());

@@ -55,6 +55,15 @@ FileOptions file_options(const Arguments& arguments) {
           .out_nodata = arguments.get("--out-nodata", read_number<double>)};
 }
 
+bool takes_powers(const Arguments& arguments) {
+  for (const Given& given : arguments.options) {
+    if (given.name == "--lee" || given.name == "--kuan" || given.name == "--frost")
+      return !arguments.has("--domain");
+    if (given.name == "--calc") break;
+  }
+  return false;
+}
+
 /// Puts a file's name before an error that has none.
 template <class Action>
 auto naming(const std::string& file, Action&& action) {
@@ -84,14 +93,17 @@ class Laps {
 
 Job::Job(const Arguments& arguments)
     : type_(arguments.get("--type", parse_sample_type)),
-      reading_(Reading(arguments).options),
+      reading_(reading_of(arguments).options),
       files_read_(files_read(arguments)),
       options_(file_options(arguments)),
       timed_(arguments.has("--time")),
       batch_(arguments.has("--out-dir")),
       any_grid_(arguments.has("--any-grid")),
-      sets_range_(arguments.has("--rescale") || arguments.has("--threshold") || arguments.has("--calc")),
+      sets_range_(arguments.has("--rescale") || arguments.has("--threshold") ||
+                  arguments.has("--local-threshold") || arguments.has("--clahe") ||
+                  arguments.has("--ridges") || arguments.has("--calc")),
       has_program_(arguments.has("--program")),
+      takes_powers_(takes_powers(arguments)),
       pipeline_(read_steps(arguments)) {
   const ContextOptions options{
       .device = arguments.text("--device"),
@@ -111,7 +123,7 @@ Job::~Job() {
 Report Job::filter(ImageReader& reader, const std::string& in, const std::string& out, Format format,
                    const std::function<void(double)>& progress, std::vector<DataTable>& tables) const {
   const auto warn_of_file = [&](const std::string& message) {
-    warn(batch_ ? words(in, ": ", message) : message);
+    warn_once(batch_ ? words(in, ": ", message) : message);
   };
   const Metadata& metadata = reader.info().metadata;
   const std::optional<double> nodata =
@@ -120,10 +132,12 @@ Report Job::filter(ImageReader& reader, const std::string& in, const std::string
       {.nodata = nodata,
        .of_nan = !nodata && !options_.ignores_nodata && !marks_missing(metadata, reader.shape().type),
        .of_range = !sets_range_,
-       .of_nothing = has_program_});
+       .of_nothing = has_program_,
+       .of_decibels = takes_powers_});
   std::optional<Uninterrupted> whole;
   FileOptions options = options_;
   options.writing.format = format;
+  options.writing.warn = [this](const std::string& message) { warn_once(message); };
   // Waiting for the disk is worth its time only if the old OUT could not be made again.
   options.writing.flushes = std::ranges::any_of(files_read_, [&](const std::string& read) {
     std::error_code absent;
@@ -156,13 +170,51 @@ void Job::explain(const std::string& in, std::optional<Format> format) const {
             << to_string(naming(in, [&] { return explain_file(opened, pipeline_, info, options, run); }));
 }
 
+void Job::warn_once(const std::string& message) const {
+  const std::scoped_lock lock(mutex_);
+  if (warned_.insert(message).second) warn(message);
+}
+
 std::vector<DataTable> Job::run(const std::string& in, const std::string& out, Format format,
                                 const std::function<void(double)>& progress) const {
+  const bool is_a_picture = format == Format::png || format == Format::jpeg || format == Format::ppm;
+  if (in == "-" && out == "-" && is_a_picture && !reading_.series) return run_on_frames(format, progress);
+  const auto open = [&] { return std::make_unique<ImageReader>(as_path(path_of_input(in)), reading_); };
+  return run_on(open, in, out, format, progress, timed_);
+}
+
+std::vector<DataTable> Job::run_on_frames(Format format, const std::function<void(double)>& progress) const {
+  ReadOptions reading = reading_;
+  reading.warn = [this](const std::string& message) { warn_once(message); };
+  PictureStream stream(as_path(standard_input_path));
+  std::vector<DataTable> all;
+  for (std::size_t frame = 0; const auto picture = stream.next(); ++frame) {
+    const std::string name = words(standard_input_path, frame > 0 ? words(", picture ", frame + 1) : "");
+    const auto open = [&] { return std::make_unique<ImageReader>(*picture, name, reading); };
+    for (DataTable& table : run_on(open, frame > 0 ? name : "-", "-", format,
+                                   frame > 0 ? [](double) {} : progress, timed_ && frame == 0)) {
+      std::vector<double>& frames =
+          std::ranges::find(table.columns, "frame", &DataTable::Column::name)->values;
+      for (double& number : frames) number += static_cast<double>(frame);
+      all.push_back(std::move(table));
+    }
+  }
+  return all;
+}
+
+std::vector<DataTable> Job::run_on(const std::function<std::unique_ptr<ImageReader>()>& open,
+                                   const std::string& in, const std::string& out, Format format,
+                                   const std::function<void(double)>& progress, bool shows_time) const {
   Laps laps;
-  ImageReader reader(as_path(path_of_input(in)), reading_);
+  const std::unique_ptr<ImageReader> opened = open();
+  ImageReader& reader = *opened;
   Table times{{"open", laps.next(), words(in, ", ", to_string(reader.shape()))}};
-  const Shape shape = naming(in, [&] { return pipeline_.output_shape(reader.shape(), type_); });
-  naming(out, [&] { require_writable(format, shape, reader.info().metadata); });
+  FileOptions options = options_;
+  options.writing.format = format;
+  const ImageInfo result = naming(in, [&] {
+    return info_of_result(pipeline_, reader.info(), options, {.type = type_, .any_grid = any_grid_});
+  });
+  naming(out, [&] { require_writable(format, result.shape, result.metadata); });
   context();
   const std::string opening = laps.next();
   std::vector<DataTable> tables;
@@ -180,7 +232,7 @@ std::vector<DataTable> Job::run(const std::string& in, const std::string& out, F
                            stage.task.empty() ? "" : " by ", stage.schedule,
                            stage.task.empty() || stage.note.empty() ? "" : "; ", stage.note)});
   }
-  if (timed_) print_to_stderr(to_text(times));
+  if (shows_time) print_to_stderr(to_text(times));
   return tables;
 }
 

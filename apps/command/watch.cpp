@@ -82,6 +82,10 @@ std::vector<std::string> SampleWatch::warnings() const {
     all.emplace_back(
         "the input holds NaN, which spreads to the results around it; if it marks missing samples, give "
         "--nodata nan");
+  if (concerns_.of_decibels && 2 * below_zero_ > seen_in_)
+    all.emplace_back(
+        "most samples are negative, which powers cannot be; for radar in decibels, give --domain db after "
+        "the filter");
   if (concerns_.of_nothing && has_signal_ && !gives_signal_) {
     all.emplace_back(
         "the program's result seems to be 0 or NaN everywhere; a tap outside its window is NaN, which in "

@@ -13,8 +13,9 @@ class SampleWatch {
   struct Concerns {
     std::optional<double> nodata;  ///< Such samples do not count.
     bool of_nan;
-    bool of_range;    ///< A change of type that leaves a picture nearly black or mostly clipped.
-    bool of_nothing;  ///< A user's filter that gives nothing but NaN or 0.
+    bool of_range;     ///< A change of type that leaves a picture nearly black or mostly clipped.
+    bool of_nothing;   ///< A user's filter that gives nothing but NaN or 0.
+    bool of_decibels;  ///< Mostly negative samples, where a step takes them for powers.
   };
   explicit SampleWatch(const Concerns& concerns) : concerns_(concerns) {}
 

@@ -38,6 +38,7 @@ struct Given {
   std::string name;
   std::string value;
   bool is_flag = false;
+  std::string origin{};  ///< The recipe and its line, if it is from one.
 };
 
 class Arguments {

@@ -80,6 +80,7 @@ void add_cases(std::vector<CheckCase>& cases, const Operation& operation, const 
       settings.insert_or_assign("border", border);
       const Pipeline pipeline = Pipeline(start).apply(operation.name, settings);
       const bool is_valid = border == "valid";
+      if (border == "keep" && !leaves_pixels(pipeline, shape)) continue;
       if (is_valid && !(wants_valid && width >= middle_width && leaves_pixels(pipeline, shape))) continue;
       wants_valid = wants_valid && !is_valid;
       cases.push_back({words(name, "/", border), input, pipeline, out,
@@ -106,12 +107,25 @@ std::vector<CheckCase> check_cases(std::string_view only) {
 
 std::vector<CheckCase> quick_cases() {
   // A new operation needs no entry, unless it brings a primitive of its own.
-  constexpr std::array starts{
-      "correlate/separable/u8/53x47x3",  "correlate/wide/u8/53x47x3", "correlate/box/f32/53x47x1",
-      "correlate/fft/f32/53x47x1",       "stencil/heat/f32/53x47x1",  "srad/q0/f32/53x47x1",
-      "median/3x3/u8/53x47x3",           "median/large/u8/53x47x1",   "erode/disk/u16/53x47x2",
-      "erode_heights/holes/f32/53x47x1", "kuan/long/u16/53x47x2",     "matmul/133/f32",
-      "rescale/auto/f32/53x47x1",        "calc/channels/i16/53x47x3", "measure/places/u8/53x47x2"};
+  constexpr std::array starts{"correlate/separable/u8/53x47x3",
+                              "correlate/wide/u8/53x47x3",
+                              "correlate/box/f32/53x47x1",
+                              "correlate/fft/f32/53x47x1",
+                              "stencil/heat/f32/53x47x1",
+                              "srad/q0/f32/53x47x1",
+                              "median/3x3/u8/53x47x3",
+                              "median/large/u8/53x47x1",
+                              "erode/disk/u16/53x47x2",
+                              "erode_heights/holes/f32/53x47x1",
+                              "kuan/long/u16/53x47x2",
+                              "matmul/133/f32",
+                              "rescale/auto/f32/53x47x1",
+                              "calc/channels/i16/53x47x3",
+                              "measure/places/u8/53x47x2",
+                              "resize/smaller/u8/53x47x3",
+                              "rotate/linear/u8/53x47x3",
+                              "clahe/tiles/u8/53x47x3",
+                              "nlm/small/u8/53x47x1"};
   std::vector<CheckCase> cases;
   for (const std::string_view start : starts) {
     for (CheckCase& job : check_cases(start)) {

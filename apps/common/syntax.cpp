@@ -9,46 +9,54 @@
 namespace clfilter::apps {
 namespace {
 
-Option option_of(const Parameter& parameter, std::string name, std::string help, const char* heading) {
-  using Kind = Parameter::Kind;
-  const bool takes_file = std::ranges::count(std::array{Kind::image, Kind::image_or_number, Kind::images,
-                                                        Kind::weights, Kind::footprint, Kind::program},
-                                             parameter.kind) != 0;
-  return {std::move(name), parameter.placeholder, std::move(help), heading, parameter.choices, takes_file};
+Option option_of(const Parameter& parameter, std::string name, std::string help, std::string heading) {
+  return {std::move(name),    parameter.placeholder, std::move(help),
+          std::move(heading), parameter.choices,     parameter.may_name_file()};
 }
 
-/// Names the steps whose option of the same name has another default.
-std::string other_defaults(const Parameter& usual) {
+/// Steps may share an option, which is then listed once. The help names those for which it differs from the
+/// first's.
+Option shared_option(const Parameter& usual) {
+  Option option = option_of(usual, option_for(usual.name), describe(usual), step_options_heading);
   std::map<std::string, std::vector<std::string>> steps;
   for (const Operation* operation : operations()) {
     const auto own = std::ranges::find(operation->options, usual.name, &Parameter::name);
-    if (own != operation->options.end() && own->default_text != usual.default_text)
-      steps[own->default_text].push_back(operation->option);
+    if (own == operation->options.end() || describe(*own) == describe(usual)) continue;
+    const bool differs_in_default_alone = own->help == usual.help && own->choices == usual.choices;
+    steps[differs_in_default_alone ? words("the default is ", own->default_text)
+                                   : words("it is: ", describe(*own))]
+        .push_back(operation->option);
+    std::ranges::copy_if(own->choices, std::back_inserter(option.choices), [&](const std::string& choice) {
+      return std::ranges::count(option.choices, choice) == 0;
+    });
   }
-  std::string text;
-  for (const auto& [value, names] : steps)
-    text += words(". The default is ", value, " after ", listed(names));
-  return text;
+  for (const auto& [text, names] : steps) option.help += words(". After ", listed(names), " ", text);
+  return option;
 }
 
-/// Steps may share an option, which is then listed once.
 std::vector<Option> step_options() {
   std::vector<Option> options;
   for (const Operation* operation : operations()) {
-    options.push_back(operation->argument ? option_of(*operation->argument, operation->option,
-                                                      operation->summary, steps_heading)
-                                          : Option{operation->option, "", operation->summary, steps_heading});
+    const std::string heading = words("Steps that ", operation->group);
+    options.push_back(operation->argument
+                          ? option_of(*operation->argument, operation->option, operation->summary, heading)
+                          : Option{operation->option, "", operation->summary, heading});
   }
-  options.push_back({"--as", "NAME", "Name the result so far. @NAME then stands wherever a second image does",
-                     steps_heading});
-  options.push_back(
-      {"--from", "@NAME", "Go on from a named result, or with @in from the input", steps_heading});
+  options.insert(
+      options.end(),
+      {{"--as", "NAME", "Name the result so far. @NAME then stands wherever a second image does",
+        chains_heading},
+       {"--from", "@NAME", "Go on from a named result, or with @in from the input", chains_heading},
+       {"--load", "NAME=FILE", "Make a file @NAME", chains_heading, {}, true},
+       {"--recipe", "FILE", "Take steps from a text file", chains_heading, {}, true},
+       {"--linear", "", "Do all steps in linear light, from and to sRGB", chains_heading},
+       {"--spacing", "SIZES",
+        "The size of a pixel, as in 0.1x0.1x0.4um, for sigmas and radii with a unit (default: the file's)",
+        chains_heading}});
   for (const Operation* operation : operations()) {
     for (const Parameter& parameter : operation->options) {
-      const std::string name = option_for(parameter.name);
-      if (std::ranges::count(options, name, &Option::name) == 0)
-        options.push_back(option_of(parameter, name, describe(parameter) + other_defaults(parameter),
-                                    step_options_heading));
+      if (std::ranges::count(options, option_for(parameter.name), &Option::name) == 0)
+        options.push_back(shared_option(parameter));
     }
   }
   return options;
@@ -58,7 +66,9 @@ std::vector<Option> step_options() {
 std::string argument_notes() {
   std::string notes;
   for (const Operation* operation : operations()) {
-    if (!operation->argument || operation->argument->choices.empty()) continue;
+    if (!operation->argument ||
+        (operation->argument->choices.empty() && operation->argument->kind != Parameter::Kind::size))
+      continue;
     const std::string note =
         words(operation->argument->placeholder, ": ", describe(*operation->argument), ".\n");
     if (notes.find(note) == std::string::npos) notes += note;
@@ -108,8 +118,8 @@ Usage: clfilter IN OUT STEP... [OPTIONS]
        clfilter check [OPTIONS]      compare devices, also on your own kernel
        clfilter tune [OPTIONS]       find a device's fastest schedules
 
-IN is PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .tif, .bmp, .tga or .npy.
-- is standard input or output.)",
+IN is PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .tif, .bmp, .tga, .ppm or .npy.
+- is standard input or output. Steps run in the order given.)",
       step_options(),
       argument_notes() +
           R"(Sample pictures and kernel files, such as gauss7.txt, are in images/ of the source, and are
@@ -125,6 +135,8 @@ Examples:
   clfilter radar.npy clean.npy --nodata -9999 --lee 7 --looks 4
   clfilter in.png flat.png --kernel gaussian:20 --as light --from @in --divide @light --rescale auto
   clfilter bands.tif ndvi.tif --calc '(x[3] - x[2]) / (x[3] + x[2])' --type f32
+  clfilter *.jpg --out-dir small --linear --resize 1200x --unsharp 0.7
+  clfilter stack.tif mask.tif --channel DAPI --gaussian 0.5um --threshold otsu
   clfilter in.png out.png --program sharpen.cl --set amount=0.8
   clfilter *.jpg --out-dir clean --format png --median 3)"};
   syntax.hints = {{"--blur", "--kernel gaussian:SIGMA, as in --kernel gaussian:2"},
@@ -134,14 +146,18 @@ Examples:
                   {"--sharpen", "--unsharp SIGMA, or --kernel sharpen"},
                   {"--sobel", "--gradient 0, or --kernel sobel-x"},
                   {"--edges", "--gradient SIGMA"},
-                  {"--denoise", "--median F, or --bilateral SPACE,RANGE"},
+                  {"--denoise", "--median F, --bilateral SPACE,RANGE or --nlm H"},
                   {"--despeckle", "--lee F, or --srad N"},
-                  {"--subtract", "--add FILE --weights 1,-1"},
+                  {"--gray", "--grey"},
+                  {"--grayscale", "--grey"},
+                  {"--otsu", "--threshold otsu"},
+                  {"--zoom", "--resize SIZE"},
+                  {"--channels", "--channel LIST"},
                   {"--invert", "--calc '255 - x'"},
                   {"--min", "--erode F"},
                   {"--max", "--dilate F"},
                   {"--tophat", "--top-hat F"}};
-  const std::vector<std::string> formats{"png", "jpg", "tif", "bmp", "tga", "npy"};
+  const std::vector<std::string> formats{"png", "jpg", "tif", "bmp", "tga", "ppm", "npy"};
   std::vector<std::string> types(sample_types.size());
   std::ranges::transform(sample_types, types.begin(), &SampleTraits::name);
   syntax.options.insert(

@@ -7,7 +7,7 @@
 
 namespace clfilter::apps {
 
-inline constexpr const char* steps_heading = "Steps, which run in the order given";
+inline constexpr const char* chains_heading = "Chains of steps";
 inline constexpr const char* step_options_heading =
     "Options of the step before them, or of all steps if they come first";
 

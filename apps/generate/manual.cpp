@@ -1,5 +1,7 @@
 // The man page, the shell's completion, and the manual's table of steps.
 
+#include <utility>
+
 #include "common/syntax.hpp"
 #include "generate/files.hpp"
 
@@ -28,18 +30,15 @@ std::vector<std::string> options_of(const Operation& operation, const char* quot
 
 std::string man_steps() {
   std::string text;
-  for (const Operation* operation : operations()) {
+  for (std::string_view group; const Operation* operation : operations()) {
+    if (std::exchange(group, operation->group) != operation->group)
+      text += words(".SS Steps that ", group, "\n");
     const std::optional<Parameter>& argument = operation->argument;
     std::string help = operation->summary;
     if (argument) help += words(".\n", argument->placeholder, ": ", describe(*argument));
     if (!operation->options.empty())
       help += words(".\nIt takes ", joined(options_of(*operation, ""), ", ", " and "));
     text += man_entry(operation->option, argument ? argument->placeholder : "", help);
-  }
-  for (const Option& option : filter_syntax().options) {
-    if (option.group == steps_heading &&
-        std::ranges::count(operations(), option.name, &Operation::option) == 0)
-      text += man_entry(option.name, option.value, option.help);
   }
   return text;
 }
@@ -74,7 +73,7 @@ clfilter \- filter images, with the same bytes on every OpenCL and CUDA device
 \fBclfilter tune\fR [\fB\-\-device\fR D] [\fB\-\-seconds\fR S] [\fB\-\-only\fR WORK]
 .fi
 .SH DESCRIPTION
-IN is PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .tif, .bmp, .tga or .npy, and appears whole or not
+IN is PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .tif, .bmp, .tga, .ppm or .npy, and appears whole or not
 at all. \- is standard input or output.
 .PP
 \fBdevices\fR lists the devices, \fBinfo\fR describes files, \fBkernel\fR shows how weights are understood, \fBcheck\fR compares each device
@@ -82,7 +81,7 @@ with the reference byte for byte, and \fBtune\fR finds and saves a device's fast
 .SH STEPS
 Steps run in the order given, and round once.
 )",
-               man_steps(), R"(.SH OPTIONS OF STEPS
+               man_steps(), ".SH CHAINS OF STEPS\n", man_options(chains_heading), R"(.SH OPTIONS OF STEPS
 An option after a step belongs to that step. Before the first step it is the default for all.
 )",
                man_options(step_options_heading), ".SH OPTIONS\n", man_options(Option{}.group),
@@ -137,19 +136,22 @@ complete -o default -F _clfilter clfilter
 }
 
 std::string steps_reference() {
-  std::string text =
-      words("<!-- ", generated_notice, " -->\n# Steps and their options\n\n",
-            "[Operations](operations.md) has the formulas. Python spells an option without "
-            "its dashes, and `--lambda` and `--with` as\n"
-            "`lambda_` and `with_`.\n\n| in the command | in C++, Python and Dask | result | options |\n| "
-            "--- | --- | --- | --- |\n");
-  for (const Operation* operation : operations()) {
+  std::string text = words("<!-- ", generated_notice, " -->\n# Steps and their options\n\n",
+                           "[Operations](operations.md), [geometry](geometry.md) and [levels](levels.md) "
+                           "have the formulas. Python spells an option without "
+                           "its dashes, and `--lambda` and `--with` as\n"
+                           "`lambda_` and `with_`.\n");
+  for (std::string_view group; const Operation* operation : operations()) {
+    if (std::exchange(group, operation->group) != operation->group)
+      text += words(
+          "\n## Steps that ", group,
+          "\n\n| in the command | in C++, Python and Dask | result | options |\n| --- | --- | --- | --- |\n");
     text +=
         words("| ", code_cell(operation->option, operation->argument ? operation->argument->placeholder : ""),
               " | `", operation->name, "` | ", operation->summary, " | ",
               joined(options_of(*operation, "`"), ", "), " |\n");
   }
-  text += "\n| option | meaning |\n| --- | --- |\n";
+  text += "\n## Options\n\n| option | meaning |\n| --- | --- |\n";
   for (const Option& option : filter_syntax().options) {
     if (option.group == step_options_heading)
       text += words("| ", code_cell(option.name, option.value), " | ", option.help, " |\n");

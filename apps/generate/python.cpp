@@ -9,6 +9,8 @@ namespace {
 using Kind = Parameter::Kind;
 using Lines = std::vector<std::string>;
 
+constexpr const char* spacing_keyword = "spacing: float | Sequence[float] | str | None = None";
+
 /// How Python takes a kind of value.
 struct PythonKind {
   const char* annotation;
@@ -37,6 +39,10 @@ PythonKind python_kind(Kind kind) {
       {Kind::sigma,
        {"float | Sequence[float] | str", "sigma",
         " It may be numbers in the order of the image's axes too."}},
+      {Kind::sigmas,
+       {"Sequence[float] | str", "sigmas", " It is a sequence of numbers, or text as in the command."}},
+      {Kind::size, {"Sequence[int] | str", "size", " It may be sizes in the order of the image's axes too."}},
+      {Kind::text, {"str | float | Sequence[str | float]", "items", " Several may be a sequence."}},
       {Kind::program, {"Program", "program", " It is a path, or a UserFilter."}},
       {Kind::assignments, {"Mapping[str, float]", "assignments", " It is a dict."}}};
   return kinds.at(kind);
@@ -44,7 +50,8 @@ PythonKind python_kind(Kind kind) {
 
 std::string annotation_of(const Parameter& parameter) {
   const bool has_words =
-      !parameter.choices.empty() && (parameter.kind == Kind::pair || parameter.kind == Kind::region);
+      !parameter.choices.empty() &&
+      (parameter.kind == Kind::pair || parameter.kind == Kind::region || parameter.kind == Kind::number);
   return words(python_kind(parameter.kind).annotation, has_words ? " | str" : "");
 }
 
@@ -95,7 +102,8 @@ Lines docstring_of(const Operation& operation, const std::string& closing) {
     const std::string letters = has_letters ? words(" (", parameter.placeholder, ")") : "";
     append(body, wrapped(words(keyword_of(parameter), letters, ": ", describe(parameter), ".", note)));
   }
-  if (!closing.empty()) append(body, {"", closing});
+  if (!closing.empty()) body.emplace_back();
+  if (!closing.empty()) append(body, wrapped(closing));
   Lines lines{words(R"(""")", operation.summary, body.empty() ? R"(.""")" : ".")};
   if (!body.empty()) body.emplace_back(R"(""")");
   append(lines, body);
@@ -210,8 +218,10 @@ std::string python_steps() {
   for (const Operation* operation : operations()) {
     Lines arguments{words('"', operation->name, '"')};
     for (const Parameter& parameter : parameters_of(*operation))
-      arguments.push_back(words("(\"", parameter.name, "\", _settings.",
-                                python_kind(parameter.kind).converter, ", ", keyword_of(parameter), ")"));
+      arguments.push_back(
+          words("(\"", parameter.name, "\", _settings.", python_kind(parameter.kind).converter,
+                parameter.kind == Kind::number && !parameter.choices.empty() ? "_or_word" : "", ", ",
+                keyword_of(parameter), ")"));
     if (operation != operations().front()) lines.emplace_back();
     append(lines, definition_of(*operation, "self: _Self", {}, "_Self"), "    ");
     append(lines, docstring_of(*operation, ""), "        ");
@@ -232,9 +242,12 @@ std::string python_functions() {
       "image: Image",
       {"axes: str | None = None", "output: Output | None = None", "type: DTypeLike | None = None",
        "device: Context | str | None = None", "progress: Callable[[float], object] | None = None",
-       "nodata: float | str | None = None", "fill: bool = False", "out_nodata: float | None = None"},
-      "Pipeline", "_run(image, axes, output, type, device, progress, nodata, fill, out_nodata)",
-      "axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run().");
+       "nodata: float | str | None = None", "fill: bool = False", "out_nodata: float | None = None",
+       spacing_keyword},
+      "Pipeline",
+      "_spaced(spacing)._run(image, axes, output, type, device, progress, nodata, fill, out_nodata)",
+      "axes, output, type, device, progress, nodata, fill and out_nodata are as for Pipeline.run(), and "
+      "spacing is as for Pipeline.spacing().");
 }
 
 std::string dask_functions() {
@@ -247,11 +260,13 @@ std::string dask_functions() {
        "from ._settings import Image, Program", "", "Pipeline = ChunkedPipeline"},
       "array: Any",
       {"axes: str | None = None", "type: DTypeLike | None = None", "device: str | None = None",
-       "nodata: float | str | None = None", "fill: bool = False", "out_nodata: float | None = None"},
+       "nodata: float | str | None = None", "fill: bool = False", "out_nodata: float | None = None",
+       spacing_keyword},
       "ChunkedPipeline",
-      "run(\n        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, "
+      "_spaced(spacing).run(\n        array, axes=axes, type=type, device=device, nodata=nodata, fill=fill, "
       "out_nodata=out_nodata\n    )",
-      "axes, type, device, nodata, fill and out_nodata are as for Pipeline.run().");
+      "axes, type, device, nodata, fill and out_nodata are as for Pipeline.run(), and spacing is as for "
+      "Pipeline.spacing().");
 }
 
 }  // namespace clfilter::apps

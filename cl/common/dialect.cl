@@ -70,6 +70,12 @@ FUNCTION Number clamp(Number x, Low low, High high) {
 
 #endif
 
+// For the files that the host compiles too. Its `long` may have 32 bits, it has no address spaces, and its
+// FUNCTION is a template over `lanes`, which a function without any cannot be.
+typedef long int64;
+#define INTEGER_FUNCTION FUNCTION
+#define GLOBAL __global
+
 // For a struct that the host fills in, and asserts the same size of. Not every driver checks an argument's
 // size.
 #define HAS_SIZE(type, bytes) typedef char type##_has_the_hosts_size[sizeof(type) == (bytes) ? 1 : -1]

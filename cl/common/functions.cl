@@ -93,3 +93,15 @@ FUNCTION lanes logarithm(lanes x) {
   const lanes special = fabs(x) < SMALLEST_NORMAL ? ALL(-INFINITY) : x < ALL(0) ? ALL(NAN) : x;
   return x >= SMALLEST_NORMAL && x < ALL(INFINITY) ? result : special;
 }
+
+// 2^-x for x of 0 or more, and 0 for NaN. In floats it is a polynomial within 2e-7, at half the cost of
+// exponential().
+FUNCTION lanes halved(lanes x) {
+  if (BY_SIZE(0, 1) != 0) return exponential((x == x ? x : ALL(INFINITY)) * -EXACTLY(0.6931471805599453));
+  const lanes within = x < ALL(127) ? x : ALL(127);  // 2^-127 comes out as 0.
+  const lanes rounded = ALL(ROUNDER + 127) - within;
+  const lanes f = (ALL(ROUNDER + 127) - rounded) - within;
+  const lanes high = fma(fma(ALL(0.00132647269f), f, ALL(0.00967151266f)), f, ALL(0.0555073374f));
+  return fma(fma(fma(high, f, ALL(0.240222421f)), f, ALL(0.693146978f)), f, ALL(1)) *
+         AS_LANES(AS_INTEGERS(rounded) << FRACTION_BITS);
+}

@@ -52,6 +52,15 @@ typedef union {
   real each[LANES];
 } Parts;
 
+FUNCTION bool is_any_positive(lanes values) {
+  Parts parts;
+  parts.all = values;
+  bool found = false;
+  UNROLL
+  for (int lane = 0; lane < LANES; lane++) found |= parts.each[lane] > 0;
+  return found;
+}
+
 // The channel of each lane, from sample x of a row on.
 FUNCTION lanes channels_from(long x, int channels) {
   Parts parts;

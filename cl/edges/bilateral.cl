@@ -1,18 +1,6 @@
 // The mean under Gaussian weights of distance and of difference from the centre. NaN takes no part.
 // The numbers are 1 / (sqrt(2 ln 2) sigma), for space and for range.
 
-// 2^-x for x of 0 or more, and 0 for NaN. In floats it is a polynomial within 2e-7, at half the cost of
-// exponential().
-FUNCTION lanes halved(lanes x) {
-  if (BY_SIZE(0, 1) != 0) return exponential((x == x ? x : ALL(INFINITY)) * -EXACTLY(0.6931471805599453));
-  const lanes within = x < ALL(127) ? x : ALL(127);  // 2^-127 comes out as 0.
-  const lanes rounded = ALL(ROUNDER + 127) - within;
-  const lanes f = (ALL(ROUNDER + 127) - rounded) - within;
-  const lanes high = fma(fma(ALL(0.00132647269f), f, ALL(0.00967151266f)), f, ALL(0.0555073374f));
-  return fma(fma(fma(high, f, ALL(0.240222421f)), f, ALL(0.693146978f)), f, ALL(1)) *
-         AS_LANES(AS_INTEGERS(rounded) << FRACTION_BITS);
-}
-
 // The square of the distance between a tap's colour and the centre's, in the channels that both have.
 FUNCTION lanes colour_distance(const Window* w, int dx, int dy, int dz) {
   lanes squares = ALL(0);
@@ -23,15 +11,19 @@ FUNCTION lanes colour_distance(const Window* w, int dx, int dy, int dz) {
   return squares;
 }
 
-FUNCTION lanes bilateral(const Window* w) {
+// Unless it `is_even`, the third and the fourth number are the first's for Y and for Z.
+FUNCTION lanes weighted_by_nearness(const Window* w, bool is_even) {
   const lanes centre = at(w, 0, 0), origin = fabs(centre) < ALL(INFINITY) ? centre : ALL(0);
   // A missing centre is as near to every value.
   const lanes gain = centre == centre ? ALL(channels(w) == 1 ? w->second : 0) : ALL(0);
   lanes sum = ALL(0), weights = ALL(0);
   FOR_EACH_TAP (w, dx, dy, dz) {
     const lanes step = at3(w, dx, dy, dz) - origin;
-    lanes exponent =
-        fma(step * gain, step * gain, ALL(dx * dx + dy * dy + dz * dz) * ALL(w->first * w->first));
+    const lanes distance = is_even ? ALL(dx * dx + dy * dy + dz * dz) * ALL(w->first * w->first)
+                                   : ALL(dx * dx) * ALL(w->first * w->first) +
+                                         ALL(dy * dy) * ALL(w->third * w->third) +
+                                         ALL(dz * dz) * ALL(w->fourth * w->fourth);
+    lanes exponent = fma(step * gain, step * gain, distance);
     if (channels(w) > 1) exponent += colour_distance(w, dx, dy, dz);
     const lanes weight = halved(exponent);
     sum = weight > ALL(0) ? fma(weight, step, sum) : sum;
@@ -39,3 +31,6 @@ FUNCTION lanes bilateral(const Window* w) {
   }
   return fabs(centre) == ALL(INFINITY) ? centre : origin + divide(sum, weights);
 }
+
+FUNCTION lanes bilateral(const Window* w) { return weighted_by_nearness(w, true); }
+FUNCTION lanes uneven_bilateral(const Window* w) { return weighted_by_nearness(w, false); }

@@ -1,5 +1,5 @@
-// The functions that only expressions have, with the same bits on every device. The host compiles this file
-// too.
+// The functions of expressions and of users' filters, with the same bits on every device. The host compiles
+// this file too.
 
 // Of two that are equally near, it gives the even one.
 FUNCTION lanes nearest_whole(lanes x) {

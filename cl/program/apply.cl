@@ -17,7 +17,7 @@ FUNCTION lanes apply_filter(Taps taps, ParameterValues values) {
   const lanes centre = *(const TAP_SPACE loose_lanes*)taps.centre[0];
   if (KEEPS_MISSING) result = centre == centre ? result : centre;
   if (!KEEPS_ALPHA) return result;
-  if (CHANNELS_APART && channel(&window) == channels(&window)) return centre;
+  if (CHANNELS_APART && channel(&window) == all_channels(&window) - 1) return centre;
   if (!CHANNELS_APART) result = channels_from(taps.x, CHANNELS) == ALL(CHANNELS - 1) ? centre : result;
   return centre == ALL(HIDDEN_COLOUR) ? centre : result;
 }

@@ -15,7 +15,9 @@ FUNCTION long image_height(const Window* w) { return w->clfilter_taps.geometry.w
 FUNCTION long image_depth(const Window* w) { return w->clfilter_taps.geometry.whole[2]; }
 
 // Without an alpha that is only copied.
-FUNCTION int channels(const Window* w) { return all_channels(w) - KEEPS_ALPHA; }
+FUNCTION int channels(const Window* w) {
+  return all_channels(w) - KEEPS_ALPHA - (ADDS_CHANNELS ? w->clfilter_taps.geometry.unseen_channels : 0);
+}
 FUNCTION int channel(const Window* w) {
   return CHANNELS_APART ? w->clfilter_taps.frame % all_channels(w) : w->clfilter_taps.x % CHANNELS;
 }

@@ -5,15 +5,17 @@
 
 KERNEL clfilter_run(Grid grid, Input data0, Layout layout0, Input data1, Layout layout1, Input data2,
                     Layout layout2, Input data3, Layout layout3, Output out_data, Layout out_layout,
-                    Geometry geometry, ParameterValues values, int border, real outside) {
+                    Geometry geometry, ParameterValues values, const __global real* restrict numbers,
+                    int border, real outside) {
   const Item item = item_in(grid);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const int vectors = ((int)min((long)(SWEEP * LANES), out.length - item.left) + LANES - 1) / LANES;
   const int rows = min(ROWS, out.height - item.top);
   const Wanted whole_line = {item.left - LEFT, item.left + vectors * LANES + RIGHT};
   lanes tiles[INPUTS][DEPTH][LINES][STAGED];
-  Taps taps = {{(const real*)tiles}, STAGED * LANES, LINES * STAGED * LANES, 1, 0, geometry, 0, 0,
-               (int)item.z,          item.frame};
+  Taps taps = {
+      {(const real*)tiles}, STAGED * LANES, LINES * STAGED * LANES, 1, 0, geometry, 0, 0, (int)item.z,
+      item.frame,           numbers};
   // A row is filtered as soon as its last line has come, while the lines are in the first cache.
   NO_UNROLL
   for (int t = 0; t < rows + HEIGHT - 1; t++) {

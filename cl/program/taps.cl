@@ -4,8 +4,9 @@
 // INPUTS           how many images the filter reads.
 // WINDOW_ROWS      for a tile: each row of the window, with a bit for each pixel that takes part.
 // CENTRE_X, ...    for a tile: the place in the window of the pixel that is filtered.
+// ADDS_CHANNELS    whether the result has more channels than the image.
 // IS_TURNED        whether the planes and the window have X and Y swapped. The filter does not see that.
-// PARAMETER_NAMES  those of a user's filter. Ours have two numbers.
+// PARAMETER_NAMES  those of a user's filter. Ours have four numbers.
 
 #if !TILED
 #define TAP_SPACE __global
@@ -25,8 +26,10 @@ typedef struct {
   int centre[3], size[3];   // Of the window.
   int channels;             // Of the image. Where they are more than CHANNELS, each is a frame here.
   int row_words;            // Of the mask.
+  int lookup_size;
+  int unseen_channels;  // Those that are only there because the result has more.
 } Geometry;
-HAS_SIZE(Geometry, 80);
+HAS_SIZE(Geometry, 88);
 
 typedef struct {
   const TAP_SPACE real* centre[INPUTS];
@@ -36,13 +39,14 @@ typedef struct {
   long x;  // In samples.
   int y, z;
   uint frame;
+  const __global real* numbers;  // For lookup().
 } Taps;
 
 // Under KEEPS_ALPHA, the colour of each pixel whose alpha is 0. A tap gives the centre's in its place.
 #define HIDDEN_COLOUR (-0x1.abcdeep126f)
 
 #ifndef PARAMETER_NAMES
-#define PARAMETER_NAMES first, second
+#define PARAMETER_NAMES first, second, third, fourth
 #endif
 
 typedef struct {

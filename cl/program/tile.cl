@@ -2,7 +2,8 @@
 
 KERNEL clfilter_run(Grid grid, Input data0, Layout layout0, Input data1, Layout layout1, Input data2,
                     Layout layout2, Input data3, Layout layout3, Output out_data, Layout out_layout,
-                    Geometry geometry, ParameterValues values, int border, real outside) {
+                    Geometry geometry, ParameterValues values, const __global real* restrict numbers,
+                    int border, real outside) {
   const Item item = item_in(grid);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   SHARED real tiles[INPUTS * DEPTH * TILE_ROWS * TILE_PITCH];
@@ -21,7 +22,7 @@ KERNEL clfilter_run(Grid grid, Input data0, Layout layout0, Input data1, Layout 
 
   const int first = CENTRE_Z * slice + (item.index / GROUP_X * ROWS + CENTRE_Y) * TILE_PITCH +
                     item.index % GROUP_X * COLS + TAP(CENTRE_X);
-  Taps taps = {{tiles}, TILE_PITCH, slice, 1, 0, geometry, 0, 0, (int)item.z, item.frame};
+  Taps taps = {{tiles}, TILE_PITCH, slice, 1, 0, geometry, 0, 0, (int)item.z, item.frame, numbers};
   UNROLL_BY(UNROLLED_ROWS)
   for (int r = 0; r < ROWS; r++) {
     if (item.top + r >= out.height) break;

@@ -59,6 +59,9 @@ struct Access {
   static const Plane& plane(const Engine& engine, const DeviceImage& image);
 
   static const std::optional<ConstView>& host(const Operand& operand) { return operand.host_; }
+  static const WaitingImage* waiting(const Operand& operand) { return operand.waiting_.get(); }
+  /// Floats with NaN for the samples that its metadata marks as missing.
+  static Operand with_missing_marked(const Operand& operand);
   static const std::optional<DeviceImage>& device(const Operand& operand) { return operand.device_; }
 
   template <class Pipeline>

@@ -49,7 +49,8 @@ void BandedRun::within_budget(const Graph& graph, const Region& region,
   }
 }
 
-Measurement BandedRun::measure(const Pass& pass, const InputImage& input, const Region& region) {
+Measurement BandedRun::measure(const Pass& pass, const InputImage& input, const Region& region,
+                               const Measurement& earlier) {
   const Graph first_node = measuring_part(pass);
   const Filter& filter = *first_node.nodes[0].filter;
   Measurement all;
@@ -59,7 +60,7 @@ Measurement BandedRun::measure(const Pass& pass, const InputImage& input, const 
       Measurement part;
       lower_and_replay(session, monitor, overrides_, [&](Lowering& lowering) {
         const Plane given = input.fetch(session, lowering, bands[index]);
-        part = filter.measure(lowering, as_filters_take(lowering, given), bands[index]);
+        part = filter.measure(lowering, as_filters_take(lowering, given), bands[index], earlier);
       });
       all = index == 0 ? part : filter.merge(all, part);
       monitor.poll();

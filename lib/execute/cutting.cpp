@@ -11,16 +11,32 @@ namespace {
       << Mention{"max_memory"} << "), or use another device");
 }
 
+/// The output leaves along its slowest axis. An input that passes by may have a slower one.
+std::size_t axis_of_strips(const Graph& graph) {
+  const std::size_t own = streamed_axis(graph.output());
+  return graph.reads_out_of_order() ? own : std::max(own, streamed_axis(graph.inputs[0]));
+}
+
 /// Enough rows to be worth a launch, and to make their halo a small part, unless that takes much memory.
 std::size_t strip_size(const Graph& graph, std::size_t axis) {
   constexpr std::size_t ample_bytes = std::size_t{48} << 20;
   const Shape& shape = graph.output();
   const std::size_t all = Region::whole(shape).axes[axis].size;
   if (graph.repeats_until_stable()) return axis < filtered_axes ? all : 1;
-  const std::size_t each =
-      std::max(shape.bytes() / all, graph.inputs[0].bytes() / Region::whole(graph.inputs[0]).axes[axis].size);
+  const auto rows_needed = [&](std::size_t rows) {
+    const Region strip = strip_of(shape, axis, {static_cast<Index>((all - rows) / 2), rows});
+    return graph.needs(strip)[0].axes[axis].size;
+  };
+  // A smaller image takes several of the input's rows for each of its own.
+  const std::size_t few = std::min<std::size_t>(std::max<std::size_t>(all, 3) - 2, 8);
+  const std::size_t step =
+      std::max<std::size_t>((std::max(rows_needed(few), rows_needed(1)) - rows_needed(1)) / few, 1);
+  const std::size_t each = std::max(
+      shape.bytes() / all, step * graph.inputs[0].bytes() / Region::whole(graph.inputs[0]).axes[axis].size);
+  // The halo is counted in the output's rows. Under a rotation the whole image would count as one.
+  const auto moves_at_random = [](const Node& node) { return node.filter->properties.reads_out_of_order; };
   const std::size_t halo =
-      graph.needs(strip_of(shape, axis, {static_cast<Index>(all / 2), 1}))[0].axes[axis].size - 1;
+      std::ranges::any_of(graph.nodes, moves_at_random) ? 0 : (rows_needed(1) - 1) / step;
   return std::min(std::max({comfortable_bytes / 2 / each, std::min(4 * halo, ample_bytes / each), halo / 2,
                             std::size_t{1}}),
                   all);
@@ -39,7 +55,7 @@ Region reserved_region(const Backend& backend, const Graph& plan, bool is_stream
   // Several strips, so that their halos are a small part, and the plan need not be cut into more passes for
   // lack of memory.
   constexpr std::size_t strips = 8;
-  const std::size_t axis = streamed_axis(plan.inputs[0]);
+  const std::size_t axis = axis_of_strips(plan);
   const std::size_t all = Region::whole(plan.output()).axes[axis].size;
   return strip_of(plan.output(), axis, {0, std::min(strips * strip_size(plan, axis), all)});
 }
@@ -51,9 +67,9 @@ Cutting::Cutting(const Backend& backend, std::size_t reserved, bool is_streamed)
       is_streamed_(is_streamed),
       shares_memory_(backend.traits().shares_memory) {}
 
-std::vector<Region> Cutting::strips_of_pass(const Graph& plan, const Graph& pass) const {
+std::vector<Region> Cutting::strips_of_pass(const Graph& pass) const {
   if (!is_streamed_) return {Region::whole(pass.output())};
-  const std::size_t axis = streamed_axis(plan.inputs[0]);
+  const std::size_t axis = axis_of_strips(pass);
   return strips_of(pass.output(), axis, strip_size(pass, axis));
 }
 

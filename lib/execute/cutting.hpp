@@ -32,7 +32,7 @@ class Cutting {
   /// The overlap of bands that a pass should keep to: a quarter of each side of a band.
   PerAxis<std::size_t> affordable_overlap(const Graph& plan) const;
   /// The parts of a pass's output that are computed one after another: all of it, unless rows pass by.
-  std::vector<Region> strips_of_pass(const Graph& plan, const Graph& pass) const;
+  std::vector<Region> strips_of_pass(const Graph& pass) const;
   /// The bytes that a device can spare for the input of these strips, where it pays to keep that there.
   std::size_t room_beside(const Graph& pass, const std::vector<Region>& strips) const;
   /// The largest that fit. It throws if none do.

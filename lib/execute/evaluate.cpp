@@ -1,7 +1,7 @@
 #include "execute/evaluate.hpp"
 
 #include "methods/common/channels.hpp"
-#include "methods/pointwise/extent.hpp"
+#include "methods/levels/survey.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -21,8 +21,8 @@ class Evaluator {
 
   ImagePart lower() {
     Surroundings& surroundings = evaluation_.surroundings;
-    const Shape& whole = graph_.inputs[0];
-    lowering_.is_flat = !whole.is_volume() && whole.frames == 1 && !graph_.takes_channels_apart();
+    const auto has_slices = [](const Shape& shape) { return shape.is_volume() || shape.frames > 1; };
+    lowering_.is_flat = std::ranges::none_of(graph_.inputs, has_slices) && !graph_.takes_channels_apart();
     for (std::size_t index = 0; index < graph_.nodes.size();) {
       const Loop* loop = graph_.loop_around(index);
       lower_node(index++, loop == nullptr);
@@ -50,8 +50,9 @@ class Evaluator {
     };
     evaluation_.surroundings.around_node(lowering_, node, [&] {
       if (is_uncut() && node.filter->properties.measures == Filter::Measures::always) {
-        own_measurements_[node.key] =
-            node.filter->measure(lowering_, inputs[0], Region::whole(inputs[0].shape));
+        own_measurements_[node.key] = node.filter->measure_in_rounds([&](const Measurement& earlier) {
+          return node.filter->measure(lowering_, inputs[0], Region::whole(inputs[0].shape), earlier);
+        });
         evaluation_.monitor.keep_table_of(node, own_measurements_[node.key]);
       }
       for (std::int64_t done = 0; done < node.iterations;)
@@ -112,6 +113,7 @@ class Evaluator {
     for (const ImageNumber input : node.inputs) {
       if (last_readers_[input] == index) parts_[input] = {};
     }
+    if (node.filter->properties.moves_pixels) return planes;
     // Where the result is larger than was asked for, it has the first input's halo, and starts where that
     // does.
     const Region size = Region::whole(node.filter->output_shape(shapes, node.iterations));
@@ -148,8 +150,9 @@ class Evaluator {
     if (!out) {
       std::vector<Shape> shapes(inputs.size());
       std::ranges::transform(inputs, shapes.begin(), &Plane::shape);
-      Shape shape =
-          with_type(filter.output_shape(shapes, count), count == left ? node.shape.type : graph_.real);
+      Shape shape = with_type(filter.properties.moves_pixels ? with_size(node.shape, placement_.wanted)
+                                                             : filter.output_shape(shapes, count),
+                              count == left ? node.shape.type : graph_.real);
       shape.channels = channels_at_once(node.shape);
       shape.frames = placement_.held.axes[3].size * frames_a_pixel(node.shape);
       out = count > 1 ? lowering_.allocate(shape) : lowering_.allocate_image(shape);

@@ -118,7 +118,7 @@ class PlanExplainer {
     PassCutter cutter(plan);
     while (!cutter.is_done() && explanation_.passes.size() < most_explained_passes) {
       const Graph graph = cutter.next(cutting.affordable_overlap(plan)).graph;
-      const std::vector<Region> strips = cutting.strips_of_pass(plan, graph);
+      const std::vector<Region> strips = cutting.strips_of_pass(graph);
       const auto bands_of = [&](const Region& strip) {
         return cutting.faster_bands(graph, strip).value_or(cutting.largest_bands(graph, strip));
       };
@@ -133,8 +133,9 @@ class PlanExplainer {
                                    const Region& part) {
     Measurement measurement;
     explainer.around_node(lowering, node, [&] {
-      measurement =
-          node.filter->measure(lowering, as_filters_take(lowering, explainer.fetch(lowering, 0, part)), part);
+      const Plane plane = as_filters_take(lowering, explainer.fetch(lowering, 0, part));
+      measurement = node.filter->measure_in_rounds(
+          [&](const Measurement& earlier) { return node.filter->measure(lowering, plane, part, earlier); });
     });
     explainer.stages.back().name += " (measuring)";
     return measurement;

@@ -28,6 +28,13 @@ Route route_of(const RunWithMetadata& job, const Shape& in) {
 }  // namespace
 }  // namespace detail
 
+ImageInfo info_of_result(const Pipeline& pipeline, const ImageInfo& in, const FileOptions& options,
+                         const RunOptions& run) {
+  const auto job =
+      detail::file_job(pipeline, in, options.writing.format.value_or(Format::tiff), options, run);
+  return {"", job.output_shape(), job.output_metadata(), true};
+}
+
 Explanation explain_file(const Context& context, const Pipeline& pipeline, const ImageInfo& in,
                          const FileOptions& options, const RunOptions& run) {
   const auto job =

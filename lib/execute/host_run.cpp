@@ -76,7 +76,8 @@ class HostRun {
   void run_pass(const Pass& pass) {
     const Shape& shape = pass.graph.output();
     // Rows can pass by only if this pass reads them once, in order, and no other does.
-    if (window_ && (pass.measures() || pass.wraps() || cutter_.will_read(0))) take_whole_source();
+    if (window_ && (pass.measures() || pass.graph.reads_out_of_order() || cutter_.will_read(0)))
+      take_whole_source();
     if (pass.measures()) measure(pass);
     if (cutter_.is_done()) return compute(pass, ends_.out, nullptr);
     WaitingImage result =
@@ -88,13 +89,15 @@ class HostRun {
 
   void measure(const Pass& pass) {
     const Node& node = pass.graph.nodes[0];
-    std::optional<Measurement> all;
-    for (const Region& strip : plain_strips(pass.graph.inputs[0])) {
-      const Measurement part = bands_.measure(pass, input(pass.inputs[0], strip), strip);
-      all = all ? node.filter->merge(*all, part) : part;
-      after_strip();
-    }
-    measurements_[node.key] = all.value_or(Measurement{});
+    measurements_[node.key] = node.filter->measure_in_rounds([&](const Measurement& earlier) {
+      std::optional<Measurement> all;
+      for (const Region& strip : plain_strips(pass.graph.inputs[0])) {
+        const Measurement part = bands_.measure(pass, input(pass.inputs[0], strip), strip, earlier);
+        all = all ? node.filter->merge(*all, part) : part;
+        after_strip();
+      }
+      return all.value_or(Measurement{});
+    });
     bands_.monitor.keep_table_of(node, measurements_[node.key]);
   }
 
@@ -102,7 +105,7 @@ class HostRun {
   void compute(const Pass& pass, const std::optional<View>& out, const WaitingImage* waiting) {
     const Shape& shape = pass.graph.output();
     const Region whole = Region::whole(shape);
-    const std::vector<Region> regions = bands_.cutting().strips_of_pass(plan_, pass.graph);
+    const std::vector<Region> regions = bands_.cutting().strips_of_pass(pass.graph);
     std::optional<DeviceWindow> on_device = device_window(pass, regions);
     std::array<StripBuffer, 2> buffers;
     const auto rows_of = [&](std::size_t k) {
@@ -160,13 +163,14 @@ class HostRun {
 
   void after_strip() {
     for (const auto& [number, image] : waiting_) image.release();
+    for (const InputImage& second : seconds_) second.release();
     bands_.monitor.poll();
   }
 
   /// For work that has no halo.
   std::vector<Region> plain_strips(const Shape& shape) const {
     if (!is_streamed()) return {Region::whole(shape)};
-    const std::size_t axis = streamed_axis(plan_.inputs[0]);
+    const std::size_t axis = streamed_axis(shape);
     return strips_of(shape, axis,
                      divide_up(comfortable_bytes, shape.bytes() / Region::whole(shape).axes[axis].size));
   }

@@ -77,7 +77,7 @@ std::vector<InputImage> second_images(const Engine& engine, const Steps& steps) 
   for (const auto& step : steps) {
     for (const Operand& image : step->images) {
       if (const auto& host = Access::host(image)) {
-        images.emplace_back(*host);
+        images.emplace_back(*host, Access::waiting(image));
       } else if (const auto& resident = Access::device(image)) {
         images.emplace_back(Access::plane(engine, *resident));
       } else {

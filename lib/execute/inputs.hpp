@@ -3,12 +3,17 @@
 
 #include "context/session.hpp"
 #include "graph/descriptor.hpp"
+#include "values/waiting_image.hpp"
 
 namespace clfilter::detail {
 
 class InputImage {
  public:
-  InputImage(ConstView whole) : InputImage(whole, Region::whole(whole.shape()), whole.shape()) {}
+  /// `waiting` holds the pixels, unless it is null.
+  InputImage(ConstView whole, const WaitingImage* waiting = nullptr)
+      : InputImage(whole, Region::whole(whole.shape()), whole.shape()) {
+    waiting_ = waiting;
+  }
   /// `part` holds `region` of an image of the shape `whole`.
   InputImage(ConstView part, const Region& region, const Shape& whole)
       : host_(part), held_(region), whole_(Region::whole(whole)) {}
@@ -23,6 +28,11 @@ class InputImage {
   /// around.
   Plane fetch(Session& session, Lowering& lowering, const Region& region) const;
 
+  /// Gives back the memory of an image that waits in a file.
+  void release() const {
+    if (waiting_ != nullptr) waiting_->release();
+  }
+
  private:
   Image gather(const Region& region) const;
   Plane gather_on_device(Lowering& lowering, const Plane& whole, const Region& region) const;
@@ -31,6 +41,7 @@ class InputImage {
   std::optional<Plane> plane_;
   Region held_;
   Region whole_;
+  const WaitingImage* waiting_ = nullptr;
 };
 
 /// A plan's inputs after the first: the steps' second images.

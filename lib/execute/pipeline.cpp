@@ -44,16 +44,20 @@ std::shared_ptr<const Graph> plan_into(const Pipeline& pipeline, const Shape& in
 Pipeline& Pipeline::apply(std::string_view operation, const Settings& settings) {
   using namespace detail;
   const auto step = std::make_shared<Step>(descriptor_named(operation), settings);
-  // The step that marks missing samples stands first.
-  if (step->descriptor->role != Descriptor::Role::marks_missing) {
+  using Role = Descriptor::Role;
+  const Role role = step->descriptor->role;
+  if (role < Role::marks_missing) {
     require_known_names(steps_, *step);
     if (step->has_missing && marking_in(steps_) == nullptr) nodata();
     steps_.push_back(step);
-  } else if (marking_in(steps_) != nullptr) {
-    steps_[0] = step;
-  } else {
-    steps_.insert(steps_.begin(), step);
+    return *this;
   }
+  // The steps that hold for the whole pipeline stand first, in the order of their roles.
+  std::erase_if(steps_, [&](const auto& other) { return other->descriptor->role == role; });
+  const auto follows = [&](const auto& other) {
+    return other->descriptor->role < Role::marks_missing || other->descriptor->role > role;
+  };
+  steps_.insert(std::ranges::find_if(steps_, follows), step);
   return *this;
 }
 

@@ -51,16 +51,29 @@ std::optional<std::size_t> PlanPass::measures() const {
   return pass_->measures() ? std::optional(pass_->graph.nodes[0].key) : std::nullopt;
 }
 
-Measurement PlanPass::measure(const Context& context, ConstView part, const Region& region) const {
+Measurement PlanPass::measure(const Context& context, ConstView part, const Region& region,
+                              const Measurement& earlier) const {
   const Shape& whole = pass_->graph.inputs[0];
   require_inside(region, whole);
   const RunOptions options;
   const Context runner = detail::context_for_pass(context, pass_->graph, region, nullptr, options);
   detail::BandedRun run(detail::Access::engine(runner), detail::measuring_part(*pass_), region, options);
-  return run.measure(*pass_, input_of(part, region, whole), region);
+  return run.measure(*pass_, input_of(part, region, whole), region, earlier);
 }
 
-std::array<std::size_t, 3> Plan::origin() const { return graph_->origin_of(graph_->image_count() - 1); }
+std::array<std::size_t, 3> Plan::origin() const {
+  const auto middle = graph_->place_of(graph_->image_count() - 1).to_input({0.5, 0.5, 0.5});
+  std::array<std::size_t, 3> pixel{};
+  std::ranges::transform(middle, pixel.begin(),
+                         [](double at) { return static_cast<std::size_t>(std::max(at, 0.0)); });
+  return pixel;
+}
+
+int PlanPass::measuring_rounds() const { return pass_->graph.nodes[0].filter->properties.measuring_rounds; }
+
+Measurement PlanPass::conclude(const Measurement& merged, const Measurement& earlier) const {
+  return pass_->graph.nodes[0].filter->conclude(merged, earlier);
+}
 
 bool Plan::needs_whole_image() const { return graph_->needs_whole_image(); }
 

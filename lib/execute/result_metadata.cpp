@@ -3,17 +3,13 @@
 #include <clfilter/error.hpp>
 
 #include "files/gdal.hpp"
+#include "files/png_chunks.hpp"
 #include "operations/structure/ending.hpp"
+#include "values/georeference.hpp"
 #include "values/missing.hpp"
 
 namespace clfilter::detail {
 namespace {
-
-using Origin = std::array<std::size_t, 3>;
-
-Georeference moved(const Georeference& geo, const Origin& origin) {
-  return geo.moved_to(static_cast<double>(origin[0]), static_cast<double>(origin[1]));
-}
 
 /// Drops how the input's levels were shown, and ImageJ's calibration if that is a curve.
 void drop_old_levels(Hyperstack& stack, bool is_picture, std::vector<std::string>& not_held) {
@@ -24,49 +20,124 @@ void drop_old_levels(Hyperstack& stack, bool is_picture, std::vector<std::string
   if (is_picture) not_held.emplace_back("ImageJ's calibration curve");
 }
 
-/// For a result that is the part of `in` from `origin` on.
-void crop_stack(Hyperstack& stack, const Shape& in, const Shape& out, const Origin& origin,
-                std::vector<std::string>& not_held) {
-  constexpr std::array keys{"xorigin", "yorigin", "zorigin"};
-  for (std::size_t axis = 0; axis < keys.size(); ++axis) {
-    const bool is_measured = !stack.unit.empty() && stack.kind == Hyperstack::Kind::imagej;
-    if (origin[axis] == 0 || !(is_measured || stack.imagej_keys.contains(keys[axis]))) continue;
-    std::string& place = stack.imagej_keys[keys[axis]];
-    place = cat(to_number<double>(place).value_or(0) - static_cast<double>(origin[axis]));
+/// Keeps the labels of the pages whose slices are left, if whole slices are.
+void move_page_labels(Hyperstack& stack, const Shape& in, const Shape& out, const PixelMap& to_input) {
+  const std::size_t each = stack.page_labels.size() / in.slices();
+  const auto [by_x, by_y, by_z, first] = to_input.rows[2];
+  std::vector<std::string> labels;
+  for (std::size_t page = 0; page < each * in.slices(); ++page) {
+    const double z = static_cast<double>(page / each % in.depth) - first;
+    if (z >= 0 && z < static_cast<double>(out.depth)) labels.push_back(stack.page_labels[page]);
   }
-  if (const std::size_t each = stack.page_labels.size() / in.slices(); each > 0) {
-    std::vector<std::string> labels;
-    for (std::size_t page = 0; page < each * in.slices(); ++page) {
-      const std::size_t z = page / each % in.depth;
-      if (z >= origin[2] && z < origin[2] + out.depth) labels.push_back(stack.page_labels[page]);
-    }
-    stack.page_labels = std::move(labels);
+  const bool are_slices = by_x == 0 && by_y == 0 && by_z == 1 && in.is_volume() == out.is_volume();
+  stack.page_labels =
+      are_slices && labels.size() == each * out.slices() ? labels : std::vector<std::string>{};
+}
+
+void move_stack(Hyperstack& stack, const PixelMap& to_input, std::vector<std::string>& not_held) {
+  // ImageJ's origin is the pixel at which the coordinates are 0.
+  constexpr std::array keys{"xorigin", "yorigin", "zorigin"};
+  PixelMap::Point origin{};
+  for (std::size_t axis = 0; axis < keys.size(); ++axis) {
+    if (stack.imagej_keys.contains(keys[axis]))
+      origin[axis] = to_number<double>(stack.imagej_keys[keys[axis]]).value_or(0);
+  }
+  const PixelMap::Point moved = to_input.inverse().value_or(PixelMap{})(origin);
+  const bool is_measured = !stack.unit.empty() && stack.kind == Hyperstack::Kind::imagej;
+  for (std::size_t axis = 0; axis < keys.size(); ++axis) {
+    if (moved[axis] != origin[axis] && (is_measured || stack.imagej_keys.contains(keys[axis])))
+      stack.imagej_keys[keys[axis]] = with_digits(moved[axis], 15);
+  }
+  const PixelMap::Point sizes = stack.pixel_size();
+  const std::array own{&stack.pixel_width, &stack.pixel_height, &stack.slice_spacing};
+  const std::array<std::string*, 3> units{nullptr, &stack.height_unit, &stack.spacing_unit};
+  for (std::size_t axis = 0; axis < own.size(); ++axis) {
+    const bool is_turned =
+        to_input.rows[(axis + 1) % 3][axis] != 0 || to_input.rows[(axis + 2) % 3][axis] != 0;
+    *own[axis] =
+        is_turned ? to_input.step_along(axis, sizes) : *own[axis] * std::abs(to_input.rows[axis][axis]);
+    if (is_turned && axis > 0) units[axis]->clear();
   }
   if (stack.imagej_entries.erase("roi ") + stack.imagej_entries.erase("over") > 0)
     not_held.emplace_back("ImageJ's selection and overlay");
 }
 
-/// For a result whose channels are new.
-void drop_old_channels(Metadata& metadata, const Shape& in, const Shape& out) {
-  drop_gdal_bands(metadata);
+/// For a result whose pixels lie at `to_input` in the image that the metadata describes.
+void move_grid(Metadata& metadata, const Shape& in, const Shape& out, const PixelMap& to_input) {
+  if (metadata.georeference) {
+    metadata.georeference = georeference_under(*metadata.georeference, to_input);
+    if (!metadata.georeference)
+      metadata.not_held.emplace_back("the georeference, which cannot follow this change of grid");
+  }
+  if (metadata.hyperstack) {
+    move_stack(*metadata.hyperstack, to_input, metadata.not_held);
+    move_page_labels(*metadata.hyperstack, in, out, to_input);
+  }
+  if (auto& resolution = metadata.resolution) {
+    const PixelMap::Point sizes{1 / resolution->x, 1 / resolution->y, 0};
+    const double width = to_input.step_along(0, sizes);
+    const double height = to_input.step_along(1, sizes);
+    if (std::abs(width / sizes[0] - 1) + std::abs(height / sizes[1] - 1) < 1e-12) return;
+    resolution = width > 0 && height > 0 ? std::optional(Resolution{1 / width, 1 / height, resolution->unit})
+                                         : std::nullopt;
+    drop_png_chunk(metadata, "pHYs");
+  }
+}
+
+/// Of a list with `each` items for each of `channels`, again and again: the items of the picked ones.
+template <class Item>
+void pick_items(std::vector<Item>& items, std::size_t channels, std::size_t each,
+                const std::vector<int>& picked) {
+  std::vector<Item> kept;
+  for (std::size_t first = 0; first + channels * each <= items.size(); first += channels * each) {
+    for (const int channel : picked)
+      std::copy_n(&items[first + channel * each], each, std::back_inserter(kept));
+  }
+  items = std::move(kept);
+}
+
+/// For a result whose channels are the picked ones of `in`, or without any are new.
+void change_channels(Metadata& metadata, const Shape& in, const Shape& out, const std::vector<int>& picked) {
+  keep_gdal_bands(metadata, picked);
   metadata.inner_alpha.reset();
   if (std::optional<Hyperstack>& stack = metadata.hyperstack) {
-    stack->channel_names.clear();
-    stack->channel_colours.clear();
-    stack->page_labels.clear();
+    pick_items(stack->channel_names, in.channels, 1, picked);
+    pick_items(stack->channel_colours, in.channels, 1, picked);
+    pick_items(stack->display_ranges, in.channels, 2, picked);
+    pick_items(stack->page_labels, in.channels, 1, picked);
     stack->ome_xml.clear();
   }
   if (in.channels == out.channels) return;
-  metadata.is_rgb.reset();
-  metadata.profile.clear();
-  metadata.png_chunks.clear();
   metadata.axes = 0;
   if (out.channels == 1) std::erase(metadata.axis_letters, 'C');
+  if (out.channels > 1 && !metadata.axis_letters.empty() &&
+      metadata.axis_letters.find('C') == std::string::npos)
+    metadata.axis_letters += 'C';
+  if (in.channels - (in.alpha ? 1 : 0) == out.channels - (out.alpha ? 1 : 0)) return;
+  // The channels of a microscope stay channels, however many they are.
+  if (!metadata.hyperstack || metadata.is_rgb != false || picked.empty()) metadata.is_rgb.reset();
+  metadata.profile.clear();
+  metadata.png_chunks.clear();
+}
+
+/// Null for a given image that has none.
+const Metadata* metadata_of_input(ImageNumber input, const Metadata& first, const Steps& steps) {
+  if (input == 0) return &first;
+  for (const auto& step : steps) {
+    if (input <= step->images.size()) return step->images[input - 1].metadata();
+    input -= step->images.size();
+  }
+  return nullptr;
 }
 
 }  // namespace
 
-Metadata metadata_of_result(Metadata metadata, const Graph& plan, const Shape& in, const Shape& out) {
+Metadata metadata_of_result(const Metadata& first, const Steps& steps, const Graph& plan,
+                            const Shape& first_shape, const Shape& out) {
+  const auto [input, to_input] = plan.place_of(plan.image_count() - 1);
+  const Metadata* own = metadata_of_input(input, first, steps);
+  Metadata metadata = own != nullptr ? *own : Metadata{};
+  const Shape& in = input == 0 ? first_shape : plan.inputs[input];
   const Meaning& meaning = plan.meaning;
   clear_missing(metadata);
   if (meaning.is_unknown && !metadata.calibration.empty())
@@ -81,16 +152,20 @@ Metadata metadata_of_result(Metadata metadata, const Graph& plan, const Shape& i
   if (metadata.hyperstack && (!meaning.has_input_levels || in.type != out.type))
     drop_old_levels(*metadata.hyperstack, meaning.is_picture, metadata.not_held);
 
-  if (!meaning.has_input_channels) drop_old_channels(metadata, in, out);
+  if (!meaning.has_input_channels || !meaning.picked_channels.empty())
+    change_channels(metadata, in, out,
+                    meaning.has_input_channels ? meaning.picked_channels : std::vector<int>{});
+  if (in.is_volume() && !out.is_volume()) {
+    metadata.axes = 0;
+    std::erase(metadata.axis_letters, 'Z');
+  }
 
   if (!meaning.is_on_input_grid) {
     metadata.georeference.reset();
     metadata.hyperstack.reset();
     metadata.resolution.reset();
-  } else if (Region::whole(in) != Region::whole(out)) {
-    const Origin origin = plan.origin_of(plan.image_count() - 1);
-    if (metadata.georeference) metadata.georeference = moved(*metadata.georeference, origin);
-    if (metadata.hyperstack) crop_stack(*metadata.hyperstack, in, out, origin, metadata.not_held);
+  } else if (Region::whole(in) != Region::whole(out) || to_input != PixelMap{}) {
+    move_grid(metadata, in, out, to_input);
   }
   return metadata;
 }
@@ -118,31 +193,28 @@ std::optional<double> nodata_of_result(const MissingInResult& missing, const Gra
 }
 
 void require_one_grid(const Metadata& first, const Steps& steps, const Graph& plan) {
-  if (first.georeference && !plan.joins_two_places.empty())
-    throw InvalidArgument(
-        Message(cat(
-            "the two maps of ", plan.joins_two_places,
-            " are not on one grid: they are different parts of the input; combine them pixel by pixel with "))
-        << Mention{"any_grid"});
-  // The map that the others are compared with, as it would be if it started at the input's first pixel.
-  std::optional<Georeference> grid = first.georeference;
-  ImageNumber number = 0;
-  for (const auto& step : steps) {
-    for (const Operand& image : step->images) {
-      const auto overlay = plan.overlays.find(++number);
-      if (overlay == plan.overlays.end() || image.metadata() == nullptr) continue;
-      const std::optional<Georeference>& own = image.metadata()->georeference;
-      const Origin& origin = overlay->second;
-      if (!own) continue;
-      if (!grid) grid = own->moved_to(-static_cast<double>(origin[0]), -static_cast<double>(origin[1]));
-      const std::string difference =
-          moved(*grid, origin).difference_from(*own, image.shape().width, image.shape().height);
-      if (!difference.empty())
-        throw InvalidArgument(Message(cat("the two maps of ", step->descriptor->operation.name,
-                                          " are not on one grid: ", difference,
-                                          "; warp one onto the other, or combine them pixel by pixel with "))
-                              << Mention{"any_grid"});
-    }
+  // An image without a georeference takes that of the first map that is laid over it.
+  std::map<ImageNumber, Georeference> lent;
+  const auto grid_at = [&](const Place& place) -> std::optional<Georeference> {
+    const Metadata* own = metadata_of_input(place.input, first, steps);
+    if (own != nullptr && own->georeference) return georeference_under(*own->georeference, place.to_input);
+    return lent.contains(place.input) ? georeference_under(lent.at(place.input), place.to_input)
+                                      : std::nullopt;
+  };
+  for (const Overlay& overlay : plan.overlays) {
+    const std::optional<Georeference> below = grid_at(overlay.first);
+    const std::optional<Georeference> above = grid_at(overlay.second);
+    if (const auto back = overlay.first.to_input.inverse(); above && !below && back)
+      lent.emplace(overlay.first.input, georeference_under(*above, *back).value_or(Georeference{}));
+    const std::string difference =
+        above && below ? below->difference_from(*above, overlay.width, overlay.height) : "";
+    if (difference.empty()) continue;
+    const bool are_of_one = overlay.first.input == overlay.second.input;
+    throw InvalidArgument(Message(cat("the two maps of ", overlay.step, " are not on one grid: ",
+                                      are_of_one ? "they are different parts of the input; "
+                                                 : cat(difference, "; warp one onto the other, or "),
+                                      "combine them pixel by pixel with "))
+                          << Mention{"any_grid"});
   }
 }
 

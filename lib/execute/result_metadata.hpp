@@ -7,7 +7,8 @@
 namespace clfilter::detail {
 
 /// All but how missing samples are marked. `in` and `out` have the types that the ends of the plan stand for.
-Metadata metadata_of_result(Metadata metadata, const Graph& plan, const Shape& in, const Shape& out);
+Metadata metadata_of_result(const Metadata& first, const Steps& steps, const Graph& plan,
+                            const Shape& first_shape, const Shape& out);
 
 /// What is known of a result's missing samples when their mark is chosen.
 struct MissingInResult {

@@ -131,7 +131,7 @@ RunWithMetadata::RunWithMetadata(const Pipeline& pipeline, const Shape& in, cons
   if (!run_.any_grid) require_one_grid(metadata, Access::steps(pipeline_), graph);
   needs_whole_image_ = plan.needs_whole_image();
   out_ = with_type(plan.output_shape(), out);
-  out_metadata_ = metadata_of_result(metadata, graph, in, out_);
+  out_metadata_ = metadata_of_result(metadata, Access::steps(pipeline_), graph, in, out_);
   if (!has_missing_) return;
   out_metadata_.nodata = nodata_of_result(missing, graph, out_);
   marker_ = out_metadata_.nodata.value_or(0);

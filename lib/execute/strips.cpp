@@ -49,13 +49,4 @@ void RowWindow::move_to(Index begin, Index end) {
   held_ = strip(begin, end).axes[axis_];
 }
 
-WaitingImage::WaitingImage(const Shape& shape, bool may_spill) : shape_(shape) {
-  constexpr std::size_t most_in_memory = std::size_t{32} << 20;
-  if (may_spill && shape.bytes() > most_in_memory) {
-    spill_ = std::make_unique<Spill>(shape.bytes());
-  } else {
-    image_.emplace(shape);
-  }
-}
-
 }  // namespace clfilter::detail

@@ -4,7 +4,7 @@
 #include <clfilter/rows.hpp>
 
 #include "execute/inputs.hpp"
-#include "platform/spill.hpp"
+#include "values/waiting_image.hpp"
 
 namespace clfilter::detail {
 
@@ -51,25 +51,6 @@ class RowWindow {
   std::size_t axis_;
   std::optional<Image> rows_;  ///< It may have room for more.
   Region::Interval held_{0, 0};
-};
-
-/// A whole image between two passes.
-class WaitingImage {
- public:
-  /// With `may_spill`, a large one lies in a temporary file.
-  WaitingImage(const Shape& shape, bool may_spill);
-
-  View view() { return spill_ ? View(spill_->data(), shape_) : image_->view(); }
-  const Shape& shape() const { return shape_; }
-  /// To be called after each strip.
-  void release() const {
-    if (spill_) spill_->release();
-  }
-
- private:
-  Shape shape_;
-  std::optional<Image> image_;
-  std::unique_ptr<Spill> spill_;
 };
 
 /// Calls a function with the rows that it hands on.

@@ -15,28 +15,39 @@ Settings with_optional(Settings settings, const char* name, const std::optional<
   return settings;
 }
 
+Settings with_alpha(Settings settings, Alpha alpha) {
+  if (alpha != Alpha::automatic) settings.emplace("alpha", detail::name_of(alpha));
+  return settings;
+}
+
+Settings with_options(Settings settings, const ResamplingOptions& options) {
+  constexpr std::array names{"nearest", "linear", "cubic", "lanczos"};
+  if (options.interpolation)
+    settings.emplace("interpolation", names.at(static_cast<std::size_t>(*options.interpolation)));
+  return with_optional(with_alpha(std::move(settings), options.alpha), "border", options.border);
+}
+
 Settings settings_of(const Kernel& kernel, const CorrelateOptions& options) {
-  return with_optional({{"weights", kernel},
-                        {"border", options.border},
-                        {"flip", options.flip},
-                        {"normalize", options.normalize},
-                        {"scale", options.scale},
-                        {"offset", options.offset},
-                        {"alpha", detail::name_of(options.alpha)},
-                        {"method", detail::name_of(options.method)}},
+  return with_optional(with_alpha({{"weights", kernel},
+                                   {"border", options.border},
+                                   {"flip", options.flip},
+                                   {"normalize", options.normalize},
+                                   {"scale", options.scale},
+                                   {"offset", options.offset},
+                                   {"method", detail::name_of(options.method)}},
+                                  options.alpha),
                        "anchor", options.anchor);
 }
 
 Settings settings_of(const Footprint& footprint, const RankOptions& options) {
-  Settings settings{{"size", footprint}, {"alpha", detail::name_of(options.alpha)}};
+  Settings settings = with_alpha({{"size", footprint}}, options.alpha);
   settings =
       with_optional(with_optional(settings, "iterations", options.iterations), "within", options.within);
   return with_optional(with_optional(settings, "border", options.border), "anchor", options.anchor);
 }
 
 Settings with_options(Settings settings, const WindowOptions& options) {
-  settings.emplace("alpha", detail::name_of(options.alpha));
-  return with_optional(std::move(settings), "border", options.border);
+  return with_optional(with_alpha(std::move(settings), options.alpha), "border", options.border);
 }
 
 }  // namespace
@@ -100,9 +111,9 @@ Pipeline& Pipeline::close(const Footprint& footprint, const RankOptions& options
 }
 
 Pipeline& Pipeline::add(Operand second, const AddOptions& options) {
-  return apply("add", {{"second", std::move(second)},
-                       {"weights", std::vector{options.a, options.b}},
-                       {"alpha", detail::name_of(options.alpha)}});
+  return apply("add",
+               with_alpha({{"second", std::move(second)}, {"weights", std::vector{options.a, options.b}}},
+                          options.alpha));
 }
 
 Pipeline& Pipeline::matmul(Operand right) { return apply("matmul", {{"right", std::move(right)}}); }
@@ -159,11 +170,54 @@ Pipeline& Pipeline::bilateral(double sigma_space, double sigma_range, const std:
   return apply("bilateral", with_optional(settings, "window", window));
 }
 
+Pipeline& Pipeline::deviation(const Footprint& window, const WindowOptions& options) {
+  return apply("deviation", with_options({{"size", window}}, options));
+}
+
+Pipeline& Pipeline::majority(const Footprint& window, const WindowOptions& options) {
+  return apply("majority", with_options({{"size", window}}, options));
+}
+
+Pipeline& Pipeline::nlm(double strength, Window patch, Window search, const WindowOptions& options) {
+  return apply("nlm", with_options({{"strength", strength}, {"patch", patch}, {"search", search}}, options));
+}
+
+Pipeline& Pipeline::ridges(const std::vector<double>& sigmas, const RidgeOptions& options) {
+  const char* rule = options.rule == RidgeOptions::frangi ? "frangi" : "sato";
+  return apply(
+      "ridges",
+      with_alpha({{"sigmas", sigmas}, {"rule", rule}, {"dark", options.dark}, {"border", options.border}},
+                 options.alpha));
+}
+
+Pipeline& Pipeline::local_threshold(const Footprint& window, const LocalThresholdOptions& options) {
+  const char* rule = options.rule == LocalThresholdOptions::sauvola ? "sauvola" : "mean";
+  return apply("local_threshold", with_alpha({{"size", window},
+                                              {"rule", rule},
+                                              {"offset", options.offset},
+                                              {"k", options.k},
+                                              {"border", options.border}},
+                                             options.alpha));
+}
+
+Pipeline& Pipeline::resize(const std::string& size, const ResamplingOptions& options) {
+  return apply("resize", with_options({{"size", size}}, options));
+}
+
+Pipeline& Pipeline::rotate(double degrees, const ResamplingOptions& options) {
+  return apply("rotate", with_options({{"degrees", degrees}}, options));
+}
+
+Pipeline& Pipeline::affine(const Kernel& matrix, const ResamplingOptions& options) {
+  return apply("affine", with_options({{"matrix", matrix}}, options));
+}
+
 Pipeline& Pipeline::program(const UserFilter& filter, const ProgramOptions& options) {
   const Settings settings{
       {"file", filter}, {"set", options.set}, {"with", options.with}, {"steps", options.steps}};
-  return apply("program", with_options(with_optional(settings, "window", options.window),
-                                       {options.border, options.alpha}));
+  return apply("program", with_options(with_optional(with_optional(settings, "window", options.window),
+                                                     "lookup", options.lookup),
+                                       WindowOptions{options.border, options.alpha}));
 }
 
 Pipeline& Pipeline::nodata(const MissingSamples& missing) {

@@ -86,6 +86,8 @@ std::unique_ptr<Decoder> open_npy(InputFile& file, const Request& request);
 std::unique_ptr<Encoder> make_png_encoder(const EncoderSetup& setup);
 std::unique_ptr<Encoder> make_jpeg_encoder(const EncoderSetup& setup);
 std::unique_ptr<Encoder> make_tiff_encoder(const EncoderSetup& setup);
+/// Grey is written as a PGM, which programs that read PPM take too.
+std::unique_ptr<Encoder> make_ppm_encoder(const EncoderSetup& setup);
 std::unique_ptr<Encoder> make_npy_encoder(const EncoderSetup& setup);
 /// What a TIFF of this image cannot hold of the metadata.
 std::vector<std::string> losses_in_tiff(const Shape& shape, const Metadata& metadata);

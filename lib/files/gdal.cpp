@@ -117,6 +117,12 @@ void add_bands(pugi::xml_node root, const Metadata& metadata, int channels) {
   }
 }
 
+/// The band that an entry of the tag or of the file is about, counting from 0.
+std::optional<int> band_of(pugi::xml_node entry) {
+  if (has_name(entry, "PAMRasterBand")) return std::max(entry.attribute("band").as_int(), 0) - 1;
+  return entry.attribute("sample").empty() ? std::nullopt : std::optional(entry.attribute("sample").as_int());
+}
+
 }  // namespace
 
 std::optional<double> gdal_number(std::string_view text) {
@@ -177,15 +183,41 @@ void read_gdal_file(const std::string& xml, const Shape& shape, Metadata& metada
   metadata.gdal_beside = as_xml(root);
 }
 
-void drop_gdal_bands(Metadata& metadata) {
+void keep_gdal_bands(Metadata& metadata, const std::vector<int>& bands) {
   for (std::string* xml : {&metadata.gdal_metadata, &metadata.gdal_beside}) {
     pugi::xml_document document;
     if (!document.load_string(xml->c_str())) continue;
-    remove_children(document.document_element(), [](pugi::xml_node entry) {
-      return has_name(entry, "PAMRasterBand") || !entry.attribute("sample").empty();
-    });
-    *xml = as_xml(document.document_element());
+    pugi::xml_node root = document.document_element();
+    const std::vector<pugi::xml_node> entries(root.begin(), root.end());
+    for (std::size_t place = 0; place < bands.size(); ++place) {
+      for (const pugi::xml_node entry : entries) {
+        if (band_of(entry) != bands[place]) continue;
+        const bool is_in_tag = !entry.attribute("sample").empty();
+        set_attribute(root.append_copy(entry), is_in_tag ? "sample" : "band", place + (is_in_tag ? 0 : 1));
+      }
+    }
+    for (const pugi::xml_node entry : entries) {
+      if (band_of(entry)) root.remove_child(entry);
+    }
+    *xml = as_xml(root);
   }
+}
+
+std::vector<std::string> gdal_band_names(const Metadata& metadata) {
+  std::vector<std::string> names;
+  for (const std::string* xml : {&metadata.gdal_metadata, &metadata.gdal_beside}) {
+    pugi::xml_document document;
+    document.load_string(xml->c_str());
+    for (const pugi::xml_node entry : document.document_element()) {
+      const bool is_name = entry.attribute("role").value() == std::string_view("description");
+      const std::string name = is_name ? entry.text().get() : entry.child_value("Description");
+      const int band = band_of(entry).value_or(-1);
+      if (name.empty() || band < 0 || band > UINT16_MAX) continue;
+      names.resize(std::max<std::size_t>(names.size(), band + 1));
+      names[band] = name;
+    }
+  }
+  return names;
 }
 
 std::string gdal_tag_for(const Metadata& metadata, bool with_calibration) {

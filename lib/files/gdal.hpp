@@ -18,7 +18,10 @@ std::string gdal_tag_for(const Metadata& metadata, bool with_calibration);
 /// `with_bands` adds the no-data value and the calibration, for a format that cannot hold them itself.
 std::string gdal_file_for(const Metadata& metadata, int channels, bool with_bands);
 
-/// Forgets what the tag and the file have said of single bands, such as their names.
-void drop_gdal_bands(Metadata& metadata);
+/// Keeps what the tag and the file have said of these bands, in this order, and forgets the others.
+void keep_gdal_bands(Metadata& metadata, const std::vector<int>& bands);
+
+/// What GDAL calls the bands' descriptions. A band without one has an empty name, or none.
+std::vector<std::string> gdal_band_names(const Metadata& metadata);
 
 }  // namespace clfilter::detail

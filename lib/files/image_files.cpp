@@ -14,10 +14,11 @@ Format format_of(const std::filesystem::path& path) {
   if (extension == ".tif" || extension == ".tiff") return Format::tiff;
   if (extension == ".bmp") return Format::bmp;
   if (extension == ".tga") return Format::tga;
+  if (extension == ".ppm") return Format::ppm;
   if (extension == ".npy") return Format::npy;
-  throw InvalidArgument(detail::cat(
-      path.string(),
-      ": the extension names no format that clfilter writes; use .png, .jpg, .tif, .bmp, .tga or .npy"));
+  throw InvalidArgument(detail::cat(path.string(),
+                                    ": the extension names no format that clfilter writes; use .png, .jpg, "
+                                    ".tif, .bmp, .tga, .ppm or .npy"));
 }
 
 namespace {
@@ -39,7 +40,9 @@ void require_writable(Format format, const Shape& shape, const Metadata& metadat
   if (format == Format::tiff && (shape.width > UINT32_MAX || shape.channels > UINT16_MAX))
     throw InvalidArgument(cat("TIFF cannot hold ", to_string(shape), "; write .npy"));
   if (format == Format::npy || format == Format::tiff) return;
-  const char* name = std::array{"PNG", "JPEG", "BMP", "TGA"}.at(static_cast<std::size_t>(format));
+  const char* name = format == Format::ppm
+                         ? "PPM"
+                         : std::array{"PNG", "JPEG", "BMP", "TGA"}.at(static_cast<std::size_t>(format));
   if (shape.slices() > 1 || shape.channels > 4) {
     throw InvalidArgument(
         cat(name, " holds one picture of up to 4 channels, not ", to_string(shape), "; write .npy or .tif"));
@@ -60,13 +63,14 @@ void require_writable(Format format, const Shape& shape, const Metadata& metadat
         Message(cat(name, " cannot hold ", to_string(shape.type), " samples; write .tif or .npy, or use "))
         << Mention{"type", "u8"});
   }
-  if (format != Format::png && shape.type == SampleType::u16) {
+  if (format != Format::png && format != Format::ppm && shape.type == SampleType::u16) {
     throw InvalidArgument(Message(cat(name, " cannot hold 16 bits; write .png, or use "))
                           << Mention{"type", "u8"});
   }
-  if ((format == Format::jpeg && shape.channels % 2 == 0) || (format == Format::bmp && shape.channels == 2)) {
-    throw InvalidArgument(
-        cat(name, " cannot hold ", shape.channels == 2 ? "grey with " : "", "alpha; write .png"));
+  if (((format == Format::jpeg || format == Format::ppm) && shape.channels % 2 == 0) ||
+      (format == Format::bmp && shape.channels == 2)) {
+    throw InvalidArgument(cat(name, " cannot hold ", shape.channels == 2 ? "grey with " : "",
+                              "alpha; write .png, or lay it over a colour with --flatten"));
   }
   require_picture_size(format, name, shape);
 }

@@ -11,8 +11,10 @@ namespace clfilter {
 
 class ImageReader::Stream {
  public:
-  Stream(const std::filesystem::path& path, const ReadOptions& options)
-      : file_(path, options),
+  /// As for an OpenImage.
+  template <class... Source>
+  explicit Stream(const Source&... source)
+      : file_(source...),
         shape_(file_.info().shape),
         ring_(shape_, file_.grain(), most_bytes_ahead),
         chunks_(ring_.room()) {
@@ -71,6 +73,10 @@ class ImageReader::Stream {
 
 ImageReader::ImageReader(const std::filesystem::path& path, const ReadOptions& options)
     : stream_(std::make_unique<Stream>(path, options)) {}
+
+ImageReader::ImageReader(std::span<const std::byte> contents, const std::string& name,
+                         const ReadOptions& options)
+    : stream_(std::make_unique<Stream>(contents, options, name)) {}
 
 ImageReader::~ImageReader() = default;
 

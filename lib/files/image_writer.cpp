@@ -104,6 +104,7 @@ EncoderSetup as_stored(Format format, EncoderSetup setup) {
 std::unique_ptr<Encoder> make_encoder(Format format, const EncoderSetup& setup) {
   if (format == Format::png) return make_png_encoder(setup);
   if (format == Format::jpeg) return make_jpeg_encoder(setup);
+  if (format == Format::ppm) return make_ppm_encoder(setup);
   if (format == Format::tiff) return make_tiff_encoder(setup);
   return format == Format::npy ? make_npy_encoder(setup) : make_stb_encoder(format, setup);
 }

@@ -7,6 +7,7 @@
 #include "platform/text.hpp"
 #include "values/missing.hpp"
 #include "values/samples.hpp"
+#include "values/spacing.hpp"
 
 namespace clfilter {
 namespace detail {
@@ -125,6 +126,13 @@ Footprint load_footprint(const std::string& text) {
     return parse_window(text);
   const std::vector<std::string_view> parts = split(lower, ':');
   const bool is_round = parts[0] == "disk" || parts[0] == "ball";
+  if (const auto radii = Lengths::parse(parts.back());
+      is_round && parts.size() == 2 && radii && radii->unit.empty() && radii->values.size() > 1) {
+    const std::vector<double>& along = radii->values;
+    if (parts[0] == "disk" && along.size() > 2)
+      throw InvalidArgument(cat(in_quotes(text), " has a radius for Z, which a disk has not; use ball"));
+    return Footprint::ellipsoid(along[0], along[1], along.size() > 2 ? along[2] : 0);
+  }
   if (is_round || parts[0] == "diamond" || parts[0] == "cross") {
     const auto radius = to_number<double>(parts.back());
     const auto whole = to_number<int>(parts.back());

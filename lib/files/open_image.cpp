@@ -4,8 +4,10 @@
 
 #include "files/beside.hpp"
 #include "files/deflate.hpp"
+#include "files/picture_ends.hpp"
 #include "files/png_chunks.hpp"
 #include "files/xmp.hpp"
+#include "platform/descriptor.hpp"
 #include "platform/threads.hpp"
 #include "values/samples.hpp"
 
@@ -77,7 +79,54 @@ std::unique_ptr<Decoder> open_picture(Content content, InputFile& file, const Re
   return std::make_unique<WholeDecoder>("TGA", decode_tga, file, request.options);
 }
 
+/// The pictures that follow one another in a pipe.
+std::vector<Bytes> pictures_in(Bytes piped) {
+  std::vector<Bytes> pictures;
+  while (may_be_a_frame(as_text(piped))) {
+    pictures.push_back(
+        piped.first(length_of_picture([&](std::size_t) { return as_text(piped); }).value_or(piped.size())));
+    piped = piped.subspan(pictures.back().size());
+  }
+  if (pictures.size() > 1 && !trim(as_text(piped)).empty())
+    throw FileError(cat("what follows picture ", pictures.size(), " is no PNG, JPEG or PPM"));
+  return pictures;
+}
+
+/// Several pictures as the frames of a series. The first has the metadata.
+class FramesDecoder final : public Decoder {
+ public:
+  FramesDecoder(std::vector<Bytes> pictures, const ReadOptions& options)
+      : pictures_(std::move(pictures)), options_{.palette = options.palette} {
+    const ImageInfo first = OpenImage(pictures_[0], options_).info();
+    format = "pictures in a pipe";
+    shape = first.shape;
+    shape.frames = pictures_.size();
+    metadata = first.metadata;
+    grain = shape.height;
+  }
+
+  void read(std::size_t first, std::size_t rows, std::byte* to) override {
+    for (std::size_t frame = first / shape.height; frame < (first + rows) / shape.height; ++frame) {
+      OpenImage picture(pictures_[frame], options_, cat("picture ", frame + 1));
+      Shape own = picture.info().shape;
+      own.frames = shape.frames;
+      if (own != shape)
+        throw FileError(cat("picture ", frame + 1, " is ", to_string(picture.info().shape),
+                            ", unlike the first; only standard output takes pictures that differ"));
+      to = std::copy_n(picture.read_whole().row(0), shape.row_bytes() * shape.height, to);
+    }
+  }
+
+ private:
+  std::vector<Bytes> pictures_;
+  ReadOptions options_;
+};
+
 std::unique_ptr<Decoder> open_decoder(InputFile& file, const Request& request) {
+  if (!request.options.series && !request.path.empty() && is_stream(request.path)) {
+    if (std::vector<Bytes> pictures = pictures_in(file.whole()); pictures.size() > 1)
+      return std::make_unique<FramesDecoder>(std::move(pictures), request.options);
+  }
   const Content content = content_of(file.text(0, 4096));
   if (content == Content::tiff) return open_tiff(file, request);
   chosen_series(request.options, 1);
@@ -92,6 +141,14 @@ std::unique_ptr<Decoder> open_decoder(InputFile& file, const Request& request) {
 }
 
 }  // namespace
+
+std::size_t most_piped_bytes(std::string_view head, const std::filesystem::path& path) {
+  try {
+    return content_of(head) == Content::npy ? 16 * most_whole_file : most_whole_file;
+  } catch (const FileError& error) {
+    throw FileError(error.message().after(cat(path.string(), ": ")));
+  }
+}
 
 bool is_image(std::string_view head) { return content_by_signature(head).has_value(); }
 
@@ -116,14 +173,12 @@ void require_believable(std::size_t width, std::size_t height, std::size_t most_
 OpenImage::OpenImage(const std::filesystem::path& path, ReadOptions options)
     : name_(cat(path.string(), ": ")),
       options_(std::move(options)),
-      file_(path, [this](std::string_view head) {
-        return naming([&] { return content_of(head); }) == Content::npy ? 16 * most_whole_file
-                                                                        : most_whole_file;
-      }) {
+      file_(path, [&](std::string_view head) { return most_piped_bytes(head, path); }) {
   open(path);
 }
 
-OpenImage::OpenImage(Bytes contents, ReadOptions options) : options_(std::move(options)), file_(contents) {
+OpenImage::OpenImage(Bytes contents, ReadOptions options, const std::string& name)
+    : name_(name.empty() ? "" : cat(name, ": ")), options_(std::move(options)), file_(contents) {
   open({});
 }
 

@@ -9,11 +9,14 @@
 
 namespace clfilter::detail {
 
+/// Of a file that starts so, and that is held in memory whole. Throws if it is no image.
+std::size_t most_piped_bytes(std::string_view head, const std::filesystem::path& path);
+
 /// A file with the decoder for its content. Errors and warnings start with its name, if it has one.
 class OpenImage {
  public:
   OpenImage(const std::filesystem::path& path, ReadOptions options);
-  OpenImage(Bytes contents, ReadOptions options);
+  OpenImage(Bytes contents, ReadOptions options, const std::string& name = "");
 
   /// As it is once upright.
   const ImageInfo& info() const { return info_; }

@@ -84,7 +84,31 @@ void read_levels(std::string_view& text, bool binary, std::size_t white, Image& 
   }
 }
 
+class PpmEncoder final : public Encoder {
+ public:
+  explicit PpmEncoder(const EncoderSetup& setup) : output_(setup.output), shape_(setup.shape) {}
+
+  void write(std::size_t first, std::size_t rows, const std::byte* from) override {
+    if (first == 0)
+      output_.append(as_bytes(cat(shape_.channels == 1 ? "P5\n" : "P6\n", shape_.width, " ", shape_.height,
+                                  "\n", full_scale(shape_.type), "\n")));
+    const Bytes samples(from, rows * shape_.row_bytes());
+    if (shape_.type == SampleType::u8) return output_.append(samples);
+    std::vector<std::byte> high_first(samples.size());
+    for (std::size_t k = 0; k < samples.size(); ++k) high_first[k] = samples[k ^ 1];
+    output_.append(high_first);
+  }
+
+ private:
+  Output& output_;
+  Shape shape_;
+};
+
 }  // namespace
+
+std::unique_ptr<Encoder> make_ppm_encoder(const EncoderSetup& setup) {
+  return std::make_unique<PpmEncoder>(setup);
+}
 
 Image decode_pnm(Bytes file, const ReadOptions& options, Warnings&) {
   std::string_view text = as_text(file);

@@ -18,6 +18,7 @@ namespace {
 using CTokens = std::span<const CToken>;
 
 constexpr int most_filter_inputs = 4;
+constexpr int most_filter_outputs = 32;
 constexpr std::size_t most_filter_parameters = 64;
 
 /// With LF for line ends, and without the byte-order mark and the no-break spaces that editors and browsers
@@ -49,8 +50,15 @@ struct Pragmas {
     const std::string_view what = words.empty() ? "" : words[0].text;
     if (what == "window") return read_window(text_spanning(words.subspan(1)));
     if (what == "parameter") return read_parameter(words.subspan(1));
+    if (what == "outputs") {
+      outputs = to_number<int>(text_spanning(words.subspan(1))).value_or(0);
+      if (outputs < 1 || outputs > most_filter_outputs)
+        throw InvalidArgument(cat("a filter writes 1 to ", most_filter_outputs, " channels"));
+      return;
+    }
     if (what != "inputs")
-      throw InvalidArgument(cat("unknown pragma ", in_quotes(what), "; use window, parameter or inputs"));
+      throw InvalidArgument(
+          cat("unknown pragma ", in_quotes(what), "; use window, parameter, inputs or outputs"));
     inputs = to_number<int>(text_spanning(words.subspan(1))).value_or(0);
     if (inputs < 1 || inputs > most_filter_inputs)
       throw InvalidArgument(cat("a filter has 1 to ", most_filter_inputs, " inputs"));
@@ -89,6 +97,7 @@ struct Pragmas {
 
   std::optional<Footprint> window;
   int inputs = 1;
+  int outputs = 0;
   NamedNumbers parameters;
 };
 
@@ -121,27 +130,13 @@ Pragmas pragmas_in(CTokens tokens, const std::string& name) {
 /// Why devices may differ on a token, or "".
 std::string hazard_of(const CToken& token, std::string_view next) {
   static const std::map<std::string_view, const char*> remedies{
-      {"sqrt", "square_root()"},
-      {"rsqrt", "square_root()"},
-      {"hypot", "square_root()"},
-      {"length", "square_root()"},
-      {"distance", "square_root()"},
-      {"exp", "exponential()"},
-      {"exp2", "exponential()"},
-      {"exp10", "exponential()"},
-      {"expm1", "exponential()"},
-      {"log", "logarithm()"},
-      {"log2", "logarithm()"},
-      {"log10", "logarithm()"},
-      {"log1p", "logarithm()"},
-      {"pow", "products, or exponential() and logarithm()"},
-      {"mad", "fma()"},
-      {"mix", "fma()"},
-      {"dot", "fma()"}};
+      {"rsqrt", "sqrt()"}, {"length", "hypot()"}, {"distance", "hypot()"}, {"exp2", "pow()"},
+      {"exp10", "pow()"},  {"expm1", "exp()"},    {"log2", "log()"},       {"log1p", "log()"},
+      {"mad", "fma()"},    {"mix", "fma()"},      {"dot", "fma()"}};
   static const std::set<std::string_view> inexact{
-      "sin",    "cos",    "tan",   "asin",  "acos",  "atan",       "atan2",     "sinh",    "cosh",   "tanh",
-      "asinh",  "acosh",  "atanh", "sinpi", "cospi", "tanpi",      "sincos",    "cbrt",    "erf",    "erfc",
-      "tgamma", "lgamma", "pown",  "powr",  "rootn", "smoothstep", "normalize", "degrees", "radians"};
+      "tan",    "asin",  "acos",  "atan",  "sinh",       "cosh",      "tanh",    "asinh",  "acosh",
+      "atanh",  "sinpi", "cospi", "tanpi", "sincos",     "cbrt",      "erf",     "erfc",   "tgamma",
+      "lgamma", "pown",  "powr",  "rootn", "smoothstep", "normalize", "degrees", "radians"};
   const std::string_view text = token.text;
   if (text == "/")
     return "'/' rounds differently from device to device, unless both sides are integers; use divide()";
@@ -173,8 +168,8 @@ UserFilter::UserFilter(std::string_view source, const std::string& name) {
     throw InvalidArgument(cat(name, ": there is no function 'real filter(const Window* w)'"));
   if (mentions("at_input") && pragmas.inputs == 1)
     throw InvalidArgument(cat(name, ": at_input() needs a line such as '#pragma clfilter inputs 2'"));
-  parsed_ =
-      std::make_shared<Parsed>(Parsed{name, plain, *pragmas.window, pragmas.inputs, pragmas.parameters});
+  parsed_ = std::make_shared<Parsed>(
+      Parsed{name, plain, *pragmas.window, pragmas.inputs, pragmas.outputs, pragmas.parameters});
 }
 
 std::vector<std::string> UserFilter::hazards() const {

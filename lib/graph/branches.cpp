@@ -9,6 +9,10 @@ using Role = Descriptor::Role;
 
 const std::string& name_in(const Step& step) { return setting<std::string>(*step.settings, "name"); }
 
+bool gives_a_name(const Step& step) {
+  return step.descriptor->role == Role::names || step.descriptor->role == Role::loads;
+}
+
 std::vector<std::string> names_read_by(const Step& step) {
   if (step.descriptor->role == Role::takes) return {name_in(step)};
   std::vector<std::string> names;
@@ -32,13 +36,18 @@ Branches::Branches(const Steps& steps)
       results[name_in(step)] = output;
     } else if (role == Role::takes) {
       output = results.at(name_in(step));
-    } else {
+    } else if (role == Role::loads) {
+      results[name_in(step)] = k + 1;
+    } else if (role != Role::sets_spacing) {
       reads[k].first = output;
       for (const std::string& name : names_read_by(step)) reads[k].named[name] = results.at(name);
       output = k + 1;
-      if (role == Role::marks_missing) results["in"] = output;
+      if (role == Role::marks_missing || role == Role::decodes) results["in"] = output;
     }
   }
+  // The steps that stand first also set up the plan, and so count even if the output comes from a loaded
+  // image.
+  if (const std::size_t input = results["in"]; step_in_role(steps, Role::loads) != nullptr) ++uses[input];
   ++uses[output];
   leads_to_output[output] = true;
   for (std::size_t k = steps.size(); k-- > 0;) {
@@ -48,13 +57,13 @@ Branches::Branches(const Steps& steps)
       ++uses[result];
       if (leads_to_output[k + 1]) leads_to_output[result] = true;
     };
-    use(reads[k].first);
+    if (steps[k]->descriptor->role != Role::loads) use(reads[k].first);
     for (const auto& [name, result] : reads[k].named) use(result);
   }
 }
 
 void require_known_names(const Steps& steps, const Step& next) {
-  if (next.descriptor->role == Role::names && name_in(next) == "in")
+  if (gives_a_name(next) && name_in(next) == "in")
     throw InvalidArgument("@in is the input; choose another name");
   const auto table_of = [](const Step& step) {
     return optional_setting<std::string>(*step.settings, "table");
@@ -66,7 +75,7 @@ void require_known_names(const Steps& steps, const Step& next) {
   for (const std::string& name : names_read_by(next)) {
     std::vector<std::string> known{"@in"};
     for (const auto& step : steps) {
-      if (step->descriptor->role == Role::names && std::ranges::count(known, cat("@", name_in(*step))) == 0)
+      if (gives_a_name(*step) && std::ranges::count(known, cat("@", name_in(*step))) == 0)
         known.push_back(cat("@", name_in(*step)));
     }
     if (std::ranges::count(known, cat("@", name)) == 0)

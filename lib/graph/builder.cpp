@@ -56,6 +56,10 @@ Graph GraphBuilder::build(const Steps& steps, const Shape& input, const Meaning&
                             : gain_between(builder.input_, builder.output_);
   builder.meaning = meaning;
   builder.meaning.comes_from_integers = is_integer(builder.input_);
+  builder.meaning.own_integers = Meaning::of(builder.input_, nullptr).own_integers;
+  builder.is_linear = step_in_role(steps, Descriptor::Role::decodes) != nullptr;
+  if (const Step* step = step_in_role(steps, Descriptor::Role::sets_spacing))
+    builder.given_spacing_ = Spacing::parse(setting<std::string>(*step->settings, "sizes"));
   builder.add_steps(steps, branches);
   services.add_ending(builder);
   // Only a node that runs once, and last, can write to the caller's memory.
@@ -79,10 +83,10 @@ void GraphBuilder::add_steps(const Steps& steps, const Branches& branches) {
     go_on_from_result(branches.reads[k].first);
     for (const auto& [name, result] : branches.reads[k].named) {
       steps_named_results_[name] = results[result];
-      note_place_of(results[result]);
+      note_overlay(results[result].image, results[result].meaning);
     }
-    const bool is_last = k + 1 == branches.output && branches.uses[k + 1] == 1 && step_ != marking_in(steps);
-    last_type_ = is_last && needs_no_ending() ? std::optional(output_) : std::nullopt;
+    is_last_step_ = k + 1 == branches.output && branches.uses[k + 1] == 1 && step_ != marking_in(steps);
+    last_type_ = is_last_step_ && needs_no_ending() ? std::optional(output_) : std::nullopt;
     add_step();
     results[k + 1] = {current_, meaning};
     if (branches.uses[k + 1] > 1) shared_.insert(current_);
@@ -90,13 +94,17 @@ void GraphBuilder::add_steps(const Steps& steps, const Branches& branches) {
   go_on_from_result(branches.output);
 }
 
-void GraphBuilder::note_place_of(const Result& named) {
+void GraphBuilder::note_overlay(ImageNumber image, const Meaning& of_image) {
   const Operation& operation = step_->descriptor->operation;
-  const bool is_laid_over = operation.effect.grid == Effect::Grid::keeps && meaning.is_on_input_grid &&
-                            named.meaning.is_on_input_grid &&
-                            Region::whole(shape_of(named.image)) == Region::whole(shape());
-  if (is_laid_over && graph_.origin_of(named.image) != graph_.origin_of(current_))
-    graph_.joins_two_places = operation.name;
+  if (operation.effect.grid == Effect::Grid::keeps && step_->descriptor->role == Descriptor::Role::filters &&
+      meaning.is_on_input_grid && of_image.is_on_input_grid &&
+      Region::whole(shape_of(image)) == Region::whole(shape()))
+    graph_.overlays.push_back(
+        {operation.name, graph_.place_of(current_), graph_.place_of(image), shape().width, shape().height});
+}
+
+Spacing GraphBuilder::spacing() const {
+  return given_spacing_.value_or(meaning.spacing).under(graph_.place_of(current_).to_input);
 }
 
 void GraphBuilder::add_step() {
@@ -105,17 +113,23 @@ void GraphBuilder::add_step() {
   if (effect.levels != Effect::Levels::picks && effect.levels != Effect::Levels::states &&
       (meaning.are_classes || std::ranges::any_of(step_->meanings, &Meaning::are_classes)))
     refuse_classes(operation, meaning.are_classes);
-  for (std::size_t k = 0; k < step_->images.size(); ++k) {
-    if (meaning.is_on_input_grid && effect.grid == Effect::Grid::keeps)
-      graph_.overlays[steps_first_image_ + k] = graph_.origin_of(current_);
+  for (std::size_t k = 0; k < step_->images.size(); ++k)
+    note_overlay(steps_first_image_ + k, step_->meanings[k]);
+  if (has_units(operation, *step_->settings)) {
+    const Settings settings = in_pixels(operation, *step_->settings, spacing(), shape());
+    if (step_->descriptor->check != nullptr) step_->descriptor->check(settings);
+    step_->descriptor->plan(*this, settings);
+  } else {
+    step_->descriptor->plan(*this, *step_->settings);
   }
-  step_->descriptor->plan(*this, *step_->settings);
   meaning = meaning.after(effect);
+  meaning.is_on_output_scale |=
+      effect.levels == Effect::Levels::stretches || effect.levels == Effect::Levels::masks;
 }
 
 bool GraphBuilder::needs_no_ending() const {
   const bool rescales_alpha = graph_.inputs[0].alpha && full_scale(input_) != full_scale(output_);
-  return !missing && graph_.gain == 1 && !rescales_alpha &&
+  return !missing && !is_linear && graph_.gain == 1 && !rescales_alpha &&
          !(meaning.floats_are_physical && input_ != output_);
 }
 
@@ -221,6 +235,20 @@ Border GraphBuilder::admit(const Border& border) {
   const auto holds = [&]<class Sample>(Sample) { return to_sample<Sample>(value) == value; };
   if (!visit_type(shape().type, holds)) converted(current_, real());
   return border;
+}
+
+void GraphBuilder::add_early(const std::function<void()>& add) {
+  const std::optional<SampleType> last_type = std::exchange(last_type_, std::nullopt);
+  add();
+  last_type_ = last_type;
+}
+
+void GraphBuilder::compute_new_samples(const Mention& for_classes) {
+  if (meaning.are_classes)
+    throw InvalidArgument(Message(cat("the samples are classes, and ", step_->descriptor->operation.name,
+                                      " would compute with their numbers; give "))
+                          << for_classes);
+  meaning.own_integers.reset();
 }
 
 void GraphBuilder::require_room_for(Window window) const {

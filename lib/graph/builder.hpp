@@ -59,6 +59,13 @@ class GraphBuilder {
   /// `exact`, which holds the step's results without rounding them.
   SampleType result_type(SampleType exact) const { return last_type_.value_or(exact); }
 
+  /// Calls `add`, whose nodes are not the step's last, whatever result_type() would say.
+  void add_early(const std::function<void()>& add);
+  /// Whether the step's result is the output.
+  bool is_last_step() const { return is_last_step_; }
+  /// The size of a pixel of the result so far.
+  Spacing spacing() const;
+
   /// Adds a node on the result so far, and makes its result that.
   ImageNumber add(std::shared_ptr<const Filter> filter, SampleType type, std::int64_t iterations = 1);
   ImageNumber add(std::shared_ptr<const Filter> filter, std::vector<ImageNumber> inputs, SampleType type,
@@ -74,6 +81,10 @@ class GraphBuilder {
   /// samples so far cannot hold the border's constant.
   [[nodiscard]] Border admit(const Border& border);
 
+  /// For a step that picks samples under some of its settings, and under these computes new ones. It throws
+  /// for classes, and names the setting that would take them.
+  void compute_new_samples(const Mention& for_classes);
+
   /// Throws for a window with a depth on a flat image.
   void require_room_for(Window window) const;
   /// For the warning when an integer result clips.
@@ -87,6 +98,9 @@ class GraphBuilder {
     graph_.raises_peaks = true;
   }
   void warn(const Message& warning) { graph_.warnings.push_back(warning); }
+
+  /// The steps work in linear light, and the output is brought back to sRGB.
+  bool is_linear = false;
 
   /// In a pipeline with missing samples. Between its steps they are NaN.
   struct Missing {
@@ -111,8 +125,8 @@ class GraphBuilder {
   GraphBuilder(Graph graph, const Services& services) : graph_(std::move(graph)), services_(services) {}
 
   void add_steps(const Steps& steps, const Branches& branches);
-  /// Records if `step_` lays a named result over another part of the input.
-  void note_place_of(const Result& named);
+  /// Records that `step_` lays this image over the result so far, if it does.
+  void note_overlay(ImageNumber image, const Meaning& of_image);
   /// Adds the nodes of `step_`, and works out what their result means.
   void add_step();
   /// Whether the last step may round its own results to the output's type.
@@ -132,7 +146,9 @@ class GraphBuilder {
   ImageNumber current_ = 0;
   const Step* step_ = nullptr;
   ImageNumber steps_first_image_ = 1;
+  bool is_last_step_ = false;
   std::optional<SampleType> last_type_;
+  std::optional<Spacing> given_spacing_;
 };
 
 }  // namespace clfilter::detail

@@ -9,7 +9,7 @@
 #include <clfilter/missing.hpp>
 
 #include "context/engine.hpp"
-#include "values/strided_copy.hpp"
+#include "graph/lengths.hpp"
 
 namespace clfilter {
 namespace detail {
@@ -55,7 +55,12 @@ Setting from_text(const Parameter& parameter, const std::string& text) {
     case Kind::count:
       return number_in<std::int64_t>(text);
     case Kind::number:
-      return number_in<double>(text);
+      if (std::ranges::count(parameter.choices, lower_case(text)) != 0) return lower_case(text);
+      if (parameter.takes_percents && text.ends_with('%')) return text;
+      if (parameter.choices.empty() || to_number<double>(trim(text))) return number_in<double>(text);
+      throw InvalidArgument(cat(in_quotes(text), " is not a number",
+                                parameter.takes_percents ? ", a percentage" : "", ", ",
+                                one_of(parameter.choices)));
     case Kind::choice:
       return lower_case(text);
     case Kind::border:
@@ -85,8 +90,12 @@ Setting from_text(const Parameter& parameter, const std::string& text) {
       return result_name(text);
     case Kind::expression:
     case Kind::table:
+    case Kind::sigmas:
+    case Kind::size:
+    case Kind::text:
       return text;
     default:
+      if (parameter.takes_percents && text.find('%') != std::string::npos) return text;
       if (std::ranges::count(parameter.choices, lower_case(text)) != 0) return lower_case(text);
       return numbers_in(text, ',');
   }
@@ -94,16 +103,18 @@ Setting from_text(const Parameter& parameter, const std::string& text) {
 
 Numbers checked_sigmas(const Numbers& sigmas) {
   if (sigmas.empty() || sigmas.size() > 3)
-    throw InvalidArgument(cat("there are 1 to 3 sigmas, not ", sigmas.size()));
+    throw InvalidArgument(cat("there are 1 to 3 sigmas or other numbers for the axes, not ", sigmas.size()));
   for (const double sigma : sigmas) {
     if (!(sigma >= 0) || !std::isfinite(sigma))
-      throw InvalidArgument(cat("a sigma is finite and 0 or more, not ", sigma));
+      throw InvalidArgument(cat("a sigma or a length is finite and 0 or more, not ", sigma));
   }
   return sigmas;
 }
 
 Setting from_numbers(const Parameter& parameter, const Numbers& numbers) {
   if (parameter.kind == Kind::sigma) return checked_sigmas(numbers);
+  if (parameter.kind == Kind::sigmas || parameter.kind == Kind::size || parameter.kind == Kind::text)
+    return numbers;
   const bool is_region = parameter.kind == Kind::region;
   const std::size_t count = is_region ? 4 : 2;
   const bool may_have_z = parameter.kind != Kind::pair;
@@ -140,7 +151,7 @@ void require_kind(const Parameter& parameter, const Setting& value) {
   static const std::map<Kind, std::pair<bool (*)(const Setting&), const char*>> kinds{
       {Kind::flag, {holds_one_of<bool>, "true or false"}},
       {Kind::count, {holds_one_of<std::int64_t>, "a whole number"}},
-      {Kind::number, {holds_one_of<double>, "a number"}},
+      {Kind::number, {holds_one_of<double, std::string>, "a number"}},
       {Kind::pair, {holds_one_of<Numbers, std::string>, "two numbers"}},
       {Kind::choice, {holds_one_of<std::string>, "a word"}},
       {Kind::border, {holds_one_of<Border>, "a Border"}},
@@ -152,6 +163,10 @@ void require_kind(const Parameter& parameter, const Setting& value) {
       {Kind::image_or_number, {holds_one_of<Operand, double>, "an Operand or a number"}},
       {Kind::images, {holds_one_of<std::vector<Operand>>, "Operands or @NAMEs"}},
       {Kind::sigma, {holds_one_of<Numbers>, "a number, or one for each axis"}},
+      {Kind::sigmas, {holds_one_of<Numbers, std::string>, "numbers"}},
+      {Kind::size,
+       {holds_one_of<Numbers, std::string>, "a size for each axis, or a text such as 800x or 50%"}},
+      {Kind::text, {holds_one_of<Numbers, std::string>, "a text or numbers"}},
       {Kind::program, {holds_one_of<UserFilter>, "a UserFilter"}},
       {Kind::assignments, {holds_one_of<NamedNumbers>, "NamedNumbers"}},
       {Kind::name, {holds_one_of<std::string>, "a name"}},
@@ -187,6 +202,9 @@ Setting converted(const Parameter& parameter, Setting value) {
     value = static_cast<double>(*whole);
   if (const auto* number = std::get_if<double>(&value); number != nullptr && parameter.kind == Kind::sigma)
     value = checked_sigmas({*number});
+  if (const auto* number = std::get_if<double>(&value);
+      number != nullptr && (parameter.kind == Kind::sigmas || parameter.kind == Kind::text))
+    value = Numbers{*number};
   if (const auto* image = std::get_if<Operand>(&value); image != nullptr && parameter.kind == Kind::images)
     value = std::vector{*image};
   if (const auto* window = std::get_if<Window>(&value)) value = Footprint(*window);
@@ -197,12 +215,14 @@ Setting converted(const Parameter& parameter, Setting value) {
 }
 
 Setting normalised(const Parameter& parameter, const Setting& given) {
+  if (has_unit(parameter, given)) return given;
   Setting value = converted(parameter, given);
   require_kind(parameter, value);
 
   if (const auto* count = std::get_if<std::int64_t>(&value); count != nullptr && *count < 0)
     throw InvalidArgument(cat("there are 0 or more ", parameter.name, ", not ", *count));
   if (const auto* number = std::get_if<double>(&value)) require_in_range(parameter.range, *number);
+  if (parameter.kind == Kind::sigmas) sigmas_in(value);
   if (const auto* word = std::get_if<std::string>(&value);
       word != nullptr && parameter.kind == Kind::choice && std::ranges::count(parameter.choices, *word) == 0)
     throw InvalidArgument(
@@ -245,9 +265,38 @@ Settings normalised(const Operation& operation, const Settings& given) {
   return all;
 }
 
-Step::Step(const Descriptor& what, const Settings& given) : descriptor(&what) {
+bool has_units(const Operation& operation, const Settings& settings) {
+  return std::ranges::any_of(settings, [&](const auto& each) {
+    const Parameter* parameter = operation.find(each.first);
+    return parameter != nullptr && has_unit(*parameter, each.second);
+  });
+}
+
+Settings in_pixels(const Operation& operation, Settings settings, const Spacing& spacing,
+                   const Shape& shape) {
+  for (auto& [name, value] : settings) {
+    if (const Parameter* parameter = operation.find(name);
+        parameter != nullptr && has_unit(*parameter, value))
+      value = normalised(*parameter, in_pixels(*parameter, std::get<std::string>(value), spacing, shape));
+  }
+  return settings;
+}
+
+std::vector<std::vector<double>> sigmas_in(const Setting& value) {
+  std::vector<Numbers> lists;
+  if (const auto* numbers = std::get_if<Numbers>(&value)) {
+    for (const double number : *numbers) lists.push_back(checked_sigmas({number}));
+  } else {
+    for (const std::string_view part : split(std::get<std::string>(value), ','))
+      lists.push_back(checked_sigmas(numbers_in(lower_case(part), 'x')));
+  }
+  return lists;
+}
+
+Step::Step(const Descriptor& what, const Settings& given)
+    : descriptor(&what), names_alpha(given.contains("alpha")) {
   Settings all = normalised(what.operation, given);
-  if (what.check != nullptr) what.check(all);
+  if (what.check != nullptr && !has_units(what.operation, all)) what.check(all);
   if (what.names_read != nullptr) {
     std::vector<Operand> named;
     std::ranges::transform(what.names_read(all), std::back_inserter(named), Operand::named);
@@ -258,9 +307,7 @@ Step::Step(const Descriptor& what, const Settings& given) : descriptor(&what) {
     const Metadata* metadata = image.metadata();
     meanings.push_back(Meaning::of(image.shape().type, metadata));
     if (metadata != nullptr && marks_missing(*metadata, image.shape().type)) {
-      Image marked = with_missing_as_nan(*Access::host(image), *metadata);
-      marked.metadata() = *metadata;
-      image = std::move(marked);
+      image = Access::with_missing_marked(image);
       has_missing = true;
     }
     images.push_back(std::exchange(image, Operand::placeholder(image.shape())));
@@ -273,15 +320,6 @@ Step::Step(const Descriptor& what, const Settings& given) : descriptor(&what) {
 }
 
 }  // namespace detail
-
-Operand Operand::of_array(const ConstArray& array) {
-  if (const std::optional<ConstView> own = view_of(array)) return *own;
-  Image copy(array.layout.shape());
-  detail::StridedCopy(array.layout, array.layout.in_image()).run(array.data, copy.row(0));
-  Operand operand(std::move(copy));
-  operand.metadata_.reset();
-  return operand;
-}
 
 const Parameter* Operation::find(std::string_view parameter) const {
   if (argument && argument->name == parameter) return &*argument;

@@ -12,9 +12,13 @@ class GraphBuilder;
 struct Descriptor {
   enum class Role {
     filters,
-    names,          ///< Gives the result so far its "name".
-    takes,          ///< Goes on from the result of that "name".
-    marks_missing,  ///< Stands first, and its result is what later steps know as the input.
+    names,  ///< Gives the result so far its "name".
+    takes,  ///< Goes on from the result of that "name".
+    loads,  ///< Gives its own result a "name", and leaves the result so far as it is.
+    // A pipeline has at most one step of each of the next three, and they stand first, in this order.
+    marks_missing,  ///< Its result is what later steps know as the input.
+    decodes,        ///< Likewise. It brings samples into linear light.
+    sets_spacing,
   };
 
   Operation operation;
@@ -39,14 +43,19 @@ struct Step {
   /// Whether the metadata of one marks missing samples. It then stands in `images` as floats, with NaN for
   /// those.
   bool has_missing = false;
+  bool names_alpha;  ///< The setting "alpha" was given, and is not just its default.
 };
 
 using Steps = std::vector<std::shared_ptr<const Step>>;
 
-/// The step that marks missing samples, or null.
+/// The first step in a role, or null.
+inline const Step* step_in_role(const Steps& steps, Descriptor::Role role) {
+  const auto found = std::ranges::find(steps, role, [](const auto& step) { return step->descriptor->role; });
+  return found != steps.end() ? found->get() : nullptr;
+}
+
 inline const Step* marking_in(const Steps& steps) {
-  return !steps.empty() && steps[0]->descriptor->role == Descriptor::Role::marks_missing ? steps[0].get()
-                                                                                         : nullptr;
+  return step_in_role(steps, Descriptor::Role::marks_missing);
 }
 
 /// The images that a setting holds, if any.
@@ -54,6 +63,13 @@ std::span<const Operand> operands_in(const Setting& value);
 
 /// With every value in its parameter's own type and range, and with the defaults.
 Settings normalised(const Operation& operation, const Settings& given);
+
+/// Whether any is a length with a unit. Those stay text until in_pixels() is called.
+bool has_units(const Operation& operation, const Settings& settings);
+Settings in_pixels(const Operation& operation, Settings settings, const Spacing& spacing, const Shape& shape);
+
+/// Of the kind `sigmas`. Each has one number for all axes, or one for X, Y and perhaps Z.
+std::vector<std::vector<double>> sigmas_in(const Setting& value);
 
 /// A setting that has a default, or is the argument.
 template <class Value>

@@ -74,6 +74,14 @@ Expression Expression::spreading_nan() const {
   return whole ? choose(*whole, not_a_number(), *this) : *this;
 }
 
+Expression by_channel(const std::vector<Expression>& values) {
+  const Expression channel(Operator::channel);
+  Expression chosen = values.back();
+  for (std::size_t c = values.size() - 1; c-- > 0;)
+    chosen = choose(is_equal(channel, static_cast<double>(c)), values[c], chosen);
+  return chosen;
+}
+
 Operator Expression::root() const { return node_->term.operation; }
 
 bool Expression::is_identity() const {

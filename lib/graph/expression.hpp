@@ -105,6 +105,20 @@ inline Expression choose(const Expression& condition, const Expression& if_so, c
   return Expression(Operator::choose, {condition, if_so, otherwise});
 }
 
+inline Expression least(const Expression& a, const Expression& b) {
+  return Expression(Operator::least, {a, b});
+}
+inline Expression greatest(const Expression& a, const Expression& b) {
+  return Expression(Operator::greatest, {a, b});
+}
+inline Expression absolute(const Expression& a) { return Expression(Operator::absolute, {a}); }
+inline Expression root_of(const Expression& a) { return Expression(Operator::square_root, {a}); }
+inline Expression exponential_of(const Expression& a) { return Expression(Operator::exponential, {a}); }
+inline Expression logarithm_of(const Expression& a) { return Expression(Operator::logarithm, {a}); }
+
+/// The one of several values that belongs to the result's channel.
+Expression by_channel(const std::vector<Expression>& values);
+
 /// The value, or NaN where it equals the marker of missing samples.
 inline Expression nan_where_equal(const Expression& value, double marker) {
   return choose(is_equal(value, marker), not_a_number(), value);

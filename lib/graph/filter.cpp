@@ -29,6 +29,21 @@ Shape Filter::output_shape(std::span<const Shape> inputs, std::int64_t iteration
                             in.depth - count * shrink[2]});
 }
 
+PixelMap Filter::source_of_pixels(std::int64_t iterations) const {
+  const auto moved = [&](std::size_t axis) {
+    return static_cast<double>(iterations) * static_cast<double>(properties.halo.origin[axis]);
+  };
+  return PixelMap::shifting({moved(0), moved(1), moved(2)});
+}
+
+Measurement Filter::measure_in_rounds(
+    const std::function<Measurement(const Measurement&)>& measure_all) const {
+  Measurement found;
+  for (int round = 0; round < properties.measuring_rounds; ++round)
+    found = conclude(measure_all(found), found);
+  return found;
+}
+
 Region Filter::needs(std::size_t, const Region& whole, const Region& region, std::int64_t iterations) const {
   const Halo& halo = properties.halo;
   // Beyond this many, any halo covers the image, and the products below could overflow.

@@ -7,6 +7,7 @@
 
 #include "graph/expression.hpp"
 #include "lowering/lowering.hpp"
+#include "values/pixel_map.hpp"
 #include "values/samples.hpp"
 
 namespace clfilter::detail {
@@ -80,14 +81,18 @@ class Filter : public Interface {
     bool may_use_spare_plane = false;
     std::size_t fixed_bytes = 0;  ///< Device memory that it takes whatever the size of the planes.
     Measures measures = Measures::never;
+    int measuring_rounds = 1;  ///< Trips over the input, each of which knows what the one before has found.
     /// Its arithmetic depends on where in the whole image a pixel lies. It is then the last of its pass, and
     /// so is never asked for pixels beyond the image's edge.
     bool is_anchored = false;
     /// The key of an earlier node, whose line of the report it shares.
     std::optional<std::size_t> reported_with{};
     bool is_turned = false;  ///< It filters a column as a row, so that its scratch planes have no padding.
-    /// Its result starts elsewhere than its input, and so it must be given exactly the region that it needs.
+    /// Its result has a grid of its own. It is given exactly the regions that it needs, and computes exactly
+    /// the one that is wanted.
     bool moves_pixels = false;
+    /// The rows that it needs do not move down with its result's, so its input cannot pass by.
+    bool reads_out_of_order = false;
   };
 
   explicit Filter(const Properties& what) : properties(what) {}
@@ -105,9 +110,22 @@ class Filter : public Interface {
   virtual Region needs(std::size_t input, const Region& whole, const Region& region,
                        std::int64_t iterations) const;
 
-  /// Measures `part`, which holds `region` of the first input. merge() must give the same in any order.
-  virtual Measurement measure(Lowering&, const Plane& /*part*/, const Region& /*region*/) const { return {}; }
+  /// Where its result's pixels lie in its first input. By default that follows from the halo's origin.
+  virtual PixelMap source_of_pixels(std::int64_t iterations) const;
+
+  /// Measures `part`, which holds `region` of the first input. `earlier` is what the round before has
+  /// concluded, and is empty in the first. merge() must give the same in any order.
+  virtual Measurement measure(Lowering&, const Plane& /*part*/, const Region& /*region*/,
+                              const Measurement& /*earlier*/) const {
+    return {};
+  }
   virtual Measurement merge(const Measurement& first, const Measurement& /*second*/) const { return first; }
+  /// Ends a round, when all parts have been merged.
+  virtual Measurement conclude(Measurement merged, const Measurement& /*earlier*/) const { return merged; }
+  /// What the last round concludes. `measure_all` is given `earlier`, and merges the measurements of all
+  /// parts.
+  Measurement measure_in_rounds(const std::function<Measurement(const Measurement&)>& measure_all) const;
+
   /// The filter's second result beside its image, if it has one, from the measurement of the whole input.
   virtual std::optional<DataTable> table_of(const Measurement&) const { return std::nullopt; }
 

@@ -93,12 +93,13 @@ std::size_t Graph::device_bytes(const Region& region) const {
     const Node& node = nodes[index];
     const Filter::Properties& properties = node.filter->properties;
     const ImageNumber result = inputs.size() + index;
-    if (node.inputs.size() == 1) held[result] = held[node.inputs[0]];
+    if (node.inputs.size() == 1 && !properties.moves_pixels) held[result] = held[node.inputs[0]];
     for (const ImageNumber input : node.inputs) alive[input] = plane_bytes(shape_of(input), held[input]);
     alive[result] = plane_bytes(node.shape, held[result]);
 
-    const std::size_t reals =
-        (properties.is_turned ? plane_bytes : scratch_bytes)(with_type(node.shape, real), held[result]);
+    const std::size_t reals = std::max(
+        (properties.is_turned ? plane_bytes : scratch_bytes)(with_type(node.shape, real), held[result]),
+        properties.moves_pixels ? scratch_bytes(with_type(node.shape, real), held[node.inputs[0]]) : 0);
     const std::size_t ends = alive[node.inputs[0]] + alive[result];
     const std::size_t between_iterations = node.iterations > 1 ? 2 * reals - std::min(ends, 2 * reals) : 0;
     const Loop* loop = loop_around(index);
@@ -115,20 +116,24 @@ std::size_t Graph::device_bytes(const Region& region) const {
   return most + interleaved + small_tables * region.axes[3].size;
 }
 
-std::array<std::size_t, 3> Graph::origin_of(ImageNumber image) const {
-  std::array<std::size_t, 3> origin{};
-  while (image >= inputs.size()) {
-    const Node& node = nodes[image - inputs.size()];
-    for (std::size_t axis = 0; axis < origin.size(); ++axis)
-      origin.at(axis) += node.iterations * node.filter->properties.halo.origin[axis];
-    image = node.inputs[0];
+Place Graph::place_of(ImageNumber image) const {
+  Place place{image};
+  while (place.input >= inputs.size()) {
+    const Node& node = nodes[place.input - inputs.size()];
+    place = {node.inputs[0], node.filter->source_of_pixels(node.iterations).after(place.to_input)};
   }
-  return origin;
+  return place;
 }
 
 bool Graph::needs_whole_image() const {
-  return !loops.empty() || std::ranges::any_of(nodes, [](const Node& node) {
-    return node.filter->properties.measures != Filter::Measures::never ||
+  return !loops.empty() || reads_out_of_order() || std::ranges::any_of(nodes, [](const Node& node) {
+    return node.filter->properties.measures != Filter::Measures::never;
+  });
+}
+
+bool Graph::reads_out_of_order() const {
+  return std::ranges::any_of(nodes, [](const Node& node) {
+    return node.filter->properties.reads_out_of_order ||
            node.filter->properties.halo.edge == Halo::Edge::wraps;
   });
 }

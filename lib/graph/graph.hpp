@@ -32,6 +32,21 @@ struct Loop {
   bool is_until_stable = false;
 };
 
+/// Where an image of a plan lies in the given image that it comes from.
+struct Place {
+  bool operator==(const Place&) const = default;
+
+  ImageNumber input;
+  PixelMap to_input{};
+};
+
+/// A step lays one image over another of this size, pixel by pixel.
+struct Overlay {
+  std::string step;
+  Place first, second;
+  std::size_t width, height;
+};
+
 /// It depends on the steps and the shapes alone, never on the device, and holds no pixels.
 struct Graph {
   std::size_t image_count() const { return inputs.size() + nodes.size(); }
@@ -58,11 +73,12 @@ struct Graph {
   /// Whether it needs images beside its inputs and its output.
   bool has_scratch() const;
 
-  /// The pixel of the first input, along X, Y and Z, that an image's first stands for.
-  std::array<std::size_t, 3> origin_of(ImageNumber image) const;
-
-  /// Whether a node measures, wraps or repeats.
+  /// It follows the first input of each node.
+  Place place_of(ImageNumber image) const;
+  /// Whether a node measures, repeats, wraps or reads out of order.
   bool needs_whole_image() const;
+  /// Whether a node does one of the last two.
+  bool reads_out_of_order() const;
   /// Whether filters get the channels of any of its images as frames.
   bool takes_channels_apart() const;
 
@@ -79,10 +95,7 @@ struct Graph {
   std::vector<Message> warnings{};
   Meaning meaning{};  ///< Of the output.
   double gain = 1;    ///< What the change of type multiplies samples by.
-  /// For each further input that a step lays over its image pixel by pixel, the origin of that image.
-  std::map<ImageNumber, std::array<std::size_t, 3>> overlays{};
-  /// The name of a step that combines two different parts of the input, if there is one.
-  std::string joins_two_places{};
+  std::vector<Overlay> overlays{};
 };
 
 }  // namespace clfilter::detail

@@ -1,12 +1,17 @@
 #include "graph/meaning.hpp"
 
+#include "files/gdal.hpp"
 #include "values/samples.hpp"
 
 namespace clfilter::detail {
 
 Meaning Meaning::of(SampleType type, const Metadata* metadata) {
   Meaning meaning{.comes_from_integers = is_integer(type)};
+  if (is_integer(type)) meaning.own_integers = type;
   if (metadata == nullptr) return meaning;
+  meaning.spacing = Spacing::of(*metadata);
+  meaning.channel_names =
+      metadata->hyperstack ? metadata->hyperstack->channel_names : gdal_band_names(*metadata);
   meaning.is_stated = true;
   meaning.is_map = metadata->georeference.has_value();
   meaning.floats_are_physical =
@@ -18,7 +23,8 @@ Meaning Meaning::of(SampleType type, const Metadata* metadata) {
 Meaning Meaning::after(Effect effect) const {
   using enum Effect::Levels;
   Meaning result = *this;
-  result.is_on_input_grid = is_on_input_grid && effect.grid == Effect::Grid::keeps;
+  result.is_on_input_grid = is_on_input_grid && effect.grid != Effect::Grid::replaces;
+  if (effect.levels != picks) result.own_integers.reset();
   if (effect.levels == picks || effect.levels == keeps || effect.levels == computes ||
       effect.levels == states)
     return result;

@@ -4,6 +4,8 @@
 
 #include <clfilter/descriptors.hpp>
 
+#include "values/spacing.hpp"
+
 namespace clfilter::detail {
 
 struct Meaning {
@@ -24,6 +26,10 @@ struct Meaning {
   bool operator==(const Meaning&) const = default;
 
   std::vector<Calibration> calibration{};
+  Spacing spacing{};                         ///< Of the given image that it comes from.
+  std::vector<std::string> channel_names{};  ///< It may have fewer than there are channels, and empty ones.
+  /// Where channels have been picked: the given image's number for each. Otherwise it is empty.
+  std::vector<int> picked_channels{};
   /// False for a bare array, whose samples are taken to be on the scale of the image that it is added to.
   bool is_stated = false;
   /// A result of floats holds physical values, because its format has no calibration for floats.
@@ -32,14 +38,17 @@ struct Meaning {
   bool are_classes = false;
   bool is_mask = false;
   bool comes_from_integers = false;
-  bool is_ratio = false;           ///< Of two images of integers, and so probably near 1.
-  bool is_physical = false;        ///< Worked out from physical values, which integers would round or clip.
-  bool has_input_channels = true;  ///< Each channel comes from the input's of the same number.
-  bool has_input_levels = true;    ///< The input's palette, display range and calibration curve still hold.
-  bool is_picture = true;          ///< Its bright and dark are those of the input.
-  bool has_many_zeros = false;     ///< 0 is a usual result, and so a bad no-data value.
-  bool is_unknown = false;         ///< A user's program has made them, and nobody can say what they measure.
-  bool has_new_alpha = false;      ///< A step has brought alpha to the output's scale.
+  /// The type of integers whose values the samples still are, even if they are held as floats.
+  std::optional<SampleType> own_integers{};
+  bool is_on_output_scale = false;  ///< White is the output's full scale, and no longer the input's.
+  bool is_ratio = false;            ///< Of two images of integers, and so probably near 1.
+  bool is_physical = false;         ///< Worked out from physical values, which integers would round or clip.
+  bool has_input_channels = true;   ///< Each channel is one of the input's, and has its name.
+  bool has_input_levels = true;     ///< The input's palette, display range and calibration curve still hold.
+  bool is_picture = true;           ///< Its bright and dark are those of the input.
+  bool has_many_zeros = false;      ///< 0 is a usual result, and so a bad no-data value.
+  bool is_unknown = false;          ///< A user's program has made them, and nobody can say what they measure.
+  bool has_new_alpha = false;       ///< A step has brought alpha to the output's scale.
   bool is_on_input_grid = true;
 };
 

@@ -7,8 +7,6 @@ Halo::Edge edge_of(const Node& node) { return node.filter->properties.halo.edge;
 
 }  // namespace
 
-bool Pass::wraps() const { return std::ranges::count(graph.nodes, Halo::Edge::wraps, edge_of) != 0; }
-
 std::size_t PassCutter::next_edge_of_loop() const {
   for (const Loop& loop : plan_.loops) {
     if (next_node_ < loop.end) return next_node_ < loop.first ? loop.first : loop.end;

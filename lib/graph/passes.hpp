@@ -12,7 +12,6 @@ namespace clfilter::detail {
 /// A part of a plan whose bands do not depend on one another. Only its first node may measure.
 struct Pass {
   bool measures() const { return graph.nodes[0].filter->properties.measures != Filter::Measures::never; }
-  bool wraps() const;
 
   Graph graph;
   /// The plan's numbers for the graph's inputs and its output. A node that is left unfinished has its number

@@ -11,4 +11,10 @@ Grid Grid::over(const Plane& plane, const Schedule& schedule, double work) {
       .through(shape);
 }
 
+Grid Grid::over_pixels(const Plane& plane, const Schedule& schedule, double work) {
+  Grid grid = over(plane, schedule, work);
+  grid.across = divide_up(plane.shape.width, schedule.group_length());
+  return grid;
+}
+
 }  // namespace clfilter::detail

@@ -45,6 +45,8 @@ struct Grid {
 
   /// Covers a plane, with `work` for each sample.
   static Grid over(const Plane& plane, const Schedule& schedule, double work);
+  /// Likewise, for a program whose blocks count pixels and not samples.
+  static Grid over_pixels(const Plane& plane, const Schedule& schedule, double work);
 };
 
 /// What host code may use, and whom it tells how it gets on, so that a run can show its progress and be

@@ -21,6 +21,8 @@ struct TableTag {
     sliding_steps,
     network,
     host_network,
+    line_taps,
+    lookup,
     twiddles,
     spectrum
   };

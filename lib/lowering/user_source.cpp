@@ -24,6 +24,13 @@ bool is_public(std::string_view name) {
          name.starts_with("get_local") || name.starts_with("get_group") || name.starts_with("get_num");
 }
 
+/// Whether cl/program/user_functions.cl has it.
+bool is_provided(std::string_view name) {
+  static const Names names{"sqrt", "exp",   "log",   "log10",  "pow",        "sin",
+                           "cos",  "atan2", "hypot", "lookup", "lookup_size"};
+  return names.contains(name);
+}
+
 /// Macros, and the functions, types, tables and constants at file scope.
 Names names_declared_in(const std::vector<CToken>& tokens) {
   Names names;
@@ -87,6 +94,11 @@ std::string UserSource::after(std::string_view our_text) const {
     if (declared.contains(token.text) && !is_public(token.text)) clashes.insert(token.text);
   }
 
+  const Names their_own = names_declared_in(theirs);
+  const auto calls_ours = [&](const CToken& token) {
+    return is_provided(token.text) && !their_own.contains(token.text) && &token != &theirs.back() &&
+           (&token + 1)->text == "(";
+  };
   std::string parameters;
   for (const auto& [name, value] : filter.parameters())
     parameters += cat(parameters.empty() ? "" : ", ", name);
@@ -98,7 +110,8 @@ std::string UserSource::after(std::string_view our_text) const {
              "\n#line 1 \"", harmless(filter.name()), "\"\n",
              respelled(filter.source(), theirs,
                        [&](const CToken& token) {
-                         return cat(token.text, in_floats && token.is_plain_fraction() ? "f" : "");
+                         return cat(calls_ours(token) ? "clfilter_" : "", token.text,
+                                    in_floats && token.is_plain_fraction() ? "f" : "");
                        }),
              "\n");
 }

@@ -78,7 +78,8 @@ struct Profile {
   /// For programs whose group takes a tile of a size that the host gives it.
   ScheduleRules tiles{};
   // Those of the primitives that have a single method.
-  ScheduleRules our_functions{}, users_functions{}, matmul{}, srad{};
+  ScheduleRules our_functions{}, users_functions{}, matmul{}, srad{}, resampling_across{}, warps{}, patches{},
+      counting{};
   // Those of chores.
   ScheduleRules pointwise{}, unaligned{}, aprons{}, channel_moves{}, extents{}, spectra_along_z{},
       srad_totals{}, srad_histograms{};

@@ -14,51 +14,44 @@
 namespace clfilter {
 namespace detail {
 
+// This is static, because in an unnamed namespace the functions that it declares could not be linked.
+static std::vector<Descriptor> all_descriptors() {
+  std::vector<Descriptor> all;
+  const auto add = [&](const char* group, std::initializer_list<Descriptor> members) {
+    for (const Descriptor& member : members) all.emplace_back(member).operation.group = group;
+  };
+  add("blur, sharpen and find edges",
+      {DESCRIBED(correlate), DESCRIBED(convolve), DESCRIBED(stencil), DESCRIBED(gaussian), DESCRIBED(unsharp),
+       DESCRIBED(deconvolve), DESCRIBED(gradient), DESCRIBED(laplace), DESCRIBED(dog), DESCRIBED(ridges),
+       DESCRIBED(deviation)});
+  add("remove noise and speckle",
+      {DESCRIBED(median), DESCRIBED(percentile), DESCRIBED(majority), DESCRIBED(bilateral), DESCRIBED(nlm),
+       DESCRIBED(lee), DESCRIBED(kuan), DESCRIBED(frost), DESCRIBED(srad)});
+  add("change shapes and remove backgrounds",
+      {DESCRIBED(erode), DESCRIBED(dilate), DESCRIBED(open), DESCRIBED(close), DESCRIBED(top_hat),
+       DESCRIBED(black_hat), DESCRIBED(rolling_ball), DESCRIBED(erode_heights), DESCRIBED(dilate_heights)});
+  add("change the size and the grid", {DESCRIBED(crop), DESCRIBED(pad), DESCRIBED(resize), DESCRIBED(rotate),
+                                       DESCRIBED(affine), DESCRIBED(project)});
+  add("change channels and levels",
+      {DESCRIBED(channel), DESCRIBED(grey), DESCRIBED(flatten), DESCRIBED(rescale), DESCRIBED(clahe)});
+  add("find and measure objects", {DESCRIBED(threshold), DESCRIBED(local_threshold), DESCRIBED(measure)});
+  add("compute", {DESCRIBED(calc), DESCRIBED(add), DESCRIBED(subtract), DESCRIBED(multiply),
+                  DESCRIBED(divide), DESCRIBED(abs), DESCRIBED(sqrt), DESCRIBED(matmul), DESCRIBED(program)});
+  // These have no option of their own, and are not among operations(). The last two are for clfilter.ndimage.
+  add("", {DESCRIBED(keep_as), DESCRIBED(take), DESCRIBED(load), DESCRIBED(nodata), DESCRIBED(linear),
+           DESCRIBED(spacing), DESCRIBED(interpolate), DESCRIBED(spline_filter)});
+  return all;
+}
+
 const std::vector<Descriptor>& descriptors() {
   // It is never destroyed, because a static of the caller's may run a pipeline at exit.
-  static const auto& all = *new std::vector{
-      DESCRIBED(correlate),       //
-      DESCRIBED(convolve),        //
-      DESCRIBED(stencil),         //
-      DESCRIBED(srad),            //
-      DESCRIBED(median),          //
-      DESCRIBED(percentile),      //
-      DESCRIBED(erode),           //
-      DESCRIBED(dilate),          //
-      DESCRIBED(open),            //
-      DESCRIBED(close),           //
-      DESCRIBED(top_hat),         //
-      DESCRIBED(black_hat),       //
-      DESCRIBED(erode_heights),   //
-      DESCRIBED(dilate_heights),  //
-      DESCRIBED(gaussian),        //
-      DESCRIBED(laplace),         //
-      DESCRIBED(deconvolve),      //
-      DESCRIBED(unsharp),         //
-      DESCRIBED(gradient),        //
-      DESCRIBED(dog),             //
-      DESCRIBED(lee),             //
-      DESCRIBED(kuan),            //
-      DESCRIBED(frost),           //
-      DESCRIBED(bilateral),       //
-      DESCRIBED(program),         //
-      DESCRIBED(add),             //
-      DESCRIBED(multiply),        //
-      DESCRIBED(divide),          //
-      DESCRIBED(matmul),          //
-      DESCRIBED(abs),             //
-      DESCRIBED(sqrt),            //
-      DESCRIBED(threshold),       //
-      DESCRIBED(rescale),         //
-      DESCRIBED(calc),            //
-      DESCRIBED(crop),            //
-      DESCRIBED(measure),         //
-      // These have no option of the command's, and are not among operations().
-      DESCRIBED(keep_as),  //
-      DESCRIBED(take),     //
-      DESCRIBED(nodata),   //
-  };
+  static const auto& all = *new std::vector(all_descriptors());
   return all;
+}
+
+void plan_as(GraphBuilder& builder, std::string_view operation, const Settings& settings) {
+  const Descriptor& descriptor = descriptor_named(operation);
+  descriptor.plan(builder, normalised(descriptor.operation, settings));
 }
 
 const Descriptor& descriptor_named(std::string_view name) {

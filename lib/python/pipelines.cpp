@@ -39,6 +39,25 @@ Setting setting_of(nb::handle value) {
   return nb::cast<std::vector<double>>(value);
 }
 
+/// For each step its operation and its settings, which are text, flags or images. It throws for a wrong one.
+nb::list list_of_steps(const std::vector<StepOption>& options) {
+  const std::vector<NamedStep> steps = steps_of(options);
+  pipeline_of(steps);
+  nb::list all;
+  for (const NamedStep& step : steps) {
+    nb::dict settings;
+    for (const auto& [name, value] : step.settings) {
+      if (const auto* text = std::get_if<std::string>(&value)) settings[name.c_str()] = *text;
+      if (const auto* flag = std::get_if<bool>(&value)) settings[name.c_str()] = *flag;
+      if (const auto* image = std::get_if<Operand>(&value)) settings[name.c_str()] = Operand(*image);
+      if (const auto* images = std::get_if<std::vector<Operand>>(&value))
+        settings[name.c_str()] = std::vector(*images);
+    }
+    all.append(nb::make_tuple(step.operation, settings));
+  }
+  return all;
+}
+
 /// For pickle: the factors, or no column and all the weights; the size; the anchor; the scale and the offset.
 using KernelState =
     std::tuple<std::array<std::vector<double>, 3>, std::array<int, 3>, std::array<int, 3>, double, double>;
@@ -82,10 +101,25 @@ void bind_values(nb::module_& module) {
       .def("__init__", make_kernel<double>)
       .def_static("outer_product", &Kernel::outer_product)
       .def("__getstate__",
-           [](const Kernel& self) { return std::pair(state_of(self), state_of(self.for_volumes())); })
-      .def("__setstate__", [](Kernel& self, const std::pair<KernelState, KernelState>& states) {
-        new (&self) Kernel(kernel_from(states.first).with_form_for_volumes(kernel_from(states.second)));
+           [](const Kernel& self) {
+             const bool follows_axes = &self.for_volumes() != &self;
+             return std::tuple(self.preset(), state_of(self),
+                               follows_axes ? std::optional(state_of(self.for_volumes())) : std::nullopt);
+           })
+      .def("__setstate__", [](Kernel& self,
+                              const std::tuple<std::string, KernelState, std::optional<KernelState>>& state) {
+        const auto& [preset, flat, in_volumes] = state;
+        new (&self) Kernel(!preset.empty() ? parse_kernel(preset)
+                           : in_volumes    ? kernel_from(flat).with_form_for_volumes(kernel_from(*in_volumes))
+                                           : kernel_from(flat));
       });
+  module.def("has_unit", [](const std::string& weights) {
+    return has_unit({"", Parameter::Kind::weights, "", ""}, weights);
+  });
+  module.def("parse_recipe", [](const std::string& text) { return list_of_steps(parse_recipe(text)); });
+  module.def("read_recipe",
+             [](const std::filesystem::path& path) { return list_of_steps(read_recipe(path)); });
+
   module.def("read_filter", read_filter);
   nb::class_<UserFilter>(module, "UserFilter",
                          "A filter's source text, for program(). Messages call it `name`.")
@@ -106,6 +140,9 @@ void bind_values(nb::module_& module) {
 
   nb::class_<Operand>(module, "Operand")
       .def_static("named", &Operand::named)
+      .def_static("of_file", [](const std::filesystem::path& path) { return Operand::of_file(path); })
+      .def("name", &Operand::name)
+      .def("file", &Operand::file)
       .def(nb::init<DeviceImage>())
       .def(
           "__init__",
@@ -146,11 +183,14 @@ void bind_passes(nb::module_& module) {
       .def("measures", &PlanPass::measures)
       .def(
           "measure",
-          [](const PlanPass& self, const Context& context, const In& part, const Box& box) {
-            return self.measure(context, view_of_chunk(part), region_of(box));
+          [](const PlanPass& self, const Context& context, const In& part, const Box& box,
+             const Measurement& earlier) {
+            return self.measure(context, view_of_chunk(part), region_of(box), earlier);
           },
           Unlocked())
+      .def("measuring_rounds", &PlanPass::measuring_rounds)
       .def("merge", &PlanPass::merge)
+      .def("conclude", &PlanPass::conclude)
       .def("table_of",
            [](const PlanPass& self, const Measurement& measurement) {
              const std::optional<DataTable> table = self.table_of(measurement);
@@ -182,6 +222,11 @@ void bind_pipelines(nb::module_& module) {
              for (const auto [name, value] : values)
                settings.emplace(nb::cast<std::string>(name), setting_of(value));
              self.apply(operation, settings);
+           })
+      .def("recipe",
+           [](const Pipeline& self) {
+             const std::string text = to_string(self);
+             return nb::bytes(text.data(), text.size());
            })
       .def("output_layout",
            [](const Pipeline& self, const ArrayLayout& in, std::size_t type) {

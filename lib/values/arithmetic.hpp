@@ -50,6 +50,17 @@ template <class lanes>
   return static_cast<lanes>(static_cast<ScalarOf<lanes>>(value) - lanes{});
 }
 
+template <class lanes>
+[[gnu::always_inline]] inline bool is_any_positive(lanes values) {
+  if constexpr (IsVector<lanes>) {
+    bool found = false;
+    for (std::size_t k = 0; k < sizeof values / sizeof values[0]; ++k) found |= values[k] > 0;
+    return found;
+  } else {
+    return values > 0;
+  }
+}
+
 using std::fabs;
 using std::fma;
 

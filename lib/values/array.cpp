@@ -131,6 +131,8 @@ ArrayLayout ArrayLayout::for_result(const Shape& result) const {
   if (result.channels != own.channels && !has_axis(*this, 'C')) layout.axes.push_back({'C', 1, 0});
   if (result.channels != own.channels && result.channels == 1)
     std::erase_if(layout.axes, [](const Axis& axis) { return axis.name == 'C'; });
+  if (own.is_volume() && !result.is_volume())
+    std::erase_if(layout.axes, [](const Axis& axis) { return axis.name == 'Z'; });
   for (Axis& axis : layout.axes) {
     const char name = image_axes[image_axis_of(*this, axis)];
     if (size_along(result, name) != size_along(own, name)) axis.size = size_along(result, name);

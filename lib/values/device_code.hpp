@@ -7,6 +7,8 @@
 
 namespace clfilter::detail::device_code {
 
+using int64 = std::int64_t;
+
 template <class lanes>
 constexpr auto by_size([[maybe_unused]] auto for_float, [[maybe_unused]] auto for_double) {
   if constexpr (sizeof(ScalarOf<lanes>) == 8) {
@@ -19,6 +21,7 @@ constexpr auto by_size([[maybe_unused]] auto for_float, [[maybe_unused]] auto fo
 #include "values/enter_device_code.hpp"
 
 #include "common/functions.cl"
+#include "pointwise/functions.cl"
 
 #include "values/leave_device_code.hpp"
 

@@ -11,3 +11,5 @@
 #define AS_LANES(bits) std::bit_cast<lanes>(static_cast<IntegerOf<lanes>>(bits))
 #define AS_INTEGERS(value) std::bit_cast<IntegerOf<lanes>>(value)
 #define integers IntegerOf<lanes>
+#define INTEGER_FUNCTION [[gnu::always_inline]] inline
+#define GLOBAL

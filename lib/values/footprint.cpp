@@ -81,8 +81,36 @@ Footprint Footprint::centred(Form form, double radius, bool has_depth) {
   }
   Footprint footprint(size, std::move(chords));
   if (!has_depth)
+    footprint.shape_ = detail::cat(form == Form::fixed     ? "disk:"
+                                   : form == Form::ball    ? "ball:"
+                                   : form == Form::diamond ? "diamond:"
+                                                           : "cross:",
+                                   radius);
+  if (!has_depth)
     std::tie(footprint.form_, footprint.radius_, footprint.anchor_in_volumes_) =
         std::tuple(form, radius, whole);
+  return footprint;
+}
+
+Footprint Footprint::ellipsoid(double along_x, double along_y, double along_z) {
+  const std::array radii{checked_radius(along_x), checked_radius(along_y), checked_radius(along_z)};
+  const Window size(2 * radii[0] + 1, 2 * radii[1] + 1, 2 * radii[2] + 1);
+  detail::require_dense(size);
+  const auto share = [](int offset, double radius) {
+    return offset == 0 ? 0 : offset / radius * (offset / radius);
+  };
+  std::vector<Chord> chords;
+  for (int z = 0; z < size.depth; ++z) {
+    for (int y = 0; y < size.height; ++y) {
+      // A pixel on the surface counts, however its distance is rounded.
+      const double left = 1 + 0x1p-40 - share(y - radii[1], along_y) - share(z - radii[2], along_z);
+      if (left < 0) continue;
+      const int half = std::min(static_cast<int>(along_x * std::sqrt(left)), radii[0]);
+      chords.push_back({radii[0] - half, y, 2 * half + 1, z});
+    }
+  }
+  Footprint footprint(size, std::move(chords));
+  footprint.shape_ = detail::cat("ball:", along_x, "x", along_y, "x", along_z);
   return footprint;
 }
 
@@ -149,6 +177,22 @@ Footprint Footprint::with_z_down() const {
   for (Chord& chord : chords) std::swap(chord.y, chord.z);
   std::ranges::sort(chords, {}, [](const Chord& chord) { return std::tuple(chord.z, chord.y, chord.x); });
   return Footprint(size, std::move(chords)).with_anchor(anchor);
+}
+
+std::string Footprint::text() const {
+  using namespace detail;
+  const bool is_centred =
+      anchor_ == middle_of(size_) && (form_ == Form::fixed || anchor_in_volumes_ == size_.width / 2);
+  if (is_centred && !chords_) return form_ == Form::cube ? cat(size_.width) : size_as_text(size_);
+  if (is_centred && !shape_.empty()) return shape_;
+  if (form_ != Form::fixed) return "";
+  std::string marks(area_of(size_), '0');
+  for (const Chord& chord : chords())
+    std::fill_n(&marks[(chord.z * size_.height + chord.y) * size_.width + chord.x], chord.length, '1');
+  std::string text =
+      cat(size_as_text(size_), "+", anchor_.x, "+", anchor_.y, anchor_.z ? cat("+", *anchor_.z) : "", ":");
+  for (const char mark : marks) text += cat(" ", mark);
+  return text;
 }
 
 bool Footprint::operator==(const Footprint& other) const {

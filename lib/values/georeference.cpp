@@ -1,6 +1,6 @@
 // Where the pixels of a map lie.
 
-#include <clfilter/metadata.hpp>
+#include "values/georeference.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -94,7 +94,60 @@ std::string pair_as_text(double first, const char* between, double second) {
   return cat(with_digits(first, 12), between, with_digits(second, 12));
 }
 
+/// Moves control points and polynomials to the pixels of another image. False if polynomials cannot say that.
+bool move_control_points(Georeference& geo, const PixelMap& from_source) {
+  const double inset = inset_of(geo);
+  std::vector<double>& points = geo.tie_points;
+  for (std::size_t k = 0; !geo.transform() && k + 6 <= points.size(); k += 6) {
+    const auto [x, y, z] = from_source({points[k] + inset, points[k + 1] + inset, 0});
+    points[k] = x - inset;
+    points[k + 1] = y - inset;
+  }
+  // After two error estimates come five offsets and five scales. The first two of each are those of the line
+  // and of the sample, which count from the middle of a pixel.
+  std::vector<double>& numbers = geo.rational_polynomials;
+  if (numbers.size() < 12) return true;
+  const auto [x, y, z] = from_source({numbers[3] + 0.5, numbers[2] + 0.5, 0});
+  numbers[2] = y - 0.5;
+  numbers[3] = x - 0.5;
+  numbers[7] *= from_source.rows[1][1];
+  numbers[8] *= from_source.rows[0][0];
+  return from_source.is_diagonal();
+}
+
 }  // namespace
+
+std::optional<Georeference> georeference_under(const Georeference& geo, const PixelMap& to_source) {
+  const auto [across_x, down_x, deep_x, left] = to_source.rows[0];
+  const auto [across_y, down_y, deep_y, top] = to_source.rows[1];
+  if (deep_x != 0 || deep_y != 0) return std::nullopt;
+  if (across_x == 1 && down_x == 0 && across_y == 0 && down_y == 1) return geo.moved_to(left, top);
+  const std::optional<PixelMap> from_source = to_source.inverse();
+  Georeference moved = geo;
+  if (!from_source || !move_control_points(moved, *from_source)) return std::nullopt;
+  if (const auto old = geo.transform()) {
+    Georeference::Transform both{};
+    for (const std::size_t k : {0, 3}) {
+      both[k] = (*old)[k] + (*old)[k + 1] * left + (*old)[k + 2] * top;
+      both[k + 1] = (*old)[k + 1] * across_x + (*old)[k + 2] * across_y;
+      both[k + 2] = (*old)[k + 1] * down_x + (*old)[k + 2] * down_y;
+    }
+    moved.set_transform(both);
+  }
+  return moved;
+}
+
+std::optional<double> metres_in_unit_of(const Georeference& geo) {
+  constexpr int linear_unit_key = 3076;
+  const std::map<double, double> metres_by_code{{9001, 1}, {9002, 0.3048}, {9003, 1200.0 / 3937}};
+  std::map<int, double> keys = numeric_keys(geo);
+  if (keys[model_key] == geographic_model) return std::nullopt;
+  if (metres_by_code.contains(keys[linear_unit_key])) return metres_by_code.at(keys[linear_unit_key]);
+  // Writers may leave out a unit that follows from the system's number. UTM's zones on WGS 84 are in metres.
+  const int zones = system_of(geo) / 100;
+  return zones == 326 || zones == 327 ? std::optional(1.0) : std::nullopt;
+}
+
 }  // namespace detail
 
 std::optional<Georeference::Transform> Georeference::transform() const {

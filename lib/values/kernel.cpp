@@ -72,6 +72,8 @@ Kernel summed_along_y(const Kernel& kernel, double gain) {
   return like_the_kernel(Kernel({size.width, 1, size.depth}, std::move(sums)), 1);
 }
 
+std::string as_typed(Window size) { return size.follows_axes ? cat(size.width) : size_as_text(size); }
+
 /// `make(size)`, with its form for volumes if the size follows the image's axes.
 template <class Make>
 Kernel following_axes(Window size, Make&& make) {
@@ -102,9 +104,15 @@ Kernel Kernel::gaussian(double sigma, Window size) {
   if (!(sigma > 0) || !std::isfinite(sigma)) {
     throw InvalidArgument(detail::cat("a Gaussian's sigma must be above 0 and finite, not ", sigma));
   }
-  return detail::following_axes(size, [&](Window sides) {
-    return gaussian_by_axis({sigma, sigma, sigma}, Window(sides.width, sides.height, sides.depth));
-  });
+  return detail::following_axes(
+             size,
+             [&](Window sides) {
+               return gaussian_by_axis({sigma, sigma, sigma}, Window(sides.width, sides.height, sides.depth));
+             })
+      .named(detail::cat("gaussian:", sigma,
+                         size.follows_axes && sigma <= 10922 && size.width == detail::side_for(sigma)
+                             ? ""
+                             : detail::cat(",", detail::as_typed(size))));
 }
 
 Kernel Kernel::gaussian_by_axis(const std::vector<double>& sigmas, std::optional<Window> size) {
@@ -121,7 +129,9 @@ Kernel Kernel::gaussian_by_axis(const std::vector<double>& sigmas, std::optional
                                      : *size;
   require_valid(sides);
   return outer_product(bell(sigmas[1], sides.height), bell(sigmas[0], sides.width),
-                       bell(sigma_z, sides.depth));
+                       bell(sigma_z, sides.depth))
+      .named(cat("gaussian:", sigmas[0], "x", sigmas[1], "x", sigma_z,
+                 size ? cat(",", sides.width, "x", sides.height, "x", sides.depth) : ""));
 }
 
 Kernel Kernel::gaussian_derivative(double sigma, int order, std::optional<int> radius) {
@@ -142,13 +152,18 @@ Kernel Kernel::gaussian_derivative(double sigma, int order, std::optional<int> r
   return outer_product({1}, std::move(taps));
 }
 
-Kernel Kernel::box(Window size) { return ones(size).normalized(); }
+Kernel Kernel::box(Window size) {
+  return ones(size).normalized().named(detail::cat("box:", detail::as_typed(size)));
+}
 
 Kernel Kernel::ones(Window size) {
   const auto line = [](int side) { return std::vector<double>(side, 1); };
-  return detail::following_axes(size, [&](Window sides) {
-    return outer_product(line(sides.height), line(sides.width), line(sides.depth));
-  });
+  return detail::following_axes(size,
+                                [&](Window sides) {
+                                  return outer_product(line(sides.height), line(sides.width),
+                                                       line(sides.depth));
+                                })
+      .named(detail::cat("ones:", detail::as_typed(size)));
 }
 
 Kernel Kernel::sobel_x() { return {{-1, 0, 1}, {-2, 0, 2}, {-1, 0, 1}}; }
@@ -157,10 +172,16 @@ Kernel Kernel::laplacian() {
   const Kernel in_volumes({3, 3, 3}, {0, 0, 0, 0, 1,  0, 0, 0, 0,  //
                                       0, 1, 0, 1, -6, 1, 0, 1, 0,  //
                                       0, 0, 0, 0, 1,  0, 0, 0, 0});
-  return Kernel{{0, 1, 0}, {1, -4, 1}, {0, 1, 0}}.with_form_for_volumes(in_volumes);
+  return Kernel{{0, 1, 0}, {1, -4, 1}, {0, 1, 0}}.with_form_for_volumes(in_volumes).named("laplacian");
 }
 Kernel Kernel::sharpen() { return {{0, -1, 0}, {-1, 5, -1}, {0, -1, 0}}; }
 Kernel Kernel::emboss() { return {{-2, -1, 0}, {-1, 1, 1}, {0, 1, 2}}; }
+
+Kernel Kernel::named(std::string preset) const {
+  Kernel copy = *this;
+  copy.preset_ = std::move(preset);
+  return copy;
+}
 
 double Kernel::at(int x, int y, int z) const {
   detail::require_inside(Anchor{x, y, z != 0 ? std::optional(z) : std::nullopt}, size_);
@@ -190,6 +211,7 @@ bool Kernel::separable() const { return detail::factorize(*this, detail::Toleran
 Kernel Kernel::for_image(const Shape& shape) const {
   Kernel form = shape.is_volume() ? for_volumes() : *this;
   form.for_volumes_.reset();
+  form.preset_.clear();
   const bool follows_axes = for_volumes_ && for_volumes_->size_ == Window(size_.width).for_volumes();
   if (!follows_axes || !shape.lacks_y()) return form;
   // Each further axis multiplies the sum of `ones` by its side, and leaves that of the others as it is.
@@ -198,7 +220,7 @@ Kernel Kernel::for_image(const Shape& shape) const {
 }
 
 Kernel Kernel::with_form_for_volumes(const Kernel& form) const {
-  Kernel changed = *this;
+  Kernel changed = named();
   const auto own = std::make_shared<Kernel>(form);
   own->for_volumes_.reset();
   changed.for_volumes_ = own;
@@ -208,13 +230,13 @@ Kernel Kernel::with_form_for_volumes(const Kernel& form) const {
 // Each of these does the same to the form for volumes. That has no such form itself.
 
 Kernel Kernel::with_anchor(Anchor anchor) const {
-  Kernel changed = *this;
+  Kernel changed = named();
   changed.anchor_ = detail::moved_anchor(anchor_, for_volumes_ ? Anchor{anchor.x, anchor.y} : anchor, size_);
   return for_volumes_ ? changed.with_form_for_volumes(for_volumes_->with_anchor(anchor)) : changed;
 }
 
 Kernel Kernel::with_scale(double scale) const {
-  Kernel changed = *this;
+  Kernel changed = named();
   changed.scale_ = detail::require_finite(scale, "the scale");
   if (!for_volumes_) return changed;
   return changed.with_form_for_volumes(
@@ -222,13 +244,13 @@ Kernel Kernel::with_scale(double scale) const {
 }
 
 Kernel Kernel::with_offset(double offset) const {
-  Kernel changed = *this;
+  Kernel changed = named();
   changed.offset_ = detail::require_finite(offset, "the offset");
   return for_volumes_ ? changed.with_form_for_volumes(for_volumes_->with_offset(offset)) : changed;
 }
 
 Kernel Kernel::flipped() const {
-  Kernel turned = *this;
+  Kernel turned = named();
   turned.anchor_ = detail::opposite(anchor_, size_);
   turned.weights_ = weights_->flipped();
   return for_volumes_ ? turned.with_form_for_volumes(for_volumes_->flipped()) : turned;

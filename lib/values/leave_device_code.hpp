@@ -9,3 +9,5 @@
 #undef AS_LANES
 #undef AS_INTEGERS
 #undef integers
+#undef INTEGER_FUNCTION
+#undef GLOBAL

@@ -34,11 +34,11 @@ done
 for other in mesa intel; do clfilter check --compare pocl.json $other.json || status=1; done
 
 # Ordinary kernels raise no alarm on any of them, and their results agree.
-kernels() { "$project/tests/portability/textbook_kernels.sh" --device opencl:0 --json | csplit -sz -f "$1-" - '/^{/' '{*}'; }
+kernels() { "$project/tests/portability/textbook_kernels.sh" --device opencl:0 --json | awk -v name="$1" '/^{/ { n++ } { print > (name "-" n) }'; }
 kernels pocl 2>/dev/null || status=1
 OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe kernels mesa 2>/dev/null || status=1
 OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors LD_LIBRARY_PATH=$intel/lib kernels intel 2>/dev/null || status=1
-for k in 00 01 02 03 04; do clfilter check --compare {pocl,mesa,intel}-$k --ulps 16 || status=1; done
+for k in 1 2 3 4 5; do clfilter check --compare {pocl,mesa,intel}-$k --ulps 16 || status=1; done
 
 # Oclgrind interprets, and so takes a few cases of each program. It reports to a log, which must stay empty.
 # It does not know some instructions that LLVM's optimiser and inliner produce, and so both are off.

@@ -1,4 +1,4 @@
-"""SciPy's own tests of filters and morphology, from its wheel, with clfilter's functions in place of its own.
+"""SciPy's own tests of filters, morphology and interpolation, from its wheel, with clfilter's functions in place of its own.
 
 They run on the reference device, because each window and type would be a program to build.
 SCIPY_SUITE_DEVICE names another.
@@ -34,7 +34,7 @@ def outcomes(tmp_path_factory):
         "SCIPY_SUITE_RECORD": str(folder / "record.json"),
         "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), os.environ.get("PYTHONPATH", "")]),
     }
-    modules = [f"scipy.ndimage.tests.test_{name}" for name in ("filters", "morphology")]
+    modules = [f"scipy.ndimage.tests.test_{name}" for name in ("filters", "morphology", "interpolation", "splines")]
     command = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-p", "scipy_suite", "--pyargs", *modules]
     finished = subprocess.run(
         command, cwd=folder, env=environment, capture_output=True, text=True, check=False

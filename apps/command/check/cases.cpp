@@ -32,13 +32,13 @@ std::vector<Arguments> split_by_program(const Arguments& arguments) {
 
 /// `name` is the program's in the names of its cases.
 std::vector<CheckCase> program_cases(const Arguments& arguments, const std::string& name,
-                                     const Reading& reading) {
-  const Operation& operation = **std::ranges::find(operations(), "program", &Operation::name);
+                                     const StepReading& reading) {
   const std::string file = arguments.text("--program");
   if (arguments.files.size() > 1) throw UsageError("--program takes one image, or none");
   if (std::ranges::count(arguments.files, "-") != 0)
     throw UsageError("each device reads the image, so it cannot be standard input");
-  Settings settings = settings_of(operation, file, arguments.options, reading);
+  const std::vector<NamedStep> steps = named_steps(arguments);
+  Settings settings = std::ranges::find(steps, "program", &NamedStep::operation)->settings;
   const UserFilter filter = read_filter(as_path(file));
   const bool has_image = !arguments.files.empty();
   const Footprint window = arguments.get("--window", load_footprint).value_or(filter.window());
@@ -74,7 +74,7 @@ std::vector<CheckCase> cases_of_all_programs(const Arguments& arguments) {
   for (const Arguments& one : split_by_program(arguments)) {
     std::string name = as_path(one.text("--program")).stem().string();
     if (const int count = ++times_seen[name]; count > 1) name += words("#", count);
-    std::ranges::move(program_cases(one, name, Reading(arguments)), std::back_inserter(cases));
+    std::ranges::move(program_cases(one, name, reading_of(arguments)), std::back_inserter(cases));
   }
   return cases;
 }
@@ -83,7 +83,7 @@ CheckCase chain_case(const Arguments& arguments) {
   if (arguments.files.size() != 1 || arguments.files[0] == "-")
     throw UsageError(
         "a chain is checked on one file, and writes none, as in: clfilter check in.png --median 5");
-  Image input = read_input(arguments.files[0], Reading(arguments));
+  Image input = read_input(arguments.files[0], reading_of(arguments));
   if (arguments.has("--nodata") && arguments.text("--nodata") != "none") {
     clear_missing(input.metadata());
     input.metadata().nodata = arguments.get("--nodata", read_number<double>);

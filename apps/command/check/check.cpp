@@ -57,7 +57,7 @@ Usage: clfilter check [--quick] [--list] [OPTIONS]
       "Steps and their options are those of 'clfilter --help'. The exit status is 0 if all agree, 1 for a "
       "finding, and 2 for wrong usage."};
   for (Option option : filter_syntax().options) {
-    const bool is_of_a_step = option.group == steps_heading || option.group == step_options_heading;
+    const bool is_of_a_step = is_step_option(option.name) || option.name == "--recipe";
     const bool is_of_programs = std::ranges::count(program_options, option.name) != 0;
     if (!is_of_a_step && std::ranges::count(chain_options, option.name) == 0) continue;
     option.group = is_of_programs ? "Options of --program" : "";
@@ -169,8 +169,9 @@ Checked checked_by(const Arguments& arguments) {
 
 int check_command(Words line) {
   const Syntax syntax = check_syntax();
-  const auto arguments = Arguments::parse(syntax, line);
+  auto arguments = Arguments::parse(syntax, line);
   if (!arguments) return 0;
+  add_recipes(*arguments);
   if (arguments->has("--worker")) return run_check_worker(*arguments), 0;
   require_one_form(*arguments, syntax);
   require_sound_outputs(*arguments);

@@ -87,8 +87,8 @@ class Checker {
   /// The last value of an option counts.
   std::vector<std::string> worker_line(const Subject& subject, const std::string& bundle) const {
     std::vector<std::string> line{"check", "--worker", shared_folder().string()};
-    for (const auto& [name, value, is_flag] : arguments_.options) {
-      if (name == "--bundle") continue;
+    for (const auto& [name, value, is_flag, recipe] : arguments_.options) {
+      if (name == "--bundle" || !recipe.empty()) continue;  // The worker reads a recipe itself.
       line.push_back(name);
       if (!is_flag) line.push_back(value);
     }

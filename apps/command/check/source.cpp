@@ -220,7 +220,7 @@ void run_source_worker(const Arguments& arguments, const Context& context) {
 void judge_source(Json& report, const Arguments& arguments, const std::filesystem::path& shared) {
   const SourceJob job(arguments);
   std::vector<std::string> line{job.file};
-  for (const auto& [name, value, is_flag] : arguments.options) {
+  for (const auto& [name, value, is_flag, recipe] : arguments.options) {
     if (name == "--entry" || name == "--global" || name == "--local" || name == "--options" ||
         name == "--arg")
       line.push_back(words(name, " ", value));

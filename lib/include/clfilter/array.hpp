@@ -32,7 +32,8 @@ struct ArrayLayout {
   /// The same axes, with the strides that they have in an image of these strides, or in one without gaps.
   ArrayLayout in_image(std::optional<Strides> strides = {}) const;
   /// A contiguous layout with these axes, for an image of another shape. It gains or loses its axis of
-  /// channels where the result has several and this has one, or the other way round.
+  /// channels where the result has several and this has one, or the other way round. It loses Z with a
+  /// projection.
   ArrayLayout for_result(const Shape& result) const;
 
   SampleType type = SampleType::u8;

@@ -14,4 +14,5 @@
 #include <clfilter/missing.hpp>
 #include <clfilter/operations.hpp>
 #include <clfilter/pipeline.hpp>
+#include <clfilter/recipe.hpp>
 #include <clfilter/tune.hpp>

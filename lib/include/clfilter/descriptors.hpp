@@ -13,7 +13,7 @@ namespace clfilter {
 
 /// A parameter's value. Text is read as the command reads it. A list of numbers may stand for a window
 /// (width, height), an anchor or a region, and a whole number, a Window or a Kernel for a Footprint. The text
-/// "@NAME" stands for Operand::named().
+/// "@NAME" stands for Operand::named(). A length with a unit, as in "gaussian:1.5um", is always text.
 using Setting =
     std::variant<bool, std::int64_t, double, std::string, std::vector<double>, Border, Border::Mode, Kernel,
                  Window, Footprint, Anchor, Rect, Operand, std::vector<Operand>, UserFilter, NamedNumbers>;
@@ -25,7 +25,7 @@ struct Parameter {
   enum class Kind {
     flag,             ///< bool
     count,            ///< std::int64_t, 0 or more
-    number,           ///< double, finite
+    number,           ///< double, finite, or a std::string of `choices`
     pair,             ///< std::vector<double> of two finite numbers, or a std::string of `choices`
     choice,           ///< std::string, one of `choices`
     border,           ///< Border
@@ -37,6 +37,9 @@ struct Parameter {
     image_or_number,  ///< Operand or double
     images,           ///< std::vector<Operand>
     sigma,            ///< std::vector<double>: one for all axes, or for X, Y and perhaps Z
+    sigmas,           ///< std::vector<double> of several sigmas, or a std::string such as "1x1x0.5,2x2x1"
+    size,             ///< std::vector<double> for X, Y and perhaps Z, or a std::string such as "800x"
+    text,             ///< std::string, or a std::vector<double> in place of numbers with commas between them
     program,          ///< UserFilter
     assignments,      ///< NamedNumbers
     name,             ///< std::string, of a result
@@ -60,7 +63,17 @@ struct Parameter {
       default_text{};  ///< The default as it would be typed. Empty: none, or one that `help` describes.
   Range range{};
   std::vector<std::string> choices{};  ///< All the values of a choice. For other kinds, suggestions.
+  bool takes_percents = false;         ///< A number or a pair may be a std::string such as "99%" or "1%,99%".
+
+  /// Whether its text may be the name of a file that is read.
+  bool may_name_file() const {
+    return kind == Kind::image || kind == Kind::image_or_number || kind == Kind::images ||
+           kind == Kind::weights || kind == Kind::footprint || kind == Kind::program;
+  }
 };
+
+/// Whether the value is text with a unit of length, which becomes pixels only when a pipeline runs.
+bool has_unit(const Parameter& parameter, const Setting& value);
 
 /// A job on which an operation is tried.
 struct Example {
@@ -93,6 +106,7 @@ struct Effect {
   };
   enum class Grid {
     keeps,     ///< Each result lies where a sample did. A crop and the border `valid` leave some out.
+    moves,     ///< Results lie on another grid over the same scene, as after a resize.
     replaces,  ///< Results have no place in the image, as those of a matrix product.
   };
 
@@ -111,6 +125,7 @@ struct Operation {
   /// For `clfilter check`. Reports are compared by their names, so what a name stands for never changes.
   std::vector<Example> checks{};
   std::vector<Example> trials{};  ///< For tune().
+  std::string group{};            ///< The kind of job that it is for, under which the help lists it.
   bool mixes_channels = false;    ///< A channel's result may depend on the others.
 
   bool gives_table() const { return argument && argument->kind == Parameter::Kind::table; }

@@ -21,6 +21,8 @@ ImageInfo read_info(const std::filesystem::path& path, const ReadOptions& option
 class ImageReader final : public RowSource {
  public:
   explicit ImageReader(const std::filesystem::path& path, const ReadOptions& options = {});
+  /// It borrows the contents of a file. Messages call that `name`.
+  ImageReader(std::span<const std::byte> contents, const std::string& name, const ReadOptions& options);
   ImageReader(const ImageReader&) = delete;
   ImageReader& operator=(const ImageReader&) = delete;
   ~ImageReader() override;
@@ -33,6 +35,23 @@ class ImageReader final : public RowSource {
  private:
   class Stream;
   std::unique_ptr<Stream> stream_;
+};
+
+/// The PNGs, JPEGs or PPMs that follow one another in a pipe, each as soon as it has arrived. A file of
+/// another kind is one picture.
+class PictureStream {
+ public:
+  explicit PictureStream(const std::filesystem::path& path);
+  PictureStream(const PictureStream&) = delete;
+  PictureStream& operator=(const PictureStream&) = delete;
+  ~PictureStream();
+
+  /// The contents of the next picture's file, which are valid until the next call. Nothing after the last.
+  std::optional<std::span<const std::byte>> next();
+
+ private:
+  struct Pipe;
+  std::unique_ptr<Pipe> pipe_;
 };
 
 /// The file appears with finish(). Until then, and after a failure, an existing one stays as it was.

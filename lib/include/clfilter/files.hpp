@@ -15,7 +15,7 @@
 
 namespace clfilter {
 
-enum class Format { png, jpeg, bmp, tga, npy, tiff };
+enum class Format { png, jpeg, bmp, tga, npy, tiff, ppm };
 
 /// The format that write_image() chooses for this name's extension, in any letter case.
 Format format_of(const std::filesystem::path& path);

@@ -25,6 +25,11 @@ void filter_file(const Context& context, const Pipeline& pipeline, ImageReader& 
                  const std::filesystem::path& out, const FileOptions& options = {},
                  const RunOptions& run = {});
 
+/// The shape and the metadata that filter_file() would write. It throws as that would for an input that does
+/// not suit.
+ImageInfo info_of_result(const Pipeline& pipeline, const ImageInfo& in, const FileOptions& options = {},
+                         const RunOptions& run = {});
+
 /// How filter_file() would run on such an input. `options.writing.format` is OUT's, by default TIFF.
 Explanation explain_file(const Context& context, const Pipeline& pipeline, const ImageInfo& in,
                          const FileOptions& options = {}, const RunOptions& run = {});

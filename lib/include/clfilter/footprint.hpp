@@ -32,6 +32,8 @@ class Footprint {
   static Footprint disk(double radius);
   /// Likewise, along every axis of the image. The next two follow the image's axes too.
   static Footprint ball(double radius);
+  /// With a radius for each axis. Without one for Z it is an ellipse in a slice.
+  static Footprint ellipsoid(double along_x, double along_y, double along_z = 0);
   /// The pixels that `radius` steps along the axes reach.
   static Footprint diamond(int radius);
   /// The middle line along each axis.
@@ -56,6 +58,10 @@ class Footprint {
   /// With Y and Z in each other's place.
   Footprint with_z_down() const;
 
+  /// What load_footprint() reads back to an equal one. It is empty for one that follows the image's axes and
+  /// whose anchor has been moved.
+  std::string text() const;
+
   bool operator==(const Footprint& other) const;
 
  private:
@@ -72,6 +78,7 @@ class Footprint {
   std::int64_t count_ = 0;
   Form form_ = Form::fixed;
   double radius_ = 0;
+  std::string shape_{};        ///< As in "disk:3", if it is one of the shapes.
   int anchor_in_volumes_ = 0;  ///< Along Z.
 };
 

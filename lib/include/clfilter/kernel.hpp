@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace clfilter {
@@ -88,6 +89,8 @@ class Kernel {
   double scale() const { return scale_; }
   double offset() const { return offset_; }
 
+  /// As in "gaussian:2,13", if it is one of the presets and has not been changed. Otherwise it is empty.
+  const std::string& preset() const { return preset_; }
   /// The sum of the weights, times the scale.
   double sum() const;
   /// Whether the weights are a column times a row, closely enough to run that way on u8 images.
@@ -114,6 +117,8 @@ class Kernel {
  private:
   friend class detail::Weights;
   explicit Kernel(std::shared_ptr<const detail::Weights> weights);
+  /// A copy under another preset's name, or under none.
+  Kernel named(std::string preset = "") const;
 
   std::shared_ptr<const detail::Weights>
       weights_;  ///< Copies share them, and what has been worked out of them.
@@ -121,6 +126,7 @@ class Kernel {
   Anchor anchor_;
   double scale_ = 1;
   double offset_ = 0;
+  std::string preset_;
   std::shared_ptr<const Kernel> for_volumes_;  ///< Null if that is this.
 };
 

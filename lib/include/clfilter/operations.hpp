@@ -194,6 +194,96 @@ auto crop(const Context& context, const AnyImage auto& in, const Rect& region, c
   return Pipeline().crop(region).run(context, in, run);
 }
 
+auto pad(const Context& context, const AnyImage auto& in, int margin, const Border& border = {},
+         const RunOptions& run = {}) {
+  return Pipeline().pad(margin, border).run(context, in, run);
+}
+
+auto resize(const Context& context, const AnyImage auto& in, const std::string& size,
+            const ResamplingOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().resize(size, options).run(context, in, run);
+}
+
+auto rotate(const Context& context, const AnyImage auto& in, double degrees,
+            const ResamplingOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().rotate(degrees, options).run(context, in, run);
+}
+
+auto affine(const Context& context, const AnyImage auto& in, const Kernel& matrix,
+            const ResamplingOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().affine(matrix, options).run(context, in, run);
+}
+
+auto project(const Context& context, const AnyImage auto& in, const std::string& how,
+             const RunOptions& run = {}) {
+  return Pipeline().project(how).run(context, in, run);
+}
+
+auto channel(const Context& context, const AnyImage auto& in, const std::string& channels,
+             const RunOptions& run = {}) {
+  return Pipeline().channel(channels).run(context, in, run);
+}
+
+auto grey(const Context& context, const AnyImage auto& in, const RunOptions& run = {}) {
+  return Pipeline().grey().run(context, in, run);
+}
+
+auto flatten(const Context& context, const AnyImage auto& in, const std::string& colour,
+             const RunOptions& run = {}) {
+  return Pipeline().flatten(colour).run(context, in, run);
+}
+
+auto threshold(const Context& context, const AnyImage auto& in, const std::string& rule,
+               const RunOptions& run = {}) {
+  return Pipeline().threshold(rule).run(context, in, run);
+}
+
+auto local_threshold(const Context& context, const AnyImage auto& in, const Footprint& window,
+                     const LocalThresholdOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().local_threshold(window, options).run(context, in, run);
+}
+
+auto rescale(const Context& context, const AnyImage auto& in, const std::string& percentiles,
+             const RunOptions& run = {}) {
+  return Pipeline().rescale(percentiles).run(context, in, run);
+}
+
+auto clahe(const Context& context, const AnyImage auto& in, int tiles = 8, double clip = 2,
+           const RunOptions& run = {}) {
+  return Pipeline().clahe(tiles, clip).run(context, in, run);
+}
+
+auto rolling_ball(const Context& context, const AnyImage auto& in, double radius,
+                  const RunOptions& run = {}) {
+  return Pipeline().rolling_ball(radius).run(context, in, run);
+}
+
+auto deviation(const Context& context, const AnyImage auto& in, const Footprint& window,
+               const WindowOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().deviation(window, options).run(context, in, run);
+}
+
+auto majority(const Context& context, const AnyImage auto& in, const Footprint& window,
+              const WindowOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().majority(window, options).run(context, in, run);
+}
+
+auto nlm(const Context& context, const AnyImage auto& in, double strength, Window patch = 7,
+         Window search = 21, const WindowOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().nlm(strength, patch, search, options).run(context, in, run);
+}
+
+auto ridges(const Context& context, const AnyImage auto& in, const std::vector<double>& sigmas,
+            const RidgeOptions& options = {}, const RunOptions& run = {}) {
+  return Pipeline().ridges(sigmas, options).run(context, in, run);
+}
+
+/// A second image or a number.
+template <class Second>
+auto subtract(const Context& context, const AnyImage auto& in, Second&& second, const RunOptions& run = {}) {
+  return Pipeline().subtract(std::forward<Second>(second)).run(context, in, run);
+}
+
 /// This one gives its table, and no image.
 DataTable measure(const Context& context, const AnyImage auto& labels, RunOptions run = {}) {
   std::vector<DataTable> tables;

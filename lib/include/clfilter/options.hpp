@@ -5,6 +5,7 @@
 #include <clfilter/border.hpp>
 #include <clfilter/context.hpp>
 #include <clfilter/data_table.hpp>
+#include <clfilter/files.hpp>
 #include <clfilter/footprint.hpp>
 #include <clfilter/kernel.hpp>
 #include <clfilter/message.hpp>
@@ -14,6 +15,10 @@
 #include <string_view>
 
 namespace clfilter {
+
+namespace detail {
+class WaitingImage;
+}
 
 /// What a step does with an image whose Shape has `alpha`. But under `separate`, colour under an alpha of 0
 /// never reaches a visible pixel.
@@ -80,6 +85,33 @@ struct WindowOptions {
   Alpha alpha = Alpha::keep;       ///< Any but `separate` copies alpha.
 };
 
+enum class Interpolation { nearest, linear, cubic, lanczos };
+
+struct ResamplingOptions {
+  std::optional<Interpolation> interpolation{};  ///< `lanczos` is for resize() alone.
+  std::optional<Border> border{};                ///< Not for resize().
+  Alpha alpha = Alpha::automatic;                ///< Any but `separate` weights colour by alpha.
+};
+
+struct LocalThresholdOptions {
+  enum Rule { mean, sauvola };
+
+  Rule rule = mean;
+  double offset = 0;  ///< Is added to each window's level.
+  double k = 0.2;     ///< Sauvola's
+  Border border{};
+  Alpha alpha = Alpha::automatic;
+};
+
+struct RidgeOptions {
+  enum Rule { sato, frangi };
+
+  Rule rule = sato;
+  bool dark = false;  ///< Dark ridges on a bright ground.
+  Border border{};
+  Alpha alpha = Alpha::automatic;
+};
+
 /// The second image of a step such as add(). It borrows a view or a named Image, which must outlive the run,
 /// and keeps a moved Image or a DeviceImage alive. An Image brings its metadata. If that marks missing
 /// samples, the step takes a copy at once.
@@ -98,6 +130,11 @@ class Operand {
   /// It borrows the array, or keeps a copy if no View can describe it.
   static Operand of_array(const ConstArray& array);
 
+  /// It reads the file at once, and a large one then waits in a temporary file. With `ignores_nodata`, none
+  /// of its samples are missing.
+  static Operand of_file(const std::filesystem::path& path, const ReadOptions& options = {},
+                         bool ignores_nodata = false);
+
   /// An image of which only the shape is known. A pipeline that has one can be planned, and not run.
   static Operand placeholder(const Shape& shape) { return Operand(shape); }
 
@@ -110,8 +147,10 @@ class Operand {
 
   /// Empty, unless it is named().
   const std::string& name() const { return name_; }
+  /// Empty, unless it is of_file().
+  const std::filesystem::path& file() const { return file_; }
   const Shape& shape() const { return host_ ? host_->shape() : device_ ? device_->shape() : shape_; }
-  /// Null, unless it is an Image.
+  /// Null, unless it is an Image or a file.
   const Metadata* metadata() const { return metadata_.get(); }
 
  private:
@@ -125,6 +164,8 @@ class Operand {
   std::optional<DeviceImage> device_;
   std::shared_ptr<const Metadata> metadata_;
   std::string name_;
+  std::filesystem::path file_;
+  std::shared_ptr<const detail::WaitingImage> waiting_;
 };
 
 struct RankOptions {
@@ -142,7 +183,8 @@ struct ProgramOptions {
   std::vector<Operand> with{};        ///< Its further inputs.
   std::int64_t steps = 1;
   Border border{};
-  Alpha alpha = Alpha::keep;  ///< Any but `separate` copies alpha.
+  Alpha alpha = Alpha::keep;       ///< Any but `separate` copies alpha.
+  std::optional<Kernel> lookup{};  ///< The numbers that the filter reads with lookup().
 };
 
 /// Which samples are missing, beside NaN.

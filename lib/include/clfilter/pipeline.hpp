@@ -37,6 +37,9 @@ class [[nodiscard]] Submission {
 /// Without steps it copies, or changes the type.
 class Pipeline {
  public:
+  /// The steps of a recipe's text. <clfilter/recipe.hpp> reads one from a file, and writes one.
+  static Pipeline from_recipe(std::string_view text);
+
   /// out[y][x] = scale * sum(w[j][i] * in[y + j - ay][x + i - ax]) + offset
   Pipeline& correlate(const Kernel& kernel, const CorrelateOptions& options = {});
   /// correlate() with the weights and the anchor turned by 180 degrees.
@@ -63,6 +66,9 @@ class Pipeline {
   Pipeline& close(const Footprint& footprint, const RankOptions& options = {});
   /// a * image + b * second, of the same size and channel count.
   Pipeline& add(Operand second, const AddOptions& options = {});
+  Pipeline& add(double number) { return apply("add", {{"second", number}}); }
+  Pipeline& subtract(Operand second) { return apply("subtract", {{"second", std::move(second)}}); }
+  Pipeline& subtract(double number) { return apply("subtract", {{"second", number}}); }
   /// The matrix product image x right, of one-channel float arrays.
   Pipeline& matmul(Operand right);
   /// The absolute value of each sample. This and the steps below copy alpha.
@@ -75,14 +81,44 @@ class Pipeline {
   Pipeline& sqrt() { return apply("sqrt"); }
   /// Above `level` the full scale of the pipeline's output type, which is 1 for floats, and elsewhere 0.
   Pipeline& threshold(double level) { return apply("threshold", {{"level", level}}); }
+  /// Likewise, at a level for each channel and frame: "otsu", "li", "yen", "triangle", or a percentile as in
+  /// "99%".
+  Pipeline& threshold(const std::string& rule) { return apply("threshold", {{"level", rule}}); }
+  /// Likewise, at a level for each window.
+  Pipeline& local_threshold(const Footprint& window, const LocalThresholdOptions& options = {});
+  /// Contrast-limited equalisation in so many tiles along each axis, to the range of the pipeline's output
+  /// type.
+  Pipeline& clahe(int tiles = 8, double clip = 2) {
+    return apply("clahe", {{"tiles", static_cast<double>(tiles)}, {"clip", clip}});
+  }
   /// Maps this range to that of the pipeline's output type, which is 0 to 1 for floats.
   Pipeline& rescale(double low, double high) { return apply("rescale", {{"range", std::vector{low, high}}}); }
   /// Likewise, the range of the image's finite samples.
   Pipeline& rescale() { return apply("rescale", {{"range", "auto"}}); }
+  /// Likewise, between two percentiles of each channel and frame, as in "1%,99%".
+  Pipeline& rescale(const std::string& percentiles) { return apply("rescale", {{"range", percentiles}}); }
   /// C's operators on x, on channels such as x[3], and on @NAMEs. docs/operations.md has the rest.
   Pipeline& calc(const std::string& expression) { return apply("calc", {{"expression", expression}}); }
   /// A region without a depth has all slices from its first on.
   Pipeline& crop(const Rect& region) { return apply("crop", {{"region", region}}); }
+  /// So many more pixels on each side.
+  Pipeline& pad(int margin, const Border& border = {}) {
+    return apply("pad", {{"margin", static_cast<double>(margin)}, {"border", border}});
+  }
+  /// To "WxH", "WxHxD", "800x" or "50%". By default it is cubic.
+  Pipeline& resize(const std::string& size, const ResamplingOptions& options = {});
+  /// Anticlockwise, on a canvas that grows. By default this and the next are linear, with the border `zero`.
+  Pipeline& rotate(double degrees, const ResamplingOptions& options = {});
+  /// The matrix, 2 x 3 or 3 x 4, takes an output's (x, y, 1) to its place in the input.
+  Pipeline& affine(const Kernel& matrix, const ResamplingOptions& options = {});
+  /// Along Z: "max", "min", "mean" or "sum".
+  Pipeline& project(const std::string& how) { return apply("project", {{"how", how}}); }
+  /// By their numbers or their names, as in "0,2" or "DAPI".
+  Pipeline& channel(const std::string& channels) { return apply("channel", {{"channels", channels}}); }
+  /// 0.2126 R + 0.7152 G + 0.0722 B
+  Pipeline& grey() { return apply("grey"); }
+  /// Lays alpha over "white", "black", "#RRGGBB", or samples such as "255,128,0".
+  Pipeline& flatten(const std::string& colour) { return apply("flatten", {{"colour", colour}}); }
   /// A table of each label's size and place, in RunOptions::tables. The image passes on.
   Pipeline& measure(const std::string& table) { return apply("measure", {{"table", table}}); }
 
@@ -103,6 +139,15 @@ class Pipeline {
   /// closing - image
   Pipeline& black_hat(const Footprint& footprint, const WindowOptions& options = {});
 
+  /// The image minus the background that a ball of this radius finds beneath it.
+  Pipeline& rolling_ball(double radius) { return apply("rolling_ball", {{"radius", radius}}); }
+  /// The standard deviation of each window, and its commonest value.
+  Pipeline& deviation(const Footprint& window, const WindowOptions& options = {});
+  Pipeline& majority(const Footprint& window, const WindowOptions& options = {});
+  /// Non-local means. The strength is about the deviation of the noise.
+  Pipeline& nlm(double strength, Window patch = 7, Window search = 21, const WindowOptions& options = {});
+  /// How much each pixel lies on a line whose radius is near one of the sigmas.
+  Pipeline& ridges(const std::vector<double>& sigmas, const RidgeOptions& options = {});
   /// Speckle filters on the mean and the variance of each window.
   Pipeline& lee(const Footprint& window, double looks = 1, const WindowOptions& options = {});
   Pipeline& kuan(const Footprint& window, double looks = 1, const WindowOptions& options = {});
@@ -118,10 +163,23 @@ class Pipeline {
   Pipeline& keep_as(const std::string& name) { return apply("keep_as", {{"name", name}}); }
   /// Goes on from a named result, or with "in" from the input.
   Pipeline& take(const std::string& name) { return apply("take", {{"name", name}}); }
-  /// Missing samples take no part, and stay missing. It holds for all steps, wherever it stands.
+  /// Gives another image a name, as if it were a result.
+  Pipeline& load(const std::string& name, Operand image) {
+    return apply("load", {{"name", name}, {"image", std::move(image)}});
+  }
+
+  // The next three hold for all steps, wherever they stand.
+
+  /// The steps work in linear light, from and to sRGB.
+  Pipeline& linear() { return apply("linear"); }
+  /// The size of the input's pixels, as in "0.1x0.1x0.4um", for settings that have a unit. It replaces the
+  /// metadata's.
+  Pipeline& spacing(const std::string& sizes) { return apply("spacing", {{"sizes", sizes}}); }
+  /// Missing samples take no part, and stay missing.
   Pipeline& nodata(const MissingSamples& missing = {});
 
-  /// Any of operations() by name, or "keep_as", "take" or "nodata". The functions above come down to this.
+  /// Any of the steps above, by its name. They all come down to this, which also takes the settings that they
+  /// lack, such as lengths with a unit.
   Pipeline& apply(std::string_view operation, const Settings& settings = {});
 
   /// The work for an input of this shape. Throws as run() would for an input that does not suit.

@@ -57,10 +57,16 @@ class PlanPass {
   /// If the pass needs a measurement of all of its first input: the key under which it, and every later pass,
   /// expects that in their Measurements.
   std::optional<std::size_t> measures() const;
-  /// `part` holds `region` of the first input. The parts must cover the image without overlapping.
-  Measurement measure(const Context& context, ConstView part, const Region& region) const;
+  /// How often the input is measured. Each round is measure() on all parts, merge(), and conclude().
+  int measuring_rounds() const;
+  /// `part` holds `region` of the first input. The parts must cover the image without overlapping. `earlier`
+  /// is what the round before has concluded.
+  Measurement measure(const Context& context, ConstView part, const Region& region,
+                      const Measurement& earlier = {}) const;
   /// Joins the measurements of two parts, in any order.
   Measurement merge(const Measurement& first, const Measurement& second) const;
+  /// What the last round concludes is the measurement of the whole image.
+  Measurement conclude(const Measurement& merged, const Measurement& earlier = {}) const;
   /// The table that the pass gives beside its image, if it gives one, from the whole image's measurement.
   std::optional<DataTable> table_of(const Measurement& measurement) const;
   /// Whether each region needs all of its frames, so that it is best not to cut them.
@@ -82,9 +88,10 @@ class Plan {
  public:
   Shape output_shape() const;
   /// The input's pixel, along X, Y and Z, that the output's first stands for. A crop and the border
-  /// `valid` move it.
+  /// `valid` move it. It is 0 where the output starts before the input.
   std::array<std::size_t, 3> origin() const;
-  /// Whether rows cannot just pass by, because a step measures the whole image, wraps around it or repeats.
+  /// Whether rows cannot just pass by, because a step measures the whole image, wraps around it, turns it or
+  /// repeats.
   bool needs_whole_image() const;
   /// As few passes as need at most `overlap` pixels more than they give along any axis, where a single
   /// iteration allows that. The last one's output is the result.

@@ -23,6 +23,8 @@ class UserFilter {
   const Footprint& window() const { return parsed_->window; }
   /// The images that it reads, the filtered one included.
   int inputs() const { return parsed_->inputs; }
+  /// The channels that it writes, without alpha. 0 for as many as the image has.
+  int outputs() const { return parsed_->outputs; }
   /// With their defaults.
   const NamedNumbers& parameters() const { return parsed_->parameters; }
   /// What in the source devices may differ on, each as "NAME:LINE: cause".
@@ -37,7 +39,7 @@ class UserFilter {
     std::string name;
     std::string source;
     Footprint window;
-    int inputs;
+    int inputs, outputs;
     NamedNumbers parameters;
   };
 

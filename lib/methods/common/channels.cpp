@@ -20,9 +20,7 @@ void move_channels(Lowering& lowering, const Plane& interleaved, const Plane& ap
   const ScheduledProgram program = lowering.program_for(
       {"", SampleType::f32, default_schedules(lowering, &Profile::channel_moves), source_for});
   lowering.require_loop_rounds(shape.channels);
-  Grid grid = Grid::over(interleaved, program.schedule, 16);
-  grid.across = divide_up(shape.width, program.schedule.group_length());
-  lowering.launch(program, grid,
+  lowering.launch(program, Grid::over_pixels(interleaved, program.schedule, 16),
                   Arguments(SampleType::f32).plane(interleaved).plane(apart).int32(shape.channels));
 }
 

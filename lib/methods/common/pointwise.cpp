@@ -32,6 +32,15 @@ ScheduledProgram scalar_program(const Target& target, SampleType real, const Pro
   return target.program_for({"", real, default_schedules(target, &Profile::unaligned), source_for});
 }
 
+ScheduledProgram pixel_program(const Target& target, SampleType real, const ProgramSource& source,
+                               ScheduleRules Profile::*rules, const Shape& out) {
+  const auto source_for = [&](Schedule schedule) {
+    schedule.lanes = 1;
+    return ScheduledSource{is_long_row(out) ? schedule.flattened() : schedule, source};
+  };
+  return target.program_for({"", real, default_schedules(target, rules), source_for});
+}
+
 void convert(Lowering& lowering, SampleType real, const Plane& in, const Plane& out, double gain) {
   if (!lowering.is_host())
     return launch_pointwise(lowering, real, {"convert", {"common/convert.cl"}, {}}, in, out, {gain});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lowering/lowering.hpp"
+#include "methods/profile.hpp"
 
 namespace clfilter::detail {
 
@@ -14,6 +15,10 @@ void launch_pointwise(Lowering& lowering, SampleType real, ProgramSource source,
                       const Plane& out, std::initializer_list<double> numbers = {});
 /// For a program that takes one sample or one pixel at a time even on a CPU.
 ScheduledProgram scalar_program(const Target& target, SampleType real, const ProgramSource& source);
+
+/// Likewise, with schedules of its own. On an output of one row, a group takes one row.
+ScheduledProgram pixel_program(const Target& target, SampleType real, const ProgramSource& source,
+                               ScheduleRules Profile::*rules, const Shape& out);
 
 /// out = gain * in, in the output's type.
 void convert(Lowering& lowering, SampleType real, const Plane& in, const Plane& out, double gain = 1);

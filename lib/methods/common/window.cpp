@@ -41,6 +41,25 @@ Arguments bordered_input(SampleType real, const Plane& in, const Border& border)
   return arguments;
 }
 
+Plane padded_copy(Lowering& lowering, SampleType real, const Plane& in, const Neighbourhood& around,
+                  const Shape& result, int spare_rows) {
+  const Window size = around.window;
+  const Rect reached{1, 0, result.width + size.width - 1, result.height + size.height - 1};
+  Shape shape = with_type(with_size(result, reached.width + 18, reached.height + spare_rows), real);
+  shape.depth += size.depth - 1;
+  const Plane out = lowering.allocate(shape);
+  const auto source = [&](const Schedule& schedule) {
+    return ScheduledSource{schedule,
+                           {"pad", {"common/border.cl", "program/pad.cl"}, sample_constants(in, out)}};
+  };
+  const ScheduledProgram pad =
+      lowering.program_for({"", real, default_schedules(lowering, &Profile::unaligned), source});
+  Arguments arguments = bordered_input(real, in, around.border).plane(out);
+  arguments.int32((around.anchor.x + 1) * in.shape.channels).int32(around.anchor.y).int32(around.anchor_z());
+  lowering.launch(pad, Grid::over(out, pad.schedule, 8), std::move(arguments));
+  return out.crop(reached);
+}
+
 void keep_rim(Lowering& lowering, SampleType real, const Neighbourhood& around, const Plane& in,
               const Plane& out) {
   if (around.border.mode() != Border::keep) return;

@@ -33,6 +33,12 @@ Constants window_constants(const Neighbourhood& around, const Margins& margins, 
 /// The arguments from which a program makes its Source (cl/common/border.cl).
 Arguments bordered_input(SampleType real, const Plane& in, const Border& border);
 
+/// A copy as `real` of all that the windows of a result of this shape reach. It starts at the corner of the
+/// first window. Beyond its edges there is room for a pixel before each row and for a vector after it, and
+/// for `spare_rows`.
+Plane padded_copy(Lowering& lowering, SampleType real, const Plane& in, const Neighbourhood& around,
+                  const Shape& result, int spare_rows = 0);
+
 /// Under the border `keep`, copies the pixels that have no whole window.
 void keep_rim(Lowering& lowering, SampleType real, const Neighbourhood& around, const Plane& in,
               const Plane& out);

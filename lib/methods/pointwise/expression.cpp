@@ -73,8 +73,8 @@ void launch_with_all_inputs(Lowering& lowering, const ExpressionJob& job, bool i
   add_numbers(arguments, terms);
   for (std::size_t k = 0; k < most_expression_inputs; ++k)
     arguments.plane(job.inputs[k < job.inputs.size() ? k : 0]);
-  Grid grid = Grid::over(job.out, program.schedule, 16.0 * static_cast<double>(terms.size()));
-  if (is_by_pixels) grid.across = divide_up(job.out.shape.width, program.schedule.group_length());
+  const Grid grid = (is_by_pixels ? Grid::over_pixels : Grid::over)(job.out, program.schedule,
+                                                                    16.0 * static_cast<double>(terms.size()));
   lowering.launch(program, grid, std::move(arguments));
 }
 

@@ -17,9 +17,9 @@ constexpr std::size_t inputs_of_a_launch = 4;
 struct DeviceGeometry {
   std::array<std::int64_t, 3> first, whole;
   std::array<std::int32_t, 3> centre, size;
-  std::int32_t channels, row_words;
+  std::int32_t channels, row_words, lookup_size, unseen_channels;
 };
-static_assert(sizeof(DeviceGeometry) == 80);
+static_assert(sizeof(DeviceGeometry) == 88);
 
 /// A bit for each pixel, in whole words for each row.
 std::vector<std::int32_t> mask_of(const Footprint& footprint) {
@@ -44,7 +44,7 @@ class WindowLaunch {
         ours_(std::get_if<BuiltInFunction>(&program.function)) {}
 
   void run() const {
-    const auto area = static_cast<double>(around_.area());
+    const double area = static_cast<double>(around_.area()) * program_.repeats();
     const auto source = [&](const Schedule& schedule) { return source_for(schedule); };
     const ScheduledProgram chosen = lowering_.program_for(
         {cat(program_.name, "-", longest_side(around_.window), "-",
@@ -64,6 +64,13 @@ class WindowLaunch {
     arguments.plane(call_.out)
         .value_of("Geometry", geometry())
         .reals_of("ParameterValues", program_.parameters);
+    const auto numbers =
+        program_.lookup.empty()
+            ? nullptr
+            : lowering_.table(
+                  program_.tables, {TableTag::lookup}, program_.lookup.size() * size_of(program_.real),
+                  [&](const auto& table) { lowering_.write(*table, program_.lookup, program_.real); });
+    arguments.buffer(numbers);
     const auto mask = is_tiled || program_.footprint.is_rectangle()
                           ? nullptr
                           : lowering_.table(program_.tables, {}, [&] { return mask_of(program_.footprint); });
@@ -84,7 +91,9 @@ class WindowLaunch {
                             {centre_.x, centre_.y, centre_.z.value_or(0)},
                             {size.width, size.height, size.depth},
                             program_.whole.channels,
-                            static_cast<std::int32_t>(divide_up(size.width, 32))};
+                            static_cast<std::int32_t>(divide_up(size.width, 32)),
+                            static_cast<std::int32_t>(program_.lookup.size()),
+                            program_.unseen_channels};
     PerAxis<std::size_t> shrink = around_.halo().shrink;
     if (program_.is_turned) std::swap(shrink[0], shrink[1]);
     for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
@@ -95,25 +104,10 @@ class WindowLaunch {
     return geometry;
   }
 
-  /// The plane starts at the centre of the first window. Beside the border it has room for a vector of other
-  /// channels.
+  /// The plane starts at the centre of the first window.
   Plane padded(const Plane& in) const {
-    const Window size = around_.window;
-    Shape shape = with_type(with_size(call_.out.shape, call_.out.shape.width + size.width + 17,
-                                      call_.out.shape.height + size.height - 1),
-                            program_.real);
-    shape.depth += size.depth - 1;
-    const Plane out = lowering_.allocate(shape);
-    const auto source = [&](const Schedule& schedule) {
-      return ScheduledSource{schedule,
-                             {"pad", {"common/border.cl", "program/pad.cl"}, sample_constants(in, out)}};
-    };
-    const ScheduledProgram pad =
-        lowering_.program_for({"", program_.real, default_schedules(lowering_, &Profile::unaligned), source});
-    Arguments arguments = bordered_input(program_.real, in, around_.border).plane(out);
-    arguments.int32((around_.anchor.x + 1) * channels()).int32(around_.anchor.y).int32(around_.anchor_z());
-    lowering_.launch(pad, Grid::over(out, pad.schedule, 8), std::move(arguments));
-    return part_from(out, {centre_.x + 1, centre_.y, centre_.z}, call_.out.shape);
+    return part_from(padded_copy(lowering_, program_.real, in, around_, call_.out.shape), centre_,
+                     call_.out.shape);
   }
 
   std::optional<ScheduledSource> source_for(Schedule schedule) const {
@@ -130,6 +124,7 @@ class WindowLaunch {
         .set("PARAMETER_COUNT", program_.parameters.size());
     source->constants.set("IS_RECTANGLE", program_.footprint.is_rectangle())
         .set("CHANNELS_APART", program_.takes_channels_apart())
+        .set("ADDS_CHANNELS", program_.unseen_channels > 0)
         .set("IS_TURNED", program_.is_turned);
     source->constants.set("KEEPS_ALPHA", program_.keeps_alpha).set("KEEPS_MISSING", program_.keeps_missing);
     std::vector<const char*> shared{"common/functions.cl", "program/taps.cl", "program/contract.cl",
@@ -138,6 +133,7 @@ class WindowLaunch {
       shared.insert(shared.end() - 1, {"program/each_tap.cl", ours_->file});
       source->constants.set_name("FILTER", ours_->name);
     } else {
+      shared.insert(shared.end() - 1, {"pointwise/functions.cl", "program/user_functions.cl"});
       source->user = {std::get<UserFilter>(program_.function), program_.real == SampleType::f32};
     }
     source->files.insert(source->files.end() - 1, shared.begin(), shared.end());

@@ -76,6 +76,24 @@ inline Footprint footprint_for(const GraphBuilder& builder, const Settings& sett
   return footprint;
 }
 
+/// For X, Y and Z. A single number holds for each axis that the image has.
+inline PerAxis<double> along_axes_of(const Shape& shape, const std::vector<double>& given) {
+  if (given.size() == 1) return {given[0], shape.lacks_y() ? 0 : given[0], shape.is_volume() ? given[0] : 0};
+  return {given[0], given[1], given.size() == 3 ? given[2] : 0};
+}
+
+inline void require_two(const std::vector<std::vector<double>>& sigmas, const char* placeholder) {
+  if (sigmas.size() != 2) throw InvalidArgument(cat(placeholder, " is 2 numbers, not ", sigmas.size()));
+}
+
+/// The setting "border" of a step whose result cannot shrink or keep a rim.
+inline Border outer_border_in(const Settings& settings, const char* step) {
+  const auto& border = setting<Border>(settings, "border");
+  if (border.mode() != Border::valid && border.mode() != Border::keep) return border;
+  throw InvalidArgument(Message(cat(step, " takes neither the border 'valid' nor 'keep'; use "))
+                        << Mention{"border", "clamp"});
+}
+
 /// An example's layout.
 constexpr Shape layout(SampleType type, int channels, bool alpha = false) {
   return {0, 0, channels, type, alpha};

@@ -9,10 +9,6 @@
 namespace clfilter::detail {
 namespace {
 
-Expression at_least(const Expression& value, const Expression& lowest) {
-  return Expression(Operator::greatest, {value, lowest});
-}
-
 /// The highest ratio of a sample to its blurred estimate that a round may use. In a dark place beside a
 /// bright one, an FFT's noise can take the estimate to 0. From the second round on, true ratios are far
 /// lower.
@@ -59,9 +55,9 @@ void plan_deconvolve(GraphBuilder& builder, const Settings& settings) {
   const Expression x = first_sample();
   const Expression y = second_sample();
   const auto add_correction = [&](double lowest_share) {
-    const Expression sample = at_least(y, 0);
+    const Expression sample = greatest(y, 0);
     add_sum(blur, border);
-    add_arithmetic(sample / (at_least(x, sample * lowest_share) + tiny), observed);
+    add_arithmetic(sample / (greatest(x, sample * lowest_share) + tiny), observed);
     // Beyond the image, a constant is taken to be estimated rightly.
     add_sum(spread, border.value() != 0 ? Border::constant(1) : border);
   };
@@ -75,11 +71,11 @@ void plan_deconvolve(GraphBuilder& builder, const Settings& settings) {
   builder.keep_for_later(observed);
   add_arithmetic(choose(is_nan(x), not_a_number(), 1), {});
   add_correction(0);
-  add_arithmetic(or_uncorrected(at_least(x, 0)), has_gaps ? std::optional(observed) : std::nullopt);
+  add_arithmetic(or_uncorrected(greatest(x, 0)), has_gaps ? std::optional(observed) : std::nullopt);
   builder.repeat(steps - 1, [&] {
     const ImageNumber estimate = builder.current();
     add_correction(1 / highest_ratio_under(spread));
-    add_arithmetic(or_uncorrected(at_least(x, 0) * y), estimate);
+    add_arithmetic(or_uncorrected(greatest(x, 0) * y), estimate);
   });
   builder.expect_clipped_peaks();
 }

@@ -8,12 +8,6 @@
 namespace clfilter::detail {
 namespace {
 
-/// For X, Y and Z. A single one holds for each axis that the image has.
-PerAxis<double> sigmas_on(const Shape& shape, const std::vector<double>& given) {
-  if (given.size() == 1) return {given[0], shape.lacks_y() ? 0 : given[0], shape.is_volume() ? given[0] : 0};
-  return {given[0], given[1], given.size() == 3 ? given[2] : 0};
-}
-
 Kernel gaussian_of(const PerAxis<double>& sigmas, std::optional<Window> size = {}) {
   return Kernel::gaussian_by_axis({sigmas[0], sigmas[1], sigmas[2]}, size);
 }
@@ -68,10 +62,10 @@ void mean_a_derivative(GraphBuilder& builder) {
 }
 
 void plan_gaussian(GraphBuilder& builder, const Settings& settings) {
-  const PerAxis<double> orders = sigmas_on(
+  const PerAxis<double> orders = along_axes_of(
       builder.shape(), optional_setting<std::vector<double>>(settings, "order").value_or(std::vector{0.0}));
   const Kernel kernel =
-      derivative_of(sigmas_on(builder.shape(), setting<std::vector<double>>(settings, "sigma")), orders);
+      derivative_of(along_axes_of(builder.shape(), setting<std::vector<double>>(settings, "sigma")), orders);
   if (orders != PerAxis<double>{}) mean_a_derivative(builder);
   plan_sum(builder, kernel,
            {.name = "gaussian", .border = setting<Border>(settings, "border"), .alpha = alpha_in(settings)});
@@ -79,7 +73,8 @@ void plan_gaussian(GraphBuilder& builder, const Settings& settings) {
 
 void plan_laplace(GraphBuilder& builder, const Settings& settings) {
   const ImageNumber image = builder.current();
-  const PerAxis<double> sigmas = sigmas_on(builder.shape(), setting<std::vector<double>>(settings, "sigma"));
+  const PerAxis<double> sigmas =
+      along_axes_of(builder.shape(), setting<std::vector<double>>(settings, "sigma"));
   if (sigmas == PerAxis<double>{})
     throw InvalidArgument("laplace needs a sigma above 0; without smoothing, use the weights 'laplacian'");
   mean_a_derivative(builder);
@@ -102,7 +97,7 @@ void plan_laplace(GraphBuilder& builder, const Settings& settings) {
 void plan_unsharp(GraphBuilder& builder, const Settings& settings) {
   const ImageNumber image = builder.current();
   const Kernel blur =
-      gaussian_of(sigmas_on(builder.shape(), setting<std::vector<double>>(settings, "sigma")));
+      gaussian_of(along_axes_of(builder.shape(), setting<std::vector<double>>(settings, "sigma")));
   const Alpha alpha = alpha_in(settings);
   // The colour of transparent pixels would otherwise show as a fringe.
   add_sum(builder, "unsharp", image, blur, settings, alpha);
@@ -132,7 +127,7 @@ void plan_gradient(GraphBuilder& builder, const Settings& settings) {
   const ImageNumber image = builder.current();
   const auto& given = setting<std::vector<double>>(settings, "sigma");
   const bool is_sobel = std::ranges::max(given) == 0;
-  const PerAxis<double> sigmas = sigmas_on(builder.shape(), is_sobel ? std::vector{1.0} : given);
+  const PerAxis<double> sigmas = along_axes_of(builder.shape(), is_sobel ? std::vector{1.0} : given);
   std::array<AxisWeights, filtered_axes> weights;
   for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
     if (sigmas[axis] > 0)
@@ -162,13 +157,16 @@ void plan_gradient(GraphBuilder& builder, const Settings& settings) {
 
 void plan_dog(GraphBuilder& builder, const Settings& settings) {
   const ImageNumber image = builder.current();
-  const auto& sigmas = setting<std::vector<double>>(settings, "sigmas");
-  std::array<Kernel, 2> blurs{gaussian_of(sigmas_on(builder.shape(), {sigmas[0]})),
-                              gaussian_of(sigmas_on(builder.shape(), {sigmas[1]}))};
+  const auto sigmas = sigmas_in(settings.at("sigmas"));
+  const PerAxis<double> first = along_axes_of(builder.shape(), sigmas[0]);
+  const PerAxis<double> second = along_axes_of(builder.shape(), sigmas[1]);
   // The narrower comes last, because the difference is likelier to join its launch.
-  const bool starts_narrow = sigmas[0] < sigmas[1];
-  const Kernel& wide = blurs[starts_narrow ? 1 : 0];
-  const Kernel& narrow = blurs[starts_narrow ? 0 : 1];
+  const bool starts_narrow = first < second;
+  const Kernel wide = gaussian_of(starts_narrow ? second : first);
+  const Kernel narrow = gaussian_of(starts_narrow ? first : second);
+  if (setting<Border>(settings, "border").mode() == Border::valid &&
+      (narrow.size().height > wide.size().height || narrow.size().depth > wide.size().depth))
+    throw InvalidArgument("under the border 'valid', one Gaussian of dog must be the wider along all axes");
   const Alpha alpha = alpha_in(settings);
   const ImageNumber widely = add_sum(builder, "dog", image, wide, settings, alpha);
   const ImageNumber narrowly = add_sum(builder, "dog", image, narrow, settings, alpha);
@@ -183,7 +181,8 @@ void plan_dog(GraphBuilder& builder, const Settings& settings) {
 }
 
 Parameter sigma_argument() {
-  return {"sigma", Kind::sigma, "SIGMA", "In pixels; SXxSY or SXxSYxSZ gives one for each axis"};
+  return {"sigma", Kind::sigma, "SIGMA",
+          "In pixels, or with a unit as in 1.5um; SXxSY or SXxSYxSZ gives one for each axis"};
 }
 
 }  // namespace
@@ -242,15 +241,17 @@ Descriptor describe_gradient() {
 }
 
 Descriptor describe_dog() {
-  return {{.name = "dog",
-           .option = "--dog",
-           .summary = "The difference of two Gaussians",
-           .formula = "out = Gaussian(S1) - Gaussian(S2)",
-           .effect = {Levels::differences},
-           .argument = Parameter{"sigmas", Kind::pair, "S1,S2", "In pixels; 0 stands for the image itself"},
-           .options = {border_option(), alpha_option()},
-           .checks = {{"plain", with({{"sigmas", "0.6,1"}}), {layout(SampleType::f32, 1)}}}},
-          plan_dog};
+  return {
+      {.name = "dog",
+       .option = "--dog",
+       .summary = "The difference of two Gaussians",
+       .formula = "out = Gaussian(S1) - Gaussian(S2)",
+       .effect = {Levels::differences},
+       .argument = Parameter{"sigmas", Kind::sigmas, "S1,S2", "Two sigmas; 0 stands for the image itself"},
+       .options = {border_option(), alpha_option()},
+       .checks = {{"plain", with({{"sigmas", "0.6,1"}}), {layout(SampleType::f32, 1)}}}},
+      plan_dog,
+      [](const Settings& settings) { require_two(sigmas_in(settings.at("sigmas")), "S1,S2"); }};
 }
 
 }  // namespace clfilter::detail

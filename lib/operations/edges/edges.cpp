@@ -5,8 +5,10 @@
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/edges/wide_speckle.hpp"
+#include "operations/pointwise/adding.hpp"
 #include "operations/program/window_program.hpp"
 #include "primitives/function/built_in.hpp"
+#include "values/device_code.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -48,19 +50,55 @@ void plan_frost(GraphBuilder& builder, const Settings& settings) {
                   {setting<double>(settings, "damping"), 0});
 }
 
+/// Decibels are filtered as the powers that they stand for.
+template <void (*plan)(GraphBuilder&, const Settings&)>
+void plan_in_domain(GraphBuilder& builder, const Settings& settings) {
+  if (setting<std::string>(settings, "domain") != "db") return plan(builder, settings);
+  const std::vector<Calibration>& all = builder.meaning.calibration;
+  const Calibration decibels = builder.meaning.calibration_of(0);
+  if (std::ranges::count(all, decibels) != std::ssize(all))
+    throw InvalidArgument("the channels differ in their scale or offset; filter one at a time");
+  const double gain = decibels.scale * std::numbers::ln10 / 10;
+  const double offset = decibels.offset * std::numbers::ln10 / 10;
+  const Alpha alpha = alpha_in(settings);
+  Settings of_powers = settings;
+  if (const auto& border = setting<Border>(settings, "border"); border.mode() == Border::zero)
+    of_powers.insert_or_assign("border",
+                               Border::constant(device_code::exponential(border.value() * gain + offset)));
+  add_expression(builder, "decibels",
+                 keeping_alpha(builder, alpha, exponential_of(multiply_add(first_sample(), gain, offset))),
+                 {}, builder.real());
+  builder.add_early([&] { plan(builder, of_powers); });
+  add_expression(
+      builder, "decibels",
+      keeping_alpha(builder, alpha, multiply_add(logarithm_of(first_sample()), 1 / gain, -offset / gain)), {},
+      builder.result_type(builder.real()));
+}
+
 void check_bilateral(const Settings& settings) {
-  const auto& sigmas = setting<std::vector<double>>(settings, "sigmas");
-  if (const double least = std::ranges::min(sigmas); least < 1e-15)
+  const auto sigmas = sigmas_in(settings.at("sigmas"));
+  require_two(sigmas, "SPACE,RANGE");
+  if (sigmas[1].size() > 1)
+    throw InvalidArgument("the bilateral filter's RANGE is one number, in the samples' units");
+  if (const double least = std::min(sigmas[0][0], sigmas[1][0]); least < 1e-15)
     throw InvalidArgument(cat("the bilateral filter's sigmas must be above 0 (at least 1e-15), not ", least));
 }
 
 void plan_bilateral(GraphBuilder& builder, const Settings& settings) {
-  const auto& sigmas = setting<std::vector<double>>(settings, "sigmas");
-  const double unit = std::sqrt(2 * std::numbers::ln2);
+  const auto sigmas = sigmas_in(settings.at("sigmas"));
+  const auto gain_for = [](double sigma) {
+    return 1 / (std::sqrt(2 * std::numbers::ln2) * std::max(sigma, 1e-15));
+  };
   const auto window = optional_setting<Footprint>(settings, "window");
-  add_edge_keeper(builder, settings, "bilateral", bilateral_function,
-                  window ? *window : Footprint::ball(std::ceil(2 * sigmas[0])),
-                  {1 / (unit * sigmas[0]), 1 / (unit * sigmas[1])});
+  if (sigmas[0].size() == 1)
+    return add_edge_keeper(builder, settings, "bilateral", bilateral_function,
+                           window ? *window : Footprint::ball(std::ceil(2 * sigmas[0][0])),
+                           {gain_for(sigmas[0][0]), gain_for(sigmas[1][0])});
+  const auto [x, y, z, frames] = along_axes_of(builder.shape(), sigmas[0]);
+  add_edge_keeper(
+      builder, settings, "bilateral", uneven_bilateral_function,
+      window ? *window : Footprint::ellipsoid(std::ceil(2 * x), std::ceil(2 * y), std::ceil(2 * z)),
+      {gain_for(x), gain_for(sigmas[1][0]), gain_for(y), gain_for(z)});
 }
 
 Descriptor describe_speckle_filter(const char* name, const char* summary, const char* formula,
@@ -72,7 +110,16 @@ Descriptor describe_speckle_filter(const char* name, const char* summary, const 
            .formula = formula,
            .effect = {Levels::keeps},
            .argument = footprint_argument(),
-           .options = {option, border_option(), alpha_option()},
+           .options = {option,
+                       {"domain",
+                        Kind::choice,
+                        "D",
+                        "Whether the samples of radar are powers or decibels",
+                        "linear",
+                        {},
+                        {"linear", "db"}},
+                       border_option(),
+                       alpha_option()},
            .checks = std::move(checks)},
           plan};
 }
@@ -91,7 +138,7 @@ Descriptor describe_lee() {
       "out = mean + max(0, 1 - Cu2 / Ci2) * (centre - mean), with Ci2 = variance / mean^2", looks_option(),
       {with_missing({"missing", with({{"size", "5x3"}, {"looks", 4.0}}), {layout(SampleType::f32, 1)}}),
        with_missing({"wide", with({{"size", "17x16"}, {"looks", 4.0}}), {layout(SampleType::f32, 1)}})},
-      plan_lee_or_kuan<false>);
+      plan_in_domain<plan_lee_or_kuan<false>>);
 }
 
 Descriptor describe_kuan() {
@@ -99,7 +146,7 @@ Descriptor describe_kuan() {
       "kuan", "Kuan's speckle filter", "out = mean + max(0, 1 - Cu2 / Ci2) / (1 + Cu2) * (centre - mean)",
       looks_option(),
       {{"long", with({{"size", "17x2"}, {"looks", 4.0}}), {layout(SampleType::u16, 2, true)}}},
-      plan_lee_or_kuan<true>);
+      plan_in_domain<plan_lee_or_kuan<true>>);
 }
 
 Descriptor describe_frost() {
@@ -107,7 +154,7 @@ Descriptor describe_frost() {
       "frost", "Frost's speckle filter", "out = the mean under the weights exp(-damping * Ci2 * distance)",
       {"damping", Kind::number, "K", "How fast Frost's weights fall off", "0.1", {.lowest = 0}},
       {{"volume", with({{"size", "cross:1"}, {"damping", 2.0}}), {volume_layout(SampleType::f64)}}},
-      plan_frost);
+      plan_in_domain<plan_frost>);
 }
 
 Descriptor describe_bilateral() {
@@ -117,13 +164,14 @@ Descriptor describe_bilateral() {
        .summary = "The mean under Gaussian weights of distance and of difference in value or colour",
        .effect = {Levels::keeps},
        .argument =
-           Parameter{"sigmas", Kind::pair, "SPACE,RANGE",
+           Parameter{"sigmas", Kind::sigmas, "SPACE,RANGE",
                      "The sigmas, in pixels and in the samples' units. The window's radius is ceil(2 SPACE)"},
        .options = {window_option(), border_option(), alpha_option()},
        .checks = {{"colour",
                    with({{"sigmas", "0.5,60"}}),
                    {layout(SampleType::u8, 3), column_layout(SampleType::u8, 3),
-                    layout(SampleType::u8, 4, true)}}},
+                    layout(SampleType::u8, 4, true)}},
+                  {"uneven", with({{"sigmas", "1x0.5,60"}}), {layout(SampleType::f32, 1)}}},
        .mixes_channels = true},
       plan_bilateral,
       check_bilateral};

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "graph/records.hpp"
 #include "methods/common/pointwise.hpp"
 #include "methods/objects/run_ends.hpp"
 #include "operations/common/declaring.hpp"
@@ -42,21 +43,6 @@ LabelSums sums_of(std::uint64_t key, const LabelSums::Axes& at, const RunEnd& en
   return {key, count, at, at, {sum_below(added) - sum_below(removed), y * count, z * count}};
 }
 
-std::vector<LabelSums> sums_in(const Measurement& measurement) {
-  const std::span bytes = std::as_bytes(std::span(measurement));
-  if (bytes.size() % sizeof(LabelSums) != 0)
-    throw InvalidArgument("the measurement is not one that this pass has given");
-  std::vector<LabelSums> all(bytes.size() / sizeof(LabelSums));
-  std::ranges::copy(bytes, std::as_writable_bytes(std::span(all)).begin());
-  return all;
-}
-
-Measurement as_measurement(std::span<const LabelSums> all) {
-  Measurement words(all.size_bytes() / sizeof(std::uint64_t));
-  std::ranges::copy(std::as_bytes(all), std::as_writable_bytes(std::span(words)).begin());
-  return words;
-}
-
 class MeasureLabels final : public Filter {
  public:
   MeasureLabels(const GraphBuilder& builder, std::string table)
@@ -66,7 +52,8 @@ class MeasureLabels final : public Filter {
         unit_(builder.meaning.is_mask ? marker_in(real_, builder.full_output()) : 1),
         table_(std::move(table)) {}
 
-  Measurement measure(Lowering& lowering, const Plane& part, const Region& region) const override {
+  Measurement measure(Lowering& lowering, const Plane& part, const Region& region,
+                      const Measurement&) const override {
     const auto start = [&](std::size_t axis) { return static_cast<std::uint64_t>(region.axes[axis].begin); };
     const std::uint64_t channels = whole_.channels;
     std::unordered_map<std::uint64_t, LabelSums> found;
@@ -86,22 +73,11 @@ class MeasureLabels final : public Filter {
   }
 
   Measurement merge(const Measurement& first, const Measurement& second) const override {
-    std::vector<LabelSums> both;
-    std::ranges::merge(sums_in(first), sums_in(second), std::back_inserter(both), {}, &LabelSums::key,
-                       &LabelSums::key);
-    std::vector<LabelSums> joined;
-    for (const LabelSums& sums : both) {
-      if (!joined.empty() && joined.back().key == sums.key) {
-        joined.back().include(sums);
-      } else {
-        joined.push_back(sums);
-      }
-    }
-    return as_measurement(joined);
+    return merged_by_keys<LabelSums>(first, second);
   }
 
   std::optional<DataTable> table_of(const Measurement& measurement) const override {
-    const std::vector<LabelSums> all = sums_in(measurement);
+    const std::vector<LabelSums> all = records_in<LabelSums>(measurement);
     DataTable table{table_};
     const auto add_column = [&](std::string name, const auto& value_of) {
       DataTable::Column column{std::move(name), std::is_integral_v<decltype(value_of(all[0]))>};

@@ -1,4 +1,4 @@
-// The weighted sum of two images.
+// The weighted sum of an image and a second image or a number, and their difference.
 
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
@@ -8,9 +8,24 @@
 namespace clfilter::detail {
 namespace {
 
-void plan_add(GraphBuilder& builder, const Settings& settings) {
-  ImageNumber second = second_image(builder, "add", "second");
-  const auto& weights = setting<std::vector<double>>(settings, "weights");
+/// The number is a physical value.
+void add_number(GraphBuilder& builder, const char* name, const Settings& settings, double own_weight,
+                double number) {
+  const double summand = CalibratedSum(builder, {.is_stated = true}, own_weight, number).weight;
+  for (const double each : {own_weight, summand})
+    require_finite(each, cat("a number of ", name), builder.real());
+  builder.meaning = builder.meaning.weighted(own_weight, summand, builder.full_output());
+  add_expression(
+      builder, name,
+      keeping_alpha(builder, alpha_in(settings), multiply_add(first_sample(), own_weight, summand)), {},
+      builder.result_type(builder.real()));
+}
+
+void add_weighted(GraphBuilder& builder, const char* name, const Settings& settings,
+                  const std::vector<double>& weights) {
+  if (const auto* number = std::get_if<double>(&settings.at("second")))
+    return add_number(builder, name, settings, weights[0], weights[1] * *number);
+  ImageNumber second = second_image(builder, name, "second");
   const CalibratedSum calibrated(builder, builder.meaning_of("second"), weights[0], weights[1]);
   for (const double weight : {weights[0], calibrated.weight})
     require_finite(weight, "a weight of add", builder.real());
@@ -19,8 +34,12 @@ void plan_add(GraphBuilder& builder, const Settings& settings) {
   const SampleType type = builder.result_type(builder.real());
   const Alpha alpha = alpha_in(settings);
   if (alpha != Alpha::separate) second = with_hidden_as(builder, second, 0);
-  add_expression(builder, "add", keeping_alpha(builder, alpha, sum), second, type);
+  add_expression(builder, name, keeping_alpha(builder, alpha, sum), second, type);
   hide_gaps_of_map(builder, alpha, second, builder.meaning_of("second"));
+}
+
+Parameter second_argument() {
+  return {"second", Kind::image_or_number, "B", "A number, or an image of the same size and channel count"};
 }
 
 }  // namespace
@@ -32,14 +51,28 @@ Descriptor describe_add() {
   return {
       {.name = "add",
        .option = "--add",
-       .summary = "The weighted sum of two images",
+       .summary = "The weighted sum with a second image or a number",
        .formula = "out = A * image + B * second",
        .effect = {Levels::computes},
-       .argument = Parameter{"second", Kind::image, "FILE",
-                             "An image or an @NAME of the same size and channel count"},
+       .argument = second_argument(),
        .options = {{"weights", Kind::pair, "A,B", "The weights of the two images", "1,1"}, alpha_option()},
        .checks = {{"weighted", weighted, rgb_first()}}},
-      plan_add};
+      [](GraphBuilder& builder, const Settings& settings) {
+        add_weighted(builder, "add", settings, setting<std::vector<double>>(settings, "weights"));
+      }};
+}
+
+Descriptor describe_subtract() {
+  return {{.name = "subtract",
+           .option = "--subtract",
+           .summary = "The image minus a second image or a number",
+           .effect = {Levels::computes},
+           .argument = second_argument(),
+           .options = {alpha_option()},
+           .checks = {{"number", with({{"second", 7.5}}), {layout(SampleType::f32, 1)}}}},
+          [](GraphBuilder& builder, const Settings& settings) {
+            add_weighted(builder, "subtract", settings, {1, -1});
+          }};
 }
 
 }  // namespace clfilter::detail

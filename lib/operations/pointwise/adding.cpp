@@ -5,6 +5,7 @@
 #include "methods/common/pointwise.hpp"
 #include "methods/common/window.hpp"
 #include "operations/alpha/hiding.hpp"
+#include "operations/colour/light.hpp"
 #include "operations/pointwise/filters.hpp"
 #include "primitives/expression.hpp"
 
@@ -88,6 +89,14 @@ ImageNumber marked(GraphBuilder& builder, ImageNumber image) {
   });
 }
 
+ImageNumber as_steps_take(GraphBuilder& builder, std::string_view parameter, std::size_t index) {
+  const ImageNumber image = builder.image(parameter, index);
+  if (!builder.is_linear || !builder.is_given(image)) return marked(builder, image);
+  const Meaning& meaning = builder.meaning_of(parameter, index);
+  return beside(builder, marked(builder, image),
+                [&] { decode_light(builder, meaning.own_integers.value_or(builder.real()), meaning); });
+}
+
 ImageNumber second_image(GraphBuilder& builder, const char* operation, std::string_view parameter,
                          std::size_t index) {
   const ImageNumber image = builder.image(parameter, index);
@@ -99,7 +108,7 @@ ImageNumber second_image(GraphBuilder& builder, const char* operation, std::stri
             "frames, but they are ",
             sizes_of(first), " and ", sizes_of(second)));
   }
-  return marked(builder, image);
+  return as_steps_take(builder, parameter, index);
 }
 
 ImageNumber with_hidden_as(GraphBuilder& builder, ImageNumber image, double colour) {

@@ -23,7 +23,7 @@ inline Expression weighted_pair(double a, double b) {
 /// A mask of the plan, as 0 or 1 and what lies between.
 Expression mask_as_share(const GraphBuilder& builder, const Expression& mask);
 
-// The next five leave the result so far as it is.
+// The next six leave the result so far as it is.
 
 /// Gives what `add` makes of an image.
 template <class Add>
@@ -37,7 +37,10 @@ ImageNumber beside(GraphBuilder& builder, ImageNumber image, Add&& add) {
 }
 /// An image with its missing samples as NaN.
 ImageNumber marked(GraphBuilder& builder, ImageNumber image);
-/// The step's image for a parameter, marked. Throws unless it has the size of the result so far.
+/// The step's image for a parameter, marked, and in linear light if the pipeline is.
+ImageNumber as_steps_take(GraphBuilder& builder, std::string_view parameter, std::size_t index = 0);
+
+/// Likewise. Throws unless it has the size of the result so far.
 ImageNumber second_image(GraphBuilder& builder, const char* operation, std::string_view parameter,
                          std::size_t index = 0);
 /// A second image with this colour wherever its own alpha is 0.

@@ -24,15 +24,6 @@ std::vector<std::string> names_in_calc(const Settings& settings) {
   return names;
 }
 
-/// The one of several values that belongs to the result's channel.
-Expression by_channel(const std::vector<Expression>& values) {
-  const Expression channel(Operator::channel);
-  Expression chosen = values.back();
-  for (std::size_t c = values.size() - 1; c-- > 0;)
-    chosen = choose(is_equal(channel, static_cast<double>(c)), values[c], chosen);
-  return chosen;
-}
-
 bool is_a_truth(const Term& term) {
   return term.operation >= Operator::less && term.operation <= Operator::either;
 }
@@ -208,6 +199,7 @@ void plan_calc(GraphBuilder& builder, const Settings& settings) {
   Meaning meaning = builder.meaning.after({Levels::replaces});
   meaning.has_many_zeros = true;
   meaning.has_input_channels = meaning.has_input_channels && given.keeps_channels();
+  if (!meaning.has_input_channels) meaning.channel_names.clear();
   meaning.is_physical = (given.reads_physical_values() || builder.meaning.is_physical) &&
                         !std::ranges::all_of(results, gives_whole_numbers);
   meaning.is_ratio = meaning.comes_from_integers && std::ranges::any_of(results, is_a_ratio);

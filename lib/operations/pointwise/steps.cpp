@@ -101,16 +101,6 @@ void plan_sqrt(GraphBuilder& builder, const Settings& settings) {
   builder.meaning.has_many_zeros = before.has_many_zeros;
 }
 
-void plan_threshold(GraphBuilder& builder, const Settings& settings) {
-  const double level = require_finite(setting<double>(settings, "level"), "the threshold", builder.real());
-  const Expression x = first_sample();
-  const Expression no(Operator::zero);
-  add_step_expression(
-      builder, "threshold", settings,
-      choose(is_less(level, x), builder.full_output(), builder.missing ? choose(is_nan(x), x, no) : no));
-  builder.meaning.has_new_alpha |= alpha_in(settings) == Alpha::separate;
-}
-
 Descriptor describe_binary(const char* name, const char* summary, const char* parameter,
                            decltype(Descriptor::plan) plan) {
   const auto by_image = [parameter](const Operand& other) { return Settings{{parameter, other}}; };
@@ -159,17 +149,6 @@ Descriptor describe_sqrt() {
            .options = {alpha_option()},
            .checks = {{"plain", with({}), {layout(SampleType::f32, 1), layout(SampleType::f64, 1)}}}},
           plan_sqrt};
-}
-
-Descriptor describe_threshold() {
-  return {{.name = "threshold",
-           .option = "--threshold",
-           .summary = "1 above T, or an integer output's full scale, and elsewhere 0",
-           .effect = {Levels::masks},
-           .argument = Parameter{"level", Kind::number, "T", "The highest value that gives 0"},
-           .options = {alpha_option()},
-           .checks = {{"plain", with({{"level", 100.0}}), {layout(SampleType::u8, 4, true)}}}},
-          plan_threshold};
 }
 
 }  // namespace clfilter::detail

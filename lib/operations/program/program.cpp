@@ -3,6 +3,7 @@
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/pointwise/adding.hpp"
+#include "operations/pointwise/filters.hpp"
 #include "operations/program/window_program.hpp"
 
 namespace clfilter::detail {
@@ -43,6 +44,32 @@ void check_program(const Settings& settings) {
         "another border");
 }
 
+/// An image with so many colours, and its alpha if that is kept. Further colours repeat its last.
+ImageNumber with_colours(GraphBuilder& builder, ImageNumber image, int colours, bool keeps_alpha,
+                         SampleType type) {
+  const int channels = builder.shape_of(image).channels;
+  const int own = channels - (keeps_alpha ? 1 : 0);
+  if (own == colours) return image;
+  std::vector<Expression> picked;
+  picked.reserve(colours + 1);
+  for (int c = 0; c < colours; ++c) picked.push_back(Expression::sample(0, std::min(c, own - 1)));
+  if (keeps_alpha) picked.push_back(Expression::sample(0, own));
+  return beside(builder, image, [&] {
+    builder.add(make_pointwise("channels", builder.real(), by_channel(picked),
+                               {channels, static_cast<int>(picked.size())}, keeps_alpha),
+                type);
+  });
+}
+
+std::vector<double> lookup_in(const GraphBuilder& builder, const Settings& settings) {
+  const auto table = optional_setting<Kernel>(settings, "lookup");
+  std::vector<double> numbers = table ? table->weights() : std::vector<double>{};
+  for (double& number : numbers)
+    number =
+        require_finite(number * table->scale() + table->offset(), "a number of the table", builder.real());
+  return numbers;
+}
+
 void plan_program(GraphBuilder& builder, const Settings& settings) {
   const auto& filter = setting<UserFilter>(settings, "file");
   const Footprint window = optional_setting<Footprint>(settings, "window").value_or(filter.window());
@@ -57,8 +84,28 @@ void plan_program(GraphBuilder& builder, const Settings& settings) {
   for (std::size_t k = 0; k < count_further_images(settings); ++k)
     further.push_back(second_image(builder, "a program", "with", k));
   for (ImageNumber& image : further) image = program.keeps_alpha ? with_hidden_as(builder, image, 0) : image;
-  add_window_program(builder, program, builder.result_type(builder.real()),
-                     setting<std::int64_t>(settings, "steps"), further);
+  program.lookup = lookup_in(builder, settings);
+
+  // The filter runs on as many channels as it reads or writes, whichever are more.
+  const auto steps = setting<std::int64_t>(settings, "steps");
+  const int colours = builder.shape().channels - (program.keeps_alpha ? 1 : 0);
+  const int outputs = filter.outputs() != 0 ? filter.outputs() : colours;
+  if (outputs != colours && steps != 1)
+    throw InvalidArgument(cat(filter.name(), " makes ", outputs, " channels of ", colours,
+                              ", and so cannot be applied to its own result"));
+  program.unseen_channels = std::max(outputs - colours, 0);
+  const auto widened = [&](ImageNumber image) {
+    return with_colours(builder, image, std::max(outputs, colours), program.keeps_alpha,
+                        builder.shape_of(image).type);
+  };
+  std::ranges::transform(further, further.begin(), widened);
+  builder.go_on_from(widened(builder.current()));
+  const SampleType type = builder.result_type(builder.real());
+  add_window_program(builder, program, type, steps, further);
+  builder.go_on_from(with_colours(builder, builder.current(), outputs, program.keeps_alpha, type));
+  if (filter.outputs() == 0) return;
+  builder.meaning.has_input_channels = false;
+  builder.meaning.channel_names.clear();
 }
 
 }  // namespace
@@ -72,6 +119,8 @@ Descriptor describe_program() {
                                  "The filter's source. It is code, to be trusted like any other"},
            .options = {{"set", Kind::assignments, "NAME=V", "A value for one of the program's parameters"},
                        {"with", Kind::images, "FILE", "A further image for the program to read, or an @NAME"},
+                       {"lookup", Kind::weights, "TABLE",
+                        "Numbers that the program reads with lookup(), written as weights are"},
                        window_option(),
                        steps_option(),
                        border_option(),

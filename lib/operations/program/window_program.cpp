@@ -17,6 +17,7 @@ class WindowFilter final : public Filter {
                 .halo = program.around().halo(program.footprint.anchor()),
                 .scratch =
                     program.is_small() && program.footprint.size().depth == 1 && inputs == 1 ? 0 : 3 * inputs,
+                .fixed_bytes = program.lookup.size() * size_of(program.real),
                 .reported_with = program.reported_with,
                 .is_turned = down_column != nullptr}),
         program_(program),
@@ -60,6 +61,7 @@ void add_window_program(GraphBuilder& builder, WindowProgram program, SampleType
   // A program reads all its inputs as one type.
   for (ImageNumber& input : inputs)
     input = further.empty() ? input : builder.converted(input, builder.real());
+  if (std::holds_alternative<BuiltInFunction>(program.function)) program.parameters.resize(4);
   program.real = builder.real();
   program.whole = builder.shape_of(inputs[0]);
   builder.add(std::make_shared<WindowFilter>(program, inputs.size(), down_column(program, inputs.size())),

@@ -18,7 +18,8 @@ class EnterDomain final : public Filter {
   explicit EnterDomain(const Diffusion& diffusion)
       : Filter({.name = "srad start", .measures = Measures::always}), diffusion_(diffusion) {}
 
-  Measurement measure(Lowering& lowering, const Plane& part, const Region& region) const override {
+  Measurement measure(Lowering& lowering, const Plane& part, const Region& region,
+                      const Measurement&) const override {
     return diffusion_.measurement_of(diffusion_.phases(lowering)->survey(part), region);
   }
   Measurement merge(const Measurement& first, const Measurement& second) const override {
@@ -44,7 +45,8 @@ class Diffuse final : public Filter {
                 .measures = diffusion.measures_q() ? Measures::when_cut : Measures::never}),
         diffusion_(diffusion) {}
 
-  Measurement measure(Lowering& lowering, const Plane& part, const Region& region) const override {
+  Measurement measure(Lowering& lowering, const Plane& part, const Region& region,
+                      const Measurement&) const override {
     const Rect& wanted = diffusion_.setup.region;
     const std::array begins{wanted.x, wanted.y, wanted.z};
     const std::array sizes{wanted.width, wanted.height, wanted.depth};
@@ -111,7 +113,8 @@ class DiffuseByMedian final : public Filter {
         iteration_(iteration),
         key_(key) {}
 
-  Measurement measure(Lowering& lowering, const Plane& part, const Region& region) const override {
+  Measurement measure(Lowering& lowering, const Plane& part, const Region& region,
+                      const Measurement&) const override {
     return diffusion_.measurement_of(count_variations(lowering, part), region);
   }
 

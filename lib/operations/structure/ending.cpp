@@ -3,6 +3,7 @@
 #include <clfilter/error.hpp>
 
 #include "operations/alpha/hiding.hpp"
+#include "operations/colour/light.hpp"
 #include "operations/pointwise/adding.hpp"
 
 namespace clfilter::detail {
@@ -79,6 +80,10 @@ void add_ending(GraphBuilder& builder) {
     builder.warn(Message(cat("the ratio of two images is rounded to whole numbers, as ",
                              to_string(builder.output_type()), "; to keep its fractions, give "))
                  << Mention{"type", "f32"});
+  if (builder.is_linear)
+    add_expression(builder, "sRGB",
+                   keeping_alpha(builder, Alpha::keep, as_srgb(first_sample(), white_of(builder))), {},
+                   builder.real());
   const Calibration change = take_change_of_levels(builder);
   const double alpha_gain = builder.meaning.has_new_alpha ? builder.output_gain()
                                                           : full_scale(builder.output_type()) /
@@ -98,6 +103,7 @@ void add_ending(GraphBuilder& builder) {
     // Otherwise the last step is the last to work, and can round its own results.
     if (marking.is_identity() && out != builder.real()) builder.join_last(marking, {}, out);
   }
+  if (builder.is_linear && builder.shape().type != out) builder.join_last(first_sample(), {}, out);
   builder.converted(builder.current(), out);
 }
 

@@ -1,5 +1,5 @@
-// The steps that filter nothing themselves: those that name a result and go back to one, and the one that
-// marks missing samples.
+// The steps that filter nothing themselves: those that name images and go back to one, and those that say
+// which samples are missing and how large a pixel is.
 
 #include "operations/common/declaring.hpp"
 #include "operations/pointwise/adding.hpp"
@@ -41,6 +41,36 @@ void plan_marking(GraphBuilder& builder, const Settings& settings) {
 
 Descriptor describe_keep_as() { return describe_naming("keep_as", Descriptor::Role::names); }
 Descriptor describe_take() { return describe_naming("take", Descriptor::Role::takes); }
+
+Descriptor describe_load() {
+  const auto plan = [](GraphBuilder& builder, const Settings&) {
+    builder.meaning = builder.meaning_of("image");
+    builder.go_on_from(as_steps_take(builder, "image"));
+  };
+  return {.operation = {.name = "load",
+                        .option = "",
+                        .summary = "",
+                        .effect = {Levels::picks},
+                        .argument = Parameter{"name", Kind::name, "NAME", ""},
+                        .options = {{"image", Kind::image, "", ""}}},
+          .plan = plan,
+          .check =
+              [](const Settings& settings) {
+                if (!settings.contains("image") || !setting<Operand>(settings, "image").name().empty())
+                  throw InvalidArgument("load needs an image, as in NAME=FILE");
+              },
+          .role = Descriptor::Role::loads};
+}
+
+Descriptor describe_spacing() {
+  return {.operation = {.name = "spacing",
+                        .option = "",
+                        .summary = "",
+                        .argument = Parameter{"sizes", Kind::expression, "SIZES", ""}},
+          .plan = nullptr,
+          .check = [](const Settings& settings) { Spacing::parse(setting<std::string>(settings, "sizes")); },
+          .role = Descriptor::Role::sets_spacing};
+}
 
 /// With "input_type" or "output_type", that end of the run is floats, which stand for that type and have NaN
 /// for its missing samples.

@@ -13,4 +13,11 @@ constexpr BuiltInFunction frost_function{"edges/speckle.cl", "frost", WindowFunc
 constexpr BuiltInFunction bilateral_function{"edges/bilateral.cl", "bilateral", WindowFunction::bilateral, 80,
                                              5};
 
+constexpr BuiltInFunction uneven_bilateral_function{"edges/bilateral.cl", "uneven_bilateral",
+                                                    WindowFunction::uneven_bilateral, 80, 5};
+constexpr BuiltInFunction deviation_function{"edges/statistics.cl", "deviation", WindowFunction::deviation,
+                                             10, 2};
+constexpr BuiltInFunction majority_function{
+    "edges/statistics.cl", "majority", WindowFunction::majority, 10, 1, true};
+
 }  // namespace clfilter::detail

@@ -39,6 +39,8 @@ class TileFilter {
 
     HostWindow<Real> window{static_cast<Real>(program.parameters[0]),
                             static_cast<Real>(program.parameters[1]),
+                            static_cast<Real>(program.parameters[2]),
+                            static_cast<Real>(program.parameters[3]),
                             nullptr,
                             pitch,
                             pitch * rows,
@@ -86,9 +88,10 @@ void window_function_on_host(Host& host, const WindowProgram& program, const Pla
   const View image = host_view(in);
   const View result = host_view(out);
   visit_real(program.real, [&]<class Real>(Real) {
-    const TileNeeds needs{
-        program.footprint.size(), sizeof(Real) * (1 + program.whole.channels / in.shape.channels),
-        std::get<BuiltInFunction>(program.function).cost * static_cast<double>(program.footprint.count())};
+    const TileNeeds needs{program.footprint.size(),
+                          sizeof(Real) * (1 + program.whole.channels / in.shape.channels),
+                          std::get<BuiltInFunction>(program.function).cost * program.repeats() *
+                              static_cast<double>(program.footprint.count())};
     for_each_tile<TileFilter<Real>>(&host, out.shape, needs, [&](TileFilter<Real>& filter, const Rect& tile) {
       filter.filter(program, mask.data(), image, result, tile);
     });

@@ -11,6 +11,7 @@ from . import _core, _settings
 from ._arguments import DTYPES, sample_type
 from ._chunks import Job, add_passes
 from ._device_array import DeviceArray
+from ._files import read_image
 from ._layout import as_image, from_image, second_layout
 from ._missing import Missing, Settings, masked_as_nan, run_masked
 from ._steps import Steps
@@ -43,6 +44,13 @@ def _lazy_image(name: str, value: Any) -> object:
     return _LazyImage(masked_as_nan(lazy, da) if _is_masked(lazy) else lazy, _is_masked(lazy))
 
 
+def _lazy_file(value: object) -> object:
+    if not isinstance(value, _settings.SecondFile):
+        return value
+    image = read_image(value.operand.file(), masked=True)
+    return _lazy_image("", image if np.ma.is_masked(image) else np.ma.getdata(image))
+
+
 _LAZY_CONVERTERS: dict[object, _settings.Converter] = {
     _settings.image: _lazy_image,
     _settings.image_or_number: lambda name, value: _settings.image_or_number(name, value, _lazy_image),
@@ -60,8 +68,18 @@ class ChunkedPipeline(Steps):
         )
 
     def _apply(self, operation: str, settings: dict[str, object]) -> None:
+        settings = _settings.map_values(settings, _lazy_file)
         self._note(operation, settings)
         self._note_images(settings)
+
+    def _checked_steps(self) -> _core.Pipeline:
+        pipeline = _core.Pipeline()
+        for operation, settings in self._steps:
+            stand_ins = _settings.map_values(
+                settings, lambda value: _settings.SecondArray(value.array) if isinstance(value, _LazyImage) else value
+            )
+            pipeline.apply(operation, _settings.settled(stand_ins, None))
+        return pipeline
 
     def run(
         self,
@@ -107,7 +125,7 @@ class ChunkedPipeline(Steps):
         def for_workers(value: object) -> object:
             """Takes the images in the order in which the library numbers them."""
             if not isinstance(value, _LazyImage):
-                return value.for_layout(layout) if isinstance(value, _settings.Sides) else value
+                return value.for_layout(layout) if isinstance(value, _settings.BY_AXES) else value
             own = second_layout(value.array, layout)
             images.append(as_image(value.array, own))
             return own

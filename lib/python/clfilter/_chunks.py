@@ -6,6 +6,7 @@ This file only turns that into tasks.
 
 import functools
 import itertools
+import math
 import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -52,11 +53,13 @@ class Job:
     def passes(self) -> list[_core.Pass]:
         return self.pipeline().passes(self.layout, self.type, self.overlap)
 
-    def measure(self, index: int, box: _Box, chunk: Array) -> list[int]:
-        return self.passes()[index].measure(context_of(self.device)._core, _readable(_unmasked(chunk)), box)
+    def measure(self, index: int, box: _Box, chunk: Array, earlier: list[int]) -> list[int]:
+        part = _readable(_unmasked(chunk))
+        return self.passes()[index].measure(context_of(self.device)._core, part, box, earlier)
 
-    def merge(self, index: int, parts: list[list[int]]) -> list[int]:
-        return functools.reduce(self.passes()[index].merge, parts)
+    def conclude(self, index: int, parts: list[list[int]], earlier: list[int]) -> list[int]:
+        this = self.passes()[index]
+        return this.conclude(functools.reduce(this.merge, parts), earlier)
 
     def table_of(self, index: int, measurement: list[int]) -> object:
         _, columns = self.passes()[index].table_of(measurement) or (None, None)
@@ -126,9 +129,20 @@ def _pieces(interval: _Interval, chunks: Sequence[int]) -> list[tuple[int, slice
     return pieces
 
 
-def _output_chunks(length: int, inputs: list[Sequence[int]]) -> tuple[int, ...]:
-    """Along one axis: those of an input of that length, or else the first input's, cut off."""
-    chunks = next((each for each in inputs if sum(each) == length), inputs[0])
+def _output_chunks(this: _core.Pass, axis: int, inputs: list[Sequence[int]]) -> tuple[int, ...]:
+    """Along one axis: those of an input of that length, or else ones that need about a chunk of the first."""
+    length = this.output_layout().shape[axis]
+    chunks = next((each for each in inputs if sum(each) == length), None)
+    if chunks is None:
+        size = min(max(inputs[0]), length)
+
+        def needed(count: int) -> int:
+            return this.needs([((length - count) // 2, count) if k == axis else (0, 1) for k in range(4)])[0][axis][1]
+
+        # A smaller image takes several of the input's pixels for each of its own.
+        step = max((needed(size) - needed(1)) // size, 1)
+        each = math.ceil(size / step)
+        chunks = [each] * math.ceil(length / each)
     return tuple(min(size, length - begin) for begin, size in _intervals(chunks) if size and begin < length)
 
 
@@ -138,13 +152,16 @@ def _add_pass(
     """The pass's output. `measured` has the tasks that give measurements, and gets that of this pass."""
     tasks: dict[_Key, Any] = {}
     if (key := this.measures()) is not None:
-        for place, box in _boxes(inputs[0].chunks):
-            tasks[(f"{name}-measure", *place)] = (
-                functools.partial(job.measure, index, box),
-                (inputs[0].name, *place, 0),
-            )
-        measured[key] = (f"{name}-merge", 0)
-        tasks[measured[key]] = (functools.partial(job.merge, index), list(tasks))
+        earlier: Any = []
+        for trip in range(this.measuring_rounds()):
+            parts = []
+            for place, box in _boxes(inputs[0].chunks):
+                parts.append((f"{name}-measure", trip, *place))
+                measure = functools.partial(job.measure, index, box)
+                tasks[parts[-1]] = (measure, (inputs[0].name, *place, 0), earlier)
+            measured[key] = (f"{name}-conclude", trip)
+            tasks[measured[key]] = (functools.partial(job.conclude, index), parts, earlier)
+            earlier = measured[key]
 
     def cut(number: int, box: _Box, chosen: tuple[tuple[int, slice], ...] = ()) -> Any:
         """Pieces are tasks of their own, so that only they travel between workers."""
@@ -165,15 +182,15 @@ def _add_pass(
     chunks = [
         (length,)
         if axis > 0 and this.needs_whole_frames()
-        else _output_chunks(length, [each.chunks[axis] for each in inputs])
+        else _output_chunks(this, axis, [each.chunks[axis] for each in inputs])
         for axis, length in enumerate(whole.shape[:4])
     ]
     for place, box in _boxes(chunks):
-        parts = [cut(number, needed) for number, needed in enumerate(this.needs(box))]
+        pieces = [cut(number, needed) for number, needed in enumerate(this.needs(box))]
         tasks[(name, *place, 0)] = (
             functools.partial(job.compute, index, box, list(measured)),
             list(measured.values()),
-            parts,
+            pieces,
         )
     graph = HighLevelGraph.from_collections(name, tasks, dependencies=inputs)
     return da.Array(graph, name, (*chunks, whole.shape[4:]), meta=np.empty((0,) * 5, DTYPES[whole.type]))

@@ -16,7 +16,7 @@ _MOST_KEPT = 64
 _LONGEST_KEPT_PROGRAM = 1 << 15
 _PLAIN = frozenset({type(None), bool, int, float, str})
 # Text that cannot be the name of a file, whose contents may change.
-_PRESET = re.compile(r"(gaussian|box|ones|disk|ball|diamond|cross):[\d.,x]+|[\dx]+")
+_PRESET = re.compile(r"(gaussian|box|ones|disk|ball|diamond|cross):[\d.,x]+|[\dx.,%]+|otsu|li|yen|triangle")
 
 
 def _key_of(value: object) -> object:
@@ -61,7 +61,8 @@ def one_step(method: Callable[..., Pipeline], argument: object, /, **options: An
         return shelf[0]
     pipeline = method(Pipeline(), argument, **options)
     # A second image is borrowed, and a window may be a file. Either may change behind the same key.
-    is_fixed = not pipeline._borrows and ((window := options.get("window")) is None or _key_of(window))
+    may_be_files = (options.get(name) for name in ("window", "lookup", "patch", "search"))
+    is_fixed = not pipeline._borrows and all(value is None or _key_of(value) for value in may_be_files)
     if is_fixed and _PLAIN.issuperset(map(type, options.values())):
         shelf.append(pipeline)
     return pipeline

@@ -317,7 +317,7 @@ class Pipeline(Steps):
             )
         image._wait_for_others()
         output._wait_for_others()
-        core.run_device(context._core, image._image, output._image, self._alpha, progress, tables)
+        core.run_device(context._core, image._image, output._image, layout.alpha, progress, tables)
         return output
 
     def _run_on_cuda(
@@ -351,4 +351,4 @@ class Pipeline(Steps):
             raise _core.InvalidArgument(
                 "a DeviceArray must have its channels last for alpha, and for steps that see all channels"
             )
-        return self._layout_of(image, image.axes) if self._alpha else image._layout
+        return self._layout_of(image, image.axes) if self._alpha or self._may_have_alpha else image._layout

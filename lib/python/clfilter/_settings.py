@@ -51,8 +51,12 @@ def number(name: str, value: Any) -> float:
         raise _core.InvalidArgument(f"{name} is too large for a float") from None
 
 
+def number_or_word(name: str, value: Any) -> float | str:
+    return value if isinstance(value, str) else number(name, value)
+
+
 def numbers(name: str, values: Any) -> list[float] | str:
-    if isinstance(values, str) and values.isalpha():
+    if isinstance(values, str) and (values.isalpha() or "%" in values):
         return values
     if np.ndim(values) != 1:
         raise TypeError(f"{name} is a sequence of numbers, not {values!r}")
@@ -65,13 +69,28 @@ def text(name: str, value: object) -> str:
     return value
 
 
-def weights(name: str, value: Weights) -> _core.Kernel:
+def items(name: str, values: Any) -> str:
+    """As the command has them, with commas between them."""
+    if isinstance(values, str):
+        return values
+    each = values if np.ndim(values) > 0 else [values]
+    return ",".join(value if isinstance(value, str) else repr(number(f"each of {name}", value)).removesuffix(".0") for value in each)
+
+
+def sigmas(name: str, values: Any) -> list[float] | str:
+    if isinstance(values, str) or (np.ndim(values) == 1 and any(isinstance(value, str) for value in values)):
+        return items(name, values)
+    return numbers(name, values if np.ndim(values) > 0 else [values])
+
+
+def weights(name: str, value: Weights) -> _core.Kernel | str:
+    """Text with a unit of length stays text, until a pipeline knows the size of a pixel."""
     if type(value) is np.ndarray and value.ndim == 2 and value.size <= MOST_SMALL:
         return _kernel_of(value[None])  # The usual case, which a loop may bring anew in each call.
     if isinstance(value, _core.Kernel):
         return value
     if isinstance(value, str):
-        return _core.load_kernel(value)
+        return value if _core.has_unit(value) else _core.load_kernel(value)
     if isinstance(value, os.PathLike):
         return _core.read_kernel(value)
     rows = np.asarray(value.filled(0) if isinstance(value, np.ma.MaskedArray) else on_host(value))
@@ -112,7 +131,7 @@ class Sides:
         if not order or (layout and any(along.get(axis, self.idle) != self.idle for axis in "CT")):
             raise _core.InvalidArgument(
                 f"{self.name} is {self.sizes}, but the axes are {letters}; "
-                f"give a {'size' if self.idle else 'sigma'} for each of X, Y and Z, "
+                f"give a {'sigma' if self.name == 'sigma' else 'size'} for each of X, Y and Z, "
                 f"and {self.idle} or nothing for C and T"
             )
         return [along.get(axis, self.idle) for axis in "XYZ"]
@@ -124,6 +143,30 @@ def sigma(name: str, value: Any) -> float | str | Sides:
     if np.ndim(value) == 0:
         return number(name, value)
     return Sides(name, tuple(number(f"each of {name}", each) for each in value), 0)
+
+
+def size(name: str, value: Any) -> str | Sides:
+    if isinstance(value, str):
+        return value
+    if np.ndim(value) != 1:
+        raise TypeError(f'{name} is a size for each axis, or a text such as "800x" or "50%", not {value!r}')
+    return Sides(name, tuple(whole(f"each of {name}", each, 0) for each in value), 0)
+
+
+@dataclass(frozen=True)
+class PixelSizes:
+    """In the order of the image's axes. The library takes them as text."""
+
+    sides: Sides
+
+    def for_layout(self, layout: Layout | None) -> str:
+        return "x".join(map(repr, self.sides.for_layout(layout)))
+
+
+def spacing(name: str, value: Any) -> str | PixelSizes:
+    if isinstance(value, str) or np.ndim(value) == 0:
+        return value if isinstance(value, str) else repr(number(name, value))
+    return PixelSizes(Sides(name, tuple(number(f"each of {name}", each) for each in value), 0))
 
 
 def program(name: str, value: Program) -> _core.UserFilter:
@@ -190,6 +233,27 @@ class SecondOnDevice:
 
 
 @dataclass(frozen=True)
+class SecondFile:
+    """A file that a recipe names. It has been read, with its metadata."""
+
+    operand: _core.Operand
+
+    def for_layout(self, first: Layout | None) -> _core.Operand:
+        return self.operand
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _read_again, (self.operand.file(),)
+
+
+def _read_again(path: os.PathLike[str]) -> SecondFile:
+    return SecondFile(_core.Operand.of_file(path))
+
+
+class AlphaOfRecipe(str):
+    """What a recipe says to do with alpha. Unlike an argument, it does not say that an array has any."""
+
+
+@dataclass(frozen=True)
 class Named:
     """An earlier result."""
 
@@ -226,7 +290,8 @@ def images(name: str, values: Any, convert: Converter = image) -> list[object] |
 
 
 # The values that _core gets only when a pipeline runs.
-UNSETTLED = (Sides, SecondArray, SecondOnDevice, Named)
+BY_AXES = (Sides, PixelSizes)
+UNSETTLED = (*BY_AXES, SecondArray, SecondOnDevice, SecondFile, Named)
 
 
 def map_values(settings: dict[str, object], change: Callable[[Any], object]) -> dict[str, object]:

@@ -1,18 +1,24 @@
 """The steps of a pipeline, which become the library's once the image's axes are known."""
 
+import os
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from . import _core
+from . import _core, _settings
 from ._core import Layout
 from ._cuda import CudaRun, Repeats
 from ._device_array import DeviceArray
 from ._layout import layout_of, second_layout
 from ._settings import (
+    BY_AXES,
     UNSETTLED,
+    AlphaOfRecipe,
     Converter,
+    Image,
+    Named,
     SecondArray,
+    SecondFile,
     SecondOnDevice,
-    Sides,
     map_values,
     settled,
     text,
@@ -34,6 +40,14 @@ def _lent_to(run: CudaRun, settings: dict[str, object], first: Layout) -> dict[s
     return map_values(settings, lend)
 
 
+def _from_recipe(name: str, value: Any) -> object:
+    if isinstance(value, list):
+        return [_from_recipe(name, each) for each in value]
+    if isinstance(value, _core.Operand):
+        return Named(value.name()) if value.name() else SecondFile(value)
+    return AlphaOfRecipe(value) if name == "alpha" else value
+
+
 class StepList:
     """What the methods of Steps add to."""
 
@@ -41,6 +55,7 @@ class StepList:
         self._core = _core.Pipeline()
         self._steps: list[tuple[str, dict[str, object]]] = []
         self._alpha = False
+        self._may_have_alpha = False  # The last of 2 or 4 channels is alpha.
         self._mixes_channels = False
         self._needs_layout = False
         self._borrows = 0  # So many second images.
@@ -59,6 +74,45 @@ class StepList:
         """Goes on from a named result, or with "in" from the input."""
         self._add("take", ("name", text, name))
         return self
+
+    def load(self: _Self, name: str, image: Image) -> _Self:
+        """Gives another image a name, as if it were a result. calc() can then read "@name"."""
+        self._add("load", ("name", text, name), ("image", _settings.image, image))
+        return self
+
+    def linear(self: _Self) -> _Self:
+        """Makes all steps work in linear light, from and to sRGB, wherever it stands. White is 1 in floats."""
+        self._add("linear")
+        return self
+
+    def spacing(self: _Self, sizes: float | Sequence[float] | str) -> _Self:
+        """The size of the input's pixels, for settings with a unit such as "1.5um", wherever it stands.
+
+        It is text as in the command, such as "0.1x0.1x0.4um", or numbers in the order of the image's axes.
+        Those are in the unit that the settings have.
+        """
+        self._add("spacing", ("sizes", _settings.spacing, sizes))
+        return self
+
+    @classmethod
+    def from_recipe(cls: type[_Self], recipe: str | os.PathLike[str]) -> _Self:
+        """The steps of a recipe, which is text such as str() gives, or a pathlib.Path."""
+        steps = cls()
+        read = _core.parse_recipe(recipe) if isinstance(recipe, str) else _core.read_recipe(recipe)
+        for operation, settings in read:
+            steps._apply(operation, {name: _from_recipe(name, value) for name, value in settings.items()})
+        return steps
+
+    def __str__(self) -> str:
+        """A recipe, which the command and from_recipe() read."""
+        return self._checked_steps().recipe().decode(errors="surrogateescape")
+
+    def _checked_steps(self) -> _core.Pipeline:
+        """The steps as they are without an image."""
+        return self._core
+
+    def _spaced(self: _Self, spacing: float | Sequence[float] | str | None) -> _Self:
+        return self if spacing is None else self._after().spacing(spacing)
 
     def __copy__(self) -> Any:
         """The same steps, to which others can be added without changing these."""
@@ -105,8 +159,10 @@ class StepList:
 
     def _note(self, operation: str, settings: dict[str, object]) -> None:
         self._steps.append((operation, settings))
-        self._alpha |= "alpha" in settings
-        self._mixes_channels |= self._alpha or _core.mixes_channels(operation)
+        is_of_recipe = isinstance(settings.get("alpha"), AlphaOfRecipe)
+        self._alpha |= "alpha" in settings and not is_of_recipe
+        self._may_have_alpha |= is_of_recipe or operation == "flatten"
+        self._mixes_channels |= self._alpha or self._may_have_alpha or _core.mixes_channels(operation)
         self._last_core = self._last_variant = None
         self._repeats.clear()
 
@@ -114,15 +170,18 @@ class StepList:
         """And sizes that depend on the image's axes."""
         for value in settings.values():
             for item in value if isinstance(value, list) else [value]:
-                self._borrows += isinstance(item, SecondArray | SecondOnDevice)
-                self._needs_layout |= self._borrows > 0 or isinstance(item, Sides)
+                self._borrows += isinstance(item, SecondArray | SecondOnDevice | SecondFile)
+                self._needs_layout |= self._borrows > 0 or isinstance(item, BY_AXES)
                 self._needs_cuda |= isinstance(item, SecondOnDevice) and not isinstance(
                     item.array, DeviceArray
                 )
                 self._awaits_mask |= getattr(item, "was_masked", False) and self._steps[0][0] != "nodata"
 
     def _layout_of(self, array: Any, axes: str | None) -> Layout:
-        return layout_of(array, axes, self._mixes_channels, self._alpha)
+        layout = layout_of(array, axes, self._mixes_channels, self._alpha)
+        if self._may_have_alpha and layout.as_image().shape[4] in (2, 4):
+            return layout_of(array, axes, True, True)
+        return layout
 
     def _core_for(self, layout: Layout, run: CudaRun | None = None) -> tuple[_core.Pipeline, object]:
         """The steps for an image of this layout, and the arrays that they borrow."""

@@ -41,7 +41,7 @@ template <class lanes>
 #include "alpha/actions.cl"
 #include "edges/bilateral.cl"
 #include "edges/speckle.cl"
-#include "pointwise/functions.cl"
+#include "edges/statistics.cl"
 #undef Window
 
 template <class Real>
@@ -72,10 +72,13 @@ template <class Real>
   LaneWindow<lanes> window{first};
   for (std::size_t x = 0; x < count; x += lane_count<Real>, window.centre += lane_count<Real>) {
     const lanes centre = load(window.centre);
-    lanes result = function == WindowFunction::bilateral     ? bilateral(&window)
-                   : function == WindowFunction::frost       ? frost(&window)
-                   : function == WindowFunction::lee_or_kuan ? lee_or_kuan(&window)
-                                                             : local_variation(&window);
+    lanes result = function == WindowFunction::bilateral          ? bilateral(&window)
+                   : function == WindowFunction::uneven_bilateral ? uneven_bilateral(&window)
+                   : function == WindowFunction::deviation        ? deviation(&window)
+                   : function == WindowFunction::majority         ? majority(&window)
+                   : function == WindowFunction::frost            ? frost(&window)
+                   : function == WindowFunction::lee_or_kuan      ? lee_or_kuan(&window)
+                                                                  : local_variation(&window);
     if (window.keeps_alpha) result = centre == in_all_lanes<lanes>(hidden_colour) ? centre : result;
     if (window.keeps_missing) result = centre == centre ? result : centre;
     store(results + x, result);

@@ -25,12 +25,20 @@ struct WeightedTap {
 constexpr float hidden_colour = -0x1.abcdeep126F;
 
 /// Our functions of a window.
-enum class WindowFunction { local_variation, lee_or_kuan, frost, bilateral };
+enum class WindowFunction {
+  local_variation,
+  lee_or_kuan,
+  frost,
+  bilateral,
+  uneven_bilateral,
+  deviation,
+  majority
+};
 
 /// The window of a row's first pixel. The row's other pixels follow it in the same channel.
 template <class Real>
 struct HostWindow {
-  Real first, second;  ///< The function's numbers.
+  Real first, second, third, fourth;  ///< The function's numbers.
   const Real* centre;
   std::ptrdiff_t row_step, slice_step, channel_step;
   std::array<int, 3> before, size;
@@ -49,6 +57,41 @@ template <class Real>
 struct Transforms {
   Real *re, *im;
   std::size_t length, batch;
+};
+
+/// As in cl/resample/line.cl.
+struct LineTaps {
+  std::int32_t first, count, origin;
+};
+
+namespace device_code {
+struct Warp;
+struct TileGrid;
+}  // namespace device_code
+
+/// Some pixels of a row of a warp's output. cl/resample/warp_taps.cl has the words.
+template <class Real>
+struct WarpedRow {
+  const device_code::Warp* warp;
+  const std::byte* image;
+  int order, axes, channels;
+  Real outside;
+  std::array<std::int64_t, 3> first;   ///< The first pixel's place in the output's plane.
+  std::array<const Real*, 3> numbers;  ///< The positions, or null if they follow from the warp.
+};
+
+/// A tile of the results of non-local means. cl/edges/patches.cl has the words.
+template <class Real>
+struct PatchTile {
+  std::span<const Real* const> colours;  ///< For each, the first cell that the tile's first window reaches.
+  std::ptrdiff_t row_step, slice_step;
+  std::array<int, 3> patch, search;
+  Real gain;
+  bool has_gaps, fills;
+  std::size_t pitch, height;  ///< Of the results. The pitch is a multiple of 16.
+  /// Room for so many rows of `pitch` + 32 cells. The results start there, one colour after another.
+  Real* cells;
+  std::size_t rows_of_cells() const { return (colours.size() + 3) * height + 2 * patch[1] + 2; }
 };
 
 template <class Real>
@@ -92,6 +135,20 @@ struct RealLoops {
   /// sum = a * conjugate(b), or with `adds` that is added to it.
   void (*multiply_spectra)(const Transforms<Real>& a, const Transforms<Real>& b, const Transforms<Real>& sum,
                            bool adds);
+
+  /// The weighted sum of some rows, as in cl/resample/down.cl. A row that is null is `outside`. It is in
+  /// blocks for the results alone.
+  void (*mix_rows)(SampleType type, std::span<const std::byte* const> rows, const double* weights, int origin,
+                   Real outside, Real* results, std::size_t count);
+  /// As in cl/resample/across.cl. `row` starts at pixel `first`, and has its border written out.
+  void (*mix_across)(const Real* row, std::ptrdiff_t first, int channels, std::span<const LineTaps> taps,
+                     const double* weights, std::size_t most_taps, Real outside, Real* results);
+  void (*warp)(const WarpedRow<Real>& row, Real* results, std::size_t pixels);
+  /// In place, for one channel of some pixels of a row. cl/levels/tiles.cl has the words.
+  void (*equalise)(const device_code::TileGrid& grid, const std::uint16_t* tables, const Real* scales,
+                   const Real* rule, const std::array<std::int64_t, 3>& first, Real* values, int channels,
+                   std::size_t pixels);
+  void (*compare_patches)(const PatchTile<Real>& tile);
 };
 
 /// A step of a selection network (methods/rank/network.hpp), on values that lie in numbered slots.

@@ -3,7 +3,9 @@
 #include "values/loops/conversions.hpp"
 #include "values/loops/diffusion.hpp"
 #include "values/loops/functions.hpp"
+#include "values/loops/patches.hpp"
 #include "values/loops/ranks.hpp"
+#include "values/loops/resampling.hpp"
 #include "values/loops/sums.hpp"
 #include "values/loops/transforms.hpp"
 
@@ -16,10 +18,11 @@ namespace device_code::CLFILTER_LEVEL {
 
 template <class Real>
 constexpr RealLoops<Real> real_table() {
-  return {read_reals<Real>,  write_reals<Real>, sum_taps<Real>,        extreme_sum<Real>,
-          add_rows<Real>,    add_fours<Real>,   add_in_turn<Real>,     add_compensated<Real>,
-          scale_row<Real>,   operate<Real>,     apply_function<Real>,  after_alpha<Real>,
-          diffuse_row<Real>, transform<Real>,   multiply_spectra<Real>};
+  return {read_reals<Real>,  write_reals<Real>, sum_taps<Real>,         extreme_sum<Real>,
+          add_rows<Real>,    add_fours<Real>,   add_in_turn<Real>,      add_compensated<Real>,
+          scale_row<Real>,   operate<Real>,     apply_function<Real>,   after_alpha<Real>,
+          diffuse_row<Real>, transform<Real>,   multiply_spectra<Real>, mix_rows<Real>,
+          mix_across<Real>,  warp_row<Real>,    equalise_row<Real>,     compare_patches<Real>};
 }
 
 template <class Key>

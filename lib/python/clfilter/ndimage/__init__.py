@@ -1,6 +1,6 @@
 """Stands in for scipy.ndimage, with its signatures.
 
-Filters and morphology run on the default device. What one of them cannot do raises NotImplementedError,
+Filters, morphology and interpolation run on the default device. What one of them cannot do raises NotImplementedError,
 and never falls back. The names in HANDED_ON are not filters on a device, and are SciPy's own.
 
 A CuPy array or a CUDA tensor is filtered on its own device and stream, and gives one of its kind.
@@ -11,14 +11,15 @@ Integer results round to nearest and saturate, where SciPy's truncate and wrap a
 from importlib import import_module
 from typing import Any
 
-from . import _binary, _grey, _on_cuda, _ranks, _sums
+from . import _binary, _grey, _interpolation, _on_cuda, _ranks, _sums
 from ._binary import *  # noqa: F403
 from ._grey import *  # noqa: F403
+from ._interpolation import *  # noqa: F403
 from ._ranks import *  # noqa: F403
 from ._sums import *  # noqa: F403
 
 __all__: list[str] = []
-__all__ += _binary.__all__ + _grey.__all__ + _ranks.__all__ + _sums.__all__
+__all__ += _binary.__all__ + _grey.__all__ + _interpolation.__all__ + _ranks.__all__ + _sums.__all__
 
 for _name in set(__all__) - {"generate_binary_structure", "iterate_structure"}:
     globals()[_name] = _on_cuda.taking_cuda_arrays(globals()[_name])
@@ -26,8 +27,7 @@ for _name in set(__all__) - {"generate_binary_structure", "iterate_structure"}:
 HANDED_ON = (
     "generic_filter", "generic_filter1d", "generic_gradient_magnitude", "generic_laplace",
     "vectorized_filter", "distance_transform_bf", "distance_transform_cdt", "distance_transform_edt",
-    "affine_transform", "geometric_transform", "map_coordinates", "rotate", "shift", "spline_filter",
-    "spline_filter1d", "zoom",
+    "geometric_transform",
     "fourier_ellipsoid", "fourier_gaussian", "fourier_shift", "fourier_uniform",
     "center_of_mass", "extrema", "find_objects", "histogram", "label", "labeled_comprehension", "maximum",
     "maximum_position", "mean", "median", "minimum", "minimum_position", "standard_deviation", "sum",

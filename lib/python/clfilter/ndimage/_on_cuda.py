@@ -37,13 +37,14 @@ def array_of(input: Any) -> Any:
     return input if stays else np.asarray(input)
 
 
-def empty_beside(image: Any, dtype: Any) -> Any:
-    """An array of the image's shape and kind."""
+def empty_beside(image: Any, dtype: Any, shape: tuple[int, ...] | None = None) -> Any:
+    """An array of the image's kind, and by default of its shape."""
+    shape = image.shape if shape is None else shape
     if not isinstance(image, CudaArray):
-        return np.empty(image.shape, dtype)
+        return np.empty(shape, dtype)
     if np.dtype(dtype) not in _STAYING_TYPES:
         raise NeedsHost
-    return image.empty(image.shape, np.dtype(dtype))
+    return image.empty(shape, np.dtype(dtype))
 
 
 def _through_host(function: Callable[..., Any], image: CudaArray, given: dict[str, Any]) -> CudaArray:
@@ -58,7 +59,7 @@ def _through_host(function: Callable[..., Any], image: CudaArray, given: dict[st
 
 def _on_device(function: Callable[..., Any], image: CudaArray, output: Any, options: dict[str, Any]) -> Any:
     given = {
-        name: cuda_array(value) or value if name == "mask" else on_host(value)
+        name: cuda_array(value) or value if name in ("mask", "coordinates") else on_host(value)
         for name, value in options.items()
     }
     given["output"] = CudaRun(image).as_output(output) if _is_array(output) else output

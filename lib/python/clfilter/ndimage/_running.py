@@ -91,8 +91,9 @@ def require_dense(window: Window) -> None:
         raise NotImplementedError("a window that is not separable is at most 4097 a side, and 4097**2 in all")
 
 
-def result_for(output: Any, image: Array, is_complex: bool = False) -> Array:
-    """The array that SciPy's `output` stands for."""
+def result_for(output: Any, image: Array, is_complex: bool = False, shape: tuple[int, ...] | None = None) -> Array:
+    """The array that SciPy's `output` stands for. By default it has the image's shape."""
+    shape = image.shape if shape is None else shape
     if output is None:
         dtype = image.dtype.newbyteorder("=")
         output = np.promote_types(dtype, np.complex64) if is_complex else dtype
@@ -100,10 +101,10 @@ def result_for(output: Any, image: Array, is_complex: bool = False) -> Array:
         warnings.warn("promoting specified output dtype to complex", stacklevel=5)
         output = np.promote_types(output, np.complex64)
     result: Array = (
-        empty_beside(image, output) if isinstance(output, type | np.dtype | str) else array_of(output)
+        empty_beside(image, output, shape) if isinstance(output, type | np.dtype | str) else array_of(output)
     )
-    if result.shape != image.shape:
-        raise RuntimeError(f"the output's shape is {result.shape}, and not the input's {image.shape}")
+    if result.shape != shape:
+        raise RuntimeError(f"the output's shape is {result.shape}, and not {shape}")
     if result.dtype.kind not in ("c" if is_complex else "biufc"):
         raise RuntimeError(
             f"the output must have a {'complex' if is_complex else 'numeric'} dtype, not {result.dtype}"
@@ -140,7 +141,7 @@ def real_type_for(*dtypes: np.dtype[Any]) -> np.dtype[Any]:
     return np.result_type(np.float32, *dtypes)
 
 
-def _as_samples(image: Array, steps: Sequence[Step], wanted: np.dtype[Any]) -> Array:
+def as_samples(image: Array, steps: Sequence[Step], wanted: np.dtype[Any]) -> Array:
     """In a type that the library has, and that holds the sums on the way to the `wanted` one."""
     dtype = image.dtype.newbyteorder("=")
     if dtype.kind in "iu" and dtype.itemsize == 8:
@@ -191,7 +192,7 @@ def run(steps: Sequence[Step], image: Array, result: Array) -> Array:
         run(steps, image[None], result[None])
         return result
     wanted = result.dtype.newbyteorder("=")
-    image = _as_samples(image, steps, wanted)
+    image = as_samples(image, steps, wanted)
     is_exact = all(step.gain is None for step in steps)
     *earlier, last = _in_rounds(steps)
     between = image.dtype if is_exact else _wide_type(image, result)

@@ -1,0 +1,28 @@
+// Applies the tables of CLAHE to one frame. A work-item has a pixel in each of ROWS rows at a time.
+
+HAS_SIZE(TileGrid, 64);
+
+typedef struct {
+  real scales[5], rules[CHANNELS][3];
+} TileNumbers;
+
+KERNEL equalise(Grid grid, Input in_data, Layout in_layout, Output out_data, Layout out_layout,
+                TileGrid tiles, TileNumbers numbers, const __global ushort* restrict tables) {
+  const Item item = item_in(grid);
+  const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);
+  const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
+  const int entries = tiles.held[0] * tiles.held[1] * tiles.held[2] * tiles.bins;
+  UNROLL_BY(4)
+  for (int r = 0; r < ROWS; r++) {
+    const int y = item.top + r;
+    if (y >= out.height) break;
+    FOR_EACH_BLOCK (x, item, out.length / CHANNELS) {
+      FOR_EACH (c, CHANNELS) {
+        const real value = read_sample(address(in, x * CHANNELS + c, y), IN_TYPE);
+        write_lanes(
+            address(out, x * CHANNELS + c, y), OUT_TYPE,
+            equalised(value, numbers.rules[c], &tiles, tables + c * entries, numbers.scales, x, y, item.z));
+      }
+    }
+  }
+}

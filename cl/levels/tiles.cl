@@ -1,0 +1,53 @@
+// One result of CLAHE: what the tables of the nearest tiles make of a sample, blended by their distances. The
+// host compiles this file too.
+
+typedef struct TileGrid {
+  int64 first[3];  // Where the plane starts in the whole image.
+  int tiles[3];
+  int first_held[3], held[3];  // The tiles whose tables are given.
+  int bins;
+} TileGrid;
+
+// Gives the weight of the second of two tiles. Their numbers count from the first that is held.
+FUNCTION lanes between_tiles(const TileGrid* grid, int axis, int64 place, lanes tiles_a_pixel, int* tiles) {
+  const lanes position = fma(ALL((int)(grid->first[axis] + place)), tiles_a_pixel, ALL(0.5f));
+  const int after = (int)position, last = grid->tiles[axis] - 1;
+  if (tiles_a_pixel == ALL(1) && axis == 2) {
+    // Slices that are tiles of their own are not blended.
+    tiles[0] = tiles[1] = after - grid->first_held[axis];
+    return ALL(0);
+  }
+  tiles[0] = (after < 1 ? 0 : after > last ? last : after - 1) - grid->first_held[axis];
+  tiles[1] = (after > last ? last : after) - grid->first_held[axis];
+  return position - ALL(after);
+}
+
+FUNCTION lanes blended(lanes first, lanes second, lanes weight) { return fma(weight, second - first, first); }
+
+// `scales` are the tiles for a pixel along X, Y and Z, and then the scale and the offset of the tables'
+// entries.
+FUNCTION lanes equalised(lanes value, const lanes* rule, const TileGrid* grid,
+                         const GLOBAL unsigned short* tables, const lanes* scales, int64 x, int64 y,
+                         int64 z) {
+  if (value != value) return value;
+  int across[2], down[2], deep[2];
+  const lanes right = between_tiles(grid, 0, x, scales[0], across),
+              below = between_tiles(grid, 1, y, scales[1], down),
+              behind = between_tiles(grid, 2, z, scales[2], deep);
+  tables += bin_of(value, rule);
+  lanes result = ALL(0);
+  UNROLL
+  for (int k = 0; k < 2; k++) {
+    if (k == 1 && deep[0] == deep[1]) break;
+    lanes rows[2];
+    UNROLL
+    for (int j = 0; j < 2; j++) {
+      const int first = (deep[k] * grid->held[1] + down[j]) * grid->held[0];
+      rows[j] = blended(ALL(tables[(first + across[0]) * grid->bins]),
+                        ALL(tables[(first + across[1]) * grid->bins]), right);
+    }
+    const lanes slice = blended(rows[0], rows[1], below);
+    result = k == 0 ? slice : blended(result, slice, behind);
+  }
+  return fma(result, scales[3], scales[4]);
+}

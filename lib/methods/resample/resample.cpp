@@ -1,0 +1,94 @@
+#include "methods/resample/resample.hpp"
+
+#include "methods/common/pointwise.hpp"
+#include "methods/common/window.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+/// As in cl/resample/line.cl.
+struct DeviceLine {
+  std::int32_t size, held_first, border, most_taps;
+};
+static_assert(sizeof(DeviceLine) == 16 && sizeof(LineTaps) == 12 && sizeof(device_code::Warp) == 208);
+
+/// The axis is X, or else Y.
+void launch_line(Lowering& lowering, const LineJob& job) {
+  const LineResampling& line = job.line;
+  const bool is_across = line.axis == 0;
+  const std::size_t count = is_across ? job.out.shape.width : job.out.shape.height;
+  const std::span taps = std::span(line.taps).subspan(job.wanted_first, count);
+  const std::span weights =
+      std::span(line.weights).subspan(job.wanted_first * line.most_taps, count * line.most_taps);
+  const auto tag = [&](TableTag::Kind kind) {
+    return TableTag{kind,
+                    {job.wanted_first, static_cast<Index>(count), static_cast<Index>(size_of(job.real))}};
+  };
+  const auto taps_table =
+      lowering.table(line.tables, tag(TableTag::line_taps), taps.size_bytes(),
+                     [&](const auto& table) { lowering.write(*table, std::as_bytes(taps)); });
+  const auto weights_table =
+      lowering.table(line.tables, tag(TableTag::weights), weights.size() * size_of(job.real),
+                     [&](const auto& table) { lowering.write(*table, weights, job.real); });
+
+  ProgramSource source{is_across ? "resample_across" : "resample_down",
+                       {"common/border.cl", "resample/positions.cl", "resample/line.cl",
+                        is_across ? "resample/across.cl" : "resample/down.cl"},
+                       is_across ? sample_constants(job.in, job.out) : Constants().set("CHANNELS", 1)};
+  const ScheduledProgram program =
+      is_across ? pixel_program(lowering, job.real, source, &Profile::resampling_across, job.out.shape)
+                : pointwise_program(lowering, job.real, std::move(source), {&job.in, 1}, job.out);
+  lowering.require_loop_rounds(static_cast<double>(line.most_taps * program.schedule.sweep));
+  const DeviceLine numbers{static_cast<std::int32_t>(line.size), static_cast<std::int32_t>(job.held_first),
+                           line.border, static_cast<std::int32_t>(line.most_taps)};
+  Arguments arguments = Arguments(job.real).plane(job.in).plane(job.out).value_of("Line", numbers);
+  arguments.sample(line.outside, job.in.shape.type).buffer(taps_table).buffer(weights_table);
+  const double work = (is_across ? 16.0 : 4.0) * static_cast<double>(line.most_taps);
+  lowering.launch(program, (is_across ? Grid::over_pixels : Grid::over)(job.out, program.schedule, work),
+                  std::move(arguments));
+}
+
+void launch_warp(Lowering& lowering, const WarpJob& job) {
+  const Spline& spline = job.setup.spline;
+  const int axes = job.setup.axes;
+  Constants constants = sample_constants(job.in, job.out).set("ORDER", spline.order).set("AXES", axes);
+  constants.set("UNROLLED_ROWS", spline.order <= 1 && !lowering.uses_vectors() ? 4 : 1);
+  if (!job.positions.empty()) constants.set("MAP_TYPE", job.positions[0].shape.type);
+  const ProgramSource source{
+      "warp_image",
+      {"common/border.cl", "common/functions.cl", "pointwise/functions.cl", "resample/positions.cl",
+       "resample/reading.cl", "resample/warp_taps.cl", "resample/warp.cl"},
+      constants};
+  const ScheduledProgram program = pixel_program(lowering, job.real, source, &Profile::warps, job.out.shape);
+  Arguments arguments = Arguments(job.real).plane(job.in).plane(job.out).value_of("Warp", job.parameters());
+  arguments.sample(spline.border.value(), job.in.shape.type);
+  for (std::size_t axis = 0; axis < filtered_axes; ++axis)
+    arguments.plane(axis < job.positions.size() ? job.positions[axis] : job.in);
+  lowering.launch(program,
+                  Grid::over_pixels(job.out, program.schedule, 200 + 40 * std::pow(spline.order + 1, axes)),
+                  std::move(arguments));
+}
+
+}  // namespace
+
+void emit_line_resampling(Lowering& lowering, const LineJob& job) {
+  const Plane in = job.line.axis == 2 ? job.in.with_z_down() : job.in;
+  const Plane out = job.line.axis == 2 ? job.out.with_z_down() : job.out;
+  const LineJob turned{job.line, job.real, in, out, job.held_first, job.wanted_first};
+  if (!lowering.is_host()) return launch_line(lowering, turned);
+  lowering.on_host("resampling", [&](Host& host) { resample_line_on_host(host, turned); });
+}
+
+void emit_warp(Lowering& lowering, const WarpJob& job) {
+  if (!lowering.is_host()) return launch_warp(lowering, job);
+  Plane reals = job.in;
+  if (job.in.shape.type != job.real) {
+    reals = lowering.allocate(with_type(job.in.shape, job.real));
+    convert(lowering, job.real, job.in, reals);
+  }
+  lowering.on_host("warp", [&](Host& host) {
+    warp_on_host(host, {job.setup, job.real, reals, job.positions, job.out, job.placement});
+  });
+}
+
+}  // namespace clfilter::detail

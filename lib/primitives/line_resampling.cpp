@@ -1,0 +1,148 @@
+#include "primitives/line_resampling.hpp"
+
+#include "primitives/host_tiles.hpp"
+
+namespace clfilter::detail {
+namespace {
+
+template <class Real>
+class LineResampler {
+ public:
+  void across(const LineJob& job, ConstView in, View out, const Rect& piece) {
+    const LineResampling& line = job.line;
+    const std::size_t first = job.wanted_first + piece.x;
+    const std::span taps = std::span(line.taps).subspan(first, piece.width);
+    Index begin = PTRDIFF_MAX;
+    Index end = PTRDIFF_MIN;
+    for (const LineTaps& each : taps) {
+      if (each.count == 0) continue;
+      begin = std::min<Index>(begin, each.first);
+      end = std::max<Index>(end, each.first + each.count);
+    }
+    if (begin > end) begin = end = 0;
+    const int channels = out.shape().channels;
+    Real* results = results_.with_room_for(piece.width * channels);
+    for (std::size_t y = 0; y < piece.height; ++y) {
+      const Real* row =
+          read_row(job, in, start_of(in, {0, piece.y, 0, 0, piece.z, 1, piece.frame}, y), begin, end);
+      loops_.mix_across(row, begin, channels, taps, &line.weights[first * line.most_taps], line.most_taps,
+                        static_cast<Real>(line.outside), results);
+      loops_.write(out.shape().type, results, start_of(out, piece, y), piece.width * channels);
+    }
+  }
+
+  void down(const LineJob& job, ConstView in, View out, const Rect& piece) {
+    const LineResampling& line = job.line;
+    const std::size_t count = piece.width * out.shape().channels;
+    Real* results = results_.with_room_for(count);
+    for (std::size_t y = 0; y < piece.height; ++y) {
+      const std::size_t result = job.wanted_first + piece.y + y;
+      const LineTaps& taps = line.taps[result];
+      rows_.resize(taps.count);
+      for (Index k = 0; k < taps.count; ++k) {
+        const Index row = remap(taps.first + k, static_cast<Index>(line.size), line.border);
+        rows_[k] = row < 0 ? nullptr
+                           : start_of(in, {piece.x, 0, 0, 0, piece.z, 1, piece.frame}, row - job.held_first);
+      }
+      loops_.mix_rows(in.shape().type, rows_, &line.weights[result * line.most_taps], taps.origin,
+                      static_cast<Real>(line.outside), results, count);
+      loops_.write(out.shape().type, results, start_of(out, piece, y), count);
+    }
+  }
+
+ private:
+  /// The pixels of the whole row from `begin` up to `end`, with its border. Those that no tap reads may be
+  /// anything.
+  const Real* read_row(const LineJob& job, ConstView in, const std::byte* row, Index begin, Index end) {
+    const Shape& shape = in.shape();
+    const Index channels = shape.channels;
+    const Index held_end = job.held_first + static_cast<Index>(shape.width);
+    Real* cells = row_.with_room_for((end - begin) * channels);
+    for (Index x = begin, count = 0; x < end; x += count) {
+      const Index from = remap(x, static_cast<Index>(job.line.size), job.line.border);
+      const bool is_held = from >= job.held_first && from < held_end;
+      count = is_held && from == x ? std::min(end, held_end) - x : 1;
+      Real* to = cells + (x - begin) * channels;
+      if (is_held)
+        loops_.read(shape.type, row + (from - job.held_first) * shape.pixel_bytes(), to, count * channels);
+      if (from < 0) std::fill_n(to, channels, static_cast<Real>(job.line.outside));
+    }
+    return cells;
+  }
+
+  const RealLoops<Real>& loops_ = real_loops<Real>();
+  Cells<Real> row_, results_;
+  std::vector<const std::byte*> rows_;
+};
+
+}  // namespace
+
+LineResampling::LineResampling(std::size_t along, std::size_t from_size, std::size_t to_size,
+                               Border::Mode beyond, double constant, std::size_t most,
+                               const std::function<void(std::size_t, Taps&)>& taps_of)
+    : axis(along),
+      size(from_size),
+      border(beyond),
+      outside(constant),
+      most_taps(most),
+      taps(to_size),
+      weights(to_size * most),
+      reach_(to_size, {INT32_MAX, 0}) {
+  Taps given;
+  for (std::size_t k = 0; k < to_size; ++k) {
+    given.weights.clear();
+    taps_of(k, given);
+    // Without the weights of 0 at its ends, so that a NaN under one does not spread.
+    std::span<const double> kept = given.weights;
+    for (; !kept.empty() && kept.front() == 0; ++given.first) kept = kept.subspan(1);
+    while (!kept.empty() && kept.back() == 0) kept = kept.first(kept.size() - 1);
+    std::ranges::copy(kept, &weights[k * most]);
+    bool reads_samples = false;
+    for (Index tap = given.first; tap < given.first + std::ssize(kept); ++tap) {
+      const auto place = static_cast<std::int32_t>(remap(tap, static_cast<Index>(size), border));
+      if (place >= 0) reach_[k] = {std::min(reach_[k][0], place), std::max(reach_[k][1], place)};
+      reads_samples = reads_samples || place >= 0;
+    }
+    if (!reads_samples) continue;
+    taps[k] = {kept.size() == 1 ? reach_[k][0] : static_cast<std::int32_t>(given.first),
+               static_cast<std::int32_t>(kept.size()),
+               static_cast<std::int32_t>(std::ranges::max_element(kept) - kept.begin())};
+  }
+  // A small step back, as at a mirror, only makes the results before it need more.
+  constexpr std::int32_t longest_step_back = 1024;
+  auto lowest = static_cast<std::int32_t>(size) - 1;
+  std::vector<std::array<std::int32_t, 2>> in_order = reach_;
+  for (std::size_t k = to_size; k-- > 0;) {
+    is_in_order = is_in_order && (taps[k].count == 0 || reach_[k][0] - lowest <= longest_step_back);
+    lowest = std::min(lowest, reach_[k][0]);
+    in_order[k] = {lowest, std::max(lowest, reach_[k][1])};
+  }
+  if (is_in_order) reach_ = std::move(in_order);
+}
+
+Region::Interval LineResampling::needs(const Region::Interval& results) const {
+  std::int32_t lowest = INT32_MAX;
+  std::int32_t highest = 0;
+  for (const auto& [low, high] : std::span(reach_).subspan(results.begin, results.size)) {
+    lowest = std::min(lowest, low);
+    highest = std::max(highest, high);
+  }
+  lowest = std::min(lowest, highest);
+  return {lowest, static_cast<std::size_t>(highest - lowest) + 1};
+}
+
+void resample_line_on_host(Host& host, const LineJob& job) {
+  const View in = host_view(job.in);
+  const View out = host_view(job.out);
+  const bool is_across = job.line.axis == 0;
+  const TileNeeds needs{.work = (is_across ? 16.0 : 2.0) * static_cast<double>(job.line.most_taps + 4),
+                        .size = Window(piece_pixels, 32)};
+  visit_real(job.real, [&]<class Real>(Real) {
+    for_each_tile<LineResampler<Real>>(
+        &host, out.shape(), needs, [&](LineResampler<Real>& room, const Rect& tile) {
+          is_across ? room.across(job, in, out, tile) : room.down(job, in, out, tile);
+        });
+  });
+}
+
+}  // namespace clfilter::detail

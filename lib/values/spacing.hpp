@@ -1,0 +1,35 @@
+// The size of a pixel, and lengths that are written with a unit.
+#pragma once
+
+#include <clfilter/metadata.hpp>
+
+#include <string_view>
+
+#include "values/pixel_map.hpp"
+
+namespace clfilter::detail {
+
+struct Spacing {
+  /// From a stack's description, a map's transform or a picture's resolution.
+  static Spacing of(const Metadata& metadata);
+  /// Reads "0.5um", "0.1x0.1x0.4um" or "30x30".
+  static Spacing parse(std::string_view text);
+
+  /// For an image whose pixels lie at `to_source` in this one's.
+  Spacing under(const PixelMap& to_source) const;
+  bool operator==(const Spacing&) const = default;
+
+  PixelMap::Point sizes{};  ///< Along X, Y and Z. 0 where one is not known.
+  std::string unit{};       ///< Empty where the caller has given sizes in whatever unit the steps use.
+};
+
+/// One number, or one for each axis with 'x' between them.
+struct Lengths {
+  /// A unit at the end holds for all. Nothing if the text is no such list.
+  static std::optional<Lengths> parse(std::string_view text);
+
+  std::vector<double> values{};
+  std::string unit{};  ///< Empty for pixels.
+};
+
+}  // namespace clfilter::detail

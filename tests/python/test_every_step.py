@@ -1,0 +1,63 @@
+"""What holds for each step before and after a filter: one result, wherever and however it is worked out."""
+
+import subprocess
+
+import clfilter
+import clfilter.dask
+import dask.array
+import numpy as np
+import pytest
+import tifffile
+
+RECIPES = [
+    "--resize 61% --interpolation lanczos",
+    "--resize 170%",
+    "--rotate 20",
+    "--rotate 100 --interpolation cubic --border symmetric",
+    "--pad 9 --border wrap",
+    "--median 3 --threshold otsu",
+    "--rescale 2%,98%",
+    "--clahe 3",
+    "--local-threshold 9 --rule sauvola",
+    "--deviation 5",
+    "--majority 3",
+    "--nlm 900 --patch 3 --search 5",
+    "--ridges 1,2 --rule frangi",
+    "--rolling-ball 3",
+]
+INPUTS = {
+    "picture": ((300, 150, 3), "YXC", None),
+    "map": ((700, 130), "YX", 0),
+    "volume": ((48, 40, 50), "ZYX", None),
+}
+CASES = [(recipe, kind) for recipe in RECIPES for kind in INPUTS] + [
+    ("--linear --resize 50% --grey", "picture"),
+    ("--channel 2,1", "picture"),
+    ("--project mean", "volume"),
+    ("--resize 30x30x70", "volume"),
+    ("--affine '1 0.1 0 2; 0 0.9 0.1 -1; 0.05 0 1 0.5'", "volume"),
+]
+
+
+@pytest.mark.parametrize(("recipe", "kind"), CASES)
+def test_host_device_bands_files_and_dask_give_the_same_bytes(recipe, kind, tmp_path):
+    shape, axes, nodata = INPUTS[kind]
+    rng = np.random.default_rng(2)
+    image = rng.integers(1, 4000, shape, dtype=np.uint16)
+    if nodata is not None:
+        image[rng.random(shape) < 0.1] = image[100:130, 20:70] = nodata
+    pipeline = clfilter.Pipeline.from_recipe(recipe)
+    expected = pipeline.run(image, axes=axes, nodata=nodata, device="reference")
+    assert len(np.unique(expected)) > 1
+    np.testing.assert_array_equal(pipeline.run(image, axes=axes, nodata=nodata), expected)
+
+    chunks = dask.array.from_array(image, chunks=(shape[0] // 3, *shape[1:]))
+    lazy = clfilter.dask.Pipeline.from_recipe(recipe).run(chunks, axes=axes, nodata=nodata, device="reference")
+    np.testing.assert_array_equal(lazy.compute(), expected)
+
+    tifffile.imwrite(tmp_path / "in.tif", image, metadata={"axes": axes.replace("C", "S")})
+    (tmp_path / "steps.txt").write_text(str(pipeline))
+    subprocess.run(
+        ["clfilter", "in.tif", "out.tif", "--recipe", "steps.txt", "--max-memory", "1500K", "--nodata", str(nodata).lower()], cwd=tmp_path, check=True
+    )
+    np.testing.assert_array_equal(tifffile.imread(tmp_path / "out.tif"), expected)
