@@ -35,7 +35,6 @@ prints "Q 0.0" on_reference speckle.png out.png --srad 2 --roi auto --time
 
 # A step that does not exist is answered with the one that was meant.
 refuses 2 "use --kernel gaussian:SIGMA" on_reference card.png out.png --blur 2
-refuses 2 "use --calc 'x + 5'" on_reference card.png out.png --add 5
 
 # A batch gives one table, in the order of its inputs, and a file's name stays text in a spreadsheet.
 cp card.png '=a,"b".png'

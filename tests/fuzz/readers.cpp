@@ -1,7 +1,8 @@
 // The libFuzzer target for the reader that the environment variable READER names: kernel, npy, png, exif,
-// pnm, bmp, jpeg, tiff or stack.
+// pnm, bmp, jpeg, tiff, stack, expression or recipe.
 
 #include <clfilter/error.hpp>
+#include <clfilter/recipe.hpp>
 
 #include <cstdlib>
 
@@ -75,6 +76,10 @@ void read_as(const std::string& reader, Bytes bytes) {
     decode_pnm(bytes, {}, warnings);
   } else if (reader == "bmp") {
     decode_bmp(bytes, {}, warnings);
+  } else if (reader == "expression") {
+    Pipeline().calc(std::string(as_text(bytes))).output_shape(Shape{4, 4, 3});
+  } else if (reader == "recipe") {
+    parse_recipe(as_text(bytes));
   } else {
     std::abort();
   }

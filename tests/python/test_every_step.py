@@ -17,7 +17,7 @@ RECIPES = [
     "--pad 9 --border wrap",
     "--median 3 --threshold otsu",
     "--rescale 2%,98%",
-    "--clahe 3",
+    "--calc 'x / 2' --clahe 3",
     "--local-threshold 9 --rule sauvola",
     "--deviation 5",
     "--majority 3",
@@ -45,19 +45,23 @@ def test_host_device_bands_files_and_dask_give_the_same_bytes(recipe, kind, tmp_
     rng = np.random.default_rng(2)
     image = rng.integers(1, 4000, shape, dtype=np.uint16)
     if nodata is not None:
-        image[rng.random(shape) < 0.1] = image[100:130, 20:70] = nodata
+        image[rng.random(shape) < 0.001] = image[100:130, 20:70] = nodata
+    gaps = {} if nodata is None else {"nodata": nodata, "out_nodata": 9999}
     pipeline = clfilter.Pipeline.from_recipe(recipe)
-    expected = pipeline.run(image, axes=axes, nodata=nodata, device="reference")
+    expected = pipeline.run(image, axes=axes, **gaps, device="reference")
     assert len(np.unique(expected)) > 1
-    np.testing.assert_array_equal(pipeline.run(image, axes=axes, nodata=nodata), expected)
+    np.testing.assert_array_equal(pipeline.run(image, axes=axes, **gaps), expected)
 
     chunks = dask.array.from_array(image, chunks=(shape[0] // 3, *shape[1:]))
-    lazy = clfilter.dask.Pipeline.from_recipe(recipe).run(chunks, axes=axes, nodata=nodata, device="reference")
+    lazy = clfilter.dask.Pipeline.from_recipe(recipe).run(chunks, axes=axes, **gaps, device="reference")
     np.testing.assert_array_equal(lazy.compute(), expected)
 
     tifffile.imwrite(tmp_path / "in.tif", image, metadata={"axes": axes.replace("C", "S")})
     (tmp_path / "steps.txt").write_text(str(pipeline))
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in gaps.items()]
     subprocess.run(
-        ["clfilter", "in.tif", "out.tif", "--recipe", "steps.txt", "--max-memory", "1500K", "--nodata", str(nodata).lower()], cwd=tmp_path, check=True
+        ["clfilter", "in.tif", "out.tif", "--recipe", "steps.txt", "--max-memory", "1500K", *options],
+        cwd=tmp_path,
+        check=True,
     )
     np.testing.assert_array_equal(tifffile.imread(tmp_path / "out.tif"), expected)

@@ -13,7 +13,12 @@ from PIL import Image
 from scipy import ndimage as scipy_ndimage
 
 HOST = {"device": "reference"}
-FILTERS = {"nearest": Image.NEAREST, "linear": Image.BILINEAR, "cubic": Image.BICUBIC, "lanczos": Image.LANCZOS}
+FILTERS = {
+    "nearest": Image.NEAREST,
+    "linear": Image.BILINEAR,
+    "cubic": Image.BICUBIC,
+    "lanczos": Image.LANCZOS,
+}
 ORDERS = {"nearest": 0, "linear": 1, "cubic": 3}
 MODES = {
     "zero": "grid-constant",
@@ -67,14 +72,18 @@ def test_rotate_and_affine_are_scipys(interpolation, border):
     theirs = {"order": ORDERS[interpolation], "mode": MODES[border]}
     ours = {"interpolation": interpolation, "border": border, **HOST}
     assert_close(clfilter.rotate(image, 23, **ours), scipy_ndimage.rotate(image, 23, **theirs))
-    expected = scipy_ndimage.affine_transform(image, [[0.913, -0.171], [0.237, 1.103]], (-3.3001, 2.2101), **theirs)
+    expected = scipy_ndimage.affine_transform(
+        image, [[0.913, -0.171], [0.237, 1.103]], (-3.3001, 2.2101), **theirs
+    )
     assert_close(clfilter.affine(image, "1.103 0.237 2.2101; -0.171 0.913 -3.3001", **ours), expected)
 
 
 @pytest.mark.parametrize("interpolation", ORDERS)
 def test_affine_of_a_volume_is_scipys(interpolation):
     volume = noise(9, 14, 17)
-    matrix = np.array([[0.913, 0.113, 0.051, 1.2301], [-0.127, 1.071, 0.023, -0.7101], [0.031, -0.043, 0.971, 0.3701]])
+    matrix = np.array(
+        [[0.913, 0.113, 0.051, 1.2301], [-0.127, 1.071, 0.023, -0.7101], [0.031, -0.043, 0.971, 0.3701]]
+    )
     expected = scipy_ndimage.affine_transform(
         volume, matrix[::-1, 2::-1], matrix[::-1, 3], order=ORDERS[interpolation], mode="grid-constant"
     )
@@ -89,7 +98,13 @@ def test_quarter_turns_move_samples_unchanged():
 
 @pytest.mark.parametrize(
     ("border", "mode"),
-    [("clamp", "edge"), ("zero", "constant"), ("symmetric", "symmetric"), ("reflect101", "reflect"), ("wrap", "wrap")],
+    [
+        ("clamp", "edge"),
+        ("zero", "constant"),
+        ("symmetric", "symmetric"),
+        ("reflect101", "reflect"),
+        ("wrap", "wrap"),
+    ],
 )
 def test_pad_is_numpys(border, mode):
     image = noise(6, 9)
@@ -109,7 +124,9 @@ def test_ndimage_interpolates_as_scipy(mode, order):
     places = np.random.default_rng(1).uniform(-6, 25, (2, 40))
     calls = [("zoom", (1.37, 0.71)), ("shift", (2.3, -4.6)), ("rotate", 31), ("map_coordinates", places)]
     for name, argument in calls:
-        ours, theirs = (getattr(each, name)(image, argument, order=order, mode=mode) for each in (ndimage, scipy_ndimage))
+        ours, theirs = (
+            getattr(each, name)(image, argument, order=order, mode=mode) for each in (ndimage, scipy_ndimage)
+        )
         assert_close(ours, theirs, err_msg=name)
 
 

@@ -29,7 +29,9 @@ def test_automatic_levels_are_scikit_images(rule, dtype):
 @pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32", "float64"])
 def test_percentiles_are_numpys(dtype):
     image = cells(dtype)
-    np.testing.assert_array_equal(clfilter.threshold(image, "93.5%", **HOST) > 0, image > np.percentile(image, 93.5))
+    np.testing.assert_array_equal(
+        clfilter.threshold(image, "93.5%", **HOST) > 0, image > np.percentile(image, 93.5)
+    )
     low, high = np.percentile(image, [1, 99])
     result = clfilter.rescale(image, "1%,99%", type="float32", **HOST)
     np.testing.assert_allclose(result.clip(0, 1), ((image - low) / (high - low)).clip(0, 1), atol=1e-5)
@@ -42,7 +44,9 @@ def test_each_channel_has_its_own_level_and_missing_samples_take_no_part():
     mask = clfilter.threshold(image, "otsu", axes="YXC", nodata=0, **HOST)
     for channel in range(2):
         there = image[40:, :, channel]
-        np.testing.assert_array_equal(mask[40:, :, channel] == mask[40:].max(), there > filters.threshold_otsu(there))
+        np.testing.assert_array_equal(
+            mask[40:, :, channel] == mask[40:].max(), there > filters.threshold_otsu(there)
+        )
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32"])
@@ -67,7 +71,9 @@ def test_channels_grey_and_flatten():
     colours, alpha = picture[..., :3], picture[..., 3:] / 255
     np.testing.assert_array_equal(clfilter.channel(colours, "2,0", **HOST), colours[..., [2, 0]])
     np.testing.assert_allclose(clfilter.grey(colours, **HOST), colours @ [0.2126, 0.7152, 0.0722], atol=0.501)
-    np.testing.assert_allclose(clfilter.flatten(picture, "white", **HOST), colours * alpha + 255 * (1 - alpha), atol=0.501)
+    np.testing.assert_allclose(
+        clfilter.flatten(picture, "white", **HOST), colours * alpha + 255 * (1 - alpha), atol=0.501
+    )
     with pytest.raises(ValueError, match="3"):
         clfilter.channel(colours, 3, **HOST)
 

@@ -339,3 +339,25 @@ def test_only_a_result_that_clips_gets_the_warning():
     write_map("in.tif", flat("u1", 200))
     assert "--type f32" in command("in.tif", "out.tif", "--multiply", "in.tif")
     assert not command("in.tif", "out.tif", "--threshold", "50", "--kernel", "-1", "--offset", "255")
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ("--crop", "2,3,12,11"),
+        ("--pad", 5),
+        ("--resize", "48x32"),
+        ("--rotate", 90),
+        ("--rotate", 33),
+        ("--affine", "0.8 0.1 1; 0 0.9 2"),
+    ],
+)
+@pytest.mark.parametrize("point", [False, True])
+def test_a_spot_stays_where_it_is_on_the_ground(steps, point):
+    y, x = np.indices((16, 16))
+    write_map("spot.tif", np.exp(-((x - 9) ** 2 + (y - 7) ** 2) / 3).astype("f4"), point=point)
+    command("spot.tif", "out.tif", *steps)
+    values = tifffile.imread("out.tif")
+    row, column = (np.average(each + 0.5, weights=values) for each in np.indices(values.shape))
+    place = np.reshape(gdal_info("out.tif")["geoTransform"], (2, 3)) @ [1, column, row]
+    np.testing.assert_allclose(place, [500095, 3999925], rtol=0, atol=0.3)

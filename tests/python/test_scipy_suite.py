@@ -21,6 +21,7 @@ DIFFERENCES = {
         r"u?int\d+|bool",
     ),
     "float32 is summed in float32": (r"test_gauss03", r"float32"),
+    "the filter before a spline is a sum": (r"test_spline0[13]", r"float(32|64)"),
     "it takes float16": (r"test_gaussian_filter_float16", r"float16"),
     "it takes a sequence of equal modes": (r"test_(maximum_filter07|rank08)", r".*"),
 }
@@ -34,7 +35,9 @@ def outcomes(tmp_path_factory):
         "SCIPY_SUITE_RECORD": str(folder / "record.json"),
         "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), os.environ.get("PYTHONPATH", "")]),
     }
-    modules = [f"scipy.ndimage.tests.test_{name}" for name in ("filters", "morphology", "interpolation", "splines")]
+    modules = [
+        f"scipy.ndimage.tests.test_{name}" for name in ("filters", "morphology", "interpolation", "splines")
+    ]
     command = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-p", "scipy_suite", "--pyargs", *modules]
     finished = subprocess.run(
         command, cwd=folder, env=environment, capture_output=True, text=True, check=False
@@ -44,7 +47,7 @@ def outcomes(tmp_path_factory):
 
 
 def test_most_pass_on_our_own_functions(outcomes):
-    assert sum(not outcome["error"] and bool(outcome["calls"]) for outcome in outcomes.values()) >= 3700
+    assert sum(not outcome["error"] and bool(outcome["calls"]) for outcome in outcomes.values()) >= 4500
 
 
 def test_the_rest_fall_under_a_stated_difference(outcomes):

@@ -76,7 +76,8 @@ class ChunkedPipeline(Steps):
         pipeline = _core.Pipeline()
         for operation, settings in self._steps:
             stand_ins = _settings.map_values(
-                settings, lambda value: _settings.SecondArray(value.array) if isinstance(value, _LazyImage) else value
+                settings,
+                lambda value: _settings.SecondArray(value.array) if isinstance(value, _LazyImage) else value,
             )
             pipeline.apply(operation, _settings.settled(stand_ins, None))
         return pipeline

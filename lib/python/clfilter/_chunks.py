@@ -137,7 +137,9 @@ def _output_chunks(this: _core.Pass, axis: int, inputs: list[Sequence[int]]) -> 
         size = min(max(inputs[0]), length)
 
         def needed(count: int) -> int:
-            return this.needs([((length - count) // 2, count) if k == axis else (0, 1) for k in range(4)])[0][axis][1]
+            return this.needs([((length - count) // 2, count) if k == axis else (0, 1) for k in range(4)])[0][
+                axis
+            ][1]
 
         # A smaller image takes several of the input's pixels for each of its own.
         step = max((needed(size) - needed(1)) // size, 1)

@@ -74,7 +74,10 @@ def items(name: str, values: Any) -> str:
     if isinstance(values, str):
         return values
     each = values if np.ndim(values) > 0 else [values]
-    return ",".join(value if isinstance(value, str) else repr(number(f"each of {name}", value)).removesuffix(".0") for value in each)
+    return ",".join(
+        value if isinstance(value, str) else repr(number(f"each of {name}", value)).removesuffix(".0")
+        for value in each
+    )
 
 
 def sigmas(name: str, values: Any) -> list[float] | str:

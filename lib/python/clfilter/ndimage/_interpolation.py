@@ -19,7 +19,15 @@ from .._pipeline import Pipeline
 from ._on_cuda import array_of, empty_beside
 from ._running import as_samples, real_type_for, result_for, store
 
-__all__ = ["affine_transform", "map_coordinates", "rotate", "shift", "spline_filter", "spline_filter1d", "zoom"]
+__all__ = [
+    "affine_transform",
+    "map_coordinates",
+    "rotate",
+    "shift",
+    "spline_filter",
+    "spline_filter1d",
+    "zoom",
+]
 
 _MODES = ("constant", "grid-constant", "nearest", "reflect", "mirror", "wrap", "grid-wrap")
 
@@ -66,7 +74,9 @@ def _with_axes(array: Any, count: int) -> Any:
     """A view with axes of length 1 before its own."""
     more = count - array.ndim
     if isinstance(array, CudaArray):
-        return dataclasses.replace(array, shape=(1,) * more + array.shape, strides=(0,) * more + array.strides)
+        return dataclasses.replace(
+            array, shape=(1,) * more + array.shape, strides=(0,) * more + array.strides
+        )
     return array[(None,) * more]
 
 
@@ -88,10 +98,16 @@ def _letters_for(shape: Sequence[int], moved: Sequence[int]) -> FoldedAxes:
     """The axes that are not moved are channels if they are last and few, and otherwise frames."""
     names = dict(zip(reversed(moved), "XYZ", strict=False))
     has_channels = math.prod(shape[max(moved) + 1 :]) <= 4
-    return FoldedAxes("".join(names.get(axis, "C" if has_channels and axis > max(moved) else "T") for axis in range(len(shape))))
+    return FoldedAxes(
+        "".join(
+            names.get(axis, "C" if has_channels and axis > max(moved) else "T") for axis in range(len(shape))
+        )
+    )
 
 
-def _run_step(operation: str, settings: dict[str, object], image: Any, moved: Sequence[int], result: Any) -> Any:
+def _run_step(
+    operation: str, settings: dict[str, object], image: Any, moved: Sequence[int], result: Any
+) -> Any:
     pipeline = Pipeline()
     pipeline._warns = False
     pipeline._apply(operation, settings)
@@ -102,7 +118,9 @@ def _run_step(operation: str, settings: dict[str, object], image: Any, moved: Se
     return result if target is result else store(target, result)
 
 
-def _warp(image: Any, moved: Sequence[int], spline: _Spline, cval: float, result: Any, where: dict[str, object]) -> Any:
+def _warp(
+    image: Any, moved: Sequence[int], spline: _Spline, cval: float, result: Any, where: dict[str, object]
+) -> Any:
     if len(moved) > 3:
         raise NotImplementedError(f"positions may mix up to 3 axes, not {len(moved)}")
     size = [float(result.shape[axis]) for axis in reversed(moved)] + [1.0] * (3 - len(moved))
@@ -110,7 +128,9 @@ def _warp(image: Any, moved: Sequence[int], spline: _Spline, cval: float, result
     return _run_step("interpolate", settings | where, image, moved, result)
 
 
-def _in_rounds(axes: Sequence[int], image: Any, result: Any, run: Callable[[Any, Sequence[int], Any], Any]) -> None:
+def _in_rounds(
+    axes: Sequence[int], image: Any, result: Any, run: Callable[[Any, Sequence[int], Any], Any]
+) -> None:
     """For work in which each axis is on its own. The library takes three at a time."""
     wide = real_type_for(image.dtype, result.dtype if result.dtype in DTYPES else np.dtype(float))
     while len(axes) > 3:
@@ -119,7 +139,15 @@ def _in_rounds(axes: Sequence[int], image: Any, result: Any, run: Callable[[Any,
     run(image, axes, result)
 
 
-def _transform(image: Any, matrix: Array, offset: Array, spline: _Spline, cval: float, result: Any, axes: Sequence[int] | None = None) -> None:
+def _transform(
+    image: Any,
+    matrix: Array,
+    offset: Array,
+    spline: _Spline,
+    cval: float,
+    result: Any,
+    axes: Sequence[int] | None = None,
+) -> None:
     """`axes` are those that the matrix may move. By default that is all."""
     count = max(image.ndim, result.ndim)
     full, start = np.zeros((count, count)), np.zeros(count)
@@ -127,7 +155,9 @@ def _transform(image: Any, matrix: Array, offset: Array, spline: _Spline, cval: 
     image, result = _with_axes(image, count), _with_axes(result, count)
     changes = full != np.eye(count)
     is_moved = changes.any(0) | changes.any(1) | (start != 0) | np.not_equal(image.shape, result.shape)
-    moved = [axis for axis in axes or range(count) if is_moved[axis] or not spline.keeps_samples] or [count - 1]
+    moved = [axis for axis in axes or range(count) if is_moved[axis] or not spline.keeps_samples] or [
+        count - 1
+    ]
 
     def run(source: Any, some: Sequence[int], target: Any) -> Any:
         rows, order = np.eye(3, 4), list(reversed(some))[:3]
@@ -140,9 +170,17 @@ def _transform(image: Any, matrix: Array, offset: Array, spline: _Spline, cval: 
         run(image, moved, result)
 
 
-def _scaled(image: Any, steps: Any, starts: Any, spline: _Spline, cval: Any, output: Any, shape: Sequence[int]) -> Any:
+def _scaled(
+    image: Any, steps: Any, starts: Any, spline: _Spline, cval: Any, output: Any, shape: Sequence[int]
+) -> Any:
     matrix, offset = np.diag(np.asarray(steps, np.float64)), np.asarray(starts, np.float64)
-    return _in_parts(lambda part, value, result: _transform(part, matrix, offset, spline, value, result), image, cval, output, shape)
+    return _in_parts(
+        lambda part, value, result: _transform(part, matrix, offset, spline, value, result),
+        image,
+        cval,
+        output,
+        shape,
+    )
 
 
 def _filtered(image: Any, axes: Sequence[int], spline: _Spline, output: Any) -> Any:
@@ -153,12 +191,16 @@ def _filtered(image: Any, axes: Sequence[int], spline: _Spline, output: Any) -> 
         return _run_step("spline_filter", spline.settings() | {"axes": flags}, source, some, target)
 
     def work(part: Any, _: float, result: Any) -> None:
-        _in_rounds(axes or [0], _with_axes(part, max(part.ndim, 1)), _with_axes(result, max(part.ndim, 1)), run)
+        _in_rounds(
+            axes or [0], _with_axes(part, max(part.ndim, 1)), _with_axes(result, max(part.ndim, 1)), run
+        )
 
     return _in_parts(work, image, 0, output, image.shape)
 
 
-def spline_filter1d(input: Any, order: int = 3, axis: int = -1, output: Any = np.float64, mode: str = "mirror") -> Any:
+def spline_filter1d(
+    input: Any, order: int = 3, axis: int = -1, output: Any = np.float64, mode: str = "mirror"
+) -> Any:
     """The coefficients of the spline through the samples, along one axis."""
     image, spline = array_of(input), _Spline(order, mode)
     if order >= 2 and not -image.ndim <= axis < image.ndim:
@@ -177,19 +219,32 @@ def spline_filter(input: Any, order: int = 3, output: Any = np.float64, mode: st
 def _positions_along(coordinates: Any, axis: int, count: int) -> Any:
     if isinstance(coordinates, CudaArray):
         address = coordinates.address + axis * coordinates.strides[0]
-        return _with_axes(dataclasses.replace(coordinates, address=address, shape=coordinates.shape[1:], strides=coordinates.strides[1:]), count)
+        return _with_axes(
+            dataclasses.replace(
+                coordinates, address=address, shape=coordinates.shape[1:], strides=coordinates.strides[1:]
+            ),
+            count,
+        )
     return _with_axes(coordinates[axis], count)
 
 
 def map_coordinates(
-    input: Any, coordinates: Any, output: Any = None, order: int = 3, mode: str = "constant", cval: Any = 0.0, prefilter: bool = True
+    input: Any,
+    coordinates: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
 ) -> Any:
     """The spline's values at the positions that `coordinates` holds, one array for each axis."""
     image, places, spline = _input_of(input), array_of(coordinates), _Spline(order, mode, prefilter)
     if places.dtype.kind == "c":
         raise TypeError("coordinates are real")
     if places.ndim < 2 or places.shape[0] != image.ndim:
-        raise RuntimeError(f"coordinates of the shape {places.shape} do not suit an input of {image.ndim} axes")
+        raise RuntimeError(
+            f"coordinates of the shape {places.shape} do not suit an input of {image.ndim} axes"
+        )
     if places.dtype not in (np.float32, np.float64):
         places = places.astype(np.float64)
 
@@ -198,8 +253,18 @@ def map_coordinates(
         if result.ndim > part.ndim:
             own = np.asarray(places).reshape(part.ndim, -1)
             target = np.empty(own.shape[1:], result.dtype)
-        positions = [_settings.image("coordinates", _positions_along(own, axis, part.ndim)) for axis in range(part.ndim)]
-        _warp(part, range(part.ndim), spline, value, _with_axes(target, part.ndim), {"positions": positions[::-1]})
+        positions = [
+            _settings.image("coordinates", _positions_along(own, axis, part.ndim))
+            for axis in range(part.ndim)
+        ]
+        _warp(
+            part,
+            range(part.ndim),
+            spline,
+            value,
+            _with_axes(target, part.ndim),
+            {"positions": positions[::-1]},
+        )
         if target is not result:
             result[...] = target.reshape(result.shape)
 
@@ -219,8 +284,15 @@ def _matrix_and_offset(matrix: Any, offset: Any, axes_in: int, axes_out: int) ->
 
 
 def affine_transform(
-    input: Any, matrix: Any, offset: Any = 0.0, output_shape: Sequence[int] | None = None, output: Any = None, order: int = 3,
-    mode: str = "constant", cval: Any = 0.0, prefilter: bool = True,
+    input: Any,
+    matrix: Any,
+    offset: Any = 0.0,
+    output_shape: Sequence[int] | None = None,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
 ) -> Any:
     """Takes the result at each index from the position `matrix @ index + offset`."""
     image, spline = _input_of(input), _Spline(order, mode, prefilter)
@@ -229,18 +301,41 @@ def affine_transform(
     if len(output_shape) < 1:
         raise RuntimeError("the output needs at least one axis")
     rows, start = _matrix_and_offset(matrix, offset, image.ndim, len(output_shape))
-    return _in_parts(lambda part, value, result: _transform(part, rows, start, spline, value, result), image, cval, output, output_shape)
+    return _in_parts(
+        lambda part, value, result: _transform(part, rows, start, spline, value, result),
+        image,
+        cval,
+        output,
+        output_shape,
+    )
 
 
-def shift(input: Any, shift: Any, output: Any = None, order: int = 3, mode: str = "constant", cval: Any = 0.0, prefilter: bool = True) -> Any:
+def shift(
+    input: Any,
+    shift: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Any:
     """Moves the array along each axis."""
     image = _input_of(input)
     starts = [-float(each) for each in _for_each_axis("shift", shift, image.ndim)]
-    return _scaled(image, [1] * image.ndim, starts, _Spline(order, mode, prefilter), cval, output, image.shape)
+    return _scaled(
+        image, [1] * image.ndim, starts, _Spline(order, mode, prefilter), cval, output, image.shape
+    )
 
 
 def zoom(
-    input: Any, zoom: Any, output: Any = None, order: int = 3, mode: str = "constant", cval: Any = 0.0, prefilter: bool = True, *,
+    input: Any,
+    zoom: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+    *,
     grid_mode: bool = False,
 ) -> Any:
     """Scales the array along each axis. With `grid_mode` the outer edges of its samples keep their places, and
@@ -252,7 +347,10 @@ def zoom(
     if grid_mode and mode in ("constant", "wrap"):
         warnings.warn(f"It is recommended to use mode = grid-{mode} when grid_mode is True", stacklevel=3)
     inset = 0 if grid_mode else 1
-    steps = [(old - inset) / (new - inset) if new > inset else 1 for old, new in zip(image.shape, shape, strict=True)]
+    steps = [
+        (old - inset) / (new - inset) if new > inset else 1
+        for old, new in zip(image.shape, shape, strict=True)
+    ]
     starts = [(step - 1) / 2 if grid_mode else 0 for step in steps]
     return _scaled(image, steps, starts, spline, cval, output, shape)
 
@@ -266,8 +364,15 @@ def _cosine_and_sine(degrees: float) -> tuple[float, float]:
 
 
 def rotate(
-    input: Any, angle: float, axes: Sequence[int] = (1, 0), reshape: bool = True, output: Any = None, order: int = 3,
-    mode: str = "constant", cval: Any = 0.0, prefilter: bool = True,
+    input: Any,
+    angle: float,
+    axes: Sequence[int] = (1, 0),
+    reshape: bool = True,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
 ) -> Any:
     """Turns the array in the plane of two axes, by an angle in degrees."""
     image, spline = array_of(input), _Spline(order, mode, prefilter)
@@ -282,4 +387,10 @@ def rotate(
     matrix, offset, shape = np.eye(image.ndim), np.zeros(image.ndim), np.array(image.shape)
     matrix[np.ix_(plane, plane)], shape[plane] = turn, canvas
     offset[plane] = (sides - 1) / 2 - turn @ ((canvas - 1) / 2)
-    return _in_parts(lambda part, value, result: _transform(part, matrix, offset, spline, value, result, plane), image, cval, output, shape.tolist())
+    return _in_parts(
+        lambda part, value, result: _transform(part, matrix, offset, spline, value, result, plane),
+        image,
+        cval,
+        output,
+        shape.tolist(),
+    )

@@ -91,7 +91,9 @@ def require_dense(window: Window) -> None:
         raise NotImplementedError("a window that is not separable is at most 4097 a side, and 4097**2 in all")
 
 
-def result_for(output: Any, image: Array, is_complex: bool = False, shape: tuple[int, ...] | None = None) -> Array:
+def result_for(
+    output: Any, image: Array, is_complex: bool = False, shape: tuple[int, ...] | None = None
+) -> Array:
     """The array that SciPy's `output` stands for. By default it has the image's shape."""
     shape = image.shape if shape is None else shape
     if output is None:
