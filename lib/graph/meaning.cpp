@@ -6,7 +6,8 @@
 namespace clfilter::detail {
 
 Meaning Meaning::of(SampleType type, const Metadata* metadata) {
-  Meaning meaning{.comes_from_integers = is_integer(type)};
+  Meaning meaning;
+  meaning.comes_from_integers = is_integer(type);
   if (is_integer(type)) meaning.own_integers = type;
   if (metadata == nullptr) return meaning;
   meaning.spacing = Spacing::of(*metadata);

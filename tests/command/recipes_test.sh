@@ -45,7 +45,7 @@ for format in ppm png jpg; do
   cat first second first | on_reference - series.tif --median 3
   prints "3 x 48 x 64" clfilter info series.tif
   cat first second | head -c -100 >cut
-  refuses 1 "frame" on_reference - - --format ppm --median 3 <cut >/dev/null
+  refuses 1 "picture 2: " on_reference - - --format ppm --median 3 <cut >/dev/null
 done
 
 # A user's filter may write other channels than it reads, and look numbers up.

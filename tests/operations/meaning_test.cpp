@@ -126,12 +126,21 @@ TEST_CASE("classes can only be picked, or read by an expression") {
   const Image picked = Pipeline().median(3).open(1).run(device(), classes, {.type = u16});
   CHECK((values_of(picked) == Values{1, 1, 2, 2, 2} && picked.metadata().palette));
   for (const Operation* operation : operations()) {
-    if (operation->checks.empty() || operation->name == "matmul") continue;
+    // These need another shape.
+    if (operation->checks.empty() ||
+        std::ranges::count(std::array{"matmul", "affine", "project", "channel"}, operation->name) != 0)
+      continue;
     const Pipeline step = Pipeline().apply(operation->name, operation->checks[0].settings(classes));
     const bool takes_them = operation->effect.levels == Effect::Levels::picks || operation->name == "calc";
-    CHECK(message_of([&] { step.run(reference(), classes); }) ==
-          Has{takes_them ? "nothing was thrown" : "--palette colours"});
+    const bool interpolates = std::ranges::count(operation->options, "interpolation", &Parameter::name) != 0;
+    CHECK(message_of([&] { step.run(reference(), classes); }) == Has{interpolates ? "--interpolation nearest"
+                                                                     : takes_them ? "nothing was thrown"
+                                                                                  : "--palette colours"});
   }
+  CHECK(values_of(Pipeline()
+                      .resize("3x1", {.interpolation = Interpolation::nearest})
+                      .channel("0")
+                      .run(reference(), classes)) == Values{1, 1, 2});
 }
 
 TEST_CASE("a ratio of integers says that it needs floats") {

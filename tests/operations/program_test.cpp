@@ -205,7 +205,7 @@ TEST_CASE("a bad filter is refused with its name and line") {
 }
 
 TEST_CASE("what devices may differ on is named") {
-  const std::vector<std::string> found = giving("1 / native_exp(sqrt(2.0)) /* mad(1) */").hazards();
+  const std::vector<std::string> found = giving("1 / native_exp(tan(sqrt(2.0))) /* mad(1) */").hazards();
   REQUIRE(found.size() == 3);
   CHECK(found[0] == Has{"mine.cl:2: '/'"});
   CHECK(giving("divide(1, 3)").hazards().empty());

@@ -205,7 +205,8 @@ def main() -> None:
             ratios += [peer_ms / ms] * (peer.name != "clfilter")
             print(
                 f"{label:26}{ms:9.3f}{peer_ms:10.3f} {peer.name:13}{peer_ms / ms:6.2f} x; aim {aim:.2f} x: "
-                f"{'met' if peer_ms / ms >= aim else 'MISSED'}; mean difference {np.abs(result - expected).mean():.1e}",
+                f"{'met' if peer_ms / ms >= aim else 'MISSED'}; "
+                f"mean difference {np.abs(result - expected).mean():.1e}",
                 flush=True,
             )
     print(f"geometric mean {statistics.geometric_mean(ratios):.2f} x; target {5 if is_gpu else 3} x")

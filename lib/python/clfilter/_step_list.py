@@ -81,7 +81,7 @@ class StepList:
         return self
 
     def linear(self: _Self) -> _Self:
-        """Makes all steps work in linear light, from and to sRGB, wherever it stands. White is 1 in floats."""
+        """All steps, earlier ones too, work in linear light, from and to sRGB. White is 1 in floats."""
         self._add("linear")
         return self
 

@@ -1,7 +1,7 @@
 """Stands in for scipy.ndimage, with its signatures.
 
-Filters, morphology and interpolation run on the default device. What one of them cannot do raises NotImplementedError,
-and never falls back. The names in HANDED_ON are not filters on a device, and are SciPy's own.
+Filters, morphology and interpolation run on the default device. What one of them cannot do raises
+NotImplementedError, and never falls back. The names in HANDED_ON are SciPy's own.
 
 A CuPy array or a CUDA tensor is filtered on its own device and stream, and gives one of its kind.
 
