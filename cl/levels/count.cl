@@ -17,6 +17,11 @@ FUNCTION int bin_under(const BinRule* rule, real value, int bins) {
   return key >= rule->first_key && bin < (ulong)bins ? (int)bin : -1;
 }
 
+FUNCTION void count_nearby(__local uint* counts, int bin) {
+  if (bin >= 0 && GROUP > 1) atomic_add(counts + bin, 1U);
+  if (bin >= 0 && GROUP == 1) counts[bin]++;
+}
+
 KERNEL count_samples(Grid grid, Input in_data, Layout in_layout, Survey survey,
                      const __global BinRule* restrict rules, int bins, __global uint* all_counts) {
   const Item item = item_in(grid);
@@ -34,6 +39,9 @@ KERNEL count_samples(Grid grid, Input in_data, Layout in_layout, Survey survey,
   for (int k = item.index; k < local_bins; k += GROUP) nearby[k] = 0;
   wait_for_group();
 
+  // Most cells have few bins, and rows that the plane holds whole.
+  const bool is_plain = local_bins > 0 && cell.across.begin >= survey.axes[0].held_begin &&
+                        cell.across.end <= survey.axes[0].held_end;
   // Without local memory, equal bins that follow one another share an atomic, so that a flat area is not
   // slow.
   int last = 0;
@@ -41,14 +49,19 @@ KERNEL count_samples(Grid grid, Input in_data, Layout in_layout, Survey survey,
   FOR_EACH_ROW_OF_CELL (y, cell, item) {
     const long row = place_in_plane(survey.axes[1], y);
     if (row < 0) continue;
+    if (is_plain) {
+      const __global uchar* samples = cell.slice + row * in_layout.pitch;
+      FOR_EACH_PIXEL_OF_ROW (x, cell, item)
+        count_nearby(nearby, bin_under(&rule, sample_in_row(samples, x - survey.axes[0].held_begin), bins));
+      continue;
+    }
     FOR_EACH_PIXEL_OF_ROW (x, cell, item) {
       const long place = place_in_plane(survey.axes[0], x);
       const int bin =
           place < 0 ? -1 : bin_under(&rule, sample_in_row(cell.slice + row * in_layout.pitch, place), bins);
       if (bin < 0) continue;
       if (local_bins > 0) {
-        if (GROUP > 1) atomic_add(nearby + bin, 1U);
-        if (GROUP == 1) nearby[bin]++;
+        count_nearby(nearby, bin);
       } else {
         if (bin != last && run > 0) atomic_add(counts + last, run);
         run = bin != last ? 1 : run + 1;

@@ -7,7 +7,7 @@ typedef struct {
 } TileNumbers;
 
 KERNEL equalise(Grid grid, Input in_data, Layout in_layout, Output out_data, Layout out_layout,
-                TileGrid tiles, TileNumbers numbers, const __global ushort* restrict tables) {
+                TileGrid tiles, TileNumbers numbers, const __global int* restrict tables) {
   const Item item = item_in(grid);
   const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
@@ -16,12 +16,13 @@ KERNEL equalise(Grid grid, Input in_data, Layout in_layout, Output out_data, Lay
   for (int r = 0; r < ROWS; r++) {
     const int y = item.top + r;
     if (y >= out.height) break;
-    FOR_EACH_BLOCK (x, item, out.length / CHANNELS) {
+    const long end = min(item.left + SWEEP, out.length / CHANNELS);
+    for (long x = item.left; x < end; x++) {
       FOR_EACH (c, CHANNELS) {
         const real value = read_sample(address(in, x * CHANNELS + c, y), IN_TYPE);
-        write_lanes(
-            address(out, x * CHANNELS + c, y), OUT_TYPE,
-            equalised(value, numbers.rules[c], &tiles, tables + c * entries, numbers.scales, x, y, item.z));
+        write_lanes(address(out, x * CHANNELS + c, y), OUT_TYPE,
+                    equalised(value, numbers.rules[c], &tiles, tables + c * entries, numbers.scales, x, y,
+                              item.z, IS_FLAT));
       }
     }
   }

@@ -25,29 +25,27 @@ FUNCTION lanes between_tiles(const TileGrid* grid, int axis, int64 place, lanes 
 FUNCTION lanes blended(lanes first, lanes second, lanes weight) { return fma(weight, second - first, first); }
 
 // `scales` are the tiles for a pixel along X, Y and Z, and then the scale and the offset of the tables'
-// entries.
-FUNCTION lanes equalised(lanes value, const lanes* rule, const TileGrid* grid,
-                         const GLOBAL unsigned short* tables, const lanes* scales, int64 x, int64 y,
-                         int64 z) {
-  if (value != value) return value;
+// entries. It has no branches, and entries of 32 bits, so that a CPU's compiler can use vectors.
+FUNCTION lanes equalised(lanes value, const lanes* rule, const TileGrid* grid, const GLOBAL int* tables,
+                         const lanes* scales, int64 x, int64 y, int64 z, bool is_flat) {
   int across[2], down[2], deep[2];
   const lanes right = between_tiles(grid, 0, x, scales[0], across),
               below = between_tiles(grid, 1, y, scales[1], down),
               behind = between_tiles(grid, 2, z, scales[2], deep);
-  tables += bin_of(value, rule);
+  const int bin = bin_of(value, rule);
   lanes result = ALL(0);
   UNROLL
   for (int k = 0; k < 2; k++) {
-    if (k == 1 && deep[0] == deep[1]) break;
+    if (k == 1 && is_flat) break;
     lanes rows[2];
     UNROLL
     for (int j = 0; j < 2; j++) {
       const int first = (deep[k] * grid->held[1] + down[j]) * grid->held[0];
-      rows[j] = blended(ALL(tables[(first + across[0]) * grid->bins]),
-                        ALL(tables[(first + across[1]) * grid->bins]), right);
+      rows[j] = blended(ALL(tables[(first + across[0]) * grid->bins + bin]),
+                        ALL(tables[(first + across[1]) * grid->bins + bin]), right);
     }
     const lanes slice = blended(rows[0], rows[1], below);
     result = k == 0 ? slice : blended(result, slice, behind);
   }
-  return fma(result, scales[3], scales[4]);
+  return value == value ? fma(result, scales[3], scales[4]) : value;
 }

@@ -16,6 +16,7 @@ HAS_SIZE(Line, 16);
 
 // In the plane, or -1 for the border's constant.
 FUNCTION int place_of_tap(Line line, int index) {
+  if ((uint)index < (uint)line.size) return index - line.held_first;
   const int place = (int)remap(index, line.size, line.border);
   return place < 0 ? -1 : place - line.held_first;
 }

@@ -31,14 +31,9 @@ FUNCTION int64 position_of_number(const Warp* warp, int axis, lanes number) {
 FUNCTION lanes find_taps(const Warp* warp, int axis, int64 position, int order, int64* offsets,
                          lanes* weights) {
   const int64 size = warp->whole[axis], held = warp->held_first[axis], pitch = warp->pitches[axis];
-  const bool is_inner =
-      position >= (order / 2) * WHOLE_PIXEL && position < (size - 1 - order / 2) * WHOLE_PIXEL;
-  if (!is_inner) position = placed(position, size, warp->beyond);
+  position = placed(position, size, warp->beyond);
   const int64 first = first_tap(position, order);
   spline_weights(position, order, weights);
-  UNROLL
-  for (int k = 0; k <= order; k++) offsets[k] = (first + k - held) * pitch;
-  if (is_inner) return ALL(0);
   lanes outside = ALL(0), inside = ALL(0);
   UNROLL
   for (int k = 0; k <= order; k++) {
@@ -71,9 +66,54 @@ FUNCTION lanes sum_in_slice(const GLOBAL unsigned char* slice, int order, const 
   return total;
 }
 
+// The usual case: all taps are inside the image, and so at fixed distances from the first. It gives false if
+// they are not, or if a result is NaN, which may have come from under a weight of 0.
+FUNCTION bool warp_inner_pixel(const Warp* warp, const GLOBAL unsigned char* image, const int64* positions,
+                               int order, int axes, int channels, int sample_size, lanes* results) {
+  // An even order's taps can all be inside while the position is not.
+  const int margin = order % 2 == 0 ? 1 : 0, step = channels * sample_size;
+  bool is_right = true;
+  int64 offset = 0;
+  lanes weights[3][6];
+  UNROLL
+  for (int axis = 0; axis < axes; axis++) {
+    const int first = (int)first_tap(positions[axis], order);
+    is_right &= (first >= margin) & (first < (int)warp->whole[axis] - order - margin);
+    offset += (first - (int)warp->held_first[axis]) * (axis == 0 ? step : warp->pitches[axis]);
+    spline_weights(positions[axis], order, weights[axis]);
+  }
+  if (!is_right) return false;
+  const int64 down = axes > 1 ? warp->pitches[1] : 0, deep = axes > 2 ? warp->pitches[2] : 0;
+  image += offset;
+  UNROLL
+  for (int c = 0; c < channels; c++, image += sample_size) {
+    const lanes origin = results[c] = READ_TAP(image + order / 2 * (step + down + deep));
+    if (order == 0) continue;
+    lanes total = ALL(0);
+    UNROLL
+    for (int k = 0; k <= (axes > 2 ? order : 0); k++) {
+      lanes slice = ALL(0);
+      UNROLL
+      for (int j = 0; j <= (axes > 1 ? order : 0); j++) {
+        const GLOBAL unsigned char* taps = image + k * deep + j * down;
+        lanes row = ALL(0);
+        UNROLL
+        for (int i = 0; i <= order; i++)
+          row = fma(weights[0][i], READ_TAP(taps + (int64)i * step) - origin, row);
+        slice = axes > 1 ? fma(weights[1][j], row, slice) : row;
+      }
+      total = axes > 2 ? fma(weights[2][k], slice, total) : slice;
+    }
+    results[c] = origin + total;
+    is_right &= !HAS_FLOATS || results[c] == results[c];
+  }
+  return is_right;
+}
+
 // `image` is the first sample of the plane's frame, or with 2 axes of the result's own slice.
 FUNCTION void warp_pixel(const Warp* warp, const GLOBAL unsigned char* image, const int64* positions,
                          int order, int axes, int channels, int sample_size, lanes outside, lanes* results) {
+  if (warp_inner_pixel(warp, image, positions, order, axes, channels, sample_size, results)) return;
   int64 offsets[3][6];
   lanes weights[3][6], outer = ALL(0);
   UNROLL

@@ -120,6 +120,21 @@ void change_channels(Metadata& metadata, const Shape& in, const Shape& out, cons
   metadata.png_chunks.clear();
 }
 
+/// Gives a stack the spacing that the pipeline states, if it does.
+void restate_spacing(Hyperstack& stack, const Steps& steps) {
+  const Step* step = step_in_role(steps, Descriptor::Role::sets_spacing);
+  if (step == nullptr) return;
+  const Spacing given = Spacing::parse(setting<std::string>(*step->settings, "sizes"));
+  if (given.unit.empty()) return;
+  stack.pixel_width = given.sizes[0];
+  stack.pixel_height = given.sizes[1];
+  if (given.sizes[2] > 0 || stack.spacing_unit.empty())
+    stack.spacing_unit = given.sizes[2] > 0 ? "" : stack.unit;
+  if (given.sizes[2] > 0) stack.slice_spacing = given.sizes[2];
+  stack.unit = given.unit;
+  stack.height_unit.clear();
+}
+
 /// Null for a given image that has none.
 const Metadata* metadata_of_input(ImageNumber input, const Metadata& first, const Steps& steps) {
   if (input == 0) return &first;
@@ -160,6 +175,7 @@ Metadata metadata_of_result(const Metadata& first, const Steps& steps, const Gra
     std::erase(metadata.axis_letters, 'Z');
   }
 
+  if (metadata.hyperstack) restate_spacing(*metadata.hyperstack, steps);
   if (!meaning.is_on_input_grid) {
     metadata.georeference.reset();
     metadata.hyperstack.reset();

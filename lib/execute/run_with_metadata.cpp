@@ -27,6 +27,14 @@ void note_marks(MissingInResult& missing, const Metadata& metadata, SampleType t
   if (has_value || (metadata.mask && metadata.mask->channels > 1)) missing.are_whole_pixels = false;
 }
 
+/// Whether a step may bring in pixels from beyond the image, and has not been told what lies there.
+bool may_leave_corners(const Steps& steps) {
+  return std::ranges::any_of(steps, [](const auto& step) {
+    return step->settings->contains("interpolation") &&
+           optional_setting<Border>(*step->settings, "border") == Border(Border::zero);
+  });
+}
+
 Shape floats_for(const Shape& shape) { return with_type(shape, real_for(shape.type)); }
 
 /// Notes the marks of the steps' own images, and gives whether one of those can hold a missing sample.
@@ -95,7 +103,10 @@ RunWithMetadata::RunWithMetadata(const Pipeline& pipeline, const Shape& in, cons
                  .mask = metadata.mask};
   if (in_marks_.nodata && std::isnan(*in_marks_.nodata)) marking.erase("nodata");
 
-  has_missing_ = marks_missing(in_marks_, in.type) || !marking.empty();
+  // On a map, 0 would be taken for a height or a class.
+  const bool has_empty_corners = metadata.georeference && !in.alpha && !options.ignores_nodata &&
+                                 may_leave_corners(Access::steps(pipeline));
+  has_missing_ = marks_missing(in_marks_, in.type) || !marking.empty() || has_empty_corners;
   if (options.fill && !in_marks_.nodata && !marks_missing(in_marks_, in.type) &&
       marking_in(Access::steps(pipeline)) == nullptr)
     throw InvalidArgument(Message() << Mention{"fill"} << " needs to know which samples are missing; give "
@@ -116,7 +127,7 @@ RunWithMetadata::RunWithMetadata(const Pipeline& pipeline, const Shape& in, cons
   missing.are_whole_pixels = missing.are_whole_pixels || in.channels == 1;
 
   const SampleType out = run_.type.value_or(in.type);
-  has_missing_ = has_missing_ && may_be_missing;
+  has_missing_ = has_missing_ && (may_be_missing || has_empty_corners);
   if (has_missing_) {
     marking.insert_or_assign("out_nodata", double{NAN});
     marking.insert_or_assign("input_type", to_string(in.type));

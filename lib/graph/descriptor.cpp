@@ -106,7 +106,7 @@ Numbers checked_sigmas(const Numbers& sigmas) {
     throw InvalidArgument(cat("there are 1 to 3 sigmas or other numbers for the axes, not ", sigmas.size()));
   for (const double sigma : sigmas) {
     if (!(sigma >= 0) || !std::isfinite(sigma))
-      throw InvalidArgument(cat("a sigma or a length is finite and 0 or more, not ", sigma));
+      throw InvalidArgument(cat("must be finite and 0 or more, not ", sigma));
   }
   return sigmas;
 }

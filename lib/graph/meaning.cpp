@@ -13,6 +13,11 @@ Meaning Meaning::of(SampleType type, const Metadata* metadata) {
   meaning.spacing = Spacing::of(*metadata);
   meaning.channel_names =
       metadata->hyperstack ? metadata->hyperstack->channel_names : gdal_band_names(*metadata);
+  // ImageJ has no names for channels. A single one is named by the label that all its pages share.
+  if (const auto& stack = metadata->hyperstack;
+      stack && stack->channel_names.empty() && !stack->page_labels.empty() &&
+      std::ranges::count(stack->page_labels, stack->page_labels[0]) == std::ssize(stack->page_labels))
+    meaning.channel_names = {stack->page_labels[0]};
   meaning.is_stated = true;
   meaning.is_map = metadata->georeference.has_value();
   meaning.floats_are_physical =

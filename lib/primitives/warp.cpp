@@ -31,7 +31,7 @@ Region::Interval samples_between(Index low, Index high, Index size, const Spline
     const Index b = remap(high, size, mode);
     low = std::min(a, b);
     high = std::max(a, b);
-    const bool crosses_edge = high - low != length;
+    const bool crosses_edge = mode == Border::wrap ? a > b : high - low != length;
     if (spline.beyond == Spline::Beyond::wrapped || length >= size - 1 ||
         (crosses_edge && mode == Border::wrap))
       return {0, static_cast<std::size_t>(size)};

@@ -24,10 +24,6 @@ Spacing Spacing::of(const Metadata& metadata) {
              std::sqrt((*transform)[k] * (*transform)[k] + (*transform)[k + 3] * (*transform)[k + 3]);
     };
     return {{step(1), step(2), 0}, "m"};
-  } else if (const auto& resolution = metadata.resolution;
-             resolution && resolution->unit != Resolution::Unit::none) {
-    return {{1 / resolution->x, 1 / resolution->y, 0},
-            resolution->unit == Resolution::Unit::inch ? "in" : "cm"};
   }
   return {};
 }

@@ -7,7 +7,7 @@ sed 's/$/\r/; 1s/^/\xef\xbb\xbf/' plain.txt >windows.txt
 tr '\n' '\r' <plain.txt >old-mac.txt
 iconv -f UTF-8 -t UTF-16 plain.txt >utf16.txt
 iconv -f UTF-8 -t LATIN1 plain.txt >latin1.txt
-printf '–median 3 \\\n\t—border=wrap –calc “x / 2 − 1”' >word.txt
+printf '–median 3 \\\n\t—border=wrap –calc “x / 2 – 1”' >word.txt
 for recipe in plain windows old-mac utf16 latin1 word; do
   on_reference card.png out.png --recipe $recipe.txt --resize 50%
   cmp typed.png out.png

@@ -65,3 +65,18 @@ def test_host_device_bands_files_and_dask_give_the_same_bytes(recipe, kind, tmp_
         check=True,
     )
     np.testing.assert_array_equal(tifffile.imread(tmp_path / "out.tif"), expected)
+
+
+@pytest.mark.parametrize("border", ["zero", "clamp", "symmetric", "reflect101", "wrap"])
+def test_any_chunks_of_a_warp_get_the_samples_that_they_need(border):
+    rng = np.random.default_rng(4)
+    for interpolation in ["nearest", "linear", "cubic"] * 8:
+        image = rng.random(rng.integers(8, 28, 2), np.float32)
+        matrix = np.eye(2, 3) + rng.normal(0, [0.2, 0.2, 6], (2, 3))
+        options = {"interpolation": interpolation, "border": border, "device": "reference"}
+        lazy = clfilter.dask.affine(
+            dask.array.from_array(image, tuple(rng.integers(4, 9, 2))), matrix, **options
+        )
+        np.testing.assert_array_equal(
+            lazy.compute(scheduler="synchronous"), clfilter.affine(image, matrix, **options)
+        )

@@ -63,7 +63,7 @@ def test_sauvola_is_scikit_images(dtype):
 def test_clahe_is_within_a_level_of_opencvs(shape, clip):
     image = cells("uint8", shape)
     expected = cv2.createCLAHE(clip, (4, 4)).apply(image)
-    assert np.abs(clfilter.clahe(image, 4, clip=clip, **HOST).astype(int) - expected).max() <= 1
+    assert np.abs(clfilter.clahe(image, (4, 4), clip=clip, **HOST).astype(int) - expected).max() <= 1
 
 
 def test_channels_grey_and_flatten():

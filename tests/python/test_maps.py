@@ -361,3 +361,14 @@ def test_a_spot_stays_where_it_is_on_the_ground(steps, point):
     row, column = (np.average(each + 0.5, weights=values) for each in np.indices(values.shape))
     place = np.reshape(gdal_info("out.tif")["geoTransform"], (2, 3)) @ [1, column, row]
     np.testing.assert_allclose(place, [500095, 3999925], rtol=0, atol=0.3)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f4"])
+def test_the_corners_of_a_turned_map_are_missing(dtype):
+    write_map("plain.tif", flat(dtype))
+    assert not command("plain.tif", "out.tif", "--rotate", 30)
+    valid = gdal_valid("out.tif")
+    assert abs(valid.sum() - 256) < 8
+    np.testing.assert_allclose(gdal_values("out.tif")[valid], 100, rtol=1e-6)
+    command("plain.tif", "out.tif", "--rotate", 30, "--nodata", "none")
+    assert gdal_valid("out.tif").all()

@@ -335,3 +335,14 @@ def test_imagejs_micrometres_are_spelt_out():
     tifffile.imwrite("in.tif", noise(2, 8, 9), imagej=True, resolution=(2, 2), metadata={"unit": "\\u00B5m"})
     copy("in.tif", "out.tif")
     assert clfilter.read_info("out.tif").unit == "µm" and b"unit=\\u00B5m" in Path("out.tif").read_bytes()
+
+
+def test_a_channel_keeps_its_name_and_a_stated_spacing_reaches_the_output():
+    described = {"axes": "ZCYX", "spacing": 0.8, "unit": "um", "Labels": ["DAPI", "GFP"] * 4}
+    tifffile.imwrite(
+        "in.tif", np.ones((4, 2, 8, 8), "u2"), imagej=True, resolution=(5, 5), metadata=described
+    )
+    command("in.tif", "one.tif", "--channel", "GFP")
+    command("one.tif", "out.tif", "--channel", "gfp", "--spacing", "1x1x3um", "--resize", "50%")
+    with tifffile.TiffFile("out.tif") as file:
+        assert (file.pages[0].resolution, file.imagej_metadata["spacing"]) == ((0.5, 0.5), 6)

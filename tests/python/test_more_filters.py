@@ -83,3 +83,9 @@ def test_decibels_are_filtered_as_powers(name):
     step = getattr(clfilter, name)
     result = step(10 * np.log10(power), 7, domain="db", **HOST)
     np.testing.assert_allclose(result, 10 * np.log10(step(power, 7, **HOST)), atol=1e-3)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32", "float64"])
+def test_a_flat_image_has_no_ridges(dtype):
+    for level in range(1, 255, 23):
+        assert clfilter.ridges(np.full((30, 30), level, dtype), [1, 2], rule="frangi", **HOST).max() < 1e-9

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t most_recipe_bytes = std::size_t{32} << 20;
 constexpr std::size_t most_recipe_options = 4096;
+constexpr std::string_view en_dash = "\u2013";
 
 /// In UTF-8. Notepad and PowerShell may save UTF-16, which they mark.
 std::string as_utf8(std::string_view bytes) {
@@ -117,8 +118,8 @@ class WordReader {
 
 /// With two hyphens, where a word processor has made a dash of them.
 std::string as_option(const std::string& word) {
-  constexpr std::size_t dash_bytes = 3;
-  return word.starts_with("\u2013") || word.starts_with("\u2014") ? cat("--", word.substr(dash_bytes)) : word;
+  return word.starts_with(en_dash) || word.starts_with("\u2014") ? cat("--", word.substr(en_dash.size()))
+                                                                 : word;
 }
 
 std::vector<StepOption> options_in(std::string_view bytes, const std::string& name) {
@@ -145,6 +146,10 @@ std::vector<StepOption> options_in(std::string_view bytes, const std::string& na
                                   " needs a value; one that starts with # needs quotation marks"));
       option.value = value->text;
     }
+    // A word processor makes a dash of a minus between spaces. A file's name may really have one.
+    for (std::size_t at = 0;
+         !form->may_name_file && (at = option.value.find(en_dash, at)) != std::string::npos;)
+      option.value.replace(at, en_dash.size(), 1, '-');
     options.push_back(std::move(option));
     if (options.size() > most_recipe_options)
       throw InvalidArgument(cat(name, " has more than ", most_recipe_options, " steps and options"));

@@ -46,6 +46,7 @@ void emit_patch_means(Lowering& lowering, const PatchMeans& means, const Plane& 
     const Plane apart = channels_to_frames(lowering, in);
     Shape shape = out.shape;
     shape.frames *= std::exchange(shape.channels, 1);
+    shape.alpha = false;
     const Plane results = lowering.allocate(shape);
     emit_patch_means(lowering, means, apart, results);
     frames_to_channels(lowering, results, out);

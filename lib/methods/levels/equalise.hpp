@@ -13,8 +13,8 @@ struct EqualiseJob {
   const Plane& in;
   const Plane& out;
   device_code::TileGrid grid;
-  std::vector<double> numbers;          ///< The scales, and then the rule of each channel.
-  std::vector<std::uint16_t> tables{};  ///< By channel, tile and bin.
+  std::vector<double> numbers;         ///< The scales, and then the rule of each channel.
+  std::vector<std::int32_t> tables{};  ///< By channel, tile and bin.
 };
 
 void emit_equalising(Lowering& lowering, const EqualiseJob& job);

@@ -31,8 +31,8 @@ class DropZ final : public Filter {
 void plan_project(GraphBuilder& builder, const Settings& settings) {
   const Shape in = builder.shape();
   if (!in.is_volume())
-    throw InvalidArgument(Message(cat("project needs a volume, but the image is flat: ",
-                                      to_string(builder.pipeline_input()), "; name its Z axis, as in "))
+    throw InvalidArgument(Message(cat("project needs a volume, but the image is flat: ", to_string(in),
+                                      "; name its Z axis, as in "))
                           << Mention{"axes", "ZYX"});
   if (in.depth > most_side)
     throw InvalidArgument(cat("project takes at most ", most_side, " slices, not ", in.depth));
@@ -41,7 +41,8 @@ void plan_project(GraphBuilder& builder, const Settings& settings) {
   if (how == "sum" && builder.is_last_step() && is_integer(out) &&
       full_scale(out) / builder.output_gain() <= full_scale(builder.pipeline_input().type))
     throw InvalidArgument(
-        Message(cat("a sum of ", in.depth, " slices would be clipped in ", to_string(out), "; give "))
+        Message(cat("a sum of ", in.depth, " slices would be clipped in ", to_string(out),
+                    builder.output_gain() > 1 ? ", to whose range the samples are scaled" : "", "; give "))
         << Mention{"type", "f32"} << ", or take the mean");
   const Window all_slices(1, 1, static_cast<int>(in.depth));
   Settings window{{"border", Border::valid}, {"alpha", settings.at("alpha")}};

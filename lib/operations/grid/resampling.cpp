@@ -205,7 +205,11 @@ Shape resized_shape(const GraphBuilder& builder, const PerAxis<double>& sides) {
     throw InvalidArgument(cat("the result would be ", sides[0], " x ", sides[1],
                               sides[2] != 1 ? cat(" x ", sides[2]) : "",
                               ", beyond the limit of 2^35 pixels"));
-  builder.require_room_for({1, 1, sides[2] > 1 ? 2 : 1});
+  if (sides[2] > 1 && !in.is_volume())
+    throw InvalidArgument(
+        Message(cat("the result would have ", sides[2],
+                    " slices, but the image is flat; leave Z out, or name the array's Z axis, as in "))
+        << Mention{"axes", "ZYX"});
   Shape shape = with_size(in, static_cast<std::size_t>(sides[0]), static_cast<std::size_t>(sides[1]));
   shape.depth = static_cast<std::size_t>(sides[2]);
   shape.has_z = in.is_volume();

@@ -10,7 +10,7 @@
 namespace clfilter::detail {
 namespace {
 
-constexpr std::size_t most_table_entries = std::size_t{1} << 29;
+constexpr std::size_t most_table_entries = std::size_t{1} << 28;
 
 /// How tiles cover an image. Unless they fit along all axes, each axis gets the next larger size, and sees
 /// the image mirrored beyond its end.
@@ -53,7 +53,7 @@ struct ClaheSetup {
 /// Fills a tile's table. Only the bins within the image's range are held, and the first of those is bin
 /// `first` of all.
 void fill_table(const ClaheSetup& setup, std::vector<std::uint64_t> counts, std::uint64_t first,
-                std::span<std::uint16_t> table) {
+                std::span<std::int32_t> table) {
   counts.resize(table.size());
   const std::uint64_t bins = setup.all_bins();
   const std::uint64_t samples = std::reduce(counts.begin(), counts.end());
@@ -70,13 +70,14 @@ void fill_table(const ClaheSetup& setup, std::vector<std::uint64_t> counts, std:
   const std::uint64_t left = excess % bins;
   const std::uint64_t distance = left == 0 ? 1 : bins / left;
   std::uint64_t below = 0;
+  std::uint64_t given_one = first / distance + 1;
   for (std::uint64_t k = 0; k < table.size(); ++k) {
     below += counts[k];
-    const std::uint64_t all =
-        below + excess / bins * (first + k + 1) + std::min(left, (first + k) / distance + 1);
+    given_one += first + k == given_one * distance ? 1 : 0;
+    const std::uint64_t all = below + excess / bins * (first + k + 1) + std::min(left, given_one);
     const double share = samples > 0 ? static_cast<double>(all) / static_cast<double>(samples)
                                      : static_cast<double>(first + k + 1) / static_cast<double>(bins);
-    table[k] = static_cast<std::uint16_t>(std::rint(share * setup.top()));
+    table[k] = static_cast<std::int32_t>(std::rint(share * setup.top()));
   }
 }
 
@@ -130,13 +131,13 @@ class Clahe final : public Filter {
       std::vector<Extent> found = extents_in(merged, series());
       if (series() * setup_.tiles.all() * bins_for(found) > most_table_entries)
         throw InvalidArgument(
-            "the tables of clahe would have more than 2^29 entries; use fewer tiles or frames, or rescale "
+            "the tables of clahe would have more than 2^28 entries; use fewer tiles or frames, or rescale "
             "the image first");
       return as_measurement(found);
     }
     const std::vector<Tally> tallies = records_in<Tally>(merged);
     const std::size_t bins = bins_for(ranges);
-    std::vector<std::uint16_t> tables(series() * setup_.tiles.all() * bins);
+    std::vector<std::int32_t> tables(series() * setup_.tiles.all() * bins);
     for (std::size_t k = 0; k < series() * setup_.tiles.all(); ++k) {
       const Extent& range = ranges[k / setup_.tiles.all()];
       const double first = setup_.has_value_bins() && range.low <= range.high
@@ -146,7 +147,7 @@ class Clahe final : public Filter {
                  std::span(tables).subspan(k * bins, bins));
     }
     Measurement concluded = as_measurement(ranges);
-    concluded.resize(2 * series() + divide_up(tables.size(), 4));
+    concluded.resize(2 * series() + divide_up(tables.size(), 2));
     std::ranges::copy(std::as_bytes(std::span(tables)),
                       std::as_writable_bytes(std::span(concluded).subspan(2 * series())).begin());
     return concluded;
@@ -157,7 +158,7 @@ class Clahe final : public Filter {
     const std::vector<Extent> ranges = ranges_in(concluded);
     const std::size_t bins = bins_for(ranges);
     if (ranges.empty() ||
-        concluded.size() != 2 * series() + divide_up(series() * setup_.tiles.all() * bins, 4))
+        concluded.size() != 2 * series() + divide_up(series() * setup_.tiles.all() * bins, 2))
       refuse_measurement();
     const std::span tables = std::as_bytes(std::span(concluded).subspan(2 * series()));
     const Shape& shape = call.out.shape;
@@ -170,7 +171,7 @@ class Clahe final : public Filter {
         const std::size_t own = first_series(setup_.shape, call.placement.held) + frame * shape.channels + c;
         const BinRule rule = rule_for(ranges[own]);
         job.numbers.insert(job.numbers.end(), rule.numbers.begin(), rule.numbers.end());
-        add_held_tables(job, tables.subspan(own * setup_.tiles.all() * bins * sizeof(std::uint16_t)));
+        add_held_tables(job, tables.subspan(own * setup_.tiles.all() * bins * sizeof(std::int32_t)));
       }
       emit_equalising(call.lowering, job);
     }
@@ -233,7 +234,7 @@ class Clahe final : public Filter {
           grid.first_held[0];
       job.tables.resize(job.tables.size() + each);
       const std::span to = std::as_writable_bytes(std::span(job.tables).last(each));
-      std::ranges::copy(all.subspan(first * grid.bins * sizeof(std::uint16_t), to.size()), to.begin());
+      std::ranges::copy(all.subspan(first * grid.bins * sizeof(std::int32_t), to.size()), to.begin());
     }
   }
 
@@ -241,18 +242,21 @@ class Clahe final : public Filter {
   ImageNumber key_;
 };
 
-void check_tiles(const Settings& settings) {
-  for (const double count : setting<std::vector<double>>(settings, "tiles")) {
+/// Without a number for Z, each slice is on its own, as under a flat window. Python gives 0 for that.
+std::vector<double> tiles_in(const Settings& settings) {
+  std::vector<double> counts = setting<std::vector<double>>(settings, "tiles");
+  if (counts.size() == 3 && counts[2] == 0) counts.pop_back();
+  for (const double count : counts) {
     if (count < 1 || count > 256 || count != std::floor(count))
       throw InvalidArgument(cat("there are 1 to 256 tiles along an axis, not ", count));
   }
+  return counts;
 }
 
 void plan_clahe(GraphBuilder& builder, const Settings& settings) {
   const Shape shape = builder.shape();
-  const auto& given = setting<std::vector<double>>(settings, "tiles");
+  const std::vector<double> given = tiles_in(settings);
   PerAxis<double> counts = along_axes_of(shape, given);
-  // Without a number for Z, each slice is on its own, as under a flat window.
   if (given.size() == 2) counts[2] = static_cast<double>(shape.depth);
   const ClaheSetup setup{builder.real(),
                          shape,
@@ -260,7 +264,7 @@ void plan_clahe(GraphBuilder& builder, const Settings& settings) {
                          builder.meaning.own_integers,
                          setting<double>(settings, "clip"),
                          Stretch(builder)};
-  if (shape.channels * setup.tiles.all() * setup.all_bins() > most_table_entries / 2 ||
+  if (shape.channels * setup.tiles.all() * setup.all_bins() > most_table_entries ||
       std::max(shape.width, shape.height) > 1 << 24)
     throw InvalidArgument(
         cat("clahe takes sides of up to 2^24 pixels, and 2^28 bins in the tiles of a frame, but there are ",
@@ -291,7 +295,7 @@ Descriptor describe_clahe() {
                        with({{"tiles", "4"}}),
                        {layout(u8, 3), layout(f32, 2, true), volume_layout(u16, 1, 2)}}}},
           plan_clahe,
-          check_tiles};
+          [](const Settings& settings) { tiles_in(settings); }};
 }
 
 }  // namespace clfilter::detail

@@ -53,12 +53,10 @@ Measurement tally_counts(Lowering& lowering, const CountingJob& job,
 }
 
 std::vector<std::uint64_t> histogram_in(std::span<const Tally> tallies, std::uint64_t number) {
-  std::vector<std::uint64_t> counts;
-  for (auto tally = std::ranges::lower_bound(tallies, number << bin_bits, {}, &Tally::key);
-       tally != tallies.end() && tally->key >> bin_bits == number; ++tally) {
-    counts.resize(tally->key - (number << bin_bits) + 1);
-    counts.back() += tally->value;
-  }
+  const auto own =
+      std::ranges::equal_range(tallies, number, {}, [](const Tally& each) { return each.key >> bin_bits; });
+  std::vector<std::uint64_t> counts(own.empty() ? 0 : own.back().key - (number << bin_bits) + 1);
+  for (const auto& [key, value] : own) counts.at(key - (number << bin_bits)) += value;
   return counts;
 }
 

@@ -145,7 +145,7 @@ struct RealLoops {
                      const double* weights, std::size_t most_taps, Real outside, Real* results);
   void (*warp)(const WarpedRow<Real>& row, Real* results, std::size_t pixels);
   /// In place, for one channel of some pixels of a row. cl/levels/tiles.cl has the words.
-  void (*equalise)(const device_code::TileGrid& grid, const std::uint16_t* tables, const Real* scales,
+  void (*equalise)(const device_code::TileGrid& grid, const std::int32_t* tables, const Real* scales,
                    const Real* rule, const std::array<std::int64_t, 3>& first, Real* values, int channels,
                    std::size_t pixels);
   void (*compare_patches)(const PatchTile<Real>& tile);

@@ -92,11 +92,12 @@ template <class Real>
 }
 
 template <class Real>
-[[gnu::flatten]] void equalise_row(const TileGrid& grid, const std::uint16_t* tables, const Real* scales,
+[[gnu::flatten]] void equalise_row(const TileGrid& grid, const std::int32_t* tables, const Real* scales,
                                    const Real* rule, const std::array<int64, 3>& first, Real* values,
                                    int channels, std::size_t pixels) {
   for (std::size_t x = 0; x < pixels; ++x, values += channels)
-    *values = equalised(*values, rule, &grid, tables, scales, first[0] + x, first[1], first[2]);
+    *values =
+        equalised(*values, rule, &grid, tables, scales, first[0] + x, first[1], first[2], grid.held[2] == 1);
 }
 
 }  // namespace clfilter::detail::device_code::CLFILTER_LEVEL
