@@ -1,4 +1,4 @@
-"""Statistics of windows, non-local means, ridges and the like, beside their peers. They run on the host here."""
+"""Statistics of windows, non-local means, ridges and the like, beside their peers, on the host."""
 
 import clfilter
 import cv2

@@ -1,4 +1,4 @@
-"""SciPy's own tests of filters, morphology and interpolation, from its wheel, with clfilter's functions in place of its own.
+"""SciPy's own tests of ndimage, from its wheel, with clfilter's functions in place of its own.
 
 They run on the reference device, because each window and type would be a program to build.
 SCIPY_SUITE_DEVICE names another.

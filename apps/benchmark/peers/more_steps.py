@@ -12,11 +12,12 @@ from typing import Any
 
 import clfilter
 import clfilter.ndimage
-import cv2
 import numpy as np
-import scipy.ndimage
 from calls import Call, by_the_clock
-from skimage import filters, restoration
+
+cv2, scipy_ndimage, filters, restoration = map(
+    import_module, ["cv2", "scipy.ndimage", "skimage.filters", "skimage.restoration"]
+)
 
 # A name, our call, the peer's, and the aim for the ratio of its time to ours.
 Row = tuple[str, Call, Call, float]
@@ -45,12 +46,12 @@ def ours(device: str, step: Any, image: np.ndarray, *arguments: Any, **options: 
 
 def texture(*shape: int) -> np.ndarray:
     noise = np.random.default_rng(1).random(shape, np.float32)
-    soft = scipy.ndimage.uniform_filter(noise, 7)
+    soft = scipy_ndimage.uniform_filter(noise, 7)
     return np.asarray(0.8 * (soft - soft.min()) / np.ptp(soft) + 0.2 * noise)
 
 
 def as_bytes(image: np.ndarray) -> np.ndarray:
-    return (image * 255).astype(np.uint8)
+    return np.asarray(image * 255, np.uint8)
 
 
 def turn(image: np.ndarray) -> np.ndarray:
@@ -89,6 +90,7 @@ def gpu_rows(device: str, image: np.ndarray) -> Iterator[Row]:
     )
     yield "zoom 1.5, linear", mine, theirs, 2.5
     psf = texture(*(31,) * image.ndim) ** 4
+    psf = psf + psf[..., ::-1]  # In a volume, cuCIM does not turn the PSF along X.
     psf /= psf.sum()
     lucy = on_card("cuCIM", partial(cucim.restoration.richardson_lucy, num_iter=10, clip=False), image, psf)
     yield "deconvolve 31", call(clfilter.deconvolve, image, psf, border="zero"), lucy, 3 if is_flat else 2
@@ -132,7 +134,7 @@ def cpu_rows(device: str, image: np.ndarray) -> Iterator[Row]:
     affine = call(clfilter.affine, image, matrix)
     mine, theirs = (
         on_host(name, partial(each.zoom, image, 1.5))
-        for name, each in [("clfilter", clfilter.ndimage), ("SciPy", scipy.ndimage)]
+        for name, each in [("clfilter", clfilter.ndimage), ("SciPy", scipy_ndimage)]
     )
     yield "zoom 1.5, cubic", mine, theirs, 20
     sauvola = on_host("scikit-image", lambda: image > filters.threshold_sauvola(image, 31))
@@ -150,7 +152,7 @@ def cpu_rows(device: str, image: np.ndarray) -> Iterator[Row]:
         yield (
             "affine, linear",
             affine,
-            on_host("SciPy", partial(their_affine, scipy.ndimage, image, matrix, 1)),
+            on_host("SciPy", partial(their_affine, scipy_ndimage, image, matrix, 1)),
             8,
         )
         return

@@ -338,8 +338,8 @@ def zoom(
     *,
     grid_mode: bool = False,
 ) -> Any:
-    """Scales the array along each axis. With `grid_mode` the outer edges of its samples keep their places, and
-    otherwise their middles do.
+    """Scales the array along each axis. With `grid_mode` the outer edges of its samples keep their places,
+    and otherwise their middles do.
     """
     image, spline = _input_of(input), _Spline(order, mode, prefilter)
     factors = _for_each_axis("zoom", zoom, image.ndim)
