@@ -53,8 +53,10 @@ Measurement tally_counts(Lowering& lowering, const CountingJob& job,
 }
 
 std::vector<std::uint64_t> histogram_in(std::span<const Tally> tallies, std::uint64_t number) {
-  const auto own =
-      std::ranges::equal_range(tallies, number, {}, [](const Tally& each) { return each.key >> bin_bits; });
+  const auto start_of = [&](std::uint64_t histogram) {
+    return std::ranges::lower_bound(tallies, histogram << bin_bits, {}, &Tally::key);
+  };
+  const std::span own(start_of(number), start_of(number + 1));
   std::vector<std::uint64_t> counts(own.empty() ? 0 : own.back().key - (number << bin_bits) + 1);
   for (const auto& [key, value] : own) counts.at(key - (number << bin_bits)) += value;
   return counts;
