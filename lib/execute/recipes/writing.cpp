@@ -31,7 +31,7 @@ class ValueWriter {
 
   Texts texts_of(const Parameter& parameter, const Setting& value) {
     kind_ = parameter.kind;
-    return std::visit([this](const auto& held) { return of(held); }, value);
+    return std::visit([this](const auto& held) { return this->of(held); }, value);
   }
 
  private:
