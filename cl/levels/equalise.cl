@@ -3,7 +3,7 @@
 HAS_SIZE(TileGrid, 64);
 
 typedef struct {
-  real scales[5], rules[CHANNELS][3];
+  real scales[5], rules[3 * CHANNELS];
 } TileNumbers;
 
 KERNEL equalise(Grid grid, Input in_data, Layout in_layout, Output out_data, Layout out_layout,
@@ -21,8 +21,8 @@ KERNEL equalise(Grid grid, Input in_data, Layout in_layout, Output out_data, Lay
       FOR_EACH (c, CHANNELS) {
         const real value = read_sample(address(in, x * CHANNELS + c, y), IN_TYPE);
         write_lanes(address(out, x * CHANNELS + c, y), OUT_TYPE,
-                    equalised(value, numbers.rules[c], &tiles, tables + c * entries, numbers.scales, x, y,
-                              item.z, IS_FLAT));
+                    equalised(value, numbers.rules + 3 * c, &tiles, tables + c * entries, numbers.scales, x,
+                              y, item.z, IS_FLAT));
       }
     }
   }

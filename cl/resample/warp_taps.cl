@@ -7,7 +7,8 @@
 typedef struct Warp {
   // For each axis of the input: the position of the output plane's first pixel, and what a step along each of
   // the output's axes adds to it. They have `spare_bits` more bits of fraction than a position.
-  int64 start[3], steps[3][3];
+  // Mesa miscounts the size of an argument that holds an array of arrays.
+  int64 start[3], steps[3 * 3];
   int64 whole[3];                     // The input's size.
   int64 held_first[3], held_last[3];  // The part of it that its plane holds.
   int64 pitches[3];                   // In bytes.
@@ -15,7 +16,7 @@ typedef struct Warp {
 } Warp;
 
 INTEGER_FUNCTION int64 position_in_input(const Warp* warp, int axis, int64 x, int64 y, int64 z) {
-  const int64* steps = warp->steps[axis];
+  const int64* steps = &warp->steps[3 * axis];
   return (warp->start[axis] + y * steps[1] + z * steps[2] + x * steps[0]) >> warp->spare_bits;
 }
 

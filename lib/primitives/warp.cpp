@@ -107,8 +107,8 @@ device_code::Warp WarpJob::parameters() const {
   for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
     warp.start[axis] = fixed(matrix.rows[axis][3]) + (std::int64_t{1} << warp.spare_bits) / 2;
     for (std::size_t k = 0; k < filtered_axes; ++k) {
-      warp.steps[axis][k] = fixed(matrix.rows[axis][k]);
-      warp.start[axis] += warp.steps[axis][k] * placement.wanted.axes[k].begin;
+      warp.steps[3 * axis + k] = fixed(matrix.rows[axis][k]);
+      warp.start[axis] += warp.steps[3 * axis + k] * placement.wanted.axes[k].begin;
     }
     warp.whole[axis] = Region::whole(setup.whole).axes[axis].end();
     warp.held_first[axis] = placement.held.axes[axis].begin;
