@@ -211,6 +211,9 @@ Profile large_gpu_profile(const Profile& lean) {
           .users_functions = {{{.area = 25}, {square_tile}}},
           .matmul = always({tile_of_64}),
           .srad = always({quad_column}),
+          .resampling_across = always({walk_of({1, 8}, {128, 1})}),
+          .patches = always({walk_of({1, 12}, {32, 4})}),
+          .counting = always({walk_of({1, 32}, {64, 4})}),
           .srad_totals = always({walk_of({1, 1}, {256, 1})})};
 }
 
