@@ -226,6 +226,8 @@ Profile amd_gpu_profile(Profile profile) {
     rules->insert(rules->begin(), {{.type = SampleType::f64}, {walk_1x4}});
   profile.matmul = lean.matmul;
   profile.srad = lean.srad;
+  profile.resampling_across = lean.resampling_across;
+  profile.patches = lean.patches;
   return profile;
 }
 

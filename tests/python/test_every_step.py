@@ -1,6 +1,8 @@
 """What holds for each step before and after a filter: one result, wherever and however it is worked out."""
 
 import subprocess
+import sys
+from pathlib import Path
 
 import clfilter
 import clfilter.dask
@@ -60,7 +62,16 @@ def test_host_device_bands_files_and_dask_give_the_same_bytes(recipe, kind, tmp_
     (tmp_path / "steps.txt").write_text(str(pipeline))
     options = [f"--{name.replace('_', '-')}={value}" for name, value in gaps.items()]
     subprocess.run(
-        ["clfilter", "in.tif", "out.tif", "--recipe", "steps.txt", "--max-memory", "1500K", *options],
+        [
+            Path(sys.executable).with_name("clfilter"),
+            "in.tif",
+            "out.tif",
+            "--recipe",
+            "steps.txt",
+            "--max-memory",
+            "1500K",
+            *options,
+        ],
         cwd=tmp_path,
         check=True,
     )
