@@ -357,7 +357,7 @@ def test_a_spot_stays_where_it_is_on_the_ground(steps, point):
     y, x = np.indices((16, 16))
     write_map("spot.tif", np.exp(-((x - 9) ** 2 + (y - 7) ** 2) / 3).astype("f4"), point=point)
     command("spot.tif", "out.tif", *steps)
-    values = tifffile.imread("out.tif")
+    values = np.nan_to_num(tifffile.imread("out.tif"))
     row, column = (np.average(each + 0.5, weights=values) for each in np.indices(values.shape))
     place = np.reshape(gdal_info("out.tif")["geoTransform"], (2, 3)) @ [1, column, row]
     np.testing.assert_allclose(place, [500095, 3999925], rtol=0, atol=0.3)

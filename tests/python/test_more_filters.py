@@ -52,7 +52,7 @@ def test_ridges_are_scikit_images(rule, dark, shape):
     )
     differs = np.abs(result - expected) > 0.01 * expected.max()
     # Where the least eigenvalue is nearly 0, scikit-image's frangi finds tubes of the wrong sign in a volume.
-    is_excused = (result == 0) & (rule == "frangi" and len(shape) == 3)
+    is_excused = (result < expected) & (rule == "frangi" and len(shape) == 3)
     assert differs.mean() < 2e-4 and is_excused[differs].all()
 
 

@@ -97,6 +97,7 @@ void add_ending_arguments(Arguments& arguments, const Ending* ending, const Plan
 }
 
 void emit_expression(Lowering& lowering, const ExpressionJob& job) {
+  if (job.inputs.size() > most_expression_inputs) throw std::logic_error("an expression has too many inputs");
   if (lowering.is_host())
     return lowering.on_host("expression", [&](Host& host) { expression_on_host(host, job); });
   const bool is_by_pixels = !is_samplewise(job.expression, job.channels);

@@ -144,7 +144,7 @@ class RidgePlanner {
           "ridges needs rows and columns, and sigmas of at least a quarter of a pixel; along Z, 0 takes each "
           "slice on its own");
     builder_.go_on_from(image_);
-    std::vector<ImageNumber> entries =
+    const std::vector<ImageNumber> entries =
         add_hessian(builder_, sigmas, is_frangi_ ? sign_ : sign_ * sigmas[0] * sigmas[0], options_);
     Hessian hessian{entries.size() == 3 ? 2 : 3, {}};
     for (std::size_t k = 0; k < entries.size(); ++k)
@@ -159,10 +159,9 @@ class RidgePlanner {
     }
     const ImageNumber shape = add(hessian.frangi_shape(), entries);
     // In a flat image the derivatives are rounding errors, which must not become the unit.
-    const Expression noise = Expression::sample(static_cast<int>(entries.size())) *
-                             (builder_.real() == SampleType::f64 ? 0x1p-70 : 0x1p-32);
-    entries.push_back(image_);
-    add(choose(is_less(hessian.size(), squared(noise)), Expression(Operator::zero), hessian.size()), entries);
+    const Expression noise = second_sample() * (builder_.real() == SampleType::f64 ? 0x1p-70 : 0x1p-32);
+    add(choose(is_less(first_sample(), squared(noise)), Expression(Operator::zero), first_sample()),
+        {add(hessian.size(), entries), image_});
     if (hides_) {
       add_alpha_work(builder_, {AlphaWork::Action::copy_alpha}, builder_.real(), image_);
       hide_colours(builder_, NAN);
