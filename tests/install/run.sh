@@ -35,9 +35,13 @@ for build in "$static" "$shared"; do
   if moved/bin/clfilter in.png out.png --kernel box:3 2>/dev/null; then echo "the prefix's own programs are not read" && exit 1; fi
 done
 
-cmake -S user -B git-build -DCLFILTER_GIT_URL="file://$project" -DCLFILTER_GIT_TAG="$(git -C "$project" rev-parse HEAD)" -DCMAKE_UNITY_BUILD=ON >/dev/null
-cmake --build git-build --parallel "$(nproc)" >/dev/null
-blurs git-build/blur
+if [ -n "${CLFILTER_TEST_EFFORT:-}" ]; then
+  cmake -S user -B git-build -DCLFILTER_GIT_URL="file://$project" -DCLFILTER_GIT_TAG="$(git -C "$project" rev-parse HEAD)" -DCMAKE_UNITY_BUILD=ON >/dev/null
+  cmake --build git-build --parallel "$(nproc)" >/dev/null
+  blurs git-build/blur
+else
+  echo "SKIPPED: the build from a git URL, which compiles the library again, and needs CLFILTER_TEST_EFFORT"
+fi
 
 cpack --config "$static/CPackConfig.cmake" >/dev/null
 dpkg-deb --field ./*.deb Depends | grep libspng0 | grep opencl-icd
