@@ -27,8 +27,11 @@ void note_marks(MissingInResult& missing, const Metadata& metadata, SampleType t
   if (has_value || (metadata.mask && metadata.mask->channels > 1)) missing.are_whole_pixels = false;
 }
 
-/// Whether a step may bring in pixels from beyond the image, and has not been told what lies there.
-bool may_leave_corners(const Steps& steps) {
+/// Whether a step may bring in pixels from beyond a map, and has not been told what lies there. A 0 would be
+/// taken for a height or a class.
+bool may_leave_corners(const Steps& steps, const Shape& in, const Metadata& metadata,
+                       const FileOptions& options) {
+  if (!metadata.georeference || in.alpha || options.ignores_nodata) return false;
   return std::ranges::any_of(steps, [](const auto& step) {
     return step->settings->contains("interpolation") &&
            optional_setting<Border>(*step->settings, "border") == Border(Border::zero);
@@ -103,9 +106,7 @@ RunWithMetadata::RunWithMetadata(const Pipeline& pipeline, const Shape& in, cons
                  .mask = metadata.mask};
   if (in_marks_.nodata && std::isnan(*in_marks_.nodata)) marking.erase("nodata");
 
-  // On a map, 0 would be taken for a height or a class.
-  const bool has_empty_corners = metadata.georeference && !in.alpha && !options.ignores_nodata &&
-                                 may_leave_corners(Access::steps(pipeline));
+  const bool has_empty_corners = may_leave_corners(Access::steps(pipeline), in, metadata, options);
   has_missing_ = marks_missing(in_marks_, in.type) || !marking.empty() || has_empty_corners;
   if (options.fill && !in_marks_.nodata && !marks_missing(in_marks_, in.type) &&
       marking_in(Access::steps(pipeline)) == nullptr)

@@ -9,7 +9,7 @@
 
 namespace clfilter {
 
-struct PictureStream::Pipe {
+struct PictureStream::State {
   /// Reads only what has arrived, unless that is less than is wanted.
   std::string_view first_bytes(std::size_t wanted) {
     constexpr std::size_t piece = std::size_t{1} << 20;
@@ -38,14 +38,14 @@ struct PictureStream::Pipe {
 };
 
 PictureStream::PictureStream(const std::filesystem::path& path)
-    : pipe_(new Pipe{path, detail::OpenFile(detail::open_to_read(path))}) {
+    : pipe_(new State{path, detail::OpenFile(detail::open_to_read(path))}) {
   if (pipe_->file < 0) detail::fail_on(path, "read");
 }
 
 PictureStream::~PictureStream() = default;
 
 std::optional<std::span<const std::byte>> PictureStream::next() {
-  Pipe& pipe = *pipe_;
+  State& pipe = *pipe_;
   std::copy(pipe.buffer.data() + pipe.given, pipe.buffer.data() + pipe.filled, pipe.buffer.data());
   pipe.filled -= std::exchange(pipe.given, 0);
   const auto first_bytes = [&](std::size_t wanted) { return pipe.first_bytes(wanted); };

@@ -74,8 +74,8 @@ std::string in_pixels(const Parameter& parameter, const std::string& text, const
       throw InvalidArgument(
           cat(in_quotes(text), " needs pixels of one size along all axes; use ball or disk"));
     if (has_one_radius) values.resize(1);
-    for (std::size_t axis = 0; axis < values.size(); ++axis)
-      pixels += cat(axis > 0 ? "x" : is_first ? "" : ",", with_digits(values[axis], 17));
+    const char* before = is_first ? "" : ",";
+    for (const double value : values) pixels += cat(std::exchange(before, "x"), with_digits(value, 17));
   }
   return pixels;
 }

@@ -80,15 +80,12 @@ Footprint Footprint::centred(Form form, double radius, bool has_depth) {
     }
   }
   Footprint footprint(size, std::move(chords));
-  if (!has_depth)
-    footprint.shape_ = detail::cat(form == Form::fixed     ? "disk:"
-                                   : form == Form::ball    ? "ball:"
-                                   : form == Form::diamond ? "diamond:"
-                                                           : "cross:",
-                                   radius);
-  if (!has_depth)
-    std::tie(footprint.form_, footprint.radius_, footprint.anchor_in_volumes_) =
-        std::tuple(form, radius, whole);
+  if (has_depth) return footprint;
+  const std::map<Form, const char*> names{
+      {Form::fixed, "disk:"}, {Form::ball, "ball:"}, {Form::diamond, "diamond:"}, {Form::cross, "cross:"}};
+  footprint.shape_ = detail::cat(names.at(form), radius);
+  std::tie(footprint.form_, footprint.radius_, footprint.anchor_in_volumes_) =
+      std::tuple(form, radius, whole);
   return footprint;
 }
 

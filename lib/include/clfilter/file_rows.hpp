@@ -50,8 +50,8 @@ class PictureStream {
   std::optional<std::span<const std::byte>> next();
 
  private:
-  struct Pipe;
-  std::unique_ptr<Pipe> pipe_;
+  struct State;
+  std::unique_ptr<State> pipe_;
 };
 
 /// The file appears with finish(). Until then, and after a failure, an existing one stays as it was.
