@@ -1,6 +1,7 @@
 #include <clfilter/error.hpp>
 #include <clfilter/footprint.hpp>
 
+#include <map>
 #include <tuple>
 #include <utility>
 
