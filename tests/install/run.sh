@@ -32,7 +32,7 @@ for build in "$static" "$shared"; do
   c++ -std=c++20 $flags user/blur.cpp $(PKG_CONFIG_PATH=moved/lib/pkgconfig pkg-config --cflags --libs clfilter) -o by-pkg-config
   LD_LIBRARY_PATH=moved/lib blurs ./by-pkg-config
   echo 'an edit' >>moved/share/clfilter/cl/fold/fold.cl
-  if moved/bin/clfilter in.png out.png --kernel box:3 2>/dev/null; then echo "the prefix's own programs are not read" && exit 1; fi
+  if moved/bin/clfilter in.png out.png --kernel box:3 --device opencl 2>/dev/null; then echo "the prefix's own programs are not read" && exit 1; fi
 done
 
 if [ -n "${CLFILTER_TEST_EFFORT:-}" ]; then

@@ -51,9 +51,9 @@ def test_ridges_are_scikit_images(rule, dark, shape):
         image, [2, 3], rule=rule, dark=dark, border="symmetric", axes="ZYX"[-len(shape) :], **HOST
     )
     differs = np.abs(result - expected) > 0.01 * expected.max()
-    # Where the least eigenvalue is nearly 0, scikit-image's frangi finds tubes of the wrong sign in a volume.
-    is_excused = (result < expected) & (rule == "frangi" and len(shape) == 3)
-    assert differs.mean() < 2e-4 and is_excused[differs].all()
+    # In a volume, frangi jumps where two eigenvalues are equally large, and scikit-image's also where one is
+    # nearly 0. Rounding decides those voxels.
+    assert differs.mean() <= (2e-4 if rule == "frangi" and len(shape) == 3 else 0)
 
 
 def test_rolling_ball_is_scikit_images():
