@@ -6,10 +6,11 @@
 
 HAS_SIZE(Warp, 208);
 
-KERNEL warp_image(Grid grid, Input in_data, Layout in_layout, Output out_data, Layout out_layout, Warp warp,
+KERNEL warp_image(Grid grid, Input in_data, Layout in_layout, Output out_data, Layout out_layout, Warp given,
                   real outside, Input x_data, Layout x_layout, Input y_data, Layout y_layout, Input z_data,
                   Layout z_layout) {
   const Item item = item_in(grid);
+  const Warp warp = given;  // Mesa 22.3 crashes if the loops read the argument itself.
   const Plane out = plane_of(item, out_data, out_layout, OUT_TYPE);
   const __global uchar* image = in_data + in_layout.start + item.frame * in_layout.frame_pitch +
                                 (AXES < 3 ? item.z * in_layout.slice_pitch : 0);
