@@ -18,6 +18,7 @@ from .._layout import FoldedAxes
 from .._pipeline import Pipeline
 from ._on_cuda import array_of, empty_beside
 from ._running import as_samples, real_type_for, result_for, store
+from ._windows import for_each
 
 __all__ = [
     "affine_transform",
@@ -56,16 +57,9 @@ class _Spline:
         return self.order < 2 or bool(self.prefilter)
 
 
-def _for_each_axis(name: str, value: Any, count: int) -> list[Any]:
-    values = list(value) if np.ndim(value) > 0 else [value] * count
-    if len(values) != count:
-        raise RuntimeError(f"{name} has {len(values)} values, but the input has {count} axes")
-    return values
-
-
-def _input_of(input: Any, least_axes: int = 1) -> Any:
+def _input_of(input: Any) -> Any:
     image = array_of(input)
-    if image.ndim < least_axes:
+    if image.ndim < 1:
         raise RuntimeError("the input needs at least one axis")
     return image
 
@@ -170,17 +164,22 @@ def _transform(
         run(image, moved, result)
 
 
-def _scaled(
-    image: Any, steps: Any, starts: Any, spline: _Spline, cval: Any, output: Any, shape: Sequence[int]
+def _transformed(
+    image: Any,
+    matrix: Array,
+    offset: Any,
+    spline: _Spline,
+    cval: Any,
+    output: Any,
+    shape: Sequence[int],
+    axes: Sequence[int] | None = None,
 ) -> Any:
-    matrix, offset = np.diag(np.asarray(steps, np.float64)), np.asarray(starts, np.float64)
-    return _in_parts(
-        lambda part, value, result: _transform(part, matrix, offset, spline, value, result),
-        image,
-        cval,
-        output,
-        shape,
-    )
+    """Makes the result of _transform(), for a complex array too."""
+
+    def work(part: Any, value: float, result: Any) -> None:
+        _transform(part, matrix, np.asarray(offset, np.float64), spline, value, result, axes)
+
+    return _in_parts(work, image, cval, output, shape)
 
 
 def _filtered(image: Any, axes: Sequence[int], spline: _Spline, output: Any) -> Any:
@@ -280,7 +279,7 @@ def _matrix_and_offset(matrix: Any, offset: Any, axes_in: int, axes_out: int) ->
     square = np.diag(given) if given.ndim == 1 else given
     if square.shape != (axes_in, axes_out):
         raise RuntimeError(f"a matrix of {given.shape} does not take {axes_out} axes to {axes_in}")
-    return square, np.asarray(_for_each_axis("offset", offset, axes_in), np.float64)
+    return square, np.asarray(for_each(offset, list(range(axes_in))), np.float64)
 
 
 def affine_transform(
@@ -301,13 +300,7 @@ def affine_transform(
     if len(output_shape) < 1:
         raise RuntimeError("the output needs at least one axis")
     rows, start = _matrix_and_offset(matrix, offset, image.ndim, len(output_shape))
-    return _in_parts(
-        lambda part, value, result: _transform(part, rows, start, spline, value, result),
-        image,
-        cval,
-        output,
-        output_shape,
-    )
+    return _transformed(image, rows, start, spline, cval, output, output_shape)
 
 
 def shift(
@@ -321,9 +314,9 @@ def shift(
 ) -> Any:
     """Moves the array along each axis."""
     image = _input_of(input)
-    starts = [-float(each) for each in _for_each_axis("shift", shift, image.ndim)]
-    return _scaled(
-        image, [1] * image.ndim, starts, _Spline(order, mode, prefilter), cval, output, image.shape
+    starts = [-float(each) for each in for_each(shift, list(range(image.ndim)))]
+    return _transformed(
+        image, np.eye(image.ndim), starts, _Spline(order, mode, prefilter), cval, output, image.shape
     )
 
 
@@ -342,7 +335,7 @@ def zoom(
     and otherwise their middles do.
     """
     image, spline = _input_of(input), _Spline(order, mode, prefilter)
-    factors = _for_each_axis("zoom", zoom, image.ndim)
+    factors = for_each(zoom, list(range(image.ndim)))
     shape = [int(round(size * factor)) for size, factor in zip(image.shape, factors, strict=True)]
     if grid_mode and mode in ("constant", "wrap"):
         warnings.warn(f"It is recommended to use mode = grid-{mode} when grid_mode is True", stacklevel=3)
@@ -352,7 +345,7 @@ def zoom(
         for old, new in zip(image.shape, shape, strict=True)
     ]
     starts = [(step - 1) / 2 if grid_mode else 0 for step in steps]
-    return _scaled(image, steps, starts, spline, cval, output, shape)
+    return _transformed(image, np.diag(steps), starts, spline, cval, output, shape)
 
 
 def _cosine_and_sine(degrees: float) -> tuple[float, float]:
@@ -387,10 +380,4 @@ def rotate(
     matrix, offset, shape = np.eye(image.ndim), np.zeros(image.ndim), np.array(image.shape)
     matrix[np.ix_(plane, plane)], shape[plane] = turn, canvas
     offset[plane] = (sides - 1) / 2 - turn @ ((canvas - 1) / 2)
-    return _in_parts(
-        lambda part, value, result: _transform(part, matrix, offset, spline, value, result, plane),
-        image,
-        cval,
-        output,
-        shape.tolist(),
-    )
+    return _transformed(image, matrix, offset, spline, cval, output, shape.tolist(), plane)
