@@ -66,7 +66,7 @@ void add_cases(std::vector<CheckCase>& cases, const Operation& operation, const 
     Settings settings = example.settings(random_image(shape, 2));
     const std::string name =
         words(operation.name, "/", example.name, "/", to_string(shape.type), "/", size_name(shape));
-    const SampleType out = example.out.value_or(shape.type);
+    const SampleType out = example.out.value_or(operation.effect.type.value_or(shape.type));
     if (!has_borders) {
       cases.push_back({name, input, start.apply(operation.name, settings), out,
                        example.under_every_schedule && first_layout});

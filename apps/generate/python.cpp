@@ -143,6 +143,7 @@ Lines table_function(Operation operation, const std::string& first, const Lines&
   Lines arguments{"labels"};
   for (const std::string& declaration : last) {
     const std::string name = name_in(declaration);
+    if (name == "spacing") kept.push_back(declaration);
     if (name != "axes" && name != "device" && name != "progress" && name != "nodata") continue;
     kept.push_back(declaration);
     arguments.push_back(words(name, "=", name));
@@ -157,7 +158,10 @@ Lines table_function(Operation operation, const std::string& first, const Lines&
       "    ");
   lines.push_back(words("    labels: Any = ", name_in(first)));
   lines.emplace_back("    tables: dict[str, Any] = {}");
-  append(lines, call_of(words(builder, "().", operation.name, R"(("table").run)"), arguments), "    ");
+  Lines settings{R"("table")"};
+  for (const Parameter& option : operation.options) settings.push_back(words(keyword_of(option), "=", keyword_of(option)));
+  append(lines, call_of(words("step = ", builder, "().", operation.name), settings), "    ");
+  append(lines, call_of("step._spaced(spacing).run", arguments), "    ");
   lines.emplace_back(R"(    return tables["table"])");
   return lines;
 }

@@ -23,6 +23,8 @@ typedef unsigned long ulong;
 #define barrier(fence) __syncthreads()
 #define atomic_or atomicOr
 #define atomic_add atomicAdd
+#define atomic_max atomicMax
+#define atomic_cmpxchg atomicCAS
 #define mul_hi __umul64hi
 #define clz __clzll
 #define popcount(word) (sizeof(word) == 8 ? __popcll(word) : __popc(word))
@@ -73,6 +75,7 @@ FUNCTION Number clamp(Number x, Low low, High high) {
 // For the files that the host compiles too. Its `long` may have 32 bits, it has no address spaces, and its
 // FUNCTION is a template over `lanes`, which a function without any cannot be.
 typedef long int64;
+typedef ulong uint64;
 #define INTEGER_FUNCTION FUNCTION
 #define GLOBAL __global
 

@@ -8,18 +8,24 @@ typedef struct TileGrid {
   int bins;
 } TileGrid;
 
-// Gives the weight of the second of two tiles. Their numbers count from the first that is held.
+// It is whole at the middles of tiles, and 1 at that of the first.
+FUNCTION lanes position_among_tiles(int place, lanes tiles_a_pixel) { return fma(ALL(place), tiles_a_pixel, ALL(0.5f)); }
+
+// The nearest tile that exists, counting from the first that is held.
+INTEGER_FUNCTION int held_tile(const TileGrid* grid, int axis, int tile) {
+  const int last = grid->tiles[axis] - 1, within = tile > last ? last : tile;
+  return (within < 0 ? 0 : within) - grid->first_held[axis];
+}
+
+// Gives the weight of the second of two tiles.
 FUNCTION lanes between_tiles(const TileGrid* grid, int axis, int64 place, lanes tiles_a_pixel, int* tiles) {
-  const lanes position = fma(ALL((int)(grid->first[axis] + place)), tiles_a_pixel, ALL(0.5f));
-  const int after = (int)position, last = grid->tiles[axis] - 1;
-  if (tiles_a_pixel == ALL(1) && axis == 2) {
-    // Slices that are tiles of their own are not blended.
-    tiles[0] = tiles[1] = after - grid->first_held[axis];
-    return ALL(0);
-  }
-  tiles[0] = (after < 1 ? 0 : after > last ? last : after - 1) - grid->first_held[axis];
-  tiles[1] = (after > last ? last : after) - grid->first_held[axis];
-  return position - ALL(after);
+  const lanes position = position_among_tiles((int)(grid->first[axis] + place), tiles_a_pixel);
+  const int after = (int)position;
+  // Slices that are tiles of their own are not blended.
+  const bool is_alone = axis == 2 && tiles_a_pixel == ALL(1);
+  tiles[0] = held_tile(grid, axis, is_alone ? after : after - 1);
+  tiles[1] = held_tile(grid, axis, after);
+  return is_alone ? ALL(0) : position - ALL(after);
 }
 
 FUNCTION lanes blended(lanes first, lanes second, lanes weight) { return fma(weight, second - first, first); }

@@ -9,7 +9,7 @@ FUNCTION real tap_in_row(const __global uchar* row, int place, int channel) {
 }
 
 KERNEL resample_across(Grid grid, Input in_data, Layout in_layout, Output out_data, Layout out_layout,
-                       Line line, real outside, const __global LineTaps* restrict all_taps,
+                       real outside, Line line, const __global LineTaps* restrict all_taps,
                        const __global real* restrict all_weights) {
   const Item item = item_in(grid);
   const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);

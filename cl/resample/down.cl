@@ -6,7 +6,7 @@ FUNCTION void read_tap(Plane in, long x, int row, real outside, lanes* values) {
 }
 
 KERNEL resample_down(Grid grid, Input in_data, Layout in_layout, Output out_data, Layout out_layout,
-                     Line line, real outside, const __global LineTaps* restrict all_taps,
+                     real outside, Line line, const __global LineTaps* restrict all_taps,
                      const __global real* restrict all_weights) {
   const Item item = item_in(grid);
   const Plane in = plane_of(item, in_data, in_layout, IN_TYPE);

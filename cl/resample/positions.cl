@@ -30,10 +30,14 @@ INTEGER_FUNCTION int64 first_tap(int64 position, int order) {
   return (centred(position, order) >> 32) - order / 2;
 }
 
-// Of the order + 1 samples from first_tap() on, by the recursion of Cox and de Boor.
-FUNCTION void spline_weights(int64 position, int order, lanes* weights) {
+// How far a position lies between two samples. A float takes the leading 24 bits, which it holds exactly.
+FUNCTION void find_fraction(int64 position, int order, lanes* fraction) {
   const int64 bits = centred(position, order) & (WHOLE_PIXEL - 1);
-  const lanes t = BY_SIZE(0, 1) != 0 ? ALL(bits) * ALL(0x1p-32f) : ALL((int)(bits >> 8)) * ALL(0x1p-24f);
+  *fraction = BY_SIZE(0, 1) != 0 ? ALL(bits) * ALL(0x1p-32f) : ALL((int)(bits >> 8)) * ALL(0x1p-24f);
+}
+
+// Of the order + 1 samples from first_tap() on, by the recursion of Cox and de Boor.
+FUNCTION void weights_at(lanes t, int order, lanes* weights) {
   weights[0] = order < 2    ? ALL(1)
                : order == 2 ? ALL(0.5f)
                : order == 3 ? EXACTLY(0.16666666666666666)
@@ -47,6 +51,12 @@ FUNCTION void spline_weights(int64 position, int order, lanes* weights) {
       weights[k] = fma(t + ALL(degree - k), weights[k - 1], (ALL(k + 1) - t) * weights[k]);
     weights[0] = (ALL(1) - t) * weights[0];
   }
+}
+
+FUNCTION void spline_weights(int64 position, int order, lanes* weights) {
+  lanes fraction = ALL(0);
+  find_fraction(position, order, &fraction);
+  weights_at(fraction, order, weights);
 }
 
 // Samples are summed as differences from one of them, so that a flat area keeps its value exactly.

@@ -83,10 +83,12 @@ Dispatcher::Choice Dispatcher::choose(const Context& own, const Job& job) {
 Dispatcher::Choice Dispatcher::prepare(const Context& device, const Job& job) {
   Engine& engine = Access::engine(device);
   const std::shared_ptr<const JobNeeds> needs = needs_of(engine, job);
+  const auto is_users = [](const command::Launch& launch) { return source_of(launch).user.has_value(); };
+  const bool is_ours = std::ranges::none_of(needs->launches, is_users);
+  if (is_automatic_ && is_ours && needs->follows_data && engine.backend->info().kind == DeviceKind::cpu) return {host()};
   std::vector<const command::Launch*> missing;
-  bool host_can_run = is_automatic_ && !options_.waits_for_builds && !needs->launches.empty();
+  const bool host_can_run = is_automatic_ && is_ours && !options_.waits_for_builds && !needs->launches.empty();
   for (const command::Launch& launch : needs->launches) {
-    host_can_run = host_can_run && !source_of(launch).user;
     if (engine.programs.has(source_of(launch))) continue;
     engine.programs.rethrow_failure_of(source_of(launch));
     missing.push_back(&launch);

@@ -23,6 +23,7 @@ constexpr const char* forked_warning =
 struct JobNeeds {
   std::vector<command::Launch> launches{};  ///< One of each program.
   double work = 0;                          ///< Of all launches, as in Grid.
+  bool follows_data = false;  ///< Some of it is work at which the host beats a program on a CPU.
 };
 
 /// Threads may share it.

@@ -49,7 +49,7 @@ void BandedRun::within_budget(const Graph& graph, const Region& region,
   }
 }
 
-Measurement BandedRun::measure(const Pass& pass, const InputImage& input, const Region& region,
+Measurement BandedRun::measure(const Pass& pass, std::span<const InputImage> inputs, const Region& region,
                                const Measurement& earlier) {
   const Graph first_node = measuring_part(pass);
   const Filter& filter = *first_node.nodes[0].filter;
@@ -59,8 +59,11 @@ Measurement BandedRun::measure(const Pass& pass, const InputImage& input, const 
       Session session(engine_);
       Measurement part;
       lower_and_replay(session, monitor, overrides_, [&](Lowering& lowering) {
-        const Plane given = input.fetch(session, lowering, bands[index]);
-        part = filter.measure(lowering, as_filters_take(lowering, given), bands[index], earlier);
+        const Region held = filter.needs_to_measure(bands[index]);
+        std::vector<Plane> planes;
+        for (const ImageNumber input : std::span(first_node.nodes[0].inputs).first(filter.properties.measured_inputs))
+          planes.push_back(as_filters_take(lowering, inputs[input].fetch(session, lowering, held)));
+        part = filter.measure({lowering, planes, held, bands[index], earlier});
       });
       all = index == 0 ? part : filter.merge(all, part);
       monitor.poll();

@@ -17,8 +17,8 @@ class BandedRun {
   const Cutting& cutting() const { return cutting_; }
   /// All of a plan at once. False if the driver has refused the memory, which makes later bands smaller.
   bool run_uncut(const Graph& plan, std::span<const InputImage> inputs, View out);
-  /// Measures `region` of the first input, for a pass that needs that.
-  Measurement measure(const Pass& pass, const InputImage& input, const Region& region,
+  /// Measures `region` of the first inputs, for a pass that needs that.
+  Measurement measure(const Pass& pass, std::span<const InputImage> inputs, const Region& region,
                       const Measurement& earlier);
   /// Computes `region` of the pass's output. A failed allocation starts it over in smaller bands.
   void run(const Pass& pass, std::span<const InputImage> inputs, const Measurements& measurements,

@@ -1,5 +1,7 @@
 #include "execute/cutting.hpp"
 
+#include <numeric>
+
 #include "execute/strips.hpp"
 
 namespace clfilter::detail {
@@ -22,7 +24,7 @@ std::size_t strip_size(const Graph& graph, std::size_t axis) {
   constexpr std::size_t ample_bytes = std::size_t{48} << 20;
   const Shape& shape = graph.output();
   const std::size_t all = Region::whole(shape).axes[axis].size;
-  if (graph.repeats_until_stable()) return axis < filtered_axes ? all : 1;
+  if (graph.needs_whole_frames()) return axis < filtered_axes ? all : 1;
   const auto rows_needed = [&](std::size_t rows) {
     const Region strip = strip_of(shape, axis, {static_cast<Index>((all - rows) / 2), rows});
     return graph.needs(strip)[0].axes[axis].size;
@@ -85,6 +87,21 @@ bool Cutting::runs_uncut(const Graph& plan) const {
   if (!faster_bands(plan, Region::whole(plan.output()))) return true;
   PassCutter cutter(plan);
   return cutter.next(affordable_overlap(plan)).measures() || !cutter.is_done();
+}
+
+void Cutting::require_room_for_frames(const Graph& plan) const {
+  for (Node node : plan.nodes) {
+    if (!node.filter->properties.needs_whole_frames) continue;
+    Graph alone{plan.real, plan.input_shapes(node)};
+    std::iota(node.inputs.begin(), node.inputs.end(), 0);
+    alone.nodes.push_back(node);
+    const std::size_t bytes = Bands::least_bytes(alone, Region::whole(node.shape));
+    if (bytes > budget_)
+      throw OutOfMemory(Message(cat(node.filter->properties.name, " needs a whole ", node.shape.is_volume() ? "volume" : "image",
+                                    " at once, in ", divide_up(bytes, 1 << 20), " MiB, and there is room for ", budget_ >> 20,
+                                    " MiB; allow it more ("))
+                        << Mention{"max_memory"} << "), crop the image, or use another device");
+  }
 }
 
 Bands Cutting::largest_bands(const Graph& graph, const Region& region) const {

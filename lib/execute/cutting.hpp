@@ -29,6 +29,8 @@ class Cutting {
   std::size_t budget() const { return budget_; }
   /// Whether all of a plan fits at once, its rows need not pass by, and bands would not be faster.
   bool runs_uncut(const Graph& plan) const;
+  /// Throws at once, and not in a late pass, if a node needs whole frames and one does not fit.
+  void require_room_for_frames(const Graph& plan) const;
   /// The overlap of bands that a pass should keep to: a quarter of each side of a band.
   PerAxis<std::size_t> affordable_overlap(const Graph& plan) const;
   /// The parts of a pass's output that are computed one after another: all of it, unless rows pass by.

@@ -50,8 +50,9 @@ class Evaluator {
     };
     evaluation_.surroundings.around_node(lowering_, node, [&] {
       if (is_uncut() && node.filter->properties.measures == Filter::Measures::always) {
+        const Region whole = Region::whole(graph_.shape_of(node.inputs[0]));
         own_measurements_[node.key] = node.filter->measure_in_rounds([&](const Measurement& earlier) {
-          return node.filter->measure(lowering_, inputs[0], Region::whole(inputs[0].shape), earlier);
+          return node.filter->measure({lowering_, inputs, whole, whole, earlier});
         });
         evaluation_.monitor.keep_table_of(node, own_measurements_[node.key]);
       }
@@ -69,7 +70,7 @@ class Evaluator {
     if (loop.is_until_stable && (rounds_done_ == next_comparison_ || !goes_on)) {
       next_comparison_ += 4 + rounds_done_ / 4;
       const bool has_changed =
-          any_sample_differs(lowering_, graph_.real, parts_[loop.state].plane, result.plane);
+          any_sample_differs(lowering_, graph_.nodes[loop.end - 1].real, parts_[loop.state].plane, result.plane);
       if (has_changed && !goes_on)
         throw InvalidArgument("the image never stops changing; give a number of iterations");
       goes_on = has_changed;
@@ -152,7 +153,7 @@ class Evaluator {
       std::ranges::transform(inputs, shapes.begin(), &Plane::shape);
       Shape shape = with_type(filter.properties.moves_pixels ? with_size(node.shape, placement_.wanted)
                                                              : filter.output_shape(shapes, count),
-                              count == left ? node.shape.type : graph_.real);
+                              count == left ? node.shape.type : node.real);
       shape.channels = channels_at_once(node.shape);
       shape.frames = placement_.held.axes[3].size * frames_a_pixel(node.shape);
       out = count > 1 ? lowering_.allocate(shape) : lowering_.allocate_image(shape);

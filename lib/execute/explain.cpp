@@ -90,6 +90,7 @@ class PlanExplainer {
     const bool is_streamed = route == Route::rows;
     const std::size_t wanted = Bands(reserved_region(backend, plan, is_streamed)).bytes(plan);
     const Cutting cutting(backend, std::min(wanted, engine.memory.left_by_images()), is_streamed);
+    if (route != Route::device) cutting.require_room_for_frames(plan);
     if (route != Route::device && !cutting.runs_uncut(plan)) return add_passes(plan, cutting);
     add_band(plan, Region::whole(plan.output()), 1, nullptr);
   }
@@ -106,9 +107,10 @@ class PlanExplainer {
     return std::move(explanation_);
   }
 
-  JobNeeds needs() const {
+  JobNeeds needs(const Graph& graph) const {
     // Nobody has counted the passes that were left out, but they are very many.
     JobNeeds all{.work = work_ * (explanation_.has_more_passes ? 16 : 1)};
+    all.follows_data = std::ranges::any_of(graph.nodes, [](const Node& node) { return node.filter->properties.follows_data; });
     for (const auto& [key, launch] : programs_) all.launches.push_back(launch);
     return all;
   }
@@ -131,11 +133,15 @@ class PlanExplainer {
 
   static Measurement add_measuring(BandExplainer& explainer, Lowering& lowering, const Node& node,
                                    const Region& part) {
+    const Filter& filter = *node.filter;
     Measurement measurement;
     explainer.around_node(lowering, node, [&] {
-      const Plane plane = as_filters_take(lowering, explainer.fetch(lowering, 0, part));
-      measurement = node.filter->measure_in_rounds(
-          [&](const Measurement& earlier) { return node.filter->measure(lowering, plane, part, earlier); });
+      const Region held = filter.needs_to_measure(part);
+      std::vector<Plane> planes;
+      for (const ImageNumber input : std::span(node.inputs).first(filter.properties.measured_inputs))
+        planes.push_back(as_filters_take(lowering, explainer.fetch(lowering, input, held)));
+      measurement = filter.measure_in_rounds(
+          [&](const Measurement& earlier) { return filter.measure({lowering, planes, held, part, earlier}); });
     });
     explainer.stages.back().name += " (measuring)";
     return measurement;
@@ -193,14 +199,14 @@ Explanation explain_plan(const Engine& engine, const Graph& plan, const RunOptio
 JobNeeds needs_of_plan(const Engine& engine, const Graph& plan, const RunOptions& options, Route route) {
   PlanExplainer explainer(engine, options, most_surveyed_iterations);
   explainer.add_plan(engine, plan, route);
-  return explainer.needs();
+  return explainer.needs(plan);
 }
 
 JobNeeds needs_of_pass(const Engine& engine, const Graph& pass, const Region& region,
                        const Measurements* measurements) {
   PlanExplainer explainer(engine, {}, most_surveyed_iterations);
   explainer.add_region(pass, region, measurements);
-  return explainer.needs();
+  return explainer.needs(pass);
 }
 
 }  // namespace clfilter::detail

@@ -1,3 +1,4 @@
+#include <clfilter/error.hpp>
 #include <clfilter/filter_file.hpp>
 
 #include "execute/run_with_metadata.hpp"
@@ -9,12 +10,17 @@ namespace {
 
 RunWithMetadata file_job(const Pipeline& pipeline, const ImageInfo& in, Format format,
                          const FileOptions& options, const RunOptions& run) {
-  return {pipeline,
-          in.shape,
-          options.strip ? in.metadata.stripped() : in.metadata,
-          options,
-          format == Format::tiff,
-          run};
+  const auto job_for = [&](const RunOptions& chosen) {
+    return RunWithMetadata(pipeline, in.shape, options.strip ? in.metadata.stripped() : in.metadata, options,
+                           format == Format::tiff, chosen);
+  };
+  RunWithMetadata job = job_for(run);
+  if (!job.gives_labels() || format == Format::tiff || format == Format::npy) return job;
+  if (format == Format::jpeg) throw InvalidArgument("JPEG would change the numbers of labels; write a TIFF or a PNG");
+  // Labels take the widest type of a format that has no 32 bits.
+  RunOptions narrower = run;
+  narrower.type = run.type.value_or(format == Format::png || format == Format::ppm ? SampleType::u16 : SampleType::u8);
+  return job_for(narrower);
 }
 
 /// Passes over the whole of a modest image are faster in memory.

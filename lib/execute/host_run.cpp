@@ -34,6 +34,7 @@ class HostRun {
 
   void run() {
     if (!bands_.cutting().runs_uncut(plan_) || !run_uncut()) {
+      bands_.cutting().require_room_for_frames(plan_);
       const PerAxis<std::size_t> overlap = bands_.cutting().affordable_overlap(plan_);
       while (!cutter_.is_done()) run_pass(cutter_.next(overlap));
     }
@@ -90,13 +91,23 @@ class HostRun {
   void measure(const Pass& pass) {
     const Node& node = pass.graph.nodes[0];
     measurements_[node.key] = node.filter->measure_in_rounds([&](const Measurement& earlier) {
-      std::optional<Measurement> all;
+      std::vector<Measurement> parts;
+      const auto merge_last_two = [&] {
+        const Measurement last = std::move(parts.back());
+        parts.pop_back();
+        parts.back() = node.filter->merge(parts.back(), last);
+      };
       for (const Region& strip : plain_strips(pass.graph.inputs[0])) {
-        const Measurement part = bands_.measure(pass, input(pass.inputs[0], strip), strip, earlier);
-        all = all ? node.filter->merge(*all, part) : part;
+        std::vector<InputImage> inputs;
+        for (std::size_t k = 0; k < pass.measured_inputs(); ++k)
+          inputs.push_back(input(pass.inputs[k], node.filter->needs_to_measure(strip)));
+        parts.push_back(bands_.measure(pass, inputs, strip, earlier));
+        // Only lists of like lengths are merged, so that a long one is not copied for each strip.
+        while (parts.size() > 1 && parts[parts.size() - 2].size() <= 2 * parts.back().size()) merge_last_two();
         after_strip();
       }
-      return all.value_or(Measurement{});
+      while (parts.size() > 1) merge_last_two();
+      return std::move(parts[0]);
     });
     bands_.monitor.keep_table_of(node, measurements_[node.key]);
   }

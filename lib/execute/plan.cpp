@@ -51,14 +51,23 @@ std::optional<std::size_t> PlanPass::measures() const {
   return pass_->measures() ? std::optional(pass_->graph.nodes[0].key) : std::nullopt;
 }
 
-Measurement PlanPass::measure(const Context& context, ConstView part, const Region& region,
+std::vector<Region> PlanPass::needs_to_measure(const Region& region) const {
+  require_inside(region, pass_->graph.inputs[0]);
+  std::vector<Region> regions(pass_->measured_inputs(), pass_->graph.nodes[0].filter->needs_to_measure(region));
+  return regions;
+}
+
+Measurement PlanPass::measure(const Context& context, std::span<const ConstView> parts, const Region& region,
                               const Measurement& earlier) const {
-  const Shape& whole = pass_->graph.inputs[0];
-  require_inside(region, whole);
+  const std::vector<Region> regions = needs_to_measure(region);
+  if (parts.size() != regions.size())
+    throw InvalidArgument(detail::cat("the pass measures ", regions.size(), " inputs, not ", parts.size()));
+  std::vector<detail::InputImage> inputs;
+  for (std::size_t k = 0; k < parts.size(); ++k) inputs.push_back(input_of(parts[k], regions[k], pass_->graph.inputs[k]));
   const RunOptions options;
   const Context runner = detail::context_for_pass(context, pass_->graph, region, nullptr, options);
   detail::BandedRun run(detail::Access::engine(runner), detail::measuring_part(*pass_), region, options);
-  return run.measure(*pass_, input_of(part, region, whole), region, earlier);
+  return run.measure(*pass_, inputs, region, earlier);
 }
 
 std::array<std::size_t, 3> Plan::origin() const {
@@ -85,7 +94,7 @@ std::optional<DataTable> PlanPass::table_of(const Measurement& measurement) cons
   return pass_->graph.nodes[0].filter->table_of(measurement);
 }
 
-bool PlanPass::needs_whole_frames() const { return pass_->graph.repeats_until_stable(); }
+bool PlanPass::needs_whole_frames() const { return pass_->graph.needs_whole_frames(); }
 
 void PlanPass::run_into(const Context& context, std::span<const ConstView> parts, const Region& region,
                         const Measurements& measurements, View out, const RunOptions& options) const {

@@ -123,7 +123,7 @@ void change_channels(Metadata& metadata, const Shape& in, const Shape& out, cons
 /// Gives a stack the spacing that the pipeline states, if it does.
 void restate_spacing(Hyperstack& stack, const Steps& steps) {
   const Step* step = step_in_role(steps, Descriptor::Role::sets_spacing);
-  if (step == nullptr) return;
+  if (step == nullptr || setting<std::string>(*step->settings, "sizes") == "auto") return;
   const Spacing given = Spacing::parse(setting<std::string>(*step->settings, "sizes"));
   if (given.unit.empty()) return;
   stack.pixel_width = given.sizes[0];
@@ -188,6 +188,7 @@ Metadata metadata_of_result(const Metadata& first, const Steps& steps, const Gra
 
 std::optional<double> nodata_of_result(const MissingInResult& missing, const Graph& plan, const Shape& out) {
   if (missing.chosen) return chosen_marker(out.type, *missing.chosen);
+  if (plan.meaning.are_labels) return marker_among_labels(out.type);
   const double usual = missing.usual.value_or(NAN) * plan.gain;
   const bool suits_a_mask = missing.are_whole_pixels && out.slices() == 1;
   if (is_integer(out.type) && suits_a_mask && (std::isnan(usual) || out.type == SampleType::boolean))

@@ -127,7 +127,8 @@ RunWithMetadata::RunWithMetadata(const Pipeline& pipeline, const Shape& in, cons
     may_be_missing = true;
   missing.are_whole_pixels = missing.are_whole_pixels || in.channels == 1;
 
-  const SampleType out = run_.type.value_or(in.type);
+  const SampleType out = run_.type.value_or(pipeline.output_type(in.type));
+  run_.type = out;
   has_missing_ = has_missing_ && (may_be_missing || has_empty_corners);
   if (has_missing_) {
     marking.insert_or_assign("out_nodata", double{NAN});
@@ -142,6 +143,7 @@ RunWithMetadata::RunWithMetadata(const Pipeline& pipeline, const Shape& in, cons
   const Graph& graph = *Access::graph(plan);
   if (!run_.any_grid) require_one_grid(metadata, Access::steps(pipeline_), graph);
   needs_whole_image_ = plan.needs_whole_image();
+  gives_labels_ = graph.meaning.are_labels;
   out_ = with_type(plan.output_shape(), out);
   out_metadata_ = metadata_of_result(metadata, Access::steps(pipeline_), graph, in, out_);
   if (!has_missing_) return;
@@ -160,7 +162,7 @@ void RunWithMetadata::unmark(ConstView floats, std::size_t first_row, View rows)
   const std::size_t channels = out_.channels;
   const bool has_classes = out_metadata_.palette && out_metadata_.palette->holds_classes;
   // Nothing lies between two NaNs.
-  const auto [below, above] = BesideMarker(out_.type, out_metadata_.nodata.value_or(NAN));
+  const auto [below, above] = BesideMarker(out_.type, gives_labels_ ? NAN : out_metadata_.nodata.value_or(NAN));
   std::vector<double> values(row.row_samples());
   for (std::size_t y = 0; y < all_rows(rows.shape()); ++y) {
     read_row(ConstView(any_row(floats, y), row), 0, values.data());
@@ -169,6 +171,8 @@ void RunWithMetadata::unmark(ConstView floats, std::size_t first_row, View rows)
       if (std::isnan(value)) {
         value = marker_;
         if (out_mask_) out_mask_->missing[(first_row + y) * out_.width + k / channels] = true;
+      } else if (gives_labels_ && value == marker_ && value != 0) {
+        throw InvalidArgument(Message(cat("the no-data value ", marker_, " is one of the labels; choose another with ")) << Mention{"out_nodata"});
       } else if (value >= below && value <= above && !(out_.alpha && k % channels == channels - 1)) {
         if (has_classes && value == marker_)
           throw InvalidArgument(

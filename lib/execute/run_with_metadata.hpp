@@ -16,6 +16,7 @@ class RunWithMetadata {
   RunWithMetadata(const Pipeline& pipeline, const Shape& in, const Metadata& metadata,
                   const FileOptions& options, bool records_nodata, RunOptions run);
 
+  bool gives_labels() const { return gives_labels_; }
   const Shape& output_shape() const { return out_; }
   /// A mask in it is filled in as the rows pass.
   const Metadata& output_metadata() const { return out_metadata_; }
@@ -36,6 +37,7 @@ class RunWithMetadata {
   Metadata in_marks_;  ///< Only how the input marks missing samples.
   bool has_missing_ = false;
   bool needs_whole_image_ = false;
+  bool gives_labels_ = false;
   RunOptions run_;
   Shape out_;
   Metadata out_metadata_;

@@ -227,4 +227,22 @@ Pipeline& Pipeline::nodata(const MissingSamples& missing) {
   return apply("nodata", settings);
 }
 
+Pipeline& Pipeline::peaks(const Footprint& window, std::optional<double> above) {
+  Settings settings{{"size", window}};
+  if (above) settings.emplace("above", *above);
+  return apply("peaks", settings);
+}
+
+Pipeline& Pipeline::watershed(Operand seeds, std::optional<Operand> within, int connectivity) {
+  Settings settings{{"seeds", std::move(seeds)}, {"connectivity", std::int64_t{connectivity}}};
+  if (within) settings.emplace("within", std::move(*within));
+  return apply("watershed", settings);
+}
+
+Pipeline& Pipeline::measure(const std::string& table, std::optional<Operand> values) {
+  Settings settings{{"table", table}};
+  if (values) settings.emplace("values", std::move(*values));
+  return apply("measure", settings);
+}
+
 }  // namespace clfilter

@@ -4,6 +4,7 @@
 #include <clfilter/error.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 #include "files/bytes.hpp"
 #include "platform/new_file.hpp"
@@ -21,6 +22,20 @@ std::string cell_for_file(const std::string& name) {
   return cell + '"';
 }
 
+/// A cell is empty where the table lacks its column, or has NaN.
+void add_rows(std::string& text, const DataTable& table, const std::vector<std::string>& names) {
+  using detail::cat;
+  const std::string file = cell_for_file(table.file);
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    text += cat("\n", file);
+    for (const std::string& name : names) {
+      const auto column = std::ranges::find(table.columns, name, &DataTable::Column::name);
+      const double value = column != table.columns.end() ? column->values.at(row) : NAN;
+      text += std::isnan(value) ? "," : column->is_whole ? cat(",", static_cast<std::int64_t>(value)) : cat(",", value);
+    }
+  }
+}
+
 }  // namespace
 
 const std::vector<double>& DataTable::operator[](std::string_view column) const {
@@ -33,18 +48,16 @@ const std::vector<double>& DataTable::operator[](std::string_view column) const 
 void write_csv(const std::filesystem::path& path, std::span<const DataTable> tables) {
   using namespace detail;
   if (tables.empty()) throw InvalidArgument("there is no table to write");
-  std::string text = "file";
-  for (const DataTable::Column& column : tables[0].columns) text += cat(",", column.name);
+  // Files with different units have different columns.
+  std::vector<std::string> names;
   for (const DataTable& table : tables) {
-    const std::string file = cell_for_file(table.file);
-    for (std::size_t row = 0; row < table.rows(); ++row) {
-      text += cat("\n", file);
-      for (const DataTable::Column& column : tables[0].columns) {
-        const double value = table[column.name].at(row);
-        text += column.is_whole ? cat(",", static_cast<std::int64_t>(value)) : cat(",", value);
-      }
+    for (const DataTable::Column& column : table.columns) {
+      if (std::ranges::count(names, column.name) == 0) names.push_back(column.name);
     }
   }
+  std::string text = "file";
+  for (const std::string& name : names) text += cat(",", name);
+  for (const DataTable& table : tables) add_rows(text, table, names);
   replace_file(path, {as_bytes(text), as_bytes("\n")});
 }
 

@@ -25,4 +25,7 @@ struct Branches {
 /// Throws if `next` refers to a name that no step has given, or gives the input's or an earlier table's.
 void require_known_names(const Steps& steps, const Step& next);
 
+/// The Effect::type of the step that the result has its scale from, if that is not the input's.
+std::optional<SampleType> own_type_of_result(const Steps& steps, SampleType input);
+
 }  // namespace clfilter::detail

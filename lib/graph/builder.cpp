@@ -38,17 +38,21 @@ bool states_numbers(const Steps& steps, const Branches& branches) {
 Graph GraphBuilder::build(const Steps& steps, const Shape& input, const Meaning& meaning, SampleType output,
                           const Services& services) {
   require_valid(input);
+  const std::optional<SampleType> own_type = own_type_of_result(steps, type_named(steps, "input_type", input.type));
+  const auto needs_doubles = [](SampleType type) { return real_for(type) == SampleType::f64; };
+  bool doubles = needs_doubles(input.type) || (needs_doubles(output) && own_type != SampleType::i32);
   std::vector<Shape> inputs{input};
   for (const auto& step : steps) {
-    for (const Operand& image : step->images) inputs.push_back(image.shape());
+    for (const Operand& image : step->images) {
+      inputs.push_back(image.shape());
+      doubles = doubles || (needs_doubles(image.shape().type) && !step->descriptor->takes_labels);
+    }
   }
-  const bool doubles =
-      real_for(output) == SampleType::f64 ||
-      std::ranges::any_of(inputs, [](const Shape& each) { return real_for(each.type) == SampleType::f64; });
   GraphBuilder builder({doubles ? SampleType::f64 : SampleType::f32, std::move(inputs)}, services);
 
   builder.input_ = type_named(steps, "input_type", input.type);
-  builder.output_ = type_named(steps, "output_type", output);
+  builder.last_output_ = type_named(steps, "output_type", output);
+  builder.output_ = own_type ? builder.input_ : builder.last_output_;
   builder.stored_output_ = output;
   const Branches branches(steps);
   builder.graph_.gain = meaning.are_classes || states_numbers(steps, branches)
@@ -58,9 +62,13 @@ Graph GraphBuilder::build(const Steps& steps, const Shape& input, const Meaning&
   builder.meaning.comes_from_integers = is_integer(builder.input_);
   builder.meaning.own_integers = Meaning::of(builder.input_, nullptr).own_integers;
   builder.is_linear = step_in_role(steps, Descriptor::Role::decodes) != nullptr;
-  if (const Step* step = step_in_role(steps, Descriptor::Role::sets_spacing))
-    builder.given_spacing_ = Spacing::parse(setting<std::string>(*step->settings, "sizes"));
+  if (const Step* step = step_in_role(steps, Descriptor::Role::sets_spacing)) {
+    builder.measures_in_units = true;
+    if (const auto& sizes = setting<std::string>(*step->settings, "sizes"); sizes != "auto")
+      builder.given_spacing_ = Spacing::parse(sizes);
+  }
   builder.add_steps(steps, branches);
+  builder.output_ = builder.last_output_;
   services.add_ending(builder);
   // Only a node that runs once, and last, can write to the caller's memory.
   if (builder.is_given(builder.current_) || builder.current_ + 1 != builder.next() ||
@@ -83,10 +91,11 @@ void GraphBuilder::add_steps(const Steps& steps, const Branches& branches) {
     go_on_from_result(branches.reads[k].first);
     for (const auto& [name, result] : branches.reads[k].named) {
       steps_named_results_[name] = results[result];
+      if (!step_->descriptor->takes_labels) widen_for(results[result].image);
       note_overlay(results[result].image, results[result].meaning);
     }
     is_last_step_ = k + 1 == branches.output && branches.uses[k + 1] == 1 && step_ != marking_in(steps);
-    last_type_ = is_last_step_ && needs_no_ending() ? std::optional(output_) : std::nullopt;
+    last_type_ = is_last_step_ && needs_no_ending() ? std::optional(last_output_) : std::nullopt;
     add_step();
     results[k + 1] = {current_, meaning};
     if (branches.uses[k + 1] > 1) shared_.insert(current_);
@@ -113,9 +122,13 @@ void GraphBuilder::add_step() {
   if (effect.levels != Effect::Levels::picks && effect.levels != Effect::Levels::states &&
       (meaning.are_classes || std::ranges::any_of(step_->meanings, &Meaning::are_classes)))
     refuse_classes(operation, meaning.are_classes);
+  if (meaning.are_labels && effect.levels == Effect::Levels::keeps)
+    throw InvalidArgument(cat("the samples are labels, and ", operation.name,
+                              " would mix their numbers; use a step that picks samples, such as majority"));
+  if (!step_->descriptor->takes_labels) widen_for(current_);
   for (std::size_t k = 0; k < step_->images.size(); ++k)
     note_overlay(steps_first_image_ + k, step_->meanings[k]);
-  if (has_units(operation, *step_->settings)) {
+  if (step_has_units()) {
     const Settings settings = in_pixels(operation, *step_->settings, spacing(), shape());
     if (step_->descriptor->check != nullptr) step_->descriptor->check(settings);
     step_->descriptor->plan(*this, settings);
@@ -128,9 +141,11 @@ void GraphBuilder::add_step() {
 }
 
 bool GraphBuilder::needs_no_ending() const {
-  const bool rescales_alpha = graph_.inputs[0].alpha && full_scale(input_) != full_scale(output_);
-  return !missing && !is_linear && graph_.gain == 1 && !rescales_alpha &&
-         !(meaning.floats_are_physical && input_ != output_);
+  const bool rescales_alpha = graph_.inputs[0].alpha && full_scale(input_) != full_scale(last_output_);
+  // Labels must not saturate, so the ending looks at them before it narrows them.
+  const bool may_narrow_labels = meaning.are_labels && step_->descriptor->operation.effect.levels == Effect::Levels::picks && last_output_ != shape().type;
+  return !missing && !is_linear && graph_.gain == 1 && !rescales_alpha && !may_narrow_labels &&
+         !(meaning.floats_are_physical && input_ != last_output_);
 }
 
 std::variant<std::string, std::size_t> GraphBuilder::find_image(std::string_view parameter,
@@ -195,7 +210,7 @@ ImageNumber GraphBuilder::add(std::shared_ptr<const Filter> filter, SampleType t
 
 ImageNumber GraphBuilder::add(std::shared_ptr<const Filter> filter, std::vector<ImageNumber> inputs,
                               SampleType type, std::int64_t iterations) {
-  Node node{std::move(filter), std::move(inputs), {}, graph_.image_count(), iterations};
+  Node node{std::move(filter), std::move(inputs), {}, graph_.image_count(), real(), iterations};
   node.shape = with_type(node.filter->whole_shape(graph_.input_shapes(node), iterations), type);
   return current_ = graph_.nodes.emplace_back(std::move(node)).key;
 }
@@ -225,6 +240,7 @@ void GraphBuilder::repeat(std::optional<std::int64_t> rounds, const std::functio
 
 ImageNumber GraphBuilder::converted(ImageNumber image, SampleType type, double gain) {
   if (type == graph_.shape_of(image).type && gain == 1) return image;
+  widen_for(image);
   return add(services_.make_conversion(real(), gain), {image}, type);
 }
 
@@ -244,8 +260,8 @@ void GraphBuilder::add_early(const std::function<void()>& add) {
 }
 
 void GraphBuilder::compute_new_samples(const Mention& for_classes) {
-  if (meaning.are_classes)
-    throw InvalidArgument(Message(cat("the samples are classes, and ", step_->descriptor->operation.name,
+  if (meaning.are_classes || meaning.are_labels)
+    throw InvalidArgument(Message(cat("the samples are ", meaning.are_labels ? "labels" : "classes", ", and ", step_->descriptor->operation.name,
                                       " would compute with their numbers; give "))
                           << for_classes);
   meaning.own_integers.reset();

@@ -22,8 +22,13 @@ class GraphBuilder {
   static Graph build(const Steps& steps, const Shape& input, const Meaning& meaning, SampleType output,
                      const Services& services);
 
-  /// The type of all arithmetic.
+  /// The type of arithmetic: f64 if an input or the output is f64 or of 32-bit integers, else f32. Labels make it
+  /// f64 only from the step on that computes with them.
   SampleType real() const { return graph_.real; }
+  /// To be called before arithmetic on an image that may hold labels.
+  void widen_for(ImageNumber image) {
+    if (real_for(shape_of(image).type) == SampleType::f64) graph_.real = SampleType::f64;
+  }
   /// With the type that the input stands for.
   Shape pipeline_input() const { return with_type(graph_.inputs[0], input_); }
   /// The result so far.
@@ -42,7 +47,7 @@ class GraphBuilder {
   void go_on_from(ImageNumber image) { current_ = image; }
 
   /// The type that the output stands for, and the one that it has. They differ where floats with NaN stand
-  /// for integers of which some are missing.
+  /// for integers of which some are missing. Before a result such as labels, steps take it to be the input's.
   SampleType output_type() const { return output_; }
   SampleType stored_output_type() const { return stored_output_; }
   /// What the result is multiplied by after the last step.
@@ -61,6 +66,8 @@ class GraphBuilder {
 
   /// Calls `add`, whose nodes are not the step's last, whatever result_type() would say.
   void add_early(const std::function<void()>& add);
+  /// Whether the step was given a length with a unit, which has become pixels by now.
+  bool step_has_units() const { return has_units(step_->descriptor->operation, *step_->settings); }
   /// Whether the step's result is the output.
   bool is_last_step() const { return is_last_step_; }
   /// The size of a pixel of the result so far.
@@ -99,6 +106,8 @@ class GraphBuilder {
   }
   void warn(const Message& warning) { graph_.warnings.push_back(warning); }
 
+  /// The pipeline has been given a spacing, or `auto` for the input's, and so distances are in its unit.
+  bool measures_in_units = false;
   /// The steps work in linear light, and the output is brought back to sRGB.
   bool is_linear = false;
 
@@ -141,6 +150,7 @@ class GraphBuilder {
   Graph graph_;
   Services services_;
   SampleType input_{}, output_{}, stored_output_{};
+  SampleType last_output_{};  ///< What `output_` is after the last step.
   std::set<ImageNumber> shared_;
   std::map<std::string, Result, std::less<>> steps_named_results_;
   ImageNumber current_ = 0;

@@ -29,6 +29,8 @@ struct Descriptor {
   Role role = Role::filters;
   /// The names of the earlier results that a step reads beside its parameters, as its setting "named".
   std::vector<std::string> (*names_read)(const Settings& settings) = nullptr;
+  /// Its programs read integers as they are, so that 32-bit ones do not call for f64.
+  bool takes_labels = false;
 };
 
 /// An operation with its settings, in a pipeline.

@@ -67,6 +67,17 @@ struct FilterCall {
   std::function<void(const std::string&)> note;
 };
 
+/// One call that measures a part of an image.
+struct MeasureCall {
+  const Plane& in() const { return inputs[0]; }
+
+  Lowering& lowering;
+  std::span<const Plane> inputs;  ///< At least Properties::measured_inputs.
+  const Region& held;             ///< By those. It is what Filter::needs_to_measure() gives for `region`.
+  const Region& region;
+  const Measurement& earlier;  ///< What the round before has concluded. It is empty in the first.
+};
+
 /// It never changes, and so plans, and the threads that run them, may share it.
 class Filter : public Interface {
  public:
@@ -82,6 +93,7 @@ class Filter : public Interface {
     std::size_t fixed_bytes = 0;  ///< Device memory that it takes whatever the size of the planes.
     Measures measures = Measures::never;
     int measuring_rounds = 1;  ///< Trips over the input, each of which knows what the one before has found.
+    std::size_t measured_inputs = 1;  ///< So many of its inputs, which have one size.
     /// Its arithmetic depends on where in the whole image a pixel lies. It is then the last of its pass, and
     /// so is never asked for pixels beyond the image's edge.
     bool is_anchored = false;
@@ -93,6 +105,9 @@ class Filter : public Interface {
     bool moves_pixels = false;
     /// The rows that it needs do not move down with its result's, so its input cannot pass by.
     bool reads_out_of_order = false;
+    bool needs_whole_frames = false;  ///< Only a series can be cut, and it is alone in its pass.
+    /// Its work follows the data, as in labelling, so that the host's method beats a program on a CPU.
+    bool follows_data = false;
   };
 
   explicit Filter(const Properties& what) : properties(what) {}
@@ -113,12 +128,10 @@ class Filter : public Interface {
   /// Where its result's pixels lie in its first input. By default that follows from the halo's origin.
   virtual PixelMap source_of_pixels(std::int64_t iterations) const;
 
-  /// Measures `part`, which holds `region` of the first input. `earlier` is what the round before has
-  /// concluded, and is empty in the first. merge() must give the same in any order.
-  virtual Measurement measure(Lowering&, const Plane& /*part*/, const Region& /*region*/,
-                              const Measurement& /*earlier*/) const {
-    return {};
-  }
+  /// What measuring a region reads.
+  virtual Region needs_to_measure(const Region& region) const { return region; }
+  /// The order in which parts are merged must not change what is concluded.
+  virtual Measurement measure(const MeasureCall&) const { return {}; }
   virtual Measurement merge(const Measurement& first, const Measurement& /*second*/) const { return first; }
   /// Ends a round, when all parts have been merged.
   virtual Measurement conclude(Measurement merged, const Measurement& /*earlier*/) const { return merged; }

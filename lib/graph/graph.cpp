@@ -35,7 +35,7 @@ std::vector<Region> Graph::needs(const Region& region) const {
   // A run that is not cut into passes measures, wraps and anchors on whole images, even before a crop.
   const auto is_anchored = [](const Node& node) { return node.filter->properties.is_anchored; };
   const bool is_all = region == Region::whole(output());
-  if (repeats_until_stable() ||
+  if (needs_whole_frames() ||
       (is_all && (needs_whole_image() || std::ranges::any_of(nodes, is_anchored)))) {
     for (ImageNumber image = 0; image < regions.size(); ++image) {
       regions[image] = Region::whole(shape_of(image));
@@ -61,6 +61,11 @@ const Loop* Graph::loop_around(std::size_t index) const {
   const auto found =
       std::ranges::find_if(loops, [&](const Loop& loop) { return loop.first <= index && index < loop.end; });
   return found != loops.end() ? &*found : nullptr;
+}
+
+bool Graph::needs_whole_frames() const {
+  return repeats_until_stable() ||
+         std::ranges::any_of(nodes, [](const Node& node) { return node.filter->properties.needs_whole_frames; });
 }
 
 double Graph::total_iterations() const {
@@ -98,8 +103,8 @@ std::size_t Graph::device_bytes(const Region& region) const {
     alive[result] = plane_bytes(node.shape, held[result]);
 
     const std::size_t reals = std::max(
-        (properties.is_turned ? plane_bytes : scratch_bytes)(with_type(node.shape, real), held[result]),
-        properties.moves_pixels ? scratch_bytes(with_type(node.shape, real), held[node.inputs[0]]) : 0);
+        (properties.is_turned ? plane_bytes : scratch_bytes)(with_type(node.shape, node.real), held[result]),
+        properties.moves_pixels ? scratch_bytes(with_type(node.shape, node.real), held[node.inputs[0]]) : 0);
     const std::size_t ends = alive[node.inputs[0]] + alive[result];
     const std::size_t between_iterations = node.iterations > 1 ? 2 * reals - std::min(ends, 2 * reals) : 0;
     const Loop* loop = loop_around(index);
@@ -126,7 +131,7 @@ Place Graph::place_of(ImageNumber image) const {
 }
 
 bool Graph::needs_whole_image() const {
-  return !loops.empty() || reads_out_of_order() || std::ranges::any_of(nodes, [](const Node& node) {
+  return !loops.empty() || needs_whole_frames() || reads_out_of_order() || std::ranges::any_of(nodes, [](const Node& node) {
     return node.filter->properties.measures != Filter::Measures::never;
   });
 }

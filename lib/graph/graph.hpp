@@ -17,6 +17,7 @@ struct Node {
   Shape shape;  ///< Of its result.
   /// The number of its result in the whole plan. Its measurement and its line of the report go by it.
   ImageNumber key;
+  SampleType real;  ///< The type of its arithmetic.
   std::int64_t iterations = 1;
   std::int64_t first_iteration = 0;  ///< Above 0 where an earlier pass has done some.
 };
@@ -65,6 +66,8 @@ struct Graph {
   /// Of all nodes, in all rounds.
   double total_iterations() const;
   bool repeats_until_stable() const { return std::ranges::any_of(loops, &Loop::is_until_stable); }
+  /// Whether a loop does that, or a node needs them for another reason.
+  bool needs_whole_frames() const;
   /// For each image, the index of the last node that reads it. What a loop reads from outside counts as read
   /// by the node after the loop.
   std::vector<std::size_t> last_readers() const;
@@ -75,14 +78,14 @@ struct Graph {
 
   /// It follows the first input of each node.
   Place place_of(ImageNumber image) const;
-  /// Whether a node measures, repeats, wraps or reads out of order.
+  /// Whether a node measures, repeats, needs whole frames, wraps or reads out of order.
   bool needs_whole_image() const;
   /// Whether a node does one of the last two.
   bool reads_out_of_order() const;
   /// Whether filters get the channels of any of its images as frames.
   bool takes_channels_apart() const;
 
-  /// The type of all arithmetic: f64 if any image of the plan is f64 or of 32-bit integers, else f32.
+  /// The widest type of its arithmetic. See GraphBuilder::real().
   SampleType real;
   std::vector<Shape> inputs{};
   /// Each comes after those that it reads. All lead to a table, or to the last, whose result is the output.

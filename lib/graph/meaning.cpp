@@ -31,6 +31,7 @@ Meaning Meaning::after(Effect effect) const {
   Meaning result = *this;
   result.is_on_input_grid = is_on_input_grid && effect.grid != Effect::Grid::replaces;
   if (effect.levels != picks) result.own_integers.reset();
+  if (effect.levels != picks) result.are_labels = effect.levels == labels;
   if (effect.levels == picks || effect.levels == keeps || effect.levels == computes ||
       effect.levels == states)
     return result;
@@ -38,12 +39,13 @@ Meaning Meaning::after(Effect effect) const {
   const bool is_difference = effect.levels == differences || effect.levels == slopes;
   result.has_input_levels = false;
   result.are_classes = false;
+  result.is_distance = effect.type ? effect.levels != labels : is_distance && is_difference;
   result.is_picture = is_picture && (effect.levels == stretches || effect.levels == unknown);
   result.is_unknown = effect.levels == unknown || (is_unknown && is_difference);
   result.is_mask = effect.levels == masks || (is_mask && effect.levels == differences);
   result.is_ratio = is_ratio && is_difference;
   result.is_physical = is_physical && is_difference;
-  result.has_many_zeros = is_difference || effect.levels == masks;
+  result.has_many_zeros = is_difference || effect.levels == masks || effect.type;
   for (Calibration& channel : result.calibration) {
     channel.offset = 0;
     if (effect.levels == slopes) channel.scale = std::abs(channel.scale);

@@ -36,6 +36,8 @@ struct Meaning {
   bool floats_are_physical = false;
   bool is_map = false;
   bool are_classes = false;
+  bool are_labels = false;
+  bool is_distance = false;
   bool is_mask = false;
   bool comes_from_integers = false;
   /// The type of integers whose values the samples still are, even if they are held as floats.

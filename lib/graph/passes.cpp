@@ -36,12 +36,12 @@ std::vector<std::int64_t> PassCutter::iterations_that_fit(const PerAxis<std::siz
     }
     const bool edges_agree =
         edge == Halo::Edge::none || edge_of(node) == Halo::Edge::none || edge == edge_of(node);
-    if (!counts.empty() && (count == 0 || measures || !edges_agree)) break;
+    if (!counts.empty() && (count == 0 || measures || properties.needs_whole_frames || !edges_agree)) break;
 
     count = std::max<std::size_t>(count, 1);
     counts.push_back(static_cast<std::int64_t>(count));
     const bool is_read_later = readers_[node.key] > index;
-    if (counts.back() < left || properties.is_anchored || !is_read_later) break;
+    if (counts.back() < left || properties.is_anchored || properties.needs_whole_frames || !is_read_later) break;
     for (std::size_t axis = 0; axis < Region::axis_count; ++axis)
       room[axis] -= std::min(room[axis], count * properties.halo.overlap(axis));
     if (edge_of(node) != Halo::Edge::none) edge = edge_of(node);
@@ -64,7 +64,7 @@ bool PassCutter::has_one_output(const std::vector<std::int64_t>& counts) const {
 
 Shape PassCutter::shape_after(const Node& node, std::int64_t iterations) const {
   if (iterations == node.iterations) return node.shape;
-  return with_type(node.filter->output_shape(plan_.input_shapes(node), iterations), plan_.real);
+  return with_type(node.filter->output_shape(plan_.input_shapes(node), iterations), node.real);
 }
 
 Pass PassCutter::next(const PerAxis<std::size_t>& overlap) {
@@ -87,7 +87,7 @@ Pass PassCutter::next(const PerAxis<std::size_t>& overlap) {
   for (const std::int64_t count : counts) {
     const Node& whole = plan_.nodes[next_node_];
     Node node{whole.filter, whole.inputs, shape_after(whole, next_iteration_ + count),
-              whole.key,    count,        next_iteration_};
+              whole.key, whole.real, count,        next_iteration_};
     for (std::size_t k = 0; k < node.inputs.size(); ++k) {
       ImageNumber& input = node.inputs[k];
       if (k == 0 && next_iteration_ > 0) {

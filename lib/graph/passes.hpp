@@ -1,7 +1,7 @@
 // Cuts a plan into passes, for an image that runs in bands.
 //
 // A new pass starts where a node needs a measurement of a whole image, where halos that wrap meet halos that
-// do not, where the halos together grow too large, after an anchored filter, and with each round of a loop.
+// do not, where the halos together grow too large, after an anchored filter, around one that needs whole frames, and with each round of a loop.
 // Between two passes, images wait in host memory.
 #pragma once
 
@@ -12,6 +12,11 @@ namespace clfilter::detail {
 /// A part of a plan whose bands do not depend on one another. Only its first node may measure.
 struct Pass {
   bool measures() const { return graph.nodes[0].filter->properties.measures != Filter::Measures::never; }
+  /// So many of the graph's inputs, from the first on, are read for that.
+  std::size_t measured_inputs() const {
+    const Node& node = graph.nodes[0];
+    return std::ranges::max(std::span(node.inputs).first(node.filter->properties.measured_inputs)) + 1;
+  }
 
   Graph graph;
   /// The plan's numbers for the graph's inputs and its output. A node that is left unfinished has its number

@@ -21,6 +21,13 @@ std::vector<Record> records_in(std::span<const std::uint64_t> measurement) {
   return all;
 }
 
+/// Without a copy, for records that hold nothing but std::uint64_t.
+template <class Record>
+std::span<const Record> records_within(std::span<const std::uint64_t> measurement) {
+  if (measurement.size_bytes() % sizeof(Record) != 0) refuse_measurement();
+  return {reinterpret_cast<const Record*>(measurement.data()), measurement.size_bytes() / sizeof(Record)};
+}
+
 template <class Record>
 Measurement as_measurement(const std::vector<Record>& all) {
   static_assert(sizeof(Record) % sizeof(std::uint64_t) == 0);
@@ -31,19 +38,24 @@ Measurement as_measurement(const std::vector<Record>& all) {
 
 /// Of two lists in the order of their records' `key`. Records with one key become one, by `include()`.
 template <class Record>
-Measurement merged_by_keys(const Measurement& first, const Measurement& second) {
-  std::vector<Record> both;
-  std::ranges::merge(records_in<Record>(first), records_in<Record>(second), std::back_inserter(both), {},
-                     &Record::key, &Record::key);
+std::vector<Record> merged_records(std::span<const Record> first, std::span<const Record> second) {
   std::vector<Record> joined;
-  for (const Record& record : both) {
-    if (!joined.empty() && joined.back().key == record.key) {
-      joined.back().include(record);
+  joined.reserve(first.size() + second.size());
+  while (!first.empty() || !second.empty()) {
+    std::span<const Record>& next = second.empty() || (!first.empty() && first[0].key <= second[0].key) ? first : second;
+    if (!joined.empty() && joined.back().key == next[0].key) {
+      joined.back().include(next[0]);
     } else {
-      joined.push_back(record);
+      joined.push_back(next[0]);
     }
+    next = next.subspan(1);
   }
-  return as_measurement(joined);
+  return joined;
+}
+
+template <class Record>
+Measurement merged_by_keys(const Measurement& first, const Measurement& second) {
+  return as_measurement(merged_records<Record>(records_in<Record>(first), records_in<Record>(second)));
 }
 
 }  // namespace clfilter::detail

@@ -69,6 +69,8 @@ struct Profile {
     int fewest_rows;             ///< Of the window.
     std::size_t fewest_columns;  ///< Of the image.
   } histograms{};
+  /// How far a pixel looks for its nearest site, before its whole line is searched. With 0, all lines are.
+  int steps_of_near_search = 0;
   /// Of the spectra that go through an FFT's phases together.
   std::size_t fft_batch_bytes = 0;
 
@@ -78,11 +80,11 @@ struct Profile {
   /// For programs whose group takes a tile of a size that the host gives it.
   ScheduleRules tiles{};
   // Those of the primitives that have a single method.
-  ScheduleRules our_functions{}, users_functions{}, matmul{}, srad{}, resampling_across{}, warps{}, patches{},
-      counting{};
+  ScheduleRules our_functions{}, users_functions{}, matmul{}, srad{}, resampling_across{}, enlarging{}, warps{}, patches{},
+      counting{}, objects{}, tallies{}, floods{};
   // Those of chores.
   ScheduleRules pointwise{}, unaligned{}, aprons{}, channel_moves{}, extents{}, spectra_along_z{},
-      srad_totals{}, srad_histograms{};
+      srad_totals{}, srad_histograms{}, lists{};
 };
 
 const Profile& profile_of(const Target& target);

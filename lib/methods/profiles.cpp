@@ -82,6 +82,9 @@ Profile cpu_profile(std::size_t vector_bytes) {
           .warps = always({Schedule::vector(Pattern::direct, 32, 256)}),
           .patches = always({Schedule::vector(Pattern::walk, 12, 4)}),
           .counting = always({Schedule::vector(Pattern::direct, 128, 1024)}),
+          .objects = always({Schedule::vector(Pattern::direct, 16, 1024)}),
+          .tallies = always({Schedule::vector(Pattern::walk, 32, 128)}),
+          .floods = one_per_tile,
           .pointwise = always({vector_by_vector}),
           .unaligned = always({vector_by_vector}),
           .aprons = always({vector_by_vector}),
@@ -90,7 +93,8 @@ Profile cpu_profile(std::size_t vector_bytes) {
           .spectra_along_z = one_per_tile,
           .srad_totals = always({walk_of({1, 1}, {128, 1}), single_column}),
           .srad_histograms = {{{.rows = 63}, {Schedule::vector(Pattern::direct, 64, 65536)}},
-                              {{}, {Schedule::vector(Pattern::direct, 128, 4096)}}}};
+                              {{}, {Schedule::vector(Pattern::direct, 128, 4096)}}},
+ .lists = always({Schedule::vector(Pattern::direct, 1, 256)})};
 }
 
 /// For GPUs that give a work-item few registers, and for those that we do not know. It is cautious, and has
@@ -106,6 +110,7 @@ Profile lean_gpu_profile() {
                        .most_network_pixels = INT_MAX,
                        .networks_take_rectangles = true},
           .networks = {.most_steps = 1000, .most_steps_for_doubles = 1000},
+          .steps_of_near_search = 256,
           .fft_batch_bytes = std::size_t{256} << 20,
           .compiled = {{{.taps = 25}, {walk_4x2, square_tile, unaligned_tile, sample_by_sample}},
                        {{}, {square_tile, unaligned_tile, sample_by_sample}}},
@@ -131,9 +136,13 @@ Profile lean_gpu_profile() {
           .matmul = always({square_tile, walk_1x4}),
           .srad = always({single_column}),
           .resampling_across = always({walk_1x4}),
+          .enlarging = always({{.pattern = Pattern::walk, .rows = 16, .group_x = 64, .group_y = 2, .sweep = 4}}),
           .warps = always({walk_of({1, 4}, {32, 4})}),
           .patches = always({walk_of({1, 6}, {32, 4})}),
           .counting = always({walk_of({1, 16}, {64, 4})}),
+          .objects = always({walk_of({1, 4}, {128, 1})}),
+          .tallies = always({walk_of({1, 32}, {64, 2})}),
+          .floods = always({group_per_tile}),
           .pointwise = always({quad_by_quad, sample_by_sample}),
           .unaligned = always({sample_by_sample}),
           .aprons = always({quad_by_quad}),
@@ -142,7 +151,8 @@ Profile lean_gpu_profile() {
           .spectra_along_z = always({{.group_x = 128}}),
           .srad_totals = always({walk_of({1, 1}, {128, 1}), single_column}),
           .srad_histograms = {{{.rows = 63}, {{.rows = 64, .group_x = 256, .sweep = 256}}},
-                              {{}, {{.rows = 256, .group_x = 256}}}}};
+                              {{}, {{.rows = 256, .group_x = 256}}}},
+ .lists = always({{.group_x = 128}})};
 }
 
 ScheduleRules compiled_on_large_gpus() {
@@ -198,6 +208,7 @@ Profile large_gpu_profile(const Profile& lean) {
           .spans = lean.spans,
           .extremes = lean.extremes,
           .networks = {.most_steps = 8000, .most_steps_for_doubles = 8000},
+          .steps_of_near_search = lean.steps_of_near_search,
           .fft_batch_bytes = lean.fft_batch_bytes,
           .compiled = compiled_on_large_gpus(),
           .skipping = {{{.side = 5}, {walk_4x4}}, {{}, {long_walk_4, walk_4x4}}},

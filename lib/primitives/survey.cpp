@@ -33,6 +33,8 @@ class CellCounter {
     const auto& [across, down, deep] = job.survey.axes;
     const Shape& shape = image.shape();
     counts_.assign(static_cast<std::size_t>(shape.channels) * job.bins, 0);
+    const bool are_bytes = size_of(shape.type) == 1;
+    for (int c = 0; are_bytes && c < shape.channels; ++c) of_bytes_[c].fill(0);
     const Index z = place_in_plane(deep, cell[2].begin);
     for (Index y = cell[1].begin; z >= 0 && y < cell[1].end(); ++y) {
       const Index row = place_in_plane(down, y);
@@ -49,6 +51,10 @@ class CellCounter {
                          static_cast<std::size_t>(z),
                          1,
                          frame};
+        if (are_bytes) {
+          count_bytes(start_of(image, piece), pixels, shape.channels);
+          continue;
+        }
         Real* values = values_.with_room_for(pixels * shape.channels);
         real_loops<Real>().read(shape.type, start_of(image, piece), values, pixels * shape.channels);
         for (int c = 0; c < shape.channels; ++c)
@@ -56,12 +62,32 @@ class CellCounter {
                         &counts_[c * job.bins]);
       }
     }
+    if (are_bytes) bring_bytes_to_bins(job, frame);
     return counts_;
   }
 
  private:
+  void count_bytes(const std::byte* samples, Index pixels, int channels) {
+    for (int c = 0; c < channels; ++c) {
+      for (Index x = 0; x < pixels; ++x) ++of_bytes_[c][static_cast<std::size_t>(samples[x * channels + c])];
+    }
+  }
+
+  /// So each of the 256 values goes through the rule once.
+  void bring_bytes_to_bins(const CountingJob& job, std::size_t frame) {
+    const int channels = job.in.shape.channels;
+    std::array<std::byte, 256> bytes{};
+    for (std::size_t k = 0; k < bytes.size(); ++k) bytes[k] = static_cast<std::byte>(k);
+    Real* values = values_.with_room_for(bytes.size());
+    real_loops<Real>().read(job.in.shape.type, bytes.data(), values, bytes.size());
+    for (int c = 0; c < channels; ++c) {
+      for (std::size_t k = 0; k < bytes.size(); ++k)
+        count_channel(job, job.rules[frame * channels + c], values + k, 1, &counts_[c * job.bins], of_bytes_[c][k]);
+    }
+  }
+
   static void count_channel(const CountingJob& job, const BinRule& rule, const Real* values, Index pixels,
-                            std::uint32_t* counts) {
+                            std::uint32_t* counts, std::uint32_t times = 1) {
     const Index step = job.in.shape.channels;
     const Real half_low = static_cast<Real>(rule.numbers[0]);
     const Real factor = static_cast<Real>(rule.numbers[1]);
@@ -71,16 +97,17 @@ class CellCounter {
       if (!std::isfinite(value)) continue;
       if (!job.is_by_keys) {
         // As bin_of(). Half of a sample is exact, and so needs no fused multiply-add.
-        ++counts[static_cast<int>(std::clamp<Real>((value / 2 - half_low) * factor, 0, last))];
+        counts[static_cast<int>(std::clamp<Real>((value / 2 - half_low) * factor, 0, last))] += times;
       } else if (const std::int64_t key = key_of_real(value); key >= rule.first_key) {
         const std::uint64_t bin = (static_cast<std::uint64_t>(key) - rule.first_key) >> rule.shift;
-        if (std::cmp_less(bin, job.bins)) ++counts[bin];
+        if (std::cmp_less(bin, job.bins)) counts[bin] += times;
       }
     }
   }
 
   Cells<Real> values_;
   std::vector<std::uint32_t> counts_;
+  std::array<std::array<std::uint32_t, 256>, 4> of_bytes_{};
 };
 
 }  // namespace

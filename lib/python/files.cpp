@@ -123,7 +123,7 @@ void bind_files(nb::module_& module) {
       any, any, any, any, any, any, any, Unlocked());
   module.def(
       "filter_file",
-      [](const Context& context, const Pipeline& pipeline, ImageReader& in, const Path& out, std::size_t type,
+      [](const Context& context, const Pipeline& pipeline, ImageReader& in, const Path& out, std::optional<std::size_t> type,
          std::pair<int, int> levels, std::pair<std::optional<double>, std::optional<double>> nodata,
          std::array<bool, 3> flags, nb::handle progress, nb::handle tables) {
         const auto [strip, ignores_nodata, fill] = flags;
@@ -137,7 +137,7 @@ void bind_files(nb::module_& module) {
                                   {},
                                   nodata.second};
         run_interruptibly(progress, true, tables, [&](RunOptions run) {
-          run.type = sample_types.at(type).type;
+          if (type) run.type = sample_types.at(*type).type;
           filter_file(context, pipeline, in, out, options, run);
         });
       },

@@ -167,6 +167,30 @@ ConstView view_of_chunk(const In& chunk) {
   return *view;
 }
 
+std::vector<ConstView> views_of_chunks(const std::vector<In>& chunks) {
+  std::vector<ConstView> views;
+  std::ranges::transform(chunks, std::back_inserter(views), view_of_chunk);
+  return views;
+}
+
+std::vector<Box> boxes_of(const std::vector<Region>& regions) {
+  std::vector<Box> boxes;
+  std::ranges::transform(regions, std::back_inserter(boxes), box_of);
+  return boxes;
+}
+
+/// A measurement travels between workers as bytes.
+using Words = nb::bytes;
+
+Words as_words(const Measurement& measurement) { return Words(measurement.data(), std::span(measurement).size_bytes()); }
+
+Measurement measurement_in(const Words& words) {
+  Measurement measurement(words.size() / sizeof(std::uint64_t));
+  const std::span bytes = std::as_writable_bytes(std::span(measurement));
+  std::copy_n(static_cast<const std::byte*>(words.data()), bytes.size(), bytes.begin());
+  return measurement;
+}
+
 void bind_passes(nb::module_& module) {
   nb::class_<PlanPass>(module, "Pass")
       .def("inputs", &PlanPass::inputs)
@@ -174,32 +198,38 @@ void bind_passes(nb::module_& module) {
       .def("output_layout",
            [](const PlanPass& self) { return ArrayLayout::contiguous(self.output_shape(), "TZYXC"); })
       .def("needs",
-           [](const PlanPass& self, const Box& box) {
-             std::vector<Box> boxes;
-             std::ranges::transform(self.needs(region_of(box)), std::back_inserter(boxes), box_of);
-             return boxes;
-           })
+           [](const PlanPass& self, const Box& box) { return boxes_of(self.needs(region_of(box))); })
       .def("needs_whole_frames", &PlanPass::needs_whole_frames)
       .def("measures", &PlanPass::measures)
+      .def("needs_to_measure",
+           [](const PlanPass& self, const Box& box) { return boxes_of(self.needs_to_measure(region_of(box))); })
       .def(
           "measure",
-          [](const PlanPass& self, const Context& context, const In& part, const Box& box,
-             const Measurement& earlier) {
-            return self.measure(context, view_of_chunk(part), region_of(box), earlier);
-          },
-          Unlocked())
+          [](const PlanPass& self, const Context& context, const std::vector<In>& parts, const Box& box, const Words& earlier) {
+            Measurement found = measurement_in(earlier);
+            {
+              const nb::gil_scoped_release unlocked;
+              found = self.measure(context, views_of_chunks(parts), region_of(box), found);
+            }
+            return as_words(found);
+          })
       .def("measuring_rounds", &PlanPass::measuring_rounds)
-      .def("merge", &PlanPass::merge)
-      .def("conclude", &PlanPass::conclude)
+      .def("merge", [](const PlanPass& self, const Words& first, const Words& second) {
+        return as_words(self.merge(measurement_in(first), measurement_in(second)));
+      })
+      .def("conclude", [](const PlanPass& self, const Words& merged, const Words& earlier) {
+        return as_words(self.conclude(measurement_in(merged), measurement_in(earlier)));
+      })
       .def("table_of",
-           [](const PlanPass& self, const Measurement& measurement) {
-             const std::optional<DataTable> table = self.table_of(measurement);
+           [](const PlanPass& self, const Words& measurement) {
+             const std::optional<DataTable> table = self.table_of(measurement_in(measurement));
              return table ? std::optional(std::pair(table->name, dict_of(*table))) : std::nullopt;
            })
       .def("run", [](const PlanPass& self, const Context& context, const std::vector<In>& parts,
-                     const Box& box, const Measurements& measurements, const Out& out) {
-        std::vector<ConstView> views;
-        std::ranges::transform(parts, std::back_inserter(views), view_of_chunk);
+                     const Box& box, const std::map<std::size_t, Words>& given, const Out& out) {
+        const std::vector<ConstView> views = views_of_chunks(parts);
+        Measurements measurements;
+        for (const auto& [key, words] : given) measurements[key] = measurement_in(words);
         run_interruptibly(nb::none(), true, nb::none(), [&](const RunOptions& options) {
           write_as_image(array_of(out, layout_of_chunk(out)), [&](View result) {
             self.run_into(context, views, region_of(box), measurements, result, options);
@@ -228,6 +258,7 @@ void bind_pipelines(nb::module_& module) {
              const std::string text = to_string(self);
              return nb::bytes(text.data(), text.size());
            })
+      .def("output_type", [](const Pipeline& self, std::size_t input) { return static_cast<std::size_t>(self.output_type(sample_types.at(input).type)); })
       .def("output_layout",
            [](const Pipeline& self, const ArrayLayout& in, std::size_t type) {
              return in.for_result(self.output_shape(in.shape(), sample_types.at(type).type));

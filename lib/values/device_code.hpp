@@ -8,6 +8,7 @@
 namespace clfilter::detail::device_code {
 
 using int64 = std::int64_t;
+using uint64 = std::uint64_t;
 
 template <class lanes>
 constexpr auto by_size([[maybe_unused]] auto for_float, [[maybe_unused]] auto for_double) {

@@ -20,6 +20,7 @@ namespace clfilter::detail::device_code {
 #include "resample/warp_taps.cl"
 //
 #include "levels/bins.cl"
+#include "levels/table_entry.cl"
 #include "levels/tiles.cl"
 
 #include "values/leave_device_code.hpp"

@@ -24,7 +24,8 @@ def _noting_calls(function):
         call = {"name": function.__name__}
         _calls.append(call)
         result = function(*arguments, **options)
-        call["result"] = np.asarray(result[0] if isinstance(result, tuple) else result).dtype.name
+        first = result[0] if isinstance(result, tuple) and result else result
+        call["result"] = str(getattr(first, "dtype", type(first).__name__))
         return result
 
     return noted

@@ -19,8 +19,8 @@ cv2, scipy_ndimage, filters, restoration = map(
     import_module, ["cv2", "scipy.ndimage", "skimage.filters", "skimage.restoration"]
 )
 
-# A name, our call, the peer's, and the aim for the ratio of its time to ours.
-Row = tuple[str, Call, Call, float]
+# A name, our call, the peer's, and the aim for the ratio of its time to ours. Without a peer it is milliseconds.
+Row = tuple[str, Call, Call | None, float]
 SIGMAS = [1, 2, 4]
 
 
@@ -187,8 +187,21 @@ def time_and_result(call: Call) -> tuple[float, np.ndarray]:
     return first if is_slow else call.milliseconds(), results[0].astype(np.float32)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+def compared(mine: Call, peer: Call | None, aim: float) -> tuple[float | None, str]:
+    """The ratio of the times, and a line about it."""
+    ms, result = time_and_result(mine)
+    if peer is None:
+        return None, f"{ms:9.3f}; aim {aim} ms: {'met' if ms <= aim else 'MISSED'}"
+    peer_ms, expected = time_and_result(peer)
+    return peer_ms / ms if peer.name != "clfilter" else None, (
+        f"{ms:9.3f}{peer_ms:10.3f} {peer.name:14}{peer_ms / ms:6.2f} x; aim {aim:.2f} x: "
+        f"{'met' if peer_ms / ms >= aim else 'MISSED'}; mean difference {np.abs(result - expected).mean():.1e}"
+    )
+
+
+def run_rows(about: str | None, rows: Callable[[str, bool, int], Iterator[tuple[bool, Row]]], gpu_target: float) -> None:
+    """`rows` takes the device, whether that is a GPU, and a side. It says of each row whether its image is flat."""
+    parser = argparse.ArgumentParser(description=about, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--device", default="auto")
     parser.add_argument("--only", default="", help="only the rows whose names hold this")
     parser.add_argument("--side", type=int, help="of the flat images (default 4096 on a GPU, else 2048)")
@@ -196,23 +209,21 @@ def main() -> None:
     opened = clfilter.Context(arguments.device).device
     print(f"{opened['name']} through {opened['backend']}")
     is_gpu = "GPU" in opened["kind"]
-    side = arguments.side or (4096 if is_gpu else 2048)
     ratios = []
+    for is_flat, (name, mine, peer, aim) in rows(arguments.device, is_gpu, arguments.side or (4096 if is_gpu else 2048)):
+        label = name if is_flat else f"volume: {name}"
+        if arguments.only in label:
+            ratio, line = compared(mine, peer, aim)
+            ratios += [] if ratio is None else [ratio]
+            print(f"{label:26}{line}", flush=True)
+    if ratios:
+        print(f"geometric mean {statistics.geometric_mean(ratios):.2f} x; target {gpu_target if is_gpu else 3} x")
+
+
+def all_rows(device: str, is_gpu: bool, side: int) -> Iterator[tuple[bool, Row]]:
     for image in (texture(side, side), texture(side // 32, side // 8, side // 8)):
-        for name, mine, peer, aim in (gpu_rows if is_gpu else cpu_rows)(arguments.device, image):
-            label = name if image.ndim == 2 else f"volume: {name}"
-            if arguments.only not in label:
-                continue
-            (peer_ms, expected), (ms, result) = time_and_result(peer), time_and_result(mine)
-            ratios += [peer_ms / ms] * (peer.name != "clfilter")
-            print(
-                f"{label:26}{ms:9.3f}{peer_ms:10.3f} {peer.name:13}{peer_ms / ms:6.2f} x; aim {aim:.2f} x: "
-                f"{'met' if peer_ms / ms >= aim else 'MISSED'}; "
-                f"mean difference {np.abs(result - expected).mean():.1e}",
-                flush=True,
-            )
-    print(f"geometric mean {statistics.geometric_mean(ratios):.2f} x; target {5 if is_gpu else 3} x")
+        yield from ((image.ndim == 2, row) for row in (gpu_rows if is_gpu else cpu_rows)(device, image))
 
 
 if __name__ == "__main__":
-    main()
+    run_rows(__doc__, all_rows, gpu_target=5)

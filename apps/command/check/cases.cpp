@@ -95,8 +95,9 @@ CheckCase chain_case(const Arguments& arguments) {
     if (given.name != "--device" && std::ranges::count(options, given.name, &Option::name) != 0)
       all += words(" ", given.name, " ", given.value);
   }
-  const SampleType out = arguments.get("--type", parse_sample_type).value_or(input.shape().type);
-  return {words("chain/", fingerprint_of(all)), std::move(input), read_steps(arguments), out, false};
+  const Pipeline steps = read_steps(arguments);
+  const SampleType out = arguments.get("--type", parse_sample_type).value_or(steps.output_type(input.shape().type));
+  return {words("chain/", fingerprint_of(all)), std::move(input), steps, out, false};
 }
 
 }  // namespace

@@ -101,6 +101,7 @@ struct Effect {
     states,
     stretches,  ///< Results show the same picture on a new scale.
     masks,      ///< Results say yes or no.
+    labels,  ///< Results are the numbers of objects.
     replaces,   ///< Results are something new.
     unknown,    ///< Results may be any of these, as from a user's program.
   };
@@ -112,6 +113,8 @@ struct Effect {
 
   Levels levels = Levels::replaces;
   Grid grid = Grid::keeps;
+  /// For results that are on no scale of the input's: the type that the output then has by default.
+  std::optional<SampleType> type{};
 };
 
 struct Operation {

@@ -215,7 +215,7 @@ struct Report {
 };
 
 struct RunOptions {
-  /// The output's type, by default the input's. Between u8 and u16 full range maps to full range.
+  /// The output's type, by default Pipeline::output_type(). Between u8 and u16 full range maps to full range.
   std::optional<SampleType> type{};
   /// Is called with the fraction done, from 0 to 1, on the calling thread. Returning false ends the run with
   /// Cancelled.

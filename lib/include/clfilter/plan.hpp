@@ -59,10 +59,16 @@ class PlanPass {
   std::optional<std::size_t> measures() const;
   /// How often the input is measured. Each round is measure() on all parts, merge(), and conclude().
   int measuring_rounds() const;
-  /// `part` holds `region` of the first input. The parts must cover the image without overlapping. `earlier`
-  /// is what the round before has concluded.
-  Measurement measure(const Context& context, ConstView part, const Region& region,
+  /// The region of each of the first inputs that measuring a region reads. Mostly it is that of the first alone.
+  std::vector<Region> needs_to_measure(const Region& region) const;
+  /// `parts` hold those. The regions of all calls must cover the image without overlapping. `earlier` is what
+  /// the round before has concluded.
+  Measurement measure(const Context& context, std::span<const ConstView> parts, const Region& region,
                       const Measurement& earlier = {}) const;
+  Measurement measure(const Context& context, ConstView part, const Region& region,
+                      const Measurement& earlier = {}) const {
+    return measure(context, std::span(&part, 1), region, earlier);
+  }
   /// Joins the measurements of two parts, in any order.
   Measurement merge(const Measurement& first, const Measurement& second) const;
   /// What the last round concludes is the measurement of the whole image.

@@ -1,7 +1,9 @@
 #include "methods/levels/equalise.hpp"
 
+#include "methods/common/lists.hpp"
 #include "methods/common/pointwise.hpp"
 #include "methods/common/window.hpp"
+#include "methods/levels/survey.hpp"
 #include "primitives/host_tiles.hpp"
 
 namespace clfilter::detail {
@@ -28,6 +30,16 @@ void equalise_on_host(Host& host, const EqualiseJob& job) {
   });
 }
 
+void launch_equalising(Lowering& lowering, const EqualiseJob& job, const std::shared_ptr<Buffer>& tables) {
+  const ProgramSource source{"equalise",
+                             {"levels/bins.cl", "levels/tiles.cl", "levels/equalise.cl"},
+                             sample_constants(job.in, job.out)};
+  const ScheduledProgram program = pixel_program(lowering, job.real, source, &Profile::warps, job.out.shape);
+  Arguments arguments = Arguments(job.real).plane(job.in).plane(job.out).value_of("TileGrid", job.grid);
+  lowering.launch(program, Grid::over_pixels(job.out, program.schedule, 128),
+                  arguments.reals_of("TileNumbers", job.numbers).buffer(tables));
+}
+
 }  // namespace
 
 void emit_equalising(Lowering& lowering, const EqualiseJob& job) {
@@ -35,15 +47,24 @@ void emit_equalising(Lowering& lowering, const EqualiseJob& job) {
     return lowering.on_host("equalising", [&](Host& host) {
       visit_real(job.real, [&]<class Real>(Real) { equalise_on_host<Real>(host, job); });
     });
-  const ProgramSource source{"equalise",
-                             {"levels/bins.cl", "levels/tiles.cl", "levels/equalise.cl"},
-                             sample_constants(job.in, job.out)};
-  const ScheduledProgram program = pixel_program(lowering, job.real, source, &Profile::warps, job.out.shape);
   const auto tables = lowering.allocate(std::span(job.tables).size_bytes());
   lowering.write(*tables, std::as_bytes(std::span(job.tables)));
-  Arguments arguments = Arguments(job.real).plane(job.in).plane(job.out).value_of("TileGrid", job.grid);
-  lowering.launch(program, Grid::over_pixels(job.out, program.schedule, 128),
-                  arguments.reals_of("TileNumbers", job.numbers).buffer(tables));
+  launch_equalising(lowering, job, tables);
+}
+
+bool makes_byte_tables(const Target& target, const Plane& in) {
+  // Without missing samples, each tile has as many as its size says. All of them must fit in a bin.
+  return !target.is_host() && !target.uses_vectors() && is_integer(in.shape.type) &&
+         in.shape.width * in.shape.height * in.shape.depth <= std::size_t{1} << 28;
+}
+
+void emit_equalising_bytes(Lowering& lowering, const EqualiseJob& job, const CountingJob& counting, std::int64_t limit) {
+  const std::size_t entries = job.in.shape.channels * counting.survey.tiles() * counting.bins;
+  const auto counts = histograms_on_device(lowering, counting);
+  const auto tables = lowering.allocate(entries * sizeof(std::int32_t));
+  launch_for_each(lowering, {"make_byte_tables", {"levels/table_entry.cl", "levels/byte_tables.cl"}, {}}, entries, 2048,
+                  Arguments(SampleType::f32).buffer(counts).buffer(tables).int64(entries).int64(limit));
+  launch_equalising(lowering, job, tables);
 }
 
 }  // namespace clfilter::detail

@@ -1,7 +1,7 @@
 // Applies the tables of CLAHE to one frame. cl/levels/tiles.cl has the arithmetic, and the words.
 #pragma once
 
-#include "lowering/lowering.hpp"
+#include "primitives/survey.hpp"
 #include "values/resampling_code.hpp"
 
 namespace clfilter::detail {
@@ -18,5 +18,10 @@ struct EqualiseJob {
 };
 
 void emit_equalising(Lowering& lowering, const EqualiseJob& job);
+
+/// Whether the device can make the tables for this image itself, and gains by that.
+bool makes_byte_tables(const Target& target, const Plane& in);
+/// For a job without tables. They come from the histograms of `counting`, whose bins keep at most `limit`.
+void emit_equalising_bytes(Lowering& lowering, const EqualiseJob& job, const CountingJob& counting, std::int64_t limit);
 
 }  // namespace clfilter::detail

@@ -1,6 +1,7 @@
 #include "methods/levels/survey.hpp"
 
 #include "graph/region.hpp"
+#include "methods/common/lists.hpp"
 #include "methods/common/pointwise.hpp"
 #include "methods/pointwise/expression.hpp"
 
@@ -57,7 +58,7 @@ void find_extents(Lowering& lowering, SampleType real, const Plane& in, std::spa
 }
 
 template <class Real>
-void count_on_device(Lowering& lowering, const CountingJob& job, std::span<std::uint32_t> counts) {
+std::shared_ptr<Buffer> launch_counting(Lowering& lowering, const CountingJob& job) {
   const std::size_t local_bins = std::min<std::size_t>(4096, lowering.local_memory() / sizeof(std::uint32_t));
   SurveyLaunch launch(lowering, job.real, job.in, job.survey, "count_samples", "levels/count.cl",
                       Constants().set("BY_KEYS", job.is_by_keys).set("LOCAL_BINS", local_bins));
@@ -70,12 +71,11 @@ void count_on_device(Lowering& lowering, const CountingJob& job, std::span<std::
         rule.shift};
   });
   const auto rules_buffer = lowering.allocate(std::span(rules).size_bytes());
-  const auto counts_buffer = lowering.allocate(counts.size_bytes());
   lowering.write(*rules_buffer, std::as_bytes(std::span(rules)));
-  lowering.write(*counts_buffer, std::as_bytes(counts));
+  auto counts = filled_words(lowering, job.rules.size() * job.survey.tiles() * job.bins, 0);
   lowering.launch(launch.program, launch.grid,
-                  launch.arguments.buffer(rules_buffer).int32(job.bins).buffer(counts_buffer));
-  lowering.read(*counts_buffer, std::as_writable_bytes(counts));
+                  launch.arguments.buffer(rules_buffer).int32(job.bins).buffer(counts));
+  return counts;
 }
 
 }  // namespace
@@ -105,6 +105,10 @@ bool any_sample_differs(Lowering& lowering, SampleType real, const Plane& first,
   const Plane differences = lowering.allocate_image(with_type(first.shape, SampleType::boolean));
   emit_expression(lowering, {differs, real, std::array{first, second}, differences});
   return measure_extent(lowering, real, differences).high > 0;
+}
+
+std::shared_ptr<Buffer> histograms_on_device(Lowering& lowering, const CountingJob& job) {
+  return job.real == SampleType::f64 ? launch_counting<double>(lowering, job) : launch_counting<float>(lowering, job);
 }
 
 void count_samples(
@@ -140,7 +144,7 @@ void count_samples(
       if (lowering.is_host()) {
         lowering.on_host("histogram", [&](Host& host) { count_on_host(host, some, counts); });
       } else {
-        visit_real(job.real, [&]<class Real>(Real) { count_on_device<Real>(lowering, some, counts); });
+        lowering.read(*histograms_on_device(lowering, some), std::as_writable_bytes(std::span(counts)));
       }
       for (std::size_t k = 0; k < frames * channels * tiles; ++k)
         take(frame * channels + k / tiles, k % tiles, std::span(counts).subspan(k * job.bins, job.bins));

@@ -9,6 +9,7 @@
 #include "operations/levels/search.hpp"
 #include "operations/pointwise/adding.hpp"
 #include "operations/pointwise/filters.hpp"
+#include "primitives/expression.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -137,40 +138,36 @@ class RidgePlanner {
                  .ends_step = false,
                  .may_clip = false} {}
 
-  /// Makes the response at one scale the result so far.
+  /// Makes the result so far the greatest response at this scale and the earlier ones.
   void add_scale(const PerAxis<double>& sigmas) {
     if (sigmas[0] < 0.25 || sigmas[1] < 0.25 || (sigmas[2] > 0 && sigmas[2] < 0.25))
       throw InvalidArgument(
           "ridges needs rows and columns, and sigmas of at least a quarter of a pixel; along Z, 0 takes each "
           "slice on its own");
     builder_.go_on_from(image_);
-    const std::vector<ImageNumber> entries =
+    std::vector<ImageNumber> entries =
         add_hessian(builder_, sigmas, is_frangi_ ? sign_ : sign_ * sigmas[0] * sigmas[0], options_);
     Hessian hessian{entries.size() == 3 ? 2 : 3, {}};
     for (std::size_t k = 0; k < entries.size(); ++k)
       hessian.entries.push_back(Expression::sample(static_cast<int>(k)));
-    if (!is_frangi_) return static_cast<void>(add(hessian.sato(), entries));
-    const double top = builder_.full_output();
-    if (search_) {
-      const auto response = [=](std::span<const LevelSearch::Found> channels) {
-        return hessian.frangi_shape() * structure(hessian.size(), channels) * top;
-      };
-      return add_with_levels_of(builder_, "ridges", *search_, response, entries, builder_.real());
-    }
-    const ImageNumber shape = add(hessian.frangi_shape(), entries);
-    // In a flat image the derivatives are rounding errors, which must not become the unit.
-    const Expression noise = second_sample() * (builder_.real() == SampleType::f64 ? 0x1p-70 : 0x1p-32);
-    add(choose(is_less(first_sample(), squared(noise)), Expression(Operator::zero), first_sample()),
-        {add(hessian.size(), entries), image_});
-    if (hides_) {
-      add_alpha_work(builder_, {AlphaWork::Action::copy_alpha}, builder_.real(), image_);
-      hide_colours(builder_, NAN);
-    }
-    const auto response = [=](std::span<const LevelSearch::Found> channels) {
-      return second_sample() * structure(first_sample(), channels) * top;
+    const bool takes_best = best_ && entries.size() < most_expression_inputs;
+    const auto or_best = [takes_best, input = static_cast<int>(entries.size())](const Expression& response) {
+      return takes_best ? greatest(response, Expression::sample(input)) : response;
     };
-    search_ = add_level_search(builder_, "ridges", LevelSearch(builder_, "range"), response,
-                               {builder_.current(), shape}, builder_.real(), 0);
+    if (takes_best) entries.push_back(best_.value());
+    if (!is_frangi_) {
+      add(or_best(hessian.sato()), entries);
+    } else if (search_) {
+      const auto response = [=, top = builder_.full_output()](std::span<const LevelSearch::Found> channels) {
+        return or_best(hessian.frangi_shape() * structure(hessian.size(), channels) * top);
+      };
+      add_with_levels_of(builder_, "ridges", *search_, response, entries, builder_.real());
+    } else {
+      add_first_of_frangi(hessian, entries);
+    }
+    if (best_ && !takes_best)
+      add_expression(builder_, "ridges", greatest(first_sample(), second_sample()), best_, builder_.real());
+    best_ = builder_.current();
   }
 
   void end() {
@@ -183,6 +180,31 @@ class RidgePlanner {
   }
 
  private:
+  /// It finds the unit of structure(), for all scales.
+  void add_first_of_frangi(const Hessian& hessian, const std::vector<ImageNumber>& entries) {
+    const double top = builder_.full_output();
+    const ImageNumber shape = add(hessian.frangi_shape(), entries);
+    // In a flat image the derivatives are rounding errors, which must not become the unit.
+    const auto above_noise = [&](const Expression& size, int image) {
+      const Expression noise = Expression::sample(image) * (builder_.real() == SampleType::f64 ? 0x1p-70 : 0x1p-32);
+      return choose(is_less(size, squared(noise)), Expression(Operator::zero), size);
+    };
+    if (hessian.axes == 2) {
+      add(above_noise(hessian.size(), 3), {entries[0], entries[1], entries[2], image_});
+    } else {
+      add(above_noise(first_sample(), 1), {add(hessian.size(), entries), image_});
+    }
+    if (hides_) {
+      add_alpha_work(builder_, {AlphaWork::Action::copy_alpha}, builder_.real(), image_);
+      hide_colours(builder_, NAN);
+    }
+    const auto response = [=](std::span<const LevelSearch::Found> channels) {
+      return second_sample() * structure(first_sample(), channels) * top;
+    };
+    search_ = add_level_search(builder_, "ridges", LevelSearch(builder_, "range"), response,
+                               {builder_.current(), shape}, builder_.real(), 0);
+  }
+
   ImageNumber add(const Expression& expression, const std::vector<ImageNumber>& inputs) {
     const Shape shape = builder_.shape_of(image_);
     return builder_.add(make_pointwise("ridges", builder_.real(), expression,
@@ -195,7 +217,7 @@ class RidgePlanner {
   bool hides_, is_frangi_;
   double sign_;
   SumOptions options_;
-  std::optional<ImageNumber> search_;
+  std::optional<ImageNumber> search_, best_;
 };
 
 void plan_ridges(GraphBuilder& builder, const Settings& settings) {
@@ -204,13 +226,7 @@ void plan_ridges(GraphBuilder& builder, const Settings& settings) {
   if (scales.empty() || scales.size() > most_scales)
     throw InvalidArgument(cat("ridges takes 1 to ", most_scales, " sigmas, not ", scales.size()));
   RidgePlanner planner(builder, settings);
-  std::optional<ImageNumber> best;
-  for (const std::vector<double>& sigmas : scales) {
-    planner.add_scale(along_axes_of(builder.shape(), sigmas));
-    if (best)
-      add_expression(builder, "ridges", greatest(first_sample(), second_sample()), best, builder.real());
-    best = builder.current();
-  }
+  for (const std::vector<double>& sigmas : scales) planner.add_scale(along_axes_of(builder.shape(), sigmas));
   planner.end();
 }
 

@@ -175,7 +175,7 @@ Descriptor repeatable(Descriptor descriptor) {
   std::vector<Parameter>& options = descriptor.operation.options;
   options.push_back(
       {"iterations", Kind::count, "N", "How often to erode or dilate; with 0, until nothing changes", "1"});
-  options.push_back({"within", Kind::image, "MASK", "Erode or dilate only where this image is not 0"});
+  options.push_back({"within", Kind::image, "MASK", "Work only where this image is not 0"});
   return descriptor;
 }
 

@@ -10,51 +10,61 @@
 namespace clfilter::detail {
 namespace {
 
+/// Resamples along one axis, or enlarges linearly along X and Y.
 class LineFilter final : public Filter {
  public:
-  LineFilter(const char* name, SampleType real, const ResampledLine& line)
+  LineFilter(const char* name, SampleType real, std::span<const ResampledLine> lines)
       : Filter({.name = name,
                 .halo = {.edge = Halo::Edge::bounded},
-                .fixed_bytes = std::min<std::size_t>(
-                    line.table->taps.size() * sizeof(LineTaps) + line.table->weights.size() * size_of(real),
-                    1 << 20),
+                .scratch = lines.size() - 1,
+                .fixed_bytes = table_bytes(lines, real),
                 .moves_pixels = true,
-                .reads_out_of_order = line.table->axis > 0 && !line.table->is_in_order}),
+                .reads_out_of_order = lines.back().table->axis > 0 && !lines.back().table->is_in_order}),
         real_(real),
-        line_(line) {}
+        lines_(lines.begin(), lines.end()) {}
 
   Shape whole_shape(std::span<const Shape> inputs, std::int64_t) const override {
     Region region = Region::whole(inputs[0]);
-    region.axes[line_.table->axis].size = line_.table->taps.size();
+    for (const ResampledLine& line : lines_) region.axes[line.table->axis].size = line.table->taps.size();
     return with_size(inputs[0], region);
   }
 
   Region needs(std::size_t, const Region&, const Region& region, std::int64_t) const override {
     Region needed = region;
-    needed.axes[line_.table->axis] = line_.table->needs(region.axes[line_.table->axis]);
+    for (const ResampledLine& line : lines_) needed.axes[line.table->axis] = line.table->needs(region.axes[line.table->axis]);
     return needed;
   }
 
   PixelMap source_of_pixels(std::int64_t) const override {
     PixelMap map;
-    map.rows[line_.table->axis][line_.table->axis] = line_.step;
-    map.rows[line_.table->axis][3] = line_.start;
+    for (const ResampledLine& line : lines_) {
+      map.rows[line.table->axis][line.table->axis] = line.step;
+      map.rows[line.table->axis][3] = line.start;
+    }
     return map;
   }
 
   void run(const FilterCall& call) const override {
-    const LineResampling& table = *line_.table;
-    const SampleType type = call.in().shape.type;
-    const SampleType real =
-        table.picks() && type == call.out.shape.type ? call.lowering.carrier_of(type) : real_;
-    emit_line_resampling(call.lowering,
-                         {table, real, call.in(), call.out, call.placement.held.axes[table.axis].begin,
-                          call.placement.wanted.axes[table.axis].begin});
+    const auto job_for = [&](const LineResampling& table) {
+      const SampleType type = call.in().shape.type;
+      const SampleType real = table.picks() && type == call.out.shape.type ? call.lowering.carrier_of(type) : real_;
+      return LineJob{table, real, call.in(), call.out, call.placement.held.axes[table.axis].begin,
+                     call.placement.wanted.axes[table.axis].begin};
+    };
+    if (lines_.size() == 1) return emit_line_resampling(call.lowering, job_for(*lines_[0].table));
+    emit_enlarging(call.lowering, job_for(*lines_[0].table), job_for(*lines_[1].table));
   }
 
  private:
+  static std::size_t table_bytes(std::span<const ResampledLine> lines, SampleType real) {
+    std::size_t bytes = 0;
+    for (const ResampledLine& line : lines)
+      bytes += line.table->taps.size() * sizeof(LineTaps) + line.table->weights.size() * size_of(real);
+    return std::min<std::size_t>(bytes, 1 << 20);
+  }
+
   SampleType real_;
-  ResampledLine line_;
+  std::vector<ResampledLine> lines_;
 };
 
 class WarpFilter final : public Filter {
@@ -222,10 +232,15 @@ void add_lines(GraphBuilder& builder, const char* name, std::vector<ResampledLin
   std::ranges::sort(lines, {}, [](const ResampledLine& line) {
     return static_cast<int>(line.table->axis) * (line.table->taps.size() < line.table->size ? -1 : 1);
   });
-  for (const ResampledLine& line : lines) {
-    const SampleType between = line.table->picks() ? builder.shape().type : builder.real();
-    builder.add(std::make_shared<LineFilter>(name, builder.real(), line),
-                &line == &lines.back() ? type : between);
+  const auto enlarges_linearly = [&](std::size_t k, std::size_t axis) {
+    const LineResampling* table = k < lines.size() ? lines[k].table.get() : nullptr;
+    return table != nullptr && table->axis == axis && table->most_taps == 2 && table->taps.size() >= table->size && table->is_in_order;
+  };
+  for (std::size_t k = 0, count = 0; k < lines.size(); k += count) {
+    count = enlarges_linearly(k, 0) && enlarges_linearly(k + 1, 1) ? 2 : 1;
+    const SampleType between = lines[k].table->picks() ? builder.shape().type : builder.real();
+    builder.add(std::make_shared<LineFilter>(name, builder.real(), std::span(lines).subspan(k, count)),
+                k + count == lines.size() ? type : between);
   }
 }
 

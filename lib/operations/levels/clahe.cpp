@@ -38,9 +38,14 @@ struct ClaheSetup {
     return integers && size_of(*integers) <= 2 && integers != SampleType::boolean;
   }
   bool is_of_bytes() const { return has_value_bins() && size_of(integers.value()) == 1; }
-  std::uint64_t all_bins() const { return has_value_bins() && !is_of_bytes() ? 65536 : 256; }
+  std::int64_t all_bins() const { return has_value_bins() && !is_of_bytes() ? 65536 : 256; }
   /// The highest entry of a table.
-  double top() const { return is_of_bytes() ? 255 : 65535; }
+  int top() const { return is_of_bytes() ? 255 : 65535; }
+  /// The most that a bin keeps, in a tile of so many samples.
+  std::int64_t limit_for(std::int64_t samples) const {
+    const double share = clip == 0 ? 1 : std::min(clip / static_cast<double>(all_bins()), 1.0);
+    return std::max<std::int64_t>(static_cast<std::int64_t>(share * static_cast<double>(samples)), 1);
+  }
 
   SampleType real;
   Shape shape;
@@ -52,32 +57,16 @@ struct ClaheSetup {
 
 /// Fills a tile's table. Only the bins within the image's range are held, and the first of those is bin
 /// `first` of all.
-void fill_table(const ClaheSetup& setup, std::vector<std::uint64_t> counts, std::uint64_t first,
+void fill_table(const ClaheSetup& setup, std::vector<std::uint64_t> counts, std::int64_t first,
                 std::span<std::int32_t> table) {
   counts.resize(table.size());
-  const std::uint64_t bins = setup.all_bins();
-  const std::uint64_t samples = std::reduce(counts.begin(), counts.end());
-  const std::uint64_t limit =
-      setup.clip == 0 ? samples
-                      : std::max<std::uint64_t>(
-                            static_cast<std::uint64_t>(std::min(setup.clip / static_cast<double>(bins), 1.0) *
-                                                       static_cast<double>(samples)),
-                            1);
-  std::uint64_t excess = 0;
-  for (std::uint64_t& count : counts)
-    excess += count - std::min(count, limit), count = std::min(count, limit);
-  // The excess is shared evenly among all bins, and what is left of it goes to bins at equal distances.
-  const std::uint64_t left = excess % bins;
-  const std::uint64_t distance = left == 0 ? 1 : bins / left;
-  std::uint64_t below = 0;
-  std::uint64_t given_one = first / distance + 1;
-  for (std::uint64_t k = 0; k < table.size(); ++k) {
-    below += counts[k];
-    given_one += first + k == given_one * distance ? 1 : 0;
-    const std::uint64_t all = below + excess / bins * (first + k + 1) + std::min(left, given_one);
-    const double share = samples > 0 ? static_cast<double>(all) / static_cast<double>(samples)
-                                     : static_cast<double>(first + k + 1) / static_cast<double>(bins);
-    table[k] = static_cast<std::int32_t>(std::rint(share * setup.top()));
+  const auto samples = static_cast<std::int64_t>(std::reduce(counts.begin(), counts.end()));
+  for (std::uint64_t& count : counts) count = std::min<std::uint64_t>(count, setup.limit_for(samples));
+  const auto excess = samples - static_cast<std::int64_t>(std::reduce(counts.begin(), counts.end()));
+  std::int64_t below = 0;
+  for (Index k = 0; k < std::ssize(table); ++k) {
+    below += static_cast<std::int64_t>(counts[k]);
+    table[k] = device_code::table_entry(first + k, setup.all_bins(), below, excess, samples, setup.top());
   }
 }
 
@@ -88,29 +77,24 @@ class Clahe final : public Filter {
   Clahe(const ClaheSetup& setup, ImageNumber key)
       : Filter({.name = "clahe",
                 .fixed_bytes = channels_at_once(setup.shape) * setup.tiles.all() * setup.all_bins() *
-                               sizeof(std::uint32_t),
-                .measures = Measures::always,
+                               2 * sizeof(std::uint32_t),
+                .measures = Measures::when_cut,
                 .measuring_rounds = setup.is_of_bytes() ? 1 : 2,
                 .is_anchored = true}),
         setup_(setup),
         key_(key) {}
 
-  Measurement measure(Lowering& lowering, const Plane& part, const Region& region,
-                      const Measurement& earlier) const override {
-    const std::size_t first = first_series(setup_.shape, region);
-    const std::vector<Extent> ranges = ranges_in(earlier);
-    if (ranges.empty()) return tally_extents(lowering, setup_.real, part, first);
+  Measurement measure(const MeasureCall& call) const override {
+    const std::size_t first = first_series(setup_.shape, call.region);
+    const std::vector<Extent> ranges = ranges_in(call.earlier);
+    if (ranges.empty()) return tally_extents(call.lowering, setup_.real, call.in(), first);
     std::vector<BinRule> rules;
-    for (const Extent& range : std::span(ranges).subspan(first, part.shape.frames * part.shape.channels))
+    for (const Extent& range : std::span(ranges).subspan(first, call.in().shape.frames * call.in().shape.channels))
       rules.push_back(rule_for(range));
     const TileLayout& tiles = setup_.tiles;
-    const auto along = [&](std::size_t axis) {
-      return SurveyAxis::of(region.axes[axis], tiles.whole[axis], tiles.size[axis],
-                            tiles.size[axis] * tiles.count[axis]);
-    };
-    const Survey survey{{along(0), along(1), along(2)}};
+    const Survey survey = survey_of(call.region);
     return tally_counts(
-        lowering, {setup_.real, part, survey, rules, static_cast<int>(bins_for(ranges)), false},
+        call.lowering, {setup_.real, call.in(), survey, rules, static_cast<int>(bins_for(ranges)), false},
         [&](std::size_t series, std::size_t tile) {
           std::uint64_t number = (first + series) * tiles.all();
           for (std::size_t axis = 0, step = 1; axis < filtered_axes; step *= tiles.count[axis++]) {
@@ -143,7 +127,7 @@ class Clahe final : public Filter {
       const double first = setup_.has_value_bins() && range.low <= range.high
                                ? range.low - lowest_of(setup_.integers.value())
                                : 0;
-      fill_table(setup_, histogram_in(tallies, k), static_cast<std::uint64_t>(first),
+      fill_table(setup_, histogram_in(tallies, k), static_cast<std::int64_t>(first),
                  std::span(tables).subspan(k * bins, bins));
     }
     Measurement concluded = as_measurement(ranges);
@@ -154,7 +138,40 @@ class Clahe final : public Filter {
   }
 
   void run(const FilterCall& call) const override {
-    const Measurement& concluded = call.measured(key_);
+    if (!call.uncut) return apply_tables(call, call.measured(key_));
+    if (setup_.is_of_bytes() && makes_byte_tables(call.lowering, call.in())) return equalise_bytes(call);
+    apply_tables(call, measure_in_rounds([&](const Measurement& earlier) {
+                   return measure({call.lowering, call.inputs, call.placement.held, call.placement.held, earlier});
+                 }));
+  }
+
+ private:
+  Survey survey_of(const Region& region) const {
+    const TileLayout& tiles = setup_.tiles;
+    const auto along = [&](std::size_t axis) {
+      return SurveyAxis::of(region.axes[axis], tiles.whole[axis], tiles.size[axis],
+                            tiles.size[axis] * tiles.count[axis]);
+    };
+    return {{along(0), along(1), along(2)}};
+  }
+
+  /// The histograms and the tables stay on the device, so that nothing waits for it.
+  void equalise_bytes(const FilterCall& call) const {
+    const Shape& shape = call.out.shape;
+    const std::vector rules(shape.channels, rule_for(ranges_in({})[0]));
+    const PerAxis<Index>& tile = setup_.tiles.size;
+    for (std::size_t frame = 0; frame < shape.frames; ++frame) {
+      const Rect area{0, 0, shape.width, shape.height, 0, 0, frame, 1};
+      const Plane in = call.in().crop(area);
+      const Plane out = call.out.crop(area);
+      EqualiseJob job{setup_.real, in, out, grid_for(call.placement.held, 256), scales()};
+      for (const BinRule& rule : rules) job.numbers.insert(job.numbers.end(), rule.numbers.begin(), rule.numbers.end());
+      emit_equalising_bytes(call.lowering, job, {setup_.real, in, survey_of(call.placement.held), rules, 256, false},
+                            setup_.limit_for(tile[0] * tile[1] * tile[2]));
+    }
+  }
+
+  void apply_tables(const FilterCall& call, const Measurement& concluded) const {
     const std::vector<Extent> ranges = ranges_in(concluded);
     const std::size_t bins = bins_for(ranges);
     if (ranges.empty() ||
@@ -177,7 +194,6 @@ class Clahe final : public Filter {
     }
   }
 
- private:
   std::size_t series() const { return setup_.shape.frames * setup_.shape.channels; }
 
   /// None before they are known.

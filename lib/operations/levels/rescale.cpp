@@ -19,9 +19,8 @@ class RescaleOwnRange final : public Filter {
         stretch_(stretch),
         key_(key) {}
 
-  Measurement measure(Lowering& lowering, const Plane& part, const Region&,
-                      const Measurement&) const override {
-    return as_measurement(std::vector{measure_extent(lowering, real_, part)});
+  Measurement measure(const MeasureCall& call) const override {
+    return as_measurement(std::vector{measure_extent(call.lowering, real_, call.in())});
   }
 
   Measurement merge(const Measurement& first, const Measurement& second) const override {

@@ -28,9 +28,8 @@ class LevelsFilter final : public Filter {
         key_(key),
         expression_(std::move(expression)) {}
 
-  Measurement measure(Lowering& lowering, const Plane& part, const Region& region,
-                      const Measurement& earlier) const override {
-    return search_.value().measure(lowering, part, region, earlier);
+  Measurement measure(const MeasureCall& call) const override {
+    return search_.value().measure(call.lowering, call.in(), call.region, call.earlier);
   }
   Measurement merge(const Measurement& first, const Measurement& second) const override {
     return merged_tallies(first, second);
@@ -52,6 +51,13 @@ class LevelsFilter final : public Filter {
                       {expression_(std::span(found).subspan(frame * shape.channels, shape.channels)), real_,
                        inputs, call.out.crop(area)});
     }
+  }
+
+  std::shared_ptr<const Filter> followed_by(const Expression& more) const override {
+    if (more.reads(1)) return nullptr;
+    const auto both = [first = expression_, more](std::span<const LevelSearch::Found> channels) { return more.after(first(channels)); };
+    const std::vector<LevelSearch::Found> any(std::min(channels_, 4));
+    return both(any).is_short() ? std::make_shared<LevelsFilter>(properties.name, real_, channels_, search_, key_, both, shows_) : nullptr;
   }
 
  private:

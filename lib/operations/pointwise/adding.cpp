@@ -82,6 +82,7 @@ ImageNumber marked(GraphBuilder& builder, ImageNumber image) {
   const double marker = marker_in(type, builder.missing->value);
   builder.missing->may_occur |= !is_integer(type) || !std::isnan(marker);
   if (std::isnan(marker)) return image;
+  builder.widen_for(image);
   return beside(builder, image, [&] {
     add_expression(builder, "find missing",
                    keeping_alpha(builder, Alpha::keep, nan_where_equal(first_sample(), marker)), {},
@@ -113,6 +114,7 @@ ImageNumber second_image(GraphBuilder& builder, const char* operation, std::stri
 
 ImageNumber with_hidden_as(GraphBuilder& builder, ImageNumber image, double colour) {
   if (!builder.shape_of(image).alpha) return image;
+  builder.widen_for(image);
   return beside(builder, image, [&] { hide_colours(builder, colour); });
 }
 

@@ -11,6 +11,8 @@ class Conversion final : public Filter {
   Conversion(SampleType real, double gain) : Filter({.name = "convert"}), real_(real), gain_(gain) {}
 
   void run(const FilterCall& call) const override {
+    if (gain_ == 1 && is_wide_integer(call.out.shape.type) && call.in().shape.type == call.out.shape.type)
+      return copy_plane(call.lowering, call.in(), call.out);
     convert(call.lowering, real_, call.in(), call.out, gain_);
   }
 

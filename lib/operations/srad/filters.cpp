@@ -18,9 +18,8 @@ class EnterDomain final : public Filter {
   explicit EnterDomain(const Diffusion& diffusion)
       : Filter({.name = "srad start", .measures = Measures::always}), diffusion_(diffusion) {}
 
-  Measurement measure(Lowering& lowering, const Plane& part, const Region& region,
-                      const Measurement&) const override {
-    return diffusion_.measurement_of(diffusion_.phases(lowering)->survey(part), region);
+  Measurement measure(const MeasureCall& call) const override {
+    return diffusion_.measurement_of(diffusion_.phases(call.lowering)->survey(call.in()), call.region);
   }
   Measurement merge(const Measurement& first, const Measurement& second) const override {
     return merged<Range>(first, second, diffusion_.all_channels());
@@ -45,21 +44,20 @@ class Diffuse final : public Filter {
                 .measures = diffusion.measures_q() ? Measures::when_cut : Measures::never}),
         diffusion_(diffusion) {}
 
-  Measurement measure(Lowering& lowering, const Plane& part, const Region& region,
-                      const Measurement&) const override {
+  Measurement measure(const MeasureCall& call) const override {
     const Rect& wanted = diffusion_.setup.region;
     const std::array begins{wanted.x, wanted.y, wanted.z};
     const std::array sizes{wanted.width, wanted.height, wanted.depth};
-    Region common = region;
+    Region common = call.region;
     for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
-      const Index begin = std::max(static_cast<Index>(begins[axis]), region.axes[axis].begin);
-      const Index end = std::min(static_cast<Index>(begins[axis] + sizes[axis]), region.axes[axis].end());
-      if (begin >= end) return diffusion_.measurement_of(PerChannel<Moments>{}, region);
+      const Index begin = std::max(static_cast<Index>(begins[axis]), call.region.axes[axis].begin);
+      const Index end = std::min(static_cast<Index>(begins[axis] + sizes[axis]), call.region.axes[axis].end());
+      if (begin >= end) return diffusion_.measurement_of(PerChannel<Moments>{}, call.region);
       common.axes[axis] = {begin, static_cast<std::size_t>(end - begin)};
     }
-    Rect area = rect_within(region, common);
-    area.frames = part.shape.frames;
-    return diffusion_.measurement_of(diffusion_.phases(lowering)->measure(part, area), region);
+    Rect area = rect_within(call.region, common);
+    area.frames = call.in().shape.frames;
+    return diffusion_.measurement_of(diffusion_.phases(call.lowering)->measure(call.in(), area), call.region);
   }
   Measurement merge(const Measurement& first, const Measurement& second) const override {
     return merged<Moments>(first, second, diffusion_.all_channels());
@@ -113,9 +111,8 @@ class DiffuseByMedian final : public Filter {
         iteration_(iteration),
         key_(key) {}
 
-  Measurement measure(Lowering& lowering, const Plane& part, const Region& region,
-                      const Measurement&) const override {
-    return diffusion_.measurement_of(count_variations(lowering, part), region);
+  Measurement measure(const MeasureCall& call) const override {
+    return diffusion_.measurement_of(count_variations(call.lowering, call.in()), call.region);
   }
 
   Measurement merge(const Measurement& first, const Measurement& second) const override {

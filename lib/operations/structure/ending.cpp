@@ -4,6 +4,7 @@
 
 #include "operations/alpha/hiding.hpp"
 #include "operations/colour/light.hpp"
+#include "operations/objects/planning.hpp"
 #include "operations/pointwise/adding.hpp"
 
 namespace clfilter::detail {
@@ -58,7 +59,21 @@ Expression writing_missing(GraphBuilder& builder) {
   return choose(is_nan(x), marker, stepping_aside(x, below, above));
 }
 
+/// Labels are neither scaled, nor moved aside for a marker, and must all fit.
+void end_labels(GraphBuilder& builder) {
+  const SampleType out = builder.stored_output_type();
+  const SampleType meant = builder.output_type();
+  if (!builder.missing || is_integer(builder.shape().type)) return add_narrowing(builder, highest_label_in(meant), out);
+  const std::optional<double> chosen = builder.missing->out_value;
+  const double marker = chosen ? chosen_marker(out, *chosen) : marker_among_labels(out);
+  add_narrowing(builder, marker >= 1 ? std::min(std::ceil(marker) - 1, highest_label_in(meant)) : highest_label_in(meant),
+                builder.shape().type);
+  add_expression(builder, "write missing", choose(is_nan(first_sample()), marker, first_sample()), {}, out);
+}
+
 }  // namespace
+
+double marker_among_labels(SampleType type) { return !is_integer(type) ? NAN : lowest_of(type) < 0 ? -1 : full_scale(type); }
 
 double chosen_marker(SampleType type, double value) {
   if (std::isnan(value) && !is_integer(type)) return value;
@@ -70,6 +85,8 @@ double chosen_marker(SampleType type, double value) {
 }
 
 void add_ending(GraphBuilder& builder) {
+  if (builder.meaning.are_labels) return end_labels(builder);
+  builder.widen_for(builder.current());
   const SampleType out = builder.stored_output_type();
   if (builder.meaning.is_physical && is_integer(builder.output_type()) &&
       builder.output_type() == builder.pipeline_input().type)
@@ -80,7 +97,7 @@ void add_ending(GraphBuilder& builder) {
     builder.warn(Message(cat("the ratio of two images is rounded to whole numbers, as ",
                              to_string(builder.output_type()), "; to keep its fractions, give "))
                  << Mention{"type", "f32"});
-  if (builder.is_linear)
+  if (builder.is_linear && !builder.meaning.is_distance)
     add_expression(builder, "sRGB",
                    keeping_alpha(builder, Alpha::keep, as_srgb(first_sample(), white_of(builder))), {},
                    builder.real());

@@ -11,4 +11,7 @@ void add_ending(GraphBuilder& builder);
 /// cannot hold it.
 double chosen_marker(SampleType type, double value);
 
+/// What a missing label is by default, since the input's no-data value may be a label or the background.
+double marker_among_labels(SampleType type);
+
 }  // namespace clfilter::detail

@@ -68,7 +68,7 @@ Descriptor describe_spacing() {
                         .summary = "",
                         .argument = Parameter{"sizes", Kind::expression, "SIZES", ""}},
           .plan = nullptr,
-          .check = [](const Settings& settings) { Spacing::parse(setting<std::string>(settings, "sizes")); },
+          .check = [](const Settings& settings) { if (const auto& sizes = setting<std::string>(settings, "sizes"); sizes != "auto") Spacing::parse(sizes); },
           .role = Descriptor::Role::sets_spacing};
 }
 

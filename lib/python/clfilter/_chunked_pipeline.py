@@ -96,7 +96,7 @@ class ChunkedPipeline(Steps):
     ) -> Any:
         """Gives a Dask array, and Delayed `tables`. `device` is a name, which each worker opens once."""
         array = _as_lazy(array)
-        dtype = sample_type(array.dtype if type is None else type)
+        dtype = self._type_for(array.dtype) if type is None else sample_type(type)
         missing = Missing(nodata, fill, out_nodata)
         if _is_masked(array) or (self._awaits_mask and nodata is None):
 

@@ -53,15 +53,17 @@ class Job:
     def passes(self) -> list[_core.Pass]:
         return self.pipeline().passes(self.layout, self.type, self.overlap)
 
-    def measure(self, index: int, box: _Box, chunk: Array, earlier: list[int]) -> list[int]:
-        part = _readable(_unmasked(chunk))
-        return self.passes()[index].measure(context_of(self.device)._core, part, box, earlier)
+    def measure(self, index: int, box: _Box, inputs: list[Any], earlier: bytes) -> bytes:
+        parts = [_readable(_joined(pieces, 0)) for pieces in inputs]
+        return self.passes()[index].measure(context_of(self.device)._core, parts, box, earlier)
 
-    def conclude(self, index: int, parts: list[list[int]], earlier: list[int]) -> list[int]:
+    def conclude(self, index: int, parts: list[bytes], earlier: bytes) -> bytes:
         this = self.passes()[index]
-        return this.conclude(functools.reduce(this.merge, parts), earlier)
+        while len(parts) > 1:
+            parts = [functools.reduce(this.merge, parts[k : k + 2]) for k in range(0, len(parts), 2)]
+        return this.conclude(parts[0], earlier)
 
-    def table_of(self, index: int, measurement: list[int]) -> object:
+    def table_of(self, index: int, measurement: bytes) -> object:
         _, columns = self.passes()[index].table_of(measurement) or (None, None)
         return columns
 
@@ -70,7 +72,7 @@ class Job:
         index: int,
         box: _Box,
         keys: list[int],
-        measurements: list[list[int]],
+        measurements: list[bytes],
         inputs: list[Any],
     ) -> Array:
         """Each input comes in pieces, as lists that nest for T, Z, Y and X."""
@@ -153,17 +155,6 @@ def _add_pass(
 ) -> _Lazy:
     """The pass's output. `measured` has the tasks that give measurements, and gets that of this pass."""
     tasks: dict[_Key, Any] = {}
-    if (key := this.measures()) is not None:
-        earlier: Any = []
-        for trip in range(this.measuring_rounds()):
-            parts = []
-            for place, box in _boxes(inputs[0].chunks):
-                parts.append((f"{name}-measure", trip, *place))
-                measure = functools.partial(job.measure, index, box)
-                tasks[parts[-1]] = (measure, (inputs[0].name, *place, 0), earlier)
-            measured[key] = (f"{name}-conclude", trip)
-            tasks[measured[key]] = (functools.partial(job.conclude, index), parts, earlier)
-            earlier = measured[key]
 
     def cut(number: int, box: _Box, chosen: tuple[tuple[int, slice], ...] = ()) -> Any:
         """Pieces are tasks of their own, so that only they travel between workers."""
@@ -180,6 +171,21 @@ def _add_pass(
         tasks[piece] = (operator.getitem, (source.name, *place, 0), slices)
         return piece
 
+    def cut_each(boxes: Sequence[_Box]) -> list[Any]:
+        return [cut(number, box) for number, box in enumerate(boxes)]
+
+    if (key := this.measures()) is not None:
+        earlier: Any = b""
+        for trip in range(this.measuring_rounds()):
+            parts = []
+            for place, box in _boxes(inputs[0].chunks):
+                parts.append((f"{name}-measure", trip, *place))
+                measure = functools.partial(job.measure, index, box)
+                tasks[parts[-1]] = (measure, cut_each(this.needs_to_measure(box)), earlier)
+            measured[key] = (f"{name}-conclude", trip)
+            tasks[measured[key]] = (functools.partial(job.conclude, index), parts, earlier)
+            earlier = measured[key]
+
     whole = this.output_layout()
     chunks = [
         (length,)
@@ -188,11 +194,10 @@ def _add_pass(
         for axis, length in enumerate(whole.shape[:4])
     ]
     for place, box in _boxes(chunks):
-        pieces = [cut(number, needed) for number, needed in enumerate(this.needs(box))]
         tasks[(name, *place, 0)] = (
             functools.partial(job.compute, index, box, list(measured)),
             list(measured.values()),
-            pieces,
+            cut_each(this.needs(box)),
         )
     graph = HighLevelGraph.from_collections(name, tasks, dependencies=inputs)
     return da.Array(graph, name, (*chunks, whole.shape[4:]), meta=np.empty((0,) * 5, DTYPES[whole.type]))
@@ -210,7 +215,7 @@ def add_passes(job: Job, inputs: list[_Lazy], tables: dict[str, Any] | None) -> 
             job, index, this, read, measured, f"clfilter{index}-{token}"
         )
         key = this.measures()
-        if key is not None and (table := this.table_of([])):
+        if key is not None and (table := this.table_of(b"")):
             # No later pass needs it.
             measurement = Delayed(measured.pop(key), result.dask, layer=result.name)
             if tables is not None:

@@ -35,23 +35,6 @@ def _into(output: Any, result: Any) -> Any:
     return output
 
 
-def _result_type(image: Any, output: Any, type: DTypeLike | None) -> np.dtype[Any]:
-    return sample_type(type if type is not None else (image if output is None else output).dtype)
-
-
-def _layout_of_result(
-    core: _core.Pipeline, layout: Layout, image: Any, output: Any, type: DTypeLike | None
-) -> Layout:
-    """`output` must have its shape and its type."""
-    dtype = _result_type(image, output, type)
-    result = core.output_layout(layout, DTYPES.index(dtype))
-    if output is not None and (output.shape != result.shape or sample_type(output.dtype) != dtype):
-        raise _core.InvalidArgument(
-            f"the result is {result.shape} of {dtype}, but output is {output.shape} of {output.dtype}"
-        )
-    return result
-
-
 class Pipeline(Steps):
     """A chain of steps that pass floating point to one another, so that it rounds once.
 
@@ -131,7 +114,8 @@ class Pipeline(Steps):
         `axes` has a letter for each axis, as in "CZYX": X, Y and Z are filtered, and C (channels) and T
         (time) are not. Without it an array is X, YX, or YXC with up to 4 channels.
         `output` takes the result, and may be the image itself. `type` is the result's, by default the
-        image's. `progress` is called with the fraction done, and cancels the run by returning False.
+        image's, but int32 for labels and float32 for distances.
+        `progress` is called with the fraction done, and cancels the run by returning False.
 
         Samples that equal `nodata`, which may be NaN, or that are masked in a masked array, are missing. They
         take no part and stay missing, or with `fill` get a value where their window has one. Missing results
@@ -169,7 +153,6 @@ class Pipeline(Steps):
         info = info_of(reader.info())
         steps = self._with_missing({}) if self._awaits_mask else self
         core, _borrowed = steps._core_for(info._held.layout())
-        dtype = sample_type(info.dtype if type is None else type)
         value = None if nodata is None or nodata == "none" else float(nodata)
         flags = bool(strip), nodata == "none", bool(fill)
         _core.filter_file(
@@ -177,7 +160,7 @@ class Pipeline(Steps):
             core,
             reader,
             target,
-            DTYPES.index(dtype),
+            None if type is None else DTYPES.index(sample_type(type)),
             (quality, compression),
             (value, out_nodata),
             flags,
@@ -210,7 +193,7 @@ class Pipeline(Steps):
             layout = self._layout_of(image, axes)
             context = context_of(device or (f"cuda:{on_cuda.device}" if on_cuda else None))
         core, _borrowed = steps._core_for(layout)
-        out = DTYPES.index(_result_type(image, None, type))
+        out = DTYPES.index(self._result_type(image, None, type))
         is_on_device = bool(on_cuda) or isinstance(image, DeviceArray)
         text = core.explain(context._core, layout, out, is_on_device)
         return text.decode(errors="replace")
@@ -240,7 +223,7 @@ class Pipeline(Steps):
         if self._awaits_mask and nodata is None:
             if not (on_cuda or isinstance(image, DeviceArray)):
                 image = np.ma.masked_array(image if isinstance(image, np.ndarray) else as_array(image))
-            elif _result_type(on_cuda or image, cuda_array(output) or output, type).kind != "f":
+            elif self._result_type(on_cuda or image, cuda_array(output) or output, type).kind != "f":
                 raise _core.InvalidArgument(
                     "a second image is masked, and integers on a device cannot be; give nodata to mark gaps"
                 )
@@ -255,7 +238,7 @@ class Pipeline(Steps):
                 return steps._run(data, axes, None, dtype, device, progress, tables=tables)
 
             missing = Missing(nodata, fill, out_nodata)
-            return _into(output, run_masked(run, image, missing, _result_type(image, output, type), np))
+            return _into(output, run_masked(run, image, missing, self._result_type(image, output, type), np))
         if not says_nothing_is_missing and (settings := Missing(nodata, fill, out_nodata).settings()):
             return self._with_missing(settings)._run(
                 image, axes, output, type, device, progress, tables=tables
@@ -284,7 +267,7 @@ class Pipeline(Steps):
             raise TypeError("output must be a NumPy array, as the image is")
         layout = self._layout_of(image, axes)
         core, _borrowed = self._core_for(layout)
-        result = _layout_of_result(core, layout, image, output, type)
+        result = self._layout_of_result(core, layout, image, output, type)
         output = np.empty(result.shape, DTYPES[result.type]) if output is None else output
         if not output.flags.writeable:
             raise _core.InvalidArgument("output is read-only")
@@ -308,7 +291,7 @@ class Pipeline(Steps):
             raise TypeError("output must be a DeviceArray, as the image is")
         layout = self._resident_layout(image, axes)
         core, _borrowed = self._core_for(layout)
-        result = _layout_of_result(core, layout, image, output, type)
+        result = self._layout_of_result(core, layout, image, output, type)
         context = image.context if device is None else context_of(device)
         output = output or DeviceArray(context, context._core.allocate(result), result)
         if output.axes != result.axes:
@@ -336,11 +319,28 @@ class Pipeline(Steps):
         layout = self._layout_of(image, axes)
         core, _borrowed = self._core_for(layout, run)
         target = None if output is None else run.as_output(output)
-        result = _layout_of_result(core, layout, image, target, type)
+        result = self._layout_of_result(core, layout, image, target, type)
         target = target or image.empty(result.shape, DTYPES[result.type], result)
         run.start(core, layout, target, result, progress, tables, self._borrows)
         self._repeats.remember(key, image, target)
         return target.owner if output is None else output
+
+    def _result_type(self, image: Any, output: Any, type: DTypeLike | None) -> np.dtype[Any]:
+        if type is None and output is None:
+            return self._type_for(image.dtype)
+        return sample_type(output.dtype if type is None else type)
+
+    def _layout_of_result(
+        self, core: _core.Pipeline, layout: Layout, image: Any, output: Any, type: DTypeLike | None
+    ) -> Layout:
+        """`output` must have its shape and its type."""
+        dtype = self._result_type(image, output, type)
+        result = core.output_layout(layout, DTYPES.index(dtype))
+        if output is not None and (output.shape != result.shape or sample_type(output.dtype) != dtype):
+            raise _core.InvalidArgument(
+                f"the result is {result.shape} of {dtype}, but output is {output.shape} of {output.dtype}"
+            )
+        return result
 
     def _resident_layout(self, image: DeviceArray, axes: str | None) -> Layout:
         if axes is not None and layout_of(image, axes).axes != image.axes:

@@ -4,7 +4,11 @@ import os
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import DTypeLike
+
 from . import _core, _settings
+from ._arguments import DTYPES, sample_type
 from ._core import Layout
 from ._cuda import CudaRun, Repeats
 from ._device_array import DeviceArray
@@ -89,7 +93,8 @@ class StepList:
         """The size of the input's pixels, for settings with a unit such as "1.5um", wherever it stands.
 
         It is text as in the command, such as "0.1x0.1x0.4um", or numbers in the order of the image's axes.
-        Those are in the unit that the settings have.
+        Those are in the unit that the settings have. With a spacing, or "auto" for a file's own, distances
+        are in its unit too.
         """
         self._add("spacing", ("sizes", _settings.spacing, sizes))
         return self
@@ -110,6 +115,10 @@ class StepList:
     def _checked_steps(self) -> _core.Pipeline:
         """The steps as they are without an image."""
         return self._core
+
+    def _type_for(self, dtype: DTypeLike) -> np.dtype[Any]:
+        """The result's type where the caller names none."""
+        return DTYPES[self._checked_steps().output_type(DTYPES.index(sample_type(dtype)))]
 
     def _spaced(self: _Self, spacing: float | Sequence[float] | str | None) -> _Self:
         return self if spacing is None else self._after().spacing(spacing)

@@ -149,6 +149,8 @@ struct RealLoops {
                    const Real* rule, const std::array<std::int64_t, 3>& first, Real* values, int channels,
                    std::size_t pixels);
   void (*compare_patches)(const PatchTile<Real>& tile);
+  /// In blocks. A cost of 2^63 is infinite.
+  void (*distances)(const std::uint64_t* costs, bool are_squares, Real unit, Real* results, std::size_t count);
 };
 
 /// A step of a selection network (methods/rank/network.hpp), on values that lie in numbered slots.

@@ -1,4 +1,4 @@
-// Results that are taken from between samples, or from between the tables of tiles.
+// Resampling along one axis.
 #pragma once
 
 #include "values/loops/conversions.hpp"
@@ -62,42 +62,6 @@ template <class Real>
     weights += most_taps;
     results += channels;
   }
-}
-
-template <class Real>
-[[gnu::always_inline]] inline void warp_pixels(const WarpedRow<Real>& row, int order, int axes, Real* results,
-                                               std::size_t pixels) {
-  const Warp warp = *row.warp;
-  for (std::size_t x = 0; x < pixels; ++x) {
-    std::array<int64, 3> positions{};
-    for (int axis = 0; axis < axes; ++axis) {
-      positions[axis] = row.numbers[0] != nullptr
-                            ? position_of_number(&warp, axis, row.numbers[axis][x])
-                            : position_in_input(&warp, axis, row.first[0] + x, row.first[1], row.first[2]);
-    }
-    warp_pixel(&warp, reinterpret_cast<const unsigned char*>(row.image), positions.data(), order, axes,
-               row.channels, sizeof(Real), row.outside, results + x * row.channels);
-  }
-}
-
-/// The usual splines each have loops of their own.
-template <class Real>
-[[gnu::flatten]] void warp_row(const WarpedRow<Real>& row, Real* results, std::size_t pixels) {
-  if (row.order == 0 && row.axes == 2) return warp_pixels(row, 0, 2, results, pixels);
-  if (row.order == 1 && row.axes == 2) return warp_pixels(row, 1, 2, results, pixels);
-  if (row.order == 1 && row.axes == 3) return warp_pixels(row, 1, 3, results, pixels);
-  if (row.order == 3 && row.axes == 2) return warp_pixels(row, 3, 2, results, pixels);
-  // The limits tell the compiler that no array is overrun.
-  warp_pixels(row, std::clamp(row.order, 0, 5), std::clamp(row.axes, 1, 3), results, pixels);
-}
-
-template <class Real>
-[[gnu::flatten]] void equalise_row(const TileGrid& grid, const std::int32_t* tables, const Real* scales,
-                                   const Real* rule, const std::array<int64, 3>& first, Real* values,
-                                   int channels, std::size_t pixels) {
-  for (std::size_t x = 0; x < pixels; ++x, values += channels)
-    *values =
-        equalised(*values, rule, &grid, tables, scales, first[0] + x, first[1], first[2], grid.held[2] == 1);
 }
 
 }  // namespace clfilter::detail::device_code::CLFILTER_LEVEL

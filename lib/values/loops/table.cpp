@@ -6,6 +6,9 @@
 #include "values/loops/patches.hpp"
 #include "values/loops/ranks.hpp"
 #include "values/loops/resampling.hpp"
+#include "values/loops/equalising.hpp"
+#include "values/loops/warps.hpp"
+#include "values/loops/distances.hpp"
 #include "values/loops/sums.hpp"
 #include "values/loops/transforms.hpp"
 
@@ -22,7 +25,7 @@ constexpr RealLoops<Real> real_table() {
           add_rows<Real>,    add_fours<Real>,   add_in_turn<Real>,      add_compensated<Real>,
           scale_row<Real>,   operate<Real>,     apply_function<Real>,   after_alpha<Real>,
           diffuse_row<Real>, transform<Real>,   multiply_spectra<Real>, mix_rows<Real>,
-          mix_across<Real>,  warp_row<Real>,    equalise_row<Real>,     compare_patches<Real>};
+          mix_across<Real>,  warp_row<Real>,    equalise_row<Real>,     compare_patches<Real>, distances_of<Real>};
 }
 
 template <class Key>

@@ -41,6 +41,14 @@ template <class lanes>
   std::memcpy(cells, &values, sizeof values);
 }
 
+/// The cells at so many steps from `cells`, as the lanes of a vector.
+template <class Real, class Cell, class Offset>
+[[gnu::always_inline]] inline Vector<Real> gather(const Cell* cells, const Offset* offsets) {
+  return [&]<std::size_t... lane>(std::index_sequence<lane...>) {
+    return __builtin_convertvector((typename VectorFor<Cell, sizeof(Cell) * lane_count<Real>>::Type{cells[offsets[lane]]...}), Vector<Real>);
+  }(std::make_index_sequence<lane_count<Real>>());
+}
+
 /// Calls `body(k)` for k from 0 to below `count`, with the loop written out.
 template <std::size_t count, class Body>
 [[gnu::always_inline]] inline void unrolled(Body&& body) {

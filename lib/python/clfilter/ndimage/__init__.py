@@ -1,21 +1,23 @@
 """Stands in for scipy.ndimage, with its signatures.
 
-Filters, morphology and interpolation run on the default device. What one of them cannot do raises
-NotImplementedError, and never falls back. The names in HANDED_ON are SciPy's own.
+Filters, morphology, interpolation and measurements run on the default device. What one of them cannot do
+raises NotImplementedError, unless its docstring says otherwise. The names in HANDED_ON are SciPy's own.
 
 A CuPy array or a CUDA tensor is filtered on its own device and stream, and gives one of its kind.
 
 Integer results round to nearest and saturate, where SciPy's truncate and wrap around.
 """
 
-from importlib import import_module
 from typing import Any
 
-from . import _binary, _grey, _interpolation, _on_cuda, _ranks, _sums
+from . import _binary, _grey, _interpolation, _measurements, _objects, _on_cuda, _ranks, _sums
 from ._binary import *  # noqa: F403
 from ._grey import *  # noqa: F403
 from ._interpolation import *  # noqa: F403
+from ._measurements import *  # noqa: F403
+from ._objects import *  # noqa: F403
 from ._ranks import *  # noqa: F403
+from ._running import scipys_own as _scipys_own
 from ._sums import *  # noqa: F403
 
 __all__: list[str] = []
@@ -24,24 +26,22 @@ __all__ += _binary.__all__ + _grey.__all__ + _interpolation.__all__ + _ranks.__a
 for _name in set(__all__) - {"generate_binary_structure", "iterate_structure"}:
     globals()[_name] = _on_cuda.taking_cuda_arrays(globals()[_name])
 
+__all__ += _measurements.__all__ + _objects.__all__
+for _name in _measurements.__all__ + _objects.__all__:
+    globals()[_name] = _on_cuda.measuring_cuda_arrays(globals()[_name])
+
 HANDED_ON = (
     "generic_filter", "generic_filter1d", "generic_gradient_magnitude", "generic_laplace",
-    "vectorized_filter", "distance_transform_bf", "distance_transform_cdt", "distance_transform_edt",
-    "geometric_transform",
+    "vectorized_filter", "geometric_transform", "labeled_comprehension",
     "fourier_ellipsoid", "fourier_gaussian", "fourier_shift", "fourier_uniform",
-    "center_of_mass", "extrema", "find_objects", "histogram", "label", "labeled_comprehension", "maximum",
-    "maximum_position", "mean", "median", "minimum", "minimum_position", "standard_deviation", "sum",
-    "sum_labels", "value_indices", "variance", "watershed_ift",
+    "distance_transform_bf", "watershed_ift",
 )  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     if name not in HANDED_ON:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    try:
-        return getattr(import_module("scipy.ndimage"), name)
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(f"clfilter.ndimage.{name} is SciPy's; install scipy") from error
+    return _scipys_own(name)
 
 
 def __dir__() -> list[str]:

@@ -1,6 +1,7 @@
 """Binary morphology, and the functions that make structures."""
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -64,7 +65,7 @@ def _sweep(
     if turned:
         entries, window = np.flip(entries), window.turned()
     if mask is not None and not isinstance(mask, str):
-        mask = _truths(mask)
+        mask = truths_of(mask)
         if mask.shape != truths.shape:
             raise RuntimeError(f"the mask is {mask.shape}, but the input {truths.shape}")
         mask = mask if mask.ndim else mask[None]
@@ -84,11 +85,23 @@ def _sweep(
     return Step(window, add_to)
 
 
-def _truths(input: ArrayLike) -> Array:
+def truths_of(input: ArrayLike) -> Array:
     image = real_array(input)
     if isinstance(image, CudaArray) and image.dtype.kind != "b":
         return run([calc_step("x != 0")], image, empty_beside(image, bool))
     return image if isinstance(image, CudaArray) else np.asarray(image, bool)
+
+
+def _connecting_step(
+    add: Callable[[Pipeline, Array], object], truths: Array, structure: ArrayLike | None, origin: Ints, axes: Axes
+) -> Step | None:
+    """A step on connected components, if the structure says no more than which neighbours are connected."""
+    entries = _structure(structure, truths.ndim, axes)
+    is_plain = 1 <= entries.ndim <= 3 and set(entries.shape) <= {1, 3} and not np.any(origin)
+    if not is_plain or not entries.flat[entries.size // 2] or (entries != np.flip(entries)).any():
+        return None
+    window = Window.of_array("structure", entries.shape, truths.ndim, axes_in(axes, truths.ndim), origin)
+    return Step(window, lambda pipeline, folding: add(pipeline, folding.entries(window, entries)))
 
 
 def _result_for(output: Any, truths: Array) -> Array:
@@ -109,7 +122,7 @@ def binary_erosion(
     axes: Axes = None,
 ) -> Array:
     """True where all samples under the structure are. `brute_force` changes nothing."""
-    truths = _truths(input)
+    truths = truths_of(input)
     sweep = _sweep(Pipeline.erode, truths, structure, origin, axes, border_value, iterations, mask)
     return run([sweep], truths, _result_for(output, truths))
 
@@ -127,7 +140,7 @@ def binary_dilation(
     axes: Axes = None,
 ) -> Array:
     """True where any sample is under the structure, which is turned by 180 degrees."""
-    truths = _truths(input)
+    truths = truths_of(input)
     sweep = _sweep(Pipeline.dilate, truths, structure, origin, axes, border_value, iterations, mask, True)
     return run([sweep], truths, _result_for(output, truths))
 
@@ -145,7 +158,7 @@ def binary_opening(
     axes: Axes = None,
 ) -> Array:
     """The erosions, and then as many dilations."""
-    truths = _truths(input)
+    truths = truths_of(input)
     given = truths, structure, origin, axes, border_value, iterations, mask
     sweeps = [_sweep(Pipeline.erode, *given), _sweep(Pipeline.dilate, *given, turned=True)]
     return run(sweeps, truths, _result_for(output, truths))
@@ -164,7 +177,7 @@ def binary_closing(
     axes: Axes = None,
 ) -> Array:
     """The dilations, and then as many erosions."""
-    truths = _truths(input)
+    truths = truths_of(input)
     given = truths, structure, origin, axes, border_value, iterations, mask
     sweeps = [_sweep(Pipeline.dilate, *given, turned=True), _sweep(Pipeline.erode, *given)]
     return run(sweeps, truths, _result_for(output, truths))
@@ -181,7 +194,7 @@ def binary_hit_or_miss(
     axes: Axes = None,
 ) -> Array:
     """True where all samples under the first structure are true, and none under the second."""
-    truths = _truths(input)
+    truths = truths_of(input)
     around = ~_structure(structure1, truths.ndim, axes) if structure2 is None else structure2
     hit = _sweep(Pipeline.erode, truths, structure1, origin1, axes)
     miss = _sweep(Pipeline.dilate, truths, around, origin1 if origin2 is None else origin2, axes)
@@ -199,7 +212,17 @@ def binary_propagation(
     axes: Axes = None,
 ) -> Array:
     """Dilates within the mask until nothing changes."""
-    return binary_dilation(input, structure, 0, mask, output, border_value, origin, axes=axes)
+    truths = truths_of(input)
+    bound: Any = None if mask is None else truths_of(mask)
+
+    def add(pipeline: Pipeline, around: Array) -> None:
+        pipeline.keep_as("reached").reconstruct(bound, structure=around).calc("x || @reached")
+
+    spread = None if bound is None else _connecting_step(add, truths, structure, origin, axes)
+    # One dilation brings in the border, and what is true outside the mask.
+    rounds = 0 if spread is None else 1
+    sweep = _sweep(Pipeline.dilate, truths, structure, origin, axes, border_value, rounds, bound, True)
+    return run([sweep] if spread is None else [sweep, spread], truths, _result_for(output, truths))
 
 
 def binary_fill_holes(
@@ -211,7 +234,10 @@ def binary_fill_holes(
     axes: Axes = None,
 ) -> Array:
     """True wherever the outside does not reach through false samples."""
-    truths = _truths(input)
+    truths = truths_of(input)
+    fill = _connecting_step(lambda steps, around: steps.fill_holes(structure=around), truths, structure, origin, axes)
+    if fill is not None:
+        return run([fill], truths, _result_for(output, truths))
     start = Step(Window((), ()), lambda pipeline, _: pipeline.calc("x == 0").keep_as("empty").calc("x != x"))
     flood = _sweep(Pipeline.dilate, truths, structure, origin, axes, 1, 0, "@empty", turned=True)
     return run([start, flood, calc_step("x == 0")], truths, _result_for(output, truths))

@@ -26,6 +26,7 @@ from .._cuda import (
 )
 
 _PLAIN = frozenset({type(None), bool, int, float, str, type})
+_GIVE_IMAGES = frozenset({"label", "distance_transform_edt", "distance_transform_cdt"})
 _STAYING_TYPES = frozenset({*DTYPES, *map(np.dtype, ("c8", "c16", "i8"))})
 
 
@@ -117,3 +118,35 @@ def taking_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
 
     on_any_array.__module__ = __package__
     return on_any_array
+
+
+def measuring_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For a function that gives numbers, or several results. Those that are images are of the input's kind."""
+    signature = inspect.signature(function)
+
+    @functools.wraps(function)
+    def on_any_array(*arguments: Any, **keywords: Any) -> Any:
+        given = signature.bind(*arguments, **keywords).arguments
+        images = {name: image for name, value in given.items() if _is_array(value) and (image := cuda_array(value))}
+        if not images:
+            return function(*arguments, **keywords)
+        try:
+            result = function(**(given | images))
+        except NeedsHost:
+            copies = {name: download(image) for name, image in images.items()}
+            result = function(**(given | copies))
+            for name in images.keys() & {"output", "distances", "indices"}:
+                upload_into(images[name], copies[name])
+        return _for_the_caller(result, next(iter(images.values())) if function.__name__ in _GIVE_IMAGES else None)
+
+    on_any_array.__module__ = __package__
+    return on_any_array
+
+
+def _for_the_caller(result: Any, like: CudaArray | None) -> Any:
+    if like is not None and isinstance(result, tuple):
+        return tuple(_for_the_caller(each, like) for each in result)
+    if like is not None and isinstance(result, np.ndarray):
+        values, result = result, like.empty(result.shape, result.dtype)
+        upload_into(result, values)
+    return result.owner if isinstance(result, CudaArray) else result

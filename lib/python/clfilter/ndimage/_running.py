@@ -7,6 +7,7 @@ import math
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,13 @@ class Step:
 
 # Steps on an image, and the factor of their result in a sum.
 Term = tuple[float, Sequence[Step]]
+
+
+def scipys_own(name: str) -> Any:
+    try:
+        return getattr(import_module("scipy.ndimage"), name)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(f"clfilter.ndimage.{name} is SciPy's here; install scipy") from error
 
 
 def calc_step(expression: str, gain: float | None = None) -> Step:
