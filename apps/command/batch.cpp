@@ -62,11 +62,13 @@ std::vector<fs::path> name_outputs(const Arguments& arguments, const fs::path& f
 }  // namespace
 
 int run_batch(const Arguments& arguments, const fs::path& folder, const std::string& extension) {
-  const std::vector<fs::path> outputs = name_outputs(arguments, folder, extension);
+  const bool writes_images = !arguments.has("--tables-only");
+  const std::vector<fs::path> outputs = writes_images ? name_outputs(arguments, folder, extension)
+                                                      : std::vector<fs::path>(arguments.files.size());
   const Job job(arguments);
   TableFiles tables(arguments);
   std::error_code error;
-  fs::create_directories(folder, error);
+  if (writes_images) fs::create_directories(folder, error);
   if (error) throw FileError(words(folder.string(), ": cannot make the folder: ", error.message()));
 
   ProgressBar bar(words(outputs.size(), " files"));
@@ -78,7 +80,8 @@ int run_batch(const Arguments& arguments, const fs::path& folder, const std::str
     try {
       const std::string& in = arguments.files[k];
       const auto show = [&](double part) { bar.show((done + part) / count); };
-      tables.add(in, job.run(in, outputs[k].string(), format_of(outputs[k]), show));
+      tables.add(
+          in, job.run(in, outputs[k].string(), writes_images ? format_of(outputs[k]) : Format::tiff, show));
     } catch (const Error& fault) {
       job.context();  // Without a device, the whole batch ends with one message.
       say(fault.what());

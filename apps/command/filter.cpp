@@ -30,7 +30,7 @@ Format output_format(const std::string& out, const std::string& extension) {
 
 int explain_command(const Arguments& arguments, const std::string& extension) {
   const std::vector<std::string>& files = arguments.files;
-  const bool has_out = !arguments.has("--out-dir") && files.size() == 2;
+  const bool has_out = !is_batch(arguments) && files.size() == 2;
   std::optional<Format> format;
   if (!extension.empty()) format = format_of(words("*", extension));
   if (has_out && files[1] != "-") format = output_format(files[1], extension);
@@ -53,15 +53,17 @@ int filter_command(Words line) {
   }
 
   const std::vector<std::string>& files = arguments->files;
-  const bool batch = arguments->has("--out-dir");
+  const bool batch = is_batch(*arguments);
   if (!batch && files.size() > 2)
     throw UsageError(words("'", files[2],
                            "' is a third file, or a value that no option takes; give IN and OUT, or several "
                            "inputs and --out-dir DIR"));
   if (files.size() < (batch || arguments->has("--explain") ? 1 : 2))
     throw UsageError(
-        batch ? "--out-dir needs input files"
-              : "give IN, OUT and a step, as in 'clfilter in.png out.png --kernel gaussian:2'; see --help");
+        batch ? "give some input files"
+        : arguments->has("--measure")
+            ? "give IN and OUT, or --tables-only to write no image"
+            : "give IN, OUT and a step, as in 'clfilter in.png out.png --kernel gaussian:2'; see --help");
   if (!has_steps(*arguments) && !arguments->has("--type") && !arguments->has("--strip"))
     throw UsageError("there is no step; add one, such as --kernel gaussian:2; see --help");
   const std::string extension = arguments->get("--format", read_extension).value_or("");

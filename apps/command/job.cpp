@@ -97,7 +97,7 @@ Job::Job(const Arguments& arguments)
       files_read_(files_read(arguments)),
       options_(file_options(arguments)),
       timed_(arguments.has("--time")),
-      batch_(arguments.has("--out-dir")),
+      batch_(is_batch(arguments)),
       any_grid_(arguments.has("--any-grid")),
       sets_range_(arguments.has("--rescale") || arguments.has("--threshold") ||
                   arguments.has("--local-threshold") || arguments.has("--clahe") ||

@@ -27,4 +27,9 @@ std::vector<std::string> files_read(const Arguments& arguments);
 /// So that long work does not end at a mistyped name.
 void require_folder_of(const std::filesystem::path& out);
 
+/// Whether all files of the command line are inputs.
+inline bool is_batch(const Arguments& arguments) {
+  return arguments.has("--out-dir") || arguments.has("--tables-only");
+}
+
 }  // namespace clfilter::apps

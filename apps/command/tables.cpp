@@ -9,7 +9,7 @@ namespace clfilter::apps {
 
 TableFiles::TableFiles(const Arguments& arguments)
     : inputs_(arguments.files.begin(),
-              arguments.has("--out-dir") ? arguments.files.end() : arguments.files.begin() + 1) {
+              is_batch(arguments) ? arguments.files.end() : arguments.files.begin() + 1) {
   std::set<std::filesystem::path> taken;
   for (const std::string& name : files_read(arguments))
     taken.insert(comparable_name(file_behind(as_path(name))));
@@ -28,6 +28,12 @@ TableFiles::TableFiles(const Arguments& arguments)
         require_folder_of(path);
     }
   }
+  const auto is_given = [&](const Operation* operation) {
+    return operation->gives_table() && arguments.has(operation->option);
+  };
+  if (arguments.has("--tables-only") &&
+      (arguments.has("--out-dir") || std::ranges::none_of(operations(), is_given)))
+    throw UsageError("--tables-only needs a step such as --measure TABLE.csv, and takes no --out-dir");
 }
 
 void TableFiles::add(const std::string& input, std::vector<DataTable> tables) {

@@ -51,7 +51,8 @@ std::vector<Option> step_options() {
        {"--recipe", "FILE", "Take steps from a text file", chains_heading, {}, true},
        {"--linear", "", "Do all steps in linear light, from and to sRGB", chains_heading},
        {"--spacing", "SIZES",
-        "The size of a pixel, as in 0.1x0.1x0.4um, for sigmas and radii with a unit (default: the file's)",
+        "The size of a pixel, as in 0.1x0.1x0.4um, for sigmas and radii with a unit (default: the file's). "
+        "With this, or 'auto' for the file's, distances are in its unit too",
         chains_heading}});
   for (const Operation* operation : operations()) {
     for (const Parameter& parameter : operation->options) {
@@ -137,6 +138,7 @@ Examples:
   clfilter bands.tif ndvi.tif --calc '(x[3] - x[2]) / (x[3] + x[2])' --type f32
   clfilter *.jpg --out-dir small --linear --resize 1200x --unsharp 0.7
   clfilter stack.tif mask.tif --channel DAPI --gaussian 0.5um --threshold otsu
+  clfilter stack.tif labels.tif --threshold otsu --label --measure cells.csv --values @in
   clfilter in.png out.png --program sharpen.cl --set amount=0.8
   clfilter *.jpg --out-dir clean --format png --median 3)"};
   syntax.hints = {{"--blur", "--kernel gaussian:SIGMA, as in --kernel gaussian:2"},
@@ -163,13 +165,15 @@ Examples:
   syntax.options.insert(
       syntax.options.end(),
       {{"--out-dir", "DIR", "Write each input to a file of its name in DIR"},
+       {"--tables-only", "", "All files are inputs, and only the tables of --measure are written"},
        {.name = "--format",
         .value = "EXT",
         .help = "The format for --out-dir or standard output: " + listed(formats),
         .choices = formats},
        {.name = "--type",
         .value = "T",
-        .help = words("The output's samples: ", listed(types), " (default: the input's)"),
+        .help = words("The output's samples: ", listed(types),
+                      " (default: the input's; i32 for labels, f32 for distances)"),
         .choices = types},
        {"--axes", "LETTERS",
         "The axes of .npy arrays and of a TIFF's pages, such as ZYX or TCYX. X, Y and Z are filtered; C "

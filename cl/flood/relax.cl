@@ -23,22 +23,29 @@ FUNCTION Corner inner_corner(int k) {
   const Corner corner = {k % TILE_X, k / TILE_X % TILE_Y, k / (TILE_X * TILE_Y)};
   return corner;
 }
-FUNCTION int local_cell(Corner inner) { return (inner.z + RIM_Z) * SLICE + (inner.y + 1) * ROW + inner.x + 1; }
-FUNCTION long global_cell(Sides sides, int x, int y, int z) { return ((long)z * sides.height + y) * sides.width + x; }
+FUNCTION int local_cell(Corner inner) {
+  return (inner.z + RIM_Z) * SLICE + (inner.y + 1) * ROW + inner.x + 1;
+}
+FUNCTION long global_cell(Sides sides, int x, int y, int z) {
+  return ((long)z * sides.height + y) * sides.width + x;
+}
 
-FUNCTION bool sweep(volatile __local Key* keys, const __local Key* guides, int index, bool goes_back, Key loss) {
+FUNCTION bool sweep(volatile __local Key* keys, const __local Key* guides, int index, bool goes_back,
+                    Key loss) {
   bool has_changed = false;
   UNROLL_BY(1)
   for (int turn = index; turn < INNER_CELLS / COLUMN; turn += GROUP) {
     const int column = goes_back ? INNER_CELLS / COLUMN - 1 - turn : turn;
     FOR_EACH (step, COLUMN) {
-      const int k = (column / TILE_X * COLUMN + (goes_back ? COLUMN - 1 - step : step)) * TILE_X + column % TILE_X;
+      const int k =
+          (column / TILE_X * COLUMN + (goes_back ? COLUMN - 1 - step : step)) * TILE_X + column % TILE_X;
       const int cell = local_cell(inner_corner(k));
       const Key guide = guides[k], own = keys[cell];
       if (FOLLOWS_LINKS ? guide == 0 : own == guide) continue;
       Key best = 0;
       FOR_EACH_NEIGHBOUR (n) {
-        if (!FOLLOWS_LINKS || (guide >> n & 1) != 0) best = max(best, (Key)keys[cell + DZ(n) * SLICE + DY(n) * ROW + DX(n)]);
+        if (!FOLLOWS_LINKS || (guide >> n & 1) != 0)
+          best = max(best, (Key)keys[cell + DZ(n) * SLICE + DY(n) * ROW + DX(n)]);
       }
       best = FOLLOWS_LINKS ? best - min(best, loss) : min(best, guide);
       if (best > own) keys[cell] = best, has_changed = true;
@@ -51,12 +58,13 @@ FUNCTION bool sweep(volatile __local Key* keys, const __local Key* guides, int i
 FUNCTION uint tiles_that_see(Corner inner) {
   const uint across = 2 | (inner.x == 0 ? 1 : 0) | (inner.x == TILE_X - 1 ? 4 : 0);
   const uint in_slice = across << 3 | (inner.y == 0 ? across : 0) | (inner.y == TILE_Y - 1 ? across << 6 : 0);
-  return (in_slice << 9 | (inner.z == 0 ? in_slice : 0) | (inner.z == TILE_Z - 1 ? in_slice << 18 : 0)) & NEIGHBOURS;
+  return (in_slice << 9 | (inner.z == 0 ? in_slice : 0) | (inner.z == TILE_Z - 1 ? in_slice << 18 : 0)) &
+         NEIGHBOURS;
 }
 
 // `wakes` has for each tile the last round that it must take part in.
-KERNEL relax_tiles(Grid grid, Sides sides, __global Key* all_keys, const __global Key* restrict all_guides, int loss, uint round,
-                   __global uint* wakes, __global uint* latest_wake) {
+KERNEL relax_tiles(Grid grid, Sides sides, __global Key* all_keys, const __global Key* restrict all_guides,
+                   int loss, uint round, __global uint* wakes, __global uint* latest_wake) {
   const Item item = item_in(grid);
   const Sides tiles = {(int)grid.groups_across, (int)(grid.groups / grid.groups_across), (int)grid.slices, 1};
   const Corner tile = {(int)item.group_x, (int)item.group_y, (int)item.z};
@@ -65,13 +73,13 @@ KERNEL relax_tiles(Grid grid, Sides sides, __global Key* all_keys, const __globa
   all_keys += item.frame * global_cell(sides, 0, 0, sides.depth);
   all_guides += item.frame * global_cell(sides, 0, 0, sides.depth);
   SHARED Key keys[CELLS], guides[INNER_CELLS];
-  SHARED uint is_awake, to_wake, last_change[2];
+  SHARED uint own_wake[1], to_wake[1], last_change[2];
   if (item.index == 0) {
-    is_awake = read_anew(wakes + global_cell(tiles, tile.x, tile.y, tile.z)) >= round ? 1 : 0;
-    to_wake = last_change[0] = last_change[1] = 0;
+    *own_wake = read_anew(wakes + global_cell(tiles, tile.x, tile.y, tile.z));
+    *to_wake = last_change[0] = last_change[1] = 0;
   }
   wait_for_group();
-  if (is_awake == 0) return;
+  if (*own_wake < round) return;
 
   UNROLL_BY(2)
   for (int k = item.index; k < CELLS; k += GROUP) {
@@ -80,7 +88,8 @@ KERNEL relax_tiles(Grid grid, Sides sides, __global Key* all_keys, const __globa
   }
   UNROLL_BY(2)
   for (int k = item.index; k < INNER_CELLS; k += GROUP) {
-    const int x = first.x + inner_corner(k).x, y = first.y + inner_corner(k).y, z = first.z + inner_corner(k).z;
+    const int x = first.x + inner_corner(k).x, y = first.y + inner_corner(k).y,
+              z = first.z + inner_corner(k).z;
     guides[k] = is_within(sides, x, y, z) ? all_guides[global_cell(sides, x, y, z)] : 0;
   }
   wait_for_group();
@@ -99,14 +108,16 @@ KERNEL relax_tiles(Grid grid, Sides sides, __global Key* all_keys, const __globa
   for (int k = item.index; k < INNER_CELLS; k += GROUP) {
     const Corner inner = inner_corner(k);
     if (!is_within(sides, first.x + inner.x, first.y + inner.y, first.z + inner.z)) continue;
-    __global Key* key = all_keys + global_cell(sides, first.x + inner.x, first.y + inner.y, first.z + inner.z);
+    __global Key* key =
+        all_keys + global_cell(sides, first.x + inner.x, first.y + inner.y, first.z + inner.z);
     if (*key != keys[local_cell(inner)]) *key = keys[local_cell(inner)], seen_by |= tiles_that_see(inner);
   }
-  if (seen_by != 0) atomic_or(&to_wake, seen_by);
+  if (seen_by != 0) atomic_or(to_wake, seen_by);
   wait_for_group();
   NO_UNROLL
   for (int n = item.index; n < 27; n += GROUP) {
     const int x = tile.x + DX(n), y = tile.y + DY(n), z = tile.z + DZ(n);
-    if ((to_wake >> n & 1) != 0 && is_within(tiles, x, y, z)) wakes[global_cell(tiles, x, y, z)] = *latest_wake = round + 1;
+    if ((*to_wake >> n & 1) != 0 && is_within(tiles, x, y, z))
+      wakes[global_cell(tiles, x, y, z)] = *latest_wake = round + 1;
   }
 }

@@ -16,12 +16,21 @@ RunWithMetadata file_job(const Pipeline& pipeline, const ImageInfo& in, Format f
   };
   RunWithMetadata job = job_for(run);
   if (!job.gives_labels() || format == Format::tiff || format == Format::npy) return job;
-  if (format == Format::jpeg) throw InvalidArgument("JPEG would change the numbers of labels; write a TIFF or a PNG");
+  if (format == Format::jpeg)
+    throw InvalidArgument("JPEG would change the numbers of labels; write a TIFF or a PNG");
   // Labels take the widest type of a format that has no 32 bits.
   RunOptions narrower = run;
-  narrower.type = run.type.value_or(format == Format::png || format == Format::ppm ? SampleType::u16 : SampleType::u8);
+  narrower.type =
+      run.type.value_or(format == Format::png || format == Format::ppm ? SampleType::u16 : SampleType::u8);
   return job_for(narrower);
 }
+
+/// For a run that is made for its tables alone.
+class NoSink final : public RowSink {
+ public:
+  void begin(const Shape&) override {}
+  void write(ConstView) override {}
+};
 
 /// Passes over the whole of a modest image are faster in memory.
 Route route_of(const RunWithMetadata& job, const Shape& in) {
@@ -51,8 +60,11 @@ Explanation explain_file(const Context& context, const Pipeline& pipeline, const
 void filter_file(const Context& context, const Pipeline& pipeline, ImageReader& in,
                  const std::filesystem::path& out, const FileOptions& options, const RunOptions& run) {
   using namespace detail;
+  if (out.empty() && run.tables == nullptr) throw InvalidArgument("the output has no name");
   const Shape shape = in.shape();
-  const Format format = options.writing.format ? *options.writing.format : format_of(out);
+  const Format format = out.empty()              ? Format::tiff
+                        : options.writing.format ? *options.writing.format
+                                                 : format_of(out);
   const RunWithMetadata job = file_job(pipeline, in.info(), format, options, run);
   Metadata metadata = job.output_metadata();
   // A value that the caller has named is no news, and no loss in a format without a tag for it.
@@ -60,9 +72,11 @@ void filter_file(const Context& context, const Pipeline& pipeline, ImageReader& 
     metadata.nodata.reset();
   require_writable(format, job.output_shape(), metadata);
 
-  ImageWriter writer(out, options.writing, metadata);
+  std::optional<ImageWriter> writer;
+  if (!out.empty()) writer.emplace(out, options.writing, metadata);
+  NoSink nowhere;
   WatchedSource source(in, options.see_input);
-  WatchedSink sink(writer, options.see_output);
+  WatchedSink sink(writer ? static_cast<RowSink&>(*writer) : nowhere, options.see_output);
   if (route_of(job, shape) == Route::memory) {
     Image whole(shape);
     source.read(whole);
@@ -73,7 +87,7 @@ void filter_file(const Context& context, const Pipeline& pipeline, ImageReader& 
     job.run(context, source, sink);
   }
   if (options.before_finishing) options.before_finishing();
-  writer.finish();
+  if (writer) writer->finish();
 }
 
 }  // namespace clfilter

@@ -20,14 +20,25 @@ class LineResampler {
       end = std::max<Index>(end, each.first + each.count);
     }
     if (begin > end) begin = end = 0;
-    const int channels = out.shape().channels;
+    // Each channel of each row is a line, and a vector takes one pixel of several lines.
+    constexpr std::size_t lines = lines_side_by_side;
+    const std::size_t channels = out.shape().channels;
+    Real* cells = lines_.with_room_for((end - begin) * lines);
+    Real* mixed = mixed_.with_room_for(piece.width * lines);
     Real* results = results_.with_room_for(piece.width * channels);
-    for (std::size_t y = 0; y < piece.height; ++y) {
-      const Real* row =
-          read_row(job, in, start_of(in, {0, piece.y, 0, 0, piece.z, 1, piece.frame}, y), begin, end);
-      loops_.mix_across(row, begin, channels, taps, &line.weights[first * line.most_taps], line.most_taps,
-                        static_cast<Real>(line.outside), results);
-      loops_.write(out.shape().type, results, start_of(out, piece, y), piece.width * channels);
+    for (std::size_t top = 0, rows = 0; top < piece.height; top += rows) {
+      rows = std::min(lines / channels, piece.height - top);
+      for (std::size_t y = 0; y < rows; ++y) {
+        const Real* row =
+            read_row(job, in, start_of(in, {0, piece.y, 0, 0, piece.z, 1, piece.frame}, top + y), begin, end);
+        copy_pixels_apart(channels, row, channels, cells + y * channels, lines, end - begin);
+      }
+      loops_.mix_across(cells, begin, taps, &line.weights[first * line.most_taps], line.most_taps,
+                        static_cast<Real>(line.outside), mixed);
+      for (std::size_t y = 0; y < rows; ++y) {
+        copy_pixels_apart(channels, mixed + y * channels, lines, results, channels, piece.width);
+        loops_.write(out.shape().type, results, start_of(out, piece, top + y), piece.width * channels);
+      }
     }
   }
 
@@ -51,6 +62,18 @@ class LineResampler {
   }
 
  private:
+  static void copy_pixels_apart(std::size_t channels, const Real* from, std::size_t from_step, Real* to,
+                                std::size_t to_step, std::size_t pixels) {
+    const auto copy = [&](auto count) {
+      for (std::size_t x = 0; x < pixels; ++x)
+        std::memcpy(to + x * to_step, from + x * from_step, count * sizeof(Real));
+    };
+    if (channels == 1) copy(std::integral_constant<int, 1>());
+    if (channels == 2) copy(std::integral_constant<int, 2>());
+    if (channels == 3) copy(std::integral_constant<int, 3>());
+    if (channels == 4) copy(std::integral_constant<int, 4>());
+  }
+
   /// The pixels of the whole row from `begin` up to `end`, with its border. Those that no tap reads may be
   /// anything.
   const Real* read_row(const LineJob& job, ConstView in, const std::byte* row, Index begin, Index end) {
@@ -71,7 +94,7 @@ class LineResampler {
   }
 
   const RealLoops<Real>& loops_ = real_loops<Real>();
-  Cells<Real> row_, results_;
+  Cells<Real> row_, lines_, mixed_, results_;
   std::vector<const std::byte*> rows_;
 };
 
@@ -136,7 +159,7 @@ void resample_line_on_host(Host& host, const LineJob& job) {
   const View out = host_view(job.out);
   const bool is_across = job.line.axis == 0;
   const TileNeeds needs{.work = (is_across ? 16.0 : 2.0) * static_cast<double>(job.line.most_taps + 4),
-                        .size = Window(piece_pixels, 32)};
+                        .size = is_across ? Window(256, 80) : Window(piece_pixels, 32)};
   visit_real(job.real, [&]<class Real>(Real) {
     for_each_tile<LineResampler<Real>>(
         &host, out.shape(), needs, [&](LineResampler<Real>& room, const Rect& tile) {

@@ -22,6 +22,7 @@ DIFFERENCES = {
     ),
     "float32 is summed in float32": (r"test_gauss03", r"float32"),
     "the filter before a spline is a sum": (r"test_spline0[13]", r"float(32|64)"),
+    "of equally near pixels it takes the first": (r"test_distance_transform_cdt0[12]", r"int32"),
     "it takes float16": (r"test_gaussian_filter_float16", r"float16"),
     "it takes a sequence of equal modes": (r"test_(maximum_filter07|rank08)", r".*"),
 }
@@ -47,7 +48,7 @@ def outcomes(tmp_path_factory):
 
 
 def test_most_pass_on_our_own_functions(outcomes):
-    assert sum(not outcome["error"] and bool(outcome["calls"]) for outcome in outcomes.values()) >= 4500
+    assert sum(not outcome["error"] and bool(outcome["calls"]) for outcome in outcomes.values()) >= 4600
 
 
 def test_the_rest_fall_under_a_stated_difference(outcomes):

@@ -97,7 +97,12 @@ def cpu_rows(scene: Scene) -> Iterator[Row]:
     yield "fill holes", call(clfilter.fill_holes, mask), of_diplib(diplib.FillHoles, mask, 1), 3
     features = ["Size", "Minimum", "Maximum", "Center", "Mean", "MaxVal"]
     table = partial(diplib.MeasurementTool.Measure, scene.labels.view(np.uint32), image, features)
-    yield "measure", scene.measuring(), Call("DIPlib", table, lambda: np.array(table()["Mean"]).ravel()), 3
+
+    def means() -> np.ndarray:
+        found = table()
+        return np.array([found[number]["Mean"][0] for number in sorted(found.Objects())])
+
+    yield "measure", scene.measuring(), Call("DIPlib", table, means), 3
     lowered = image - np.float32(0.05)
     yield "reconstruct", call(clfilter.reconstruct, lowered, image), of_diplib(diplib.MorphologicalReconstruction, lowered, image, 1), 2
     flood = partial(diplib.SeededWatershed, connectivity=1, maxDepth=-1, flags={"labels", "no gaps"})

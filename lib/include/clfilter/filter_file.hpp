@@ -20,7 +20,7 @@ struct FileOptions {
 };
 
 /// The output gets what stays true of the input's metadata, and may be the input's own file. After a failure
-/// it is as it was.
+/// it is as it was. With an empty `out`, the run gives only its RunOptions::tables.
 void filter_file(const Context& context, const Pipeline& pipeline, ImageReader& in,
                  const std::filesystem::path& out, const FileOptions& options = {},
                  const RunOptions& run = {});

@@ -26,14 +26,18 @@ void emit_question(Lowering& lowering, const Question& question, std::span<const
 void emit_search(Lowering& lowering, const DistanceSearch& search, std::span<const Channel> channels);
 void emit_flood(Lowering& lowering, const Flood& flood, std::span<const Channel> channels);
 
-/// From the sizes of slopes, and the slopes along X and along Y, to the edges of cl/edges/canny.cl.
-void emit_thinning(Lowering& lowering, double low, double high, std::span<const Channel> channels);
+/// From an image of reals to the edges of cl/edges/canny.cl. `gains` has a factor for each column, and then
+/// for each row. It takes three planes like the image.
+void emit_thinning(Lowering& lowering, double low, double high, std::span<const double> gains,
+                   std::span<const Channel> channels);
 
 /// A tally takes a plane of floats, or this many slots of its table if that is more.
 constexpr std::size_t fewest_tally_slots = 128, tally_slot_bytes = 68;
 
 /// Of one frame, with the labels and perhaps their values. They wait for the device.
-std::vector<LabelPlace> tally_places(Lowering& lowering, const TallyArea& area, std::span<const Channel> channels);
-std::vector<LabelValues> tally_values(Lowering& lowering, const TallyArea& area, std::span<const SumRule> rules, std::span<const Channel> channels);
+std::vector<LabelPlace> tally_places(Lowering& lowering, const TallyArea& area,
+                                     std::span<const Channel> channels);
+std::vector<LabelValues> tally_values(Lowering& lowering, const TallyArea& area,
+                                      std::span<const SumRule> rules, std::span<const Channel> channels);
 
 }  // namespace clfilter::detail

@@ -1,10 +1,11 @@
 // Masks of an image's peaks, and of its edges (Canny 1986).
 
+#include <numeric>
+
 #include "methods/objects/objects.hpp"
 #include "operations/correlate/sum_filter.hpp"
 #include "operations/objects/asking.hpp"
 #include "operations/pointwise/adding.hpp"
-#include "operations/pointwise/filters.hpp"
 #include "operations/registry.hpp"
 
 namespace clfilter::detail {
@@ -25,18 +26,40 @@ void plan_peaks(GraphBuilder& builder, const Settings& settings) {
                  image, builder.result_type(builder.real()));
 }
 
+/// Its input has been blurred with 0 beyond its edges, by these weights along X and Y. It first makes up for
+/// that.
 class Thinning final : public ChannelFilter {
  public:
-  Thinning(const GraphBuilder& builder, const std::vector<Image>& inputs, double low, double high)
-      : ChannelFilter({.name = "canny", .halo = {Halo::Edge::bounded, {1, 1}}}, builder, inputs),
+  using Lines = std::array<std::vector<double>, 2>;
+
+  Thinning(const GraphBuilder& builder, Lines weights, double low, double high)
+      : ChannelFilter({.name = "canny",
+                       .halo = {Halo::Edge::bounded, {2 + weights[0].size() / 2, 2 + weights[1].size() / 2}},
+                       .scratch = planes_for(builder, 4 * size_of(builder.real())),
+                       .fixed_bytes = 1024},
+                      builder, {{builder.current()}}),
+        weights_(std::move(weights)),
         low_(low),
         high_(high) {}
 
  private:
-  void run_channel(const FilterCall& call, std::span<const Channel> channels, int) const override {
-    emit_thinning(call.lowering, low_, high_, channels);
+  static void add_gains(std::vector<double>& gains, const std::vector<double>& weights, std::size_t length) {
+    const std::size_t radius = weights.size() / 2;
+    std::vector<double> before(weights.size() + 1);
+    std::partial_sum(weights.begin(), weights.end(), before.begin() + 1);
+    for (std::size_t x = 0; x < length; ++x)
+      gains.push_back(before.back() / (before[radius + 1 + std::min(radius, length - 1 - x)] -
+                                       before[radius - std::min(radius, x)]));
   }
 
+  void run_channel(const FilterCall& call, std::span<const Channel> channels, int) const override {
+    std::vector<double> gains;
+    add_gains(gains, weights_[0], channels[0].shape().width);
+    add_gains(gains, weights_[1], channels[0].shape().height);
+    emit_thinning(call.lowering, low_, high_, gains, channels);
+  }
+
+  Lines weights_;
   double low_, high_;
 };
 
@@ -47,42 +70,32 @@ void check_canny(const Settings& settings) {
 }
 
 void plan_canny(GraphBuilder& builder, const Settings& settings) {
+  const bool has_alpha = builder.shape().alpha;
   drop_alpha(builder, NAN);
   const double top =
       builder.meaning.is_on_output_scale ? builder.full_output() : full_scale(builder.pipeline_input().type);
   const auto levels =
       optional_setting<std::vector<double>>(settings, "levels").value_or(std::vector{0.1 * top, 0.2 * top});
   for (const double level : levels) require_finite(level, "a level", builder.real());
-  const PerAxis<double> sigmas =
-      along_axes_of(builder.shape(), setting<std::vector<double>>(settings, "sigma"));
-  const bool has_depth = setting<std::vector<double>>(settings, "sigma").size() == 3;
+  const auto& sigmas = setting<std::vector<double>>(settings, "sigma");
+  const auto line = [](double sigma) {
+    return sigma > 0 ? Kernel::gaussian_derivative(sigma, 0).weights() : std::vector{1.0};
+  };
+  const Thinning::Lines weights{line(sigmas.front()), line(sigmas[sigmas.size() > 1 ? 1 : 0])};
   keeping_missing(builder, [&] {
-    builder.add_early([&] {
-      plan_as(builder, "gaussian",
-              {{"sigma", std::vector{sigmas[0], sigmas[1], has_depth ? sigmas[2] : 0}},
-               {"border", Border::ignore}});
-    });
-    const ImageNumber smooth = builder.current();
-    builder.keep_for_later(smooth);
-    const auto slope = [&](const std::vector<double>& down, const std::vector<double>& across) {
-      return beside(builder, smooth, [&] {
-        plan_sum(builder, Kernel::outer_product(down, across),
-                 {.name = "canny", .border = Border::clamp, .ends_step = false, .may_clip = false});
-      });
-    };
-    const ImageNumber along_x = slope({1, 2, 1}, {-1, 0, 1});
-    const ImageNumber along_y = slope({-1, 0, 1}, {1, 2, 1});
-    const Expression x = first_sample();
-    const Expression y = second_sample();
-    const ImageNumber size =
-        builder.add(make_pointwise("canny", builder.real(), root_of(multiply_add(x, x, y * y)),
-                                   std::vector(3, builder.shape().channels), false),
-                    {along_x, along_y}, builder.real());
-    const ImageNumber edges = add_node(
-        builder,
-        std::make_shared<Thinning>(builder, std::vector<ChannelFilter::Image>{{size}, {along_x}, {along_y}},
-                                   levels[0], levels[1]),
-        SampleType::u8);
+    // Around gaps the weights differ for each pixel, which takes a second sum.
+    const bool has_gaps = has_alpha || builder.missing;
+    plan_sum(builder, Kernel::outer_product(weights[1], weights[0]),
+             {.name = "canny",
+              .border = has_gaps ? Border::ignore : Border::zero,
+              .ends_step = false,
+              .may_clip = false});
+    builder.converted(builder.current(), builder.real());
+    const ImageNumber edges =
+        add_node(builder,
+                 std::make_shared<Thinning>(builder, has_gaps ? Thinning::Lines{{{1}, {1}}} : weights,
+                                            levels[0], levels[1]),
+                 SampleType::u8);
     add_question(
         builder, "canny", {Question::Kind::marked, Question::Painting::mask, Adjacency::within(2, 2)},
         builder.result_type(builder.real()), edges, device_code::STRONG_EDGE - device_code::WEAK_EDGE);
@@ -105,17 +118,19 @@ Descriptor describe_peaks() {
 
 Descriptor describe_canny() {
   using enum SampleType;
-  return {{.name = "canny",
-           .option = "--canny",
-           .summary = "A mask of thin edges: the strong ones, and the weak ones that are connected to those",
-           .effect = {Levels::masks},
-           .argument = Parameter{"sigma", Kind::sigma, "SIGMA", "That of the Gaussian that comes first"},
-           .options = {{"levels", Kind::pair, "LO,HI",
-                        "The least size of Sobel's gradient on a weak and on a strong edge, by default 10% "
-                        "and 20% of white"}},
-           .checks = {{"plain", with({{"sigma", 0.6}, {"levels", "60,150"}}), {layout(u8, 1)}}}},
-          plan_canny,
-          check_canny};
+  return {
+      {.name = "canny",
+       .option = "--canny",
+       .summary = "A mask of thin edges: the strong ones, and the weak ones that are connected to those",
+       .effect = {Levels::masks},
+       .argument = Parameter{"sigma", Kind::sigma, "SIGMA",
+                             "That of the Gaussian that comes first. Each slice of a volume is on its own"},
+       .options = {{"levels", Kind::pair, "LO,HI",
+                    "The least size of Sobel's gradient on a weak and on a strong edge, by default 10% "
+                    "and 20% of white"}},
+       .checks = {{"plain", with({{"sigma", 0.6}, {"levels", "60,150"}}), {layout(u8, 1)}}}},
+      plan_canny,
+      check_canny};
 }
 
 }  // namespace clfilter::detail

@@ -12,6 +12,7 @@
 namespace clfilter::detail {
 
 constexpr std::size_t loop_slack = 512;
+constexpr std::size_t lines_side_by_side = 16;
 
 /// A weight, and how many cells from the window's first the cell lies that it goes with.
 template <class Real>
@@ -140,8 +141,9 @@ struct RealLoops {
   /// blocks for the results alone.
   void (*mix_rows)(SampleType type, std::span<const std::byte* const> rows, const double* weights, int origin,
                    Real outside, Real* results, std::size_t count);
-  /// As in cl/resample/across.cl. `row` starts at pixel `first`, and has its border written out.
-  void (*mix_across)(const Real* row, std::ptrdiff_t first, int channels, std::span<const LineTaps> taps,
+  /// As in cl/resample/across.cl, for `lines_side_by_side` interleaved lines. They start at pixel `first`,
+  /// and have their border written out.
+  void (*mix_across)(const Real* cells, std::ptrdiff_t first, std::span<const LineTaps> taps,
                      const double* weights, std::size_t most_taps, Real outside, Real* results);
   void (*warp)(const WarpedRow<Real>& row, Real* results, std::size_t pixels);
   /// In place, for one channel of some pixels of a row. cl/levels/tiles.cl has the words.
@@ -150,7 +152,12 @@ struct RealLoops {
                    std::size_t pixels);
   void (*compare_patches)(const PatchTile<Real>& tile);
   /// In blocks. A cost of 2^63 is infinite.
-  void (*distances)(const std::uint64_t* costs, bool are_squares, Real unit, Real* results, std::size_t count);
+  void (*distances)(const std::uint64_t* costs, bool are_squares, Real unit, Real* results,
+                    std::size_t count);
+  /// As in cl/edges/canny.cl, in blocks. The rows of `cells` are `pitch` apart, and have a cell more on each
+  /// side.
+  void (*slopes)(const Real* cells, std::size_t pitch, Real* x_slopes, Real* y_slopes, Real* sizes,
+                 std::size_t count);
 };
 
 /// A step of a selection network (methods/rank/network.hpp), on values that lie in numbered slots.
@@ -193,6 +200,10 @@ struct HostLoops {
   /// Gives the places of `count` results.
   void (*slide)(const SlidingWindow& window, const std::uint32_t* first, std::uint32_t* results,
                 std::size_t count);
+  /// As cl/distance/near.cl, for Euclidean costs without names, and in blocks. The costs go on for `reach`
+  /// steps to both sides. False if that is not far enough.
+  bool (*search_nearby)(const std::uint32_t* costs, std::ptrdiff_t step, std::uint32_t weight,
+                        std::uint32_t reach, std::uint32_t* results, std::size_t count);
 };
 
 /// CLFILTER_VECTORS may name a lower level than the processor's best.

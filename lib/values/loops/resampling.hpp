@@ -32,35 +32,23 @@ template <class Real>
   }
 }
 
-template <std::size_t channels, class Real>
-[[gnu::always_inline]] inline void mix_pixel(const Real* first, const LineTaps& taps, const double* weights,
-                                             Real* results) {
-  const Real* heaviest = first + taps.origin * channels;
-  std::array<Real, channels> origins{};
-  std::array<Real, channels> totals{};
-  unrolled<channels>([&](std::size_t c) { origins[c] = as_origin(heaviest[c]); });
-  for (int k = 0; k < taps.count; ++k, first += channels) {
-    unrolled<channels>([&](std::size_t c) {
-      totals[c] = fma(static_cast<Real>(weights[k]), first[c] - origins[c], totals[c]);
-    });
-  }
-  unrolled<channels>(
-      [&](std::size_t c) { results[c] = taps.count > 1 ? origins[c] + totals[c] : heaviest[c]; });
-}
-
 template <class Real>
-[[gnu::flatten]] void mix_across(const Real* row, std::ptrdiff_t first, int channels,
-                                 std::span<const LineTaps> all_taps, const double* weights,
-                                 std::size_t most_taps, Real outside, Real* results) {
+[[gnu::flatten]] void mix_across(const Real* cells, std::ptrdiff_t first, std::span<const LineTaps> all_taps,
+                                 const double* weights, std::size_t most_taps, Real outside, Real* results) {
+  using Lanes = Vector<Real>;
+  constexpr std::size_t lines = lines_side_by_side;
   for (const LineTaps& taps : all_taps) {
-    const Real* cells = row + (taps.count > 0 ? (taps.first - first) * channels : 0);
-    for (int c = 0; taps.count == 0 && c < channels; ++c) results[c] = outside;
-    if (taps.count > 0 && channels == 1) mix_pixel<1>(cells, taps, weights, results);
-    if (taps.count > 0 && channels == 2) mix_pixel<2>(cells, taps, weights, results);
-    if (taps.count > 0 && channels == 3) mix_pixel<3>(cells, taps, weights, results);
-    if (taps.count > 0 && channels == 4) mix_pixel<4>(cells, taps, weights, results);
+    for (std::size_t line = 0; line < lines; line += lane_count<Real>) {
+      const Real* own = cells + (taps.count > 0 ? (taps.first - first) * lines : 0) + line;
+      const Lanes heaviest = taps.count > 0 ? load(own + taps.origin * lines) : in_all_lanes<Lanes>(outside);
+      const Lanes origin = as_origin(heaviest);
+      Lanes total{};
+      for (int k = 0; k < taps.count; ++k)
+        total = fma(in_all_lanes<Lanes>(weights[k]), load(own + k * lines) - origin, total);
+      store(results + line, taps.count > 1 ? origin + total : heaviest);
+    }
     weights += most_taps;
-    results += channels;
+    results += lines;
   }
 }
 

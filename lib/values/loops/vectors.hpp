@@ -45,8 +45,23 @@ template <class lanes>
 template <class Real, class Cell, class Offset>
 [[gnu::always_inline]] inline Vector<Real> gather(const Cell* cells, const Offset* offsets) {
   return [&]<std::size_t... lane>(std::index_sequence<lane...>) {
-    return __builtin_convertvector((typename VectorFor<Cell, sizeof(Cell) * lane_count<Real>>::Type{cells[offsets[lane]]...}), Vector<Real>);
-  }(std::make_index_sequence<lane_count<Real>>());
+    return __builtin_convertvector(
+        (typename VectorFor<Cell, sizeof(Cell) * lane_count<Real>>::Type{cells[offsets[lane]]...}),
+        Vector<Real>);
+  }
+  (std::make_index_sequence<lane_count<Real>>());
+}
+
+template <class lanes>
+[[gnu::always_inline]] inline bool is_any_set(lanes values) {
+  if constexpr (sizeof values == 16) {
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(values);
+    return (low | high) != 0;
+  } else {
+    const auto [low, high] =
+        std::bit_cast<std::array<typename VectorFor<std::uint64_t, sizeof values / 2>::Type, 2>>(values);
+    return is_any_set(low | high);
+  }
 }
 
 /// Calls `body(k)` for k from 0 to below `count`, with the loop written out.

@@ -13,15 +13,20 @@ class WarpedPixels {
  public:
   static constexpr std::size_t count = lane_count<Real>;
 
-  WarpedPixels(const Warp& warp, const WarpedRow<Real>& row, int64 x) : warp_(warp), row_(row) {
+  WarpedPixels(const Warp& warp, const WarpedRow<Real>& row) : warp_(warp), row_(row) {
     for (int axis = 0; axis < axes; ++axis) {
-      for (std::size_t k = 0; k < count; ++k)
-        positions_[axis][k] = position_in_input(&warp, axis, row.first[0] + x + k, row.first[1], row.first[2]);
+      strides_[axis] = axis == 0 ? row.channels : warp.pitches[axis] / static_cast<int64>(sizeof(Real));
+      ahead_ += (warp.steps[3 * axis + 1] >> (warp.spare_bits + 32 - 3)) * strides_[axis];
     }
   }
 
   /// As warp_pixel(). False if the pixels need that, because they lie near an edge or a NaN.
-  bool try_all(Real* results) {
+  bool try_all(int64 x, Real* results) {
+    for (int axis = 0; axis < axes; ++axis) {
+      for (std::size_t k = 0; k < count; ++k)
+        positions_[axis][k] =
+            position_in_input(&warp_, axis, row_.first[0] + x + k, row_.first[1], row_.first[2]);
+    }
     bool are_inside = true;
     bool are_outside = false;
     for (int axis = 0; axis < axes; ++axis) {
@@ -42,18 +47,25 @@ class WarpedPixels {
 
   bool mix(Real* results) {
     for (int axis = 0; axis < axes; ++axis) {
-      strides_[axis] = axis == 0 ? row_.channels : warp_.pitches[axis] / static_cast<int64>(sizeof(Real));
       std::array<Real, count> fractions{};
       for (std::size_t k = 0; k < count; ++k) {
-        offsets_[k] += (first_tap(positions_[axis][k], order) - warp_.held_first[axis]) * strides_[axis];
+        offsets_[k] = (axis > 0 ? offsets_[k] : 0) +
+                      (first_tap(positions_[axis][k], order) - warp_.held_first[axis]) * strides_[axis];
         find_fraction(positions_[axis][k], order, &fractions[k]);
       }
       weights_at(load(fractions.data()), order, weights_[axis].data());
     }
+    // Turned rows run across the input's, where the processor does not foresee what is read next.
+    for (const std::size_t k : {std::size_t{0}, count / 2})
+      __builtin_prefetch(reinterpret_cast<const void*>(
+          reinterpret_cast<std::uintptr_t>(row_.image) +
+          (offsets_[k] + ahead_) *
+              sizeof(Real)));  // NOLINT(performance-no-int-to-ptr): it may lie outside the image.
     int nans = 0;
     for (int c = 0; c < row_.channels; ++c) {
       const Real* first = reinterpret_cast<const Real*>(row_.image) + c;
-      const Lanes origin = gather<Real>(first + order / 2 * (strides_[0] + strides_[1] + strides_[2]), offsets_.data());
+      const Lanes origin =
+          gather<Real>(first + order / 2 * (strides_[0] + strides_[1] + strides_[2]), offsets_.data());
       std::array<Real, count> values{};
       store(values.data(), origin + sum_along<axes - 1>(first, origin));
       for (const Real value : values) nans += std::isnan(value) ? 1 : 0;
@@ -81,13 +93,14 @@ class WarpedPixels {
   std::array<std::array<int64, count>, axes> positions_{};
   std::array<int64, count> offsets_{};
   std::array<int64, 3> strides_{};
+  int64 ahead_ = 0;  ///< From a sample to that of the result 8 rows further down.
   std::array<std::array<Lanes, order + 1>, axes> weights_{};
 };
 
 /// The results from `first` up to `end`, one by one.
 template <class Real>
-[[gnu::always_inline]] inline void warp_pixels(const Warp& warp, const WarpedRow<Real>& row, int order, int axes, Real* results,
-                                               std::size_t first, std::size_t end) {
+[[gnu::always_inline]] inline void warp_pixels(const Warp& warp, const WarpedRow<Real>& row, int order,
+                                               int axes, Real* results, std::size_t first, std::size_t end) {
   for (std::size_t x = first; x < end; ++x) {
     std::array<int64, 3> positions{};
     for (int axis = 0; axis < axes; ++axis) {
@@ -101,11 +114,13 @@ template <class Real>
 }
 
 template <int order, int axes, class Real>
-[[gnu::always_inline]] inline void warp_in_vectors(const Warp& warp, const WarpedRow<Real>& row, Real* results, std::size_t pixels) {
+[[gnu::always_inline]] inline void warp_in_vectors(const Warp& warp, const WarpedRow<Real>& row,
+                                                   Real* results, std::size_t pixels) {
   using Pixels = WarpedPixels<Real, order, axes>;
+  Pixels some(warp, row);
   for (std::size_t x = 0; x < pixels; x += Pixels::count) {
     const std::size_t end = std::min(x + Pixels::count, pixels);
-    if (row.numbers[0] != nullptr || end - x < Pixels::count || !Pixels(warp, row, x).try_all(results + x * row.channels))
+    if (row.numbers[0] != nullptr || end - x < Pixels::count || !some.try_all(x, results + x * row.channels))
       warp_pixels(warp, row, order, axes, results, x, end);
   }
 }

@@ -57,7 +57,7 @@ def standard_deviation(input: ArrayLike, labels: Given = None, index: Given = No
 
 def variance(input: ArrayLike, labels: Given = None, index: Given = None) -> Any:
     """The square of standard_deviation()."""
-    return standard_deviation(input, labels, index) ** 2
+    return _column(Groups(input, labels, index).measured(), "variance", np.nan)
 
 
 def minimum(input: ArrayLike, labels: Given = None, index: Given = None) -> Any:
