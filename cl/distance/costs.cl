@@ -7,5 +7,5 @@ typedef uint Cost;
 #endif
 #define COST_FUNCTION FUNCTION
 
-// As in primitives/objects/distance.hpp.
+// For WANTED, as in primitives/objects/distance.hpp.
 enum { DISTANCES, NEAREST_PIXELS, NEAREST_LABELS };

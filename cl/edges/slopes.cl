@@ -5,7 +5,7 @@ KERNEL write_slopes(Grid grid, Sides sides, Input in_data, Channel given, const 
                     __global real* restrict x_slopes, __global real* restrict y_slopes,
                     __global real* restrict sizes) {
   const Item item = item_in(grid);
-  const Channel in = given;
+  const Channel in = channel_at(0, given);
   FOR_EACH_COLUMN_OF_ITEM (x, item, sides) {
     real rows[ROWS + 2][3];
     FOR_EACH (r, ROWS + 2) {

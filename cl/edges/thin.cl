@@ -4,7 +4,7 @@ KERNEL thin_edges(Grid grid, Sides sides, const __global real* restrict x_slopes
                   const __global real* restrict y_slopes, const __global real* restrict sizes, real low,
                   real high, Output out_data, Channel given) {
   const Item item = item_in(grid);
-  const Channel out = given;
+  const Channel out = channel_at(0, given);
   FOR_EACH_PIXEL (x, y, item, sides) {
     const long cell = cell_of(sides, item, x, y);
     const bool may_be_one =

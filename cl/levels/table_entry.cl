@@ -1,11 +1,23 @@
 // One entry of a table of CLAHE. The host compiles this file too.
 
-// `below` is the sum of the limited counts up to and with the bin, and `excess` is what the limit has cut
-// from all bins. The entry is their share of `top`, rounded to nearest and on a tie to even.
-INTEGER_FUNCTION int table_entry(int64 bin, int64 bins, int64 below, int64 excess, int64 samples, int64 top) {
-  // The excess is shared evenly among all bins, and what is left of it goes to bins at equal distances.
-  const int64 left = excess % bins, reached = left == 0 ? 0 : bin / (bins / left) + 1;
-  const int64 all = below + excess / bins * (bin + 1) + (reached < left ? reached : left);
+// What the limit has cut from a tile's bins is shared evenly among all of them, and what is left of it goes
+// to bins at equal distances.
+typedef struct Excess {
+  int64 each;
+  int left, distance;
+} Excess;
+
+INTEGER_FUNCTION Excess shared_out(int64 excess, int bins) {
+  const int left = (int)(excess % bins);
+  const Excess shares = {excess / bins, left, left == 0 ? bins : bins / left};
+  return shares;
+}
+
+// `below` is the sum of the limited counts up to and with the bin. With the excess, the entry is their share
+// of `top`, rounded to nearest and on a tie to even.
+INTEGER_FUNCTION int table_entry(int bin, int bins, int64 below, Excess excess, int64 samples, int top) {
+  const int reached = bin / excess.distance + 1;
+  const int64 all = below + excess.each * (bin + 1) + (reached < excess.left ? reached : excess.left);
   // A tile without samples changes nothing.
   const int64 scaled = (samples > 0 ? all : bin + 1) * top, divisor = samples > 0 ? samples : bins;
   const int64 whole = scaled / divisor, twice_the_rest = 2 * (scaled - whole * divisor);

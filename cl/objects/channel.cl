@@ -1,4 +1,8 @@
 // One channel of an image in a buffer, of any sample type.
+//
+// SAMPLE_SIZES  a hexadecimal digit for each of the program's channels, from the lowest up: the bytes of a
+// sample,
+//               or 0 for any.
 
 typedef struct {
   long start, step, pitch, slice_pitch, frame_pitch;  // In bytes.
@@ -11,12 +15,23 @@ typedef struct {
 } Sides;
 HAS_SIZE(Sides, 16);
 
+// A copy of an argument, which Mesa 22.3 cannot read in a loop.
+FUNCTION Channel channel_at(int place, Channel given) {
+  const int size = SAMPLE_SIZES >> 4 * place & 15;
+  if (size != 0) given.format.size = size;
+  return given;
+}
+
 FUNCTION long offset_in(const Channel* channel, int x, int y, uint z, uint frame) {
-  return channel->start + z * channel->slice_pitch + frame * channel->frame_pitch + y * channel->pitch + x * channel->step;
+  return channel->start + z * channel->slice_pitch + frame * channel->frame_pitch + y * channel->pitch +
+         x * channel->step;
 }
 
 FUNCTION ulong read_bits(const __global uchar* at, int size) {
-  return size == 4 ? *(const __global uint*)at : size == 1 ? *at : size == 2 ? *(const __global ushort*)at : *(const __global ulong*)at;
+  return size == 4   ? *(const __global uint*)at
+         : size == 1 ? *at
+         : size == 2 ? *(const __global ushort*)at
+                     : *(const __global ulong*)at;
 }
 
 // In the work-item's own slice.
@@ -37,21 +52,23 @@ FUNCTION long cell_of(Sides sides, Item item, int x, int y) {
   return (((long)item.frame * sides.depth + item.z) * sides.height + y) * sides.width + x;
 }
 
-// A GPU hides the wait for memory behind other rows.
 #if SWEEP == 1
-#define ROWS_AT_ONCE 4
-#else
-#define ROWS_AT_ONCE 1
-#endif
+// On a GPU the rows are written out, so that their loads wait together. Beyond the image's last row, a
+// work-item does that row again.
 #define FOR_EACH_COLUMN_OF_ITEM(x, item, sides) \
-  NO_UNROLL                                     \
+  for (int x = (int)(item).left; x < (sides).width; x = (sides).width)
+#define FOR_EACH_PIXEL(x, y, item, sides)                         \
+  const int x = (int)(item).left;                                 \
+  if (x >= (sides).width || (item).top >= (sides).height) return; \
+  UNROLL                                                          \
+  for (int row = 0, y = (item).top; row < ROWS; row++, y = min(y + 1, (sides).height - 1))
+#else
+#define FOR_EACH_COLUMN_OF_ITEM(x, item, sides) \
   for (int x = (int)(item).left; x < min((int)(item).left + SWEEP, (sides).width); x++)
-#define FOR_EACH_ROW_OF_ITEM(y, item, sides) \
-  UNROLL_BY(ROWS_AT_ONCE) \
-  for (int y = (item).top; y < min((item).top + ROWS, (sides).height); y++)
-#define FOR_EACH_PIXEL(x, y, item, sides) \
-  FOR_EACH_ROW_OF_ITEM (y, item, sides)   \
+#define FOR_EACH_PIXEL(x, y, item, sides)                                   \
+  for (int y = (item).top; y < min((item).top + ROWS, (sides).height); y++) \
     FOR_EACH_COLUMN_OF_ITEM (x, item, sides)
+#endif
 
 // What other work-items may be changing.
 FUNCTION uint read_anew(const __global uint* at) { return *(const volatile __global uint*)at; }

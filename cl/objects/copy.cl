@@ -8,15 +8,19 @@ FUNCTION bool is_listed(ulong label, const __global uint* listed, uint count) {
   uint low = 0, high = count;
   while (low < high) {
     const uint middle = low + (high - low) / 2;
-    if (listed[middle] < label) low = middle + 1; else high = middle;
+    if (listed[middle] < label)
+      low = middle + 1;
+    else
+      high = middle;
   }
   return low < count && listed[low] == label;
 }
 
-KERNEL copy_channel(Grid grid, Sides sides, Input in_data, Channel given_in, Output out_data, Channel given_out, int way,
-                    int changes_type, long highest, const __global uint* listed, uint count, __global uint* trouble) {
+KERNEL copy_channel(Grid grid, Sides sides, Input in_data, Channel given_in, Output out_data,
+                    Channel given_out, int way, int changes_type, long highest, const __global uint* listed,
+                    uint count, __global uint* trouble) {
   const Item item = item_in(grid);
-  const Channel in = given_in, out = given_out;
+  const Channel in = channel_at(0, given_in), out = channel_at(1, given_out);
   FOR_EACH_PIXEL (x, y, item, sides) {
     ulong bits = bits_at(in_data, &in, item, x, y);
     const ulong label = way == AS_THEY_ARE ? 0 : label_of(bits, &in.format);

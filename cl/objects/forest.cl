@@ -48,11 +48,12 @@ FUNCTION uint node_at(uint word, uint starts, uint bit) {
 // The first runs of all words stand together in a list, then the second runs, and so on. Most words have few.
 FUNCTION uint slot_of(Words words, uint node) { return node % 32 * words.count + node / 32; }
 
-// It halves the path on its way. Others may do so too, since any ancestor will do for a parent.
+// It halves the path on its way. Others may do so too, since any ancestor will do for a parent. A cache may
+// show a root that has got a parent since, which unite() then finds out.
 FUNCTION uint root_of(Words words, __global uint* parents, uint node) {
-  uint parent = read_anew(parents + slot_of(words, node));
+  uint parent = parents[slot_of(words, node)];
   while (parent != node) {
-    const uint next = read_anew(parents + slot_of(words, parent));
+    const uint next = parents[slot_of(words, parent)];
     if (next != parent) parents[slot_of(words, node)] = next;
     node = parent, parent = next;
   }

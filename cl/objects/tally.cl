@@ -8,25 +8,28 @@
 #define SLOT_WORDS (1 + MAXIMA + 2 * SUMS)
 #define NEARBY_SLOTS 64
 #define MOST_PROBES 64
+#define ROWS_AT_ONCE (SWEEP == 1 ? 4 : 1)
 
 // For a slot in either kind of memory.
-#define INCLUDE_IN(slot, record)                                                      \
-  FOR_EACH (n, MAXIMA) {                                                              \
+#define INCLUDE_IN(slot, record)                                                              \
+  FOR_EACH (n, MAXIMA) {                                                                      \
     if ((record)->maxima[n] > (slot)[1 + n]) atomic_max((slot) + 1 + n, (record)->maxima[n]); \
-  }                                                                                   \
-  FOR_EACH (n, SUMS) {                                                                \
-    const uint low = (uint)(record)->sums[n];                                         \
-    const bool carries = low != 0 && atomic_add((slot) + 1 + MAXIMA + 2 * n, low) > ~low; \
-    const uint high = (uint)((record)->sums[n] >> 32) + (carries ? 1 : 0);            \
-    if (high != 0) atomic_add((slot) + 2 + MAXIMA + 2 * n, high);                     \
+  }                                                                                           \
+  FOR_EACH (n, SUMS) {                                                                        \
+    const uint low = (uint)(record)->sums[n];                                                 \
+    const bool carries = low != 0 && atomic_add((slot) + 1 + MAXIMA + 2 * n, low) > ~low;     \
+    const uint high = (uint)((record)->sums[n] >> 32) + (carries ? 1 : 0);                    \
+    if (high != 0) atomic_add((slot) + 2 + MAXIMA + 2 * n, high);                             \
   }
 
 // Keys that count up from 1 keep their order in the table.
-FUNCTION void include_in_table(__global uint* table, int slot_bits, uint key, const Record* record, __global uint* trouble) {
+FUNCTION void include_in_table(__global uint* table, int slot_bits, uint key, const Record* record,
+                               __global uint* trouble) {
   const uint first = key + (key >> slot_bits) * 0x9e3779b1U;
   NO_UNROLL
   for (uint probe = 0; probe < MOST_PROBES && read_anew(trouble) == 0; probe++) {
-    __global uint* slot = table + (ulong)((first + probe * (probe + 1) / 2) & ((1U << slot_bits) - 1)) * SLOT_WORDS;
+    __global uint* slot =
+        table + (ulong)((first + probe * (probe + 1) / 2) & ((1U << slot_bits) - 1)) * SLOT_WORDS;
     uint found = read_anew(slot);
     if (found == 0) found = atomic_cmpxchg(slot, 0U, key);
     if (found != 0 && found != key) continue;
@@ -37,7 +40,8 @@ FUNCTION void include_in_table(__global uint* table, int slot_bits, uint key, co
   give_up(trouble);
 }
 
-FUNCTION void hand_on(__local uint* nearby, __global uint* table, int slot_bits, uint key, const Record* record, __global uint* trouble) {
+FUNCTION void hand_on(__local uint* nearby, __global uint* table, int slot_bits, uint key,
+                      const Record* record, __global uint* trouble) {
   if (key == 0) return;
   __local uint* slot = nearby + (key * 0x9e3779b1U >> 26) * SLOT_WORDS;
   const uint found = atomic_cmpxchg(slot, 0U, key);
@@ -48,10 +52,11 @@ FUNCTION void hand_on(__local uint* nearby, __global uint* table, int slot_bits,
   }
 }
 
-KERNEL tally_labels(Grid grid, Sides sides, Input label_data, Channel given_labels, Input value_data, Channel given_values,
-                    const __global SumRule* restrict rules, uint rule_count, __global uint* table, int slot_bits, __global uint* trouble) {
+KERNEL tally_labels(Grid grid, Sides sides, Input label_data, Channel given_labels, Input value_data,
+                    Channel given_values, const __global SumRule* restrict rules, uint rule_count,
+                    __global uint* table, int slot_bits, __global uint* trouble) {
   const Item item = item_in(grid);
-  const Channel labels = given_labels, values = given_values;
+  const Channel labels = channel_at(0, given_labels), values = channel_at(1, given_values);
   SHARED uint nearby[NEARBY_SLOTS * SLOT_WORDS];
   NO_UNROLL
   for (int k = item.index; k < NEARBY_SLOTS * SLOT_WORDS; k += GROUP) nearby[k] = 0;

@@ -52,18 +52,25 @@ void emit_equalising(Lowering& lowering, const EqualiseJob& job) {
   launch_equalising(lowering, job, tables);
 }
 
-bool makes_byte_tables(const Target& target, const Plane& in) {
-  // Without missing samples, each tile has as many as its size says. All of them must fit in a bin.
-  return !target.is_host() && !target.uses_vectors() && is_integer(in.shape.type) &&
+bool makes_short_tables(const Target& target, const Plane& in) {
+  // All samples of a tile, with those that are mirrored, must fit in a bin.
+  return !target.is_host() && !target.uses_vectors() &&
          in.shape.width * in.shape.height * in.shape.depth <= std::size_t{1} << 28;
 }
 
-void emit_equalising_bytes(Lowering& lowering, const EqualiseJob& job, const CountingJob& counting, std::int64_t limit) {
+void emit_equalising_anew(Lowering& lowering, const EqualiseJob& job, const CountingJob& counting,
+                          std::uint64_t share, int top) {
   const std::size_t entries = job.in.shape.channels * counting.survey.tiles() * counting.bins;
   const auto counts = histograms_on_device(lowering, counting);
   const auto tables = lowering.allocate(entries * sizeof(std::int32_t));
-  launch_for_each(lowering, {"make_byte_tables", {"levels/table_entry.cl", "levels/byte_tables.cl"}, {}}, entries, 2048,
-                  Arguments(SampleType::f32).buffer(counts).buffer(tables).int64(entries).int64(limit));
+  launch_for_each(lowering, {"make_short_tables", {"levels/table_entry.cl", "levels/short_tables.cl"}, {}},
+                  entries, 2048,
+                  Arguments(SampleType::f32)
+                      .buffer(counts)
+                      .buffer(tables)
+                      .int64(entries)
+                      .value_of("ulong", share)
+                      .int32(top));
   launch_equalising(lowering, job, tables);
 }
 

@@ -19,9 +19,10 @@ struct EqualiseJob {
 
 void emit_equalising(Lowering& lowering, const EqualiseJob& job);
 
-/// Whether the device can make the tables for this image itself, and gains by that.
-bool makes_byte_tables(const Target& target, const Plane& in);
-/// For a job without tables. They come from the histograms of `counting`, whose bins keep at most `limit`.
-void emit_equalising_bytes(Lowering& lowering, const EqualiseJob& job, const CountingJob& counting, std::int64_t limit);
+/// Whether the device can make tables of 256 bins for this image itself, and gains by that.
+bool makes_short_tables(const Target& target, const Plane& in);
+/// For a job without tables. They come from the histograms of `counting`, as in cl/levels/short_tables.cl.
+void emit_equalising_anew(Lowering& lowering, const EqualiseJob& job, const CountingJob& counting,
+                          std::uint64_t share, int top);
 
 }  // namespace clfilter::detail

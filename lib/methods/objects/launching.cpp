@@ -18,9 +18,16 @@ bool launch_copying(Lowering& lowering, const Copying& copying, const Channel& i
   const auto listed = lowering.allocate(std::max<std::size_t>(copying.listed.size_bytes(), 4));
   if (!copying.listed.empty()) lowering.write(*listed, std::as_bytes(copying.listed));
   Arguments arguments = sides_of(in.shape());
-  add_channel(add_channel(arguments, in), out).int32(copying.way).int32(in.shape().type != out.shape().type).int64(copying.highest);
-  arguments.buffer(listed).value_of("uint", static_cast<std::uint32_t>(copying.listed.size())).buffer(trouble.buffer);
-  launch_for_pixels(lowering, object_source(lowering, "copy_channel", {"objects/copy.cl"}), in.shape(), 64, arguments);
+  add_channel(add_channel(arguments, in), out)
+      .int32(copying.way)
+      .int32(in.shape().type != out.shape().type)
+      .int64(copying.highest);
+  arguments.buffer(listed)
+      .value_of("uint", static_cast<std::uint32_t>(copying.listed.size()))
+      .buffer(trouble.buffer);
+  launch_for_pixels(lowering,
+                    object_source(lowering, "copy_channel", {"objects/copy.cl"}, std::array{in, out}),
+                    in.shape(), 64, arguments);
   return !trouble.has_come();
 }
 
@@ -34,24 +41,35 @@ Channel gapless_like(Lowering& lowering, const Channel& channel) {
 
 }  // namespace
 
-ProgramSource object_source(const Target& target, const char* entry, std::vector<const char*> files, Constants constants) {
+ProgramSource object_source(const Target& target, const char* entry, std::vector<const char*> files,
+                            std::span<const Channel> channels, Constants constants) {
+  // On a CPU, one program for all sizes is fast enough and spares builds.
+  int sizes = 0;
+  for (std::size_t k = 0; k < channels.size() && !target.uses_vectors(); ++k)
+    sizes |= channels[k].format.size << 4 * k;
+  constants.set("SAMPLE_SIZES", sizes);
   files.insert(files.begin(), {"objects/samples.cl", "objects/channel.cl"});
   return {entry, std::move(files), constants.set("LIMITS_LOOPS", target.limits_loops())};
 }
 
 Arguments sides_of(const Shape& shape, SampleType real) {
   const auto side = [](std::size_t size) { return static_cast<std::int32_t>(size); };
-  return Arguments(real).value_of("Sides", std::array{side(shape.width), side(shape.height), side(shape.depth), side(shape.frames)});
+  return Arguments(real).value_of(
+      "Sides", std::array{side(shape.width), side(shape.height), side(shape.depth), side(shape.frames)});
 }
 
 Arguments& add_channel(Arguments& arguments, const Channel& channel) {
   const Plane& plane = channel.plane;
-  return arguments.buffer(plane.buffer).value_of("Channel", DeviceChannel{plane.start, plane.shape.pixel_bytes(), plane.pitch, plane.slice_pitch, plane.frame_pitch, channel.format});
+  return arguments.buffer(plane.buffer)
+      .value_of("Channel", DeviceChannel{plane.start, plane.shape.pixel_bytes(), plane.pitch,
+                                         plane.slice_pitch, plane.frame_pitch, channel.format});
 }
 
-void launch_for_pixels(Lowering& lowering, const ProgramSource& source, const Shape& shape, double work, Arguments arguments, SampleType real) {
+void launch_for_pixels(Lowering& lowering, const ProgramSource& source, const Shape& shape, double work,
+                       Arguments arguments, SampleType real) {
   const ScheduledProgram program = program_for_any_image(lowering, source, &Profile::objects, real);
-  lowering.launch(program, Grid::over_pixels({.shape = shape}, program.schedule, work / shape.channels), std::move(arguments));
+  lowering.launch(program, Grid::over_pixels({.shape = shape}, program.schedule, work / shape.channels),
+                  std::move(arguments));
 }
 
 void on_host_with(Lowering& lowering, const char* name, std::span<const Channel> channels, bool writes_last,
@@ -82,7 +100,9 @@ void on_host_with(Lowering& lowering, const char* name, std::span<const Channel>
 void emit_copying(Lowering& lowering, const Copying& copying, const Channel& in, const Channel& out) {
   if (!lowering.is_host() && launch_copying(lowering, copying, in, out)) return;
   on_host_with(lowering, "labels", std::array{in, out}, true,
-               [&](Host& host, std::span<const HostChannel> views) { copy_on_host(host, copying, views[0], views[1]); });
+               [&](Host& host, std::span<const HostChannel> views) {
+                 copy_on_host(host, copying, views[0], views[1]);
+               });
 }
 
 }  // namespace clfilter::detail

@@ -88,8 +88,8 @@ void emit_thinning(Lowering& lowering, double low, double high, std::span<const 
                           });
                         });
   }
-  const auto source = [&](const char* entry, const char* file) {
-    return object_source(lowering, entry, {"common/functions.cl", "edges/canny.cl", file});
+  const auto source = [&](const char* entry, const char* file, std::span<const Channel> own) {
+    return object_source(lowering, entry, {"common/functions.cl", "edges/canny.cl", file}, own);
   };
   const auto gain_list = lowering.upload(gains, real);
   Arguments slopes = sides_of(shape, real);
@@ -101,8 +101,8 @@ void emit_thinning(Lowering& lowering, double low, double high, std::span<const 
     slopes.buffer(list);
     thinning.buffer(list);
   }
-  launch_for_pixels(lowering, source("write_slopes", "edges/slopes.cl"), shape, 64, slopes, real);
-  launch_for_pixels(lowering, source("thin_edges", "edges/thin.cl"), shape, 64,
+  launch_for_pixels(lowering, source("write_slopes", "edges/slopes.cl", {}), shape, 64, slopes, real);
+  launch_for_pixels(lowering, source("thin_edges", "edges/thin.cl", channels.last(1)), shape, 64,
                     add_channel(thinning.real(low).real(high), channels[1]), real);
 }
 

@@ -6,6 +6,7 @@
 #include "operations/common/declaring.hpp"
 #include "operations/levels/search.hpp"
 #include "operations/levels/stretch.hpp"
+#include "values/wide_integer.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -38,13 +39,14 @@ struct ClaheSetup {
     return integers && size_of(*integers) <= 2 && integers != SampleType::boolean;
   }
   bool is_of_bytes() const { return has_value_bins() && size_of(integers.value()) == 1; }
-  std::int64_t all_bins() const { return has_value_bins() && !is_of_bytes() ? 65536 : 256; }
+  int all_bins() const { return has_value_bins() && !is_of_bytes() ? 65536 : 256; }
   /// The highest entry of a table.
   int top() const { return is_of_bytes() ? 255 : 65535; }
-  /// The most that a bin keeps, in a tile of so many samples.
-  std::int64_t limit_for(std::int64_t samples) const {
-    const double share = clip == 0 ? 1 : std::min(clip / static_cast<double>(all_bins()), 1.0);
-    return std::max<std::int64_t>(static_cast<std::int64_t>(share * static_cast<double>(samples)), 1);
+  /// The part of a tile's samples that a bin keeps at most, times 2^63. It is rounded up, so that a limit
+  /// which is whole but for rounding stays so.
+  std::uint64_t share() const {
+    const double part = clip == 0 ? 1 : std::min(clip / all_bins() * (1 + 0x1p-50), 1.0);
+    return static_cast<std::uint64_t>(std::ceil(part * 0x1p63));
   }
 
   SampleType real;
@@ -57,16 +59,20 @@ struct ClaheSetup {
 
 /// Fills a tile's table. Only the bins within the image's range are held, and the first of those is bin
 /// `first` of all.
-void fill_table(const ClaheSetup& setup, std::vector<std::uint64_t> counts, std::int64_t first,
+void fill_table(const ClaheSetup& setup, std::vector<std::uint64_t> counts, int first,
                 std::span<std::int32_t> table) {
   counts.resize(table.size());
   const auto samples = static_cast<std::int64_t>(std::reduce(counts.begin(), counts.end()));
-  for (std::uint64_t& count : counts) count = std::min<std::uint64_t>(count, setup.limit_for(samples));
-  const auto excess = samples - static_cast<std::int64_t>(std::reduce(counts.begin(), counts.end()));
+  const std::uint64_t limit = std::max<std::uint64_t>((WideInteger(2 * samples) * setup.share()).high, 1);
+  for (std::uint64_t& count : counts) count = std::min(count, limit);
+  const int bins = setup.all_bins();
+  const int top = setup.top();
+  const auto excess = device_code::shared_out(
+      samples - static_cast<std::int64_t>(std::reduce(counts.begin(), counts.end())), bins);
   std::int64_t below = 0;
-  for (Index k = 0; k < std::ssize(table); ++k) {
+  for (int k = 0; k < std::ssize(table); ++k) {
     below += static_cast<std::int64_t>(counts[k]);
-    table[k] = device_code::table_entry(first + k, setup.all_bins(), below, excess, samples, setup.top());
+    table[k] = device_code::table_entry(first + k, bins, below, excess, samples, top);
   }
 }
 
@@ -76,8 +82,8 @@ class Clahe final : public Filter {
  public:
   Clahe(const ClaheSetup& setup, ImageNumber key)
       : Filter({.name = "clahe",
-                .fixed_bytes = channels_at_once(setup.shape) * setup.tiles.all() * setup.all_bins() *
-                               2 * sizeof(std::uint32_t),
+                .fixed_bytes = channels_at_once(setup.shape) * setup.tiles.all() * setup.all_bins() * 2 *
+                               sizeof(std::uint32_t),
                 .measures = Measures::when_cut,
                 .measuring_rounds = setup.is_of_bytes() ? 1 : 2,
                 .is_anchored = true}),
@@ -89,7 +95,8 @@ class Clahe final : public Filter {
     const std::vector<Extent> ranges = ranges_in(call.earlier);
     if (ranges.empty()) return tally_extents(call.lowering, setup_.real, call.in(), first);
     std::vector<BinRule> rules;
-    for (const Extent& range : std::span(ranges).subspan(first, call.in().shape.frames * call.in().shape.channels))
+    for (const Extent& range :
+         std::span(ranges).subspan(first, call.in().shape.frames * call.in().shape.channels))
       rules.push_back(rule_for(range));
     const TileLayout& tiles = setup_.tiles;
     const Survey survey = survey_of(call.region);
@@ -127,7 +134,7 @@ class Clahe final : public Filter {
       const double first = setup_.has_value_bins() && range.low <= range.high
                                ? range.low - lowest_of(setup_.integers.value())
                                : 0;
-      fill_table(setup_, histogram_in(tallies, k), static_cast<std::int64_t>(first),
+      fill_table(setup_, histogram_in(tallies, k), static_cast<int>(first),
                  std::span(tables).subspan(k * bins, bins));
     }
     Measurement concluded = as_measurement(ranges);
@@ -139,10 +146,12 @@ class Clahe final : public Filter {
 
   void run(const FilterCall& call) const override {
     if (!call.uncut) return apply_tables(call, call.measured(key_));
-    if (setup_.is_of_bytes() && makes_byte_tables(call.lowering, call.in())) return equalise_bytes(call);
-    apply_tables(call, measure_in_rounds([&](const Measurement& earlier) {
-                   return measure({call.lowering, call.inputs, call.placement.held, call.placement.held, earlier});
-                 }));
+    if (setup_.all_bins() == 256 && makes_short_tables(call.lowering, call.in()))
+      return equalise_on_device(call);
+    apply_tables(
+        call, measure_in_rounds([&](const Measurement& earlier) {
+          return measure({call.lowering, call.inputs, call.placement.held, call.placement.held, earlier});
+        }));
   }
 
  private:
@@ -155,19 +164,22 @@ class Clahe final : public Filter {
     return {{along(0), along(1), along(2)}};
   }
 
-  /// The histograms and the tables stay on the device, so that nothing waits for it.
-  void equalise_bytes(const FilterCall& call) const {
+  /// The histograms and the tables stay on the device, so that the host waits for the ranges at most.
+  void equalise_on_device(const FilterCall& call) const {
     const Shape& shape = call.out.shape;
-    const std::vector rules(shape.channels, rule_for(ranges_in({})[0]));
-    const PerAxis<Index>& tile = setup_.tiles.size;
+    const std::vector<Extent> ranges =
+        setup_.is_of_bytes() ? ranges_in({}) : measure_extents(call.lowering, setup_.real, call.in());
     for (std::size_t frame = 0; frame < shape.frames; ++frame) {
       const Rect area{0, 0, shape.width, shape.height, 0, 0, frame, 1};
       const Plane in = call.in().crop(area);
       const Plane out = call.out.crop(area);
       EqualiseJob job{setup_.real, in, out, grid_for(call.placement.held, 256), scales()};
-      for (const BinRule& rule : rules) job.numbers.insert(job.numbers.end(), rule.numbers.begin(), rule.numbers.end());
-      emit_equalising_bytes(call.lowering, job, {setup_.real, in, survey_of(call.placement.held), rules, 256, false},
-                            setup_.limit_for(tile[0] * tile[1] * tile[2]));
+      std::vector<BinRule> rules;
+      for (const Extent& range : std::span(ranges).subspan(frame * shape.channels, shape.channels))
+        std::ranges::copy(rules.emplace_back(rule_for(range)).numbers, std::back_inserter(job.numbers));
+      emit_equalising_anew(call.lowering, job,
+                           {setup_.real, in, survey_of(call.placement.held), rules, 256, false},
+                           setup_.share(), setup_.top());
     }
   }
 

@@ -5,8 +5,8 @@
 namespace clfilter::detail {
 namespace {
 
-/// Calls `body(zero, step)` with the unsigned type of a sample's size. The step from a sample to the next is a
-/// constant where they have no gaps, so that the compiler can use vectors.
+/// Calls `body(zero, step)` with the unsigned type of a sample's size. The step from a sample to the next is
+/// a constant where they have no gaps, so that the compiler can use vectors.
 template <class Body>
 void visit_layout(const Shape& shape, Body&& body) {
   const auto with = [&]<class Bits>(Bits zero) {
@@ -32,7 +32,8 @@ Bits load_bits(const std::byte* at) {
 SampleFormat sample_format(SampleType type, std::optional<double> yes) {
   const auto size = static_cast<int>(size_of(type));
   const std::uint64_t top = std::uint64_t{1} << (8 * size - 1);
-  SampleFormat format{is_integer(type) && lowest_of(type) == 0 ? 0 : top, top - 1 + top, top - 1 + top, 0, size, 0};
+  SampleFormat format{
+      is_integer(type) && lowest_of(type) == 0 ? 0 : top, top - 1 + top, top - 1 + top, 0, size, 0};
   if (!is_integer(type)) {
     format.fraction_bits = size == 2 ? 10 : size == 4 ? 23 : 52;
     format.magnitude = top - 1;
@@ -45,7 +46,7 @@ SampleFormat sample_format(SampleType type, std::optional<double> yes) {
 
 double value_of_sample(std::uint64_t bits, SampleType type) {
   double value = 0;
-  read_row(ConstView(&bits, Shape{1, 1, 1, type}), 0, &value);
+  real_loops<double>().read(type, reinterpret_cast<const std::byte*>(&bits), &value, 1);
   return value;
 }
 
@@ -64,9 +65,11 @@ Channel Channel::of(const Plane& plane, int channels, int channel, std::optional
 
 template <class Word>
 void HostChannel::read(std::size_t row, Word* bits) const {
-  visit_layout(shape(), [first = any_row(view, row), width = shape().width, bits]<class Bits>(Bits, auto step) {
-    for (std::size_t x = 0, end = width; x < end; ++x) bits[x] = static_cast<Word>(load_bits<Bits>(first + x * step));
-  });
+  visit_layout(shape(),
+               [first = any_row(view, row), width = shape().width, bits]<class Bits>(Bits, auto step) {
+                 for (std::size_t x = 0, end = width; x < end; ++x)
+                   bits[x] = static_cast<Word>(load_bits<Bits>(first + x * step));
+               });
 }
 
 template <class Word>
@@ -103,7 +106,8 @@ std::uint32_t checked_label(std::uint64_t bits, const HostChannel& channel, std:
   if (label <= highest) return static_cast<std::uint32_t>(label);
   if (label != NO_LABEL) refuse_label(label, highest);
   const SampleType type = channel.shape().type;
-  const double value = value_of_sample(bits, type) / (channel.format.yes != 0 ? value_of_sample(channel.format.yes, type) : 1);
+  const double value =
+      value_of_sample(bits, type) / (channel.format.yes != 0 ? value_of_sample(channel.format.yes, type) : 1);
   throw InvalidArgument(cat("labels are whole numbers from 0 to ", UINT32_MAX, ", but a sample is ",
                             type == SampleType::f32 ? cat(static_cast<float>(value)) : cat(value)));
 }
