@@ -78,7 +78,8 @@ class DeviceSearch {
               .buffer(names_[0])
               .buffer(costs_[1])
               .buffer(names_[1])
-              .buffer(unfinished));
+              .buffer(unfinished),
+          SampleType::f32, &Profile::searches);
     }
     if (may_be_far) {
       const auto sites = list_of(sizeof(int));

@@ -66,8 +66,8 @@ Arguments& add_channel(Arguments& arguments, const Channel& channel) {
 }
 
 void launch_for_pixels(Lowering& lowering, const ProgramSource& source, const Shape& shape, double work,
-                       Arguments arguments, SampleType real) {
-  const ScheduledProgram program = program_for_any_image(lowering, source, &Profile::objects, real);
+                       Arguments arguments, SampleType real, ScheduleRules Profile::*rules) {
+  const ScheduledProgram program = program_for_any_image(lowering, source, rules, real);
   lowering.launch(program, Grid::over_pixels({.shape = shape}, program.schedule, work / shape.channels),
                   std::move(arguments));
 }

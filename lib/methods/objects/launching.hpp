@@ -17,7 +17,8 @@ Arguments& add_channel(Arguments& arguments, const Channel& channel);
 
 /// For a program with a FOR_EACH_PIXEL. `work` is that of a pixel.
 void launch_for_pixels(Lowering& lowering, const ProgramSource& source, const Shape& shape, double work,
-                       Arguments arguments, SampleType real = SampleType::f32);
+                       Arguments arguments, SampleType real = SampleType::f32,
+                       ScheduleRules Profile::*rules = &Profile::objects);
 
 /// Whether an image's sides fit the programs' ints, and the device is not the host.
 inline bool suits_programs(const Target& target, const Shape& shape) {

@@ -21,14 +21,18 @@ Measurement joined_lists(std::span<const LabelPlace> places, std::span<const Lab
 
 bool reaches_into(const LabelPlace& place, const Region& region) {
   for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
-    if (std::cmp_less(place.highest[axis], region.axes[axis].begin) || std::cmp_greater_equal(place.lowest[axis], region.axes[axis].end())) return false;
+    if (std::cmp_less(place.highest[axis], region.axes[axis].begin) ||
+        std::cmp_greater_equal(place.lowest[axis], region.axes[axis].end()))
+      return false;
   }
   return true;
 }
 
 /// For the labels that may lie in a region.
-std::vector<SumRule> rules_for(const LabelSurvey::Records& known, std::uint64_t series, const Region& region, const SampleFormat& values) {
+std::vector<SumRule> rules_for(const LabelSurvey::Records& known, std::uint64_t series, const Region& region,
+                               const SampleFormat& values) {
   std::vector<SumRule> rules;
+  rules.reserve(known.places_in(series).size());
   for (const LabelPlace& place : known.places_in(series)) {
     if (!reaches_into(place, region)) continue;
     SumRule& rule = rules.emplace_back(place.sum_rule(values));
@@ -58,11 +62,14 @@ LabelSurvey::Records::Records(const Measurement& measurement) {
 }
 
 std::span<const LabelPlace> LabelSurvey::Records::places_in(std::uint64_t series) const {
-  const auto start_of = [&](std::uint64_t number) { return std::ranges::lower_bound(places, number << 32, {}, &LabelPlace::key); };
+  const auto start_of = [&](std::uint64_t number) {
+    return std::ranges::lower_bound(places, number << 32, {}, &LabelPlace::key);
+  };
   return {start_of(series), start_of(series + 1)};
 }
 
-LabelSurvey::LabelSurvey(const char* name, const GraphBuilder& builder, const std::vector<Image>& inputs, int trips)
+LabelSurvey::LabelSurvey(const char* name, const GraphBuilder& builder, const std::vector<Image>& inputs,
+                         int trips)
     : ChannelFilter({.name = name,
                      .scratch = 2,
                      .fixed_bytes = fewest_tally_slots * (tally_slot_bytes + sizeof(SumRule)),
@@ -73,24 +80,29 @@ LabelSurvey::LabelSurvey(const char* name, const GraphBuilder& builder, const st
                     builder, inputs),
       whole_(builder.shape_of(inputs[0].number)),
       channels_(std::max(whole_.channels, builder.shape_of(inputs.back().number).channels)) {
-  if (std::max({whole_.width, whole_.height, whole_.depth}) > UINT64_MAX / (whole_.width * whole_.height * whole_.depth))
+  if (std::max({whole_.width, whole_.height, whole_.depth}) >
+      UINT64_MAX / (whole_.width * whole_.height * whole_.depth))
     throw InvalidArgument(cat("the sums for a centroid could overflow in an image of ", to_string(whole_)));
 }
 
 Measurement LabelSurvey::measure(const MeasureCall& call) const {
   const Records known(call.earlier);
-  const auto start = [&](std::size_t axis) { return static_cast<std::uint64_t>(call.region.axes[axis].begin); };
+  const auto start = [&](std::size_t axis) {
+    return static_cast<std::uint64_t>(call.region.axes[axis].begin);
+  };
   std::vector<LabelPlace> places;
   std::vector<LabelValues> values;
   for (std::size_t frame = 0; frame < call.region.axes[3].size; ++frame) {
     for (std::size_t channel = 0; channel < channels_; ++channel) {
-      std::vector<Channel> own = channel_of_each(call.inputs.first(properties.measured_inputs), static_cast<int>(channel));
+      std::vector<Channel> own =
+          channel_of_each(call.inputs.first(properties.measured_inputs), static_cast<int>(channel));
       for (Channel& each : own) each = each.crop(frame_of(each.shape(), frame));
       const TallyArea area{(start(3) + frame) * channels_ + channel, whole_, {start(0), start(1), start(2)}};
       if (call.earlier.empty()) {
         append_to(places, tally_places(call.lowering, area, own));
       } else {
-        append_to(values, tally_values(call.lowering, area, rules_for(known, area.series, call.region, own[1].format), own));
+        append_to(values, tally_values(call.lowering, area,
+                                       rules_for(known, area.series, call.region, own[1].format), own));
       }
     }
   }
@@ -107,7 +119,8 @@ Measurement LabelSurvey::conclude(Measurement merged, const Measurement& earlier
   if (earlier.empty()) return merged;
   const std::span places = Records(earlier).places;
   const std::span values = Records(merged).values;
-  if (!std::ranges::equal(places, values, {}, &LabelPlace::key, &LabelValues::key)) throw InvalidArgument("the labels have changed since they were listed");
+  if (!std::ranges::equal(places, values, {}, &LabelPlace::key, &LabelValues::key))
+    throw InvalidArgument("the labels have changed since they were listed");
   return joined_lists(places, values);
 }
 

@@ -13,9 +13,9 @@ constexpr std::array axis_letters{"x", "y", "z"};
 /// The number is signed.
 double as_double(WideInteger number) {
   if (number.high >> 63 != 0) return -as_double(WideInteger() - number);
-  return number == WideInteger()
-             ? 0
-             : std::ldexp(static_cast<double>(number.leading_word()), number.bit_width() - 64);
+  if (number.high == 0) return static_cast<double>(number.low);
+  return static_cast<double>(number.leading_word()) * 2 *
+         static_cast<double>(std::uint64_t{1} << (number.bit_width() - 65));
 }
 
 struct ValueStatistics {
