@@ -136,11 +136,12 @@ complete -o default -F _clfilter clfilter
 }
 
 std::string steps_reference() {
-  std::string text = words("<!-- ", generated_notice, " -->\n# Steps and their options\n\n",
-                           "[Operations](operations.md), [geometry](geometry.md) and [levels](levels.md) "
-                           "have the formulas. Python spells an option without "
-                           "its dashes, and `--lambda` and `--with` as\n"
-                           "`lambda_` and `with_`.\n");
+  std::string text = words(
+      "<!-- ", generated_notice, " -->\n# Steps and their options\n\n",
+      "[Operations](operations.md), [geometry](geometry.md), [levels](levels.md) and [objects](objects.md) "
+      "have the formulas. Python spells an option without "
+      "its dashes, and `--lambda` and `--with` as\n"
+      "`lambda_` and `with_`.\n");
   for (std::string_view group; const Operation* operation : operations()) {
     if (std::exchange(group, operation->group) != operation->group)
       text += words(

@@ -159,7 +159,8 @@ Lines table_function(Operation operation, const std::string& first, const Lines&
   lines.push_back(words("    labels: Any = ", name_in(first)));
   lines.emplace_back("    tables: dict[str, Any] = {}");
   Lines settings{R"("table")"};
-  for (const Parameter& option : operation.options) settings.push_back(words(keyword_of(option), "=", keyword_of(option)));
+  for (const Parameter& option : operation.options)
+    settings.push_back(words(keyword_of(option), "=", keyword_of(option)));
   append(lines, call_of(words("step = ", builder, "().", operation.name), settings), "    ");
   append(lines, call_of("step._spaced(spacing).run", arguments), "    ");
   lines.emplace_back(R"(    return tables["table"])");

@@ -9,7 +9,9 @@ typedef struct TileGrid {
 } TileGrid;
 
 // It is whole at the middles of tiles, and 1 at that of the first.
-FUNCTION lanes position_among_tiles(int place, lanes tiles_a_pixel) { return fma(ALL(place), tiles_a_pixel, ALL(0.5f)); }
+FUNCTION lanes position_among_tiles(int place, lanes tiles_a_pixel) {
+  return fma(ALL(place), tiles_a_pixel, ALL(0.5f));
+}
 
 // The nearest tile that exists, counting from the first that is held.
 INTEGER_FUNCTION int held_tile(const TileGrid* grid, int axis, int tile) {

@@ -11,18 +11,21 @@ FUNCTION uint roots_before(Words words, const __global uint* levels, uint word) 
 }
 
 // `summary` has the levels of scan.cl for numbering, or what largest.cl has found.
-KERNEL answer_question(Grid grid, Words words, Question question, const __global uint* restrict all_bits, __global uint* parents,
-                       __global uint* facts, __global uint* notes, const __global uint* restrict summary, __global uint* trouble) {
+KERNEL answer_question(Grid grid, Words words, Question question, const __global uint* restrict all_bits,
+                       __global uint* parents, __global uint* facts, __global uint* notes,
+                       const __global uint* restrict summary, __global uint* trouble) {
   const Item item = item_in(grid);
   const uint words_of_frame = words.across * words.height * words.depth;
   FOR_EACH_BLOCK (k, item, words.count) {
     const uint word = (uint)k, bits = all_bits[word], frame = word / words_of_frame;
-    const uint earlier = question.kind == NUMBER && frame > 0 ? roots_before(words, summary, frame * words_of_frame) : 0;
+    const uint earlier =
+        question.kind == NUMBER && frame > 0 ? roots_before(words, summary, frame * words_of_frame) : 0;
     uint yes = 0;
     FOR_EACH_RUN (starts, node, word, words, bits) {
       const uint root = root_of(words, parents, node);
       if (question.kind == NUMBER) {
-        facts[slot_of(words, node)] = roots_before(words, summary, root / 32) - earlier + popcount(notes[root / 32] << (31 - root % 32));
+        facts[slot_of(words, node)] = roots_before(words, summary, root / 32) - earlier +
+                                      popcount(notes[root / 32] << (31 - root % 32));
         continue;
       }
       const uint fact = facts[slot_of(words, root)];

@@ -8,18 +8,25 @@ FUNCTION uint border_of(Words words, uint word) {
              crosses_z = (words.neighbours & 0x1ff) != 0;
   if (crosses_y && (place.y == 0 || place.y + 1 == words.height)) return 0xffffffffU;
   if (crosses_z && (place.z == 0 || place.z + 1 == words.depth)) return 0xffffffffU;
-  return !crosses_x ? 0 : (place.x == 0 ? 1U : 0) | (place.x + 1 == words.across ? 1U << (words.width - 1) % 32 : 0);
+  return !crosses_x
+             ? 0
+             : (place.x == 0 ? 1U : 0) | (place.x + 1 == words.across ? 1U << (words.width - 1) % 32 : 0);
 }
 
 // `notes` has a word for each: its marks, or for numbering it gets a bit for each run that is a root.
-KERNEL gather_facts(Grid grid, Words words, Question question, const __global uint* restrict all_bits, __global uint* parents,
-                    __global uint* facts, __global uint* restrict notes, __global uint* restrict counts, __global uint* trouble) {
+KERNEL gather_facts(Grid grid, Words words, Question question, const __global uint* restrict all_bits,
+                    __global uint* parents, __global uint* facts, __global uint* restrict notes,
+                    __global uint* restrict counts, __global uint* trouble) {
   const Item item = item_in(grid);
   FOR_EACH_BLOCK (k, item, words.count) {
     const uint word = (uint)k, bits = all_bits[word];
-    const uint marks = question.kind == MARKED ? notes[word] : question.kind == AT_BORDER ? border_of(words, word) : 0;
+    const uint marks = question.kind == MARKED      ? notes[word]
+                       : question.kind == AT_BORDER ? border_of(words, word)
+                                                    : 0;
     // Counting ends where more cannot change the answer, so that a huge object is not slow.
-    const uint enough = question.kind == LARGEST ? 0xffffffffU : question.most == 0xffffffffU ? question.fewest : question.most + 1;
+    const uint enough = question.kind == LARGEST       ? 0xffffffffU
+                        : question.most == 0xffffffffU ? question.fewest
+                                                       : question.most + 1;
     uint roots = 0;
     FOR_EACH_RUN (starts, node, word, words, bits) {
       const uint root = root_of(words, parents, node), run = run_from(words, bits, starts);

@@ -13,10 +13,14 @@ typedef struct SampleFormat {
 // For a sample that is negative, or no whole number below 2^32.
 #define NO_LABEL 0x100000000
 
-INTEGER_FUNCTION bool is_missing(uint64 bits, const SampleFormat* format) { return (bits & format->magnitude) > format->largest; }
+INTEGER_FUNCTION bool is_missing(uint64 bits, const SampleFormat* format) {
+  return (bits & format->magnitude) > format->largest;
+}
 
 // Whether it is neither 0 nor missing.
-INTEGER_FUNCTION bool is_set(uint64 bits, const SampleFormat* format) { return (bits & format->magnitude) - 1 < format->largest; }
+INTEGER_FUNCTION bool is_set(uint64 bits, const SampleFormat* format) {
+  return (bits & format->magnitude) - 1 < format->largest;
+}
 
 // Only bool has a yes of 1 in one byte, and any byte but 0 is true there.
 INTEGER_FUNCTION uint64 with_true_as_one(uint64 bits, const SampleFormat* format) {
@@ -30,7 +34,8 @@ INTEGER_FUNCTION uint64 key_of_bits(uint64 bits, const SampleFormat* format) {
 }
 
 INTEGER_FUNCTION uint64 bits_of_key(uint64 key, const SampleFormat* format) {
-  return format->fraction_bits == 0 || key >= format->sign ? key ^ format->sign : (~key & format->magnitude) | format->sign;
+  return format->fraction_bits == 0 || key >= format->sign ? key ^ format->sign
+                                                           : (~key & format->magnitude) | format->sign;
 }
 
 // The size of a float is its significand times 2 to the power of its exponent.
@@ -50,7 +55,9 @@ INTEGER_FUNCTION int64 scaled_value(uint64 bits, const SampleFormat* format, int
   if (format->fraction_bits == 0) return (int64)key_of_bits(bits, format) - (int64)format->sign;
   const int shift = whole_exponent(bits, format) + power;
   const uint64 significand = whole_significand(bits, format);
-  const int64 size = (int64)(shift >= 0 ? significand << (shift & 63) : shift > -64 ? significand >> -shift : 0);
+  const int64 size = (int64)(shift >= 0    ? significand << (shift & 63)
+                             : shift > -64 ? significand >> -shift
+                                           : 0);
   return bits >= format->sign ? -size : size;
 }
 
@@ -61,7 +68,9 @@ INTEGER_FUNCTION uint64 label_of(uint64 bits, const SampleFormat* format) {
   if ((bits & format->sign) != 0) return NO_LABEL;
   if (format->fraction_bits == 0) return bits;
   const int exponent = whole_exponent(bits, format);
-  if (bits == format->largest || exponent + format->fraction_bits >= 32 || exponent + format->fraction_bits < 0) return NO_LABEL;
+  if (bits == format->largest || exponent + format->fraction_bits >= 32 ||
+      exponent + format->fraction_bits < 0)
+    return NO_LABEL;
   const uint64 significand = whole_significand(bits, format);
   if (exponent >= 0) return significand << exponent;
   return significand >> -exponent << -exponent == significand ? significand >> -exponent : NO_LABEL;

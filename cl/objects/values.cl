@@ -16,13 +16,17 @@ FUNCTION uint key_for(uint label, const __global SumRule* rules, uint count, Sum
   uint high = min(label - rules[0].label, count - 1), low = rules[high].label == label ? high : 0;
   while (low < high) {
     const uint middle = low + (high - low) / 2;
-    if (rules[middle].label < label) low = middle + 1; else high = middle;
+    if (rules[middle].label < label)
+      low = middle + 1;
+    else
+      high = middle;
   }
   *rule = rules[low];
   return low + 1;
 }
 
-FUNCTION void add_pixel(Record* record, const SumRule* rule, Sides sides, uint x, uint y, uint z, ulong bits, const SampleFormat* format) {
+FUNCTION void add_pixel(Record* record, const SumRule* rule, Sides sides, uint x, uint y, uint z, ulong bits,
+                        const SampleFormat* format) {
   if (is_missing(bits, format)) return;
   const ulong key = key_of_bits(bits, format);
   const uint pixel = (z * sides.height + y) * sides.width + x;
@@ -32,6 +36,7 @@ FUNCTION void add_pixel(Record* record, const SumRule* rule, Sides sides, uint x
   if (key == rule->greatest_key) record->maxima[3] = max(record->maxima[3], ~pixel);
   const ulong whole = above_origin(bits, format, rule);
   const uint high = (uint)(whole >> rule->spare_bits);
-  record->sums[0] += 1, record->sums[1] += high, record->sums[2] += (uint)whole & ((1U << rule->spare_bits) - 1);
+  record->sums[0] += 1, record->sums[1] += high,
+      record->sums[2] += (uint)whole & ((1U << rule->spare_bits) - 1);
   record->sums[3] += high * high, record->sums[4] += (ulong)high * high >> 32;
 }

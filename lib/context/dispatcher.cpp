@@ -85,9 +85,11 @@ Dispatcher::Choice Dispatcher::prepare(const Context& device, const Job& job) {
   const std::shared_ptr<const JobNeeds> needs = needs_of(engine, job);
   const auto is_users = [](const command::Launch& launch) { return source_of(launch).user.has_value(); };
   const bool is_ours = std::ranges::none_of(needs->launches, is_users);
-  if (is_automatic_ && is_ours && needs->follows_data && engine.backend->info().kind == DeviceKind::cpu) return {host()};
+  if (is_automatic_ && is_ours && needs->follows_data && engine.backend->info().kind == DeviceKind::cpu)
+    return {host()};
   std::vector<const command::Launch*> missing;
-  const bool host_can_run = is_automatic_ && is_ours && !options_.waits_for_builds && !needs->launches.empty();
+  const bool host_can_run =
+      is_automatic_ && is_ours && !options_.waits_for_builds && !needs->launches.empty();
   for (const command::Launch& launch : needs->launches) {
     if (engine.programs.has(source_of(launch))) continue;
     engine.programs.rethrow_failure_of(source_of(launch));

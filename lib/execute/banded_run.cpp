@@ -61,7 +61,8 @@ Measurement BandedRun::measure(const Pass& pass, std::span<const InputImage> inp
       lower_and_replay(session, monitor, overrides_, [&](Lowering& lowering) {
         const Region held = filter.needs_to_measure(bands[index]);
         std::vector<Plane> planes;
-        for (const ImageNumber input : std::span(first_node.nodes[0].inputs).first(filter.properties.measured_inputs))
+        for (const ImageNumber input :
+             std::span(first_node.nodes[0].inputs).first(filter.properties.measured_inputs))
           planes.push_back(as_filters_take(lowering, inputs[input].fetch(session, lowering, held)));
         part = filter.measure({lowering, planes, held, bands[index], earlier});
       });

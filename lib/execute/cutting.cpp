@@ -97,10 +97,11 @@ void Cutting::require_room_for_frames(const Graph& plan) const {
     alone.nodes.push_back(node);
     const std::size_t bytes = Bands::least_bytes(alone, Region::whole(node.shape));
     if (bytes > budget_)
-      throw OutOfMemory(Message(cat(node.filter->properties.name, " needs a whole ", node.shape.is_volume() ? "volume" : "image",
-                                    " at once, in ", divide_up(bytes, 1 << 20), " MiB, and there is room for ", budget_ >> 20,
-                                    " MiB; allow it more ("))
-                        << Mention{"max_memory"} << "), crop the image, or use another device");
+      throw OutOfMemory(
+          Message(cat(node.filter->properties.name, " needs a whole ",
+                      node.shape.is_volume() ? "volume" : "image", " at once, in ", divide_up(bytes, 1 << 20),
+                      " MiB, and there is room for ", budget_ >> 20, " MiB; allow it more ("))
+          << Mention{"max_memory"} << "), crop the image, or use another device");
   }
 }
 

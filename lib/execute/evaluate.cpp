@@ -69,8 +69,8 @@ class Evaluator {
     // A comparison makes the host wait for the device, so they become rarer as the rounds go on.
     if (loop.is_until_stable && (rounds_done_ == next_comparison_ || !goes_on)) {
       next_comparison_ += 4 + rounds_done_ / 4;
-      const bool has_changed =
-          any_sample_differs(lowering_, graph_.nodes[loop.end - 1].real, parts_[loop.state].plane, result.plane);
+      const bool has_changed = any_sample_differs(lowering_, graph_.nodes[loop.end - 1].real,
+                                                  parts_[loop.state].plane, result.plane);
       if (has_changed && !goes_on)
         throw InvalidArgument("the image never stops changing; give a number of iterations");
       goes_on = has_changed;

@@ -110,7 +110,8 @@ class PlanExplainer {
   JobNeeds needs(const Graph& graph) const {
     // Nobody has counted the passes that were left out, but they are very many.
     JobNeeds all{.work = work_ * (explanation_.has_more_passes ? 16 : 1)};
-    all.follows_data = std::ranges::any_of(graph.nodes, [](const Node& node) { return node.filter->properties.follows_data; });
+    all.follows_data = std::ranges::any_of(
+        graph.nodes, [](const Node& node) { return node.filter->properties.follows_data; });
     for (const auto& [key, launch] : programs_) all.launches.push_back(launch);
     return all;
   }
@@ -140,8 +141,9 @@ class PlanExplainer {
       std::vector<Plane> planes;
       for (const ImageNumber input : std::span(node.inputs).first(filter.properties.measured_inputs))
         planes.push_back(as_filters_take(lowering, explainer.fetch(lowering, input, held)));
-      measurement = filter.measure_in_rounds(
-          [&](const Measurement& earlier) { return filter.measure({lowering, planes, held, part, earlier}); });
+      measurement = filter.measure_in_rounds([&](const Measurement& earlier) {
+        return filter.measure({lowering, planes, held, part, earlier});
+      });
     });
     explainer.stages.back().name += " (measuring)";
     return measurement;

@@ -103,7 +103,8 @@ class HostRun {
           inputs.push_back(input(pass.inputs[k], node.filter->needs_to_measure(strip)));
         parts.push_back(bands_.measure(pass, inputs, strip, earlier));
         // Only lists of like lengths are merged, so that a long one is not copied for each strip.
-        while (parts.size() > 1 && parts[parts.size() - 2].size() <= 2 * parts.back().size()) merge_last_two();
+        while (parts.size() > 1 && parts[parts.size() - 2].size() <= 2 * parts.back().size())
+          merge_last_two();
         after_strip();
       }
       while (parts.size() > 1) merge_last_two();

@@ -65,7 +65,9 @@ Plan Pipeline::plan(const Shape& input, std::optional<SampleType> type) const {
   return Plan(detail::plan_for(*this, input, type ? *type : output_type(input.type)));
 }
 
-SampleType Pipeline::output_type(SampleType input) const { return detail::own_type_of_result(steps_, input).value_or(input); }
+SampleType Pipeline::output_type(SampleType input) const {
+  return detail::own_type_of_result(steps_, input).value_or(input);
+}
 
 Shape Pipeline::output_shape(const Shape& input, std::optional<SampleType> type) const {
   return plan(input, type).output_shape();

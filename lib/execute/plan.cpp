@@ -53,7 +53,8 @@ std::optional<std::size_t> PlanPass::measures() const {
 
 std::vector<Region> PlanPass::needs_to_measure(const Region& region) const {
   require_inside(region, pass_->graph.inputs[0]);
-  std::vector<Region> regions(pass_->measured_inputs(), pass_->graph.nodes[0].filter->needs_to_measure(region));
+  std::vector<Region> regions(pass_->measured_inputs(),
+                              pass_->graph.nodes[0].filter->needs_to_measure(region));
   return regions;
 }
 
@@ -63,7 +64,8 @@ Measurement PlanPass::measure(const Context& context, std::span<const ConstView>
   if (parts.size() != regions.size())
     throw InvalidArgument(detail::cat("the pass measures ", regions.size(), " inputs, not ", parts.size()));
   std::vector<detail::InputImage> inputs;
-  for (std::size_t k = 0; k < parts.size(); ++k) inputs.push_back(input_of(parts[k], regions[k], pass_->graph.inputs[k]));
+  for (std::size_t k = 0; k < parts.size(); ++k)
+    inputs.push_back(input_of(parts[k], regions[k], pass_->graph.inputs[k]));
   const RunOptions options;
   const Context runner = detail::context_for_pass(context, pass_->graph, region, nullptr, options);
   detail::BandedRun run(detail::Access::engine(runner), detail::measuring_part(*pass_), region, options);

@@ -162,7 +162,8 @@ void RunWithMetadata::unmark(ConstView floats, std::size_t first_row, View rows)
   const std::size_t channels = out_.channels;
   const bool has_classes = out_metadata_.palette && out_metadata_.palette->holds_classes;
   // Nothing lies between two NaNs.
-  const auto [below, above] = BesideMarker(out_.type, gives_labels_ ? NAN : out_metadata_.nodata.value_or(NAN));
+  const auto [below, above] =
+      BesideMarker(out_.type, gives_labels_ ? NAN : out_metadata_.nodata.value_or(NAN));
   std::vector<double> values(row.row_samples());
   for (std::size_t y = 0; y < all_rows(rows.shape()); ++y) {
     read_row(ConstView(any_row(floats, y), row), 0, values.data());
@@ -172,7 +173,9 @@ void RunWithMetadata::unmark(ConstView floats, std::size_t first_row, View rows)
         value = marker_;
         if (out_mask_) out_mask_->missing[(first_row + y) * out_.width + k / channels] = true;
       } else if (gives_labels_ && value == marker_ && value != 0) {
-        throw InvalidArgument(Message(cat("the no-data value ", marker_, " is one of the labels; choose another with ")) << Mention{"out_nodata"});
+        throw InvalidArgument(
+            Message(cat("the no-data value ", marker_, " is one of the labels; choose another with "))
+            << Mention{"out_nodata"});
       } else if (value >= below && value <= above && !(out_.alpha && k % channels == channels - 1)) {
         if (has_classes && value == marker_)
           throw InvalidArgument(

@@ -31,7 +31,9 @@ void add_rows(std::string& text, const DataTable& table, const std::vector<std::
     for (const std::string& name : names) {
       const auto column = std::ranges::find(table.columns, name, &DataTable::Column::name);
       const double value = column != table.columns.end() ? column->values.at(row) : NAN;
-      text += std::isnan(value) ? "," : column->is_whole ? cat(",", static_cast<std::int64_t>(value)) : cat(",", value);
+      text += std::isnan(value)  ? ","
+              : column->is_whole ? cat(",", static_cast<std::int64_t>(value))
+                                 : cat(",", value);
     }
   }
 }

@@ -64,17 +64,20 @@ Branches::Branches(const Steps& steps)
 
 std::optional<SampleType> own_type_of_result(const Steps& steps, SampleType input) {
   using enum Effect::Levels;
-  if (std::ranges::none_of(steps, [](const auto& step) { return step->descriptor->operation.effect.type.has_value(); }))
+  if (std::ranges::none_of(
+          steps, [](const auto& step) { return step->descriptor->operation.effect.type.has_value(); }))
     return std::nullopt;
   const Branches branches(steps);
   std::vector<std::optional<SampleType>> types(steps.size() + 1);
   for (std::size_t k = 0; k < steps.size(); ++k) {
     const Effect effect = steps[k]->descriptor->operation.effect;
     if (effect.levels == masks || effect.levels == stretches) continue;
-    std::optional<SampleType>& type = types[k + 1] = effect.type ? effect.type : types[branches.reads[k].first];
+    std::optional<SampleType>& type = types[k + 1] =
+        effect.type ? effect.type : types[branches.reads[k].first];
     // Arithmetic with such a result must not squeeze it into the input's integers.
     for (const auto& [name, result] : branches.reads[k].named) {
-      if (!type && is_integer(input) && (effect.levels == computes || effect.levels == states)) type = types[result];
+      if (!type && is_integer(input) && (effect.levels == computes || effect.levels == states))
+        type = types[result];
     }
   }
   return types[branches.output];

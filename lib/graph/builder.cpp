@@ -38,7 +38,8 @@ bool states_numbers(const Steps& steps, const Branches& branches) {
 Graph GraphBuilder::build(const Steps& steps, const Shape& input, const Meaning& meaning, SampleType output,
                           const Services& services) {
   require_valid(input);
-  const std::optional<SampleType> own_type = own_type_of_result(steps, type_named(steps, "input_type", input.type));
+  const std::optional<SampleType> own_type =
+      own_type_of_result(steps, type_named(steps, "input_type", input.type));
   const auto needs_doubles = [](SampleType type) { return real_for(type) == SampleType::f64; };
   bool doubles = needs_doubles(input.type) || (needs_doubles(output) && own_type != SampleType::i32);
   std::vector<Shape> inputs{input};
@@ -143,7 +144,9 @@ void GraphBuilder::add_step() {
 bool GraphBuilder::needs_no_ending() const {
   const bool rescales_alpha = graph_.inputs[0].alpha && full_scale(input_) != full_scale(last_output_);
   // Labels must not saturate, so the ending looks at them before it narrows them.
-  const bool may_narrow_labels = meaning.are_labels && step_->descriptor->operation.effect.levels == Effect::Levels::picks && last_output_ != shape().type;
+  const bool may_narrow_labels = meaning.are_labels &&
+                                 step_->descriptor->operation.effect.levels == Effect::Levels::picks &&
+                                 last_output_ != shape().type;
   return !missing && !is_linear && graph_.gain == 1 && !rescales_alpha && !may_narrow_labels &&
          !(meaning.floats_are_physical && input_ != last_output_);
 }
@@ -261,9 +264,10 @@ void GraphBuilder::add_early(const std::function<void()>& add) {
 
 void GraphBuilder::compute_new_samples(const Mention& for_classes) {
   if (meaning.are_classes || meaning.are_labels)
-    throw InvalidArgument(Message(cat("the samples are ", meaning.are_labels ? "labels" : "classes", ", and ", step_->descriptor->operation.name,
-                                      " would compute with their numbers; give "))
-                          << for_classes);
+    throw InvalidArgument(
+        Message(cat("the samples are ", meaning.are_labels ? "labels" : "classes", ", and ",
+                    step_->descriptor->operation.name, " would compute with their numbers; give "))
+        << for_classes);
   meaning.own_integers.reset();
 }
 

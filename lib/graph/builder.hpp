@@ -22,8 +22,8 @@ class GraphBuilder {
   static Graph build(const Steps& steps, const Shape& input, const Meaning& meaning, SampleType output,
                      const Services& services);
 
-  /// The type of arithmetic: f64 if an input or the output is f64 or of 32-bit integers, else f32. Labels make it
-  /// f64 only from the step on that computes with them.
+  /// The type of arithmetic: f64 if an input or the output is f64 or of 32-bit integers, else f32. Labels
+  /// make it f64 only from the step on that computes with them.
   SampleType real() const { return graph_.real; }
   /// To be called before arithmetic on an image that may hold labels.
   void widen_for(ImageNumber image) {

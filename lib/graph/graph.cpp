@@ -35,8 +35,7 @@ std::vector<Region> Graph::needs(const Region& region) const {
   // A run that is not cut into passes measures, wraps and anchors on whole images, even before a crop.
   const auto is_anchored = [](const Node& node) { return node.filter->properties.is_anchored; };
   const bool is_all = region == Region::whole(output());
-  if (needs_whole_frames() ||
-      (is_all && (needs_whole_image() || std::ranges::any_of(nodes, is_anchored)))) {
+  if (needs_whole_frames() || (is_all && (needs_whole_image() || std::ranges::any_of(nodes, is_anchored)))) {
     for (ImageNumber image = 0; image < regions.size(); ++image) {
       regions[image] = Region::whole(shape_of(image));
       if (!is_all) regions[image].axes[3] = region.axes[3];
@@ -64,8 +63,9 @@ const Loop* Graph::loop_around(std::size_t index) const {
 }
 
 bool Graph::needs_whole_frames() const {
-  return repeats_until_stable() ||
-         std::ranges::any_of(nodes, [](const Node& node) { return node.filter->properties.needs_whole_frames; });
+  return repeats_until_stable() || std::ranges::any_of(nodes, [](const Node& node) {
+           return node.filter->properties.needs_whole_frames;
+         });
 }
 
 double Graph::total_iterations() const {
@@ -131,9 +131,10 @@ Place Graph::place_of(ImageNumber image) const {
 }
 
 bool Graph::needs_whole_image() const {
-  return !loops.empty() || needs_whole_frames() || reads_out_of_order() || std::ranges::any_of(nodes, [](const Node& node) {
-    return node.filter->properties.measures != Filter::Measures::never;
-  });
+  return !loops.empty() || needs_whole_frames() || reads_out_of_order() ||
+         std::ranges::any_of(nodes, [](const Node& node) {
+           return node.filter->properties.measures != Filter::Measures::never;
+         });
 }
 
 bool Graph::reads_out_of_order() const {

@@ -41,7 +41,8 @@ std::vector<std::int64_t> PassCutter::iterations_that_fit(const PerAxis<std::siz
     count = std::max<std::size_t>(count, 1);
     counts.push_back(static_cast<std::int64_t>(count));
     const bool is_read_later = readers_[node.key] > index;
-    if (counts.back() < left || properties.is_anchored || properties.needs_whole_frames || !is_read_later) break;
+    if (counts.back() < left || properties.is_anchored || properties.needs_whole_frames || !is_read_later)
+      break;
     for (std::size_t axis = 0; axis < Region::axis_count; ++axis)
       room[axis] -= std::min(room[axis], count * properties.halo.overlap(axis));
     if (edge_of(node) != Halo::Edge::none) edge = edge_of(node);
@@ -86,8 +87,9 @@ Pass PassCutter::next(const PerAxis<std::size_t>& overlap) {
   std::vector<std::pair<std::size_t, std::size_t>> inner_inputs;
   for (const std::int64_t count : counts) {
     const Node& whole = plan_.nodes[next_node_];
-    Node node{whole.filter, whole.inputs, shape_after(whole, next_iteration_ + count),
-              whole.key, whole.real, count,        next_iteration_};
+    Node node{whole.filter,   whole.inputs, shape_after(whole, next_iteration_ + count),
+              whole.key,      whole.real,   count,
+              next_iteration_};
     for (std::size_t k = 0; k < node.inputs.size(); ++k) {
       ImageNumber& input = node.inputs[k];
       if (k == 0 && next_iteration_ > 0) {

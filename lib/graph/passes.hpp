@@ -1,8 +1,8 @@
 // Cuts a plan into passes, for an image that runs in bands.
 //
 // A new pass starts where a node needs a measurement of a whole image, where halos that wrap meet halos that
-// do not, where the halos together grow too large, after an anchored filter, around one that needs whole frames, and with each round of a loop.
-// Between two passes, images wait in host memory.
+// do not, where the halos together grow too large, after an anchored filter, around one that needs whole
+// frames, and with each round of a loop. Between two passes, images wait in host memory.
 #pragma once
 
 #include "graph/graph.hpp"

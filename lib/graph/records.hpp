@@ -42,7 +42,8 @@ std::vector<Record> merged_records(std::span<const Record> first, std::span<cons
   std::vector<Record> joined;
   joined.reserve(first.size() + second.size());
   while (!first.empty() || !second.empty()) {
-    std::span<const Record>& next = second.empty() || (!first.empty() && first[0].key <= second[0].key) ? first : second;
+    std::span<const Record>& next =
+        second.empty() || (!first.empty() && first[0].key <= second[0].key) ? first : second;
     if (!joined.empty() && joined.back().key == next[0].key) {
       joined.back().include(next[0]);
     } else {

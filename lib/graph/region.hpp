@@ -30,7 +30,8 @@ inline Region hull(Region a, const Region& b) {
 inline Region overlap_of(Region a, const Region& b) {
   for (std::size_t axis = 0; axis < Region::axis_count; ++axis) {
     const Index begin = std::max(a.axes[axis].begin, b.axes[axis].begin);
-    a.axes[axis] = {begin, static_cast<std::size_t>(std::min(a.axes[axis].end(), b.axes[axis].end()) - begin)};
+    a.axes[axis] = {begin,
+                    static_cast<std::size_t>(std::min(a.axes[axis].end(), b.axes[axis].end()) - begin)};
   }
   return a;
 }

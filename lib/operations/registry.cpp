@@ -34,7 +34,11 @@ static std::vector<Descriptor> all_descriptors() {
                                        DESCRIBED(affine), DESCRIBED(project)});
   add("change channels and levels",
       {DESCRIBED(channel), DESCRIBED(grey), DESCRIBED(flatten), DESCRIBED(rescale), DESCRIBED(clahe)});
-  add("find and measure objects", {DESCRIBED(threshold), DESCRIBED(local_threshold), DESCRIBED(peaks), DESCRIBED(canny), DESCRIBED(fill_holes), DESCRIBED(clear_border), DESCRIBED(keep_objects), DESCRIBED(label), DESCRIBED(distance), DESCRIBED(nearest), DESCRIBED(expand_labels), DESCRIBED(reconstruct), DESCRIBED(watershed), DESCRIBED(measure)});
+  add("find and measure objects",
+      {DESCRIBED(threshold), DESCRIBED(local_threshold), DESCRIBED(peaks), DESCRIBED(canny),
+       DESCRIBED(fill_holes), DESCRIBED(clear_border), DESCRIBED(keep_objects), DESCRIBED(label),
+       DESCRIBED(distance), DESCRIBED(nearest), DESCRIBED(expand_labels), DESCRIBED(reconstruct),
+       DESCRIBED(watershed), DESCRIBED(measure)});
   add("compute", {DESCRIBED(calc), DESCRIBED(add), DESCRIBED(subtract), DESCRIBED(multiply),
                   DESCRIBED(divide), DESCRIBED(abs), DESCRIBED(sqrt), DESCRIBED(matmul), DESCRIBED(program)});
   // These have no option of their own, and are not among operations(). The last two are for clfilter.ndimage.

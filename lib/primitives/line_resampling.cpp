@@ -107,7 +107,7 @@ LineResampling::LineResampling(std::size_t along, std::size_t from_size, std::si
       size(from_size),
       border(beyond),
       outside(constant),
-      most_taps(most),
+      most_taps(std::min<std::size_t>(most, 2)),
       taps(to_size),
       weights(to_size * most),
       reach_(to_size, {INT32_MAX, 0}) {
@@ -131,6 +131,11 @@ LineResampling::LineResampling(std::size_t along, std::size_t from_size, std::si
                static_cast<std::int32_t>(kept.size()),
                static_cast<std::int32_t>(std::ranges::max_element(kept) - kept.begin())};
   }
+  // Without those weights of 0, fewer taps may do for all.
+  for (const LineTaps& each : taps) most_taps = std::max<std::size_t>(most_taps, each.count);
+  for (std::size_t k = 1; k < to_size; ++k)
+    std::memmove(&weights[k * most_taps], &weights[k * most], most_taps * sizeof(double));
+  weights.resize(to_size * most_taps);
   // A small step back, as at a mirror, only makes the results before it need more.
   constexpr std::int32_t longest_step_back = 1024;
   auto lowest = static_cast<std::int32_t>(size) - 1;

@@ -82,7 +82,8 @@ class CellCounter {
     real_loops<Real>().read(job.in.shape.type, bytes.data(), values, bytes.size());
     for (int c = 0; c < channels; ++c) {
       for (std::size_t k = 0; k < bytes.size(); ++k)
-        count_channel(job, job.rules[frame * channels + c], values + k, 1, &counts_[c * job.bins], of_bytes_[c][k]);
+        count_channel(job, job.rules[frame * channels + c], values + k, 1, &counts_[c * job.bins],
+                      of_bytes_[c][k]);
     }
   }
 

@@ -123,9 +123,10 @@ void bind_files(nb::module_& module) {
       any, any, any, any, any, any, any, Unlocked());
   module.def(
       "filter_file",
-      [](const Context& context, const Pipeline& pipeline, ImageReader& in, const Path& out, std::optional<std::size_t> type,
-         std::pair<int, int> levels, std::pair<std::optional<double>, std::optional<double>> nodata,
-         std::array<bool, 3> flags, nb::handle progress, nb::handle tables) {
+      [](const Context& context, const Pipeline& pipeline, ImageReader& in, const Path& out,
+         std::optional<std::size_t> type, std::pair<int, int> levels,
+         std::pair<std::optional<double>, std::optional<double>> nodata, std::array<bool, 3> flags,
+         nb::handle progress, nb::handle tables) {
         const auto [strip, ignores_nodata, fill] = flags;
         const FileOptions options{{levels.first, levels.second, warn_of_file},
                                   strip,

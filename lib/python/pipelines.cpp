@@ -182,7 +182,9 @@ std::vector<Box> boxes_of(const std::vector<Region>& regions) {
 /// A measurement travels between workers as bytes.
 using Words = nb::bytes;
 
-Words as_words(const Measurement& measurement) { return Words(measurement.data(), std::span(measurement).size_bytes()); }
+Words as_words(const Measurement& measurement) {
+  return Words(measurement.data(), std::span(measurement).size_bytes());
+}
 
 Measurement measurement_in(const Words& words) {
   Measurement measurement(words.size() / sizeof(std::uint64_t));
@@ -197,29 +199,30 @@ void bind_passes(nb::module_& module) {
       .def("output", &PlanPass::output)
       .def("output_layout",
            [](const PlanPass& self) { return ArrayLayout::contiguous(self.output_shape(), "TZYXC"); })
-      .def("needs",
-           [](const PlanPass& self, const Box& box) { return boxes_of(self.needs(region_of(box))); })
+      .def("needs", [](const PlanPass& self, const Box& box) { return boxes_of(self.needs(region_of(box))); })
       .def("needs_whole_frames", &PlanPass::needs_whole_frames)
       .def("measures", &PlanPass::measures)
-      .def("needs_to_measure",
-           [](const PlanPass& self, const Box& box) { return boxes_of(self.needs_to_measure(region_of(box))); })
-      .def(
-          "measure",
-          [](const PlanPass& self, const Context& context, const std::vector<In>& parts, const Box& box, const Words& earlier) {
-            Measurement found = measurement_in(earlier);
-            {
-              const nb::gil_scoped_release unlocked;
-              found = self.measure(context, views_of_chunks(parts), region_of(box), found);
-            }
-            return as_words(found);
-          })
+      .def("needs_to_measure", [](const PlanPass& self,
+                                  const Box& box) { return boxes_of(self.needs_to_measure(region_of(box))); })
+      .def("measure",
+           [](const PlanPass& self, const Context& context, const std::vector<In>& parts, const Box& box,
+              const Words& earlier) {
+             Measurement found = measurement_in(earlier);
+             {
+               const nb::gil_scoped_release unlocked;
+               found = self.measure(context, views_of_chunks(parts), region_of(box), found);
+             }
+             return as_words(found);
+           })
       .def("measuring_rounds", &PlanPass::measuring_rounds)
-      .def("merge", [](const PlanPass& self, const Words& first, const Words& second) {
-        return as_words(self.merge(measurement_in(first), measurement_in(second)));
-      })
-      .def("conclude", [](const PlanPass& self, const Words& merged, const Words& earlier) {
-        return as_words(self.conclude(measurement_in(merged), measurement_in(earlier)));
-      })
+      .def("merge",
+           [](const PlanPass& self, const Words& first, const Words& second) {
+             return as_words(self.merge(measurement_in(first), measurement_in(second)));
+           })
+      .def("conclude",
+           [](const PlanPass& self, const Words& merged, const Words& earlier) {
+             return as_words(self.conclude(measurement_in(merged), measurement_in(earlier)));
+           })
       .def("table_of",
            [](const PlanPass& self, const Words& measurement) {
              const std::optional<DataTable> table = self.table_of(measurement_in(measurement));
@@ -258,7 +261,10 @@ void bind_pipelines(nb::module_& module) {
              const std::string text = to_string(self);
              return nb::bytes(text.data(), text.size());
            })
-      .def("output_type", [](const Pipeline& self, std::size_t input) { return static_cast<std::size_t>(self.output_type(sample_types.at(input).type)); })
+      .def("output_type",
+           [](const Pipeline& self, std::size_t input) {
+             return static_cast<std::size_t>(self.output_type(sample_types.at(input).type));
+           })
       .def("output_layout",
            [](const Pipeline& self, const ArrayLayout& in, std::size_t type) {
              return in.for_result(self.output_shape(in.shape(), sample_types.at(type).type));

@@ -5,7 +5,9 @@
 
 namespace clfilter::detail::device_code {
 
-#define COST_FUNCTION template <class Cost> [[gnu::always_inline]] inline
+#define COST_FUNCTION   \
+  template <class Cost> \
+  [[gnu::always_inline]] inline
 
 #include "values/enter_device_code.hpp"
 

@@ -1,5 +1,6 @@
 """What holds for each step before and after a filter: one result, wherever and however it is worked out."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -26,6 +27,10 @@ RECIPES = [
     "--nlm 900 --patch 3 --search 5",
     "--ridges 1,2 --rule frangi",
     "--rolling-ball 3",
+    "--median 3 --threshold 2500 --label --expand-labels 2",
+    "--threshold 1500 --fill-holes --keep-objects 2,200000 --connectivity 2",
+    "--median 3 --threshold 2500 --label --clear-border --keep-objects 3",
+    "--canny 1 --levels 900,2000",
 ]
 INPUTS = {
     "picture": ((300, 150, 3), "YXC", None),
@@ -76,6 +81,17 @@ def test_host_device_bands_files_and_dask_give_the_same_bytes(recipe, kind, tmp_
         check=True,
     )
     np.testing.assert_array_equal(tifffile.imread(tmp_path / "out.tif"), expected)
+
+
+def test_a_step_that_needs_a_whole_frame_says_how_much_memory_it_wants(tmp_path):
+    frames = np.random.default_rng(3).random((12, 150, 200)) < 0.9
+    clfilter.write_image(tmp_path / "in.tif", frames.astype(np.uint8), axes="TYX")
+    command = [Path(sys.executable).with_name("clfilter"), "in.tif", "out.tif", "--distance", "--max-memory", "1500K"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    np.testing.assert_array_equal(tifffile.imread(tmp_path / "out.tif"), clfilter.distance(frames, axes="TYX"))
+    refused = subprocess.run([*command, "--axes", "ZYX"], cwd=tmp_path, check=False, capture_output=True, text=True)
+    assert refused.returncode != 0
+    assert re.search(r"distance needs a whole volume at once, in \d+ MiB", refused.stderr)
 
 
 @pytest.mark.parametrize("border", ["zero", "clamp", "symmetric", "reflect101", "wrap"])

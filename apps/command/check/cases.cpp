@@ -96,7 +96,8 @@ CheckCase chain_case(const Arguments& arguments) {
       all += words(" ", given.name, " ", given.value);
   }
   const Pipeline steps = read_steps(arguments);
-  const SampleType out = arguments.get("--type", parse_sample_type).value_or(steps.output_type(input.shape().type));
+  const SampleType out =
+      arguments.get("--type", parse_sample_type).value_or(steps.output_type(input.shape().type));
   return {words("chain/", fingerprint_of(all)), std::move(input), steps, out, false};
 }
 

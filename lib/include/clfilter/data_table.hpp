@@ -27,8 +27,8 @@ struct DataTable {
   std::string file{};  ///< For write_csv(): the image that it describes. A run leaves it empty.
 };
 
-/// Writes the rows of one or more tables, with all the columns that any has, after a first column with each table's
-/// `file`. The old file is replaced only when the new one is complete.
+/// Writes the rows of one or more tables, with all the columns that any has, after a first column with each
+/// table's `file`. The old file is replaced only when the new one is complete.
 void write_csv(const std::filesystem::path& path, std::span<const DataTable> tables);
 
 }  // namespace clfilter

@@ -101,7 +101,7 @@ struct Effect {
     states,
     stretches,  ///< Results show the same picture on a new scale.
     masks,      ///< Results say yes or no.
-    labels,  ///< Results are the numbers of objects.
+    labels,     ///< Results are the numbers of objects.
     replaces,   ///< Results are something new.
     unknown,    ///< Results may be any of these, as from a user's program.
   };

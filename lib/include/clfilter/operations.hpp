@@ -284,47 +284,58 @@ auto subtract(const Context& context, const AnyImage auto& in, Second&& second, 
   return Pipeline().subtract(std::forward<Second>(second)).run(context, in, run);
 }
 
-auto label(const Context& context, const AnyImage auto& in, int connectivity = 1, const RunOptions& run = {}) {
+auto label(const Context& context, const AnyImage auto& in, int connectivity = 1,
+           const RunOptions& run = {}) {
   return Pipeline().label(connectivity).run(context, in, run);
 }
 
-auto fill_holes(const Context& context, const AnyImage auto& in, int connectivity = 1, const RunOptions& run = {}) {
+auto fill_holes(const Context& context, const AnyImage auto& in, int connectivity = 1,
+                const RunOptions& run = {}) {
   return Pipeline().fill_holes(connectivity).run(context, in, run);
 }
 
-auto clear_border(const Context& context, const AnyImage auto& in, int connectivity = 1, const RunOptions& run = {}) {
+auto clear_border(const Context& context, const AnyImage auto& in, int connectivity = 1,
+                  const RunOptions& run = {}) {
   return Pipeline().clear_border(connectivity).run(context, in, run);
 }
 
-auto keep_objects(const Context& context, const AnyImage auto& in, const std::string& sizes, int connectivity = 1, const RunOptions& run = {}) {
+auto keep_objects(const Context& context, const AnyImage auto& in, const std::string& sizes,
+                  int connectivity = 1, const RunOptions& run = {}) {
   return Pipeline().keep_objects(sizes, connectivity).run(context, in, run);
 }
 
-auto distance(const Context& context, const AnyImage auto& in, const std::string& metric = "euclidean", const RunOptions& run = {}) {
+auto distance(const Context& context, const AnyImage auto& in, const std::string& metric = "euclidean",
+              const RunOptions& run = {}) {
   return Pipeline().distance(metric).run(context, in, run);
 }
 
-auto nearest(const Context& context, const AnyImage auto& in, const std::string& metric = "euclidean", const RunOptions& run = {}) {
+auto nearest(const Context& context, const AnyImage auto& in, const std::string& metric = "euclidean",
+             const RunOptions& run = {}) {
   return Pipeline().nearest(metric).run(context, in, run);
 }
 
-auto expand_labels(const Context& context, const AnyImage auto& in, double reach, const RunOptions& run = {}) {
+auto expand_labels(const Context& context, const AnyImage auto& in, double reach,
+                   const RunOptions& run = {}) {
   return Pipeline().expand_labels(reach).run(context, in, run);
 }
 
-auto reconstruct(const Context& context, const AnyImage auto& in, const Operand& mask, int connectivity = 1, const RunOptions& run = {}) {
+auto reconstruct(const Context& context, const AnyImage auto& in, const Operand& mask, int connectivity = 1,
+                 const RunOptions& run = {}) {
   return Pipeline().reconstruct(mask, connectivity).run(context, in, run);
 }
 
-auto peaks(const Context& context, const AnyImage auto& in, const Footprint& window, std::optional<double> above = {}, const RunOptions& run = {}) {
+auto peaks(const Context& context, const AnyImage auto& in, const Footprint& window,
+           std::optional<double> above = {}, const RunOptions& run = {}) {
   return Pipeline().peaks(window, above).run(context, in, run);
 }
 
-auto canny(const Context& context, const AnyImage auto& in, double sigma, double low, double high, const RunOptions& run = {}) {
+auto canny(const Context& context, const AnyImage auto& in, double sigma, double low, double high,
+           const RunOptions& run = {}) {
   return Pipeline().canny(sigma, low, high).run(context, in, run);
 }
 
-auto watershed(const Context& context, const AnyImage auto& in, const Operand& seeds, const std::optional<Operand>& within = {}, int connectivity = 1, const RunOptions& run = {}) {
+auto watershed(const Context& context, const AnyImage auto& in, const Operand& seeds,
+               const std::optional<Operand>& within = {}, int connectivity = 1, const RunOptions& run = {}) {
   return Pipeline().watershed(seeds, within, connectivity).run(context, in, run);
 }
 
@@ -336,7 +347,8 @@ DataTable measure(const Context& context, const AnyImage auto& labels, RunOption
   return tables[0];
 }
 
-DataTable measure(const Context& context, const AnyImage auto& labels, const Operand& values, RunOptions run = {}) {
+DataTable measure(const Context& context, const AnyImage auto& labels, const Operand& values,
+                  RunOptions run = {}) {
   std::vector<DataTable> tables;
   run.tables = &tables;
   Pipeline().measure("labels", values).run(context, labels, run);

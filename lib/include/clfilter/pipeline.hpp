@@ -123,18 +123,28 @@ class Pipeline {
   // Objects. Two pixels are neighbours if they differ by one along at most `connectivity` axes.
 
   /// Numbers the objects of a mask from 1, as i32.
-  Pipeline& label(int connectivity = 1) { return apply("label", {{"connectivity", std::int64_t{connectivity}}}); }
-  Pipeline& fill_holes(int connectivity = 1) { return apply("fill_holes", {{"connectivity", std::int64_t{connectivity}}}); }
+  Pipeline& label(int connectivity = 1) {
+    return apply("label", {{"connectivity", std::int64_t{connectivity}}});
+  }
+  Pipeline& fill_holes(int connectivity = 1) {
+    return apply("fill_holes", {{"connectivity", std::int64_t{connectivity}}});
+  }
   /// This and the next take a mask or labels.
-  Pipeline& clear_border(int connectivity = 1) { return apply("clear_border", {{"connectivity", std::int64_t{connectivity}}}); }
+  Pipeline& clear_border(int connectivity = 1) {
+    return apply("clear_border", {{"connectivity", std::int64_t{connectivity}}});
+  }
   /// By their pixels: "65" or more, "65,900", or "largest".
   Pipeline& keep_objects(const std::string& sizes, int connectivity = 1) {
     return apply("keep_objects", {{"sizes", sizes}, {"connectivity", std::int64_t{connectivity}}});
   }
   /// To the nearest 0, as f32. The other metrics are "taxicab" and "chessboard".
-  Pipeline& distance(const std::string& metric = "euclidean") { return apply("distance", {{"metric", metric}}); }
+  Pipeline& distance(const std::string& metric = "euclidean") {
+    return apply("distance", {{"metric", metric}});
+  }
   /// The number of that pixel in its frame, as i32.
-  Pipeline& nearest(const std::string& metric = "euclidean") { return apply("nearest", {{"metric", metric}}); }
+  Pipeline& nearest(const std::string& metric = "euclidean") {
+    return apply("nearest", {{"metric", metric}});
+  }
   Pipeline& expand_labels(double distance) { return apply("expand_labels", {{"distance", distance}}); }
   /// Dilates until nothing changes, but never above the mask.
   Pipeline& reconstruct(Operand mask, int connectivity = 1) {
@@ -143,7 +153,9 @@ class Pipeline {
   /// A mask of the samples that equal their window's maximum.
   Pipeline& peaks(const Footprint& window, std::optional<double> above = {});
   /// The levels are those of Sobel's gradient, on a weak and on a strong edge.
-  Pipeline& canny(double sigma, double low, double high) { return apply("canny", {{"sigma", sigma}, {"levels", std::vector{low, high}}}); }
+  Pipeline& canny(double sigma, double low, double high) {
+    return apply("canny", {{"sigma", sigma}, {"levels", std::vector{low, high}}});
+  }
   /// Floods the image from labelled seeds, only where `within` is not 0.
   Pipeline& watershed(Operand seeds, std::optional<Operand> within = {}, int connectivity = 1);
   /// A table of each label's size, place and values, in RunOptions::tables. The image passes on.

@@ -59,7 +59,8 @@ class PlanPass {
   std::optional<std::size_t> measures() const;
   /// How often the input is measured. Each round is measure() on all parts, merge(), and conclude().
   int measuring_rounds() const;
-  /// The region of each of the first inputs that measuring a region reads. Mostly it is that of the first alone.
+  /// The region of each of the first inputs that measuring a region reads. Mostly it is that of the first
+  /// alone.
   std::vector<Region> needs_to_measure(const Region& region) const;
   /// `parts` hold those. The regions of all calls must cover the image without overlapping. `earlier` is what
   /// the round before has concluded.

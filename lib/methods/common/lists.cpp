@@ -2,7 +2,8 @@
 
 namespace clfilter::detail {
 
-ScheduledProgram program_for_any_image(const Target& target, const ProgramSource& source, ScheduleRules Profile::*rules, SampleType real) {
+ScheduledProgram program_for_any_image(const Target& target, const ProgramSource& source,
+                                       ScheduleRules Profile::*rules, SampleType real) {
   Target for_any_image = target;
   for_any_image.is_flat = false;
   const auto source_for = [&](Schedule schedule) {
@@ -12,9 +13,11 @@ ScheduledProgram program_for_any_image(const Target& target, const ProgramSource
   return for_any_image.program_for({"", real, default_schedules(target, rules), source_for});
 }
 
-void launch_for_each(Lowering& lowering, const ProgramSource& source, std::size_t count, double work, Arguments arguments) {
+void launch_for_each(Lowering& lowering, const ProgramSource& source, std::size_t count, double work,
+                     Arguments arguments) {
   const ScheduledProgram program = program_for_any_image(lowering, source, &Profile::lists);
-  lowering.launch(program, {divide_up(count, program.schedule.group_length()), 1, work * static_cast<double>(count)},
+  lowering.launch(program,
+                  {divide_up(count, program.schedule.group_length()), 1, work * static_cast<double>(count)},
                   std::move(arguments));
 }
 

@@ -108,7 +108,8 @@ bool any_sample_differs(Lowering& lowering, SampleType real, const Plane& first,
 }
 
 std::shared_ptr<Buffer> histograms_on_device(Lowering& lowering, const CountingJob& job) {
-  return job.real == SampleType::f64 ? launch_counting<double>(lowering, job) : launch_counting<float>(lowering, job);
+  return job.real == SampleType::f64 ? launch_counting<double>(lowering, job)
+                                     : launch_counting<float>(lowering, job);
 }
 
 void count_samples(

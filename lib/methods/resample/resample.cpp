@@ -13,7 +13,8 @@ struct DeviceLine {
 static_assert(sizeof(DeviceLine) == 16 && sizeof(LineTaps) == 12 && sizeof(device_code::Warp) == 208);
 
 /// Adds a Line and its two tables, for so many results. `held` keeps the tables until the launch.
-void add_line(Arguments& arguments, std::vector<std::shared_ptr<Buffer>>& held, Lowering& lowering, const LineJob& job, std::size_t count) {
+void add_line(Arguments& arguments, std::vector<std::shared_ptr<Buffer>>& held, Lowering& lowering,
+              const LineJob& job, std::size_t count) {
   const LineResampling& line = job.line;
   const std::span taps = std::span(line.taps).subspan(job.wanted_first, count);
   const std::span weights =
@@ -25,10 +26,10 @@ void add_line(Arguments& arguments, std::vector<std::shared_ptr<Buffer>>& held, 
   const DeviceLine numbers{static_cast<std::int32_t>(line.size), static_cast<std::int32_t>(job.held_first),
                            line.border, static_cast<std::int32_t>(line.most_taps)};
   held.push_back(lowering.table(line.tables, tag(TableTag::line_taps), taps.size_bytes(),
-                     [&](const auto& table) { lowering.write(*table, std::as_bytes(taps)); }));
+                                [&](const auto& table) { lowering.write(*table, std::as_bytes(taps)); }));
   arguments.value_of("Line", numbers).buffer(held.back());
   held.push_back(lowering.table(line.tables, tag(TableTag::weights), weights.size() * size_of(job.real),
-                     [&](const auto& table) { lowering.write(*table, weights, job.real); }));
+                                [&](const auto& table) { lowering.write(*table, weights, job.real); }));
   arguments.buffer(held.back());
 }
 
@@ -44,7 +45,8 @@ void launch_line(Lowering& lowering, const LineJob& job) {
       is_across ? pixel_program(lowering, job.real, source, &Profile::resampling_across, job.out.shape)
                 : pointwise_program(lowering, job.real, std::move(source), {&job.in, 1}, job.out);
   lowering.require_loop_rounds(static_cast<double>(line.most_taps * program.schedule.sweep));
-  Arguments arguments = Arguments(job.real).plane(job.in).plane(job.out).sample(line.outside, job.in.shape.type);
+  Arguments arguments =
+      Arguments(job.real).plane(job.in).plane(job.out).sample(line.outside, job.in.shape.type);
   std::vector<std::shared_ptr<Buffer>> tables;
   add_line(arguments, tables, lowering, job, is_across ? job.out.shape.width : job.out.shape.height);
   const double work = (is_across ? 16.0 : 4.0) * static_cast<double>(line.most_taps);
@@ -89,13 +91,15 @@ void emit_enlarging(Lowering& lowering, const LineJob& across, const LineJob& do
   const SampleType real = across.real;
   // A CPU's vectors are better served by a pass for each axis.
   if (lowering.is_host() || lowering.uses_vectors()) {
-    const Plane wide = lowering.allocate(with_type(with_size(in.shape, out.shape.width, in.shape.height), real));
+    const Plane wide =
+        lowering.allocate(with_type(with_size(in.shape, out.shape.width, in.shape.height), real));
     emit_line_resampling(lowering, {across.line, real, in, wide, across.held_first, across.wanted_first});
     return emit_line_resampling(lowering, {down.line, real, wide, out, down.held_first, down.wanted_first});
   }
-  const ProgramSource source{"enlarge",
-                             {"common/border.cl", "resample/positions.cl", "resample/line.cl", "resample/enlarge.cl"},
-                             sample_constants(in, out)};
+  const ProgramSource source{
+      "enlarge",
+      {"common/border.cl", "resample/positions.cl", "resample/line.cl", "resample/enlarge.cl"},
+      sample_constants(in, out)};
   const ScheduledProgram program = pixel_program(lowering, real, source, &Profile::enlarging, out.shape);
   Arguments arguments = Arguments(real).plane(in).plane(out).real(across.line.outside);
   std::vector<std::shared_ptr<Buffer>> tables;

@@ -186,7 +186,8 @@ class RidgePlanner {
     const ImageNumber shape = add(hessian.frangi_shape(), entries);
     // In a flat image the derivatives are rounding errors, which must not become the unit.
     const auto above_noise = [&](const Expression& size, int image) {
-      const Expression noise = Expression::sample(image) * (builder_.real() == SampleType::f64 ? 0x1p-70 : 0x1p-32);
+      const Expression noise =
+          Expression::sample(image) * (builder_.real() == SampleType::f64 ? 0x1p-70 : 0x1p-32);
       return choose(is_less(size, squared(noise)), Expression(Operator::zero), size);
     };
     if (hessian.axes == 2) {

@@ -31,7 +31,8 @@ class LineFilter final : public Filter {
 
   Region needs(std::size_t, const Region&, const Region& region, std::int64_t) const override {
     Region needed = region;
-    for (const ResampledLine& line : lines_) needed.axes[line.table->axis] = line.table->needs(region.axes[line.table->axis]);
+    for (const ResampledLine& line : lines_)
+      needed.axes[line.table->axis] = line.table->needs(region.axes[line.table->axis]);
     return needed;
   }
 
@@ -47,8 +48,13 @@ class LineFilter final : public Filter {
   void run(const FilterCall& call) const override {
     const auto job_for = [&](const LineResampling& table) {
       const SampleType type = call.in().shape.type;
-      const SampleType real = table.picks() && type == call.out.shape.type ? call.lowering.carrier_of(type) : real_;
-      return LineJob{table, real, call.in(), call.out, call.placement.held.axes[table.axis].begin,
+      const SampleType real =
+          table.picks() && type == call.out.shape.type ? call.lowering.carrier_of(type) : real_;
+      return LineJob{table,
+                     real,
+                     call.in(),
+                     call.out,
+                     call.placement.held.axes[table.axis].begin,
                      call.placement.wanted.axes[table.axis].begin};
     };
     if (lines_.size() == 1) return emit_line_resampling(call.lowering, job_for(*lines_[0].table));
@@ -234,7 +240,8 @@ void add_lines(GraphBuilder& builder, const char* name, std::vector<ResampledLin
   });
   const auto enlarges_linearly = [&](std::size_t k, std::size_t axis) {
     const LineResampling* table = k < lines.size() ? lines[k].table.get() : nullptr;
-    return table != nullptr && table->axis == axis && table->most_taps == 2 && table->taps.size() >= table->size && table->is_in_order;
+    return table != nullptr && table->axis == axis && table->most_taps == 2 &&
+           table->taps.size() >= table->size && table->is_in_order;
   };
   for (std::size_t k = 0, count = 0; k < lines.size(); k += count) {
     count = enlarges_linearly(k, 0) && enlarges_linearly(k + 1, 1) ? 2 : 1;

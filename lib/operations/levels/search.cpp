@@ -55,9 +55,13 @@ class LevelsFilter final : public Filter {
 
   std::shared_ptr<const Filter> followed_by(const Expression& more) const override {
     if (more.reads(1)) return nullptr;
-    const auto both = [first = expression_, more](std::span<const LevelSearch::Found> channels) { return more.after(first(channels)); };
+    const auto both = [first = expression_, more](std::span<const LevelSearch::Found> channels) {
+      return more.after(first(channels));
+    };
     const std::vector<LevelSearch::Found> any(std::min(channels_, 4));
-    return both(any).is_short() ? std::make_shared<LevelsFilter>(properties.name, real_, channels_, search_, key_, both, shows_) : nullptr;
+    return both(any).is_short() ? std::make_shared<LevelsFilter>(properties.name, real_, channels_, search_,
+                                                                 key_, both, shows_)
+                                : nullptr;
   }
 
  private:

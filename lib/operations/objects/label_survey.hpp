@@ -5,8 +5,9 @@
 
 namespace clfilter::detail {
 
-/// A filter that adds up a record for each label of its first input, in one trip over the image. If it measures
-/// two inputs, the second has values, which take a further trip. The places of extremes in f64 take a third.
+/// A filter that adds up a record for each label of its first input, in one trip over the image. If it
+/// measures two inputs, the second has values, which take a further trip. The places of extremes in f64 take
+/// a third.
 class LabelSurvey : public ChannelFilter {
  public:
   /// What a Measurement holds. Both lists are in the order of their keys, and once all trips are made, the

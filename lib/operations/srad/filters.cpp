@@ -51,7 +51,8 @@ class Diffuse final : public Filter {
     Region common = call.region;
     for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
       const Index begin = std::max(static_cast<Index>(begins[axis]), call.region.axes[axis].begin);
-      const Index end = std::min(static_cast<Index>(begins[axis] + sizes[axis]), call.region.axes[axis].end());
+      const Index end =
+          std::min(static_cast<Index>(begins[axis] + sizes[axis]), call.region.axes[axis].end());
       if (begin >= end) return diffusion_.measurement_of(PerChannel<Moments>{}, call.region);
       common.axes[axis] = {begin, static_cast<std::size_t>(end - begin)};
     }

@@ -63,17 +63,22 @@ Expression writing_missing(GraphBuilder& builder) {
 void end_labels(GraphBuilder& builder) {
   const SampleType out = builder.stored_output_type();
   const SampleType meant = builder.output_type();
-  if (!builder.missing || is_integer(builder.shape().type)) return add_narrowing(builder, highest_label_in(meant), out);
+  if (!builder.missing || is_integer(builder.shape().type))
+    return add_narrowing(builder, highest_label_in(meant), out);
   const std::optional<double> chosen = builder.missing->out_value;
   const double marker = chosen ? chosen_marker(out, *chosen) : marker_among_labels(out);
-  add_narrowing(builder, marker >= 1 ? std::min(std::ceil(marker) - 1, highest_label_in(meant)) : highest_label_in(meant),
-                builder.shape().type);
+  add_narrowing(
+      builder,
+      marker >= 1 ? std::min(std::ceil(marker) - 1, highest_label_in(meant)) : highest_label_in(meant),
+      builder.shape().type);
   add_expression(builder, "write missing", choose(is_nan(first_sample()), marker, first_sample()), {}, out);
 }
 
 }  // namespace
 
-double marker_among_labels(SampleType type) { return !is_integer(type) ? NAN : lowest_of(type) < 0 ? -1 : full_scale(type); }
+double marker_among_labels(SampleType type) {
+  return !is_integer(type) ? NAN : lowest_of(type) < 0 ? -1 : full_scale(type);
+}
 
 double chosen_marker(SampleType type, double value) {
   if (std::isnan(value) && !is_integer(type)) return value;

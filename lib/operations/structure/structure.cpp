@@ -68,7 +68,11 @@ Descriptor describe_spacing() {
                         .summary = "",
                         .argument = Parameter{"sizes", Kind::expression, "SIZES", ""}},
           .plan = nullptr,
-          .check = [](const Settings& settings) { if (const auto& sizes = setting<std::string>(settings, "sizes"); sizes != "auto") Spacing::parse(sizes); },
+          .check =
+              [](const Settings& settings) {
+                if (const auto& sizes = setting<std::string>(settings, "sizes"); sizes != "auto")
+                  Spacing::parse(sizes);
+              },
           .role = Descriptor::Role::sets_spacing};
 }
 

@@ -26,7 +26,9 @@ struct Channel {
   SampleFormat format;
 };
 
-inline Rect frame_of(const Shape& shape, std::size_t frame) { return {0, 0, shape.width, shape.height, 0, shape.depth, frame, 1}; }
+inline Rect frame_of(const Shape& shape, std::size_t frame) {
+  return {0, 0, shape.width, shape.height, 0, shape.depth, frame, 1};
+}
 inline std::size_t pixels_of(const Shape& shape) { return shape.width * all_rows(shape); }
 
 /// Likewise in the host's memory. Its rows count on through slices and frames.
@@ -48,7 +50,8 @@ struct HostChannel {
 };
 
 /// The label that a sample stands for. Throws if it is none, or is above `highest`.
-std::uint32_t checked_label(std::uint64_t bits, const HostChannel& channel, std::uint64_t highest = UINT32_MAX);
+std::uint32_t checked_label(std::uint64_t bits, const HostChannel& channel,
+                            std::uint64_t highest = UINT32_MAX);
 
 [[noreturn]] void refuse_label(std::uint64_t label, std::uint64_t highest);
 
@@ -58,17 +61,21 @@ void for_each_row(Host* host, const Shape& shape, double work, Body&& body) {
   const std::size_t rows = all_rows(shape);
   const std::size_t each = divide_up(std::size_t{1} << 16, shape.width);
   std::vector<Cells<Word>> rooms(most_workers(host));
-  share_tasks(host, divide_up(rows, each), work * static_cast<double>(std::min(each, rows) * shape.width), 0, [&](std::size_t task, std::size_t worker) {
-    Word* cells = rooms[worker].with_room_for(2 * shape.width);
-    for (std::size_t row = task * each; row < std::min(rows, (task + 1) * each); ++row) body(row, cells);
-  });
+  share_tasks(host, divide_up(rows, each), work * static_cast<double>(std::min(each, rows) * shape.width), 0,
+              [&](std::size_t task, std::size_t worker) {
+                Word* cells = rooms[worker].with_room_for(2 * shape.width);
+                for (std::size_t row = task * each; row < std::min(rows, (task + 1) * each); ++row)
+                  body(row, cells);
+              });
 }
 
 /// A long list whose cells start uninitialised.
 template <class Cell>
 class PagedList {
  public:
-  explicit PagedList(std::size_t count) : cells_(static_cast<Cell*>(allocate_pages(std::max<std::size_t>(count, 1) * sizeof(Cell))), free_pages) {
+  explicit PagedList(std::size_t count)
+      : cells_(static_cast<Cell*>(allocate_pages(std::max<std::size_t>(count, 1) * sizeof(Cell))),
+               free_pages) {
     if (!cells_) throw std::bad_alloc();
   }
   Cell* data() const { return cells_.get(); }

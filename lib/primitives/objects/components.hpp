@@ -12,16 +12,19 @@ class Components {
   Components(Host* host, const HostChannel& image, const Question& question);
 
   std::size_t count() const { return count_; }
-  /// The object that holds a pixel, which is in one. Objects count from 0, in the order of their first pixels.
+  /// The object that holds a pixel, which is in one. Objects count from 0, in the order of their first
+  /// pixels.
   std::uint32_t object_at(const PerAxis<std::size_t>& pixel) const;
   std::vector<PerAxis<std::size_t>> first_pixels() const;
 
-  /// The image is `box` of a frame of the shape `whole`. Only pixels within `own`, which starts where the box does,
-  /// count towards a size.
-  std::vector<ObjectFacts> facts(const Shape& whole, const Region& box, const Region& own, const HostChannel* marks) const;
+  /// The image is `box` of a frame of the shape `whole`. Only pixels within `own`, which starts where the box
+  /// does, count towards a size.
+  std::vector<ObjectFacts> facts(const Shape& whole, const Region& box, const Region& own,
+                                 const HostChannel* marks) const;
 
   /// Writes a part of the image, which starts at `corner`. There is an answer for each object.
-  void paint(std::span<const std::uint32_t> answers, const PerAxis<std::size_t>& corner, const HostChannel& out) const;
+  void paint(std::span<const std::uint32_t> answers, const PerAxis<std::size_t>& corner,
+             const HostChannel& out) const;
 
  private:
   struct Run {
@@ -36,7 +39,8 @@ class Components {
   std::uint32_t root_of(std::uint32_t run);
   bool is_at_border(const Shape& whole, const PerAxis<std::size_t>& first, std::size_t length) const;
   template <class Word>
-  void paint_with(std::span<const std::uint32_t> answers, const PerAxis<std::size_t>& corner, const HostChannel& out) const;
+  void paint_with(std::span<const std::uint32_t> answers, const PerAxis<std::size_t>& corner,
+                  const HostChannel& out) const;
 
   Host* host_;
   HostChannel image_;
@@ -48,6 +52,7 @@ class Components {
 };
 
 /// Each frame on its own.
-void answer_on_host(Host& host, const Question& question, const HostChannel& in, const HostChannel* marks, const HostChannel& out);
+void answer_on_host(Host& host, const Question& question, const HostChannel& in, const HostChannel* marks,
+                    const HostChannel& out);
 
 }  // namespace clfilter::detail

@@ -11,7 +11,8 @@ void copy_on_host(Host& host, const Copying& copying, const HostChannel& in, con
   }
   const auto copy_of = [&](std::uint64_t bits) {
     const std::uint32_t label = checked_label(bits, in, copying.highest);
-    if (copying.way == keeping_listed && label != 0 && !std::ranges::binary_search(copying.listed, label)) return std::uint64_t{0};
+    if (copying.way == keeping_listed && label != 0 && !std::ranges::binary_search(copying.listed, label))
+      return std::uint64_t{0};
     return in.shape().type == out.shape().type ? bits : device_code::bits_of_label(label, &out.format);
   };
   for_each_row<std::uint64_t>(&host, in.shape(), 32, [&](std::size_t row, std::uint64_t* cells) {

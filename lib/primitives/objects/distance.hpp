@@ -14,8 +14,10 @@ struct DistanceSearch {
     nearest_labels,  ///< The nearest label, or 0.
   };
 
-  /// `sizes` are those of a pixel, and 0 along an axis that is not searched. Sites beyond `reach` do not count.
-  DistanceSearch(Wanted what, Metric how, const Shape& whole, const PerAxis<double>& sizes, double reach = INFINITY);
+  /// `sizes` are those of a pixel, and 0 along an axis that is not searched. Sites beyond `reach` do not
+  /// count.
+  DistanceSearch(Wanted what, Metric how, const Shape& whole, const PerAxis<double>& sizes,
+                 double reach = INFINITY);
 
   device_code::LineCosts along(std::size_t axis) const {
     return {weights[axis], limit, static_cast<int>(metric), has_names() ? 1 : 0};

@@ -25,11 +25,13 @@ class Blocks {
     int channel;
   };
 
-  /// Adds the pieces of the blocks that start within the region. Lists of pieces may be put together in any order.
+  /// Adds the pieces of the blocks that start within the region. Lists of pieces may be put together in any
+  /// order.
   void list_pieces(Host& host, const Part& part, const Region& region, Measurement& pieces) const;
   /// The answer for each piece of each block, from the list of all.
   Measurement answers_for(const Measurement& pieces) const;
-  void paint(Host& host, const Part& part, const Measurement& answers, const Region& region, const HostChannel& out) const;
+  void paint(Host& host, const Part& part, const Measurement& answers, const Region& region,
+             const HostChannel& out) const;
 
  private:
   struct Block;

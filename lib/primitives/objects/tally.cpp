@@ -13,7 +13,8 @@ class Tallies {
  public:
   /// Calls `add(record, y, z, begin, end, values)` for each run of one label in a row.
   template <class Add>
-  void add_row(const TallyArea& area, const HostChannel& labels, const HostChannel* values, std::size_t row, Add&& add) {
+  void add_row(const TallyArea& area, const HostChannel& labels, const HostChannel* values, std::size_t row,
+               Add&& add) {
     const Shape& shape = labels.shape();
     labels_.resize(shape.width + 1);
     values_.resize(shape.width);
@@ -25,7 +26,8 @@ class Tallies {
       while (labels_[++end] == bits) {
       }
       if (const std::uint32_t label = bits != 0 ? checked_label(bits, labels) : 0)
-        add(record_for(area.key_for(label)), row % shape.height, row / shape.height, begin, end, values_.data());
+        add(record_for(area.key_for(label)), row % shape.height, row / shape.height, begin, end,
+            values_.data());
     }
   }
 
@@ -52,13 +54,17 @@ class Tallies {
 };
 
 template <class Record, class Add>
-std::vector<Record> tally_runs(Host& host, const TallyArea& area, const HostChannel& labels, const HostChannel* values, Add&& add) {
+std::vector<Record> tally_runs(Host& host, const TallyArea& area, const HostChannel& labels,
+                               const HostChannel* values, Add&& add) {
   const std::size_t rows = all_rows(labels.shape());
   const std::size_t each = divide_up(std::size_t{1} << 18, labels.shape().width);
   std::vector<Tallies<Record>> tallies(host.threads());
-  share_tasks(&host, divide_up(rows, each), 64.0 * static_cast<double>(std::min(each, rows) * labels.shape().width), 0, [&](std::size_t task, std::size_t worker) {
-    for (std::size_t row = task * each; row < std::min(rows, (task + 1) * each); ++row) tallies[worker].add_row(area, labels, values, row, add);
-  });
+  share_tasks(&host, divide_up(rows, each),
+              64.0 * static_cast<double>(std::min(each, rows) * labels.shape().width), 0,
+              [&](std::size_t task, std::size_t worker) {
+                for (std::size_t row = task * each; row < std::min(rows, (task + 1) * each); ++row)
+                  tallies[worker].add_row(area, labels, values, row, add);
+              });
   std::vector<Record> all;
   for (Tallies<Record>& own : tallies) all = merged_records<Record>(all, own.in_order());
   return all;
@@ -85,7 +91,8 @@ void LabelPlace::include(const LabelPlace& other) {
 
 bool LabelPlace::has_sums(const SampleFormat& values) const {
   return least <= greatest && std::ranges::all_of(keys_around(*this, values), [&](std::uint64_t each) {
-           return values.fraction_bits == 0 || (device_code::bits_of_key(each, &values) & values.magnitude) < values.largest;
+           return values.fraction_bits == 0 ||
+                  (device_code::bits_of_key(each, &values) & values.magnitude) < values.largest;
          });
 }
 
@@ -98,23 +105,36 @@ SumRule LabelPlace::sum_rule(const SampleFormat& values) const {
   const std::uint64_t high = bits_of_key(greatest_key, &values);
   // The largest value gets 62 bits.
   if (values.fraction_bits != 0)
-    rule.power = static_cast<std::int16_t>(61 - values.fraction_bits - std::max(whole_exponent(low, &values), whole_exponent(high, &values)));
+    rule.power = static_cast<std::int16_t>(
+        61 - values.fraction_bits - std::max(whole_exponent(low, &values), whole_exponent(high, &values)));
   rule.origin = scaled_value(low, &values, rule.power);
   rule.spare_bits = static_cast<std::int16_t>(std::bit_width(above_origin(high, &values, &rule) >> 32));
   return rule;
 }
 
 void LabelValues::include(const LabelValues& other) {
-  *this = {key, count + other.count, highs + other.highs, lows + other.lows, squares + other.squares,
-           std::min(least, other.least), std::max(greatest, other.greatest), std::min(least_at, other.least_at), std::min(greatest_at, other.greatest_at)};
+  *this = {key,
+           count + other.count,
+           highs + other.highs,
+           lows + other.lows,
+           squares + other.squares,
+           std::min(least, other.least),
+           std::max(greatest, other.greatest),
+           std::min(least_at, other.least_at),
+           std::min(greatest_at, other.greatest_at)};
 }
 
-std::vector<LabelPlace> places_on_host(Host& host, const TallyArea& area, const HostChannel& labels, const HostChannel* values) {
+std::vector<LabelPlace> places_on_host(Host& host, const TallyArea& area, const HostChannel& labels,
+                                       const HostChannel* values) {
   using namespace device_code;
-  const auto add = [&](LabelPlace& place, std::size_t y, std::size_t z, std::size_t begin, std::size_t end, const std::uint64_t* samples) {
+  const auto add = [&](LabelPlace& place, std::size_t y, std::size_t z, std::size_t begin, std::size_t end,
+                       const std::uint64_t* samples) {
     const std::uint64_t count = end - begin;
     const LabelPlace::Axes first{area.corner[0] + begin, area.corner[1] + y, area.corner[2] + z};
-    LabelPlace run{0, count, first, {first[0] + count - 1, first[1], first[2]},
+    LabelPlace run{0,
+                   count,
+                   first,
+                   {first[0] + count - 1, first[1], first[2]},
                    {first[0] * count + count * (count - 1) / 2, first[1] * count, first[2] * count}};
     for (std::size_t x = begin; values != nullptr && x < end; ++x) {
       if (is_missing(samples[x], &values->format)) continue;
@@ -127,15 +147,16 @@ std::vector<LabelPlace> places_on_host(Host& host, const TallyArea& area, const 
   return tally_runs<LabelPlace>(host, area, labels, values, add);
 }
 
-std::vector<LabelValues> values_on_host(Host& host, const TallyArea& area, std::span<const SumRule> rules, const HostChannel& labels,
-                                        const HostChannel& values) {
+std::vector<LabelValues> values_on_host(Host& host, const TallyArea& area, std::span<const SumRule> rules,
+                                        const HostChannel& labels, const HostChannel& values) {
   using namespace device_code;
   const auto rule_for = [&](std::uint32_t label) {
     const std::size_t without_gaps = label - rules[0].label;
     if (without_gaps < rules.size() && rules[without_gaps].label == label) return rules[without_gaps];
     return *std::ranges::lower_bound(rules.first(rules.size() - 1), label, {}, &SumRule::label);
   };
-  const auto add = [&](LabelValues& sums, std::size_t y, std::size_t z, std::size_t begin, std::size_t end, const std::uint64_t* samples) {
+  const auto add = [&](LabelValues& sums, std::size_t y, std::size_t z, std::size_t begin, std::size_t end,
+                       const std::uint64_t* samples) {
     const SumRule rule = rule_for(static_cast<std::uint32_t>(sums.key));
     const SampleFormat format = values.format;
     LabelValues run;

@@ -19,7 +19,8 @@ struct LabelPlace {
   bool has_sums(const SampleFormat& values) const;
   SumRule sum_rule(const SampleFormat& values) const;
 
-  std::uint64_t key = 0;  ///< The number of the channel, counting on through the frames, and then 32 bits of label.
+  std::uint64_t key =
+      0;  ///< The number of the channel, counting on through the frames, and then 32 bits of label.
   std::uint64_t count = 0;
   Axes lowest{UINT64_MAX, UINT64_MAX, UINT64_MAX}, highest{}, total{};
   std::uint64_t least = UINT32_MAX, greatest = 0;  ///< The leading_bits() of its values' keys.
@@ -29,8 +30,9 @@ struct LabelValues {
   void include(const LabelValues& other);
 
   std::uint64_t key = 0;
-  std::uint64_t count = 0;                         ///< Of the values that are not missing.
-  WideInteger highs{}, lows{}, squares{};          ///< The sums of their two parts, and of the squares of the high ones.
+  std::uint64_t count = 0;  ///< Of the values that are not missing.
+  WideInteger highs{}, lows{},
+      squares{};  ///< The sums of their two parts, and of the squares of the high ones.
   std::uint64_t least = UINT64_MAX, greatest = 0;  ///< Keys.
   /// The first pixels of the frame that have the keys of the label's rule.
   std::uint64_t least_at = UINT64_MAX, greatest_at = UINT64_MAX;
@@ -50,9 +52,10 @@ struct TallyArea {
 };
 
 // These give their records in the order of the keys.
-std::vector<LabelPlace> places_on_host(Host& host, const TallyArea& area, const HostChannel& labels, const HostChannel* values);
+std::vector<LabelPlace> places_on_host(Host& host, const TallyArea& area, const HostChannel& labels,
+                                       const HostChannel* values);
 /// There is a rule for each label, in their order.
-std::vector<LabelValues> values_on_host(Host& host, const TallyArea& area, std::span<const SumRule> rules, const HostChannel& labels,
-                                        const HostChannel& values);
+std::vector<LabelValues> values_on_host(Host& host, const TallyArea& area, std::span<const SumRule> rules,
+                                        const HostChannel& labels, const HostChannel& values);
 
 }  // namespace clfilter::detail

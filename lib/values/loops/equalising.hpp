@@ -8,8 +8,9 @@ namespace clfilter::detail::device_code::CLFILTER_LEVEL {
 
 /// As equalised(), for a vector's worth of neighbouring pixels.
 template <class Real>
-[[gnu::always_inline]] inline Vector<Real> equalised_lanes(const Real* values, const Real* rule, const TileGrid& grid,
-                                                           const std::int32_t* tables, const Real* scales,
+[[gnu::always_inline]] inline Vector<Real> equalised_lanes(const Real* values, const Real* rule,
+                                                           const TileGrid& grid, const std::int32_t* tables,
+                                                           const Real* scales,
                                                            const std::array<int64, 3>& first) {
   using Lanes = Vector<Real>;
   constexpr std::size_t count = lane_count<Real>;
@@ -31,11 +32,16 @@ template <class Real>
   const auto below = in_all_lanes<Lanes>(between_tiles(&grid, 1, first[1], scales[1], down.data()));
   const auto behind = in_all_lanes<Lanes>(between_tiles(&grid, 2, first[2], scales[2], deep.data()));
   const auto along_row = [&](int slice, int row) {
-    const std::int32_t* entries = tables + static_cast<std::ptrdiff_t>(slice * grid.held[1] + row) * grid.held[0] * grid.bins;
-    return blended(gather<Real>(entries, on_the_left.data()), gather<Real>(entries, on_the_right.data()), load(rights.data()));
+    const std::int32_t* entries =
+        tables + static_cast<std::ptrdiff_t>(slice * grid.held[1] + row) * grid.held[0] * grid.bins;
+    return blended(gather<Real>(entries, on_the_left.data()), gather<Real>(entries, on_the_right.data()),
+                   load(rights.data()));
   };
-  const auto in_slice = [&](int slice) { return blended(along_row(slice, down[0]), along_row(slice, down[1]), below); };
-  const Lanes result = grid.held[2] == 1 ? in_slice(deep[0]) : blended(in_slice(deep[0]), in_slice(deep[1]), behind);
+  const auto in_slice = [&](int slice) {
+    return blended(along_row(slice, down[0]), along_row(slice, down[1]), below);
+  };
+  const Lanes result =
+      grid.held[2] == 1 ? in_slice(deep[0]) : blended(in_slice(deep[0]), in_slice(deep[1]), behind);
   const Lanes given = load(values);
   return given == given ? fma(result, in_all_lanes<Lanes>(scales[3]), in_all_lanes<Lanes>(scales[4])) : given;
 }
@@ -52,7 +58,8 @@ template <class Real>
     std::array<Real, count> apart{};
     for (std::size_t k = 0; !is_plain && k < some; ++k) apart[k] = values[k * channels];
     Real* lanes = is_plain ? values : apart.data();
-    store(lanes, equalised_lanes(lanes, rule, grid, tables, scales, {first[0] + static_cast<int64>(x), first[1], first[2]}));
+    store(lanes, equalised_lanes(lanes, rule, grid, tables, scales,
+                                 {first[0] + static_cast<int64>(x), first[1], first[2]}));
     for (std::size_t k = 0; !is_plain && k < some; ++k) values[k * channels] = apart[k];
   }
 }
