@@ -55,6 +55,17 @@ FileOptions file_options(const Arguments& arguments) {
           .out_nodata = arguments.get("--out-nodata", read_number<double>)};
 }
 
+/// Whether a step chooses the range of its result, so that a dark or a clipped picture is no surprise.
+bool sets_range(const Arguments& arguments) {
+  using enum Effect::Levels;
+  return std::ranges::any_of(operations(), [&](const Operation* operation) {
+    const Effect& effect = operation->effect;
+    return arguments.has(operation->option) &&
+           (effect.type || effect.levels == stretches || effect.levels == masks || effect.levels == states ||
+            operation->name == "ridges");
+  });
+}
+
 bool takes_powers(const Arguments& arguments) {
   for (const Given& given : arguments.options) {
     if (given.name == "--lee" || given.name == "--kuan" || given.name == "--frost")
@@ -99,9 +110,7 @@ Job::Job(const Arguments& arguments)
       timed_(arguments.has("--time")),
       batch_(is_batch(arguments)),
       any_grid_(arguments.has("--any-grid")),
-      sets_range_(arguments.has("--rescale") || arguments.has("--threshold") ||
-                  arguments.has("--local-threshold") || arguments.has("--clahe") ||
-                  arguments.has("--ridges") || arguments.has("--calc")),
+      sets_range_(sets_range(arguments)),
       has_program_(arguments.has("--program")),
       takes_powers_(takes_powers(arguments)),
       pipeline_(read_steps(arguments)) {

@@ -49,6 +49,22 @@ double phantom(double x, double y) {
   return std::hypot(x - 470, y - 290) < 30 ? 35 : 80;
 }
 
+/// Round cells of about 17 pixels in radius, of which many touch.
+double glow_of_cells(double x, double y) {
+  std::minstd_rand random(7);
+  const auto up_to = [&](double most) {
+    return most * static_cast<double>(random()) / std::minstd_rand::modulus;
+  };
+  double glow = 0;
+  for (int k = 0; k < 12 * 8; ++k) {
+    const int row = k / 12;
+    const std::array cell{k % 12 * 50 + 13 + up_to(24), row * 50 + 13 + up_to(24), 14 + up_to(7),
+                          130 + up_to(70)};
+    glow = std::max(glow, cell[3] / (1 + std::exp(std::hypot(x - cell[0], y - cell[1]) - cell[2])));
+  }
+  return glow;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -69,6 +85,10 @@ int main(int argc, char** argv) {
     const clfilter::WriteOptions small{.compression = 9};
     write_image(folder / "card.png", draw({600, 400, 3}, test_card), small);
     write_image(folder / "speckle.png", draw({600, 400, 1}, speckled), small);
+    const auto cells = [&](double x, double y) {
+      return Colour{glow_of_cells(x, y) + static_cast<double>(random() % 8 * 8)};
+    };
+    write_image(folder / "cells.png", draw({600, 400, 1}, cells), small);
     write_image(folder / "badge.png", draw({128, 128, 4, clfilter::SampleType::u8, true}, badge), small);
     return 0;
   } catch (const std::exception& error) {

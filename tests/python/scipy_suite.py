@@ -8,7 +8,6 @@ import json
 import os
 from pathlib import Path
 
-import numpy as np
 import pytest
 import scipy.ndimage
 from clfilter import ndimage

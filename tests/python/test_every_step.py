@@ -86,10 +86,21 @@ def test_host_device_bands_files_and_dask_give_the_same_bytes(recipe, kind, tmp_
 def test_a_step_that_needs_a_whole_frame_says_how_much_memory_it_wants(tmp_path):
     frames = np.random.default_rng(3).random((12, 150, 200)) < 0.9
     clfilter.write_image(tmp_path / "in.tif", frames.astype(np.uint8), axes="TYX")
-    command = [Path(sys.executable).with_name("clfilter"), "in.tif", "out.tif", "--distance", "--max-memory", "1500K"]
+    command = [
+        Path(sys.executable).with_name("clfilter"),
+        "in.tif",
+        "out.tif",
+        "--distance",
+        "--max-memory",
+        "1500K",
+    ]
     subprocess.run(command, cwd=tmp_path, check=True)
-    np.testing.assert_array_equal(tifffile.imread(tmp_path / "out.tif"), clfilter.distance(frames, axes="TYX"))
-    refused = subprocess.run([*command, "--axes", "ZYX"], cwd=tmp_path, check=False, capture_output=True, text=True)
+    np.testing.assert_array_equal(
+        tifffile.imread(tmp_path / "out.tif"), clfilter.distance(frames, axes="TYX")
+    )
+    refused = subprocess.run(
+        [*command, "--axes", "ZYX"], cwd=tmp_path, check=False, capture_output=True, text=True
+    )
     assert refused.returncode != 0
     assert re.search(r"distance needs a whole volume at once, in \d+ MiB", refused.stderr)
 

@@ -1,4 +1,4 @@
-"""Labels, distances, floods and tables, against SciPy, scikit-image and plain versions of their definitions."""
+"""Labels, distances, floods and tables, against SciPy, scikit-image and their plain definitions."""
 
 import heapq
 import itertools
@@ -88,7 +88,10 @@ def test_components_are_scipys(mask, device):
             assert_same(clfilter.keep_objects(image, "largest", **options), image * (largest > 0))
             assert_same(clfilter.clear_border(image, **options), image * (inner > 0))
         seeds = np.random.default_rng(2).random(mask.shape) < 0.01
-        assert_same(clfilter.reconstruct(seeds, mask, **options), ndimage.binary_propagation(seeds & mask, structure, mask))
+        assert_same(
+            clfilter.reconstruct(seeds, mask, **options),
+            ndimage.binary_propagation(seeds & mask, structure, mask),
+        )
 
 
 @each_device
@@ -107,13 +110,21 @@ def test_any_symmetric_structure_connects_as_in_scipy(device):
 @each_mask
 def test_chunks_give_the_objects_of_the_whole(mask):
     seeds = np.random.default_rng(2).random(mask.shape) < 0.01
-    for name, arguments in [("label", ()), ("fill_holes", ()), ("clear_border", ()), ("keep_objects", (5,)), ("keep_objects", ("largest",))]:
+    for name, arguments in [
+        ("label", ()),
+        ("fill_holes", ()),
+        ("clear_border", ()),
+        ("keep_objects", (5,)),
+        ("keep_objects", ("largest",)),
+    ]:
         for connectivity in {1, mask.ndim}:
             options = {"connectivity": connectivity, "axes": axes_of(mask), "device": "reference"}
             whole = getattr(clfilter, name)(mask, *arguments, **options)
             assert_same(getattr(clfilter.dask, name)(chunked(mask), *arguments, **options).compute(), whole)
     whole = clfilter.reconstruct(seeds, mask, axes=axes_of(mask))
-    assert_same(clfilter.dask.reconstruct(chunked(seeds), chunked(mask, 2), axes=axes_of(mask)).compute(), whole)
+    assert_same(
+        clfilter.dask.reconstruct(chunked(seeds), chunked(mask, 2), axes=axes_of(mask)).compute(), whole
+    )
 
 
 @each_device
@@ -158,7 +169,11 @@ def test_bad_labels_and_shapes_are_refused(device):
     for wrong in (np.float32(1.5), np.int16(-2), np.float32(np.inf), np.float64(2**32)):
         labels = np.ones(image.shape, wrong.dtype)
         labels[4, 5] = wrong
-        for call in (clfilter.measure, lambda x, **options: clfilter.expand_labels(x, 2, **options), lambda x, **options: clfilter.watershed(image, x, **options)):
+        for call in (
+            clfilter.measure,
+            lambda x, **options: clfilter.expand_labels(x, 2, **options),
+            lambda x, **options: clfilter.watershed(image, x, **options),
+        ):
             with pytest.raises(clfilter.InvalidArgument, match="whole numbers"):
                 call(labels, device=device)
     for call in (clfilter.watershed, clfilter.reconstruct, lambda x, y: clfilter.measure(x, values=y)):
@@ -174,7 +189,9 @@ def test_missing_samples_are_in_no_object_and_stay_missing(device):
     assert_same(clfilter.label(image, nodata=9, device=device), [[1, 1, -1, 2, 0, 3]])
     assert_same(clfilter.label(image, nodata=9, out_nodata=0, device=device), [[1, 1, 0, 2, 0, 3]])
     assert clfilter.label(np.ma.masked_equal(image, 9), device=device).tolist() == [[1, 1, None, 2, 0, 3]]
-    assert_same(clfilter.distance(image, nodata=9, out_nodata=np.nan, device=device), [[4, 3, np.nan, 1, 0, 1]])
+    assert_same(
+        clfilter.distance(image, nodata=9, out_nodata=np.nan, device=device), [[4, 3, np.nan, 1, 0, 1]]
+    )
     with pytest.raises(clfilter.InvalidArgument, match="holds labels up to 1"):
         clfilter.label(image, nodata=9, out_nodata=2, device=device)
     table = clfilter.measure(np.ones_like(image), values=image, nodata=9, device=device)
@@ -191,12 +208,19 @@ def test_distances_are_exact(mask, device):
         return
     assert_same(clfilter.distance(mask, **options), ndimage.distance_transform_edt(mask).astype(np.float32))
     sizes = (0.29, 0.1, 0.1083)[-mask.ndim :]
-    np.testing.assert_allclose(clfilter.distance(mask, spacing=sizes, **options), ndimage.distance_transform_edt(mask, sizes), rtol=3e-7)
+    np.testing.assert_allclose(
+        clfilter.distance(mask, spacing=sizes, **options),
+        ndimage.distance_transform_edt(mask, sizes),
+        rtol=3e-7,
+    )
     for metric, order in [("euclidean", 2), ("taxicab", 1), ("chessboard", np.inf)]:
         nearest = clfilter.nearest(mask, metric=metric, **options)
         steps = np.unravel_index(nearest, mask.shape) - np.indices(mask.shape)
         assert not mask.flat[nearest].any()
-        assert_same(np.linalg.norm(steps, order, 0).astype(np.float32), clfilter.distance(mask, metric=metric, **options))
+        assert_same(
+            np.linalg.norm(steps, order, 0).astype(np.float32),
+            clfilter.distance(mask, metric=metric, **options),
+        )
         if order != 2:
             assert_same(np.linalg.norm(steps, order, 0), ndimage.distance_transform_cdt(mask, metric))
 
@@ -205,13 +229,18 @@ def test_distances_are_exact(mask, device):
 def test_far_sites_are_found(device):
     mask = np.ones((700, 900), bool)
     mask[[3, 650, 20], [5, 100, 890]] = False
-    assert_same(clfilter.distance(mask, device=device), ndimage.distance_transform_edt(mask).astype(np.float32))
+    assert_same(
+        clfilter.distance(mask, device=device), ndimage.distance_transform_edt(mask).astype(np.float32)
+    )
     line = np.arange(70000) > 0
     np.testing.assert_allclose(clfilter.distance(line, device=device), np.arange(70000), rtol=1.2e-7)
 
 
 @each_device
-@pytest.mark.parametrize(("shape", "sizes", "reach"), [((60, 70), (1, 1), 5), ((60, 70), (2, 1), 300), ((12, 20, 30), (0.3, 0.1, 0.1), 0.6)])
+@pytest.mark.parametrize(
+    ("shape", "sizes", "reach"),
+    [((60, 70), (1, 1), 5), ((60, 70), (2, 1), 300), ((12, 20, 30), (0.3, 0.1, 0.1), 0.6)],
+)
 def test_the_nearest_and_then_the_smaller_label_grows(device, shape, sizes, reach):
     rng = np.random.default_rng(4)
     labels = np.where(rng.random(shape) < 0.01, rng.integers(1, 30, shape), 0).astype(np.uint16)
@@ -231,7 +260,9 @@ def test_reconstruction_is_scikit_images(device, dtype):
         image = ndimage.gaussian_filter(np.random.default_rng(6).normal(size=shape), 2)
         bound = (image * 100 + (0 if dtype != np.uint8 else 100)).astype(dtype)
         structure = ndimage.generate_binary_structure(len(shape), connectivity)
-        result = clfilter.reconstruct(bound - 9, bound, connectivity=connectivity, axes=axes_of(image), device=device)
+        result = clfilter.reconstruct(
+            bound - 9, bound, connectivity=connectivity, axes=axes_of(image), device=device
+        )
         assert_same(result, morphology.reconstruction(bound - 9, bound, footprint=structure))
 
 
@@ -246,7 +277,11 @@ def test_a_flood_follows_a_long_spiral(device):
 
 def plain_watershed(image, seeds, within, connectivity):
     """The definition in the manual, pixel by pixel."""
-    offsets = [step for step in itertools.product((-1, 0, 1), repeat=image.ndim) if 0 < np.abs(step).sum() <= connectivity]
+    offsets = [
+        step
+        for step in itertools.product((-1, 0, 1), repeat=image.ndim)
+        if 0 < np.abs(step).sum() <= connectivity
+    ]
     inside = set(map(tuple, np.argwhere(within).tolist()))
 
     def neighbours(pixel):
@@ -263,9 +298,13 @@ def plain_watershed(image, seeds, within, connectivity):
         return known
 
     labels = {pixel: seeds[pixel] for pixel in inside if seeds[pixel]}
-    level = least_over_paths([(image[p], p) for p in labels], lambda value, p: [(max(value, image[q]), q) for q in neighbours(p)])
+    level = least_over_paths(
+        [(image[p], p) for p in labels], lambda value, p: [(max(value, image[q]), q) for q in neighbours(p)]
+    )
     starts = [(0, p) for p in level if p in labels or any(level[q] < level[p] for q in neighbours(p))]
-    steps = least_over_paths(starts, lambda value, p: [(value + 1, q) for q in neighbours(p) if level[q] == level[p]])
+    steps = least_over_paths(
+        starts, lambda value, p: [(value + 1, q) for q in neighbours(p) if level[q] == level[p]]
+    )
     result = np.zeros(image.shape, np.int32)
     for p in sorted(level, key=lambda p: (level[p], steps[p])):
         result[p] = labels.get(p) or min((level[q], steps[q], result[q]) for q in neighbours(p))[2]
@@ -273,7 +312,15 @@ def plain_watershed(image, seeds, within, connectivity):
 
 
 @each_device
-@pytest.mark.parametrize(("shape", "connectivity", "dtype"), [((70, 80), 1, np.uint8), ((50, 45), 2, np.float32), ((11, 18, 20), 1, np.uint32), ((200,), 1, np.float64)])
+@pytest.mark.parametrize(
+    ("shape", "connectivity", "dtype"),
+    [
+        ((70, 80), 1, np.uint8),
+        ((50, 45), 2, np.float32),
+        ((11, 18, 20), 1, np.uint32),
+        ((200,), 1, np.float64),
+    ],
+)
 def test_the_watershed_follows_its_definition(device, shape, connectivity, dtype):
     rng = np.random.default_rng(7)
     smooth = ndimage.gaussian_filter(rng.random(shape), 2)
@@ -286,7 +333,9 @@ def test_the_watershed_follows_its_definition(device, shape, connectivity, dtype
         result = clfilter.watershed(plateaus, seeds, within=within, **options)
         assert_same(result, plain_watershed(plateaus, seeds, within, connectivity))
     minima = ndimage.label(smooth == ndimage.minimum_filter(smooth, 3))[0]
-    assert_same(clfilter.watershed(smooth, minima, **options), segmentation.watershed(smooth, minima, connectivity))
+    assert_same(
+        clfilter.watershed(smooth, minima, **options), segmentation.watershed(smooth, minima, connectivity)
+    )
 
 
 @each_device
@@ -313,8 +362,16 @@ def test_tables_are_scipys_whatever_the_chunks(device, dtype):
     table = clfilter.measure(labels, values=values, **options)
     assert_same(table["label"], index)
     exact, ranks = values.astype(float), labels // 4000003
-    for name, peer in [("sum", ndimage.sum_labels), ("mean", ndimage.mean), ("deviation", ndimage.standard_deviation), ("minimum", ndimage.minimum), ("maximum", ndimage.maximum)]:
-        np.testing.assert_allclose(table[name], peer(exact, ranks, index // 4000003), rtol=2e-9 if name == "deviation" else 1e-12)
+    for name, peer in [
+        ("sum", ndimage.sum_labels),
+        ("mean", ndimage.mean),
+        ("deviation", ndimage.standard_deviation),
+        ("minimum", ndimage.minimum),
+        ("maximum", ndimage.maximum),
+    ]:
+        np.testing.assert_allclose(
+            table[name], peer(exact, ranks, index // 4000003), rtol=2e-9 if name == "deviation" else 1e-12
+        )
     centres = np.transpose(ndimage.center_of_mass(ranks > 0, ranks, index // 4000003))
     np.testing.assert_allclose([table[f"centroid_{axis}"] for axis in "zyx"], centres)
     np.testing.assert_allclose(table["centroid_z_um"], centres[0] * 0.5)

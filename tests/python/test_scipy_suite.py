@@ -37,7 +37,8 @@ def outcomes(tmp_path_factory):
         "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), os.environ.get("PYTHONPATH", "")]),
     }
     modules = [
-        f"scipy.ndimage.tests.test_{name}" for name in ("filters", "morphology", "measurements", "interpolation", "splines")
+        f"scipy.ndimage.tests.test_{name}"
+        for name in ("filters", "morphology", "measurements", "interpolation", "splines")
     ]
     command = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-p", "scipy_suite", "--pyargs", *modules]
     finished = subprocess.run(

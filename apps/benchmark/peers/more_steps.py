@@ -19,7 +19,7 @@ cv2, scipy_ndimage, filters, restoration = map(
     import_module, ["cv2", "scipy.ndimage", "skimage.filters", "skimage.restoration"]
 )
 
-# A name, our call, the peer's, and the aim for the ratio of its time to ours. Without a peer it is milliseconds.
+# A name, our call, the peer's, and the aim: the ratio of the times, or without a peer milliseconds.
 Row = tuple[str, Call, Call | None, float]
 SIGMAS = [1, 2, 4]
 
@@ -193,14 +193,17 @@ def compared(mine: Call, peer: Call | None, aim: float) -> tuple[float | None, s
     if peer is None:
         return None, f"{ms:9.3f}; aim {aim} ms: {'met' if ms <= aim else 'MISSED'}"
     peer_ms, expected = time_and_result(peer)
+    difference = np.abs(result - expected).mean()
     return peer_ms / ms if peer.name != "clfilter" else None, (
         f"{ms:9.3f}{peer_ms:10.3f} {peer.name:14}{peer_ms / ms:6.2f} x; aim {aim:.2f} x: "
-        f"{'met' if peer_ms / ms >= aim else 'MISSED'}; mean difference {np.abs(result - expected).mean():.1e}"
+        f"{'met' if peer_ms / ms >= aim else 'MISSED'}; mean difference {difference:.1e}"
     )
 
 
-def run_rows(about: str | None, rows: Callable[[str, bool, int], Iterator[tuple[bool, Row]]], gpu_target: float) -> None:
-    """`rows` takes the device, whether that is a GPU, and a side. It says of each row whether its image is flat."""
+def run_rows(
+    about: str | None, rows: Callable[[str, bool, int], Iterator[tuple[bool, Row]]], gpu_target: float
+) -> None:
+    """`rows` takes the device, whether that is a GPU, and a side. It says which rows have a flat image."""
     parser = argparse.ArgumentParser(description=about, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--device", default="auto")
     parser.add_argument("--only", default="", help="only the rows whose names hold this")
@@ -210,14 +213,17 @@ def run_rows(about: str | None, rows: Callable[[str, bool, int], Iterator[tuple[
     print(f"{opened['name']} through {opened['backend']}")
     is_gpu = "GPU" in opened["kind"]
     ratios = []
-    for is_flat, (name, mine, peer, aim) in rows(arguments.device, is_gpu, arguments.side or (4096 if is_gpu else 2048)):
+    for is_flat, (name, mine, peer, aim) in rows(
+        arguments.device, is_gpu, arguments.side or (4096 if is_gpu else 2048)
+    ):
         label = name if is_flat else f"volume: {name}"
         if arguments.only in label:
             ratio, line = compared(mine, peer, aim)
             ratios += [] if ratio is None else [ratio]
             print(f"{label:26}{line}", flush=True)
     if ratios:
-        print(f"geometric mean {statistics.geometric_mean(ratios):.2f} x; target {gpu_target if is_gpu else 3} x")
+        target = gpu_target if is_gpu else 3
+        print(f"geometric mean {statistics.geometric_mean(ratios):.2f} x; target {target} x")
 
 
 def all_rows(device: str, is_gpu: bool, side: int) -> Iterator[tuple[bool, Row]]:

@@ -22,8 +22,10 @@ class Scene:
     def __init__(self, device: str, shape: tuple[int, ...]) -> None:
         self.device, self.axes, self.is_flat = device, "ZYX"[-len(shape) :], len(shape) == 2
         self.noise = np.random.default_rng(1).random(shape, np.float32)
-        make = {"axes": self.axes, "device": "reference"}
-        self.image = clfilter.Pipeline().gaussian(4, border="symmetric").rescale("auto").run(self.noise, **make)
+        make: dict[str, Any] = {"axes": self.axes, "device": "reference"}
+        self.image = (
+            clfilter.Pipeline().gaussian(4, border="symmetric").rescale("auto").run(self.noise, **make)
+        )
         self.mask = self.image > np.quantile(self.image.ravel()[::101], 2 / 3)
         self.labels = clfilter.label(self.mask, **make)
         self.seeds = clfilter.Pipeline().multiply(-1).peaks(9).label().run(self.image, **make)
@@ -40,7 +42,10 @@ class Scene:
 def gpu_rows(scene: Scene) -> Iterator[Row]:
     cupy, ndimage, cucim = map(import_module, ["cupy", "cupyx.scipy.ndimage", "cucim.skimage"])
     call, image, mask = partial(ours, scene.device), scene.image, scene.mask
-    for name, given, aim in [("label", mask, 3), ("label, noise", scene.noise < (0.59 if scene.is_flat else 0.31), 2)]:
+    for name, given, aim in [
+        ("label", mask, 3),
+        ("label, noise", scene.noise < (0.59 if scene.is_flat else 0.31), 2),
+    ]:
         yield name, call(clfilter.label, given), on_card("CuPy", lambda x: ndimage.label(x)[0], given), aim
     edt = partial(ndimage.distance_transform_edt, float64_distances=False)
     yield "distance", call(clfilter.distance, mask), on_card("CuPy", edt, mask), 3
@@ -52,15 +57,33 @@ def gpu_rows(scene: Scene) -> Iterator[Row]:
         wanted = ["label", "num_pixels", "bbox", "centroid", "intensity_mean", "intensity_max"]
         return cucim.measure.regionprops_table(labels, values, properties=wanted)["intensity_mean"]
 
-    yield "measure", scene.measuring(), on_card("cuCIM", table, scene.labels, image), 3 if scene.is_flat else 20
+    yield (
+        "measure",
+        scene.measuring(),
+        on_card("cuCIM", table, scene.labels, image),
+        3 if scene.is_flat else 20,
+    )
     yield "voronoi, otsu", call(voronoi_otsu().run, image), their_voronoi_otsu(image), 5
     flood = call(clfilter.watershed, image, scene.resident(scene.seeds))
     yield "watershed", flood, None, 10 if scene.is_flat else 50
     if scene.is_flat:
         lowered = image - np.float32(0.05)
-        grow = partial(cucim.morphology.reconstruction, footprint=cupy.asarray(scipy_ndimage.generate_binary_structure(2, 1)))
-        yield "reconstruct", call(clfilter.reconstruct, lowered, scene.resident(image)), on_card("cuCIM", grow, lowered, image), 8
-        yield "canny", call(clfilter.canny, image, 2), on_card("cuCIM", partial(cucim.feature.canny, sigma=2), image), 6
+        grow = partial(
+            cucim.morphology.reconstruction,
+            footprint=cupy.asarray(scipy_ndimage.generate_binary_structure(2, 1)),
+        )
+        yield (
+            "reconstruct",
+            call(clfilter.reconstruct, lowered, scene.resident(image)),
+            on_card("cuCIM", grow, lowered, image),
+            8,
+        )
+        yield (
+            "canny",
+            call(clfilter.canny, image, 2),
+            on_card("cuCIM", partial(cucim.feature.canny, sigma=2), image),
+            6,
+        )
 
 
 def voronoi_otsu() -> Any:
@@ -88,7 +111,9 @@ def cpu_rows(scene: Scene) -> Iterator[Row]:
 
     if scene.is_flat:
         label = on_host("OpenCV", lambda: cv2.connectedComponents(as_numbers, connectivity=4)[1])
-        distance = on_host("OpenCV", partial(cv2.distanceTransform, as_numbers, cv2.DIST_L2, cv2.DIST_MASK_PRECISE))
+        distance = on_host(
+            "OpenCV", partial(cv2.distanceTransform, as_numbers, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        )
     else:
         label = on_host("cc3d", partial(cc3d.connected_components, mask, connectivity=6, binary_image=True))
         distance = of_diplib(diplib.EuclideanDistanceTransform, mask, "object")
@@ -104,12 +129,24 @@ def cpu_rows(scene: Scene) -> Iterator[Row]:
 
     yield "measure", scene.measuring(), Call("DIPlib", table, means), 3
     lowered = image - np.float32(0.05)
-    yield "reconstruct", call(clfilter.reconstruct, lowered, image), of_diplib(diplib.MorphologicalReconstruction, lowered, image, 1), 2
+    yield (
+        "reconstruct",
+        call(clfilter.reconstruct, lowered, image),
+        of_diplib(diplib.MorphologicalReconstruction, lowered, image, 1),
+        2,
+    )
     flood = partial(diplib.SeededWatershed, connectivity=1, maxDepth=-1, flags={"labels", "no gaps"})
-    yield "watershed", call(clfilter.watershed, image, scene.seeds), of_diplib(flood, image, scene.seeds.view(np.uint32)), 4
+    yield (
+        "watershed",
+        call(clfilter.watershed, image, scene.seeds),
+        of_diplib(flood, image, scene.seeds.view(np.uint32)),
+        4,
+    )
     if scene.is_flat:
         grey = as_bytes(image)
-        edges = on_host("OpenCV", lambda: cv2.Canny(cv2.GaussianBlur(grey, (17, 17), 2), 25.5, 51, L2gradient=True))
+        edges = on_host(
+            "OpenCV", lambda: cv2.Canny(cv2.GaussianBlur(grey, (17, 17), 2), 25.5, 51, L2gradient=True)
+        )
         yield "canny, u8", call(clfilter.canny, grey, 2), edges, 0.8
 
 

@@ -93,7 +93,11 @@ def truths_of(input: ArrayLike) -> Array:
 
 
 def _connecting_step(
-    add: Callable[[Pipeline, Array], object], truths: Array, structure: ArrayLike | None, origin: Ints, axes: Axes
+    add: Callable[[Pipeline, Array], object],
+    truths: Array,
+    structure: ArrayLike | None,
+    origin: Ints,
+    axes: Axes,
 ) -> Step | None:
     """A step on connected components, if the structure says no more than which neighbours are connected."""
     entries = _structure(structure, truths.ndim, axes)
@@ -235,7 +239,9 @@ def binary_fill_holes(
 ) -> Array:
     """True wherever the outside does not reach through false samples."""
     truths = truths_of(input)
-    fill = _connecting_step(lambda steps, around: steps.fill_holes(structure=around), truths, structure, origin, axes)
+    fill = _connecting_step(
+        lambda steps, around: steps.fill_holes(structure=around), truths, structure, origin, axes
+    )
     if fill is not None:
         return run([fill], truths, _result_for(output, truths))
     start = Step(Window((), ()), lambda pipeline, _: pipeline.calc("x == 0").keep_as("empty").calc("x != x"))

@@ -24,7 +24,8 @@ def _as_volume(image: Array) -> Array:
 
 def table_of(labels: Array, values: Array | None = None, positions: bool = False) -> Table:
     if labels.size == 0:
-        return {name: column[:0] for name, column in table_of(*[np.ones(1, bool)] * 2, True).items()}
+        one = np.ones(1, bool)
+        return {name: column[:0] for name, column in table_of(one, one, positions=True).items()}
     tables: dict[str, Table] = {}
     labels = _as_volume(labels)
     second = None if values is None else _as_volume(as_samples(values, [], np.dtype(float)))
@@ -49,7 +50,9 @@ class Groups:
         given = self._given
         if self._index is None:
             is_plain = given.dtype.kind == "b"
-            return given if is_plain else run([calc_step("x > 0")], given, empty_beside(given, bool)), np.array(1)
+            return given if is_plain else run(
+                [calc_step("x > 0")], given, empty_beside(given, bool)
+            ), np.array(1)
         wanted, entries = np.unique(self._index, return_inverse=True)
         places = np.searchsorted(wanted, given)
         is_wanted = places < np.searchsorted(wanted, given, "right")

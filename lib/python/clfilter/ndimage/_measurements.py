@@ -94,9 +94,9 @@ def center_of_mass(input: ArrayLike, labels: Given = None, index: Given = None) 
     """The mean of the indices, weighted by the samples."""
     groups = Groups(input, labels, index)
     mass = _column(groups.measured(), "sum", 0)
+    grid: tuple[np.ndarray, ...] = np.indices(groups.values.shape, float, sparse=True)
     along_axes = [
-        _column(groups.measured(np.asarray(groups.values) * indices), "sum", 0) / mass
-        for indices in np.indices(groups.values.shape, float, sparse=True)
+        _column(groups.measured(np.asarray(groups.values) * indices), "sum", 0) / mass for indices in grid
     ]
     return list(zip(*along_axes, strict=True)) if groups.shape else tuple(along_axes)
 

@@ -18,7 +18,11 @@ def _run(steps: Pipeline, truths: Array, dtype: Any) -> Array:
     result: Array = empty_beside(truths, dtype)
     if truths.size > 0:
         flat = truths.ndim == 0
-        steps.run(truths[None] if flat else truths, axes="ZYX"[-max(truths.ndim, 1) :], output=result[None] if flat else result)
+        steps.run(
+            truths[None] if flat else truths,
+            axes="ZYX"[-max(truths.ndim, 1) :],
+            output=result[None] if flat else result,
+        )
     return result
 
 

@@ -121,13 +121,15 @@ def taking_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def measuring_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
-    """For a function that gives numbers, or several results. Those that are images are of the input's kind."""
+    """For a function that gives numbers, or several results. Its images are of the input's kind."""
     signature = inspect.signature(function)
 
     @functools.wraps(function)
     def on_any_array(*arguments: Any, **keywords: Any) -> Any:
         given = signature.bind(*arguments, **keywords).arguments
-        images = {name: image for name, value in given.items() if _is_array(value) and (image := cuda_array(value))}
+        images = {
+            name: image for name, value in given.items() if _is_array(value) and (image := cuda_array(value))
+        }
         if not images:
             return function(*arguments, **keywords)
         try:
@@ -137,7 +139,9 @@ def measuring_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
             result = function(**(given | copies))
             for name in images.keys() & {"output", "distances", "indices"}:
                 upload_into(images[name], copies[name])
-        return _for_the_caller(result, next(iter(images.values())) if function.__name__ in _GIVE_IMAGES else None)
+        return _for_the_caller(
+            result, next(iter(images.values())) if function.__name__ in _GIVE_IMAGES else None
+        )
 
     on_any_array.__module__ = __package__
     return on_any_array
