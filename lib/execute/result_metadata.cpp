@@ -71,6 +71,7 @@ void move_grid(Metadata& metadata, const Shape& in, const Shape& out, const Pixe
   }
   if (metadata.hyperstack) {
     move_stack(*metadata.hyperstack, to_input, metadata.not_held);
+    if (in.is_volume() && !out.is_volume()) metadata.hyperstack->imagej_keys.erase("zorigin");
     move_page_labels(*metadata.hyperstack, in, out, to_input);
   }
   if (auto& resolution = metadata.resolution) {
@@ -121,11 +122,12 @@ void change_channels(Metadata& metadata, const Shape& in, const Shape& out, cons
 }
 
 /// Gives a stack the spacing that the pipeline states, if it does.
-void restate_spacing(Hyperstack& stack, const Steps& steps) {
+void restate_spacing(Metadata& metadata, const Steps& steps, const Shape& out) {
   const Step* step = step_in_role(steps, Descriptor::Role::sets_spacing);
   if (step == nullptr || setting<std::string>(*step->settings, "sizes") == "auto") return;
   const Spacing given = Spacing::parse(setting<std::string>(*step->settings, "sizes"));
-  if (given.unit.empty()) return;
+  if (given.unit.empty() || (!metadata.hyperstack && (out.slices() == 1 || metadata.georeference))) return;
+  Hyperstack& stack = metadata.hyperstack ? *metadata.hyperstack : metadata.hyperstack.emplace();
   stack.pixel_width = given.sizes[0];
   stack.pixel_height = given.sizes[1];
   if (given.sizes[2] > 0 || stack.spacing_unit.empty())
@@ -175,7 +177,7 @@ Metadata metadata_of_result(const Metadata& first, const Steps& steps, const Gra
     std::erase(metadata.axis_letters, 'Z');
   }
 
-  if (metadata.hyperstack) restate_spacing(*metadata.hyperstack, steps);
+  restate_spacing(metadata, steps, out);
   if (!meaning.is_on_input_grid) {
     metadata.georeference.reset();
     metadata.hyperstack.reset();

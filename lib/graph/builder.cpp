@@ -121,11 +121,10 @@ void GraphBuilder::add_step() {
   const Operation& operation = step_->descriptor->operation;
   const Effect effect = operation.effect;
   if (effect.levels != Effect::Levels::picks && effect.levels != Effect::Levels::states &&
+      effect.levels != Effect::Levels::labels &&
       (meaning.are_classes || std::ranges::any_of(step_->meanings, &Meaning::are_classes)))
     refuse_classes(operation, meaning.are_classes);
-  if (meaning.are_labels && effect.levels == Effect::Levels::keeps)
-    throw InvalidArgument(cat("the samples are labels, and ", operation.name,
-                              " would mix their numbers; use a step that picks samples, such as majority"));
+  if (effect.levels == Effect::Levels::keeps) refuse_mixing_labels();
   if (!step_->descriptor->takes_labels) widen_for(current_);
   for (std::size_t k = 0; k < step_->images.size(); ++k)
     note_overlay(steps_first_image_ + k, step_->meanings[k]);
@@ -144,7 +143,7 @@ void GraphBuilder::add_step() {
 bool GraphBuilder::needs_no_ending() const {
   const bool rescales_alpha = graph_.inputs[0].alpha && full_scale(input_) != full_scale(last_output_);
   // Labels must not saturate, so the ending looks at them before it narrows them.
-  const bool may_narrow_labels = meaning.are_labels &&
+  const bool may_narrow_labels = (meaning.are_labels || meaning.may_be_labels) &&
                                  step_->descriptor->operation.effect.levels == Effect::Levels::picks &&
                                  last_output_ != shape().type;
   return !missing && !is_linear && graph_.gain == 1 && !rescales_alpha && !may_narrow_labels &&
@@ -262,6 +261,12 @@ void GraphBuilder::add_early(const std::function<void()>& add) {
   last_type_ = last_type;
 }
 
+void GraphBuilder::refuse_mixing_labels() const {
+  if (!meaning.are_labels) return;
+  throw InvalidArgument(cat("the samples are labels, and ", step_->descriptor->operation.name,
+                            " would mix their numbers; use a step that picks samples, such as majority"));
+}
+
 void GraphBuilder::compute_new_samples(const Mention& for_classes) {
   if (meaning.are_classes || meaning.are_labels)
     throw InvalidArgument(
@@ -269,6 +274,7 @@ void GraphBuilder::compute_new_samples(const Mention& for_classes) {
                     step_->descriptor->operation.name, " would compute with their numbers; give "))
         << for_classes);
   meaning.own_integers.reset();
+  meaning.may_be_labels = false;
 }
 
 void GraphBuilder::require_room_for(Window window) const {

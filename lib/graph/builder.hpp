@@ -91,6 +91,8 @@ class GraphBuilder {
   /// For a step that picks samples under some of its settings, and under these computes new ones. It throws
   /// for classes, and names the setting that would take them.
   void compute_new_samples(const Mention& for_classes);
+  /// For a step that takes means. Throws if the samples are labels.
+  void refuse_mixing_labels() const;
 
   /// Throws for a window with a depth on a flat image.
   void require_room_for(Window window) const;

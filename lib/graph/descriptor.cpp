@@ -219,8 +219,10 @@ Setting normalised(const Parameter& parameter, const Setting& given) {
   Setting value = converted(parameter, given);
   require_kind(parameter, value);
 
-  if (const auto* count = std::get_if<std::int64_t>(&value); count != nullptr && *count < 0)
-    throw InvalidArgument(cat("there are 0 or more ", parameter.name, ", not ", *count));
+  if (const auto* count = std::get_if<std::int64_t>(&value)) {
+    require_in_range(parameter.range, static_cast<double>(*count));
+    if (*count < 0) throw InvalidArgument(cat("there are 0 or more ", parameter.name, ", not ", *count));
+  }
   if (const auto* number = std::get_if<double>(&value)) require_in_range(parameter.range, *number);
   if (parameter.kind == Kind::sigmas) sigmas_in(value);
   if (const auto* word = std::get_if<std::string>(&value);

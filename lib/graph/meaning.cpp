@@ -30,8 +30,11 @@ Meaning Meaning::after(Effect effect) const {
   using enum Effect::Levels;
   Meaning result = *this;
   result.is_on_input_grid = is_on_input_grid && effect.grid != Effect::Grid::replaces;
-  if (effect.levels != picks) result.own_integers.reset();
-  if (effect.levels != picks) result.are_labels = effect.levels == labels;
+  if (effect.levels != picks) {
+    result.own_integers.reset();
+    result.are_labels = effect.levels == labels;
+    result.may_be_labels = false;
+  }
   if (effect.levels == picks || effect.levels == keeps || effect.levels == computes ||
       effect.levels == states)
     return result;

@@ -133,6 +133,13 @@ void bind_values(nb::module_& module) {
       .def("__setstate__", [](UserFilter& self, const std::pair<nb::bytes, std::string>& state) {
         new (&self) UserFilter({state.first.c_str(), state.first.size()}, state.second);
       });
+  module.def("is_on_objects", [](const std::string& name) {
+    const auto group_of = [](const std::string& operation) {
+      const auto found = std::ranges::find(operations(), operation, &Operation::name);
+      return found == operations().end() ? "" : (*found)->group;
+    };
+    return group_of(name) == group_of("label");
+  });
   module.def("mixes_channels", [](const std::string& name) {
     return std::ranges::any_of(
         operations(), [&](const Operation* each) { return each->name == name && each->mixes_channels; });

@@ -392,3 +392,56 @@ def test_a_label_is_measured_on_its_own_scale(device):
     np.testing.assert_allclose(table["mean"], [*pairs.mean(1), *-pairs.mean(1)], rtol=1e-15)
     np.testing.assert_allclose(table["deviation"][:3], pairs[:3].std(1), rtol=1e-9)
     assert_same(table["valid"][:5], [2, 2, 2, 2, 0])
+
+
+@pytest.mark.parametrize("connectivity", [-1, 0, 4, 8, 26])
+def test_a_connectivity_counts_axes_and_not_neighbours(connectivity):
+    with pytest.raises(clfilter.InvalidArgument, match=r"in \[1, 3\]"):
+        clfilter.label(np.eye(5, dtype=bool), connectivity=connectivity)
+
+
+@pytest.mark.parametrize(("given", "wanted"), [("u2", "u1"), ("u1", "u2"), ("i8", "u1"), ("f4", "u2")])
+def test_given_labels_keep_their_numbers_in_another_type(device, given, wanted):
+    labels = np.pad(np.array([[1, 0, 2, 2, 0, 200]], given), 1)
+    steps = clfilter.Pipeline
+    for each in [steps().keep_objects(1), steps().clear_border().crop((0, 0, 8, 3)), steps().measure("t")]:
+        assert_same(each.run(labels, type=np.dtype(wanted), device=device, tables={}), labels.astype(wanted))
+        with pytest.raises(clfilter.InvalidArgument, match="label"):
+            each.run(labels.astype("u2") * 2, type="u8", device=device, tables={})
+
+
+def test_one_label_in_32_bits_is_no_mask(device):
+    labels = np.array([[1, 1, 0, 1, 1]], np.int32)
+    assert_same(clfilter.keep_objects(labels, 3, device=device), labels)
+    for mask in [labels.astype("u1"), labels * (2**31 - 1)]:
+        assert not clfilter.keep_objects(mask, 3, device=device).any()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value", "expected"),
+    [("f4", 1, [1, 2]), ("u1", 255, [1, 2]), ("u2", 65535, [1, 2]), ("u1", 7, [7, 7]), ("i8", 1, [1, 1])],
+)
+@pytest.mark.parametrize("nodata", [None, 9])
+def test_seeds_that_look_like_a_mask_are_numbered(device, dtype, value, expected, nodata):
+    image, seeds = np.array([[0, 1, 2, 0]], np.uint8), np.array([[value, 0, 0, value]], dtype)
+    labels = clfilter.watershed(image, seeds, device=device, nodata=nodata)
+    assert labels.tolist() == [np.repeat(expected, 2).tolist()]
+
+
+def test_labels_are_not_blurred_and_int64_must_fit():
+    with pytest.raises(clfilter.InvalidArgument, match="would mix"):
+        clfilter.Pipeline().label().gaussian(1).run(np.eye(5, dtype=bool))
+    with pytest.raises(clfilter.InvalidArgument, match="32 bits"):
+        clfilter.measure(np.array([[2**40]]))
+
+
+def test_a_table_without_volumes_says_why():
+    with pytest.warns(UserWarning, match="between slices"):
+        clfilter.measure(np.ones((2, 3, 4), np.uint8), axes="ZYX", spacing="0.5x0.5um")
+
+
+def test_a_plain_stack_gets_the_given_spacing(tmp_path):
+    np.save(tmp_path / "in.npy", np.ones((2, 3, 4), np.uint8))
+    steps = clfilter.Pipeline().spacing("0.5x0.5x2um").label()
+    steps.run_file(tmp_path / "in.npy", tmp_path / "out.tif", axes="ZYX")
+    assert clfilter.read_info(tmp_path / "out.tif").pixel_size == {"X": 0.5, "Y": 0.5, "Z": 2}

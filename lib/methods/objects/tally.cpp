@@ -138,10 +138,10 @@ class Tallying {
     second.*start = first.*size /= 2;
     second.*size -= first.*size;
     const std::optional<Records> before = of(area, labels.crop(first), values.crop(first));
+    if (!before) return std::nullopt;
     area.corner[axis] += first.*size;
-    const std::optional<Records> after =
-        before ? of(area, labels.crop(second), values.crop(second)) : std::nullopt;
-    if (!before || !after) return std::nullopt;
+    const std::optional<Records> after = of(area, labels.crop(second), values.crop(second));
+    if (!after) return std::nullopt;
     return merged_records<typename Trip::Record>(*before, *after);
   }
 

@@ -62,6 +62,7 @@ void plan_once(GraphBuilder& builder, const Settings& settings) {
             .border = setting<Border>(settings, "border"),
             .alpha = alpha_in(settings),
             .method = parse_sum_method(setting<std::string>(settings, "method"))});
+  if (std::abs(kernel.sum() - 1) < 0.01) builder.refuse_mixing_labels();
   builder.meaning = builder.meaning.weighted(kernel.sum(), kernel.offset(), builder.full_output());
 }
 

@@ -2,6 +2,7 @@
 
 #include "methods/objects/objects.hpp"
 #include "operations/objects/asking.hpp"
+#include "operations/objects/label_survey.hpp"
 #include "operations/pointwise/adding.hpp"
 
 namespace clfilter::detail {
@@ -26,6 +27,32 @@ class Flooding final : public ChannelFilter {
   }
 
   Flood flood_;
+};
+
+/// For seeds that may be labels or a mask. Its inputs are the seeds, and their numbered objects. It takes the
+/// second for a frame whose only value beside 0 is one that masks have.
+class SeedChoice final : public LabelSurvey {
+ public:
+  SeedChoice(const GraphBuilder& builder, const std::vector<Image>& inputs)
+      : LabelSurvey("seeds", builder, inputs, 1),
+        copying_{Copying::Way::checking_labels, static_cast<std::uint64_t>(full_scale(label_type(builder)))},
+        key_(builder.next()) {}
+
+ private:
+  void run_channel(const FilterCall& call, std::span<const Channel> channels, int channel) const override {
+    const Records records(call.measured(key_));
+    for (std::size_t frame = 0; frame < channels[0].shape().frames; ++frame) {
+      const std::span places =
+          records.places_in((call.placement.held.axes[3].begin + frame) * surveyed_channels() + channel);
+      const auto value = places.size() == 1 ? static_cast<std::uint32_t>(places[0].key) : 0;
+      const bool is_mask = value == 1 || value == UINT8_MAX || value == full_scale(whole().type);
+      const Rect area = frame_of(channels[0].shape(), frame);
+      emit_copying(call.lowering, copying_, channels[is_mask ? 1 : 0].crop(area), channels.back().crop(area));
+    }
+  }
+
+  Copying copying_;
+  ImageNumber key_;
 };
 
 Adjacency neighbours_of_flood(const GraphBuilder& builder, const Settings& settings) {
@@ -80,16 +107,27 @@ void plan_reconstruct(GraphBuilder& builder, const Settings& settings) {
            builder.shape_of(inputs[0].number).type);
 }
 
+ImageNumber labels_of_seeds(GraphBuilder& builder, const Settings& settings, const ChannelFilter::Image& seeds) {
+  const bool is_mask = holds_truths(builder, seeds);
+  if (!is_mask && (builder.meaning_of("seeds").are_labels ||
+                   is_wide_integer(builder.shape_of(builder.image("seeds")).type)))
+    return seeds.number;
+  builder.keep_for_later(seeds.number);
+  return beside(builder, seeds.number, [&] {
+    add_labelling(builder, neighbours_in(builder, settings));
+    if (is_mask) return;
+    add_node(builder,
+             std::make_shared<SeedChoice>(builder, std::vector<ChannelFilter::Image>{seeds, {builder.current()}}),
+             label_type(builder));
+  });
+}
+
 void plan_watershed(GraphBuilder& builder, const Settings& settings) {
   drop_alpha(builder, NAN);
   builder.keep_for_later(builder.current());
   std::vector<ChannelFilter::Image> inputs{{builder.current()}, image_beside(builder, "seeds", 0)};
   if (settings.contains("within")) inputs.push_back({image_beside(builder, "within", 0).number});
-  if (holds_truths(builder, inputs[1])) {
-    builder.keep_for_later(inputs[1].number);
-    inputs[1] = {
-        beside(builder, inputs[1].number, [&] { add_labelling(builder, neighbours_in(builder, settings)); })};
-  }
+  inputs[1] = {labels_of_seeds(builder, settings, inputs[1])};
   const Flood flood{true, neighbours_of_flood(builder, settings),
                     static_cast<std::uint64_t>(full_scale(label_type(builder)))};
   keeping_missing(builder, [&] {

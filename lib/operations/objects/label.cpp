@@ -13,9 +13,14 @@ class LabelSieve final : public LabelSurvey {
  public:
   LabelSieve(const char* name, const GraphBuilder& builder, const std::vector<Image>& inputs,
              const Question& question)
-      : LabelSurvey(name, builder, inputs, 1), question_(question), key_(builder.next()) {}
+      : LabelSurvey(name, builder, inputs, 1), question_(question), own_type_(builder.meaning.own_integers.value_or(whole().type)), key_(builder.next()) {}
 
  private:
+  bool is_a_mask(std::span<const LabelPlace> places) const {
+    if (places.size() != 1) return places.empty();
+    return !is_wide_integer(own_type_) || static_cast<std::uint32_t>(places[0].key) == full_scale(own_type_);
+  }
+
   bool is_at_border(const LabelPlace& place) const {
     const Region all = Region::whole(whole());
     return std::ranges::any_of(std::array<std::size_t, 3>{0, 1, 2}, [&](std::size_t axis) {
@@ -44,7 +49,7 @@ class LabelSieve final : public LabelSurvey {
       const std::span places =
           records.places_in((call.placement.held.axes[3].begin + frame) * surveyed_channels() + channel);
       const Rect area = frame_of(channels[0].shape(), frame);
-      if (channels.size() > 2 && places.size() <= 1) {
+      if (channels.size() > 2 && is_a_mask(places)) {
         emit_copying(call.lowering, {}, channels[1].crop(area), channels.back().crop(area));
       } else {
         const std::vector<std::uint32_t> kept = kept_of(places);
@@ -55,11 +60,12 @@ class LabelSieve final : public LabelSurvey {
   }
 
   Question question_;
+  SampleType own_type_;
   ImageNumber key_;
 };
 
 /// The objects of a mask are its connected parts, and those of labels are the labels. Where the plan does not
-/// know which it has, a frame with only one value beside 0 is a mask.
+/// know which it has, a frame with only one value beside 0 is a mask. In 32-bit integers that must be white.
 void add_sieve(GraphBuilder& builder, const char* name, const Question& question) {
   drop_alpha(builder, 0);
   const SampleType type = builder.shape().type;
@@ -70,8 +76,7 @@ void add_sieve(GraphBuilder& builder, const char* name, const Question& question
     inputs.push_back({builder.current()});
   }
   if (!is_mask) add_node(builder, std::make_shared<LabelSieve>(name, builder, inputs, question), type);
-  // Such labels must not saturate in a narrower output.
-  builder.meaning.are_labels |= !is_mask && is_wide_integer(type) && !builder.missing;
+  note_possible_labels(builder);
   builder.meaning.has_many_zeros = true;
 }
 
@@ -112,11 +117,12 @@ Question question_of_sizes(const Settings& settings) {
   for (const std::string_view part : text != nullptr ? split(*text, ',') : std::vector<std::string_view>{})
     sizes.push_back(to_number<double>(trim(part)).value_or(NAN));
   const auto is_a_count = [](double size) { return size >= 0 && size == std::floor(size); };
-  if (sizes.empty() || sizes.size() > 2 || !std::ranges::all_of(sizes, is_a_count) ||
-      sizes.front() > sizes.back())
+  if (sizes.empty() || sizes.size() > 2 || !std::ranges::all_of(sizes, is_a_count))
     throw InvalidArgument(
         "keep_objects takes the fewest pixels of an object, as in 65, the fewest and the most, as in 65,900, "
         "or 'largest'");
+  if (sizes.front() > sizes.back())
+    throw InvalidArgument(cat("an object cannot have at least ", sizes.front(), " pixels and at most ", sizes.back()));
   const auto count_of = [](double size) { return static_cast<std::uint64_t>(std::min(size, 0x1p63)); };
   question.fewest = count_of(sizes[0]);
   if (sizes.size() == 2) question.most = count_of(sizes[1]);

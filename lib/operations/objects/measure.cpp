@@ -208,6 +208,17 @@ MeasuredValues take_values(GraphBuilder& builder, const Settings& settings,
   return values;
 }
 
+/// For an image that has a scale of some kind, so that a user would expect sizes in its unit.
+void warn_of_unknown_sizes(GraphBuilder& builder) {
+  const auto [width, height, depth] = builder.spacing().sizes;
+  if (width > 0 && builder.shape().is_volume() && depth == 0)
+    builder.warn(Message("the table has no volumes, as the distance between slices is not known; give ")
+                 << Mention{"spacing"} << " for all three axes");
+  if (width == 0 && builder.meaning.is_map)
+    builder.warn(Message("the table has no areas, as the map names no unit of length; give ")
+                 << Mention{"spacing"});
+}
+
 void plan_measure(GraphBuilder& builder, const Settings& settings) {
   const ImageNumber image = builder.current();
   const Meaning meaning = builder.meaning;
@@ -222,6 +233,8 @@ void plan_measure(GraphBuilder& builder, const Settings& settings) {
            std::make_shared<MeasureLabels>(builder, setting<std::string>(settings, "table"), inputs, values),
            builder.shape().type);
   if (has_alpha) builder.go_on_from(image);
+  note_possible_labels(builder);
+  warn_of_unknown_sizes(builder);
 }
 
 void check_measure(const Settings& settings) {

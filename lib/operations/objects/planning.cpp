@@ -78,7 +78,7 @@ Parameter connectivity_option() {
           Kind::count,
           "N",
           "Along how many axes at once two neighbours may differ: 1 joins faces, and 2 or 3 joins edges and "
-          "corners too",
+          "corners too. What others call 4 and 8 is 1 and 2",
           "1",
           {1, 3}};
 }
@@ -99,6 +99,16 @@ Adjacency neighbours_in(const GraphBuilder& builder, const Settings& settings) {
                            shape.is_volume() ? 3
                            : shape.lacks_y() ? 1
                                              : 2);
+}
+
+void note_possible_labels(GraphBuilder& builder) {
+  const SampleType in = builder.pipeline_input().type;
+  const SampleType out = builder.output_type();
+  if (builder.meaning.is_mask || builder.meaning.are_classes || builder.shape().alpha ||
+      in == SampleType::boolean || out == SampleType::boolean)
+    return;
+  // A format without 32 bits has to know that it may take a narrower type.
+  builder.meaning.may_be_labels |= in != out || (is_wide_integer(in) && !builder.missing);
 }
 
 double highest_label_in(SampleType type) {

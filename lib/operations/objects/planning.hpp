@@ -66,6 +66,9 @@ inline std::optional<double> yes_of(const GraphBuilder& builder, const Meaning& 
 inline SampleType label_type(const GraphBuilder& builder) {
   return builder.stored_output_type() == SampleType::u32 ? SampleType::u32 : SampleType::i32;
 }
+/// For a step that passes its samples on. If those are not known to be a mask, they may be labels, and so a
+/// change of type must neither scale nor saturate them.
+void note_possible_labels(GraphBuilder& builder);
 /// A type holds all whole numbers up to this one.
 double highest_label_in(SampleType type);
 /// Gives the labels so far the type `stored`, and lets the run fail if one is above `highest`.

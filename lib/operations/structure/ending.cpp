@@ -90,6 +90,7 @@ double chosen_marker(SampleType type, double value) {
 }
 
 void add_ending(GraphBuilder& builder) {
+  builder.meaning.are_labels |= builder.meaning.may_be_labels;
   if (builder.meaning.are_labels) return end_labels(builder);
   builder.widen_for(builder.current());
   const SampleType out = builder.stored_output_type();

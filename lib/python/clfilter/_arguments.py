@@ -73,6 +73,16 @@ def as_array(image: ArrayLike) -> Array:
     return np.asarray(image, np.float64 if isinstance(image, list | tuple) else None)
 
 
+def as_labels(image: Any) -> Any:
+    """NumPy's default integers become int32. Anything else stays as it is."""
+    if not isinstance(image, np.ndarray) or image.dtype.kind not in "iu" or image.dtype.itemsize < 8:
+        return image
+    narrow = image.astype(np.int32)
+    if (narrow != image).any():
+        raise _core.InvalidArgument("a label does not fit in 32 bits with a sign")
+    return narrow
+
+
 def _from_another_library(image: Any) -> Array:
     try:
         return np.asarray(image) if hasattr(image, "__array__") else np.from_dlpack(image)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import DTYPES, Array, OnCuda, Output, as_array, sample_type
+from ._arguments import DTYPES, Array, OnCuda, Output, as_array, as_labels, sample_type
 from ._context import Context, context_of
 from ._core import Layout
 from ._cuda import CudaRun, cuda_array, key_of_call
@@ -218,6 +218,8 @@ class Pipeline(Steps):
             return result
 
         on_cuda = cuda_array(image)
+        if self._is_on_objects:
+            image = as_labels(image)
         if hasattr(image, "__dask_graph__") and image.__dask_graph__() is not None:
             raise TypeError("this would load all of a Dask array; use clfilter.dask, which is lazy")
         if self._awaits_mask and nodata is None:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import MOST_SMALL, Array, HasDLPack, OnCuda, Size, Weights, as_array, sample_type, whole
+from ._arguments import MOST_SMALL, Array, HasDLPack, OnCuda, Size, Weights, as_array, as_labels, sample_type, whole
 from ._core import Layout
 from ._cuda import cuda_array, on_host
 from ._device_array import DeviceArray
@@ -276,7 +276,7 @@ def image(name: str, value: Any) -> object:
     if isinstance(value, np.ma.MaskedArray):
         sample_type(np.result_type(value.dtype, np.float32))
         return SecondArray(value)
-    array = as_array(value)
+    array = as_labels(as_array(value)) if name in ("seeds", "within") else as_array(value)
     sample_type(array.dtype)
     return SecondArray(array)
 

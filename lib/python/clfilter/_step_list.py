@@ -61,6 +61,7 @@ class StepList:
         self._alpha = False
         self._may_have_alpha = False  # The last of 2 or 4 channels is alpha.
         self._mixes_channels = False
+        self._is_on_objects = False
         self._needs_layout = False
         self._borrows = 0  # So many second images.
         self._needs_cuda = False  # A second image is another library's array on a CUDA device.
@@ -172,6 +173,7 @@ class StepList:
         self._alpha |= "alpha" in settings and not is_of_recipe
         self._may_have_alpha |= is_of_recipe or operation == "flatten"
         self._mixes_channels |= self._alpha or self._may_have_alpha or _core.mixes_channels(operation)
+        self._is_on_objects |= _core.is_on_objects(operation)
         self._last_core = self._last_variant = None
         self._repeats.clear()
 
