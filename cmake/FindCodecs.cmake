@@ -12,6 +12,13 @@ endforeach()
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(Codecs REQUIRED_VARS ${codec_variables})
 
+# A build without libnifti has no NIfTI.
+find_path(Codecs_nifti2_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti)
+find_library(Codecs_nifti2_LIBRARY nifti2)
+if(Codecs_nifti2_INCLUDE_DIR AND Codecs_nifti2_LIBRARY)
+  list(APPEND codec_names nifti2)
+endif()
+
 list(TRANSFORM codec_names PREPEND Codecs:: OUTPUT_VARIABLE clfilter_codecs)
 foreach(codec IN LISTS codec_names)
   if(Codecs_FOUND AND NOT TARGET Codecs::${codec})

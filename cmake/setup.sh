@@ -9,7 +9,7 @@ cd "$(dirname "$0")/.."
 
 goal=${1:-}
 packages="g++ make cmake clinfo ocl-icd-opencl-dev opencl-clhpp-headers libstb-dev libspng-dev libtiff-dev
-          libisal-dev zlib1g-dev liblcms2-dev libpugixml-dev
+          libisal-dev zlib1g-dev liblcms2-dev libpugixml-dev libnifti2-dev
           libjpeg-dev libcli11-dev nlohmann-json3-dev"
 case $goal in
   run) shift ;;

@@ -19,9 +19,17 @@ foreach(layer platform values files backends lowering context graph primitives m
   else()
     list(FILTER sources EXCLUDE REGEX "/cuda_(api|backend|queue).cpp$")
   endif()
+  if(TARGET Codecs::nifti2)
+    list(FILTER sources EXCLUDE REGEX "/nifti/header_absent.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "/nifti/header.cpp$")
+  endif()
   target_sources(clfilter PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
+
+# libnifti's header defines macros with common names.
+set_source_files_properties(files/nifti/header.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 set_target_properties(clfilter PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}

@@ -18,6 +18,8 @@ fs::path output_name(const fs::path& in, const std::string& extension) {
   fs::path name = in.filename();
   // An extension such as .ome.tif replaces both of its parts.
   if (extension.starts_with(".ome.") && name.stem().extension() == ".ome") name = name.stem();
+  // So does any extension with .nii.gz.
+  if (!extension.empty() && name.stem().extension() == ".nii") name = name.stem();
   if (!extension.empty()) return name.replace_extension(extension);
   try {
     return format_of(name) != Format::ppm ? name : name.replace_extension(".png");

@@ -80,6 +80,12 @@ Json facts_of(const std::string& name, const ImageInfo& info) {
               std::array{"", " dpi", " a centimetre"}.at(static_cast<std::size_t>(resolution->unit)));
   if (!metadata.exif.empty()) facts["exif"] = words(metadata.exif.size(), " bytes");
   if (metadata.hyperstack) add_stack(facts, *metadata.hyperstack);
+  if (metadata.scan && metadata.scan->affine().code != 0) {
+    std::string rows;
+    for (const auto& [x, y, z, shift] : metadata.scan->affine().rows)
+      rows += words(rows.empty() ? "" : "; ", x, " ", y, " ", z, " ", shift);
+    facts["affine"] = rows;
+  }
   if (metadata.georeference) facts["georeference"] = describe_place(*metadata.georeference);
   return facts;
 }

@@ -46,8 +46,11 @@ std::optional<double> read_nodata(const std::string& text) {
 
 FileOptions file_options(const Arguments& arguments) {
   const std::optional<double> nodata = arguments.get("--nodata", read_nodata).value_or(std::nullopt);
-  return {.writing = {read_level(arguments, "--quality", 1, 100, WriteOptions{}.quality),
-                      read_level(arguments, "--compression", 0, 9, WriteOptions{}.compression), warn},
+  return {.writing = {.quality = read_level(arguments, "--quality", 1, 100, WriteOptions{}.quality),
+                      .compression = read_level(arguments, "--compression", 0, 9, WriteOptions{}.compression),
+                      .warn = warn,
+                      .tile = read_level(arguments, "--tile", 0, 4096, 0),
+                      .cog = arguments.has("--cog")},
           .strip = arguments.has("--strip"),
           .nodata = nodata,
           .ignores_nodata = arguments.has("--nodata") && !nodata,

@@ -159,7 +159,7 @@ Examples:
                   {"--min", "--erode F"},
                   {"--max", "--dilate F"},
                   {"--tophat", "--top-hat F"}};
-  const std::vector<std::string> formats{"png", "jpg", "tif", "bmp", "tga", "ppm", "npy"};
+  const std::vector<std::string> formats{"png", "jpg", "tif", "nii", "nii.gz", "bmp", "tga", "ppm", "npy"};
   std::vector<std::string> types(sample_types.size());
   std::ranges::transform(sample_types, types.begin(), &SampleTraits::name);
   syntax.options.insert(
@@ -180,7 +180,8 @@ Examples:
         "(channels) and T (time) are not"},
        series_option(),
        palette_option(),
-       {"--any-grid", "", "Combine two maps pixel by pixel, though they do not lie in the same place"},
+       {"--any-grid", "",
+        "Combine two maps or scans pixel by pixel, though they do not lie in the same place"},
        {"--nodata", "V",
         "The value of missing samples, which take no part: a number, nan or none (default: each file's own)"},
        {"--out-nodata", "V",
@@ -188,7 +189,9 @@ Examples:
        {"--fill", "", "Give missing samples a value where their window has one"},
        {"--quality", "N", "JPEG: 1 to 100 (default " + std::to_string(WriteOptions{}.quality) + ")"},
        {"--compression", "N",
-        "PNG and TIFF: 0 to 9 (default " + std::to_string(WriteOptions{}.compression) + ")"},
+        "PNG, TIFF and .nii.gz: 0 to 9 (default " + std::to_string(WriteOptions{}.compression) + ")"},
+       {"--tile", "N", "TIFF: write tiles of N x N pixels, where N is a multiple of 16"},
+       {"--cog", "", "TIFF: write a cloud-optimised GeoTIFF, with overviews and by default tiles of 512"},
        {"--strip", "", "Drop the colour profile, the resolution, EXIF, XMP and other texts"},
        device_option(),
        {"--max-memory", "SIZE", "Device memory to stay within, such as 64M or 2G"},

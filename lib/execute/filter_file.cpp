@@ -3,6 +3,7 @@
 
 #include "execute/run_with_metadata.hpp"
 #include "execute/strips.hpp"
+#include "files/codecs.hpp"
 
 namespace clfilter {
 namespace detail {
@@ -15,7 +16,7 @@ RunWithMetadata file_job(const Pipeline& pipeline, const ImageInfo& in, Format f
                            format == Format::tiff, chosen);
   };
   RunWithMetadata job = job_for(run);
-  if (!job.gives_labels() || format == Format::tiff || format == Format::npy) return job;
+  if (!job.gives_labels() || !is_picture(format)) return job;
   if (format == Format::jpeg)
     throw InvalidArgument("JPEG would change the numbers of labels; write a TIFF or a PNG");
   // Labels take the widest type of a format that has no 32 bits.

@@ -7,6 +7,8 @@
 #include "operations/structure/ending.hpp"
 #include "values/georeference.hpp"
 #include "values/missing.hpp"
+#include "values/scan.hpp"
+#include "values/units.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -69,6 +71,7 @@ void move_grid(Metadata& metadata, const Shape& in, const Shape& out, const Pixe
     if (!metadata.georeference)
       metadata.not_held.emplace_back("the georeference, which cannot follow this change of grid");
   }
+  if (metadata.scan) metadata.scan = scan_under(*metadata.scan, to_input);
   if (metadata.hyperstack) {
     move_stack(*metadata.hyperstack, to_input, metadata.not_held);
     if (in.is_volume() && !out.is_volume()) metadata.hyperstack->imagej_keys.erase("zorigin");
@@ -135,6 +138,10 @@ void restate_spacing(Metadata& metadata, const Steps& steps, const Shape& out) {
   if (given.sizes[2] > 0) stack.slice_spacing = given.sizes[2];
   stack.unit = given.unit;
   stack.height_unit.clear();
+  const double millimetres = converted_length(1, given.unit, "mm").value_or(0);
+  if (metadata.scan)
+    resize_voxels(*metadata.scan,
+                  {given.sizes[0] * millimetres, given.sizes[1] * millimetres, given.sizes[2] * millimetres});
 }
 
 /// Null for a given image that has none.
@@ -145,6 +152,25 @@ const Metadata* metadata_of_input(ImageNumber input, const Metadata& first, cons
     input -= step->images.size();
   }
   return nullptr;
+}
+
+void require_one_scan(const Metadata& first, const Steps& steps, const Overlay& overlay, std::size_t depth) {
+  const auto affine_at = [&](const Place& place) {
+    const Metadata* own = metadata_of_input(place.input, first, steps);
+    return own != nullptr && own->scan ? scan_under(*own->scan, place.to_input).affine() : Scan::Affine{};
+  };
+  const Scan::Affine below = affine_at(overlay.first);
+  const Scan::Affine above = affine_at(overlay.second);
+  const PixelMap::Point size{static_cast<double>(overlay.width), static_cast<double>(overlay.height),
+                             static_cast<double>(depth)};
+  if (below.code == 0 || above.code == 0 || overlay.first.input == overlay.second.input ||
+      agree(below, above, size))
+    return;
+  throw InvalidArgument(
+      Message(
+          cat("the two scans of ", overlay.step,
+              " have different affines; resample one onto the other, or combine them voxel by voxel with "))
+      << Mention{"any_grid"});
 }
 
 }  // namespace
@@ -168,6 +194,7 @@ Metadata metadata_of_result(const Metadata& first, const Steps& steps, const Gra
   }
   if (metadata.hyperstack && (!meaning.has_input_levels || in.type != out.type))
     drop_old_levels(*metadata.hyperstack, meaning.is_picture, metadata.not_held);
+  if (metadata.scan && !meaning.has_input_levels) metadata.scan->intent = {};
 
   if (!meaning.has_input_channels || !meaning.picked_channels.empty())
     change_channels(metadata, in, out,
@@ -181,6 +208,7 @@ Metadata metadata_of_result(const Metadata& first, const Steps& steps, const Gra
   if (!meaning.is_on_input_grid) {
     metadata.georeference.reset();
     metadata.hyperstack.reset();
+    metadata.scan.reset();
     metadata.resolution.reset();
   } else if (Region::whole(in) != Region::whole(out) || to_input != PixelMap{}) {
     move_grid(metadata, in, out, to_input);
@@ -221,6 +249,7 @@ void require_one_grid(const Metadata& first, const Steps& steps, const Graph& pl
                                       : std::nullopt;
   };
   for (const Overlay& overlay : plan.overlays) {
+    require_one_scan(first, steps, overlay, plan.inputs[overlay.first.input].depth);
     const std::optional<Georeference> below = grid_at(overlay.first);
     const std::optional<Georeference> above = grid_at(overlay.second);
     if (const auto back = overlay.first.to_input.inverse(); above && !below && back)

@@ -118,7 +118,7 @@ bool is_placed_from_beside(const fs::path& image) {
 
 void replace_files_beside(const fs::path& image, Format format, const Shape& shape, const Metadata& metadata,
                           const Warn& warn) {
-  if (format == Format::npy) return;
+  if (format == Format::npy || is_nifti(format)) return;
   if (is_link(image)) replace_files_beside(file_behind(image), format, shape, metadata, warn);
   for (const char* ending : {".aux.xml", ".ovr", ".OVR", ".ovr.aux.xml", ".msk", ".MSK", ".msk.ovr"}) {
     std::error_code error;

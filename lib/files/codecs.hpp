@@ -19,6 +19,9 @@ void require_believable(std::size_t width, std::size_t height, std::size_t most_
 /// For a sound file of a kind that no decoder takes. `kind` is as in "a JPEG of 12 bits".
 [[noreturn]] void refuse_kind(std::string_view kind);
 
+/// Throws if the name is that of a Zarr store.
+void refuse_zarr(const std::filesystem::path& path);
+
 /// What a decoder had to leave out or guess.
 using Warnings = std::vector<std::string>;
 
@@ -82,6 +85,14 @@ std::unique_ptr<Decoder> open_png(InputFile& file, const Request& request);
 std::unique_ptr<Decoder> open_jpeg(InputFile& file, const Request& request);
 std::unique_ptr<Decoder> open_tiff(InputFile& file, const Request& request);
 std::unique_ptr<Decoder> open_npy(InputFile& file, const Request& request);
+/// Plain, or packed by gzip.
+std::unique_ptr<Decoder> open_nifti(InputFile& file, const Request& request);
+
+constexpr bool is_nifti(Format format) { return format == Format::nifti || format == Format::nifti_gz; }
+/// Whether it holds only one flat image of 8 or 16 bits.
+constexpr bool is_picture(Format format) {
+  return format != Format::tiff && format != Format::npy && !is_nifti(format);
+}
 
 std::unique_ptr<Encoder> make_png_encoder(const EncoderSetup& setup);
 std::unique_ptr<Encoder> make_jpeg_encoder(const EncoderSetup& setup);
@@ -89,6 +100,8 @@ std::unique_ptr<Encoder> make_tiff_encoder(const EncoderSetup& setup);
 /// Grey is written as a PGM, which programs that read PPM take too.
 std::unique_ptr<Encoder> make_ppm_encoder(const EncoderSetup& setup);
 std::unique_ptr<Encoder> make_npy_encoder(const EncoderSetup& setup);
+std::unique_ptr<Encoder> make_cog_encoder(const EncoderSetup& setup);
+std::unique_ptr<Encoder> make_nifti_encoder(Format format, const EncoderSetup& setup);
 /// What a TIFF of this image cannot hold of the metadata.
 std::vector<std::string> losses_in_tiff(const Shape& shape, const Metadata& metadata);
 /// For BMP and TGA, of less than `most_stb_bytes`.
@@ -105,6 +118,13 @@ inline void set_resolution(Metadata& metadata, const Resolution& given) {
     metadata.resolution = given;
 }
 
+/// Whether all channels have the same scale and offset, if they have any.
+inline bool has_one_scale(const Metadata& metadata) {
+  return std::ranges::all_of(metadata.calibration, [&](const Calibration& channel) {
+    return channel.scale == metadata.calibration[0].scale && channel.offset == metadata.calibration[0].offset;
+  });
+}
+
 /// Whether each entry of a palette is the grey that its number stands for.
 bool is_grey_ramp(const Palette& palette);
 
@@ -114,7 +134,7 @@ void narrow_integers(Bytes wide, bool is_signed, std::optional<double> nodata, s
 /// Reads all of a decoder's image, in which 0 stands for a missing sample.
 std::shared_ptr<const MissingMask> read_mask(Decoder& decoder);
 
-/// Whether a file that starts so is a PNG, a JPEG, a TIFF or a .npy array.
+/// Whether a file that starts so is a PNG, a JPEG, a TIFF, a .npy array or perhaps a NIfTI scan.
 bool is_image(std::string_view head);
 
 Image make_upright(Image image, int orientation);
@@ -130,6 +150,10 @@ struct NumberArray {
 NumberArray decode_npy_numbers(Bytes file);
 
 inline bool is_npy(std::string_view head) { return head.starts_with("\x93NUMPY"); }
+
+inline bool is_gzip(std::string_view head) { return head.starts_with("\x1F\x8B\x08"); }
+/// 1 or 2 for a file that starts with a NIfTI header, and otherwise 0.
+int nifti_version_of(std::string_view head);
 
 bool is_tga(Bytes head);
 Image decode_tga(Bytes file, const ReadOptions& options, Warnings& warnings);

@@ -7,6 +7,13 @@
 
 namespace clfilter {
 
+void detail::refuse_zarr(const std::filesystem::path& path) {
+  if ((path.has_filename() ? path : path.parent_path()).extension() != ".zarr") return;
+  throw InvalidArgument(
+      cat(path.string(),
+          ": OME-Zarr goes through Python; use clfilter.read_ome_zarr and clfilter.write_ome_zarr"));
+}
+
 Format format_of(const std::filesystem::path& path) {
   const std::string extension = detail::lower_case(path.extension().string());
   if (extension == ".png") return Format::png;
@@ -16,9 +23,12 @@ Format format_of(const std::filesystem::path& path) {
   if (extension == ".tga") return Format::tga;
   if (extension == ".ppm") return Format::ppm;
   if (extension == ".npy") return Format::npy;
+  if (extension == ".nii") return Format::nifti;
+  if (detail::lower_case(path.filename().string()).ends_with(".nii.gz")) return Format::nifti_gz;
+  detail::refuse_zarr(path);
   throw InvalidArgument(detail::cat(path.string(),
                                     ": the extension names no format that clfilter writes; use .png, .jpg, "
-                                    ".tif, .bmp, .tga, .ppm or .npy"));
+                                    ".tif, .nii, .nii.gz, .bmp, .tga, .ppm or .npy"));
 }
 
 namespace {
@@ -39,7 +49,9 @@ void require_writable(Format format, const Shape& shape, const Metadata& metadat
   using detail::cat;
   if (format == Format::tiff && (shape.width > UINT32_MAX || shape.channels > UINT16_MAX))
     throw InvalidArgument(cat("TIFF cannot hold ", to_string(shape), "; write .npy"));
-  if (format == Format::npy || format == Format::tiff) return;
+  if (detail::is_nifti(format) && shape.type == SampleType::f16)
+    throw InvalidArgument(Message("NIfTI cannot hold f16; use ") << Mention{"type", "f32"});
+  if (!detail::is_picture(format)) return;
   const char* name = format == Format::ppm
                          ? "PPM"
                          : std::array{"PNG", "JPEG", "BMP", "TGA"}.at(static_cast<std::size_t>(format));

@@ -26,6 +26,14 @@ void require_sound(Format format, const Shape& shape, const WriteOptions& option
     throw InvalidArgument(cat("the quality is 1 to 100, not ", options.quality));
   if (options.compression < 0 || options.compression > 9)
     throw InvalidArgument(cat("the compression is 0 to 9, not ", options.compression));
+  if (options.tile < 0 || options.tile > 4096 || options.tile % 16 != 0)
+    throw InvalidArgument(cat("the side of a tile is a multiple of 16 up to 4096, not ", options.tile));
+  if ((options.tile > 0 || options.cog) && format != Format::tiff)
+    throw InvalidArgument(Message() << Mention{options.cog ? "cog" : "tile"} << " is for a TIFF; write .tif");
+  if (options.cog && shape.slices() > 1)
+    throw InvalidArgument(
+        Message(cat("a cloud-optimised GeoTIFF holds one flat image, not ", to_string(shape), "; use "))
+        << Mention{"tile"});
 }
 
 /// `writes_beside` says whether there can be a world file and an .aux.xml file.
@@ -40,12 +48,13 @@ std::vector<std::string> losses_in_picture(Format format, const Metadata& metada
   const auto& geo = metadata.georeference;
   note(geo && !(writes_beside && geo->is_from_beside && geo->keys.empty()), "the georeference");
   const bool has_gdal_file = writes_beside && !metadata.gdal_beside.empty();
-  note(!metadata.calibration.empty() && !has_gdal_file, "the scale and offset");
+  note(!metadata.calibration.empty() && !has_gdal_file && !(is_nifti(format) && has_one_scale(metadata)),
+       "the scale and offset");
   note((metadata.nodata && !std::isnan(*metadata.nodata) && !has_gdal_file &&
         !(format == Format::png && metadata.palette)) ||
            metadata.mask || !metadata.nodata_pixel.empty(),
        "which samples are missing");
-  note(metadata.palette && (metadata.palette->holds_classes ? format == Format::npy : format != Format::npy),
+  note(metadata.palette && (metadata.palette->holds_classes ? !is_picture(format) : format != Format::npy),
        "the palette");
   note(metadata.hyperstack && metadata.hyperstack->imagej_keys.contains("cf"), "ImageJ's calibration curve");
   note(metadata.orientation != 1, "the orientation");
@@ -56,10 +65,13 @@ std::vector<std::string> losses_in_picture(Format format, const Metadata& metada
 }
 
 void warn_of_losses(Format format, const EncoderSetup& setup, bool has_name) {
+  if (const auto& scan = setup.metadata.scan;
+      scan && scan->affine().code != 0 && !is_nifti(format) && setup.options.warn)
+    setup.options.warn("this format does not keep where the scan lies and how it is turned. NIfTI does");
   const bool is_tiff = format == Format::tiff;
   std::vector<std::string> losses =
       is_tiff ? losses_in_tiff(setup.shape, setup.metadata)
-              : losses_in_picture(format, setup.metadata, has_name && format != Format::npy);
+              : losses_in_picture(format, setup.metadata, has_name && is_picture(format));
   if (is_tiff && !has_name && !gdal_file_for(setup.metadata, 0, false).empty())
     losses.emplace_back(
         "what the input's .aux.xml file holds, such as a coordinate system, as OUT has no name");
@@ -95,8 +107,7 @@ void invert_colours(std::span<std::byte> row, const Shape& shape) {
 
 /// In a picture, true is white.
 EncoderSetup as_stored(Format format, EncoderSetup setup) {
-  if (setup.shape.type == SampleType::boolean && format != Format::npy && format != Format::tiff)
-    setup.shape.type = SampleType::u8;
+  if (setup.shape.type == SampleType::boolean && is_picture(format)) setup.shape.type = SampleType::u8;
   setup.metadata = fitted(std::move(setup.metadata), setup.shape);
   return setup;
 }
@@ -105,7 +116,8 @@ std::unique_ptr<Encoder> make_encoder(Format format, const EncoderSetup& setup) 
   if (format == Format::png) return make_png_encoder(setup);
   if (format == Format::jpeg) return make_jpeg_encoder(setup);
   if (format == Format::ppm) return make_ppm_encoder(setup);
-  if (format == Format::tiff) return make_tiff_encoder(setup);
+  if (format == Format::tiff) return setup.options.cog ? make_cog_encoder(setup) : make_tiff_encoder(setup);
+  if (is_nifti(format)) return make_nifti_encoder(format, setup);
   return format == Format::npy ? make_npy_encoder(setup) : make_stb_encoder(format, setup);
 }
 
@@ -115,7 +127,7 @@ class Encoding {
  public:
   Encoding(Format format, EncoderSetup setup, bool has_name)
       : type_(setup.shape.type),
-        inverts_(setup.metadata.zero_is_white && format != Format::tiff && format != Format::npy),
+        inverts_(setup.metadata.zero_is_white && is_picture(format)),
         setup_(as_stored(format, std::move(setup))),
         encoder_(make_encoder(format, setup_)),
         ring_(setup_.shape, encoder_->grain, most_bytes_behind),
@@ -211,7 +223,7 @@ void ImageWriter::begin(const Shape& shape) {
   auto& [path, format, options, metadata, file, encoding] = *stream_;
   detail::require_sound(format, shape, options, metadata);
   const bool in_order = format == Format::npy ? detail::ArrayOrder(shape, axes_of(shape, metadata)).is_plain()
-                                              : format != Format::tiff;
+                                              : format != Format::tiff && format != Format::nifti;
   encoding.reset();
   file = std::make_unique<detail::NewFile>(path, in_order);
   encoding = std::make_unique<detail::Encoding>(format, detail::EncoderSetup{*file, shape, metadata, options},

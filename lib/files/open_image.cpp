@@ -15,7 +15,7 @@ namespace clfilter {
 namespace detail {
 namespace {
 
-enum class Content { png, jpeg, tiff, npy, pnm, bmp, tga };
+enum class Content { png, jpeg, tiff, npy, nifti, pnm, bmp, tga };
 
 std::optional<Content> content_by_signature(std::string_view head) {
   using namespace std::string_view_literals;
@@ -24,6 +24,7 @@ std::optional<Content> content_by_signature(std::string_view head) {
   if (std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, head.substr(0, 4)) != 0)
     return Content::tiff;
   if (is_npy(head)) return Content::npy;
+  if (is_gzip(head) || nifti_version_of(head) != 0) return Content::nifti;
   return std::nullopt;
 }
 
@@ -34,7 +35,8 @@ Content content_of(std::string_view head) {
   if (head.starts_with("BM")) return Content::bmp;
   if (is_tga(as_bytes(head))) return Content::tga;
   throw FileError(
-      "not an image that clfilter reads; convert it to PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy");
+      "not an image that clfilter reads; convert it to PNG, JPEG, TIFF, NIfTI, BMP, TGA, PBM, PGM, PPM or "
+      ".npy");
 }
 
 /// For what is held in memory whole: a pipe, or a format that is not streamed.
@@ -131,6 +133,7 @@ std::unique_ptr<Decoder> open_decoder(InputFile& file, const Request& request) {
   if (content == Content::tiff) return open_tiff(file, request);
   chosen_series(request.options, 1);
   if (content == Content::npy) return open_npy(file, request);
+  if (content == Content::nifti) return open_nifti(file, request);
   std::unique_ptr<Decoder> decoder = open_picture(content, file, request);
   read_files_beside(request.path, decoder->shape, decoder->metadata);
   const std::string& axes = request.options.axes;
@@ -173,7 +176,7 @@ void require_believable(std::size_t width, std::size_t height, std::size_t most_
 OpenImage::OpenImage(const std::filesystem::path& path, ReadOptions options)
     : name_(cat(path.string(), ": ")),
       options_(std::move(options)),
-      file_(path, [&](std::string_view head) { return most_piped_bytes(head, path); }) {
+      file_((refuse_zarr(path), path), [&](std::string_view head) { return most_piped_bytes(head, path); }) {
   open(path);
 }
 

@@ -18,6 +18,18 @@ void MemoryOutput::read_at(std::size_t offset, std::span<std::byte> to) const {
   std::ranges::copy(std::span(bytes).subspan(offset, to.size()), to.begin());
 }
 
+TemporaryOutput::TemporaryOutput() : file_(open_spill()) {}
+TemporaryOutput::~TemporaryOutput() = default;
+
+void TemporaryOutput::write_at(std::size_t offset, Bytes part) {
+  if (!seek(*file_, offset) || !append_all(*file_, part)) fail_on(spill_folder(), "write a temporary file");
+  size_ = std::max(size_, offset + part.size());
+}
+
+void TemporaryOutput::read_at(std::size_t offset, std::span<std::byte> to) const {
+  if (!read_all(*file_, offset, to)) fail_on(spill_folder(), "read a temporary file");
+}
+
 NewFile::NewFile(const std::filesystem::path& path, bool in_order)
     : name_(path == standard_output ? "standard output" : path) {
   if (is_stream(path)) {

@@ -31,6 +31,21 @@ class MemoryOutput final : public Output {
   std::vector<std::byte> bytes;
 };
 
+/// A file without a name, for bytes that have to wait.
+class TemporaryOutput final : public Output {
+ public:
+  TemporaryOutput();
+  ~TemporaryOutput() override;
+
+  std::size_t size() const override { return size_; }
+  void write_at(std::size_t offset, Bytes part) override;
+  void read_at(std::size_t offset, std::span<std::byte> to) const override;
+
+ private:
+  std::unique_ptr<OpenFile> file_;
+  std::size_t size_ = 0;
+};
+
 /// A file that has no name until commit() puts it in the place of the old one, which is thus always whole.
 /// A link is followed. A pipe, a device and /dev/stdout are written directly: at once if the bytes come
 /// `in_order`.

@@ -49,6 +49,11 @@ void bind_info(nb::module_& module) {
                channels.append(nb::make_tuple(scale, offset, decoded(unit)));
              return channels;
            })
+      .def("affine",
+           [](const ImageInfo& self) {
+             const Scan::Affine affine = self.metadata.scan.value_or(Scan{}).affine();
+             return affine.code != 0 ? std::optional(affine.rows) : std::nullopt;
+           })
       .def("find_missing", find_missing, Unlocked())
       .def("pixel_size", [](const ImageInfo& self) {
         const Hyperstack stack = self.metadata.hyperstack.value_or(Hyperstack{});
@@ -62,6 +67,14 @@ using Reading = std::tuple<std::string, std::string, std::optional<std::size_t>>
 ReadOptions options_of(const Reading& reading) {
   const auto& [axes, palette, series] = reading;
   return {warn_of_file, axes, parse_palette_use(palette), series};
+}
+
+/// The quality, the compression, the side of a tile, and whether to write a cloud-optimised GeoTIFF.
+using Writing = std::tuple<int, int, int, bool>;
+
+WriteOptions options_of(const Writing& writing) {
+  const auto [quality, compression, tile, cog] = writing;
+  return {.quality = quality, .compression = compression, .warn = warn_of_file, .tile = tile, .cog = cog};
 }
 
 /// How the missing samples of an array are to be marked: by a value, by a mask of Y x X, or as `like` has
@@ -79,6 +92,10 @@ Metadata metadata_for(const Shape& shape, const ImageInfo* like, const Marks& ma
         "the image has another size than the one that it is like, and so does not get that one's "
         "georeference");
     metadata.georeference.reset();
+  }
+  if (metadata.scan && (has_other_size || like->shape.depth != shape.depth)) {
+    warn("the image has another size than the one that it is like, and so does not get that one's affine");
+    metadata.scan.reset();
   }
   if (like != nullptr && like->shape.type != shape.type) metadata.palette.reset();
   if (!keeps_marks) clear_missing(metadata);
@@ -112,30 +129,22 @@ void bind_files(nb::module_& module) {
   module.def(
       "write_image",
       [](const Path& path, const In& image, const ArrayLayout& layout, const ImageInfo* like,
-         const Marks& marks, int quality, int compression) {
+         const Marks& marks, const Writing& writing) {
         Metadata metadata = metadata_for(layout.shape(), like, marks);
         metadata.axis_letters.clear();
         for (const ArrayLayout::Axis& axis : layout.axes) metadata.axis_letters += axis.name;
-        read_as_image(array_of(image, layout), [&](ConstView view) {
-          write_image(path, view, {quality, compression, warn_of_file}, metadata);
-        });
+        read_as_image(array_of(image, layout),
+                      [&](ConstView view) { write_image(path, view, options_of(writing), metadata); });
       },
-      any, any, any, any, any, any, any, Unlocked());
+      any, any, any, any, any, any, Unlocked());
   module.def(
       "filter_file",
       [](const Context& context, const Pipeline& pipeline, ImageReader& in, const Path& out,
-         std::optional<std::size_t> type, std::pair<int, int> levels,
+         std::optional<std::size_t> type, const Writing& writing,
          std::pair<std::optional<double>, std::optional<double>> nodata, std::array<bool, 3> flags,
          nb::handle progress, nb::handle tables) {
         const auto [strip, ignores_nodata, fill] = flags;
-        const FileOptions options{{levels.first, levels.second, warn_of_file},
-                                  strip,
-                                  nodata.first,
-                                  ignores_nodata,
-                                  fill,
-                                  {},
-                                  {},
-                                  {},
+        const FileOptions options{options_of(writing), strip, nodata.first, ignores_nodata, fill, {}, {}, {},
                                   nodata.second};
         run_interruptibly(progress, true, tables, [&](RunOptions run) {
           if (type) run.type = sample_types.at(*type).type;

@@ -18,6 +18,10 @@ Metadata Metadata::stripped() const {
   rest.png_texts = rest.not_held = {};
   rest.tiff_texts.clear();
   rest.resolution.reset();
+  if (rest.scan) {
+    rest.scan->description = rest.scan->auxiliary_file = "";
+    rest.scan->extensions.clear();
+  }
   return rest;
 }
 

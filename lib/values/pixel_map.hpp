@@ -16,6 +16,11 @@ struct PixelMap {
   /// From a matrix whose positions count from the middle of the first pixel, as indices do.
   static PixelMap of_indices(const PixelMap& matrix);
 
+  /// Undoes of_indices().
+  PixelMap for_indices() const {
+    return shifting({-0.5, -0.5, -0.5}).after(after(shifting({0.5, 0.5, 0.5})));
+  }
+
   Point operator()(const Point& position) const;
   /// `first`, and then this.
   PixelMap after(const PixelMap& first) const;

@@ -1,5 +1,5 @@
 // The libFuzzer target for the reader that the environment variable READER names: kernel, npy, png, exif,
-// pnm, bmp, jpeg, tiff, stack, expression or recipe.
+// pnm, bmp, jpeg, tiff, stack, nifti, expression or recipe.
 
 #include <clfilter/error.hpp>
 #include <clfilter/recipe.hpp>
@@ -63,7 +63,7 @@ void read_as(const std::string& reader, Bytes bytes) {
   } else if (reader == "npy") {
     decode_npy_numbers(bytes);
     read_and_write(bytes, std::array{"", "XZ", "CXY", "TXCZ"}.at(bytes.size() % 4));
-  } else if (reader == "png" || reader == "jpeg" || reader == "tiff") {
+  } else if (reader == "png" || reader == "jpeg" || reader == "tiff" || reader == "nifti") {
     read_and_write(bytes);
   } else if (reader == "stack") {
     const std::string file = tiff_described_by(as_text(bytes));

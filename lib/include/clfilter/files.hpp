@@ -15,7 +15,7 @@
 
 namespace clfilter {
 
-enum class Format { png, jpeg, bmp, tga, npy, tiff, ppm };
+enum class Format { png, jpeg, bmp, tga, npy, tiff, ppm, nifti, nifti_gz };
 
 /// The format that write_image() chooses for this name's extension, in any letter case.
 Format format_of(const std::filesystem::path& path);
@@ -43,16 +43,18 @@ struct ReadOptions {
 
 struct WriteOptions {
   int quality = 90;     ///< JPEG: 1 to 100
-  int compression = 1;  ///< PNG and TIFF: 0 (none) to 9 (smallest)
+  int compression = 1;  ///< PNG, TIFF and .nii.gz: 0 (none) to 9 (smallest)
   /// Is called with what could not be kept, such as a colour profile or the replaced file's owner.
   std::function<void(const std::string&)> warn{};
   std::optional<Format> format{};  ///< In place of the one that the extension names.
   /// An existing file is replaced only once the new one is on the disk, so that a power cut cannot lose both.
   bool flushes = true;
+  int tile = 0;      ///< TIFF: the side of its tiles, a multiple of 16. With 0 it has strips.
+  bool cog = false;  ///< TIFF: a cloud-optimised GeoTIFF, with overviews and by default tiles of 512.
 };
 
-/// Reads PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy, known by content. It obeys a world file and GDAL's
-/// .aux.xml and .msk beside it.
+/// Reads PNG, JPEG, TIFF, NIfTI, BMP, TGA, PBM, PGM, PPM or .npy, known by content. It obeys a world file and
+/// GDAL's .aux.xml and .msk beside it.
 Image read_image(const std::filesystem::path& path, const ReadOptions& options = {});
 Image decode_image(std::span<const std::byte> file, const ReadOptions& options = {});
 

@@ -99,6 +99,48 @@ struct Georeference {
   bool operator==(const Georeference&) const = default;
 };
 
+/// What a NIfTI file says of its scan. The size of a voxel and the time between frames are in a Hyperstack.
+struct Scan {
+  /// Takes a voxel's indices (x, y, z, 1) to the millimetres of its middle.
+  struct Affine {
+    int code = 0;  ///< NIfTI's number for the space, such as 1 for the scanner's. 0: there is no affine.
+    std::array<std::array<double, 4>, 3> rows{};
+
+    bool operator==(const Affine&) const = default;
+  };
+  /// How the slices were taken, with NIfTI's numbers. It holds only for the voxels as they were stored.
+  struct Acquisition {
+    int frequency_axis = 0, phase_axis = 0, slice_axis = 0, slice_order = 0;
+    std::int64_t first_slice = 0, last_slice = 0;
+    double slice_duration = 0;
+
+    bool operator==(const Acquisition&) const = default;
+  };
+  /// What the samples are, such as a statistic with its degrees of freedom.
+  struct Intent {
+    int code = 0;
+    std::array<double, 3> parameters{};
+    std::string name{};
+
+    bool operator==(const Intent&) const = default;
+  };
+
+  /// The one that readers go by.
+  const Affine& affine() const { return sform.code != 0 ? sform : qform; }
+
+  Affine qform{}, sform{};
+  Acquisition acquisition{};
+  Intent intent{};
+  int version = 1;
+  int axis_count = 2;      ///< A written file has at least so many, up to 4, even if they are 1 long.
+  bool names_unit = true;  ///< False if the file names no unit of length, so that millimetres are assumed.
+  double first_time = 0;
+  std::string description{}, auxiliary_file{};
+  std::vector<std::pair<int, std::string>> extensions{};  ///< Each one's code and bytes.
+
+  bool operator==(const Scan&) const = default;
+};
+
 /// What a file says beside its samples. Operations on an Image obey it, and give their result what stays
 /// true.
 struct Metadata {
@@ -140,6 +182,7 @@ struct Metadata {
   std::string gdal_metadata{};          ///< XML: the items of GDAL's tag that no other member holds.
   std::string gdal_beside{};            ///< Likewise, what GDAL's file beside the image holds.
   std::vector<std::string> not_held{};  ///< What else the file had. Writing names it in a warning.
+  std::optional<Scan> scan{};
 };
 
 }  // namespace clfilter

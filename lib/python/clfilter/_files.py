@@ -1,4 +1,4 @@
-"""Image files: PNG, JPEG, TIFF, BMP, TGA, PNM and .npy."""
+"""Image files: PNG, JPEG, TIFF, NIfTI, BMP, TGA, PNM and .npy."""
 
 import os
 from dataclasses import dataclass, field
@@ -35,13 +35,15 @@ class ImageInfo:
     value_unit: tuple[str, ...]
     classes: bool  # The samples are the numbers of a palette's classes.
     zero_is_white: bool
+    # Of a NIfTI scan: the 4 x 4 matrix from a voxel's (x, y, z, 1) to millimetres.
+    affine: tuple[tuple[float, ...], ...] | None
     _held: _core.ImageInfo = field(repr=False, compare=False)
 
 
 def info_of(core: _core.ImageInfo) -> ImageInfo:
     layout = core.layout()
     lengths, unit = core.pixel_size()
-    channels = core.calibration()
+    channels, rows = core.calibration(), core.affine()
     return ImageInfo(
         core.format,
         layout.shape,
@@ -56,6 +58,7 @@ def info_of(core: _core.ImageInfo) -> ImageInfo:
         tuple(channel[2] for channel in channels),
         core.has_classes(),
         core.zero_is_white(),
+        None if rows is None else (*map(tuple, rows), (0.0, 0.0, 0.0, 1.0)),
         core,
     )
 
@@ -135,13 +138,16 @@ def write_image(
     nodata: float | None = None,
     quality: int = 90,
     compression: int = 1,
+    tile: int = 0,
+    cog: bool = False,
 ) -> None:
     """Writes an array or any view of one, in the format that the extension names.
 
     `like` gives the metadata, and the defaults of `axes`, `alpha` and, for its own dtype, `nodata`. Without
     it the last of 2 or 4 channels of bytes is alpha. Masked samples are written as `nodata`, or, where
-    `like` has no value that is free, as a TIFF's mask. `quality` is JPEG's,
-    and `compression` is PNG's and TIFF's. The file appears whole or not at all.
+    `like` has no value that is free, as a TIFF's mask. `quality` is JPEG's, and `compression` is that of
+    PNG, TIFF and .nii.gz. A TIFF is written in tiles of the side `tile`, and with `cog` as a cloud-optimised
+    GeoTIFF. The file appears whole or not at all.
     """
     if isinstance(image, DeviceArray):
         image, axes = image.download(), axes or image.axes
@@ -173,6 +179,5 @@ def write_image(
         layout_of(array, axes, True, bool(alpha)),
         like._held if like else None,
         (nodata, mask, keeps_marks),
-        quality,
-        compression,
+        (quality, compression, tile, bool(cog)),
     )
