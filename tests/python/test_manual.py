@@ -1,4 +1,4 @@
-"""Runs the blocks marked sh, python or cpp in the README and the manual, each page in a new folder.
+"""Runs the blocks marked sh, python, cpp or c in the README and the manual, each page in a new folder.
 
 A picture that a page both shows and writes must come out as shown. CLFILTER_REDRAW=1 replaces the shown ones.
 """
@@ -16,6 +16,7 @@ import pytest
 
 PROJECT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("CLFILTER_BUILD", PROJECT / "build"))
+LIBRARIES = f"{BUILD}/lib/libclfilter.a -lOpenCL -ljpeg -lspng -ltiff -lisal -lz -llcms2 -lpugixml -lnifti2"
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 
 # The reference cannot run these, or takes minutes.
@@ -23,7 +24,7 @@ NEED_A_DEVICE = {"your-own-filter.md", "own-filter.md", "kernel-report.md", "spe
 
 
 def blocks(page):
-    return re.findall(r"^```(sh|python|cpp)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(r"^```(sh|python|cpp|c)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
@@ -40,11 +41,12 @@ def test_the_examples_run(page, tmp_path):
         del environment["CLFILTER_DEVICE"]
     for language, code in blocks(page):
         (tmp_path / f"example.{language}").write_text(code)
-        libraries = f"{BUILD}/lib/libclfilter.a -lOpenCL -ljpeg -lspng -ltiff -lisal -lz -llcms2 -lpugixml"
+        c99 = "-std=c99 -pedantic -Wall -Wextra -Werror"
         command = {
             "sh": "bash -e example.sh",
             "python": "python example.python",
-            "cpp": f"c++ -std=c++20 -I{PROJECT}/lib/include example.cpp {libraries} && ./a.out",
+            "cpp": f"c++ -std=c++20 -I{PROJECT}/lib/include example.cpp {LIBRARIES} && ./a.out",
+            "c": f"cc {c99} -I{PROJECT}/lib/include example.c {LIBRARIES} -lstdc++ -lm && ./a.out",
         }[language]
         done = subprocess.run(
             command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True
