@@ -100,7 +100,8 @@ void Cutting::require_room_for_frames(const Graph& plan) const {
       throw OutOfMemory(
           Message(cat(node.filter->properties.name, " needs a whole ",
                       node.shape.is_volume() ? "volume" : "image", " at once, in ", divide_up(bytes, 1 << 20),
-                      " MiB, and there is room for ", with_digits(static_cast<double>(budget_) / (1 << 20), 4), " MiB; allow it more ("))
+                      " MiB, and there is room for ",
+                      with_digits(static_cast<double>(budget_) / (1 << 20), 4), " MiB; allow it more ("))
           << Mention{"max_memory"} << "), crop the image, or use another device");
   }
 }

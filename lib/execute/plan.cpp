@@ -80,6 +80,19 @@ std::array<std::size_t, 3> Plan::origin() const {
   return pixel;
 }
 
+Provenance Plan::provenance() const {
+  const detail::Meaning& meaning = graph_->meaning;
+  const auto [input, to_input] = graph_->place_of(graph_->image_count() - 1);
+  Provenance found{.keeps_levels = meaning.has_input_levels};
+  if (input != 0) return {};
+  if (meaning.is_on_input_grid) found.to_input = to_input.for_indices().rows;
+  if (meaning.has_input_channels) found.channels = meaning.picked_channels;
+  for (int channel = 0;
+       found.channels && meaning.picked_channels.empty() && channel < output_shape().channels; ++channel)
+    found.channels->push_back(channel);
+  return found;
+}
+
 int PlanPass::measuring_rounds() const { return pass_->graph.nodes[0].filter->properties.measuring_rounds; }
 
 Measurement PlanPass::conclude(const Measurement& merged, const Measurement& earlier) const {

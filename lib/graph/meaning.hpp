@@ -37,7 +37,8 @@ struct Meaning {
   bool is_map = false;
   bool are_classes = false;
   bool are_labels = false;
-  bool may_be_labels = false;  ///< A step on objects has taken the given samples, and so their numbers must stay.
+  bool may_be_labels =
+      false;  ///< A step on objects has taken the given samples, and so their numbers must stay.
   bool is_distance = false;
   bool is_mask = false;
   bool comes_from_integers = false;

@@ -268,6 +268,11 @@ void bind_pipelines(nb::module_& module) {
              const std::string text = to_string(self);
              return nb::bytes(text.data(), text.size());
            })
+      .def("provenance",
+           [](const Pipeline& self, const ArrayLayout& in, std::size_t type) {
+             const Provenance found = self.plan(in.shape(), sample_types.at(type).type).provenance();
+             return std::tuple(found.to_input, found.channels, found.keeps_levels);
+           })
       .def("output_type",
            [](const Pipeline& self, std::size_t input) {
              return static_cast<std::size_t>(self.output_type(sample_types.at(input).type));

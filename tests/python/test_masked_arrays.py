@@ -63,11 +63,6 @@ def test_chunks_with_masks_that_dask_does_not_know_of():
     assert clfilter.dask.dilate(declared, 3).compute().tolist() == [[1, None, 3]]
 
 
-def test_a_dask_array_is_not_loaded_whole():
-    with pytest.raises(TypeError, match="clfilter.dask"):
-        clfilter.median(da.ones((8, 8)), 3)
-
-
 def test_the_true_of_pillow_counts_as_1():
     truths = np.asarray(PIL.Image.new("1", (4, 4), 1))
     assert (clfilter.correlate(truths, "ones:3", type="f32") == 9).all()

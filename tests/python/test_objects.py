@@ -401,6 +401,7 @@ def test_a_connectivity_counts_axes_and_not_neighbours(connectivity):
 
 
 @pytest.mark.parametrize(("given", "wanted"), [("u2", "u1"), ("u1", "u2"), ("i8", "u1"), ("f4", "u2")])
+@each_device
 def test_given_labels_keep_their_numbers_in_another_type(device, given, wanted):
     labels = np.pad(np.array([[1, 0, 2, 2, 0, 200]], given), 1)
     steps = clfilter.Pipeline
@@ -410,6 +411,7 @@ def test_given_labels_keep_their_numbers_in_another_type(device, given, wanted):
             each.run(labels.astype("u2") * 2, type="u8", device=device, tables={})
 
 
+@each_device
 def test_one_label_in_32_bits_is_no_mask(device):
     labels = np.array([[1, 1, 0, 1, 1]], np.int32)
     assert_same(clfilter.keep_objects(labels, 3, device=device), labels)
@@ -422,6 +424,7 @@ def test_one_label_in_32_bits_is_no_mask(device):
     [("f4", 1, [1, 2]), ("u1", 255, [1, 2]), ("u2", 65535, [1, 2]), ("u1", 7, [7, 7]), ("i8", 1, [1, 1])],
 )
 @pytest.mark.parametrize("nodata", [None, 9])
+@each_device
 def test_seeds_that_look_like_a_mask_are_numbered(device, dtype, value, expected, nodata):
     image, seeds = np.array([[0, 1, 2, 0]], np.uint8), np.array([[value, 0, 0, value]], dtype)
     labels = clfilter.watershed(image, seeds, device=device, nodata=nodata)
@@ -436,7 +439,7 @@ def test_labels_are_not_blurred_and_int64_must_fit():
 
 
 def test_a_table_without_volumes_says_why():
-    with pytest.warns(UserWarning, match="between slices"):
+    with pytest.warns(RuntimeWarning, match="between slices"):
         clfilter.measure(np.ones((2, 3, 4), np.uint8), axes="ZYX", spacing="0.5x0.5um")
 
 

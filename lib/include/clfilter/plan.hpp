@@ -90,6 +90,15 @@ class PlanPass {
   std::shared_ptr<const detail::Pass> pass_;
 };
 
+/// What a result has to do with the pipeline's input, for programs that keep coordinates of their own.
+struct Provenance {
+  /// Takes a pixel's indices (x, y, z, 1) to those in the input. Nothing if it has no place there.
+  std::optional<std::array<std::array<double, 4>, 3>> to_input{};
+  /// The input's number for each channel. Nothing if the channels are new.
+  std::optional<std::vector<int>> channels{};
+  bool keeps_levels = false;  ///< The samples measure what the input's did, on the same scale.
+};
+
 /// Comes from Pipeline::plan(). It never changes, and does not depend on a device.
 class Plan {
  public:
@@ -97,6 +106,7 @@ class Plan {
   /// The input's pixel, along X, Y and Z, that the output's first stands for. A crop and the border
   /// `valid` move it. It is 0 where the output starts before the input.
   std::array<std::size_t, 3> origin() const;
+  Provenance provenance() const;
   /// Whether rows cannot just pass by, because a step measures the whole image, wraps around it, turns it or
   /// repeats.
   bool needs_whole_image() const;

@@ -66,7 +66,7 @@ void plan_gaussian(GraphBuilder& builder, const Settings& settings) {
       builder.shape(), optional_setting<std::vector<double>>(settings, "order").value_or(std::vector{0.0}));
   const Kernel kernel =
       derivative_of(along_axes_of(builder.shape(), setting<std::vector<double>>(settings, "sigma")), orders);
-  if (orders != PerAxis<double>{}) mean_a_derivative(builder);
+  orders != PerAxis<double>{} ? mean_a_derivative(builder) : builder.refuse_mixing_labels();
   plan_sum(builder, kernel,
            {.name = "gaussian", .border = setting<Border>(settings, "border"), .alpha = alpha_in(settings)});
 }

@@ -45,7 +45,7 @@ class SeedChoice final : public LabelSurvey {
       const std::span places =
           records.places_in((call.placement.held.axes[3].begin + frame) * surveyed_channels() + channel);
       const auto value = places.size() == 1 ? static_cast<std::uint32_t>(places[0].key) : 0;
-      const bool is_mask = value == 1 || value == UINT8_MAX || value == full_scale(whole().type);
+      const bool is_mask = value == 1 || value == UINT8_MAX || value == UINT16_MAX || value == INT16_MAX;
       const Rect area = frame_of(channels[0].shape(), frame);
       emit_copying(call.lowering, copying_, channels[is_mask ? 1 : 0].crop(area), channels.back().crop(area));
     }
@@ -107,7 +107,8 @@ void plan_reconstruct(GraphBuilder& builder, const Settings& settings) {
            builder.shape_of(inputs[0].number).type);
 }
 
-ImageNumber labels_of_seeds(GraphBuilder& builder, const Settings& settings, const ChannelFilter::Image& seeds) {
+ImageNumber labels_of_seeds(GraphBuilder& builder, const Settings& settings,
+                            const ChannelFilter::Image& seeds) {
   const bool is_mask = holds_truths(builder, seeds);
   if (!is_mask && (builder.meaning_of("seeds").are_labels ||
                    is_wide_integer(builder.shape_of(builder.image("seeds")).type)))
@@ -116,9 +117,10 @@ ImageNumber labels_of_seeds(GraphBuilder& builder, const Settings& settings, con
   return beside(builder, seeds.number, [&] {
     add_labelling(builder, neighbours_in(builder, settings));
     if (is_mask) return;
-    add_node(builder,
-             std::make_shared<SeedChoice>(builder, std::vector<ChannelFilter::Image>{seeds, {builder.current()}}),
-             label_type(builder));
+    add_node(
+        builder,
+        std::make_shared<SeedChoice>(builder, std::vector<ChannelFilter::Image>{seeds, {builder.current()}}),
+        label_type(builder));
   });
 }
 

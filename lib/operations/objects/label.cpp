@@ -13,7 +13,10 @@ class LabelSieve final : public LabelSurvey {
  public:
   LabelSieve(const char* name, const GraphBuilder& builder, const std::vector<Image>& inputs,
              const Question& question)
-      : LabelSurvey(name, builder, inputs, 1), question_(question), own_type_(builder.meaning.own_integers.value_or(whole().type)), key_(builder.next()) {}
+      : LabelSurvey(name, builder, inputs, 1),
+        question_(question),
+        own_type_(builder.meaning.own_integers.value_or(whole().type)),
+        key_(builder.next()) {}
 
  private:
   bool is_a_mask(std::span<const LabelPlace> places) const {
@@ -122,7 +125,8 @@ Question question_of_sizes(const Settings& settings) {
         "keep_objects takes the fewest pixels of an object, as in 65, the fewest and the most, as in 65,900, "
         "or 'largest'");
   if (sizes.front() > sizes.back())
-    throw InvalidArgument(cat("an object cannot have at least ", sizes.front(), " pixels and at most ", sizes.back()));
+    throw InvalidArgument(
+        cat("an object cannot have at least ", sizes.front(), " pixels and at most ", sizes.back()));
   const auto count_of = [](double size) { return static_cast<std::uint64_t>(std::min(size, 0x1p63)); };
   question.fewest = count_of(sizes[0]);
   if (sizes.size() == 2) question.most = count_of(sizes[1]);

@@ -44,7 +44,10 @@ def _lazy_image(name: str, value: Any) -> object:
     return _LazyImage(masked_as_nan(lazy, da) if _is_masked(lazy) else lazy, _is_masked(lazy))
 
 
-def _lazy_file(value: object) -> object:
+def _made_lazy(value: object) -> object:
+    """For the second images of a recipe, and of a Pipeline that is given a Dask array."""
+    if isinstance(value, _settings.SecondArray | _settings.SecondOnDevice):
+        return _lazy_image("", value.array)
     if not isinstance(value, _settings.SecondFile):
         return value
     image = read_image(value.operand.file(), masked=True)
@@ -68,7 +71,7 @@ class ChunkedPipeline(Steps):
         )
 
     def _apply(self, operation: str, settings: dict[str, object]) -> None:
-        settings = _settings.map_values(settings, _lazy_file)
+        settings = _settings.map_values(settings, _made_lazy)
         self._note(operation, settings)
         self._note_images(settings)
 

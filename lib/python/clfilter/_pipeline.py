@@ -15,16 +15,18 @@ from ._core import Layout
 from ._cuda import CudaRun, cuda_array, key_of_call
 from ._device_array import DeviceArray
 from ._files import Path, info_of, reading
+from ._kinds import as_tensor, is_host_tensor, is_labelled, is_lazy
 from ._layout import layout_of, native
 from ._missing import Missing, Settings, run_masked
 from ._settings import SecondArray
 from ._steps import Steps
+from ._xarray import run_labelled
 
 Tables = dict[str, Any]
 
 
 def _into(output: Any, result: Any) -> Any:
-    """For the result of a masked array."""
+    """For the result of a masked array, or of a Dask array."""
     if output is None:
         return result
     if type(output) is not type(result) or (output.shape, output.dtype) != (result.shape, result.dtype):
@@ -106,10 +108,11 @@ class Pipeline(Steps):
         out_nodata: float | None = None,
         tables: Tables | None = None,
     ) -> Any:
-        """The result is of the image's kind: a NumPy array, a DeviceArray, a CuPy array or a CUDA tensor.
+        """The result is of the image's kind: NumPy, Dask, xarray, CuPy, PyTorch or a DeviceArray.
 
-        The last two are filtered in their library's current stream, and the call does not wait. Any other
-        array on a CUDA device gives a DeviceArray.
+        A Dask array stays lazy, and an xarray's dimensions give the axes. A CuPy array and a CUDA tensor are
+        filtered in their library's current stream, and the call does not wait. Any other array on a CUDA
+        device gives a DeviceArray.
 
         `axes` has a letter for each axis, as in "CZYX": X, Y and Z are filtered, and C (channels) and T
         (time) are not. Without it an array is X, YX, or YXC with up to 4 channels.
@@ -142,6 +145,8 @@ class Pipeline(Steps):
         strip: bool = False,
         quality: int = 90,
         compression: int = 1,
+        tile: int = 0,
+        cog: bool = False,
         tables: Tables | None = None,
     ) -> None:
         """From file to file, as the command does it: in little memory, and with the metadata kept.
@@ -161,7 +166,7 @@ class Pipeline(Steps):
             reader,
             target,
             None if type is None else DTYPES.index(sample_type(type)),
-            (quality, compression),
+            (quality, compression, tile, bool(cog)),
             (value, out_nodata),
             flags,
             progress,
@@ -217,11 +222,14 @@ class Pipeline(Steps):
         if key is not None and (result := self._repeats.try_run(key, image, output)) is not None:
             return result
 
+        if not isinstance(image, np.ndarray) and (
+            is_labelled(image) or is_lazy(image) or is_host_tensor(image)
+        ):
+            missing = Missing(nodata, fill, out_nodata)
+            return self._run_in_kind(image, axes, output, type, device, progress, missing, tables)
         on_cuda = cuda_array(image)
         if self._is_on_objects:
             image = as_labels(image)
-        if hasattr(image, "__dask_graph__") and image.__dask_graph__() is not None:
-            raise TypeError("this would load all of a Dask array; use clfilter.dask, which is lazy")
         if self._awaits_mask and nodata is None:
             if not (on_cuda or isinstance(image, DeviceArray)):
                 image = np.ma.masked_array(image if isinstance(image, np.ndarray) else as_array(image))
@@ -254,6 +262,57 @@ class Pipeline(Steps):
         if isinstance(image, DeviceArray):
             return self._run_resident(image, axes, output, type, device, progress, tables)
         return self._run_on_host(as_array(image), axes, output, type, device, progress, tables)
+
+    def _run_in_kind(
+        self,
+        image: Any,
+        axes: str | None,
+        output: Any,
+        type: DTypeLike | None,
+        device: Context | str | None,
+        progress: Callable[[float], object] | None,
+        missing: Missing,
+        tables: Tables | None,
+    ) -> Any:
+        """For an xarray, a Dask array, or a tensor on the host."""
+        if is_labelled(image):
+            bare_output = output.data if is_labelled(output) else output
+            if self._is_on_objects:
+                image = image.copy(data=as_labels(image.data))
+
+            def run(steps: Pipeline, data: Any, letters: str, marks: Missing) -> Any:
+                return steps._run(data, letters, bare_output, type, device, progress, *marks, tables)
+
+            return run_labelled(run, self, image, axes, self._result_type(image, output, type), missing)
+        if is_host_tensor(image):
+            bare_output = as_array(output) if is_host_tensor(output) else output
+            result = self._run(as_array(image), axes, bare_output, type, device, progress, *missing, tables)
+            return as_tensor(result) if output is None else output
+        return self._run_lazily(image, axes, output, type, device, progress, missing, tables)
+
+    def _run_lazily(
+        self,
+        image: Any,
+        axes: str | None,
+        output: Any,
+        type: DTypeLike | None,
+        device: Context | str | None,
+        progress: Callable[[float], object] | None,
+        missing: Missing,
+        tables: Tables | None,
+    ) -> Any:
+        from ._chunked_pipeline import ChunkedPipeline  # It imports Dask.
+
+        if progress is not None or not (output is None or is_lazy(output)) or isinstance(device, Context):
+            raise TypeError(
+                "a Dask array is computed later, by workers, and so takes no progress, "
+                "no output but a Dask array, and only the name of a device"
+            )
+        steps = ChunkedPipeline()
+        steps.__setstate__(self._steps)
+        wanted = type if output is None else output.dtype
+        result = steps.run(image, axes=axes, type=wanted, device=device, tables=tables, **missing._asdict())
+        return _into(output, result)
 
     def _run_on_host(
         self,

@@ -6,7 +6,7 @@ There is a function for each kind of parameter, which takes the parameter's name
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,10 +14,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import MOST_SMALL, Array, HasDLPack, OnCuda, Size, Weights, as_array, as_labels, sample_type, whole
+from ._arguments import (
+    MOST_SMALL,
+    Array,
+    HasDLPack,
+    OnCuda,
+    Size,
+    Weights,
+    as_array,
+    as_labels,
+    sample_type,
+    whole,
+)
 from ._core import Layout
 from ._cuda import cuda_array, on_host
 from ._device_array import DeviceArray
+from ._kinds import is_labelled, is_lazy
 from ._layout import layout_of, native, second_layout
 from ._missing import masked_as_nan
 
@@ -209,16 +221,18 @@ def footprint(name: str, size: Size) -> str | int | Sides | _core.Kernel:
 class SecondArray:
     """A second image, which has the axes of the first if it has as many."""
 
-    array: Array
+    array: Any  # NumPy's or Dask's.
+    dims: tuple[Hashable, ...] = ()  # Their names, if it came in an xarray.
 
     @property
     def was_masked(self) -> bool:
-        return isinstance(self.array, np.ma.MaskedArray)
+        return isinstance(getattr(self.array, "_meta", self.array), np.ma.MaskedArray)
 
     def for_layout(self, first: Layout | None) -> _core.Operand:
         if first is None:
             return _ANY_IMAGE
-        array = masked_as_nan(self.array, np) if self.was_masked else self.array
+        array = self.array.compute() if is_lazy(self.array) else self.array
+        array = masked_as_nan(array, np) if self.was_masked else array
         return _core.Operand(native(array), second_layout(array, first))
 
 
@@ -271,12 +285,16 @@ def image(name: str, value: Any) -> object:
         if not value.startswith("@"):
             raise TypeError(f'{name} is an image or a name such as "@in", not {value!r}')
         return Named(value[1:])
+    if is_labelled(value):
+        bare = image(name, value.data)
+        return SecondArray(bare.array, value.dims) if isinstance(bare, SecondArray) else bare
     if isinstance(value, DeviceArray) or cuda_array(value) is not None:
         return SecondOnDevice(value)
     if isinstance(value, np.ma.MaskedArray):
         sample_type(np.result_type(value.dtype, np.float32))
         return SecondArray(value)
-    array = as_labels(as_array(value)) if name in ("seeds", "within") else as_array(value)
+    array = value if is_lazy(value) else as_array(value)
+    array = as_labels(array) if name in ("seeds", "within") else array
     sample_type(array.dtype)
     return SecondArray(array)
 

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from . import _core, _settings
 from ._arguments import DTYPES, sample_type
 from ._core import Layout
-from ._cuda import CudaRun, Repeats
+from ._cuda import CudaRun, Repeats, cuda_array
 from ._device_array import DeviceArray
 from ._layout import layout_of, second_layout
 from ._settings import (
@@ -193,6 +193,20 @@ class StepList:
         if self._may_have_alpha and layout.as_image().shape[4] in (2, 4):
             return layout_of(array, axes, True, True)
         return layout
+
+    def _core_for_shapes(self, layout: Layout) -> _core.Pipeline:
+        """The steps with only the shapes of their second images, to ask what they would give."""
+
+        def bare(value: object) -> object:
+            is_array = isinstance(value, SecondArray | SecondOnDevice)
+            if not is_array or isinstance(array := getattr(value, "array", None), DeviceArray):
+                return value
+            return _core.Operand.placeholder(second_layout(cuda_array(array) or array, layout))
+
+        pipeline = _core.Pipeline()
+        for operation, settings in self._steps:
+            pipeline.apply(operation, settled(map_values(settings, bare), layout))
+        return pipeline
 
     def _core_for(self, layout: Layout, run: CudaRun | None = None) -> tuple[_core.Pipeline, object]:
         """The steps for an image of this layout, and the arrays that they borrow."""

@@ -89,7 +89,7 @@ def truths_of(input: ArrayLike) -> Array:
     image = real_array(input)
     if isinstance(image, CudaArray) and image.dtype.kind != "b":
         return run([calc_step("x != 0")], image, empty_beside(image, bool))
-    return image if isinstance(image, CudaArray) else np.asarray(image, bool)
+    return image if isinstance(image, CudaArray) else image.astype(bool, copy=False)
 
 
 def _connecting_step(

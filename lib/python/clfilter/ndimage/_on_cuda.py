@@ -1,7 +1,7 @@
-"""Lets the functions take other libraries' arrays on CUDA devices.
+"""Lets the functions take other libraries' arrays, and give results of their kind.
 
-A function first runs on the array where it lies. If it then hands the array to NumPy, which it does before
-it writes anything, it runs again on a copy on the host.
+On a CUDA device, a function first runs on the array where it lies. If it then hands the array to NumPy,
+which it does before it writes anything, it runs again on a copy on the host.
 """
 
 import functools
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments import DTYPES, contents_of
+from .._arguments import DTYPES, as_array, contents_of
 from .._cuda import (
     CudaArray,
     CudaRun,
@@ -24,9 +24,11 @@ from .._cuda import (
     on_host,
     upload_into,
 )
+from .._kinds import as_tensor, is_host_tensor, is_labelled, is_lazy
 
 _PLAIN = frozenset({type(None), bool, int, float, str, type})
 _GIVE_IMAGES = frozenset({"label", "distance_transform_edt", "distance_transform_cdt"})
+_MOVING = frozenset({"zoom", "shift", "rotate", "affine_transform", "map_coordinates"})
 _STAYING_TYPES = frozenset({*DTYPES, *map(np.dtype, ("c8", "c16", "i8"))})
 
 
@@ -35,12 +37,14 @@ def array_of(input: Any) -> Any:
     stays = (
         isinstance(input, CudaArray) and input.dtype in _STAYING_TYPES and input.size > 0 and input.ndim > 0
     )
-    return input if stays else np.asarray(input)
+    return input if stays or is_lazy(input) else np.asarray(input)
 
 
 def empty_beside(image: Any, dtype: Any, shape: tuple[int, ...] | None = None) -> Any:
     """An array of the image's kind, and by default of its shape."""
     shape = image.shape if shape is None else shape
+    if is_lazy(image):
+        return np.empty_like(image, dtype, shape=None if shape == image.shape else shape)
     if not isinstance(image, CudaArray):
         return np.empty(shape, dtype)
     if np.dtype(dtype) not in _STAYING_TYPES:
@@ -68,6 +72,23 @@ def _on_device(function: Callable[..., Any], image: CudaArray, output: Any, opti
         return function(image, **given)
     except NeedsHost:
         return _through_host(function, image, given)
+
+
+def _in_kind(function: Callable[..., Any], input: Any, output: Any, options: dict[str, Any]) -> Any:
+    """An xarray keeps its coordinates, unless the function moves its samples."""
+    has_output = _is_array(output) or is_labelled(output)
+    bare = input.data if is_labelled(input) else as_array(input)
+    target = output.data if is_labelled(output) else as_array(output) if has_output else output
+    result = function(bare, output=target, **options)
+    if has_output:
+        return output
+    if is_host_tensor(input):
+        return as_tensor(result)
+    if result.ndim != input.ndim:
+        return result
+    if function.__name__ in _MOVING:
+        return type(input)(result, dims=input.dims, name=input.name)
+    return type(input)(result, input.coords, input.dims, input.name)
 
 
 def _is_array(output: Any) -> bool:
@@ -110,6 +131,10 @@ def taking_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
         if key is not None and (result := repeats.try_run(key, input, output_array)) is not None:
             return result
 
+        if is_labelled(input) or is_host_tensor(input):
+            return _in_kind(on_any_array, input, output, options)
+        if is_lazy(input) and isinstance(output, np.ndarray):
+            return function(np.asarray(input), output=output, **options)
         if (image := cuda_array(input)) is None:
             return function(*arguments, **keywords)
         result = _on_device(function, image, output, options)

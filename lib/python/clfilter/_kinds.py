@@ -1,0 +1,25 @@
+"""Tells the kinds of arrays apart that live on the host. This module imports none of their libraries."""
+
+import sys
+from typing import Any
+
+
+def _is_instance(value: object, module: str, name: str) -> bool:
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name, ()))
+
+
+def is_lazy(value: object) -> bool:
+    return _is_instance(value, "dask.array", "Array")
+
+
+def is_labelled(value: object) -> bool:
+    return _is_instance(value, "xarray", "DataArray")
+
+
+def is_host_tensor(value: Any) -> bool:
+    return _is_instance(value, "torch", "Tensor") and not value.is_cuda
+
+
+def as_tensor(array: Any) -> Any:
+    """It shares the array's memory."""
+    return sys.modules["torch"].from_numpy(array)

@@ -1,0 +1,119 @@
+"""OME-Zarr images as lazy xarrays, through ngff-zarr."""
+
+import os
+import tempfile
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._kinds import is_labelled
+from ._xarray import axes_of, even_step
+
+
+def _library(name: str) -> Any:
+    try:
+        return import_module(name)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(f"OME-Zarr needs {name}; install clfilter[zarr]") from error
+
+
+def read_ome_zarr(path: str | os.PathLike[str], *, level: int = 0) -> Any:
+    """An xarray whose samples are read when they are needed. `level` 0 is the largest of a pyramid.
+
+    Its coordinates are the middles of the pixels, with their unit in attrs["units"], and the channels' names.
+    """
+    if "://" not in str(path) and not os.path.exists(path):
+        raise _core.FileError(f"{path}: cannot read: no such folder")
+    try:
+        levels = _library("ngff_zarr").from_ome_zarr(os.fspath(path))
+        images, shown = levels.images, getattr(levels.metadata.omero, "channels", [])
+    except (ValueError, KeyError, AttributeError) as error:
+        raise _core.FileError(f"{path}: this is no OME-Zarr image ({error})") from error
+    if not 0 <= level < len(images):
+        raise _core.InvalidArgument(f"{path} has the levels 0 to {len(images) - 1}, not {level}")
+    image = images[level]
+    coords: dict[str, Any] = {}
+    for dim, size in zip(image.dims, image.data.shape, strict=True):
+        if dim == "c":
+            continue
+        step, unit = image.scale.get(dim, 1), (image.axes_units or {}).get(dim)
+        # The coordinate of a single pixel does not show its size.
+        attrs = ({"units": unit} if unit else {}) | ({"step": step} if size == 1 else {})
+        coords[dim] = (dim, image.translation.get(dim, 0) + step * np.arange(size, dtype=float), attrs)
+    if "c" in image.dims and len(shown) == image.data.shape[list(image.dims).index("c")]:
+        coords["colour"] = ("c", [channel.color for channel in shown])
+        if all(channel.label for channel in shown):
+            coords["c"] = [channel.label for channel in shown]
+    return _library("xarray").DataArray(image.data, dims=image.dims, coords=coords, name=image.name)
+
+
+def _grid_of(image: Any) -> dict[str, dict[str, Any]]:
+    grid: dict[str, dict[str, Any]] = {"scale": {}, "translation": {}, "axes_units": {}}
+    for dim in (dim for dim in image.dims if dim != "c"):
+        along = image[dim]
+        is_one_number = along.size == 1 and along.dtype.kind in "iuf"
+        step = along.attrs.get("step", 1) if is_one_number else even_step(along.values)
+        if step is None:
+            raise _core.InvalidArgument(
+                f"OME-Zarr holds coordinates that are evenly spaced numbers, unlike those of {dim}; "
+                "replace them, or drop them with drop_vars()"
+            )
+        grid["scale"][dim], grid["translation"][dim] = float(f"{step:.14g}"), float(along.values[0])
+        if "units" in along.attrs:
+            grid["axes_units"][dim] = _spelled_out(along.attrs["units"])
+    return grid
+
+
+def _spelled_out(unit: str) -> str:
+    prefixes = {"": "", "k": "kilo", "c": "centi", "m": "milli", "u": "micro", "\xb5": "micro", "n": "nano"}
+    names = {"m": "meter", "s": "second"}
+    is_symbol = unit[:-1] in prefixes and unit[-1:] in names
+    return prefixes[unit[:-1]] + names[unit[-1]] if is_symbol else unit.replace("metre", "meter")
+
+
+def _channels_of(image: Any) -> Any:
+    """How a viewer shows them, if the xarray says anything of that."""
+    if "c" not in image.dims or not {"c", "colour"} & image.coords.keys():
+        return None
+    library = _library("ngff_zarr")
+    white = float(np.iinfo(image.dtype).max) if image.dtype.kind in "iu" else 1.0
+    colours = image["colour"].values if "colour" in image.coords else ["FFFFFF"] * image.sizes["c"]
+    window = library.OmeroWindow(min=0.0, max=white, start=0.0, end=white)
+    return library.Omero(
+        [
+            library.OmeroChannel(str(colour), window, str(name))
+            for colour, name in zip(colours, image["c"].values, strict=True)
+        ]
+    )
+
+
+def write_ome_zarr(path: str | os.PathLike[str], image: Any) -> None:
+    """Computes an xarray chunk by chunk, and writes it as an image of one level, with its axes and spacing.
+
+    The store appears whole or not at all. One that is there is never replaced: it may hold other images.
+    """
+    if not is_labelled(image):
+        raise TypeError(
+            "the image is an xarray.DataArray, whose dimensions and coordinates go into the store"
+        )
+    target = Path(path).resolve()
+    if target.exists():
+        raise _core.FileError(f"{path}: it is there already; remove it, or choose another name")
+    letters = axes_of(image.dims).lower()
+    image = image.rename(
+        {dim: letter for dim, letter in zip(image.dims, letters, strict=True) if dim != letter}
+    )
+    image = image.transpose(*(letter for letter in "tczyx" if letter in letters))
+    data = _library("dask.array").asarray(image.data)
+    library = _library("ngff_zarr")
+    whole = library.NgffImage(
+        data.rechunk(data.chunksize), image.dims, name=str(image.name or "image"), **_grid_of(image)
+    )
+    levels = library.to_multiscales(whole, scale_factors=[], chunks=data.chunksize, cache=False)
+    levels.metadata.omero = _channels_of(image)
+    with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as beside:
+        library.to_ome_zarr(os.path.join(beside, "new"), levels)
+        os.rename(os.path.join(beside, "new"), target)

@@ -1,0 +1,192 @@
+"""Runs steps on an xarray, whose dimensions give the axes, and whose coordinates follow the pixels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _core
+from ._arguments import DTYPES, Array
+from ._layout import layout_of
+from ._missing import Missing
+from ._settings import SecondArray, map_values
+
+if TYPE_CHECKING:
+    from ._pipeline import Pipeline
+
+_LETTERS = {
+    name: letter
+    for letter, names in {
+        "X": "x lon longitude column col width easting",
+        "Y": "y lat latitude row height northing",
+        "Z": "z depth slice plane",
+        "C": "c channel channels band bands rgb",
+        "T": "t time frame batch",
+    }.items()
+    for name in names.split()
+}
+_MARKERS = ("_FillValue", "missing_value", "nodata")
+# The attributes that hold only for samples on the input's scale.
+_OF_LEVELS = ("units", "scale_factor", "add_offset", "valid_range", "valid_min", "valid_max", "actual_range")
+
+
+def axes_of(dims: Sequence[Hashable]) -> str:
+    for dim in dims:
+        if str(dim).lower() not in _LETTERS:
+            raise _core.InvalidArgument(
+                f"the name of the dimension {dim!r} does not say whether it is filtered; "
+                'rename it to x, y, z, c or t, or give a letter for each dimension, as in axes="TYX"'
+            )
+    return "".join(_LETTERS[str(dim).lower()] for dim in dims)
+
+
+def even_step(values: Array) -> float | None:
+    """From a coordinate to the next, if they are numbers that are evenly spaced."""
+    if values.dtype.kind not in "iuf" or len(values) < 2:
+        return None
+    step = (float(values[-1]) - float(values[0])) / (len(values) - 1)
+    is_even = np.abs(values - (values[0] + step * np.arange(len(values)))).max() <= abs(step) / 100
+    return step if step != 0 and is_even else None
+
+
+def _has_unit(length: str) -> bool:
+    """The library tells that of weights."""
+    return _core.has_unit(f"gaussian:{length}")
+
+
+def _spacing_of(image: Any, dims: dict[str, Hashable]) -> str:
+    """As text, as far as the coordinates of X, Y and Z name a unit of length."""
+    sizes = []
+    for letter in "XYZ":
+        along = image.coords.get(dims[letter]) if dims.get(letter) in image.coords else None
+        step = None if along is None else even_step(along.values)
+        if (
+            along is None
+            or step is None
+            or not _has_unit(size := f"{abs(step):.12g}{along.attrs.get('units', '')}")
+        ):
+            break
+        sizes.append(size)
+    # A single size would stand for all axes.
+    return "x".join(sizes) if len(sizes) > 1 or "Y" not in dims else ""
+
+
+def _wants_spacing(steps: list[tuple[str, dict[str, object]]]) -> bool:
+    """As with a file, distances are in pixels unless the spacing is "auto"."""
+    stated = [settings["sizes"] for operation, settings in steps if operation == "spacing"]
+    if stated:
+        return stated[-1] == "auto"
+    return not any(
+        operation in ("distance", "nearest", "expand_labels") and not _has_unit(str(settings.get("distance")))
+        for operation, settings in steps
+    )
+
+
+def _steps_for(steps: Pipeline, image: Any, dims: dict[str, Hashable]) -> Pipeline:
+    """With the image's spacing, and with second xarrays turned to the order of its dimensions."""
+
+    def turned(value: object) -> object:
+        if not isinstance(value, SecondArray) or not value.dims or not set(value.dims) <= set(image.dims):
+            return value
+        order = [value.dims.index(dim) for dim in image.dims if dim in value.dims]
+        return replace(value, array=value.array.transpose(order), dims=())
+
+    fitted = type(steps)()
+    for operation, settings in steps._steps:
+        fitted._apply(operation, map_values(settings, turned))
+    spacing = _spacing_of(image, dims)
+    return fitted.spacing(spacing) if spacing and _wants_spacing(steps._steps) else fitted
+
+
+def _between(values: Array, positions: Array) -> Array | None:
+    """Coordinates at fractions of an index. Beyond the ends they go on as they began."""
+    if values.dtype.kind not in "iufmM" or len(values) < 2:
+        return None
+    below = np.clip(np.floor(positions).astype(int), 0, len(values) - 2)
+    exact = values if values.dtype.kind in "mM" else values.astype(np.float64)
+    between: Array = exact[below] + (exact[below + 1] - exact[below]) * (positions - below)
+    return between
+
+
+def _moved(coordinate: Any, positions: dict[Hashable, Array | None]) -> Any:
+    """`positions` has the input's index for each of the result's, along the dimensions that have changed."""
+    for dim in positions.keys() & set(coordinate.dims):
+        at = positions[dim]
+        if at is None:
+            return None
+        if (at == np.round(at)).all() and at.min() >= 0 and at.max() < coordinate.sizes[dim]:
+            coordinate = coordinate.isel({dim: at.astype(int)})
+        elif coordinate.ndim == 1 and (values := _between(coordinate.values, at)) is not None:
+            coordinate = type(coordinate)((dim,), values, coordinate.attrs)
+        else:
+            return None
+    return coordinate
+
+
+def _positions(
+    dims: dict[str, Hashable],
+    sizes: dict[str, int],
+    rows: list[list[float]] | None,
+    channels: list[int] | None,
+) -> dict[Hashable, Array | None]:
+    found: dict[Hashable, Array | None] = {}
+    for axis, letter in enumerate("XYZ"):
+        row = rows[axis] if rows else None
+        is_own = row is not None and letter in sizes and not any(row[k] for k in range(3) if k != axis)
+        found[dims.get(letter)] = row[axis] * np.arange(sizes[letter]) + row[3] if row and is_own else None
+    found[dims.get("C")] = np.array(channels) if channels is not None and "C" in sizes else None
+    return found
+
+
+def _marker_for(dtype: np.dtype[Any]) -> float:
+    """For results on a new scale. The two ends of a type without a sign are those of a mask."""
+    if dtype.kind in "fb":
+        return np.nan if dtype.kind == "f" else 0
+    return np.iinfo(dtype).min if dtype.kind == "i" else np.iinfo(dtype).max // 2
+
+
+def run_labelled(
+    run: Callable[[Pipeline, Any, str, Missing], Any],
+    steps: Pipeline,
+    image: Any,
+    axes: str | None,
+    dtype: np.dtype[Any],
+    missing: Missing,
+) -> Any:
+    """`run` takes steps, the bare array, its axes and what is missing."""
+    axes = layout_of(image, axes or axes_of(image.dims)).axes
+    dims = dict(zip(axes, image.dims, strict=True))
+    steps = _steps_for(steps, image, dims)
+    layout = steps._layout_of(image, axes)
+    core = steps._core_for_shapes(layout)
+    rows, channels, keeps_levels = core.provenance(layout, DTYPES.index(dtype))
+    result = core.output_layout(layout, DTYPES.index(dtype))
+
+    attrs = {name: value for name, value in image.attrs.items() if keeps_levels or name not in _OF_LEVELS}
+    marks = [name for name in _MARKERS if attrs.get(name) is not None]
+    # xarray has put NaN in place of such a value when it read the file.
+    was_masked = image.dtype.kind == "f" and image.encoding.get("_FillValue") is not None
+    if missing.nodata is None and (marks or was_masked):
+        missing = missing._replace(nodata=float(attrs[marks[0]]) if marks else np.nan)
+    if marks and missing.value is not None:
+        if missing.out_nodata is None:
+            is_alike = keeps_levels and dtype == image.dtype
+            missing = missing._replace(out_nodata=missing.value if is_alike else _marker_for(dtype))
+        attrs |= dict.fromkeys(marks, dtype.type(missing.out_nodata))
+    if dtype.kind == "b" or missing.is_none:
+        attrs = {name: value for name, value in attrs.items() if name not in marks}
+
+    sizes = dict(zip(result.axes, result.shape, strict=True))
+    is_by_frames = layout.channels_as_frames
+    positions = _positions(dims, sizes, rows, list(range(sizes["C"])) if is_by_frames else channels)
+    moved = {name: _moved(each.variable, positions) for name, each in image.coords.items()}
+    return type(image)(
+        run(steps, image.data, axes, missing),
+        dims=[dims.get(letter, letter.lower()) for letter in result.axes],
+        coords={name: each for name, each in moved.items() if each is not None},
+        name=image.name,
+        attrs=attrs,
+    )

@@ -1,0 +1,168 @@
+"""The kind that goes in comes out: Dask, xarray and tensors on the host. OME-Zarr rests on those."""
+
+import subprocess
+import sys
+
+import clfilter
+import dask
+import dask.array as da
+import numpy as np
+import pytest
+import xarray as xr
+from clfilter import ndimage
+from numpy.testing import assert_allclose, assert_array_equal
+from peers import refused
+
+NOISE = np.random.default_rng(1).random((2, 3, 8, 20, 30), np.float32)
+FLAT = NOISE[0, 0, 0]
+
+
+@pytest.fixture(autouse=True)
+def on_the_host(monkeypatch):
+    """Nothing here depends on the device."""
+    host = clfilter.Context("reference")
+    monkeypatch.setattr(clfilter._pipeline, "context_of", lambda _: host)
+
+
+def nothing_is_computed():
+    def refuse(*arguments, **options):
+        raise AssertionError("a Dask array has been computed")
+
+    return dask.config.set(scheduler=refuse)
+
+
+def stack(data=NOISE):
+    def along(dim, start, step, unit="micrometer"):
+        return dim, start + step * np.arange(data.shape["tczyx".index(dim)]), {"units": unit}
+
+    coords = {"t": along("t", 0, 30, "second"), "c": ["DAPI", "GFP", "RFP"]}
+    coords |= {"z": along("z", 0, 2), "y": along("y", 7, 0.5), "x": along("x", 100, 0.5)}
+    return xr.DataArray(data, dims=list("tczyx"), coords=coords, name="cells", attrs={"units": "counts"})
+
+
+def test_importing_clfilter_imports_none_of_them():
+    code = "import sys, clfilter.ndimage; assert not {'dask', 'xarray', 'torch'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_dask_array_stays_lazy_with_its_second_image():
+    lazy = da.from_array(FLAT, chunks=9)
+    with nothing_is_computed():
+        result = clfilter.Pipeline().median(3).add(lazy).multiply(FLAT).run(lazy, device="reference")
+        table = clfilter.measure(lazy > 0.5, values=lazy, device="reference")
+    assert isinstance(result, da.Array)
+    assert_array_equal(result, clfilter.Pipeline().median(3).add(FLAT).multiply(FLAT).run(FLAT))
+    assert table.compute()["count"] == (FLAT > 0.5).sum()
+    assert type(clfilter.add(FLAT, lazy)) is np.ndarray
+    with pytest.raises(TypeError, match="computed later"):
+        clfilter.median(lazy, 3, output=np.empty_like(FLAT))
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("gaussian_filter", [1.5]),
+        ("uniform_filter", [3]),
+        ("correlate", [np.ones((3, 2))]),
+        ("sobel", []),
+        ("laplace", []),
+        ("gaussian_gradient_magnitude", [1]),
+        ("median_filter", [3]),
+        ("maximum_filter", [4]),
+        ("white_tophat", [3]),
+        ("binary_opening", []),
+        ("binary_fill_holes", []),
+        ("zoom", [1.5]),
+        ("rotate", [20]),
+        ("shift", [0.5]),
+    ],
+)
+def test_ndimage_gives_the_kind_that_it_gets(name, arguments):
+    function, image = getattr(ndimage, name), FLAT > 0.3 if name.startswith("binary") else FLAT
+    with nothing_is_computed():
+        result = function(xr.DataArray(da.from_array(image, chunks=13), dims=["a", "b"]), *arguments)
+    assert isinstance(result.data, da.Array)
+    assert result.dims == ("a", "b")
+    assert_array_equal(result, function(image, *arguments))
+
+
+def test_dimensions_give_the_axes_and_coordinates_the_spacing():
+    image = stack().transpose("c", "x", "t", "z", "y")
+    result = clfilter.gaussian(image, "1um")
+    expected = clfilter.gaussian(NOISE, (0.5, 2, 2), axes="TCZYX")
+    xr.testing.assert_identical(result, stack(expected).transpose(*image.dims))
+    assert "units" not in clfilter.threshold(image, 0.5).attrs
+    assert clfilter.measure(stack()[0, 0] > -1)["volume_um3"] == [8 * 20 * 30 * 0.5]
+    with pytest.raises(clfilter.InvalidArgument, match="'dim_0' does not say"):
+        clfilter.median(xr.DataArray(FLAT), 3)
+    assert clfilter.median(xr.DataArray(FLAT), 3, axes="YX").dims == ("dim_0", "dim_1")
+
+
+def test_distances_are_in_pixels_unless_the_spacing_is_asked_for():
+    mask = stack()[0, 0, 0] > 0.1
+    assert_allclose(clfilter.distance(mask, spacing="auto"), clfilter.distance(mask) / 2)
+
+
+def test_coordinates_follow_the_pixels():
+    image = stack()
+    cropped = clfilter.crop(image, (3, 2, 10, 5))
+    xr.testing.assert_identical(cropped, image.isel(x=slice(3, 13), y=slice(2, 7)))
+    half = clfilter.resize(image, (8, 10, 15))
+    assert_allclose(half.x, image.x.coarsen(x=2).mean())
+    assert half.x.attrs == {"units": "micrometer"}
+    xr.testing.assert_identical(clfilter.project(image, "max"), image.max("z", keep_attrs=True))
+    assert list(clfilter.channel(image, [2, 0]).c) == ["RFP", "DAPI"]
+    assert set(clfilter.rotate(image, 20).coords) == {"t", "c", "z"}
+    assert_allclose(clfilter.pad(image, 2).x[:3], [99, 99.5, 100])
+
+
+def test_a_second_xarray_is_matched_by_its_dimensions():
+    square = xr.DataArray(FLAT[:, :20], dims=["y", "x"])
+    assert not clfilter.subtract(square, square.T).any()
+
+
+def test_a_fill_value_marks_missing_samples():
+    heights = xr.DataArray(np.array([[5, -99, 7]], np.int16), dims=["lat", "lon"], attrs={"_FillValue": -99})
+    blurred = clfilter.correlate(heights, "box:3")
+    assert blurred.values.tolist() == [[5, -99, 7]]
+    assert blurred.attrs == {"_FillValue": -99}
+    floats = clfilter.correlate(heights, "box:3", type="f32")
+    assert np.isnan(floats[0, 1])
+    assert np.isnan(floats.attrs["_FillValue"])
+
+
+def test_a_tensor_on_the_host_gives_a_tensor():
+    torch = pytest.importorskip("torch")
+    tensor, output = torch.from_numpy(FLAT), torch.empty(FLAT.shape)
+    for result in [clfilter.median(tensor, 3), ndimage.median_filter(tensor, 3, mode="nearest")]:
+        assert isinstance(result, torch.Tensor)
+        assert_array_equal(result.numpy(), clfilter.median(FLAT, 3))
+    assert clfilter.median(tensor, 3, output=output) is output
+    assert_array_equal(output.numpy(), clfilter.median(FLAT, 3))
+    with pytest.raises(TypeError, match="detach"):
+        clfilter.median(tensor.clone().requires_grad_(), 3)
+
+
+def test_ome_zarr_goes_in_and_out_with_its_axes_and_spacing(tmp_path):
+    from ome_zarr.io import parse_url
+    from ome_zarr.reader import Reader
+
+    clfilter.write_ome_zarr(tmp_path / "in.zarr", stack(da.from_array(NOISE, chunks=(1, 1, 4, 16, 16))))
+    steps = clfilter.Pipeline().gaussian("1um").crop((4, 0, 20, 20))
+    with nothing_is_computed():
+        result = steps.run(clfilter.read_ome_zarr(tmp_path / "in.zarr"), device="reference")
+    clfilter.write_ome_zarr(tmp_path / "out.zarr", result)
+
+    node = next(Reader(parse_url(tmp_path / "out.zarr"))())
+    assert_array_equal(node.data[0], steps.run(stack()))
+    scale, translation = node.metadata["coordinateTransformations"][0]
+    assert scale["scale"] == [30, 1, 2, 0.5, 0.5]
+    assert translation["translation"] == [0, 0, 0, 7, 102]
+    assert [axis.get("unit") for axis in node.metadata["axes"]] == ["second", None, *["micrometer"] * 3]
+    assert node.metadata["channel_names"] == ["DAPI", "GFP", "RFP"]
+
+    with pytest.raises(clfilter.FileError, match="there already"):
+        clfilter.write_ome_zarr(tmp_path / "in.zarr", result)
+    with pytest.raises(clfilter.FileError, match="no OME-Zarr"):
+        clfilter.read_ome_zarr(tmp_path)
+    assert "read_ome_zarr" in refused(tmp_path / "in.zarr", tmp_path / "out.tif", "--median", "3")
