@@ -64,7 +64,8 @@ int filter_command(Words line) {
         : arguments->has("--measure")
             ? "give IN and OUT, or --tables-only to write no image"
             : "give IN, OUT and a step, as in 'clfilter in.png out.png --kernel gaussian:2'; see --help");
-  if (!has_steps(*arguments) && !arguments->has("--type") && !arguments->has("--strip"))
+  if (!has_steps(*arguments) && !arguments->has("--type") && !arguments->has("--strip") &&
+      !arguments->has("--tile") && !arguments->has("--cog"))
     throw UsageError("there is no step; add one, such as --kernel gaussian:2; see --help");
   const std::string extension = arguments->get("--format", read_extension).value_or("");
   if (arguments->has("--explain")) return explain_command(*arguments, extension);

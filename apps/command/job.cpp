@@ -61,11 +61,14 @@ FileOptions file_options(const Arguments& arguments) {
 /// Whether a step chooses the range of its result, so that a dark or a clipped picture is no surprise.
 bool sets_range(const Arguments& arguments) {
   using enum Effect::Levels;
+  // The last three pass labels on, which are dark.
+  static constexpr std::array<std::string_view, 4> others{"ridges", "keep_objects", "clear_border",
+                                                          "measure"};
   return std::ranges::any_of(operations(), [&](const Operation* operation) {
     const Effect& effect = operation->effect;
     return arguments.has(operation->option) &&
            (effect.type || effect.levels == stretches || effect.levels == masks || effect.levels == states ||
-            operation->name == "ridges");
+            std::ranges::count(others, operation->name) != 0);
   });
 }
 

@@ -131,7 +131,8 @@ TEST_CASE("classes can only be picked, or read by an expression") {
         std::ranges::count(std::array{"matmul", "affine", "project", "channel"}, operation->name) != 0)
       continue;
     const Pipeline step = Pipeline().apply(operation->name, operation->checks[0].settings(classes));
-    const bool takes_them = operation->effect.levels == Effect::Levels::picks || operation->name == "calc";
+    const bool takes_them = operation->effect.levels == Effect::Levels::picks ||
+                            operation->effect.levels == Effect::Levels::labels || operation->name == "calc";
     const bool interpolates = std::ranges::count(operation->options, "interpolation", &Parameter::name) != 0;
     CHECK(message_of([&] { step.run(reference(), classes); }) == Has{interpolates ? "--interpolation nearest"
                                                                      : takes_them ? "nothing was thrown"

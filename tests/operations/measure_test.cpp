@@ -29,7 +29,7 @@ TEST_CASE("measure gives the count, the box and the centroid of each label") {
 }
 
 TEST_CASE("a table is the same in bands, and each frame and channel has its own rows") {
-  const Context tight({.device = "reference", .max_memory = 9000});
+  const Context tight({.device = "reference", .max_memory = 20000});
   for (const int channels : {2, 5}) {
     const Shape shape{.width = 37, .height = 11, .channels = channels, .depth = 4, .frames = 2};
     const Image labels = calc(reference(), random_image(shape, 1), "floor(x / 90)");

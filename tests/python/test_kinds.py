@@ -166,3 +166,23 @@ def test_ome_zarr_goes_in_and_out_with_its_axes_and_spacing(tmp_path):
     with pytest.raises(clfilter.FileError, match="no OME-Zarr"):
         clfilter.read_ome_zarr(tmp_path)
     assert "read_ome_zarr" in refused(tmp_path / "in.zarr", tmp_path / "out.tif", "--median", "3")
+
+
+def test_ome_zarr_goes_through_a_cluster_with_its_fill_value(tmp_path):
+    from distributed import Client
+
+    image = stack(da.from_array(NOISE, chunks=(1, 3, 4, 16, 16))).assign_attrs(_FillValue=-1.0)
+    with Client(n_workers=1, threads_per_worker=1, dashboard_address=None):
+        clfilter.write_ome_zarr(tmp_path / "in.zarr", image)
+        result = clfilter.median(clfilter.read_ome_zarr(tmp_path / "in.zarr"), 3, device="reference")
+        clfilter.write_ome_zarr(tmp_path / "out.zarr", result)
+    read = clfilter.read_ome_zarr(tmp_path / "out.zarr")
+    assert_array_equal(read, clfilter.median(image.compute(), 3))
+    assert read.attrs == image.attrs
+
+
+def test_what_ndimage_cannot_do_lazily_is_still_right():
+    lazy, points = da.from_array(FLAT, chunks=9), [[1, 2], [3, 4]]
+    assert_array_equal(ndimage.map_coordinates(lazy, points, order=1), FLAT[[1, 2], [3, 4]])
+    assert ndimage.maximum(lazy) == FLAT.max()
+    assert ndimage.spline_filter(xr.DataArray(np.ones((4, 4), np.int16))).dtype == np.float64

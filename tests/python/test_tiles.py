@@ -49,11 +49,12 @@ def test_a_cog_has_overviews_that_leave_out_missing_samples(shape, tile):
     heights = noise(shape, "f4")
     heights[heights < 100] = -9999
     write_map("in.tif", heights, nodata=-9999)
-    command("in.tif", "out.tif", "--type", "f32", "--cog", *(["--tile", str(tile)] if tile else []))
+    command("in.tif", "out.tif", "--cog", *(["--tile", str(tile)] if tile else []))
     validate("out.tif")
     assert gdal_info("out.tif")["geoTransform"] == PLACE
     assert_array_equal(clfilter.read_image("out.tif"), heights)
     with tifffile.TiffFile("out.tif") as tiff:
+        assert {page.nodata for page in tiff.pages} == {-9999}
         levels = [
             np.ma.masked_equal(page.asarray().reshape(-1, page.imagewidth), -9999) for page in tiff.pages
         ]

@@ -195,10 +195,11 @@ NiftiHeader read_nifti_header(std::string_view head) {
 
   Metadata& metadata = header.metadata;
   const std::string named = symbol_of_unit(image->xyz_units);
-  Hyperstack& stack = metadata.hyperstack.emplace(Hyperstack{.kind = Hyperstack::Kind::ome,
-                                                             .unit = named.empty() ? "mm" : named,
-                                                             .frame_interval = image->dt,
-                                                             .time_unit = symbol_of_unit(image->time_units)});
+  Hyperstack& stack =
+      metadata.hyperstack.emplace(Hyperstack{.kind = Hyperstack::Kind::ome,
+                                             .unit = named.empty() ? "mm" : named,
+                                             .frame_interval = image->ndim > 3 ? image->dt : 0,
+                                             .time_unit = symbol_of_unit(image->time_units)});
   const double millimetres = converted_length(1, stack.unit, "mm").value_or(1);
   Scan& scan = metadata.scan.emplace(scan_of(*image, millimetres));
   scan.version = version;

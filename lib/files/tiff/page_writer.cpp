@@ -217,7 +217,8 @@ void TiffPageWriter::begin_page(const Shape& shape, bool is_mask) {
   // As GDAL has it, a mask is a further page with a bit for each pixel.
   if (is_mask) return set_layout(shape, shape.channels, PHOTOMETRIC_MASK, 1);
   set_colours(shape);
-  if (is_overview) return;
+  // GDAL looks for the no-data value in each overview.
+  if (is_overview) return write_tags(tiff, setup_.output, {.nodata = setup_.metadata.nodata}, false, false);
   const Metadata& metadata = setup_.metadata;
   if (const auto& resolution = stack_.resolution) {
     tiff.set(TIFFTAG_XRESOLUTION, resolution->x);

@@ -12,12 +12,24 @@ from . import _core
 from ._kinds import is_labelled
 from ._xarray import axes_of, even_step
 
+# The attributes that say what samples mean. They are kept with the array.
+_MEANING = ("_FillValue", "missing_value", "nodata", "scale_factor", "add_offset", "units")
+
 
 def _library(name: str) -> Any:
     try:
         return import_module(name)
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(f"OME-Zarr needs {name}; install clfilter[zarr]") from error
+
+
+def _shared_transform(path: str, dims: list[str]) -> tuple[dict[str, float], dict[str, float]]:
+    """The scale and the translation that follow those of each level, which ngff-zarr passes over."""
+    attrs = _library("zarr").open_group(path, mode="r").attrs
+    found = {"scale": [1.0] * len(dims), "translation": [0.0] * len(dims)}
+    for each in attrs.get("ome", attrs)["multiscales"][0].get("coordinateTransformations") or []:
+        found |= {kind: each[kind] for kind in found if kind in each}
+    return dict(zip(dims, found["scale"], strict=True)), dict(zip(dims, found["translation"], strict=True))
 
 
 def read_ome_zarr(path: str | os.PathLike[str], *, level: int = 0) -> Any:
@@ -35,19 +47,25 @@ def read_ome_zarr(path: str | os.PathLike[str], *, level: int = 0) -> Any:
     if not 0 <= level < len(images):
         raise _core.InvalidArgument(f"{path} has the levels 0 to {len(images) - 1}, not {level}")
     image = images[level]
+    # The library's own arrays cannot be sent to a cluster's workers.
+    stored = _library("zarr").open_array(os.fspath(path), path=levels.metadata.datasets[level].path, mode="r")
+    scales, shifts = _shared_transform(os.fspath(path), image.dims)
     coords: dict[str, Any] = {}
     for dim, size in zip(image.dims, image.data.shape, strict=True):
         if dim == "c":
             continue
-        step, unit = image.scale.get(dim, 1), (image.axes_units or {}).get(dim)
+        step, unit = image.scale.get(dim, 1) * scales[dim], (image.axes_units or {}).get(dim)
+        start = image.translation.get(dim, 0) * scales[dim] + shifts[dim]
         # The coordinate of a single pixel does not show its size.
         attrs = ({"units": unit} if unit else {}) | ({"step": step} if size == 1 else {})
-        coords[dim] = (dim, image.translation.get(dim, 0) + step * np.arange(size, dtype=float), attrs)
+        coords[dim] = (dim, start + step * np.arange(size, dtype=float), attrs)
     if "c" in image.dims and len(shown) == image.data.shape[list(image.dims).index("c")]:
         coords["colour"] = ("c", [channel.color for channel in shown])
         if all(channel.label for channel in shown):
             coords["c"] = [channel.label for channel in shown]
-    return _library("xarray").DataArray(image.data, dims=image.dims, coords=coords, name=image.name)
+    data = _library("dask.array").from_zarr(stored)
+    meaning = {name: stored.attrs[name] for name in _MEANING if name in stored.attrs}
+    return _library("xarray").DataArray(data, dims=image.dims, coords=coords, name=image.name, attrs=meaning)
 
 
 def _grid_of(image: Any) -> dict[str, dict[str, Any]]:
@@ -115,5 +133,11 @@ def write_ome_zarr(path: str | os.PathLike[str], image: Any) -> None:
     levels = library.to_multiscales(whole, scale_factors=[], chunks=data.chunksize, cache=False)
     levels.metadata.omero = _channels_of(image)
     with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as beside:
-        library.to_ome_zarr(os.path.join(beside, "new"), levels)
-        os.rename(os.path.join(beside, "new"), target)
+        new = os.path.join(beside, "new")
+        library.to_ome_zarr(new, levels, metadata_only=True, consolidate_metadata=False)
+        stored = _library("zarr").open_array(new, path=levels.metadata.datasets[0].path, mode="r+")
+        stored.attrs.update(
+            {name: np.asarray(image.attrs[name]).item() for name in _MEANING if name in image.attrs}
+        )
+        data.rechunk(stored.chunks).store(stored, lock=False)
+        os.rename(new, target)

@@ -79,7 +79,7 @@ def _in_kind(function: Callable[..., Any], input: Any, output: Any, options: dic
     has_output = _is_array(output) or is_labelled(output)
     bare = input.data if is_labelled(input) else as_array(input)
     target = output.data if is_labelled(output) else as_array(output) if has_output else output
-    result = function(bare, output=target, **options)
+    result = function(bare, **options) if target is None else function(bare, output=target, **options)
     if has_output:
         return output
     if is_host_tensor(input):
@@ -133,7 +133,7 @@ def taking_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
 
         if is_labelled(input) or is_host_tensor(input):
             return _in_kind(on_any_array, input, output, options)
-        if is_lazy(input) and isinstance(output, np.ndarray):
+        if is_lazy(input) and (isinstance(output, np.ndarray) or "coordinates" in options):
             return function(np.asarray(input), output=output, **options)
         if (image := cuda_array(input)) is None:
             return function(*arguments, **keywords)
@@ -156,7 +156,9 @@ def measuring_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
             name: image for name, value in given.items() if _is_array(value) and (image := cuda_array(value))
         }
         if not images:
-            return function(*arguments, **keywords)
+            return function(
+                **{name: np.asarray(each) if is_lazy(each) else each for name, each in given.items()}
+            )
         try:
             result = function(**(given | images))
         except NeedsHost:
