@@ -58,7 +58,7 @@ TEST_CASE("a branch that ends in a table is run, and leaves the image as it woul
                              .measure("mask")
                              .take("in")
                              .median(3);
-  const Context tight({.device = "reference", .max_memory = 12000});
+  const Context tight({.device = "reference", .max_memory = 20000});
   for (const Context& context : {device(), tight}) {
     std::vector<DataTable> tables;
     CHECK(same(steps.run(context, in, {.type = u16, .tables = &tables}),

@@ -12,7 +12,7 @@ namespace {
 /// A plane's index along each axis of pages, the slowest first.
 using PlaneIndex = std::array<std::size_t, 3>;
 
-pugi::xml_node pixels_of(pugi::xml_node image) {
+pugi::xml_node pixels_element_of(pugi::xml_node image) {
   const std::vector<pugi::xml_node> all = children_named(image, "Pixels");
   return all.empty() ? pugi::xml_node() : all[0];
 }
@@ -24,7 +24,7 @@ class ThisFile {
       : uuid_(root.attribute("UUID").value()), name_(path.filename().string()) {
     std::set<std::string> files;
     for (const pugi::xml_node image : children_named(root, "Image")) {
-      for (const pugi::xml_node run : children_named(pixels_of(image), "TiffData"))
+      for (const pugi::xml_node run : children_named(pixels_element_of(image), "TiffData"))
         files.insert(as_xml(run.first_child()));
     }
     is_alone_ = files.size() <= 1;
@@ -37,8 +37,8 @@ class ThisFile {
   }
 
   bool holds_part_of(pugi::xml_node image) const {
-    const std::vector<pugi::xml_node> runs = children_named(pixels_of(image), "TiffData");
-    return runs.empty() ? is_alone_ && !pixels_of(image).empty()
+    const std::vector<pugi::xml_node> runs = children_named(pixels_element_of(image), "TiffData");
+    return runs.empty() ? is_alone_ && !pixels_element_of(image).empty()
                         : std::ranges::any_of(runs, [&](pugi::xml_node run) { return holds(run); });
   }
 
@@ -131,7 +131,7 @@ void keep_only(pugi::xml_node image, const Planes& planes) {
   const pugi::xml_node root = image.parent();
   if (remove_children(root, [&](pugi::xml_node other) { return has_name(other, "Image") && other != image; }))
     for (const char* name : {"Plate", "Screen", "Dataset", "Project"}) remove_children_named(root, name);
-  const pugi::xml_node pixels = pixels_of(image);
+  const pugi::xml_node pixels = pixels_element_of(image);
   for (const char* name : {"TiffData", "BinData", "MetadataOnly"}) remove_children_named(pixels, name);
   if (planes.count() == planes.declared_count()) return;
   remove_children_named(pixels, "Plane");
@@ -186,11 +186,11 @@ OmeImage read_ome_image(const std::string& description, std::span<const int> sam
   std::erase_if(images, [&](pugi::xml_node image) { return !file.holds_part_of(image); });
   if (images.empty()) return of_no_use("has no image in this file");
   const pugi::xml_node image = images[chosen_series(request.options, images.size())];
-  const std::string order = pixels_of(image).attribute("DimensionOrder").value();
+  const std::string order = pixels_element_of(image).attribute("DimensionOrder").value();
   if (!order.starts_with("XY") || !std::ranges::is_permutation(order.substr(2), std::string_view("CZT")))
     return of_no_use("gives no order of axes");
 
-  Planes planes(pixels_of(image), file, samples);
+  Planes planes(pixels_element_of(image), file, samples);
   const std::size_t found = planes.count();
   // An acquisition that was stopped may end in the middle of a frame.
   if (found > 0 && !planes.fill_a_box()) planes.drop_last();
@@ -205,7 +205,7 @@ OmeImage read_ome_image(const std::string& description, std::span<const int> sam
                                                   : ""));
 
   keep_only(image, planes);
-  metadata.hyperstack = hyperstack_of(pixels_of(image));
+  metadata.hyperstack = hyperstack_of(pixels_element_of(image));
   metadata.hyperstack->ome_xml = as_xml(root);
   OmeImage result = planes.as_image();
   if (description.find("<ModuloAlong") != std::string::npos && result.pages.size() > 1)

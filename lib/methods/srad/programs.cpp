@@ -9,11 +9,11 @@ namespace {
 // As in cl/srad/srad.cl and tally.cl.
 constexpr std::size_t table_pattern = 32;
 constexpr std::size_t tallies_a_channel = 3;
-struct TallyArea {
+struct SradArea {
   std::uint64_t left, right;
   std::int32_t top, bottom, front, back;
 };
-static_assert(sizeof(TallyArea) == 32);
+static_assert(sizeof(SradArea) == 32);
 
 /// An iteration reaches one pixel up and left, and two down and right.
 const Neighbourhood diffusion_window{{4, 4}, {1, 1}, Border::clamp};
@@ -156,10 +156,9 @@ class SradPrograms final : public SradPhases {
   std::shared_ptr<Buffer> launch_tallied(const ScheduledProgram& program, const Grid& grid,
                                          Arguments arguments, const Rect& area) {
     auto tallies = lowering_.allocate(count_tallies(grid) * sizeof(std::uint64_t));
-    const TallyArea samples{
-        area.x * setup_.channels,          (area.x + area.width) * setup_.channels,
-        static_cast<std::int32_t>(area.y), static_cast<std::int32_t>(area.y + area.height),
-        static_cast<std::int32_t>(area.z), static_cast<std::int32_t>(area.z + area.depth)};
+    const SradArea samples{area.x * setup_.channels,          (area.x + area.width) * setup_.channels,
+                           static_cast<std::int32_t>(area.y), static_cast<std::int32_t>(area.y + area.height),
+                           static_cast<std::int32_t>(area.z), static_cast<std::int32_t>(area.z + area.depth)};
     lowering_.launch(program, grid, arguments.value_of("Area", samples).buffer(tallies));
     return tallies;
   }
