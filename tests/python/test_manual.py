@@ -24,7 +24,9 @@ NEED_A_DEVICE = {"your-own-filter.md", "own-filter.md", "kernel-report.md", "spe
 
 
 def blocks(page):
-    return re.findall(r"^```(sh|python|cpp|c)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    """A block of C without main() is a filter, and no program."""
+    found = re.findall(r"^```(sh|python|cpp|c)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return [(language, code) for language, code in found if language != "c" or "int main(" in code]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
