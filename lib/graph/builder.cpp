@@ -117,6 +117,26 @@ Spacing GraphBuilder::spacing() const {
   return given_spacing_.value_or(meaning.spacing).under(graph_.place_of(current_).to_input);
 }
 
+double GraphBuilder::size_of_pixel() const {
+  const auto [width, height, depth] = spacing().sizes;
+  const bool is_volume = shape().is_volume();
+  const double product = width * (is_volume ? height * depth : shape().lacks_y() ? 1 : height);
+  const PixelMap map = graph_.place_of(current_).to_input;
+  if (product == 0 || map.is_diagonal() || shape().lacks_y()) return product;
+  const PixelMap::Point given = given_spacing_.value_or(meaning.spacing).sizes;
+  const auto side = [&](std::size_t axis, std::size_t along) {
+    return map.rows[along % 3][axis] * given[along % 3];
+  };
+  double squares = 0;
+  double determinant = 0;
+  for (std::size_t k = 0; k < 3; ++k) {
+    const double normal = side(0, k + 1) * side(1, k + 2) - side(0, k + 2) * side(1, k + 1);
+    squares += normal * normal;
+    determinant += normal * side(2, k);
+  }
+  return is_volume ? std::abs(determinant) : std::sqrt(squares);
+}
+
 void GraphBuilder::add_step() {
   const Operation& operation = step_->descriptor->operation;
   const Effect effect = operation.effect;

@@ -72,6 +72,9 @@ class GraphBuilder {
   bool is_last_step() const { return is_last_step_; }
   /// The size of a pixel of the result so far.
   Spacing spacing() const;
+  /// The area of a pixel of the result so far, or in a volume that of a voxel. It is less than the product of
+  /// the sides where a step has sheared the grid, and 0 if it is not known.
+  double size_of_pixel() const;
 
   /// Adds a node on the result so far, and makes its result that.
   ImageNumber add(std::shared_ptr<const Filter> filter, SampleType type, std::int64_t iterations = 1);

@@ -448,3 +448,10 @@ def test_a_plain_stack_gets_the_given_spacing(tmp_path):
     steps = clfilter.Pipeline().spacing("0.5x0.5x2um").label()
     steps.run_file(tmp_path / "in.npy", tmp_path / "out.tif", axes="ZYX")
     assert clfilter.read_info(tmp_path / "out.tif").pixel_size == {"X": 0.5, "Y": 0.5, "Z": 2}
+
+
+@pytest.mark.parametrize(("shape", "column", "size"), [((9, 9), "area_um2", 2), ((2, 9, 9), "volume_um3", 6)])
+def test_a_turn_keeps_the_size_of_unequal_pixels(shape, column, size):
+    steps, tables = clfilter.Pipeline().spacing("1x2x3um").rotate(45, interpolation="nearest"), {}
+    steps.measure("t").run(np.ones(shape, np.uint8), axes="ZYX"[-len(shape) :], tables=tables)
+    assert tables["t"][column] == pytest.approx(tables["t"]["count"] * size)

@@ -84,6 +84,7 @@ class MeasureLabels final : public LabelSurvey {
                                                                                  : 2),
         table_(std::move(table)),
         spacing_(builder.spacing()),
+        pixel_size_(builder.size_of_pixel()),
         values_(std::move(values)) {}
 
   std::optional<DataTable> table_of(const Measurement& measurement) const override {
@@ -138,11 +139,10 @@ class MeasureLabels final : public LabelSurvey {
   void add_sizes_in_units(DataTable& table, std::span<const LabelPlace> all) const {
     const std::size_t axes = whole().is_volume() ? 3 : whole().lacks_y() ? 1 : 2;
     const std::string unit = name_of_unit(spacing_.unit);
-    double pixel = 1;
-    for (std::size_t axis = 0; axis < axes; ++axis) pixel *= spacing_.sizes[axis];
-    if (pixel > 0)
+    if (pixel_size_ > 0)
       add_column(table, axes == 1 ? cat("length_", unit) : cat(axes == 2 ? "area_" : "volume_", unit, axes),
-                 all, [&](const LabelPlace& place) { return static_cast<double>(place.count) * pixel; });
+                 all,
+                 [&](const LabelPlace& place) { return static_cast<double>(place.count) * pixel_size_; });
     for (std::size_t axis = 0; axis < axes && spacing_.sizes[axis] > 0; ++axis)
       add_column(table, cat("centroid_", axis_letters.at(axis), "_", unit), all,
                  [&](const LabelPlace& place) { return centroid_of(place, axis) * spacing_.sizes[axis]; });
@@ -183,6 +183,7 @@ class MeasureLabels final : public LabelSurvey {
 
   std::string table_;
   Spacing spacing_;
+  double pixel_size_;
   std::optional<MeasuredValues> values_;
 };
 
