@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(clfilter VERSION 0.2.0 LANGUAGES CXX
+project(clfilter VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Image filters that give the same bytes on every OpenCL and CUDA device")
 
 option(CLFILTER_BUILD_APPS "Build the command and the benchmark" ${PROJECT_IS_TOP_LEVEL})
@@ -7,6 +7,7 @@ option(CLFILTER_BUILD_PYTHON "Build the Python module" OFF)
 option(CLFILTER_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CLFILTER_WERROR "Make compiler warnings errors" OFF)
 set(CLFILTER_CUDA AUTO CACHE STRING "The CUDA backend: AUTO, ON or OFF")
+set(CLFILTER_CODECS all CACHE STRING "The libraries for image files: all, or stb for none but that header")
 
 include(GNUInstallDirs)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
@@ -41,8 +42,8 @@ else()
 endif()
 
 set(clfilter_generated "${PROJECT_BINARY_DIR}/generated")
-if(CLFILTER_BUILD_PYTHON AND (CMAKE_CROSSCOMPILING OR NOT CLFILTER_BUILD_APPS))
-  message(FATAL_ERROR "The Python package runs a generator, and so needs CLFILTER_BUILD_APPS and a build for this machine")
+if(CLFILTER_BUILD_PYTHON AND NOT CLFILTER_BUILD_APPS)
+  message(FATAL_ERROR "The Python package runs a generator, and so needs CLFILTER_BUILD_APPS")
 endif()
 
 include(dependencies)

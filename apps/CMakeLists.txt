@@ -18,8 +18,8 @@ elseif(WIN32)
   target_sources(clfilter_apps INTERFACE platform/windows/clfilter.rc)
 endif()
 
-# The man page, the completion and the Python functions. The generator has to run on this machine.
-if(NOT CMAKE_CROSSCOMPILING)
+# The man page, the completion and the Python functions. In a cross build the generator needs an emulator.
+if(NOT CMAKE_CROSSCOMPILING OR CLFILTER_BUILD_PYTHON)
   add_executable(clfilter-generate generate/main.cpp generate/manual.cpp generate/python.cpp)
   target_link_libraries(clfilter-generate PRIVATE clfilter_apps)
   set(generated completion.bash clfilter.1 steps.md python/_steps.py python/_operations.py python/dask.py)

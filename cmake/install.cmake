@@ -19,7 +19,10 @@ install(FILES "${PROJECT_BINARY_DIR}/clfilter-config.cmake" "${PROJECT_BINARY_DI
         DESTINATION "${package_dir}")
 
 file(RELATIVE_PATH pc_to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
-set(pc_libraries "-lOpenCL -ljpeg -lspng -ltiff -lisal -lz -llcms2 -lpugixml -pthread -ldl")
+set(pc_libraries "-lOpenCL -pthread -ldl")
+if(CLFILTER_CODECS STREQUAL "all")
+  string(APPEND pc_libraries " -ljpeg -lspng -ltiff -lisal -lz -llcms2 -lpugixml")
+endif()
 if(TARGET Codecs::nifti2)
   string(APPEND pc_libraries " -lnifti2")
 endif()

@@ -17,19 +17,24 @@ foreach(layer platform values files backends lowering context graph primitives m
   if(clfilter_has_cuda)
     list(FILTER sources EXCLUDE REGEX "/cuda_absent.cpp$")
   else()
-    list(FILTER sources EXCLUDE REGEX "/cuda_(api|backend|queue).cpp$")
+    list(FILTER sources EXCLUDE REGEX "/cuda_(api|backend|capture|queue).cpp$")
   endif()
   if(TARGET Codecs::nifti2)
     list(FILTER sources EXCLUDE REGEX "/nifti/header_absent.cpp$")
   else()
     list(FILTER sources EXCLUDE REGEX "/nifti/header.cpp$")
   endif()
+  if(CLFILTER_CODECS STREQUAL "stb")
+    list(FILTER sources EXCLUDE REGEX "/files/(tiff/.*|nifti/.*|jpeg_.*|png_reader|deflate|gzip|inks|gdal|xmp)\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "/files/small/[^/]*$")
+  endif()
   target_sources(clfilter PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
 
-# libnifti's header defines macros with common names.
-set_source_files_properties(files/nifti/header.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# libnifti's header defines macros with common names, and stb is compiled a second time with other formats.
+set_source_files_properties(files/nifti/header.cpp files/small/stb_calls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 set_target_properties(clfilter PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
@@ -68,8 +73,12 @@ target_include_directories(clfilter
   PRIVATE . "${PROJECT_SOURCE_DIR}/cl")
 target_include_directories(clfilter SYSTEM PRIVATE "${CLHPP_INCLUDE_DIR}" "${STB_INCLUDE_DIR}")
 target_link_libraries(clfilter PRIVATE
-  OpenCL::OpenCL JPEG::JPEG ${clfilter_codecs} Threads::Threads ${CMAKE_DL_LIBS}
+  OpenCL::OpenCL ${clfilter_codecs} Threads::Threads ${CMAKE_DL_LIBS}
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+if(MSVC)
+  target_link_libraries(clfilter PUBLIC delayimp)
+  target_link_options(clfilter PUBLIC /DELAYLOAD:OpenCL.dll)
+endif()
 
 if(clfilter_has_cuda)
   # After the system's, because the toolkit has OpenCL headers of its own.

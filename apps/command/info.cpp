@@ -57,6 +57,7 @@ void add_meaning(Json& facts, const Metadata& metadata) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
   if (!values.empty()) facts["value"] = joined(values, "; ");
   if (metadata.palette) facts["palette"] = metadata.palette->holds_classes ? "classes" : "for display";
+  if (metadata.holds_labels) facts["labels"] = true;
   if (metadata.zero_is_white) facts["zero_is_white"] = true;
 }
 

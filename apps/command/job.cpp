@@ -61,22 +61,22 @@ FileOptions file_options(const Arguments& arguments) {
 /// Whether a step chooses the range of its result, so that a dark or a clipped picture is no surprise.
 bool sets_range(const Arguments& arguments) {
   using enum Effect::Levels;
-  // The last three pass labels on, which are dark.
-  static constexpr std::array<std::string_view, 4> others{"ridges", "keep_objects", "clear_border",
-                                                          "measure"};
   return std::ranges::any_of(operations(), [&](const Operation* operation) {
-    const Effect& effect = operation->effect;
-    return arguments.has(operation->option) &&
-           (effect.type || effect.levels == stretches || effect.levels == masks || effect.levels == states ||
-            std::ranges::count(others, operation->name) != 0);
+    const Effect::Levels levels = operation->effect.levels;
+    return arguments.has(operation->option) && (operation->sets_range || operation->takes_labels ||
+                                                levels == stretches || levels == masks || levels == states);
   });
 }
 
+/// Whether a step that could take decibels gets the file's own samples, and has not been told which they are.
 bool takes_powers(const Arguments& arguments) {
   for (const Given& given : arguments.options) {
-    if (given.name == "--lee" || given.name == "--kuan" || given.name == "--frost")
+    const auto operation = std::ranges::find(operations(), given.name, &Operation::option);
+    if (operation == operations().end()) continue;
+    if ((*operation)->effect.levels == Effect::Levels::states) break;
+    const Parameter* domain = (*operation)->find("domain");
+    if (domain != nullptr && std::ranges::count(domain->choices, "db") != 0)
       return !arguments.has("--domain");
-    if (given.name == "--calc") break;
   }
   return false;
 }

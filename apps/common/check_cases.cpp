@@ -89,6 +89,30 @@ void add_cases(std::vector<CheckCase>& cases, const Operation& operation, const 
   }
 }
 
+/// The programs of gradients belong to no operation of the command's.
+void add_gradient_cases(std::vector<CheckCase>& cases) {
+  const Shape flat{middle_width, 47, 2, SampleType::f32};
+  const Shape volume{.width = 19, .height = 13, .type = SampleType::bf16, .depth = 5, .frames = 2};
+  for (const Shape& shape : {flat, volume}) {
+    const Operand weights =
+        random_image({.width = 4, .height = 3, .type = SampleType::f32, .depth = shape.depth / 2 + 1}, 3);
+    const auto add = [&](const std::string& name, const Pipeline& steps, std::size_t image = 0) {
+      cases.push_back({words("backward/", name, "/", to_string(shape.type), "/", size_name(shape)),
+                       random_image(shape, 1),
+                       steps.backward(random_image(steps.output_shape(shape), 2), image), shape.type, false});
+    };
+    for (const std::string border : {"clamp", "wrap", "constant:0.5"}) {
+      const Pipeline learned = Pipeline().apply("learned_sum", {{"weights", weights}, {"border", border}});
+      add("weights-" + border, learned, 1);
+      add("dilate-" + border, Pipeline().apply("dilate", {{"size", "3"}, {"border", border}}));
+      if (shape.is_volume()) continue;
+      add("sum-" + border, learned);
+      add("median-" + border, Pipeline().apply("median", {{"size", "3"}, {"border", border}}));
+    }
+    add("resize", Pipeline().apply("resize", {{"size", "60%"}}));
+  }
+}
+
 }  // namespace
 
 std::vector<CheckCase> check_cases(std::string_view only) {
@@ -102,6 +126,7 @@ std::vector<CheckCase> check_cases(std::string_view only) {
         add_cases(cases, *operation, example, shape, &shape == example.layouts.data());
     }
   }
+  add_gradient_cases(cases);
   return cases;
 }
 

@@ -59,6 +59,8 @@ double sample_at(const std::byte* row, SampleType type, std::size_t k) {
       return stored_at<std::int32_t>(row, k);
     case SampleType::f16:
       return value_of_half(stored_at<std::uint16_t>(row, k));
+    case SampleType::bf16:
+      return std::bit_cast<float>(std::uint32_t{stored_at<std::uint16_t>(row, k)} << 16);
     case SampleType::f32:
       return stored_at<float>(row, k);
     case SampleType::f64:

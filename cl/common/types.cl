@@ -14,14 +14,15 @@
 #define I32 7
 #define F16 8
 #define BOOL 9
+#define BF16 10
 
 #define REAL_TYPE (REAL_SIZE == 8 ? F64 : F32)
-#define SIZE_OF(type)                                    \
-  ((type) == U8 || (type) == I8 || (type) == BOOL    ? 1 \
-   : (type) == U16 || (type) == I16 || (type) == F16 ? 2 \
-   : (type) == F64                                   ? 8 \
-                                                     : 4)
-#define IS_INTEGER(type) ((type) != F16 && (type) != F32 && (type) != F64)
+#define SIZE_OF(type)                                                      \
+  ((type) == U8 || (type) == I8 || (type) == BOOL                      ? 1 \
+   : (type) == U16 || (type) == I16 || (type) == F16 || (type) == BF16 ? 2 \
+   : (type) == F64                                                     ? 8 \
+                                                                       : 4)
+#define IS_INTEGER(type) ((type) != F16 && (type) != BF16 && (type) != F32 && (type) != F64)
 #define IS_NARROW_INTEGER(type) (IS_INTEGER(type) && SIZE_OF(type) < 4)
 #define IS_SIGNED(integer_type) ((integer_type) == I8 || (integer_type) == I16 || (integer_type) == I32)
 #define ALL_BITS(type) (SIZE_OF(type) == 1 ? 0xffU : SIZE_OF(type) == 2 ? 0xffffU : 0xffffffffU)
@@ -57,6 +58,16 @@ FUNCTION ints to_half(lanes value) {
   return size > 0x7f800000 ? (ints)(0x7e00) : rounded | (bits >> 16 & 0x8000);
 }
 
+// A bf16 is the upper half of a float.
+FUNCTION lanes from_brain_float(ints bits) { return CONVERT(real, AS_FLOATS(bits << 16)); }
+
+FUNCTION ints to_brain_float(lanes value) {
+  const ints bits = AS_INTS(CONVERT(float, value));
+  const ints size = bits & 0x7fffffff;
+  const ints number = size > 0x7f800000 ? (ints)(0x7fc00000) : bits;
+  return (number + 0x7fff + (number >> 16 & 1)) >> 16;
+}
+
 // Rounds to nearest, ties to even, and saturates; NaN becomes 0. Only the type's own bits count.
 FUNCTION ints to_integer(lanes value, int type) {
   const lanes lowest = ALL(LOWEST_OF(type)), highest = ALL(HIGHEST_OF(type));
@@ -73,6 +84,7 @@ FUNCTION ints to_integer(lanes value, int type) {
 // What a sample of any type but f64 stores, in the low bits.
 FUNCTION ints bits_of(lanes value, int type) {
   if (type == F32 || IS_CARRIED(type)) return AS_INTS(CONVERT(float, value));
+  if (type == BF16) return to_brain_float(value);
   return type == F16 ? to_half(value) : to_integer(value, type);
 }
 
@@ -92,6 +104,7 @@ FUNCTION lanes read_lanes(const __global uchar* at, int type) {
   if (type == U16) return CONVERT(real, CONVERT(int, *(const __global loose_u16*)at));
   if (type == I16) return CONVERT(real, CONVERT(int, *(const __global loose_i16*)at));
   if (type == F16) return from_half(CONVERT(int, *(const __global loose_u16*)at));
+  if (type == BF16) return from_brain_float(CONVERT(int, *(const __global loose_u16*)at));
   if (type == F32 || IS_CARRIED(type)) return CONVERT(real, *(const __global loose_f32*)at);
   if (type == U32) return CONVERT(real, *(const __global loose_u32*)at);
   if (type == I32) return CONVERT(real, *(const __global loose_i32*)at);
@@ -124,6 +137,7 @@ FUNCTION real read_sample(const __global uchar* at, int type) {
   if (type == U16) return *(const __global ushort*)at;
   if (type == I16) return *(const __global short*)at;
   if (type == F16) return FIRST_LANE(from_half((ints)((int)*(const __global ushort*)at)));
+  if (type == BF16) return as_float((uint) * (const __global ushort*)at << 16);
   if (type == F32 || IS_CARRIED(type)) return *(const __global float*)at;
   if (type == U32) return *(const __global uint*)at;
   if (type == I32) return *(const __global int*)at;
@@ -164,6 +178,7 @@ FUNCTION real unpack(const uint* words, int k, int type) {
   if (type == BOOL) return unpack_integer(words, k, type);
   const int byte = k * SIZE_OF(type) % 4;
   if (type == F16) return from_half(word >> 8 * byte);
+  if (type == BF16) return as_float(byte == 0 ? word << 16 : word & 0xffff0000);
   if (IS_SIGNED(type)) word ^= type == I8 ? 0x80808080 : 0x80008000;  // Now it counts from the lowest value.
 #ifdef NVIDIA
   uint bits;

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Builds clfilter on Debian for another system, in build-windows/ or build-arm64/. Further arguments go to CMake.
 #
-#   cmake/cross/setup.sh windows   with MinGW-w64, as programs that need no DLL but Windows' own and OpenCL.dll
+#   cmake/cross/setup.sh windows   with MinGW-w64, as programs that need no DLL but Windows' own
 #   cmake/cross/setup.sh arm64     for 64-bit Arm Linux
 #
 # The other system's libraries come from Debian too, and are kept under root/ in that folder.
@@ -28,7 +28,7 @@ headers_only=(opencl-c-headers opencl-clhpp-headers libstb-dev libcli11-dev nloh
 
 libraries_for_arm64() {
   debian install -y --download-only --no-install-recommends "${headers_only[@]}" libstdc++6 \
-    ocl-icd-opencl-dev libspng-dev libtiff-dev libisal-dev zlib1g-dev liblcms2-dev libpugixml-dev libjpeg-dev
+    ocl-icd-opencl-dev libspng-dev libtiff-dev libisal-dev zlib1g-dev liblcms2-dev libpugixml-dev libjpeg-dev libnifti2-dev
   unpack_downloads "$root"
 }
 
@@ -38,7 +38,7 @@ libraries_for_windows() {
   mkdir -p "$build/sources" && cd "$build/sources"
   debian download "${headers_only[@]}"
   for package in ./*.deb; do dpkg-deb --extract "$package" "$root"; done
-  debian source libspng tiff libisal lcms2 pugixml libjpeg-turbo
+  debian source libspng tiff libisal lcms2 pugixml libjpeg-turbo nifticlib
   with_cmake() {
     cmake -S "$1" -B "$1/built" --toolchain "$toolchain" -DCMAKE_FIND_ROOT_PATH="$root" -DCMAKE_BUILD_TYPE=Release \
       -DCMAKE_INSTALL_PREFIX="$prefix" -DBUILD_SHARED_LIBS=OFF "${@:2}"
@@ -50,15 +50,18 @@ libraries_for_windows() {
 
   $host-gcc -O2 -DSPNG_STATIC -c libspng-*/spng/spng.c && $host-ar rcs "$prefix/lib/libspng.a" spng.o
   $host-gcc -O2 -I"$(echo lcms2-*/include)" -c lcms2-*/src/*.c && $host-ar rcs "$prefix/lib/liblcms2.a" cms*.o
+  $host-gcc -O2 -I"$(echo nifticlib-*/znzlib)" -c nifticlib-*/{nifti2/nifti2_io,znzlib/znzlib}.c &&
+    $host-ar rcs "$prefix/lib/libnifti2.a" nifti2_io.o znzlib.o
+  cp nifticlib-*/{nifti2/nifti*,znzlib/znzlib}.h "$prefix/include"
   cp libspng-*/spng/spng.h lcms2-*/include/lcms2.h "$prefix/include"
   make -C libisal-*/ -f Makefile.unx -j "$(nproc)" arch=mingw AS=nasm units="igzip crc" lib isa-l.h
   cp libisal-*/bin/isa-l.a "$prefix/lib/libisal.a"
   cp libisal-*/isa-l.h "$prefix/include"
   cp -r libisal-*/include "$prefix/include/isa-l"
 
-  # OpenCL.dll comes with a GPU's driver. To link to it takes only the names of its functions.
+  # OpenCL.dll comes with a GPU's driver. Linking to it takes only the names of its functions, and it is loaded at the first call.
   { echo EXPORTS && grep -oE '^cl[A-Za-z0-9]+' "$prefix/include/CL/cl.h" | sort -u; } >OpenCL.def
-  $host-dlltool --input-def OpenCL.def --dllname OpenCL.dll --output-lib "$prefix/lib/libOpenCL.a"
+  $host-dlltool --input-def OpenCL.def --dllname OpenCL.dll --output-delaylib "$prefix/lib/libOpenCL.a"
 }
 
 if [ ! -e "$root/complete" ]; then

@@ -133,7 +133,8 @@ class Backend : public Interface {
   /// Host memory as a buffer, where traits().shares_memory.
   virtual std::unique_ptr<Buffer> wrap(void* memory, std::size_t bytes, bool writable) = 0;
   virtual std::unique_ptr<Queue> make_queue() = 0;
-  /// Throws if work that is given now would not simply run, as in a stream that a CUDA graph is capturing.
+  /// Throws if work that is given now is not for this backend, as when a CUDA graph has begun to capture its
+  /// stream.
   virtual void require_ready() const {}
 };
 

@@ -10,6 +10,7 @@ namespace clfilter::detail {
 /// It must come before the backend's first queue is made.
 void lend_cuda_stream(Backend& backend, cuda::Stream stream);
 
+std::uint64_t cuda_capture_of(cuda::Stream stream);
 int cuda_device_holding(std::uintptr_t address);
 /// The buffer may start before `address`; cuda_address() says where.
 std::unique_ptr<Buffer> adopt_cuda_memory(Backend& backend, std::uintptr_t address, std::size_t bytes);

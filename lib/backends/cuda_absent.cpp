@@ -19,6 +19,7 @@ bool has_cuda_backend() { return false; }
 
 std::vector<Candidate> find_cuda_devices() { refuse_cuda(); }
 void lend_cuda_stream(Backend&, cuda::Stream) { refuse_cuda(); }
+std::uint64_t cuda_capture_of(cuda::Stream) { refuse_cuda(); }
 int cuda_device_holding(std::uintptr_t) { refuse_cuda(); }
 std::unique_ptr<Buffer> adopt_cuda_memory(Backend&, std::uintptr_t, std::size_t) { refuse_cuda(); }
 std::uintptr_t cuda_address(Backend&, const Buffer&) { refuse_cuda(); }

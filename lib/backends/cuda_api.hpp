@@ -61,7 +61,9 @@ class CudaDriver : CudaLibrary {
   CLFILTER_IMPORT(cuStreamCreate);
   CLFILTER_IMPORT(cuStreamDestroy);
   CLFILTER_IMPORT(cuStreamSynchronize);
-  CLFILTER_IMPORT(cuStreamIsCapturing);
+  CLFILTER_IMPORT(cuThreadExchangeStreamCaptureMode);
+  CLFILTER_IMPORT(cuUserObjectCreate);
+  CLFILTER_IMPORT(cuGraphRetainUserObject);
   CLFILTER_IMPORT(cuEventCreate);
   CLFILTER_IMPORT(cuEventDestroy);
   CLFILTER_IMPORT(cuEventRecord);
@@ -72,6 +74,10 @@ class CudaDriver : CudaLibrary {
   CLFILTER_IMPORT(cuCtxSynchronize);
   CLFILTER_IMPORT(cuPointerGetAttribute);
 
+  /// cuStreamGetCaptureInfo(), in the form that every toolkit's driver has.
+  using CaptureQuery = CUresult (*)(CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*,
+                                    const CUgraphNode**, std::size_t*);
+  CaptureQuery describe_capture = reinterpret_cast<CaptureQuery>(find("cuStreamGetCaptureInfo_v2"));
   /// cuFuncGetParamInfo(), which drivers before CUDA 12.4 lack.
   using ParameterQuery = CUresult (*)(CUfunction, std::size_t index, std::size_t* offset, std::size_t* size);
   ParameterQuery describe_parameter = reinterpret_cast<ParameterQuery>(library.find("cuFuncGetParamInfo"));

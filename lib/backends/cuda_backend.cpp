@@ -10,13 +10,9 @@
 namespace clfilter::detail {
 namespace {
 
-/// A graph would go on using scratch memory and tables after we have released them.
-void require_no_capture(const PrimaryContext& context, CUstream stream) {
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  context.call("asking about a stream", &CudaDriver::cuStreamIsCapturing, stream, &status);
-  if (status != CU_STREAM_CAPTURE_STATUS_NONE)
-    throw Unsupported(
-        "clfilter's calls cannot be captured in a CUDA graph; call it before or after the capture");
+const CudaDriver& shared_driver() {
+  static const CudaDriver& api = *new CudaDriver();  // Threads may still ask while the process exits.
+  return api;
 }
 
 class CudaBackend final : public Backend {
@@ -39,33 +35,47 @@ class CudaBackend final : public Backend {
     return load(nvrtc_.compile(source, architecture_), entry);
   }
   std::unique_ptr<Program> load(const std::string& binary, const std::string& entry) override {
-    return std::make_unique<CudaProgram>(context_, binary, entry);
+    auto program = std::make_unique<CudaProgram>(context_, binary, entry);
+    if (capture_) capture_->keep(program->module);
+    return program;
   }
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
     require_ready();
-    return std::make_unique<CudaBuffer>(context_, bytes);
+    if (!capture_) return std::make_unique<CudaBuffer>(context_, bytes);
+    const auto kept = std::make_shared<CudaBuffer>(context_, bytes);
+    capture_->keep(kept);
+    return std::make_unique<CudaBuffer>(context_, kept->address, bytes);
   }
   std::unique_ptr<Buffer> wrap(void*, std::size_t, bool) override {
     throw Unsupported("a CUDA device does not work in host memory");
   }
-  std::unique_ptr<Queue> make_queue() override { return make_cuda_queue(context_, lent_); }
+  std::unique_ptr<Queue> make_queue() override { return make_cuda_queue(context_, lent_, capture_.get()); }
   void require_ready() const override {
-    if (lent_) require_no_capture(*context_, *lent_);
+    // A graph would otherwise go on using scratch memory and tables that other work has been given since.
+    if (lent_ && capture_of(*lent_) != (capture_ ? capture_->number() : 0))
+      throw Unsupported(
+          "a context works either outside CUDA graphs, or in the one capture during which it has borrowed "
+          "its stream; borrow the stream again");
+    if (!capture_) CudaCapture::free_retired();
   }
 
-  const SharedContext& context() const { return context_; }
+  std::uint64_t capture_of(CUstream stream) const { return capture_number(context_->api, stream); }
+  SharedContext context() const { return context_; }
   void borrow(CUstream stream) {
+    if (capture_of(stream) != 0) capture_ = std::make_unique<CudaCapture>(context_->api, stream);
+    context_->serves_capture = capture_ != nullptr;
     lent_ = stream;
     traits_.has_one_stream = true;
   }
 
  private:
   Nvrtc nvrtc_;
-  SharedContext context_;
+  std::shared_ptr<PrimaryContext> context_;
   DeviceInfo info_;
   Traits traits_;
   std::string architecture_;
   std::optional<CUstream> lent_;
+  std::unique_ptr<CudaCapture> capture_;
 };
 
 CudaBackend& as_cuda(Backend& backend) {
@@ -141,17 +151,19 @@ std::vector<Candidate> find_cuda_devices() {
 
 void lend_cuda_stream(Backend& backend, CUstream stream) { as_cuda(backend).borrow(stream); }
 
+std::uint64_t cuda_capture_of(CUstream stream) { return capture_number(shared_driver(), stream); }
+
 int cuda_device_holding(std::uintptr_t address) {
-  static const CudaDriver& api = *new CudaDriver();  // Threads may still ask while the process exits.
   int ordinal = -1;
-  if (api.cuPointerGetAttribute(&ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address) != CUDA_SUCCESS ||
+  if (shared_driver().cuPointerGetAttribute(&ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address) !=
+          CUDA_SUCCESS ||
       ordinal < 0)
     throw InvalidArgument("the memory is not on a CUDA device");
   return ordinal;
 }
 
 std::unique_ptr<Buffer> adopt_cuda_memory(Backend& backend, std::uintptr_t address, std::size_t bytes) {
-  const SharedContext& context = as_cuda(backend).context();
+  const SharedContext context = as_cuda(backend).context();
   if (const std::string holder = cat("cuda:", cuda_device_holding(address)); holder != backend.info().id)
     throw InvalidArgument(
         cat("the memory is on another device: on ", holder, ", and not on ", backend.info().id));
@@ -164,9 +176,10 @@ std::uintptr_t cuda_address(Backend& backend, const Buffer& buffer) {
 }
 
 void order_cuda_streams(Backend& backend, CUstream first, CUstream then) {
-  const SharedContext& context = as_cuda(backend).context();
-  for (CUstream stream : {first, then}) require_no_capture(*context, stream);
-  CudaEvent(context, first).hold_back(then);
+  const CudaBackend& cuda = as_cuda(backend);
+  if (cuda.capture_of(first) != cuda.capture_of(then))
+    throw Unsupported("the arrays of a call that a CUDA graph captures must all be on the captured stream");
+  CudaEvent(cuda.context(), first).hold_back(then);
 }
 
 void wait_for_cuda_device(Backend& backend) {

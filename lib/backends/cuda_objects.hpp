@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "backends/backend.hpp"
-#include "backends/cuda_api.hpp"
+#include "backends/cuda_capture.hpp"
 
 namespace clfilter::detail {
 
@@ -28,7 +28,10 @@ class PrimaryContext final : Interface {
   template <class... Parameters, class... Arguments>
   CUresult attempt(CUresult (*function)(Parameters...), Arguments... arguments) const {
     if (const CUresult pushed = api.cuCtxPushCurrent(context_); pushed != CUDA_SUCCESS) return pushed;
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    if (serves_capture) api.cuThreadExchangeStreamCaptureMode(&mode);
     const CUresult result = function(arguments...);
+    if (serves_capture) api.cuThreadExchangeStreamCaptureMode(&mode);
     CUcontext popped = nullptr;
     api.cuCtxPopCurrent(&popped);
     return result;
@@ -40,6 +43,9 @@ class PrimaryContext final : Interface {
   }
 
   const CudaDriver api;
+  /// CUDA forbids allocations during a capture, unless the thread says that it knows they will not be
+  /// replayed.
+  bool serves_capture = false;
 
  private:
   CUdevice device_;
@@ -85,10 +91,12 @@ struct CudaBuffer final : Buffer {
 inline CUdeviceptr address_of(const Buffer& buffer) { return static_cast<const CudaBuffer&>(buffer).address; }
 
 struct CudaProgram final : Program {
+  using Module = Owned<CUmodule, &CudaDriver::cuModuleUnload>;
+
   CudaProgram(const SharedContext& context, std::string machine_code, const std::string& entry)
-      : code(std::move(machine_code)), module(context) {
-    context->call("loading a program", &CudaDriver::cuModuleLoadData, &module.handle, code.data());
-    context->call("finding an entry point", &CudaDriver::cuModuleGetFunction, &function, module.handle,
+      : code(std::move(machine_code)), module(std::make_shared<Module>(context)) {
+    context->call("loading a program", &CudaDriver::cuModuleLoadData, &module->handle, code.data());
+    context->call("finding an entry point", &CudaDriver::cuModuleGetFunction, &function, module->handle,
                   entry.c_str());
     context->call("asking about a program", &CudaDriver::cuFuncGetAttribute, &group_limit,
                   CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
@@ -101,8 +109,10 @@ struct CudaProgram final : Program {
     }
   }
 
-  /// A launch that nobody waits for may still need it.
-  ~CudaProgram() override { module.context->attempt(&CudaDriver::cuCtxSynchronize); }
+  /// A launch that nobody waits for may still need it. A graph keeps the module by itself.
+  ~CudaProgram() override {
+    if (!module->context->serves_capture) module->context->attempt(&CudaDriver::cuCtxSynchronize);
+  }
 
   /// CUDA itself takes whatever bytes it is given.
   void require_sizes(std::span<const Argument> arguments) const {
@@ -117,7 +127,7 @@ struct CudaProgram final : Program {
   std::string binary() const override { return code; }
 
   std::string code;
-  Owned<CUmodule, &CudaDriver::cuModuleUnload> module;
+  std::shared_ptr<Module> module;
   CUfunction function = nullptr;
   int group_limit = 0;
   std::vector<std::size_t> sizes;  ///< Of its parameters, where the driver tells them.
@@ -144,7 +154,9 @@ struct CudaEvent final : Event {
   std::shared_ptr<Handle> event;
 };
 
-/// On the caller's stream, or without one on a stream of its own.
-std::unique_ptr<Queue> make_cuda_queue(const SharedContext& context, std::optional<CUstream> lent);
+/// On the caller's stream, or without one on a stream of its own. `capture` is null unless a graph captures
+/// the caller's.
+std::unique_ptr<Queue> make_cuda_queue(const SharedContext& context, std::optional<CUstream> lent,
+                                       CudaCapture* capture);
 
 }  // namespace clfilter::detail

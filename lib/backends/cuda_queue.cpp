@@ -7,8 +7,13 @@ namespace {
 
 class CudaQueue final : public Queue {
  public:
-  CudaQueue(const SharedContext& context, std::optional<CUstream> lent)
-      : context_(context), own_stream_(context), start_(context), stop_(context), pinned_(context) {
+  CudaQueue(const SharedContext& context, std::optional<CUstream> lent, CudaCapture* capture)
+      : context_(context),
+        capture_(capture),
+        own_stream_(context),
+        start_(context),
+        stop_(context),
+        pinned_(context) {
     if (!lent)
       context->call("making a stream", &CudaDriver::cuStreamCreate, &own_stream_.handle,
                     CU_STREAM_NON_BLOCKING);
@@ -40,6 +45,7 @@ class CudaQueue final : public Queue {
   }
 
   void write(Buffer& to, std::size_t offset, std::span<const std::byte> from) override {
+    if (capture_ != nullptr) return copy(uploaded_for_graph(from), 0, to, offset, from.size());
     note_command();
     context_->call("an upload", &CudaDriver::cuMemcpyHtoDAsync, address_of(to) + offset, from.data(),
                    from.size(), stream_);
@@ -48,6 +54,7 @@ class CudaQueue final : public Queue {
   }
 
   void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) override {
+    require_no_capture();
     note_command();
     context_->call("a download", &CudaDriver::cuMemcpyDtoHAsync, to.data(), address_of(from) + offset,
                    to.size(), stream_);
@@ -65,6 +72,7 @@ class CudaQueue final : public Queue {
   /// After mark(), it does not wait for what the caller has added to a lent stream, which may be gone.
   void finish() override {
     if (!has_commands_) return;
+    require_no_capture();
     if (end_) {
       context_->call("running a program", &CudaDriver::cuEventSynchronize, end_->handle);
     } else {
@@ -105,6 +113,22 @@ class CudaQueue final : public Queue {
  private:
   enum class Timer { off, armed, running };
 
+  void require_no_capture() const {
+    if (capture_ != nullptr)
+      throw Unsupported(
+          "this call waits for the device, and so cannot be captured in a CUDA graph; make it before or "
+          "after the capture");
+  }
+
+  /// A graph would read the host's memory each time that it runs. So the bytes go to the device now, beside
+  /// it.
+  const Buffer& uploaded_for_graph(std::span<const std::byte> bytes) {
+    const auto buffer = std::make_shared<CudaBuffer>(context_, bytes.size());
+    capture_->keep(buffer);
+    CudaQueue(context_, std::nullopt, nullptr).write(*buffer, 0, bytes);
+    return *buffer;
+  }
+
   void note_command() {
     has_commands_ = true;
     end_.reset();
@@ -119,6 +143,7 @@ class CudaQueue final : public Queue {
   }
 
   SharedContext context_;
+  CudaCapture* capture_;
   Owned<CUstream, &CudaDriver::cuStreamDestroy> own_stream_;
   CUstream stream_ = nullptr;
   bool has_commands_ = false;               ///< Since the last finish().
@@ -130,8 +155,9 @@ class CudaQueue final : public Queue {
 
 }  // namespace
 
-std::unique_ptr<Queue> make_cuda_queue(const SharedContext& context, std::optional<CUstream> lent) {
-  return std::make_unique<CudaQueue>(context, lent);
+std::unique_ptr<Queue> make_cuda_queue(const SharedContext& context, std::optional<CUstream> lent,
+                                       CudaCapture* capture) {
+  return std::make_unique<CudaQueue>(context, lent, capture);
 }
 
 }  // namespace clfilter::detail

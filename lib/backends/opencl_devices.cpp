@@ -124,6 +124,10 @@ DeviceInfo describe(const cl::Device& device, std::string id) {
 
 std::vector<Candidate> find_opencl_devices() {
   require_unforked();
+#ifdef _WIN32
+  // It comes with a driver, and is linked so that the first call loads it.
+  if (!SharedLibrary::load("OpenCL.dll")) return {};
+#endif
   // While one thread starts PoCL up, it tells the others that it has no device.
   static std::mutex first_contact;
   const std::scoped_lock lock(first_contact);

@@ -54,6 +54,8 @@ Memory memory_of(const Context& context, const DeviceImage& image) {
           plane.strides()};
 }
 
+std::uint64_t capture_of(Stream stream) { return detail::cuda_capture_of(stream); }
+
 int device_holding(const void* pointer) {
   return detail::cuda_device_holding(reinterpret_cast<std::uintptr_t>(pointer));
 }

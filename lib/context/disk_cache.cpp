@@ -5,11 +5,10 @@
 #include <clfilter/error.hpp>
 #include <clfilter/path.hpp>
 
-#include <zlib.h>
-
 #include <algorithm>
 
 #include "files/bytes.hpp"
+#include "files/deflate.hpp"
 #include "platform/new_file.hpp"
 #include "platform/process.hpp"
 #include "platform/text.hpp"
@@ -18,8 +17,7 @@ namespace clfilter::detail {
 namespace {
 
 std::string seal_of(std::string_view value) {
-  return cat("clfilter program ", value.size(), " ",
-             crc32_z(0, reinterpret_cast<const Bytef*>(value.data()), value.size()), "\n");
+  return cat("clfilter program ", value.size(), " ", crc_of(value), "\n");
 }
 
 }  // namespace

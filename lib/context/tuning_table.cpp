@@ -2,10 +2,10 @@
 
 #include <clfilter/error.hpp>
 
-#include <zlib.h>
 #include <nlohmann/json.hpp>
 
 #include "files/bytes.hpp"
+#include "files/deflate.hpp"
 #include "platform/new_file.hpp"
 #include "platform/text.hpp"
 
@@ -21,8 +21,7 @@ TuningTable::TuningTable(const std::filesystem::path& folder, const DeviceInfo& 
     : device_(cat(device.platform, ": ", device.name)), driver_(device.driver) {
   if (folder.empty()) return;
   const std::string key = cat(device_, "\n", driver_);
-  path_ =
-      folder / cat("tuning-", crc32_z(0, reinterpret_cast<const Bytef*>(key.data()), key.size()), ".json");
+  path_ = folder / cat("tuning-", crc_of(key), ".json");
   if (std::error_code unreachable; !std::filesystem::exists(path_, unreachable)) return;
 
   std::string fault;

@@ -22,7 +22,7 @@ struct clfilter_pipeline {
 namespace clfilter::detail {
 namespace {
 
-static_assert(sample_types.size() == CLFILTER_BOOL + 1 && sample_types[CLFILTER_I32].type == SampleType::i32);
+static_assert(sample_types.size() == CLFILTER_BF16 + 1 && sample_types[CLFILTER_I32].type == SampleType::i32);
 
 /// It has a fixed size, so that noting a message cannot throw.
 std::array<char, 2048>& last_c_message() {
@@ -86,11 +86,16 @@ void require_sound_strides(ArrayLayout layout, std::string_view name, bool may_r
   }
 }
 
+SampleType type_of_c(int type, std::string_view name) {
+  if (type < 0 || type > CLFILTER_BF16)
+    throw InvalidArgument(
+        cat("the type of ", name, " is ", type, ", which is none of CLFILTER_U8 and so on"));
+  return sample_types.at(type).type;
+}
+
 ArrayLayout layout_of_c_array(const clfilter_array* given, std::string_view name) {
   const clfilter_array& array = *not_null(given, name);
-  if (array.type < 0 || array.type > CLFILTER_BOOL)
-    throw InvalidArgument(
-        cat("the type of ", name, " is ", array.type, ", which is none of CLFILTER_U8 and so on"));
+  const SampleType type = type_of_c(array.type, name);
   const std::string letters(std::begin(array.axes), std::ranges::find(array.axes, '\0'));
   if (letters.empty() || letters.size() > std::size(array.sizes))
     throw InvalidArgument(cat(name, " has one to five letters for its axes, as in \"YXC\""));
@@ -98,8 +103,7 @@ ArrayLayout layout_of_c_array(const clfilter_array* given, std::string_view name
   std::size_t room = PTRDIFF_MAX / sizeof(double);
   for (const std::size_t size : sizes) room = size == 0 ? 0 : room / size;
   if (room == 0) throw InvalidArgument(cat("a size of ", name, " is 0, or too large"));
-  ArrayLayout layout =
-      ArrayLayout::contiguous(sample_types.at(array.type).type, sizes, axes_for(sizes, letters));
+  ArrayLayout layout = ArrayLayout::contiguous(type, sizes, axes_for(sizes, letters));
   layout.alpha = array.alpha != 0;
   const std::span strides = std::span(array.strides).first(letters.size());
   if (std::ranges::count(strides, 0) == std::ssize(strides)) return layout;
@@ -204,10 +208,11 @@ clfilter_status clfilter_run(const clfilter_context* context, const clfilter_pip
 }
 
 clfilter_status clfilter_run_file(const clfilter_context* context, const clfilter_pipeline* pipeline,
-                                  const char* in, const char* out) {
+                                  const char* in, const char* out, int type) {
   using namespace clfilter::detail;
   return status_of([&] {
-    run_with_tables(*not_null(context, "context"), in, [&](const clfilter::RunOptions& options) {
+    run_with_tables(*not_null(context, "context"), in, [&](clfilter::RunOptions options) {
+      if (type != CLFILTER_DEFAULT_TYPE) options.type = type_of_c(type, "out");
       const std::filesystem::path source = path_of_c(in, "in");
       filter_file(context->context, not_null(pipeline, "pipeline")->pipeline, source, path_of_c(out, "out"),
                   {.writing = {.warn = context->warn}}, options);

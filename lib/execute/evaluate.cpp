@@ -155,7 +155,8 @@ class Evaluator {
                                                              : filter.output_shape(shapes, count),
                               count == left ? node.shape.type : node.real);
       shape.channels = channels_at_once(node.shape);
-      shape.frames = placement_.held.axes[3].size * frames_a_pixel(node.shape);
+      shape.frames = (filter.properties.moves_pixels ? placement_.wanted : placement_.held).axes[3].size *
+                     frames_a_pixel(node.shape);
       out = count > 1 ? lowering_.allocate(shape) : lowering_.allocate_image(shape);
     }
     // A caller's plane need not say that it has alpha.

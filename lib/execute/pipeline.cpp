@@ -10,6 +10,7 @@
 #include "execute/strips.hpp"
 #include "graph/branches.hpp"
 #include "graph/plan_cache.hpp"
+#include "operations/pointwise/adding.hpp"
 #include "operations/pointwise/filters.hpp"
 #include "operations/registry.hpp"
 #include "operations/structure/ending.hpp"
@@ -19,8 +20,8 @@ namespace detail {
 namespace {
 
 std::shared_ptr<const Graph> plan_for(const Pipeline& pipeline, const Shape& in, SampleType out) {
-  static PlanCache& cache =
-      *new PlanCache({make_conversion, add_ending});  // As descriptors(), it is never destroyed.
+  static PlanCache& cache = *new PlanCache(
+      {make_conversion, add_ending, add_expression});  // As descriptors(), it is never destroyed.
   const std::shared_ptr<const Meaning>& meaning = Access::input_meaning(pipeline);
   return cache.get(Access::steps(pipeline), in, meaning ? *meaning : Meaning{}, out);
 }
@@ -59,6 +60,30 @@ Pipeline& Pipeline::apply(std::string_view operation, const Settings& settings) 
   };
   steps_.insert(std::ranges::find_if(steps_, follows), step);
   return *this;
+}
+
+Pipeline Pipeline::backward(const Operand& gradient, std::size_t image) const {
+  return Pipeline(*this).apply("backward",
+                               {{"gradient", gradient}, {"image", static_cast<std::int64_t>(image)}});
+}
+
+Pipeline Pipeline::with_images(std::span<const Operand> images) const {
+  Pipeline filled = *this;
+  for (auto& step : filled.steps_) {
+    if (std::ranges::none_of(step->images, &Operand::is_placeholder)) continue;
+    const auto copy = std::make_shared<detail::Step>(*step);
+    for (Operand& image : copy->images) {
+      if (!image.is_placeholder()) continue;
+      if (images.empty() || images[0].shape() != image.shape())
+        throw InvalidArgument(
+            detail::cat("a placeholder of ", to_string(image.shape()), " was given no image of its shape"));
+      image = images[0];
+      images = images.subspan(1);
+    }
+    step = copy;
+  }
+  if (!images.empty()) throw InvalidArgument("there are more images than placeholders");
+  return filled;
 }
 
 Plan Pipeline::plan(const Shape& input, std::optional<SampleType> type) const {

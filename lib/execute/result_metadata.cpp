@@ -112,6 +112,7 @@ void change_channels(Metadata& metadata, const Shape& in, const Shape& out, cons
     stack->ome_xml.clear();
   }
   if (in.channels == out.channels) return;
+  if (metadata.scan) metadata.scan->intent = {};
   metadata.axes = 0;
   if (out.channels == 1) std::erase(metadata.axis_letters, 'C');
   if (out.channels > 1 && !metadata.axis_letters.empty() &&
@@ -187,6 +188,7 @@ Metadata metadata_of_result(const Metadata& first, const Steps& steps, const Gra
     metadata.not_held.emplace_back(
         "the scale and offset, since a program of your own may change what samples mean");
   metadata.calibration = meaning.calibration;
+  metadata.holds_labels = meaning.are_labels && !meaning.may_be_labels;
   metadata.zero_is_white = metadata.zero_is_white && meaning.is_picture;
   if (metadata.palette && !meaning.are_classes && (!meaning.is_picture || in.type != out.type)) {
     if (meaning.is_picture) metadata.not_held.emplace_back("the palette, which is for another type");

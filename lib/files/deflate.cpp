@@ -2,6 +2,7 @@
 
 #include <clfilter/error.hpp>
 
+#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <zlib.h>
 
@@ -64,6 +65,12 @@ DeflatedBlock::DeflatedBlock(Bytes data, int level, bool is_first, bool is_last)
 
 std::uint32_t DeflatedBlock::checksum_after(std::uint32_t before) const {
   return adler32_combine(before, checksum, static_cast<z_off_t>(size));
+}
+
+bool deflates_in_blocks() { return true; }
+
+std::uint32_t crc_of(std::string_view bytes) {
+  return crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
 
 std::string deflated(Bytes data, int level) {

@@ -22,6 +22,11 @@ struct DeflatedBlock {
   std::size_t size = 0;
 };
 
+/// False in the build on stb, where a stream is one block.
+bool deflates_in_blocks();
+/// The CRC-32 of PNG and gzip.
+std::uint32_t crc_of(std::string_view bytes);
+
 /// A whole zlib stream.
 std::string deflated(Bytes data, int level);
 /// Whether a zlib stream starts at `offset`, and ends within `size` bytes with the right checksum.

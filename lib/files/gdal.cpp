@@ -125,24 +125,6 @@ std::optional<int> band_of(pugi::xml_node entry) {
 
 }  // namespace
 
-std::optional<double> gdal_number(std::string_view text) {
-  std::string spelling = lower_case(trim(text));
-  // Microsoft's C library wrote these.
-  if (spelling.find("1.#inf") <= 1) return spelling[0] == '-' ? -INFINITY : INFINITY;
-  if (spelling.find("1.#") <= 1) return NAN;
-  std::ranges::replace(spelling, ',', '.');
-  if (spelling.starts_with('+')) spelling.erase(0, 1);
-  // What follows the number does not count, as in C's atof().
-  double value = 0;
-  const std::errc error = std::from_chars(spelling.data(), spelling.data() + spelling.size(), value).ec;
-  // The largest double, rounded up.
-  if (error == std::errc::result_out_of_range && spelling.find("e-") == std::string::npos)
-    return (spelling[0] == '-' ? -1 : 1) * std::numeric_limits<double>::max();
-  return error == std::errc{} ? std::optional(value) : std::nullopt;
-}
-
-std::string as_gdal_number(double value) { return std::isnan(value) ? "nan" : cat(value); }
-
 void read_gdal_tag(const std::string& xml, const Shape& shape, Metadata& metadata) {
   pugi::xml_document document;
   if (!xml.empty() && !document.load_string(xml.c_str()))

@@ -49,6 +49,8 @@ void require_writable(Format format, const Shape& shape, const Metadata& metadat
   using detail::cat;
   if (format == Format::tiff && (shape.width > UINT32_MAX || shape.channels > UINT16_MAX))
     throw InvalidArgument(cat("TIFF cannot hold ", to_string(shape), "; write .npy"));
+  if (shape.type == SampleType::bf16)
+    throw InvalidArgument(Message("no format of files holds bf16; use ") << Mention{"type", "f32"});
   if (detail::is_nifti(format) && shape.type == SampleType::f16)
     throw InvalidArgument(Message("NIfTI cannot hold f16; use ") << Mention{"type", "f32"});
   if (!detail::is_picture(format)) return;

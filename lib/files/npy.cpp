@@ -69,7 +69,7 @@ struct NpyArray {
     descr = npy_field(header, "descr", "'\"");
     const std::string_view code = descr.size() == 3 ? std::string_view(descr).substr(1) : "";
     const auto* known = std::ranges::find(sample_types, code, &SampleTraits::numpy_code);
-    if (known != sample_types.end()) type = known->type;
+    if (known != sample_types.end() && known->type != SampleType::bf16) type = known->type;
     if (!type && code != "i8" && code != "u8") refuse_type();
     item_bytes = code[1] - '0';
     const std::string_view order = after_key(header, "fortran_order");

@@ -2,8 +2,6 @@
 
 #include <clfilter/error.hpp>
 
-#include <isa-l/crc.h>
-
 #include <cmath>
 
 #include "files/deflate.hpp"
@@ -26,10 +24,6 @@ bool is_critical(std::string_view name) { return name[0] < 'a' || name[0] > 'z';
 
 bool is_among(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::count(names, name) != 0;
-}
-
-std::uint32_t checksum_of(std::string_view text) {
-  return crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(text.data()), text.size());
 }
 
 /// A PNG counts pixels a metre, which is how a whole number for each inch gets rounded.
@@ -98,7 +92,7 @@ PngChunks walk_png_chunks(const InputFile& file, Metadata& metadata, Warnings& w
     if (name == "IDAT" || (end - at > most_metadata_bytes && !is_critical(name))) continue;
 
     const std::string chunk = file.text(at, std::min(end - at, most_metadata_bytes));
-    if (checksum_of(std::string_view(chunk).substr(4, chunk.size() - 8)) ==
+    if (crc_of(std::string_view(chunk).substr(4, chunk.size() - 8)) ==
         read_number<std::uint32_t>(as_bytes(chunk), chunk.size() - 4, true)) {
       chunks.is_followed = name == "IEND" && file.text(end, png_signature.size()) == png_signature;
       if (name == "IEND") return chunks;
@@ -118,7 +112,7 @@ std::string png_chunk(std::string_view name, std::string_view data) {
   chunk.reserve(data.size() + chunk_frame);
   append_number(chunk, data.size(), 4, true);
   chunk.append(name).append(data);
-  append_number(chunk, checksum_of(std::string_view(chunk).substr(4)), 4, true);
+  append_number(chunk, crc_of(std::string_view(chunk).substr(4)), 4, true);
   return chunk;
 }
 

@@ -28,7 +28,7 @@ class PngEncoder final : public Encoder {
  public:
   explicit PngEncoder(const EncoderSetup& setup) : setup_(setup), above_(setup.shape.row_bytes()) {
     const Shape& shape = setup.shape;
-    grain = divide_up(deflate_block_bytes, shape.row_bytes());
+    grain = deflates_in_blocks() ? divide_up(deflate_block_bytes, shape.row_bytes()) : shape.height;
     std::string header;
     for (const std::size_t size : {shape.width, shape.height}) append_number(header, size, 4, true);
     constexpr std::array<char, 4> colour_types{0, 4, 2, 6};

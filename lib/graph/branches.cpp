@@ -38,7 +38,7 @@ Branches::Branches(const Steps& steps)
       output = results.at(name_in(step));
     } else if (role == Role::loads) {
       results[name_in(step)] = k + 1;
-    } else if (role != Role::sets_spacing) {
+    } else if (role != Role::sets_spacing && role != Role::goes_back) {
       reads[k].first = output;
       for (const std::string& name : names_read_by(step)) reads[k].named[name] = results.at(name);
       output = k + 1;

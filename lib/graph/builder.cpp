@@ -43,14 +43,20 @@ Graph GraphBuilder::build(const Steps& steps, const Shape& input, const Meaning&
   const auto needs_doubles = [](SampleType type) { return real_for(type) == SampleType::f64; };
   bool doubles = needs_doubles(input.type) || (needs_doubles(output) && own_type != SampleType::i32);
   std::vector<Shape> inputs{input};
+  const Step* backward = step_in_role(steps, Descriptor::Role::goes_back);
+  ImageNumber gradient = 0;
   for (const auto& step : steps) {
+    if (step.get() == backward) gradient = inputs.size();
     for (const Operand& image : step->images) {
       inputs.push_back(image.shape());
-      doubles = doubles || (needs_doubles(image.shape().type) && !step->descriptor->takes_labels);
+      doubles = doubles || (needs_doubles(image.shape().type) && !step->descriptor->operation.takes_labels);
     }
   }
+  // The steps end in the type of their result's gradient.
+  const SampleType last_type = backward != nullptr ? std::exchange(output, inputs[gradient].type) : output;
   GraphBuilder builder({doubles ? SampleType::f64 : SampleType::f32, std::move(inputs)}, services);
 
+  builder.wants_gradient_ = backward != nullptr;
   builder.input_ = type_named(steps, "input_type", input.type);
   builder.last_output_ = type_named(steps, "output_type", output);
   builder.output_ = own_type ? builder.input_ : builder.last_output_;
@@ -71,6 +77,13 @@ Graph GraphBuilder::build(const Steps& steps, const Shape& input, const Meaning&
   builder.add_steps(steps, branches);
   builder.output_ = builder.last_output_;
   services.add_ending(builder);
+  if (backward != nullptr) {
+    const auto place = static_cast<ImageNumber>(setting<std::int64_t>(*backward->settings, "image"));
+    if (place + 1 >= builder.graph_.inputs.size())
+      throw InvalidArgument(cat("the steps have no image number ", place));
+    builder.go_back(gradient, place < gradient ? place : place + 1, last_type);
+    return std::move(builder.graph_);
+  }
   // Only a node that runs once, and last, can write to the caller's memory.
   if (builder.is_given(builder.current_) || builder.current_ + 1 != builder.next() ||
       builder.graph_.loop_around(builder.graph_.nodes.size() - 1) != nullptr)
@@ -92,7 +105,7 @@ void GraphBuilder::add_steps(const Steps& steps, const Branches& branches) {
     go_on_from_result(branches.reads[k].first);
     for (const auto& [name, result] : branches.reads[k].named) {
       steps_named_results_[name] = results[result];
-      if (!step_->descriptor->takes_labels) widen_for(results[result].image);
+      if (!step_->descriptor->operation.takes_labels) widen_for(results[result].image);
       note_overlay(results[result].image, results[result].meaning);
     }
     is_last_step_ = k + 1 == branches.output && branches.uses[k + 1] == 1 && step_ != marking_in(steps);
@@ -114,27 +127,9 @@ void GraphBuilder::note_overlay(ImageNumber image, const Meaning& of_image) {
 }
 
 Spacing GraphBuilder::spacing() const {
-  return given_spacing_.value_or(meaning.spacing).under(graph_.place_of(current_).to_input);
-}
-
-double GraphBuilder::size_of_pixel() const {
-  const auto [width, height, depth] = spacing().sizes;
-  const bool is_volume = shape().is_volume();
-  const double product = width * (is_volume ? height * depth : shape().lacks_y() ? 1 : height);
-  const PixelMap map = graph_.place_of(current_).to_input;
-  if (product == 0 || map.is_diagonal() || shape().lacks_y()) return product;
-  const PixelMap::Point given = given_spacing_.value_or(meaning.spacing).sizes;
-  const auto side = [&](std::size_t axis, std::size_t along) {
-    return map.rows[along % 3][axis] * given[along % 3];
-  };
-  double squares = 0;
-  double determinant = 0;
-  for (std::size_t k = 0; k < 3; ++k) {
-    const double normal = side(0, k + 1) * side(1, k + 2) - side(0, k + 2) * side(1, k + 1);
-    squares += normal * normal;
-    determinant += normal * side(2, k);
-  }
-  return is_volume ? std::abs(determinant) : std::sqrt(squares);
+  Spacing of_input = given_spacing_.value_or(meaning.spacing);
+  of_input.directions = meaning.spacing.directions;
+  return of_input.under(graph_.place_of(current_).to_input);
 }
 
 void GraphBuilder::add_step() {
@@ -144,8 +139,10 @@ void GraphBuilder::add_step() {
       effect.levels != Effect::Levels::labels &&
       (meaning.are_classes || std::ranges::any_of(step_->meanings, &Meaning::are_classes)))
     refuse_classes(operation, meaning.are_classes);
+  if (wants_gradient_ && (effect.levels == Effect::Levels::masks || effect.type))
+    refuse_gradient(operation.name);
   if (effect.levels == Effect::Levels::keeps) refuse_mixing_labels();
-  if (!step_->descriptor->takes_labels) widen_for(current_);
+  if (!step_->descriptor->operation.takes_labels) widen_for(current_);
   for (std::size_t k = 0; k < step_->images.size(); ++k)
     note_overlay(steps_first_image_ + k, step_->meanings[k]);
   if (step_has_units()) {
@@ -203,7 +200,7 @@ const Meaning& GraphBuilder::meaning_of(std::string_view parameter, std::size_t 
 
 bool GraphBuilder::join_last(const Expression& expression, std::optional<ImageNumber> second,
                              SampleType type) {
-  if (!owns_last_node() || second == current_) return false;
+  if (wants_gradient_ || !owns_last_node() || second == current_) return false;
   Node& node = graph_.nodes.back();
   const bool has_second = node.inputs.size() > 1;
   if (node.iterations != 1 || node.shape.type != real() || (second && has_second && node.inputs[1] != second))
@@ -218,7 +215,7 @@ bool GraphBuilder::join_last(const Expression& expression, std::optional<ImageNu
 }
 
 bool GraphBuilder::take_back_marking() {
-  if (!missing || missing->marking != current_ || !owns_last_node()) return false;
+  if (wants_gradient_ || !missing || missing->marking != current_ || !owns_last_node()) return false;
   missing->marking.reset();
   graph_.nodes.pop_back();
   current_ = 0;
@@ -234,6 +231,9 @@ ImageNumber GraphBuilder::add(std::shared_ptr<const Filter> filter, std::vector<
                               SampleType type, std::int64_t iterations) {
   Node node{std::move(filter), std::move(inputs), {}, graph_.image_count(), real(), iterations};
   node.shape = with_type(node.filter->whole_shape(graph_.input_shapes(node), iterations), type);
+  if (wants_gradient_)
+    tape_[node.key].step =
+        step_ != nullptr ? std::string_view(step_->descriptor->operation.name) : "a conversion";
   return current_ = graph_.nodes.emplace_back(std::move(node)).key;
 }
 
@@ -246,7 +246,9 @@ void GraphBuilder::repeat(std::optional<std::int64_t> rounds, const std::functio
   };
   // A few rounds are written out, so that they can share a pass and rows can stream through them.
   constexpr std::int64_t most_written_out = 4;
-  if (rounds && *rounds <= most_written_out) {
+  if (wants_gradient_ && !rounds) refuse_gradient("repeating until nothing changes");
+  if (wants_gradient_) require_few_rounds(*rounds);
+  if (rounds && (*rounds <= most_written_out || wants_gradient_)) {
     for (std::int64_t round = 0; round < *rounds; ++round) add_one();
     return;
   }
@@ -263,7 +265,11 @@ void GraphBuilder::repeat(std::optional<std::int64_t> rounds, const std::functio
 ImageNumber GraphBuilder::converted(ImageNumber image, SampleType type, double gain) {
   if (type == graph_.shape_of(image).type && gain == 1) return image;
   widen_for(image);
-  return add(services_.make_conversion(real(), gain), {image}, type);
+  add(services_.make_conversion(real(), gain), {image}, type);
+  set_gradient_rule([gain](GraphBuilder& builder, const BackwardCall& call) {
+    builder.converted(builder.current(), call.type, gain);
+  });
+  return current_;
 }
 
 Border GraphBuilder::admit(const Border& border) {

@@ -6,6 +6,20 @@
 
 namespace clfilter::detail {
 
+/// What a gradient's rule is told of its node.
+struct BackwardCall {
+  ImageNumber input() const { return inputs[which]; }
+
+  ImageNumber result;
+  std::vector<ImageNumber> inputs;
+  std::size_t which;  ///< The input whose gradient is wanted.
+  SampleType type;    ///< For that gradient.
+};
+
+/// Adds the nodes that take the result so far, which is the gradient of a node's result, to that of one
+/// input.
+using GradientRule = std::function<void(GraphBuilder&, const BackwardCall&)>;
+
 /// Turns steps into a graph. Each step's Descriptor::plan() is given this, and adds nodes to the result so
 /// far.
 class GraphBuilder {
@@ -16,6 +30,9 @@ class GraphBuilder {
     std::shared_ptr<const Filter> (*make_conversion)(SampleType real, double gain);
     /// Adds the nodes from the last step's result to the output.
     void (*add_ending)(GraphBuilder& builder);
+    /// As in operations/pointwise/adding.hpp.
+    void (*add_expression)(GraphBuilder& builder, const char* name, const Expression& expression,
+                           std::optional<ImageNumber> second, SampleType type);
   };
 
   /// The graph has at least one node.
@@ -72,9 +89,6 @@ class GraphBuilder {
   bool is_last_step() const { return is_last_step_; }
   /// The size of a pixel of the result so far.
   Spacing spacing() const;
-  /// The area of a pixel of the result so far, or in a volume that of a voxel. It is less than the product of
-  /// the sides where a step has sheared the grid, and 0 if it is not known.
-  double size_of_pixel() const;
 
   /// Adds a node on the result so far, and makes its result that.
   ImageNumber add(std::shared_ptr<const Filter> filter, SampleType type, std::int64_t iterations = 1);
@@ -90,6 +104,13 @@ class GraphBuilder {
   /// Gives the border as filters take it: `ignore` is a constant of NaN. It goes over to `real`, if the
   /// samples so far cannot hold the border's constant.
   [[nodiscard]] Border admit(const Border& border);
+
+  /// Whether the plan is for a gradient. Nodes then neither join nor repeat, and each needs a rule.
+  bool wants_gradient() const { return wants_gradient_; }
+  /// For the node that was added last.
+  void set_gradient_rule(GradientRule rule);
+  /// Throws if that many rounds are too many to be written out.
+  void require_few_rounds(std::int64_t rounds) const;
 
   /// For a step that picks samples under some of its settings, and under these computes new ones. It throws
   /// for classes, and names the setting that would take them.
@@ -136,6 +157,12 @@ class GraphBuilder {
     Meaning meaning{};
   };
 
+  /// How a gradient goes back through a node.
+  struct Taped {
+    std::string_view step;
+    GradientRule rule{};
+  };
+
   GraphBuilder(Graph graph, const Services& services) : graph_(std::move(graph)), services_(services) {}
 
   void add_steps(const Steps& steps, const Branches& branches);
@@ -143,6 +170,10 @@ class GraphBuilder {
   void note_overlay(ImageNumber image, const Meaning& of_image);
   /// Adds the nodes of `step_`, and works out what their result means.
   void add_step();
+  /// Makes the plan's output the gradient of the given image `wanted`, from the `gradient` of the result so
+  /// far.
+  void go_back(ImageNumber gradient, ImageNumber wanted, SampleType type);
+  [[noreturn]] void refuse_gradient(std::string_view step) const;
   /// Whether the last step may round its own results to the output's type.
   bool needs_no_ending() const;
   /// The name of a step's image for a parameter, or else its place in Step::images.
@@ -164,6 +195,8 @@ class GraphBuilder {
   bool is_last_step_ = false;
   std::optional<SampleType> last_type_;
   std::optional<Spacing> given_spacing_;
+  bool wants_gradient_ = false;
+  std::map<ImageNumber, Taped> tape_;
 };
 
 }  // namespace clfilter::detail

@@ -15,10 +15,12 @@ struct Descriptor {
     names,  ///< Gives the result so far its "name".
     takes,  ///< Goes on from the result of that "name".
     loads,  ///< Gives its own result a "name", and leaves the result so far as it is.
-    // A pipeline has at most one step of each of the next three, and they stand first, in this order.
+    // A pipeline has at most one step of each of the next four, and they stand first, in this order.
     marks_missing,  ///< Its result is what later steps know as the input.
     decodes,        ///< Likewise. It brings samples into linear light.
     sets_spacing,
+    /// The output is the gradient of the "image" with that number, from the "gradient" of the steps' result.
+    goes_back,
   };
 
   Operation operation;
@@ -29,8 +31,6 @@ struct Descriptor {
   Role role = Role::filters;
   /// The names of the earlier results that a step reads beside its parameters, as its setting "named".
   std::vector<std::string> (*names_read)(const Settings& settings) = nullptr;
-  /// Its programs read integers as they are, so that 32-bit ones do not call for f64.
-  bool takes_labels = false;
 };
 
 /// An operation with its settings, in a pipeline.

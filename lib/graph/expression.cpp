@@ -37,6 +37,7 @@ std::vector<Term> Expression::terms() const {
   std::vector<Term> list;
   fold<int>([&](const Expression& part, const std::vector<int>& places) {
     std::ranges::copy(places, list.emplace_back(part.node_->term).operands.begin());
+    list.back().operand_count = places.size();
     return static_cast<int>(list.size()) - 1;
   });
   return list;
@@ -45,6 +46,14 @@ std::vector<Term> Expression::terms() const {
 Expression Expression::after(const Expression& first) const {
   return fold<Expression>([&](const Expression& part, std::vector<Expression> operands) {
     if (part.is_identity()) return first;
+    return operands.empty() ? part : Expression(part.root(), std::move(operands));
+  });
+}
+
+Expression Expression::with_inputs(const std::vector<int>& numbers) const {
+  return fold<Expression>([&](const Expression& part, std::vector<Expression> operands) {
+    const Term& term = part.node_->term;
+    if (term.operation == Operator::sample) return sample(numbers.at(term.operands[0]), term.operands[1]);
     return operands.empty() ? part : Expression(part.root(), std::move(operands));
   });
 }

@@ -29,6 +29,7 @@ struct Term {
   /// The places of earlier terms. For a sample: its input and its channel.
   std::array<int, 3> operands{};
   double number = 0;
+  std::size_t operand_count = 0;  ///< 0 for a sample.
 };
 
 /// It never changes, and copies share their nodes. One that is used twice is computed once.
@@ -42,6 +43,8 @@ class Expression {
   std::vector<Term> terms() const;
   /// With the result of `first` in place of its own samples of input 0.
   Expression after(const Expression& first) const;
+  /// With the input `numbers[k]` in place of each input k.
+  Expression with_inputs(const std::vector<int>& numbers) const;
   /// NaN wherever its value rests on a sample that is NaN, even through a comparison. It does not rest on
   /// what `is_nan` asks about, nor on the side that C's ?:, && and || would leave out.
   Expression spreading_nan() const;
@@ -95,6 +98,11 @@ inline Expression is_equal(const Expression& a, const Expression& b) {
   return Expression(Operator::equal, {a, b});
 }
 inline Expression is_nan(const Expression& a) { return Expression(Operator::is_nan, {a}); }
+/// 0, or NaN for what is not finite.
+inline Expression zero_if_finite(const Expression& a) { return Expression(Operator::subtract, {a, a}); }
+inline Expression is_finite(const Expression& a) {
+  return is_equal(zero_if_finite(a), Expression(Operator::zero));
+}
 inline Expression both(const Expression& a, const Expression& b) {
   return Expression(Operator::both, {a, b});
 }

@@ -23,6 +23,7 @@ Meaning Meaning::of(SampleType type, const Metadata* metadata) {
   meaning.floats_are_physical =
       metadata->hyperstack && metadata->hyperstack->kind == Hyperstack::Kind::imagej;
   meaning.are_classes = metadata->palette && metadata->palette->holds_classes;
+  meaning.are_labels = metadata->holds_labels;
   return meaning.calibrated(metadata->calibration);
 }
 

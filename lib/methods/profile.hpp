@@ -81,7 +81,7 @@ struct Profile {
   ScheduleRules tiles{};
   // Those of the primitives that have a single method.
   ScheduleRules our_functions{}, users_functions{}, matmul{}, srad{}, resampling_across{}, enlarging{},
-      warps{}, patches{}, counting{}, objects{}, tallies{}, floods{}, searches{};
+      warps{}, gradients{}, patches{}, counting{}, objects{}, tallies{}, floods{}, searches{};
   // Those of chores.
   ScheduleRules pointwise{}, unaligned{}, aprons{}, channel_moves{}, extents{}, spectra_along_z{},
       srad_totals{}, srad_histograms{}, lists{};

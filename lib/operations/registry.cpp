@@ -41,9 +41,11 @@ static std::vector<Descriptor> all_descriptors() {
        DESCRIBED(watershed), DESCRIBED(measure)});
   add("compute", {DESCRIBED(calc), DESCRIBED(add), DESCRIBED(subtract), DESCRIBED(multiply),
                   DESCRIBED(divide), DESCRIBED(abs), DESCRIBED(sqrt), DESCRIBED(matmul), DESCRIBED(program)});
-  // These have no option of their own, and are not among operations(). The last two are for clfilter.ndimage.
+  // These have no option of their own, and are not among operations(). Two are for clfilter.ndimage,
+  // and the last two for gradients.
   add("", {DESCRIBED(keep_as), DESCRIBED(take), DESCRIBED(load), DESCRIBED(nodata), DESCRIBED(linear),
-           DESCRIBED(spacing), DESCRIBED(interpolate), DESCRIBED(spline_filter)});
+           DESCRIBED(spacing), DESCRIBED(interpolate), DESCRIBED(spline_filter), DESCRIBED(learned_sum),
+           DESCRIBED(backward)});
   return all;
 }
 

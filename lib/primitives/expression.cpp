@@ -19,7 +19,7 @@ class RowEvaluator {
     rows_.resize(terms.size());
     const std::size_t most = std::min(piece_pixels, job.out.shape.width) * channels;
     for (std::size_t k = 0; k < terms.size(); ++k) {
-      const auto& [operation, operands, number] = terms[k];
+      const auto& [operation, operands, number, operand_count] = terms[k];
       Real* row = rows_[k].with_room_for(most);
       if (operation == Operator::number) {
         if (is_first_piece) std::fill_n(row, most, static_cast<Real>(number));

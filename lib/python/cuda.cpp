@@ -67,6 +67,17 @@ struct PreparedRun {
     });
   }
 
+  /// For steps with placeholders, whose layouts are `seconds`.
+  void enqueue_with(const Context& context, std::uintptr_t from, std::uintptr_t to,
+                    const std::vector<std::uintptr_t>& addresses) const {
+    std::vector<Operand> images;
+    for (const ArrayLayout& layout : seconds)
+      images.emplace_back(cuda::image_of(context, {as_pointer<void*>(addresses.at(images.size())), layout}));
+    between(context, from, to, [&](const DeviceImage& image, const DeviceImage& result) {
+      pipeline.with_images(images).enqueue(context, image, result);
+    });
+  }
+
   void run(const Context& context, std::uintptr_t from, std::uintptr_t to, nb::handle progress,
            nb::handle tables) const {
     run_interruptibly(progress, true, tables, [&](const RunOptions& options) {
@@ -78,6 +89,7 @@ struct PreparedRun {
 
   Pipeline pipeline;
   ArrayLayout in, out;
+  std::vector<ArrayLayout> seconds{};
 };
 
 /// It is done once all that the context's stream has now is done.
@@ -101,6 +113,11 @@ void bind_cuda(nb::module_& module) {
               const ByteStrides& in_strides, const ArrayLayout& out, const ByteStrides& out_strides) {
              new (self) PreparedRun{pipeline, with_strides(in, in_strides), with_strides(out, out_strides)};
            })
+      .def("add_second",
+           [](PreparedRun& self, const ArrayLayout& layout, const ByteStrides& strides) {
+             self.seconds.push_back(with_strides(layout, strides));
+           })
+      .def("enqueue_with", &PreparedRun::enqueue_with, Unlocked())
       .def("enqueue", &PreparedRun::enqueue, Unlocked())
       .def("run", &PreparedRun::run, any, any, any, any, any);
   module.def("open_dlpack", open_dlpack).def("offer", offer);
@@ -121,6 +138,8 @@ void bind_cuda(nb::module_& module) {
     const auto [pointer, strides] = cuda::memory_of(context, image);
     return std::pair(reinterpret_cast<std::uintptr_t>(pointer), layout.in_image(strides));
   });
+  module.def("capture_of",
+             [](std::uintptr_t stream) { return cuda::capture_of(as_pointer<Stream>(stream)); });
   module.def("device_holding",
              [](std::uintptr_t address) { return cuda::device_holding(as_pointer<void*>(address)); });
   module.def("order_streams", [](const Context& context, std::uintptr_t first, std::uintptr_t then) {

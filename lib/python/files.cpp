@@ -82,6 +82,21 @@ WriteOptions options_of(const Writing& writing) {
 using Marks = std::tuple<std::optional<double>,
                          std::optional<nb::ndarray<const bool, nb::c_contig, nb::device::cpu>>, bool>;
 
+/// For an image of another type than the one that it is like. Floats may be results on that one's scale, but
+/// other integers are mostly masks or labels.
+void drop_levels(Metadata& metadata, SampleType type) {
+  metadata.palette.reset();
+  metadata.holds_labels = metadata.holds_labels && sample_traits(type).is_integer;
+  if (!sample_traits(type).is_integer) return;
+  if (!metadata.calibration.empty() && type != SampleType::boolean)
+    warn(
+        "the image has other integers than the one that it is like, and so does not get that one's scale and "
+        "offset");
+  metadata.calibration.clear();
+  if (metadata.scan) metadata.scan->intent = {};
+  if (metadata.hyperstack) metadata.hyperstack->display_ranges.clear();
+}
+
 Metadata metadata_for(const Shape& shape, const ImageInfo* like, const Marks& marks) {
   const auto& [nodata, mask, keeps_marks] = marks;
   Metadata metadata = like != nullptr ? like->metadata : Metadata{};
@@ -97,7 +112,7 @@ Metadata metadata_for(const Shape& shape, const ImageInfo* like, const Marks& ma
     warn("the image has another size than the one that it is like, and so does not get that one's affine");
     metadata.scan.reset();
   }
-  if (like != nullptr && like->shape.type != shape.type) metadata.palette.reset();
+  if (like != nullptr && like->shape.type != shape.type) drop_levels(metadata, shape.type);
   if (!keeps_marks) clear_missing(metadata);
   metadata.nodata = nodata;
   if (mask)

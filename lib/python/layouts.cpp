@@ -32,7 +32,9 @@ void make_layout(ArrayLayout* self, const LayoutState& state) {
 
 template <class NumPyArray>
 ArrayLayout with_strides_of(const NumPyArray& array, ArrayLayout layout) {
-  bool agrees = array.ndim() == layout.axes.size() && type_of(array.dtype()) == layout.type;
+  // NumPy has no bf16, and hands over its bits.
+  const SampleType held = layout.type == SampleType::bf16 ? SampleType::u16 : layout.type;
+  bool agrees = array.ndim() == layout.axes.size() && type_of(array.dtype()) == held;
   for (std::size_t k = 0; agrees && k < array.ndim(); ++k) {
     agrees = array.shape(k) == layout.axes[k].size;
     layout.axes[k].stride = array.stride(k) * static_cast<std::ptrdiff_t>(array.itemsize());

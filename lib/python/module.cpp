@@ -81,7 +81,7 @@ std::vector<std::pair<std::string, std::string>> names_and_codes() {
 WithoutLock::~WithoutLock() { retake_lock(thread_); }
 
 nb::dlpack::dtype dtype_of(SampleType type) {
-  constexpr std::string_view numpy_kinds = "iuf---b";  // At the places of DLPack's codes.
+  constexpr std::string_view numpy_kinds = "iuf-V-b";  // At the places of DLPack's codes.
   const SampleTraits& traits = sample_traits(type);
   return {static_cast<std::uint8_t>(numpy_kinds.find(traits.numpy_code[0])),
           static_cast<std::uint8_t>(8 * traits.size), 1};

@@ -133,17 +133,13 @@ void bind_values(nb::module_& module) {
       .def("__setstate__", [](UserFilter& self, const std::pair<nb::bytes, std::string>& state) {
         new (&self) UserFilter({state.first.c_str(), state.first.size()}, state.second);
       });
-  module.def("is_on_objects", [](const std::string& name) {
-    const auto group_of = [](const std::string& operation) {
+  for (const auto& [name, flag] : {std::pair("takes_labels", &Operation::takes_labels),
+                                   {"mixes_channels", &Operation::mixes_channels}}) {
+    module.def(name, [member = flag](const std::string& operation) {
       const auto found = std::ranges::find(operations(), operation, &Operation::name);
-      return found == operations().end() ? "" : (*found)->group;
-    };
-    return group_of(name) == group_of("label");
-  });
-  module.def("mixes_channels", [](const std::string& name) {
-    return std::ranges::any_of(
-        operations(), [&](const Operation* each) { return each->name == name && each->mixes_channels; });
-  });
+      return found != operations().end() && (*found)->*member;
+    });
+  }
 
   nb::class_<Operand>(module, "Operand")
       .def_static("named", &Operand::named)
@@ -263,6 +259,9 @@ void bind_pipelines(nb::module_& module) {
                settings.emplace(nb::cast<std::string>(name), setting_of(value));
              self.apply(operation, settings);
            })
+      .def("backward", &Pipeline::backward)
+      .def("with_images",
+           [](const Pipeline& self, const std::vector<Operand>& images) { return self.with_images(images); })
       .def("recipe",
            [](const Pipeline& self) {
              const std::string text = to_string(self);
@@ -272,6 +271,16 @@ void bind_pipelines(nb::module_& module) {
            [](const Pipeline& self, const ArrayLayout& in, std::size_t type) {
              const Provenance found = self.plan(in.shape(), sample_types.at(type).type).provenance();
              return std::tuple(found.to_input, found.channels, found.keeps_levels);
+           })
+      .def("plan", [](const Pipeline& self, const ArrayLayout& in,
+                      std::size_t type) { self.plan(in.shape(), sample_types.at(type).type); })
+      .def("scale_of_result",
+           [](const Pipeline& self, const ArrayLayout& in, std::size_t type, double scale, double offset) {
+             ImageInfo info{.format = "", .shape = in.shape(), .metadata = {}};
+             info.metadata.calibration.assign(info.shape.channels - (in.alpha ? 1 : 0), {scale, offset});
+             const auto found =
+                 info_of_result(self, info, {}, {.type = sample_types.at(type).type}).metadata.calibration;
+             return found.empty() ? std::nullopt : std::optional(std::pair(found[0].scale, found[0].offset));
            })
       .def("output_type",
            [](const Pipeline& self, std::size_t input) {

@@ -1,3 +1,4 @@
+// The floats of 16 bits.
 #pragma once
 
 #include <bit>
@@ -27,6 +28,23 @@ class Half {
                                 : std::bit_cast<float>((size << 13) + ((size < 0x7c00 ? 112U : 224U) << 23));
     return (bits_ & 0x8000U) != 0 ? -magnitude : magnitude;
   }
+
+ private:
+  std::uint16_t bits_ = 0;
+};
+
+/// A bf16 sample, which is the upper half of a float.
+class BrainFloat {
+ public:
+  BrainFloat() = default;
+
+  explicit BrainFloat(float value) {
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    bits_ = static_cast<std::uint16_t>(
+        (bits & 0x7fffffff) > 0x7f800000 ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+  }
+
+  operator float() const { return std::bit_cast<float>(std::uint32_t{bits_} << 16); }
 
  private:
   std::uint16_t bits_ = 0;

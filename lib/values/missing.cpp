@@ -106,15 +106,19 @@ BesideMarker::BesideMarker(SampleType type, double marker) : below(marker - 1), 
     return;
   }
   const bool is_half = type == SampleType::f16;
-  const double largest = is_half                   ? 65504
-                         : type == SampleType::f32 ? std::numeric_limits<float>::max()
-                                                   : std::numeric_limits<double>::max();
+  const double largest = is_half                    ? 65504
+                         : type == SampleType::bf16 ? 0x1.fep127
+                         : type == SampleType::f32  ? std::numeric_limits<float>::max()
+                                                    : std::numeric_limits<double>::max();
   if (std::isinf(marker)) {
     std::tie(below, above) = std::minmax({marker, std::copysign(largest, marker)});
     return;
   }
   // Twice as far as a MarkedRange reaches, and never a subnormal number.
-  const double share = is_half ? 0x1p-9 : std::abs(marker) > 1e30 ? 0.02 : 0x1p-20;
+  const double share = is_half                    ? 0x1p-9
+                       : std::abs(marker) > 1e30  ? 0.02
+                       : type == SampleType::bf16 ? 0x1p-6
+                                                  : 0x1p-20;
   const double step = std::max(std::abs(marker) * share, is_half ? 0x1p-14 : 0x1p-125);
   below = nearest_in(type, marker - step);
   above = nearest_in(type, marker + step);

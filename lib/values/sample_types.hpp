@@ -26,6 +26,11 @@ constexpr double gain_between(SampleType in, SampleType out) {
   return is_pictures(in) && is_pictures(out) ? full_scale(out) / full_scale(in) : 1;
 }
 
+/// Of a float: the bits after its point.
+constexpr int fraction_bits_of(SampleType type) {
+  return type == SampleType::bf16 ? 7 : type == SampleType::f16 ? 10 : type == SampleType::f32 ? 23 : 52;
+}
+
 /// The narrowest type of arithmetic that holds every sample.
 constexpr SampleType real_for(SampleType type) {
   return type == SampleType::f64 || is_wide_integer(type) ? SampleType::f64 : SampleType::f32;
@@ -51,6 +56,8 @@ decltype(auto) visit_type(SampleType type, Body&& body) {
       return body(std::int32_t{});
     case SampleType::f16:
       return body(Half{});
+    case SampleType::bf16:
+      return body(BrainFloat{});
     case SampleType::boolean:
       return body(bool{});
     case SampleType::f64:
@@ -86,8 +93,8 @@ Sample to_sample(Real value) {
     constexpr double lowest = std::numeric_limits<Sample>::lowest();
     constexpr double highest = std::numeric_limits<Sample>::max();
     return static_cast<Sample>(std::isnan(value) ? 0 : std::rint(std::clamp<double>(value, lowest, highest)));
-  } else if constexpr (std::is_same_v<Sample, Half>) {
-    return Half(static_cast<float>(value));
+  } else if constexpr (std::is_class_v<Sample>) {
+    return Sample(static_cast<float>(value));
   } else {
     return static_cast<Sample>(value);
   }

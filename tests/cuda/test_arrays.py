@@ -217,14 +217,30 @@ def test_many_streams_in_turn_need_no_wait(cupy, counts):
             assert_array_equal(result.get(), expected(BLUR, image * 2) * 3)
 
 
-def test_a_call_in_the_capture_of_a_graph_is_refused(cupy):
+def test_a_graph_replays_its_calls_after_other_work_has_used_the_stream(cupy):
+    steps = clfilter.Pipeline().correlate("gaussian:7").erode("disk:6").resize("70%")
+    image = noise((33, 37))
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        source = cupy.asarray(image)
+        output = steps.run(source)
+        for _ in range(2):
+            stream.begin_capture()
+            steps.run(source, output=output)
+            graph = stream.end_capture()
+            for factor in (2, 3):
+                clfilter.correlate(source, f"gaussian:{4 + factor}")
+                clfilter.multiply(cupy.asarray(image), factor, output=source)
+                graph.launch(stream)
+                assert_array_equal(output.get(), expected(steps, image * factor))
+
+
+def test_a_call_that_waits_is_refused_in_the_capture_of_a_graph(cupy):
     image = noise((33, 37))
     with cupy.cuda.Stream(non_blocking=True) as stream:
         source, output = cupy.asarray(image), cupy.asarray(image)
-        BLUR.run(source, output=output)
         stream.begin_capture()
         with pytest.raises(clfilter.Unsupported, match="CUDA graph"):
-            BLUR.run(source, output=output)
+            clfilter.Pipeline().label().measure().run(source, output=output, tables={})
         stream.end_capture()
         assert_array_equal(BLUR.run(source).get(), expected(BLUR, image))
 

@@ -86,11 +86,11 @@ def test_a_file_gives_its_result_its_table_and_its_warnings(c, context, tmp_path
     monkeypatch.chdir(tmp_path)
     clfilter.write_image("é.tif", np.ones((2, 3, 4), np.uint8), axes="ZYX")
     steps = pipeline(c, "--spacing 1x1um --label --measure t.csv")
-    assert c.clfilter_run_file(context, steps, "é.tif".encode(), b"out.tif") == OK
+    assert c.clfilter_run_file(context, steps, "é.tif".encode(), b"out.tif", -1) == OK
     assert (clfilter.read_image("out.tif") == 1).all()
     assert '"é.tif",0,0,1,24,' in (tmp_path / "t.csv").read_text()
     assert b"no volumes" in context.warnings[0]
-    assert c.clfilter_run_file(context, steps, b"absent.tif", b"out.tif") == FILE_ERROR
+    assert c.clfilter_run_file(context, steps, b"absent.tif", b"out.tif", -1) == FILE_ERROR
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_null_pointers_and_wrong_texts_give_a_code(c, context):
     made, steps, image = ctypes.c_void_p(1), pipeline(c, "--median 3"), described(IMAGE)
     for function, arguments in [
         (c.clfilter_run, [context, steps, image, image]),
-        (c.clfilter_run_file, [context, steps, b"a.png", b"b.png"]),
+        (c.clfilter_run_file, [context, steps, b"a.png", b"b.png", -1]),
         (c.clfilter_describe_result, [steps, image, ctypes.byref(Array()), ctypes.byref(ctypes.c_size_t())]),
         (c.clfilter_make_pipeline, [b"--median 3", ctypes.byref(made)]),
     ]:

@@ -139,8 +139,9 @@ def test_a_tensor_on_the_host_gives_a_tensor():
         assert_array_equal(result.numpy(), clfilter.median(FLAT, 3))
     assert clfilter.median(tensor, 3, output=output) is output
     assert_array_equal(output.numpy(), clfilter.median(FLAT, 3))
-    with pytest.raises(TypeError, match="detach"):
-        clfilter.median(tensor.clone().requires_grad_(), 3)
+    labels, count = ndimage.label(tensor > 0.5)
+    assert isinstance(labels, torch.Tensor)
+    assert count == labels.max()
 
 
 def test_ome_zarr_goes_in_and_out_with_its_axes_and_spacing(tmp_path):
@@ -179,6 +180,57 @@ def test_ome_zarr_goes_through_a_cluster_with_its_fill_value(tmp_path):
     read = clfilter.read_ome_zarr(tmp_path / "out.zarr")
     assert_array_equal(read, clfilter.median(image.compute(), 3))
     assert read.attrs == image.attrs
+
+
+def test_ndimage_labels_and_measures_a_dask_array_by_its_chunks():
+    mask, values = da.from_array(FLAT > 0.5, chunks=9), da.from_array(FLAT, chunks=9)
+    with nothing_is_computed():
+        labels, count = ndimage.label(xr.DataArray(mask, dims=["a", "b"]))
+        distances = ndimage.distance_transform_edt(mask)
+    whole, whole_count = ndimage.label(FLAT > 0.5)
+    assert labels.dims == ("a", "b")
+    assert_array_equal(labels, whole)
+    assert count.compute() == whole_count
+    assert_array_equal(distances, ndimage.distance_transform_edt(FLAT > 0.5))
+    assert ndimage.find_objects(labels) == ndimage.find_objects(whole)
+    for name in ["sum_labels", "mean", "variance", "maximum", "minimum_position", "center_of_mass", "median"]:
+        for index in [None, [2, 0], [1, 3]]:
+            function = getattr(ndimage, name)
+            assert_array_equal(function(values, labels, index), function(FLAT, whole, index), name)
+
+
+def test_a_second_xarray_has_its_own_fill_value_and_must_lie_on_the_same_grid():
+    coords = {"y": [0.0], "x": [10.0, 20.0, 30.0]}
+    first = xr.DataArray(np.array([[5, 6, 7]], np.int16), coords, attrs={"_FillValue": -99})
+    second = xr.DataArray(np.array([[1, -1, 1]], np.int16), coords, attrs={"_FillValue": -1})
+    assert np.isnan(clfilter.subtract(first, second, type="f32")).values.tolist() == [[False, True, False]]
+    assert np.isnan(clfilter.subtract(first.drop_attrs(), second)).values.tolist() == [[False, True, False]]
+    with pytest.raises(clfilter.InvalidArgument, match="different coordinates along x"):
+        clfilter.subtract(first, second.assign_coords(x=[30.0, 20.0, 10.0]))
+
+
+def test_attributes_stay_true_of_the_result():
+    image = xr.DataArray(FLAT, dims=["y", "x"], attrs={"scale_factor": 0.5, "add_offset": 7.0})
+    image.coords["spatial_ref"] = (), 0, {"GeoTransform": "0 1 0 0 0 -1", "crs_wkt": "local"}
+    assert clfilter.gradient(image, 1).attrs == {"scale_factor": 0.5, "add_offset": 0.0}
+    assert clfilter.threshold(image, 0.5).attrs == {}
+    assert clfilter.resize(image, "50%").spatial_ref.attrs == {"crs_wkt": "local"}
+    assert "GeoTransform" in clfilter.median(image, 3).spatial_ref.attrs
+
+
+def test_ome_zarr_keeps_its_display_ranges_and_a_scale_that_all_levels_share(tmp_path):
+    import zarr
+
+    image = stack().assign_coords(display_start=("c", [0.1, 0, 0]), display_end=("c", [0.5, 0.6, 0.7]))
+    clfilter.write_ome_zarr(tmp_path / "in.zarr", image)
+    group = zarr.open_group(tmp_path / "in.zarr")
+    ome = group.attrs["ome"]
+    ome["multiscales"][0]["coordinateTransformations"] = [{"type": "scale", "scale": [1, 1, 1, 1, 4]}]
+    group.attrs["ome"] = ome
+    read = clfilter.read_ome_zarr(tmp_path / "in.zarr")
+    assert_array_equal(read.x, 4 * image.x)
+    assert clfilter.channel(read, [2, 0]).display_end.values.tolist() == [0.7, 0.5]
+    assert "display_end" not in clfilter.gradient(read, 1).coords
 
 
 def test_what_ndimage_cannot_do_lazily_is_still_right():

@@ -219,7 +219,7 @@ void check_close(const Image& got, const Exact& exact, double tolerance, double 
   const Values values = values_of(got);
   const SampleType type = got.shape().type;
   const bool whole = detail::is_integer(type);
-  const double last_place = type == f16 ? 0x1p-11 : type == f32 ? 0x1p-24 : 0;
+  const double last_place = type == bf16 ? 0x1p-8 : type == f16 ? 0x1p-11 : type == f32 ? 0x1p-24 : 0;
   double worst = 0;
   for (std::size_t k = 0; k < values.size(); ++k) {
     const double wanted =

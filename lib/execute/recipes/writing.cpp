@@ -162,6 +162,7 @@ std::string line_of(const Step& step, bool is_implied) {
       if (step.settings->contains("mask")) return "--nodata '<a mask in memory>'";
       return std::string(trim(
           cat(step.settings->contains("nodata") || is_implied ? "" : "--nodata nan", options_of_step(step))));
+    case Role::goes_back:
     case Role::filters:
       break;
   }

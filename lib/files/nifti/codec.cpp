@@ -153,18 +153,6 @@ class NiftiEncoder final : public Encoder {
 
 }  // namespace
 
-int nifti_version_of(std::string_view head) {
-  const auto has_mark = [&](std::size_t at, char version) {
-    return head.size() >= at + 4 && head[at] == 'n' && (head[at + 1] == '+' || head[at + 1] == 'i') &&
-           head[at + 2] == version && head[at + 3] == 0;
-  };
-  const auto has_length = [&](std::uint32_t length) {
-    return read_number<std::uint32_t>(as_bytes(head), 0, false) == length ||
-           read_number<std::uint32_t>(as_bytes(head), 0, true) == length;
-  };
-  return has_mark(344, '1') && has_length(348) ? 1 : has_mark(4, '2') && has_length(540) ? 2 : 0;
-}
-
 std::unique_ptr<Decoder> open_nifti(InputFile& file, const Request& request) {
   return std::make_unique<NiftiDecoder>(file, request.options.axes);
 }

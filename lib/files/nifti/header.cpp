@@ -216,6 +216,8 @@ NiftiHeader read_nifti_header(std::string_view head) {
   if (!header.has_colours && image->scl_slope != 0 && (image->scl_slope != 1 || image->scl_inter != 0))
     metadata.calibration = {{image->scl_slope, image->scl_inter}};
   metadata.is_rgb = header.has_colours;
+  metadata.holds_labels =
+      image->intent_code == NIFTI_INTENT_LABEL || image->intent_code == NIFTI_INTENT_NEURONAME;
   metadata.scan->axis_count = static_cast<int>(image->ndim);
   return header;
 }
@@ -248,6 +250,11 @@ std::string nifti_header_as_bytes(const NiftiHeader& header) {
   const Scan& scan = *metadata.scan;
   const Hyperstack& stack = *metadata.hyperstack;
   set_scan(*image, scan);
+  if (!metadata.holds_labels &&
+      (scan.intent.code == NIFTI_INTENT_LABEL || scan.intent.code == NIFTI_INTENT_NEURONAME))
+    image->intent_code = NIFTI_INTENT_NONE;
+  if (metadata.holds_labels && scan.intent.code != NIFTI_INTENT_NEURONAME)
+    image->intent_code = NIFTI_INTENT_LABEL;
   set_affines(*image, scan, shape, set_spacing(*image, stack));
   if (!scan.names_unit) image->xyz_units = NIFTI_UNITS_UNKNOWN;
   if (!metadata.calibration.empty() && has_one_scale(metadata)) {

@@ -21,7 +21,8 @@ class Halving {
       : nodata_(nearest_in(shape.type, metadata.nodata.value_or(NAN))),
         has_nodata_(metadata.nodata || !is_integer(shape.type)),
         has_alpha_(shape.alpha),
-        picks_(metadata.palette || shape.type == SampleType::boolean || is_wide_integer(shape.type)) {}
+        picks_(metadata.palette || metadata.holds_labels || shape.type == SampleType::boolean ||
+               is_wide_integer(shape.type)) {}
 
   /// `mask` may be null, and then so is `half_mask`.
   void halve(const Image& rows, const Image* mask, View half, const View* half_mask) const {

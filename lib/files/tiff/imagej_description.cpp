@@ -55,8 +55,7 @@ PageStack arrange_pages(Lines& lines, std::size_t pages, int samples) {
   if (!std::ranges::is_permutation(order, std::string_view("CZT"))) order = "CZT";
 
   PageStack stack{.is_described = true};
-  for (auto letter = order.rbegin(); letter != order.rend(); ++letter)
-    stack.add_axis(*letter, sizes[*letter]);
+  for (std::size_t k = order.size(); k-- > 0;) stack.add_axis(order[k], sizes[order[k]]);
   if (stack.count() == 1 && !has_channels_within) stack.add_axis('Z', images);
   if (stack.count() != pages && (pages > 1 || stack.count() != images))
     refuse_page_count(stack.count(), pages);

@@ -79,7 +79,7 @@ std::string PageStack::letters(int samples) const {
 }
 
 std::string PageStack::take_letters(const std::string& given, int samples) {
-  const std::string own = suggested_letters(*this, samples);
+  std::string own = suggested_letters(*this, samples);
   if (given.empty()) {
     if (doubt.empty()) return own;
     throw FileError(Message(cat(doubt, ", so clfilter cannot tell how its ", count(),

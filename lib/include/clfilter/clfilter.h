@@ -24,6 +24,7 @@ typedef enum clfilter_status {
 
 /* The types of samples. */
 enum {
+  CLFILTER_DEFAULT_TYPE = -1, /* For a file's result: what the command writes without --type. */
   CLFILTER_U8 = 0,
   CLFILTER_U16 = 1,
   CLFILTER_F32 = 2,
@@ -33,7 +34,8 @@ enum {
   CLFILTER_U32 = 6,
   CLFILTER_I32 = 7,
   CLFILTER_F16 = 8,
-  CLFILTER_BOOL = 9 /* A byte that is 0 or 1. */
+  CLFILTER_BOOL = 9, /* A byte that is 0 or 1. */
+  CLFILTER_BF16 = 10
 };
 
 typedef struct clfilter_context clfilter_context;
@@ -73,7 +75,7 @@ clfilter_status clfilter_run(const clfilter_context* context, const clfilter_pip
                              const clfilter_array* in, const clfilter_array* out);
 /* As the command does it: in little memory, and with the metadata kept. */
 clfilter_status clfilter_run_file(const clfilter_context* context, const clfilter_pipeline* pipeline,
-                                  const char* in, const char* out);
+                                  const char* in, const char* out, int type);
 
 #ifdef __cplusplus
 }

@@ -17,6 +17,9 @@ using Stream = CUstream_st*;
 /// A context that puts all its work in the caller's stream, which must exist whenever work is given.
 /// `options.device` names the stream's device, and is "cuda:0" if it is empty. A context on
 /// cudaStreamPerThread serves one thread.
+///
+/// If a CUDA graph is capturing the stream, the context serves that capture alone, and the graph keeps the
+/// memory and the programs that it needs.
 Context borrow_stream(Stream stream, const ContextOptions& options = {});
 
 /// The caller's device memory as an image, without a copy, for a context from borrow_stream(). The memory
@@ -40,6 +43,9 @@ struct Memory {
 /// Where an image of a CUDA context lies. Once its last copy is gone the context uses that memory again, so
 /// the caller's own work on it must have ended by then, or be in the context's borrowed stream.
 Memory memory_of(const Context& context, const DeviceImage& image);
+
+/// A number for the capture of a CUDA graph that the stream takes part in, or 0.
+std::uint64_t capture_of(Stream stream);
 
 /// The N of the device "cuda:N" that holds this memory.
 int device_holding(const void* pointer);

@@ -130,6 +130,9 @@ struct Operation {
   std::vector<Example> trials{};  ///< For tune().
   std::string group{};            ///< The kind of job that it is for, under which the help lists it.
   bool mixes_channels = false;    ///< A channel's result may depend on the others.
+  /// It takes labels, and reads integers as they are, so that 32-bit ones do not call for f64.
+  bool takes_labels = false;
+  bool sets_range = false;  ///< Its results have a range of their own, so that a dark picture is no surprise.
 
   bool gives_table() const { return argument && argument->kind == Parameter::Kind::table; }
   /// The argument or an option, or null.

@@ -14,13 +14,13 @@
 
 namespace clfilter {
 
-enum class SampleType { u8, u16, f32, f64, i8, i16, u32, i32, f16, boolean };
+enum class SampleType { u8, u16, f32, f64, i8, i16, u32, i32, f16, boolean, bf16 };
 
 /// What sets a sample type apart.
 struct SampleTraits {
   SampleType type;
   std::string_view name;
-  std::string_view numpy_code;  ///< As in a .npy header, without the byte order.
+  std::string_view numpy_code;  ///< As in a .npy header, without the byte order. NumPy lacks bf16.
   std::size_t size;             ///< bytes
   bool is_integer;
   double full_scale;  ///< White, or opaque. For an integer, its highest value.
@@ -36,7 +36,8 @@ inline constexpr std::array sample_types{SampleTraits{SampleType::u8, "u8", "u1"
                                          SampleTraits{SampleType::u32, "u32", "u4", 4, true, 4294967295},
                                          SampleTraits{SampleType::i32, "i32", "i4", 4, true, 2147483647},
                                          SampleTraits{SampleType::f16, "f16", "f2", 2, false, 1},
-                                         SampleTraits{SampleType::boolean, "bool", "b1", 1, true, 1}};
+                                         SampleTraits{SampleType::boolean, "bool", "b1", 1, true, 1},
+                                         SampleTraits{SampleType::bf16, "bf16", "V2", 2, false, 1}};
 
 constexpr const SampleTraits& sample_traits(SampleType type) {
   return sample_types.at(static_cast<std::size_t>(type));

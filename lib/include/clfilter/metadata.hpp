@@ -183,6 +183,7 @@ struct Metadata {
   std::string gdal_beside{};            ///< Likewise, what GDAL's file beside the image holds.
   std::vector<std::string> not_held{};  ///< What else the file had. Writing names it in a warning.
   std::optional<Scan> scan{};
+  bool holds_labels = false;  ///< The samples are the numbers of objects, and no quantity.
 };
 
 }  // namespace clfilter

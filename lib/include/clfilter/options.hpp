@@ -145,6 +145,7 @@ class Operand {
     return operand;
   }
 
+  bool is_placeholder() const { return !host_ && !device_ && !waiting_ && name_.empty(); }
   /// Empty, unless it is named().
   const std::string& name() const { return name_; }
   /// Empty, unless it is of_file().

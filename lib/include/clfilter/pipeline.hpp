@@ -221,6 +221,14 @@ class Pipeline {
   /// lack, such as lengths with a unit.
   Pipeline& apply(std::string_view operation, const Settings& settings = {});
 
+  /// A pipeline that takes the same input, and gives the gradient of that input from the `gradient` of this
+  /// one's result. With an `image` above 0 it gives that of a second image, counting in the order of the
+  /// steps. A run throws if a step has no gradient.
+  Pipeline backward(const Operand& gradient, std::size_t image = 0) const;
+  /// A copy with these images for its placeholders, in the order of the steps and after any gradient. Their
+  /// metadata is not looked at. That is far quicker than making the steps again.
+  Pipeline with_images(std::span<const Operand> images) const;
+
   /// The work for an input of this shape. Throws as run() would for an input that does not suit.
   Plan plan(const Shape& input, std::optional<SampleType> type = {}) const;
 

@@ -33,8 +33,8 @@ struct FftBatch {
 /// The program for one pair of planes, and the buffers that all its launches share.
 class FftLauncher {
  public:
-  FftLauncher(Lowering& lowering, const FftJob& job, const Plane& in, const Border& border, const Plane& out)
-      : lowering_(lowering), job_(job), in_(in), border_(border), out_(out), program_(program()) {
+  FftLauncher(Lowering& lowering, const FftJob& job, const Plane& in, const Border& border, Plane out)
+      : lowering_(lowering), job_(job), in_(in), border_(border), out_(std::move(out)), program_(program()) {
     const int longest = std::max(job.tiling.side(0), job.tiling.side(1));
     const SampleType real = job.fold.real;
     twiddles_ =

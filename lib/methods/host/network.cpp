@@ -24,8 +24,8 @@ struct SlottedNetwork {
       return slot_of[value];
     };
     // From the end, a value takes a slot where it is last read, and frees it where it is made.
-    for (auto step = network.rbegin(); step != network.rend(); ++step) {
-      const auto [kind, value, a, b] = *step;
+    for (std::size_t k = network.size(); k-- > 0;) {
+      const auto [kind, value, a, b] = network[k];
       if (kind == write_result) {
         steps.push_back({kind, 0, slot_for(value), a});
         continue;

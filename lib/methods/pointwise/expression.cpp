@@ -13,7 +13,7 @@ void add_terms(ProgramSource& source, const Expression& expression) {
 #undef FUNCTION_OF
   std::vector<Constants::Call> calls;
   int numbers = 0;
-  for (const auto& [operation, operands, number] : expression.terms()) {
+  for (const auto& [operation, operands, number, operand_count] : expression.terms()) {
     if (operation == Operator::sample) {
       calls.push_back({"SAMPLE", {operands[0], operands[1]}});
     } else if (operation == Operator::number) {

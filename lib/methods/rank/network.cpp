@@ -49,13 +49,13 @@ class NetworkMaker {
   std::vector<NetworkStep> steps() const {
     std::vector<bool> is_needed(steps_.size());
     std::vector<NetworkStep> needed;
-    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-      const auto [kind, value, a, b] = *step;
+    for (std::size_t k = steps_.size(); k-- > 0;) {
+      const auto [kind, value, a, b] = steps_[k];
       if (kind == write_result) is_needed[value] = true;
       if (!is_needed[value]) continue;
       if (kind != read_tap && kind != write_result) is_needed[a] = true;
       if (has_two_values(kind)) is_needed[b] = true;
-      needed.push_back(*step);
+      needed.push_back(steps_[k]);
     }
     std::ranges::reverse(needed);
     return needed;

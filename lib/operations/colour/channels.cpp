@@ -13,9 +13,8 @@ int colours_of(const Shape& shape) { return shape.channels - (shape.alpha ? 1 : 
 
 void add_channels(GraphBuilder& builder, const char* name, const std::vector<Expression>& channels,
                   bool alpha, SampleType type) {
-  builder.add(make_pointwise(name, builder.real(), by_channel(channels),
-                             {builder.shape().channels, static_cast<int>(channels.size())}, alpha),
-              type);
+  add_pointwise(builder, name, by_channel(channels), {builder.current()}, static_cast<int>(channels.size()),
+                alpha, type);
 }
 
 /// The items of a text with commas between them, or of a list of numbers.
@@ -109,8 +108,7 @@ void plan_grey(GraphBuilder& builder, const Settings& settings) {
         << Mention{"channel", "0,1,2"} << ", or weigh them with " << Mention{"calc"});
   // Counted from green, so that a grey pixel keeps its value exactly.
   const Expression green = Expression::sample(0, 1);
-  const Expression finite =
-      choose(is_equal(green - green, Expression(Operator::zero)), green, Expression(Operator::zero));
+  const Expression finite = choose(is_finite(green), green, Expression(Operator::zero));
   const auto weighted = [&](int channel, double weight, const Expression& sum) {
     return multiply_add(Expression::sample(0, channel) - finite, weight, sum);
   };

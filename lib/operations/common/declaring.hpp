@@ -110,7 +110,8 @@ constexpr Shape column_layout(SampleType type, int channels) { return {1, long_l
 /// The types that pictures do not have.
 inline std::vector<Shape> scientific_types() {
   using enum SampleType;
-  return {layout(i16, 1), layout(i8, 3), layout(u32, 1), layout(i32, 2), layout(f16, 1), layout(boolean, 1)};
+  return {layout(i16, 1), layout(i8, 3),      layout(u32, 1), layout(i32, 2),
+          layout(f16, 1), layout(boolean, 1), layout(bf16, 1)};
 }
 
 /// Two sets of layouts with u8, u16, f32 and f64, over which the channel counts are spread.

@@ -11,6 +11,7 @@
 #include "operations/correlate/missing_sum.hpp"
 #include "operations/correlate/sum_with_alpha.hpp"
 #include "operations/correlate/weighted_sum.hpp"
+#include "operations/gradient/rules.hpp"
 #include "operations/pointwise/adding.hpp"
 #include "values/weights.hpp"
 
@@ -123,6 +124,9 @@ void add_sum_filter(GraphBuilder& builder, const Kernel& kernel, const SumOption
           : make_sum_with_alpha(std::move(plan), options.alpha, in.channels,
                                 full_scale(builder.pipeline_input().type), make_sum);
   builder.add(on_line ? along_line(filter, in) : filter, out, steps);
+  if (options.alpha == Alpha::separate)
+    builder.set_gradient_rule(
+        rule_for_sum(kernel, border, options.method, has_missing && has_one_sign(kernel)));
 }
 
 }  // namespace
@@ -135,6 +139,13 @@ void plan_sum(GraphBuilder& builder, const Kernel& kernel, SumOptions options) {
         Message("weights of both signs need their whole window, and cannot ignore a part of it; use ")
         << Mention{"border", "clamp"});
   if (options.steps == 0) return;
+  if (builder.wants_gradient() && options.steps > 1) {
+    builder.require_few_rounds(options.steps);
+    const std::int64_t steps = std::exchange(options.steps, 1);
+    builder.add_early([&] {
+      for (std::int64_t step = 1; step < steps; ++step) plan_sum(builder, kernel, options);
+    });
+  }
   // An offset makes up for a negative sum, as in an inversion.
   if (options.may_clip && (kernel.sum() > 0 || kernel.offset() == 0)) builder.note_weight_sum(kernel.sum());
   const SampleType out = options.ends_step ? builder.result_type(builder.real()) : builder.real();

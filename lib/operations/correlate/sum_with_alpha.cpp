@@ -7,11 +7,11 @@ namespace {
 
 class SumWithAlpha final : public Filter {
  public:
-  SumWithAlpha(std::shared_ptr<const Filter> sum, const SumPlan& plan, int channels, const AlphaWork& before,
+  SumWithAlpha(std::shared_ptr<const Filter> sum, SumPlan plan, int channels, const AlphaWork& before,
                const AlphaWork& after)
       : Filter(with_two_more_planes(sum->properties)),
         sum_(std::move(sum)),
-        plan_(plan),
+        plan_(std::move(plan)),
         channels_(channels),
         before_(before),
         after_(after) {}

@@ -76,7 +76,7 @@ struct Hessian {
     Expression shape = exponential_of(along / values[0] * (along / weaker) * -2);
     if (axes == 3)
       shape = shape * (Expression(Operator::one) - exponential_of(squared(weaker / values[0]) * -2));
-    return choose(is_less(absolute(along), weaker), shape, weaker - weaker);
+    return choose(is_less(absolute(along), weaker), shape, zero_if_finite(weaker));
   }
 
   int axes;
@@ -252,7 +252,8 @@ Descriptor describe_ridges() {
                        border_option(),
                        alpha_option()},
            .checks = {{"frangi", with({{"sigmas", "0.6,0.65"}, {"rule", "frangi"}}), {layout(f32, 1)}},
-                      {"sato", with({{"sigmas", "0.6"}, {"dark", true}}), {volume_layout(f32)}}}},
+                      {"sato", with({{"sigmas", "0.6"}, {"dark", true}}), {volume_layout(f32)}}},
+           .sets_range = true},
           plan_ridges};
 }
 

@@ -68,7 +68,7 @@ void add_by_box_sums(GraphBuilder& builder, const SpeckleFilter& filter) {
   Expression squares = squares_at(has_two_scales ? 0x1p40 : 1);
   Expression total = sum;
   if (has_two_scales) {
-    const Expression are_small = is_equal(squares - squares, Expression(Operator::zero));
+    const Expression are_small = is_finite(squares);
     squares = choose(are_small, squares, squares_at(0x1p-40));
     total = sum * choose(are_small, 0x1p40, 0x1p-40);
   }
@@ -85,8 +85,7 @@ void add_by_box_sums(GraphBuilder& builder, const SpeckleFilter& filter) {
       (one - Expression(Operator::divide_by_positive,
                         {filter.speckle, Expression(Operator::least, {variation, 0x1p60})})) *
       filter.factor;
-  const Expression has_detail =
-      both(is_less(filter.speckle, variation), is_equal(variation - variation, Expression(Operator::zero)));
+  const Expression has_detail = both(is_less(filter.speckle, variation), is_finite(variation));
   const Expression without_centre = builder.missing && builder.missing->fill ? mean : centre;
   const Expression result = choose(is_nan(centre), without_centre,
                                    choose(has_detail, multiply_add(gain, centre - mean, mean), mean));

@@ -5,8 +5,8 @@
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/common/one_line.hpp"
+#include "operations/gradient/rules.hpp"
 #include "operations/pointwise/adding.hpp"
-#include "operations/pointwise/filters.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -75,7 +75,8 @@ double neutral_sample(Fold::Kind kind, SampleType type) {
 
 void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footprint, Border border,
                  Alpha alpha) {
-  if (border.mode() == Border::ignore)
+  const bool stays_inside = border.mode() == Border::ignore;
+  if (stays_inside)
     border = holds_paths_to_anchor(footprint) ? Border::clamp
                                               : Border::constant(neutral_sample(kind, builder.shape().type));
   border = builder.admit(border);
@@ -88,6 +89,7 @@ void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footpr
   const Footprint& pixels = on_line ? *on_line : footprint;
   const auto filter = std::make_shared<ExtremeFilter>(name, Extreme::under(kind, pixels, border));
   builder.add(on_line ? along_line(filter, in) : filter, in.type);
+  builder.set_gradient_rule(rule_for_rank(kind, footprint, border, stays_inside));
   keep_missing(builder, before, footprint.anchor());
   if (hides) end_rank_with_alpha(builder, alpha, before, footprint.anchor());
 }
@@ -110,9 +112,8 @@ void keep_outside(GraphBuilder& builder, ImageNumber mask, ImageNumber before) {
   const int mask_channels = builder.shape_of(mask).channels;
   const Expression flag = Expression::sample(2, mask_channels == shape.channels ? own_channel : 0);
   const Expression is_inside = is_less(Expression(Operator::zero), Expression(Operator::absolute, {flag}));
-  builder.add(make_pointwise("within", builder.real(), choose(is_inside, first_sample(), second_sample()),
-                             {shape.channels, shape.channels, mask_channels, shape.channels}, shape.alpha),
-              {builder.current(), before, mask}, shape.type);
+  add_pointwise(builder, "within", choose(is_inside, first_sample(), second_sample()),
+                {builder.current(), before, mask}, shape.channels, shape.alpha, shape.type);
 }
 
 template <Fold::Kind kind>

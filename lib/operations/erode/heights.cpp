@@ -27,7 +27,7 @@ class HeightsFilter final : public Filter {
 Kernel heights_in(const Settings& settings, const Shape& shape) {
   const auto& given = setting<Kernel>(settings, "heights");
   const auto anchor = optional_setting<Anchor>(settings, "anchor");
-  const Kernel heights = (anchor ? given.with_anchor(*anchor) : given).for_image(shape);
+  Kernel heights = (anchor ? given.with_anchor(*anchor) : given).for_image(shape);
   if (anchor && anchor->z) require_inside(*anchor, heights.size());
   return heights;
 }

@@ -2,6 +2,7 @@
 
 #include "methods/common/pointwise.hpp"
 #include "operations/common/declaring.hpp"
+#include "operations/gradient/rules.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -38,6 +39,8 @@ void plan_crop(GraphBuilder& builder, const Settings& settings) {
     throw InvalidArgument("a crop is the same in every frame, and names none");
   require_inside(area, builder.shape());
   builder.add(std::make_shared<Crop>(area), builder.shape().type);
+  builder.set_gradient_rule(
+      rule_for_part({static_cast<int>(area.x), static_cast<int>(area.y), static_cast<int>(area.z)}));
 }
 
 Settings with_the_middle(const Operand& like_the_input) {

@@ -2,6 +2,7 @@
 
 #include "methods/common/pointwise.hpp"
 #include "operations/common/declaring.hpp"
+#include "operations/gradient/rules.hpp"
 #include "operations/registry.hpp"
 
 namespace clfilter::detail {
@@ -11,7 +12,13 @@ namespace {
 /// by.
 class DropZ final : public Filter {
  public:
-  explicit DropZ(SampleType real) : Filter({.name = "project", .reads_out_of_order = true}), real_(real) {}
+  DropZ(SampleType real, std::size_t slices)
+      : Filter({.name = "project", .reads_out_of_order = true}), real_(real), slices_(slices) {}
+
+  /// The window's anchor lies half a slice beyond the middle of an even number of slices.
+  PixelMap source_of_pixels(std::int64_t) const override {
+    return PixelMap::shifting({0, 0, slices_ % 2 == 0 ? -0.5 : 0});
+  }
 
   Shape whole_shape(std::span<const Shape> inputs, std::int64_t) const override {
     Shape flat = inputs[0];
@@ -26,6 +33,7 @@ class DropZ final : public Filter {
 
  private:
   SampleType real_;
+  std::size_t slices_;
 };
 
 void plan_project(GraphBuilder& builder, const Settings& settings) {
@@ -58,7 +66,8 @@ void plan_project(GraphBuilder& builder, const Settings& settings) {
     plan_as(builder, "correlate", window);
   });
   if (builder.missing) builder.missing->fill = filled;
-  builder.add(std::make_shared<DropZ>(builder.real()), builder.result_type(builder.shape().type));
+  builder.add(std::make_shared<DropZ>(builder.real(), in.depth), builder.result_type(builder.shape().type));
+  builder.set_gradient_rule(rule_for_part({}));
 }
 
 }  // namespace

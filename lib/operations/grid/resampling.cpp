@@ -5,6 +5,7 @@
 #include "methods/resample/resample.hpp"
 #include "operations/alpha/hiding.hpp"
 #include "operations/correlate/sum_filter.hpp"
+#include "operations/gradient/rules.hpp"
 #include "operations/pointwise/adding.hpp"
 
 namespace clfilter::detail {
@@ -248,6 +249,9 @@ void add_lines(GraphBuilder& builder, const char* name, std::vector<ResampledLin
     const SampleType between = lines[k].table->picks() ? builder.shape().type : builder.real();
     builder.add(std::make_shared<LineFilter>(name, builder.real(), std::span(lines).subspan(k, count)),
                 k + count == lines.size() ? type : between);
+    std::vector<std::shared_ptr<const LineResampling>> tables(count);
+    std::ranges::transform(std::span(lines).subspan(k, count), tables.begin(), &ResampledLine::table);
+    builder.set_gradient_rule(rule_for_lines(std::move(tables)));
   }
 }
 

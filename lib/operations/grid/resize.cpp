@@ -101,9 +101,9 @@ std::shared_ptr<const LineResampling> weighted_line(std::size_t axis, std::size_
   const double reach = bell.reach * width;
   const auto taps_of = [&](std::size_t k, LineResampling::Taps& taps) {
     const double middle = (static_cast<double>(k) + 0.5) * step;
-    taps.first = std::max<Index>(static_cast<Index>(middle - reach + 0.5), 0);
+    taps.first = std::max<Index>(static_cast<Index>(std::floor(middle - reach + 0.5)), 0);
     for (Index x = taps.first;
-         x < std::min(static_cast<Index>(middle + reach + 0.5), static_cast<Index>(from)); ++x) {
+         x < std::min(static_cast<Index>(std::floor(middle + reach + 0.5)), static_cast<Index>(from)); ++x) {
       const double distance = std::abs(static_cast<double>(x) + 0.5 - middle) / width;
       taps.weights.push_back(distance < bell.reach ? bell.weight(distance) : 0);
     }

@@ -5,6 +5,7 @@
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/common/one_line.hpp"
+#include "operations/gradient/rules.hpp"
 #include "operations/pointwise/adding.hpp"
 
 namespace clfilter::detail {
@@ -58,6 +59,7 @@ void add_rank(GraphBuilder& builder, const char* name, const Footprint& footprin
                                skips_nan ? std::optional(percent) : std::nullopt);
   const auto filter = std::make_shared<RankFilter>(name, pixels, rank);
   builder.add(on_line ? along_line(filter, in) : filter, in.type);
+  builder.set_gradient_rule(rule_for_rank({}, footprint, border));
   // Under `ignore`, NaN counts as missing even where nothing else does.
   if (skips_nan && !(builder.missing && builder.missing->fill) && !is_integer(builder.shape_of(given).type))
     add_expression(builder, name, choose(is_nan(second_sample()), not_a_number(), first_sample()),

@@ -84,7 +84,9 @@ class MeasureLabels final : public LabelSurvey {
                                                                                  : 2),
         table_(std::move(table)),
         spacing_(builder.spacing()),
-        pixel_size_(builder.size_of_pixel()),
+        pixel_size_(spacing_.size_of_pixel(builder.shape().is_volume() ? 3
+                                           : builder.shape().lacks_y() ? 1
+                                                                       : 2)),
         values_(std::move(values)) {}
 
   std::optional<DataTable> table_of(const Measurement& measurement) const override {

@@ -104,17 +104,16 @@ Adjacency neighbours_in(const GraphBuilder& builder, const Settings& settings) {
 void note_possible_labels(GraphBuilder& builder) {
   const SampleType in = builder.pipeline_input().type;
   const SampleType out = builder.output_type();
-  if (builder.meaning.is_mask || builder.meaning.are_classes || builder.shape().alpha ||
-      in == SampleType::boolean || out == SampleType::boolean)
+  if (builder.meaning.is_mask || builder.meaning.are_classes || builder.meaning.are_labels ||
+      builder.shape().alpha || in == SampleType::boolean || out == SampleType::boolean)
     return;
   // A format without 32 bits has to know that it may take a narrower type.
   builder.meaning.may_be_labels |= in != out || (is_wide_integer(in) && !builder.missing);
 }
 
 double highest_label_in(SampleType type) {
-  return is_integer(type)
-             ? full_scale(type)
-             : std::min(std::ldexp(2, sample_format(type).fraction_bits), full_scale(SampleType::u32));
+  return is_integer(type) ? full_scale(type)
+                          : std::min(std::ldexp(2, fraction_bits_of(type)), full_scale(SampleType::u32));
 }
 
 void add_narrowing(GraphBuilder& builder, double highest, SampleType stored) {

@@ -48,7 +48,7 @@ inline std::size_t planes_for(const GraphBuilder& builder, std::size_t bytes) {
 
 /// Makes a step's descriptor say that its programs read labels as they are.
 inline Descriptor on_objects(Descriptor descriptor) {
-  descriptor.takes_labels = true;
+  descriptor.operation.takes_labels = true;
   return descriptor;
 }
 

@@ -6,6 +6,7 @@
 #include "methods/common/window.hpp"
 #include "operations/alpha/hiding.hpp"
 #include "operations/colour/light.hpp"
+#include "operations/gradient/rules.hpp"
 #include "operations/pointwise/filters.hpp"
 #include "primitives/expression.hpp"
 
@@ -47,21 +48,34 @@ class Rim final : public Filter {
 
 /// Without the type, which is that of floats where samples may be missing.
 std::string sizes_of(const Shape& shape) {
-  const std::string text = to_string(shape);
-  return cat(text.substr(0, text.rfind(cat(" ", to_string(shape.type)))), shape.alpha ? " with alpha" : "");
+  std::string text = to_string(shape);
+  const std::string type = cat(" ", to_string(shape.type));
+  return text.erase(text.find(type), type.size());
 }
 
 }  // namespace
 
 void add_expression(GraphBuilder& builder, const char* name, const Expression& expression,
                     std::optional<ImageNumber> second, SampleType type) {
-  const Shape shape = builder.shape();
-  if (expression.is_identity() && shape.type == type) return;
   std::vector<ImageNumber> inputs{builder.current()};
   if (second) inputs.push_back(*second);
-  const std::vector<int> channels(inputs.size() + 1, shape.channels);
-  if (is_samplewise(expression, channels) && builder.join_last(expression, second, type)) return;
-  builder.add(make_pointwise(name, builder.real(), expression, channels, shape.alpha), inputs, type);
+  add_pointwise(builder, name, expression, inputs, builder.shape().channels, builder.shape().alpha, type);
+}
+
+void add_pointwise(GraphBuilder& builder, const char* name, const Expression& expression,
+                   const std::vector<ImageNumber>& inputs, int channels, bool alpha, SampleType type) {
+  builder.go_on_from(inputs[0]);
+  const Shape first = builder.shape();
+  const bool keeps_layout = first.channels == channels && first.alpha == alpha;
+  if (keeps_layout && expression.is_identity() && first.type == type) return;
+  std::vector<int> all_channels(inputs.size() + 1, channels);
+  std::ranges::transform(inputs, all_channels.begin(),
+                         [&](ImageNumber input) { return builder.shape_of(input).channels; });
+  if (keeps_layout && inputs.size() <= 2 && is_samplewise(expression, all_channels) &&
+      builder.join_last(expression, inputs.size() > 1 ? std::optional(inputs[1]) : std::nullopt, type))
+    return;
+  builder.add(make_pointwise(name, builder.real(), expression, all_channels, alpha), inputs, type);
+  builder.set_gradient_rule(rule_for_expression(expression, all_channels));
 }
 
 Expression keeping_alpha(const GraphBuilder& builder, Alpha alpha, const Expression& expression,
@@ -124,13 +138,18 @@ ImageNumber part_under(GraphBuilder& builder, ImageNumber image, Anchor corner) 
   if (has_same_size(whole, part)) return image;
   const PerAxis<std::size_t> shrink{whole.width - part.width, whole.height - part.height,
                                     whole.depth - part.depth};
-  return beside(builder, image, [&] { builder.add(std::make_shared<Trim>(corner, shrink), whole.type); });
+  return beside(builder, image, [&] {
+    builder.add(std::make_shared<Trim>(corner, shrink), whole.type);
+    builder.set_gradient_rule(rule_for_part(corner));
+  });
 }
 
-void keep_rim_of(GraphBuilder& builder, ImageNumber before, Window window, const Border& border) {
-  if (border.mode() == Border::keep)
-    builder.add(std::make_shared<Rim>(Neighbourhood::of(window, {}, border), builder.real()),
-                {builder.current(), before}, builder.real());
+void keep_rim_of(GraphBuilder& builder, ImageNumber before, Window window, const Border& border,
+                 std::optional<Anchor> anchor) {
+  if (border.mode() != Border::keep) return;
+  const Neighbourhood around = Neighbourhood::of(window, anchor, border);
+  builder.add(std::make_shared<Rim>(around, builder.real()), {builder.current(), before}, builder.real());
+  builder.set_gradient_rule(rule_for_rim(around));
 }
 
 void keep_missing(GraphBuilder& builder, ImageNumber before, Anchor corner) {

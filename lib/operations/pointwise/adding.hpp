@@ -11,6 +11,9 @@ namespace clfilter::detail {
 /// node before it if it can. `name` is for reports.
 void add_expression(GraphBuilder& builder, const char* name, const Expression& expression,
                     std::optional<ImageNumber> second, SampleType type);
+/// Likewise on any images, for a result with so many channels.
+void add_pointwise(GraphBuilder& builder, const char* name, const Expression& expression,
+                   const std::vector<ImageNumber>& inputs, int channels, bool alpha, SampleType type);
 
 /// The expression for colours, and `for_alpha` if the result so far has alpha that is not `separate`.
 Expression keeping_alpha(const GraphBuilder& builder, Alpha alpha, const Expression& expression,
@@ -51,7 +54,8 @@ ImageNumber part_under(GraphBuilder& builder, ImageNumber image, Anchor corner);
 
 /// Under `keep`, for a step of several parts: gives the result so far the pixels of `before` that have no
 /// whole window.
-void keep_rim_of(GraphBuilder& builder, ImageNumber before, Window window, const Border& border);
+void keep_rim_of(GraphBuilder& builder, ImageNumber before, Window window, const Border& border,
+                 std::optional<Anchor> anchor = {});
 /// Makes the result so far missing where `before` is, unless the pipeline fills missing samples or has none.
 void keep_missing(GraphBuilder& builder, ImageNumber before, Anchor corner);
 

@@ -32,7 +32,7 @@ bool is_a_truth(const Term& term) {
 bool gives_whole_numbers(const Expression& result) {
   std::vector<bool> is_whole;
   for (const Term& term : result.terms()) {
-    const auto& [operation, operands, number] = term;
+    const auto& [operation, operands, number, operand_count] = term;
     is_whole.push_back(is_a_truth(term) || operation == Operator::round_down ||
                        operation == Operator::round_to_even || operation == Operator::not_a_number ||
                        (operation == Operator::number && number == std::floor(number)) ||
@@ -225,7 +225,7 @@ void plan_calc(GraphBuilder& builder, const Settings& settings) {
   } else {
     const bool alpha =
         heeds_alpha(builder, alpha_in(settings)) || (builder.shape().alpha && given.keeps_channels());
-    builder.add(make_pointwise("calc", builder.real(), whole, given.channels, alpha), given.images, type);
+    add_pointwise(builder, "calc", whole, given.images, given.channels.back(), alpha, type);
   }
   for (std::size_t k = 1; k < given.images.size(); ++k) {
     if (given.channels[k] == given.channels.back())

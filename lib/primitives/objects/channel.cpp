@@ -35,7 +35,7 @@ SampleFormat sample_format(SampleType type, std::optional<double> yes) {
   SampleFormat format{
       is_integer(type) && lowest_of(type) == 0 ? 0 : top, top - 1 + top, top - 1 + top, 0, size, 0};
   if (!is_integer(type)) {
-    format.fraction_bits = size == 2 ? 10 : size == 4 ? 23 : 52;
+    format.fraction_bits = fraction_bits_of(type);
     format.magnitude = top - 1;
     format.largest = format.magnitude >> format.fraction_bits << format.fraction_bits;
   }
@@ -108,7 +108,8 @@ std::uint32_t checked_label(std::uint64_t bits, const HostChannel& channel, std:
   const SampleType type = channel.shape().type;
   const double value =
       value_of_sample(bits, type) / (channel.format.yes != 0 ? value_of_sample(channel.format.yes, type) : 1);
-  throw InvalidArgument(cat("labels are whole numbers from 0 to ", UINT32_MAX, ", but a sample is ",
+  throw InvalidArgument(cat("labels are whole numbers from 0 to ", UINT32_MAX,
+                            " (after a resize, only with nearest interpolation), but a sample is ",
                             type == SampleType::f32 ? cat(static_cast<float>(value)) : cat(value)));
 }
 

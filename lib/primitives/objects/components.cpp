@@ -32,7 +32,8 @@ Components::Components(Host* host, const HostChannel& image, const Question& que
   // Each thread joins the runs within its own rows, and then the seams are joined.
   const std::size_t rows = all_rows(shape);
   const std::size_t each = divide_up(rows, most_workers(host));
-  share_tasks(host, divide_up(rows, each), 200.0 * static_cast<double>(runs_.size() / most_workers(host)), 0,
+  share_tasks(host, divide_up(rows, each),
+              200.0 * static_cast<double>(divide_up(runs_.size(), most_workers(host))), 0,
               [&](std::size_t task, std::size_t) {
                 for (std::size_t row = task * each; row < std::min(rows, (task + 1) * each); ++row)
                   join_row(row, task * each, row);

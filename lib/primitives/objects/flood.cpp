@@ -115,7 +115,14 @@ class HostFlood {
       sweep<1>();
       sweep<-1>();
     }
-    std::priority_queue<std::pair<Key, std::size_t>> waiting;
+    raise_from(pixels_that_raise());
+  }
+
+  /// Cells, with the highest key first.
+  using Waiting = std::priority_queue<std::pair<Key, std::size_t>>;
+
+  Waiting pixels_that_raise() const {
+    Waiting waiting;
     std::vector<Key> raises(shape_.width);
     for (std::size_t row = 0; row < all_rows(shape_); ++row) {
       const std::size_t start = start_of_row(row);
@@ -131,6 +138,10 @@ class HostFlood {
         if (raises[x] != 0) waiting.emplace(keys[x], start + x);
       }
     }
+    return waiting;
+  }
+
+  void raise_from(Waiting waiting) {
     std::vector<std::size_t> as_high;
     while (!waiting.empty()) {
       const auto [key, cell] = waiting.top();

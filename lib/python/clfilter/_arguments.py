@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
+from ._kinds import is_tensor
+from ._tensors import BFLOAT16, dtype_of, shared_array
 
 Array = NDArray[Any]
 
@@ -57,10 +59,13 @@ def whole(name: str, value: Any, lowest: int = -(2**31), highest: int = 2**31 - 
 def sample_type(wanted: DTypeLike) -> np.dtype[Any]:
     if isinstance(wanted, np.dtype) and wanted in _NATIVE:
         return wanted
+    if type(wanted).__module__ == "torch":
+        wanted = dtype_of(wanted)
     dtype = np.dtype(TYPES.get(wanted, wanted) if isinstance(wanted, str) else wanted).newbyteorder("=")
     if dtype not in DTYPES:
+        names = ", ".join(str(each) for each in DTYPES if each != BFLOAT16)
         raise TypeError(
-            f"samples are one of {', '.join(map(str, DTYPES))}, not {dtype}; convert with astype()"
+            f"samples are one of {names}, or PyTorch's bfloat16, not {dtype}; convert with astype()"
         )
     return dtype
 
@@ -68,6 +73,9 @@ def sample_type(wanted: DTypeLike) -> np.dtype[Any]:
 def as_array(image: ArrayLike) -> Array:
     if isinstance(image, str | os.PathLike):
         raise TypeError(f"an image is an array, not {image!r}; for a file, use read_image() or run_file()")
+    if is_tensor(image):
+        shared: Array = shared_array(image)
+        return shared
     if not isinstance(image, np.ndarray) and hasattr(image, "__dlpack_device__"):
         return _from_another_library(image)
     return np.asarray(image, np.float64 if isinstance(image, list | tuple) else None)

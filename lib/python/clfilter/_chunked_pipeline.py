@@ -46,6 +46,7 @@ def _lazy_image(name: str, value: Any) -> object:
 
 def _made_lazy(value: object) -> object:
     """For the second images of a recipe, and of a Pipeline that is given a Dask array."""
+    value = value.as_it_is_now() if isinstance(value, _settings.SecondTensor) else value
     if isinstance(value, _settings.SecondArray | _settings.SecondOnDevice):
         return _lazy_image("", value.array)
     if not isinstance(value, _settings.SecondFile):
@@ -76,14 +77,9 @@ class ChunkedPipeline(Steps):
         self._note_images(settings)
 
     def _checked_steps(self) -> _core.Pipeline:
-        pipeline = _core.Pipeline()
-        for operation, settings in self._steps:
-            stand_ins = _settings.map_values(
-                settings,
-                lambda value: _settings.SecondArray(value.array) if isinstance(value, _LazyImage) else value,
-            )
-            pipeline.apply(operation, _settings.settled(stand_ins, None))
-        return pipeline
+        return self._core_with(
+            None, lambda value: _settings.SecondArray(value.array) if isinstance(value, _LazyImage) else value
+        )[0]
 
     def run(
         self,
@@ -123,7 +119,7 @@ class ChunkedPipeline(Steps):
         device: str | None,
         tables: dict[str, Any] | None,
     ) -> Any:
-        layout = self._layout_of(array, axes)
+        layout = self._channel_use.layout_of(array, axes)
         images = [as_image(array, layout)]
 
         def for_workers(value: object) -> object:

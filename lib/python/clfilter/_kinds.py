@@ -1,4 +1,4 @@
-"""Tells the kinds of arrays apart that live on the host. This module imports none of their libraries."""
+"""Tells the kinds of arrays apart. This module imports none of their libraries."""
 
 import sys
 from typing import Any
@@ -16,10 +16,9 @@ def is_labelled(value: object) -> bool:
     return _is_instance(value, "xarray", "DataArray")
 
 
+def is_tensor(value: object) -> bool:
+    return _is_instance(value, "torch", "Tensor")
+
+
 def is_host_tensor(value: Any) -> bool:
-    return _is_instance(value, "torch", "Tensor") and not value.is_cuda
-
-
-def as_tensor(array: Any) -> Any:
-    """It shares the array's memory."""
-    return sys.modules["torch"].from_numpy(array)
+    return is_tensor(value) and not value.is_cuda

@@ -1,7 +1,7 @@
 """The library's description of an array: its shape, its type, and a letter for each axis."""
 
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._arguments import DTYPES, Array, sample_type
 from ._core import Layout
+from ._tensors import BFLOAT16, ChannelsLast
 
 
 class FoldedAxes(str):
@@ -22,7 +23,7 @@ def _kept_layout(
     if 0 in shape:
         raise _core.InvalidArgument(f"the array is empty: its shape is {shape}")
     letters = axes if isinstance(axes, FoldedAxes) else _core.axes_for(shape, axes or "")
-    channels_as_frames = "C" in letters.rstrip("C") and not mixes_channels
+    channels_as_frames = "C" in letters.rstrip("C") and not (mixes_channels or isinstance(axes, ChannelsLast))
     return Layout((shape, letters, DTYPES.index(sample_type(dtype)), alpha, channels_as_frames))
 
 
@@ -33,14 +34,29 @@ def layout_of(array: Any, axes: str | None, mixes_channels: bool = False, alpha:
     return _kept_layout(array.shape, array.dtype, axes, mixes_channels, alpha)
 
 
-def second_layout(array: Any, first: Layout) -> Layout:
-    """A second image has the axes of the first if it has as many."""
-    axes = FoldedAxes(first.axes) if len(array.shape) == len(first.axes) else None
+class ChannelUse(NamedTuple):
+    """What some steps do with the channels of their image."""
+
+    mixes: bool = False
+    has_alpha: bool = False
+    may_have_alpha: bool = False  # The last of 2 or 4 channels is alpha.
+
+    def layout_of(self, array: Any, axes: str | None) -> Layout:
+        layout = layout_of(array, axes, self.mixes, self.has_alpha)
+        if self.may_have_alpha and layout.as_image().shape[4] in (2, 4):
+            return layout_of(array, axes, True, True)
+        return layout
+
+
+def second_layout(array: Any, first: Layout, axes: str | None = None) -> Layout:
+    """Without axes of its own, a second image has those of the first if it has as many."""
+    axes = axes or (FoldedAxes(first.axes) if len(array.shape) == len(first.axes) else None)
     return layout_of(array, axes, not first.channels_as_frames)
 
 
 def native(array: Array) -> Array:
-    """The array itself, or a copy if its samples are swapped or not aligned."""
+    """The array itself, or a copy if its samples are swapped or not aligned. Of bfloat16, it is the bits."""
+    array = array.view(np.uint16) if array.dtype == BFLOAT16 else array
     is_native = array.dtype.isnative and array.flags.aligned
     return array if is_native else array.astype(array.dtype.newbyteorder("="))
 

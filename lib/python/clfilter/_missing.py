@@ -1,6 +1,7 @@
 """Missing samples: nodata=, out_nodata=, fill= and masked arrays. `xp` is numpy or dask.array."""
 
 import math
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -8,8 +9,11 @@ import numpy as np
 
 from . import _core
 from ._arguments import TYPES
+from ._kinds import is_lazy
 
 Settings = dict[str, object]
+# The attributes in which an xarray names the value of its missing samples.
+MARKERS = ("_FillValue", "missing_value", "nodata")
 
 
 class Missing(NamedTuple):
@@ -48,6 +52,15 @@ class Missing(NamedTuple):
 def masked_as_nan(array: Any, xp: Any) -> Any:
     """In the narrowest float that holds every sample."""
     return xp.ma.filled(array.astype(np.result_type(array.dtype, np.float32)), np.nan)
+
+
+def without_fill_value(labelled: Any) -> Any:
+    """An xarray's samples, which are masked where its attributes say that they are missing."""
+    marks = [labelled.attrs[name] for name in MARKERS if labelled.attrs.get(name) is not None]
+    xp = sys.modules["dask.array"] if is_lazy(labelled.data) else np
+    if not marks or np.isnan(marks[0]) or (xp is np and not isinstance(labelled.data, np.ndarray)):
+        return labelled.data
+    return xp.ma.masked_equal(labelled.data, marks[0])
 
 
 def fill_value_in(dtype: np.dtype[Any], value: Any) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _core
 from ._kinds import is_labelled
-from ._xarray import axes_of, even_step
+from ._xarray import DISPLAY_RANGE, axes_of, even_step
 
 # The attributes that say what samples mean. They are kept with the array.
 _MEANING = ("_FillValue", "missing_value", "nodata", "scale_factor", "add_offset", "units")
@@ -61,6 +61,8 @@ def read_ome_zarr(path: str | os.PathLike[str], *, level: int = 0) -> Any:
         coords[dim] = (dim, start + step * np.arange(size, dtype=float), attrs)
     if "c" in image.dims and len(shown) == image.data.shape[list(image.dims).index("c")]:
         coords["colour"] = ("c", [channel.color for channel in shown])
+        for name, end in zip(DISPLAY_RANGE, ("start", "end"), strict=True):
+            coords[name] = ("c", [getattr(channel.window, end) for channel in shown])
         if all(channel.label for channel in shown):
             coords["c"] = [channel.label for channel in shown]
     data = _library("dask.array").from_zarr(stored)
@@ -99,13 +101,17 @@ def _channels_of(image: Any) -> Any:
     library = _library("ngff_zarr")
     white = float(np.iinfo(image.dtype).max) if image.dtype.kind in "iu" else 1.0
     colours = image["colour"].values if "colour" in image.coords else ["FFFFFF"] * image.sizes["c"]
-    window = library.OmeroWindow(min=0.0, max=white, start=0.0, end=white)
-    return library.Omero(
-        [
-            library.OmeroChannel(str(colour), window, str(name))
-            for colour, name in zip(colours, image["c"].values, strict=True)
-        ]
+    starts, ends = (
+        image[name].values if name in image.coords else [usual] * image.sizes["c"]
+        for name, usual in zip(DISPLAY_RANGE, (0.0, white), strict=True)
     )
+    channels = []
+    for colour, name, start, end in zip(
+        colours, image["c"].values, map(float, starts), map(float, ends), strict=True
+    ):
+        window = library.OmeroWindow(min=min(start, 0.0), max=max(end, white), start=start, end=end)
+        channels.append(library.OmeroChannel(str(colour), window, str(name)))
+    return library.Omero(channels)
 
 
 def write_ome_zarr(path: str | os.PathLike[str], image: Any) -> None:

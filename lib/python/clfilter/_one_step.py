@@ -11,6 +11,7 @@ import numpy as np
 from ._arguments import contents_of
 from ._core import UserFilter
 from ._pipeline import Pipeline
+from ._tensors import is_tracing
 
 _MOST_KEPT = 64
 _LONGEST_KEPT_PROGRAM = 1 << 15
@@ -52,6 +53,8 @@ def _shelf(method: object, known_as: object, *values: object) -> list[Pipeline]:
 
 def one_step(method: Callable[..., Pipeline], argument: object, /, **options: Any) -> Pipeline:
     """`method(Pipeline(), argument, **options)`."""
+    if is_tracing():
+        return method(Pipeline(), argument, **options)
     known_as = (_key_of_program if method is Pipeline.program else _key_of)(argument)
     try:
         shelf = [] if known_as is None else _shelf(method, known_as, *options.values())

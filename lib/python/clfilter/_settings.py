@@ -6,7 +6,7 @@ There is a function for each kind of parameter, which takes the parameter's name
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arguments import (
+    DTYPES,
     MOST_SMALL,
     Array,
     HasDLPack,
@@ -29,9 +30,10 @@ from ._arguments import (
 from ._core import Layout
 from ._cuda import cuda_array, on_host
 from ._device_array import DeviceArray
-from ._kinds import is_labelled, is_lazy
+from ._kinds import is_labelled, is_lazy, is_tensor
 from ._layout import layout_of, native, second_layout
-from ._missing import masked_as_nan
+from ._missing import masked_as_nan, without_fill_value
+from ._tensors import BFLOAT16, dtype_of, require_no_gradient
 
 Image = ArrayLike | DeviceArray | OnCuda | HasDLPack
 Program = str | os.PathLike[str] | _core.UserFilter
@@ -57,6 +59,7 @@ def count(name: str, value: object) -> int:
 def number(name: str, value: Any) -> float:
     if not hasattr(value, "__float__"):
         raise TypeError(f"{name} is a number, not {value!r}")
+    require_no_gradient(value, name)
     try:
         return float(value)
     except OverflowError:
@@ -108,6 +111,8 @@ def weights(name: str, value: Weights) -> _core.Kernel | str:
         return value if _core.has_unit(value) else _core.load_kernel(value)
     if isinstance(value, os.PathLike):
         return _core.read_kernel(value)
+    if is_tensor(value):
+        value = _values_of(name, value)
     rows = np.asarray(value.filled(0) if isinstance(value, np.ma.MaskedArray) else on_host(value))
     rows = rows.reshape((1,) * (3 - rows.ndim) + rows.shape)
     if rows.ndim != 3:
@@ -121,6 +126,11 @@ def weights(name: str, value: Weights) -> _core.Kernel | str:
     kernel = _kernel_of(rows)
     _recent_kernels.appendleft((contents, kernel))
     return kernel
+
+
+def _values_of(name: str, tensor: Any) -> Any:
+    require_no_gradient(tensor, name)
+    return (tensor.float() if dtype_of(tensor.dtype) == BFLOAT16 else tensor).detach()
 
 
 def _kernel_of(slices: Array) -> _core.Kernel:
@@ -222,7 +232,8 @@ class SecondArray:
     """A second image, which has the axes of the first if it has as many."""
 
     array: Any  # NumPy's or Dask's.
-    dims: tuple[Hashable, ...] = ()  # Their names, if it came in an xarray.
+    labelled: Any = None  # The xarray that it came in.
+    axes: str | None = None
 
     @property
     def was_masked(self) -> bool:
@@ -233,7 +244,7 @@ class SecondArray:
             return _ANY_IMAGE
         array = self.array.compute() if is_lazy(self.array) else self.array
         array = masked_as_nan(array, np) if self.was_masked else array
-        return _core.Operand(native(array), second_layout(array, first))
+        return _core.Operand(native(array), second_layout(array, first, self.axes))
 
 
 @dataclass(frozen=True)
@@ -241,12 +252,38 @@ class SecondOnDevice:
     """A DeviceArray, or another library's array on a CUDA device. A run on such arrays borrows it itself."""
 
     array: Any
+    axes: str | None = None
 
     def for_layout(self, first: Layout | None) -> _core.Operand:
         if not isinstance(self.array, DeviceArray):
             return _ANY_IMAGE
         self.array._wait_for_others()
         return _core.Operand(self.array._image)
+
+
+@dataclass(frozen=True, eq=False)
+class SecondTensor:
+    """Where it lies and whether it needs a gradient show only when the steps run, as a network may move."""
+
+    tensor: Any
+    axes: str | None = None
+
+    def for_layout(self, first: Layout | None) -> _core.Operand:
+        return _ANY_IMAGE
+
+    def as_it_is_now(self) -> "SecondArray | SecondOnDevice":
+        if self.tensor.is_cuda:
+            require_no_gradient(self.tensor)
+            return SecondOnDevice(self.tensor, self.axes)
+        return SecondArray(as_array(self.tensor), None, self.axes)
+
+
+def tensor_weights(name: str, tensor: Any) -> SecondTensor:
+    if not 1 <= tensor.ndim <= 3:
+        raise _core.InvalidArgument(
+            f"a tensor for {name} has one to three axes, not the shape {tuple(tensor.shape)}"
+        )
+    return SecondTensor(tensor, "ZYX"[-tensor.ndim :])
 
 
 @dataclass(frozen=True)
@@ -286,8 +323,11 @@ def image(name: str, value: Any) -> object:
             raise TypeError(f'{name} is an image or a name such as "@in", not {value!r}')
         return Named(value[1:])
     if is_labelled(value):
-        bare = image(name, value.data)
-        return SecondArray(bare.array, value.dims) if isinstance(bare, SecondArray) else bare
+        bare = image(name, without_fill_value(value))
+        return SecondArray(bare.array, value) if isinstance(bare, SecondArray) else bare
+    if is_tensor(value):
+        is_wide = name in ("seeds", "within") and not value.is_cuda and dtype_of(value.dtype) not in DTYPES
+        return image(name, as_array(value)) if is_wide else SecondTensor(value)
     if isinstance(value, DeviceArray) or cuda_array(value) is not None:
         return SecondOnDevice(value)
     if isinstance(value, np.ma.MaskedArray):
@@ -300,6 +340,8 @@ def image(name: str, value: Any) -> object:
 
 
 def image_or_number(name: str, value: Any, convert: Converter = image) -> object:
+    if is_tensor(value) and value.ndim > 0:
+        return convert(name, value)
     is_number = not isinstance(value, str | DeviceArray) and np.ndim(cuda_array(value) or value) == 0
     return number(name, value) if is_number else convert(name, value)
 
@@ -312,7 +354,7 @@ def images(name: str, values: Any, convert: Converter = image) -> list[object] |
 
 # The values that _core gets only when a pipeline runs.
 BY_AXES = (Sides, PixelSizes)
-UNSETTLED = (*BY_AXES, SecondArray, SecondOnDevice, SecondFile, Named)
+UNSETTLED = (*BY_AXES, SecondArray, SecondOnDevice, SecondTensor, SecondFile, Named)
 
 
 def map_values(settings: dict[str, object], change: Callable[[Any], object]) -> dict[str, object]:

@@ -1,7 +1,10 @@
 """The steps of a pipeline, which become the library's once the image's axes are known."""
 
+import copy
+import itertools
 import os
-from collections.abc import Sequence
+import weakref
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,7 +15,7 @@ from ._arguments import DTYPES, sample_type
 from ._core import Layout
 from ._cuda import CudaRun, Repeats, cuda_array
 from ._device_array import DeviceArray
-from ._layout import layout_of, second_layout
+from ._layout import ChannelUse, second_layout
 from ._settings import (
     BY_AXES,
     UNSETTLED,
@@ -23,25 +26,30 @@ from ._settings import (
     SecondArray,
     SecondFile,
     SecondOnDevice,
+    SecondTensor,
     map_values,
     settled,
     text,
 )
+from ._tensors import is_tracing, may_change_on_its_own
 
 _Self = TypeVar("_Self", bound="StepList")
 # The settings that need a closer look: a list may hold images.
 _NOT_PLAIN = frozenset({list, *UNSETTLED})
+# The steps whose weights may be learned.
+SUMS = ("correlate", "convolve", "stencil")
+# torch.compile() cannot hand a pipeline to a function that it does not read, but it can hand over its name.
+KNOWN_PIPELINES: "weakref.WeakValueDictionary[str, StepList]" = weakref.WeakValueDictionary()
+_NUMBERS = itertools.count()
 
 
-def _lent_to(run: CudaRun, settings: dict[str, object], first: Layout) -> dict[str, object]:
-    def lend(value: object) -> object:
-        if not isinstance(value, SecondOnDevice):
-            return value
-        array = run.beside_image("a second image", value.array)
-        own = value.array._layout if isinstance(value.array, DeviceArray) else None
-        return _core.Operand(run.image_of(array, own or second_layout(array, first)))
-
-    return map_values(settings, lend)
+def _as_learned_sum(operation: str, settings: dict[str, object]) -> dict[str, object]:
+    """The settings of a sum whose weights are a tensor."""
+    if settings.pop("normalize", False) or settings.pop("method", "") == "fft" or "alpha" in settings:
+        raise _core.InvalidArgument(
+            'weights in a tensor take neither normalize, alpha nor method="fft"; to normalize, give weights / weights.sum()'
+        )
+    return settings | {"flip": settings.get("flip", False) != (operation == "convolve")}
 
 
 def _from_recipe(name: str, value: Any) -> object:
@@ -56,12 +64,32 @@ class StepList:
     """What the methods of Steps add to."""
 
     def __init__(self) -> None:
+        # While torch.compile() reads the code, steps are only noted: each one's kinds and values by their names.
+        self._postponed: list[tuple[str, dict[str, tuple[str, Any]]]] | None = [] if is_tracing() else None
+        if self._postponed is None:
+            self._begin()
+
+    def __getattr__(self, name: str) -> Any:
+        """A pipeline that compiled code has made may yet be used outside it."""
+        if (postponed := self.__dict__.get("_postponed")) is None:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        self._postponed = None
+        self._begin()
+        for operation, given in postponed:
+            self._add(
+                operation, *((key, getattr(_settings, kind), value) for key, (kind, value) in given.items())
+            )
+        return getattr(self, name)
+
+    def _begin(self) -> None:
+        self._name = self._version = str(next(_NUMBERS))  # The second changes with each step.
+        KNOWN_PIPELINES[self._name] = self
         self._core = _core.Pipeline()
         self._steps: list[tuple[str, dict[str, object]]] = []
-        self._alpha = False
-        self._may_have_alpha = False  # The last of 2 or 4 channels is alpha.
-        self._mixes_channels = False
-        self._is_on_objects = False
+        self._channel_use = ChannelUse()
+        self._tensors: list[Any] = []  # Those among the second images, in the library's order.
+        self._on_tensors: dict[Any, Any] = {}  # What _torch has made of the steps, by the call.
+        self._takes_labels = False
         self._needs_layout = False
         self._borrows = 0  # So many second images.
         self._needs_cuda = False  # A second image is another library's array on a CUDA device.
@@ -122,14 +150,23 @@ class StepList:
         return DTYPES[self._checked_steps().output_type(DTYPES.index(sample_type(dtype)))]
 
     def _spaced(self: _Self, spacing: float | Sequence[float] | str | None) -> _Self:
-        return self if spacing is None else self._after().spacing(spacing)
+        if spacing is None:
+            return self
+        return (self._after() if self._postponed is None else self).spacing(spacing)
 
     def __copy__(self) -> Any:
         """The same steps, to which others can be added without changing these."""
         return self._after()
 
-    def __deepcopy__(self, memo: object) -> Any:
-        return self.__copy__()  # Steps never change.
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        """Steps never change. But the copy of a network has weights of its own."""
+        return self._mapped(
+            lambda value: (
+                SecondTensor(copy.deepcopy(value.tensor, memo), value.axes)
+                if isinstance(value, SecondTensor)
+                else value
+            )
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the steps, with a copy of each second image."""
@@ -146,6 +183,12 @@ class StepList:
             other._apply(operation, settings)
         return other
 
+    def _mapped(self: _Self, change: Callable[[Any], object]) -> _Self:
+        """A copy with each value of the settings changed."""
+        other = type(self)()
+        other.__setstate__([(operation, map_values(settings, change)) for operation, settings in self._steps])
+        return other
+
     def _with_missing(self: _Self, settings: dict[str, object]) -> _Self:
         if (last := self._last_variant) is None or last[0] != settings:
             last = self._last_variant = settings, self._after(("nodata", settings))
@@ -153,11 +196,25 @@ class StepList:
         return variant
 
     def _add(self, operation: str, *given: tuple[str, Converter, Any]) -> None:
-        settings = {
-            name: setting
-            for name, convert, value in given
-            if value is not None and (setting := convert(name, value)) is not None
-        }
+        if is_tracing():
+            if self._postponed is None:
+                raise _core.InvalidArgument(
+                    "compiled code cannot add steps to a pipeline that was made outside it"
+                )
+            self._postponed.append(
+                (operation, {name: (convert.__name__, value) for name, convert, value in given})
+            )
+            return
+        is_learned = operation in SUMS and any(
+            name == "weights" and may_change_on_its_own(value) for name, _, value in given
+        )
+        settings = {}
+        for name, convert, value in given:
+            convert = _settings.tensor_weights if is_learned and name == "weights" else convert
+            if value is not None and (setting := convert(name, value)) is not None:
+                settings[name] = setting
+        if is_learned:
+            return self._apply("learned_sum", _as_learned_sum(operation, settings))
         self._apply(operation, settings)
 
     def _apply(self, operation: str, settings: dict[str, object]) -> None:
@@ -170,43 +227,51 @@ class StepList:
     def _note(self, operation: str, settings: dict[str, object]) -> None:
         self._steps.append((operation, settings))
         is_of_recipe = isinstance(settings.get("alpha"), AlphaOfRecipe)
-        self._alpha |= "alpha" in settings and not is_of_recipe
-        self._may_have_alpha |= is_of_recipe or operation == "flatten"
-        self._mixes_channels |= self._alpha or self._may_have_alpha or _core.mixes_channels(operation)
-        self._is_on_objects |= _core.is_on_objects(operation)
+        use = self._channel_use
+        has_alpha = use.has_alpha or ("alpha" in settings and not is_of_recipe)
+        may_have_alpha = use.may_have_alpha or is_of_recipe or operation == "flatten"
+        mixes = use.mixes or has_alpha or may_have_alpha or _core.mixes_channels(operation)
+        self._channel_use = ChannelUse(mixes, has_alpha, may_have_alpha)
+        self._takes_labels |= _core.takes_labels(operation)
+        self._version = f"{self._name} {len(self._steps)}"
         self._last_core = self._last_variant = None
         self._repeats.clear()
+        self._on_tensors.clear()
 
     def _note_images(self, settings: dict[str, object]) -> None:
         """And sizes that depend on the image's axes."""
-        for value in settings.values():
+        for _, value in sorted(settings.items()):
             for item in value if isinstance(value, list) else [value]:
-                self._borrows += isinstance(item, SecondArray | SecondOnDevice | SecondFile)
+                self._borrows += isinstance(item, SecondArray | SecondOnDevice | SecondTensor | SecondFile)
+                self._tensors += [item.tensor] if isinstance(item, SecondTensor) else []
                 self._needs_layout |= self._borrows > 0 or isinstance(item, BY_AXES)
                 self._needs_cuda |= isinstance(item, SecondOnDevice) and not isinstance(
                     item.array, DeviceArray
                 )
                 self._awaits_mask |= getattr(item, "was_masked", False) and self._steps[0][0] != "nodata"
 
-    def _layout_of(self, array: Any, axes: str | None) -> Layout:
-        layout = layout_of(array, axes, self._mixes_channels, self._alpha)
-        if self._may_have_alpha and layout.as_image().shape[4] in (2, 4):
-            return layout_of(array, axes, True, True)
-        return layout
+    def _core_with(
+        self, layout: Layout | None, change: Callable[[Any], object]
+    ) -> tuple[_core.Pipeline, object]:
+        """The library's steps, with `change` applied to each value, and the arrays that they borrow."""
+        pipeline, borrowed = _core.Pipeline(), []
+        for operation, settings in self._steps:
+            borrowed.append(settled(map_values(settings, change), layout))
+            pipeline.apply(operation, borrowed[-1])
+        return pipeline, borrowed
 
     def _core_for_shapes(self, layout: Layout) -> _core.Pipeline:
         """The steps with only the shapes of their second images, to ask what they would give."""
 
-        def bare(value: object) -> object:
-            is_array = isinstance(value, SecondArray | SecondOnDevice)
-            if not is_array or isinstance(array := getattr(value, "array", None), DeviceArray):
+        def bare(value: Any) -> object:
+            value = value.as_it_is_now() if isinstance(value, SecondTensor) else value
+            if not isinstance(value, SecondArray | SecondOnDevice) or isinstance(value.array, DeviceArray):
                 return value
-            return _core.Operand.placeholder(second_layout(cuda_array(array) or array, layout))
+            return _core.Operand.placeholder(
+                second_layout(cuda_array(value.array) or value.array, layout, value.axes)
+            )
 
-        pipeline = _core.Pipeline()
-        for operation, settings in self._steps:
-            pipeline.apply(operation, settled(map_values(settings, bare), layout))
-        return pipeline
+        return self._core_with(layout, bare)[0]
 
     def _core_for(self, layout: Layout, run: CudaRun | None = None) -> tuple[_core.Pipeline, object]:
         """The steps for an image of this layout, and the arrays that they borrow."""
@@ -214,10 +279,16 @@ class StepList:
             return self._core, None
         if (last := self._last_core) is not None and last[0] is layout:
             return last[1], None
-        pipeline, borrowed = _core.Pipeline(), []
-        for operation, settings in self._steps:
-            borrowed.append(settled(_lent_to(run, settings, layout) if run else settings, layout))
-            pipeline.apply(operation, borrowed[-1])
+
+        def lent(value: Any) -> object:
+            value = value.as_it_is_now() if isinstance(value, SecondTensor) else value
+            if run is None or not isinstance(value, SecondOnDevice):
+                return value
+            array = run.beside_image("a second image", value.array)
+            own = value.array._layout if isinstance(value.array, DeviceArray) else None
+            return _core.Operand(run.image_of(array, own or second_layout(array, layout, value.axes)))
+
+        pipeline, borrowed = self._core_with(layout, lent)
         if not self._borrows:
             self._last_core = layout, pipeline
         return pipeline, borrowed

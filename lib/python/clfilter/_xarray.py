@@ -11,8 +11,8 @@ import numpy as np
 from . import _core
 from ._arguments import DTYPES, Array
 from ._layout import layout_of
-from ._missing import Missing
-from ._settings import SecondArray, map_values
+from ._missing import MARKERS, Missing
+from ._settings import SecondArray
 
 if TYPE_CHECKING:
     from ._pipeline import Pipeline
@@ -28,9 +28,10 @@ _LETTERS = {
     }.items()
     for name in names.split()
 }
-_MARKERS = ("_FillValue", "missing_value", "nodata")
 # The attributes that hold only for samples on the input's scale.
 _OF_LEVELS = ("units", "scale_factor", "add_offset", "valid_range", "valid_min", "valid_max", "actual_range")
+# The coordinates along C that hold the samples which a viewer shows as black and as white.
+DISPLAY_RANGE = ("display_start", "display_end")
 
 
 def axes_of(dims: Sequence[Hashable]) -> str:
@@ -85,18 +86,34 @@ def _wants_spacing(steps: list[tuple[str, dict[str, object]]]) -> bool:
     )
 
 
+def _require_one_grid(first: Any, second: Any, dims: dict[str, Hashable]) -> None:
+    """A second image of another size is for a later grid, as after a crop."""
+    for dim in (dims.get(letter) for letter in "XYZ"):
+        if dim not in first.indexes or dim not in second.indexes or first.sizes[dim] != second.sizes[dim]:
+            continue
+        ours, theirs = first[dim].values, second[dim].values
+        step = even_step(ours) if theirs.dtype.kind in "iuf" else None
+        if not (
+            np.array_equal(ours, theirs) if step is None else (abs(ours - theirs) <= abs(step) / 100).all()
+        ):
+            raise _core.InvalidArgument(
+                f"the two xarrays have different coordinates along {dim}; bring the second onto the first's grid "
+                "with reindex_like() or interp_like(), or give its .data to combine them pixel by pixel"
+            )
+
+
 def _steps_for(steps: Pipeline, image: Any, dims: dict[str, Hashable]) -> Pipeline:
     """With the image's spacing, and with second xarrays turned to the order of its dimensions."""
 
     def turned(value: object) -> object:
-        if not isinstance(value, SecondArray) or not value.dims or not set(value.dims) <= set(image.dims):
+        own = value.labelled if isinstance(value, SecondArray) else None
+        if not isinstance(value, SecondArray) or own is None or not set(own.dims) <= set(image.dims):
             return value
-        order = [value.dims.index(dim) for dim in image.dims if dim in value.dims]
-        return replace(value, array=value.array.transpose(order), dims=())
+        _require_one_grid(image, own, dims)
+        order = [own.dims.index(dim) for dim in image.dims if dim in own.dims]
+        return replace(value, array=value.array.transpose(order), labelled=None)
 
-    fitted = type(steps)()
-    for operation, settings in steps._steps:
-        fitted._apply(operation, map_values(settings, turned))
+    fitted = steps._mapped(turned)
     spacing = _spacing_of(image, dims)
     return fitted.spacing(spacing) if spacing and _wants_spacing(steps._steps) else fitted
 
@@ -141,6 +158,15 @@ def _positions(
     return found
 
 
+def _drop_transforms(attrs: dict[str, Any], coords: dict[Hashable, Any]) -> None:
+    """Those in which rioxarray notes a map's grid. Without them it goes by the coordinates."""
+    attrs.pop("transform", None)
+    for name, each in coords.items():
+        if each is not None and "GeoTransform" in each.attrs:
+            coords[name] = each.copy()
+            del coords[name].attrs["GeoTransform"]
+
+
 def _marker_for(dtype: np.dtype[Any]) -> float:
     """For results on a new scale. The two ends of a type without a sign are those of a mask."""
     if dtype.kind in "fb":
@@ -160,13 +186,17 @@ def run_labelled(
     axes = layout_of(image, axes or axes_of(image.dims)).axes
     dims = dict(zip(axes, image.dims, strict=True))
     steps = _steps_for(steps, image, dims)
-    layout = steps._layout_of(image, axes)
+    layout = steps._channel_use.layout_of(image, axes)
     core = steps._core_for_shapes(layout)
     rows, channels, keeps_levels = core.provenance(layout, DTYPES.index(dtype))
     result = core.output_layout(layout, DTYPES.index(dtype))
 
     attrs = {name: value for name, value in image.attrs.items() if keeps_levels or name not in _OF_LEVELS}
-    marks = [name for name in _MARKERS if attrs.get(name) is not None]
+    if not keeps_levels and {"scale_factor", "add_offset"} & image.attrs.keys():
+        given = float(image.attrs.get("scale_factor", 1)), float(image.attrs.get("add_offset", 0))
+        if scale := core.scale_of_result(layout, DTYPES.index(dtype), *given):
+            attrs |= {"scale_factor": scale[0], "add_offset": scale[1]}
+    marks = [name for name in MARKERS if attrs.get(name) is not None]
     # xarray has put NaN in place of such a value when it read the file.
     was_masked = image.dtype.kind == "f" and image.encoding.get("_FillValue") is not None
     if missing.nodata is None and (marks or was_masked):
@@ -183,6 +213,10 @@ def run_labelled(
     is_by_frames = layout.channels_as_frames
     positions = _positions(dims, sizes, rows, list(range(sizes["C"])) if is_by_frames else channels)
     moved = {name: _moved(each.variable, positions) for name, each in image.coords.items()}
+    if not keeps_levels or dtype != image.dtype:
+        moved = {name: each for name, each in moved.items() if name not in DISPLAY_RANGE}
+    if rows != np.eye(3, 4).tolist():
+        _drop_transforms(attrs, moved)
     return type(image)(
         run(steps, image.data, axes, missing),
         dims=[dims.get(letter, letter.lower()) for letter in result.axes],

@@ -20,7 +20,7 @@ const cl::CommandQueue& pocl_queue() {
 }
 
 cl::Program built(const std::string& source) {
-  const cl::Program program(pocl_queue().getInfo<CL_QUEUE_CONTEXT>(), source);
+  cl::Program program(pocl_queue().getInfo<CL_QUEUE_CONTEXT>(), source);
   program.build("-cl-std=CL1.2 -cl-kernel-arg-info");
   return program;
 }

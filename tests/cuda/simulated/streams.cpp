@@ -4,15 +4,26 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "driver.hpp"
 
 namespace simulated {
 namespace {
 
-std::optional<CUstream> captured;
-
 using Commands = std::deque<std::function<void()>>;
+
+struct Graph {
+  Commands commands;
+  std::vector<std::function<void()>> at_its_end;
+};
+
+/// There is one at a time.
+struct Capture {
+  std::optional<CUstream> stream;
+  cuuint64_t number = 0;
+  Graph* graph = nullptr;
+} capture;
 
 std::map<CUstream, Commands>& streams() {
   static auto& all = *new std::map<CUstream, Commands>();  // Contexts may close while the process exits.
@@ -45,7 +56,7 @@ Point& point_of(CUevent event) { return *reinterpret_cast<Point*>(event); }
 }  // namespace
 
 void enqueue(CUstream stream, std::function<void()> command) {
-  commands_of(stream).push_back(std::move(command));
+  (stream == capture.stream ? capture.graph->commands : commands_of(stream)).push_back(std::move(command));
 }
 
 }  // namespace simulated
@@ -61,20 +72,54 @@ CUresult cuStreamCreate(CUstream* stream, unsigned) {
 CUresult cuStreamDestroy(CUstream) { return CUDA_SUCCESS; }
 
 CUresult cuStreamSynchronize(CUstream stream) {
+  if (stream == simulated::capture.stream) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
   ++simulated::counts.waits;
   simulated::run_all(simulated::commands_of(stream));
   return CUDA_SUCCESS;
 }
 
-// A capture only marks its stream here.
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode) {
-  return simulated::captured = stream, CUDA_SUCCESS;
+  simulated::capture = {stream, simulated::capture.number + 1, new simulated::Graph};
+  return CUDA_SUCCESS;
 }
 
-CUresult cuStreamEndCapture(CUstream, CUgraph*) { return simulated::captured.reset(), CUDA_SUCCESS; }
+CUresult cuStreamEndCapture(CUstream, CUgraph* graph) {
+  simulated::capture.stream.reset();
+  return *graph = reinterpret_cast<CUgraph>(simulated::capture.graph), CUDA_SUCCESS;
+}
 
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
-  *status = stream == simulated::captured ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+// NOLINTNEXTLINE(readability-identifier-naming): CUDA's name.
+extern "C" CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus* status,
+                                              cuuint64_t* number, CUgraph* graph, const CUgraphNode**,
+                                              size_t*) {
+  *status =
+      stream == simulated::capture.stream ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+  *number = simulated::capture.number;
+  if (graph != nullptr) *graph = reinterpret_cast<CUgraph>(simulated::capture.graph);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode*) { return CUDA_SUCCESS; }
+
+// Only the graph that is being captured takes such an object.
+CUresult cuUserObjectCreate(CUuserObject*, void* data, CUhostFn destroy, unsigned, unsigned) {
+  simulated::capture.graph->at_its_end.emplace_back([=] { destroy(data); });
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphRetainUserObject(CUgraph, CUuserObject, unsigned, unsigned) { return CUDA_SUCCESS; }
+
+// A graph is launched as it is, without being instantiated.
+CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) {
+  for (const auto& command : reinterpret_cast<simulated::Graph*>(graph)->commands)
+    simulated::enqueue(stream, command);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphDestroy(CUgraph handle) {
+  cuCtxSynchronize();
+  const std::unique_ptr<simulated::Graph> graph(reinterpret_cast<simulated::Graph*>(handle));
+  for (const auto& destroy : graph->at_its_end) destroy();
   return CUDA_SUCCESS;
 }
 

@@ -33,7 +33,20 @@ class _Stream(_Current):
         driver.cuStreamBeginCapture_v2(ctypes.c_void_p(self.ptr), 0)
 
     def end_capture(self):
-        driver.cuStreamEndCapture(ctypes.c_void_p(self.ptr), None)
+        graph = _Graph()
+        driver.cuStreamEndCapture(ctypes.c_void_p(self.ptr), ctypes.byref(graph.handle))
+        return graph
+
+
+class _Graph:
+    def __init__(self):
+        self.handle = ctypes.c_void_p()
+
+    def launch(self, stream):
+        driver.cuGraphLaunch(self.handle, ctypes.c_void_p(stream.ptr))
+
+    def __del__(self):
+        driver.cuGraphDestroy(self.handle)
 
 
 class ndarray(Array):

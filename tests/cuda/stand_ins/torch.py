@@ -24,6 +24,11 @@ class Tensor(Array):
     dtype = property(lambda self: f"torch.{self.view.dtype.name}")
     device = property(lambda self: _Device(self.block.device))
 
+    ndim = property(lambda self: self.view.ndim)
+
+    def detach(self):
+        return self
+
     def is_neg(self):
         return False
 
@@ -59,9 +64,18 @@ def as_tensor(values, device):
     return Tensor.upload(values) if isinstance(values, np.ndarray) else Tensor.adopt(values)
 
 
+def is_grad_enabled():
+    return True
+
+
+nn = SimpleNamespace(Parameter=())
 cuda = SimpleNamespace(
+    is_current_stream_capturing=lambda: False,
     Stream=lambda: SimpleNamespace(cuda_stream=_streams.create()),
     stream=lambda stream: _streams.using(current=stream.cuda_stream),
 )
-autograd = SimpleNamespace(graph=SimpleNamespace(increment_version=lambda tensor: None))
+autograd = SimpleNamespace(
+    graph=SimpleNamespace(increment_version=lambda tensor: None),
+    forward_ad=SimpleNamespace(_current_level=-1),
+)
 _C = SimpleNamespace(_cuda_getCurrentRawStream=lambda device: _streams.current)

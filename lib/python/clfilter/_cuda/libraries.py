@@ -18,6 +18,7 @@ from .. import _core
 from .._arguments import DTYPES
 from .._core import Layout
 from .._device_array import DeviceArray
+from .._tensors import dtype_of, needs_gradient, new_like, require_no_gradient, torch_dtype_of
 from .array import CudaArray, NeedsHost
 from .streams import LEGACY, stream_of
 
@@ -79,7 +80,7 @@ class _PyTorch:
             tensor.stride(),
             tensor.dtype,
             tensor.device,
-            tensor.requires_grad,
+            needs_gradient(tensor),
             tensor.is_neg(),
         )
 
@@ -91,7 +92,7 @@ class _PyTorch:
         return sys.modules["torch"]._C._cuda_getCurrentRawStream(device) or LEGACY
 
     def new_beside(self, tensor: Any, shape: Any, dtype: Any) -> Any:
-        return tensor.new_empty(shape, dtype=dtype)
+        return new_like(tensor, shape, dtype)
 
     def note_change(self, tensor: Any) -> None:
         """A gradient that needs the old values is then refused."""
@@ -102,14 +103,10 @@ class _PyTorch:
         return contextlib.nullcontext(array.owner)
 
     def describe(self, tensor: Any) -> CudaArray:
-        if tensor.requires_grad:
-            raise _core.InvalidArgument("the tensor requires a gradient, and filters have none; detach() it")
+        require_no_gradient(tensor)
         if tensor.is_neg() or tensor.is_conj():
             raise _core.InvalidArgument("the tensor's memory holds other signs than it shows; clone() it")
-        name = str(tensor.dtype).removeprefix("torch.")
-        if name not in np.sctypeDict:
-            raise TypeError(f"samples cannot be {tensor.dtype}; convert with float()")
-        dtype, device = np.dtype(name), tensor.device.index
+        dtype, device = dtype_of(tensor.dtype), tensor.device.index
         strides = tuple(step * dtype.itemsize for step in tensor.stride())
         address, stream = self.address_of(tensor), self.current_stream(device)
         return CudaArray(tensor, self, device, address, tuple(tensor.shape), strides, dtype, stream)
@@ -117,7 +114,7 @@ class _PyTorch:
     def empty(
         self, like: CudaArray, shape: tuple[int, ...], dtype: np.dtype[Any], layout: Layout | None
     ) -> CudaArray:
-        return self.describe(self.new_beside(like.owner, shape, getattr(sys.modules["torch"], dtype.name)))
+        return self.describe(self.new_beside(like.owner, shape, torch_dtype_of(dtype)))
 
 
 class _AnyOther:
@@ -157,7 +154,7 @@ class _AnyOther:
         return self.describe_ours(DeviceArray(context, context._core.allocate(layout), layout))
 
 
-_CUPY, _PYTORCH, ANY_OTHER = _CuPy(), _PyTorch(), _AnyOther()
+_CUPY, PYTORCH, ANY_OTHER = _CuPy(), _PyTorch(), _AnyOther()
 # The classes of CuPy's and PyTorch's arrays that have been seen on a CUDA device.
 BY_CLASS: dict[type, KnownLibrary] = {}
 
@@ -174,8 +171,8 @@ def cuda_array(value: Any) -> CudaArray | None:
     if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
         if not value.is_cuda:
             return None
-        BY_CLASS[type(value)] = _PYTORCH
-        return _PYTORCH.describe(value)
+        BY_CLASS[type(value)] = PYTORCH
+        return PYTORCH.describe(value)
     if isinstance(value, type):
         return None
     interface = getattr(value, "__cuda_array_interface__", None)

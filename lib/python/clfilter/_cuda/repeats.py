@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from .. import _core
 from .array import CudaArray
 from .libraries import BY_CLASS, KnownLibrary
-from .streams import stream_of
+from .streams import enqueue_in
 
 _MOST_KEPT = 64
 
@@ -55,14 +55,8 @@ class Repeats(dict[Hashable, _Repeat]):
             output = library.new_beside(image, shape, dtype)
         else:
             library.note_change(output)
-        callers = library.current_stream(device)
-        stream = stream_of(device, callers)
-        context, own = stream.context._core, stream.handle
-        if own != callers:
-            _core.order_streams(context, callers, own)
-        prepared.enqueue(context, library.address_of(image), library.address_of(output))
-        if own != callers:
-            _core.order_streams(context, own, callers)
+        addresses = library.address_of(image), library.address_of(output)
+        enqueue_in(device, library.current_stream(device), prepared.enqueue, *addresses)
         return output
 
     def remember(

@@ -18,6 +18,18 @@ from .libraries import ANY_OTHER, cuda_array
 from .streams import LEGACY, stream_of
 
 
+def require_device(wanted: Context | str | None, holder: int) -> None:
+    """For a call whose image is on the CUDA device with that number."""
+    if (
+        wanted
+        and wanted not in ("auto", ours := f"cuda:{holder}")
+        and (named := context_of(wanted).device["id"]) != ours
+    ):
+        raise _core.InvalidArgument(
+            f"the image is on another device: on {ours}, and not on {named}; leave `device` out"
+        )
+
+
 class CudaRun:
     """One run, in the stream of its image. Its other arrays may have other streams."""
 
@@ -27,11 +39,7 @@ class CudaRun:
         self._context = self._stream.context._core
         self._lent: list[CudaArray] = []
         self._read_in_place: list[CudaArray] = []  # The second images that needed no copy.
-        ours = f"cuda:{self.image.device}"
-        if device and device not in ("auto", ours) and (named := context_of(device).device["id"]) != ours:
-            raise _core.InvalidArgument(
-                f"the image is on another device: on {ours}, and not on {named}; leave `device` out"
-            )
+        require_device(device, self.image.device)
 
     @staticmethod
     def _described(name: str, value: Any) -> CudaArray:

@@ -4,6 +4,7 @@ import atexit
 import functools
 import threading
 from collections import deque
+from collections.abc import Callable
 
 from .. import _core
 from .._context import Context
@@ -41,7 +42,17 @@ def _legacy_stream(device: int) -> Stream:
 
 
 _others: dict[tuple[int, int, int], Stream] = {}
+# The context of the latest capture of a CUDA graph, by its device, its stream and its number.
+_in_capture: dict[tuple[int, int, int], Stream] = {}
 _adding = threading.Lock()
+
+
+def _captured_stream(device: int, handle: int, capture: int) -> Stream:
+    """Each graph has scratch memory of its own, which it keeps when the context has gone."""
+    if (stream := _in_capture.get((device, handle, capture))) is None:
+        _in_capture.clear()
+        stream = _in_capture[device, handle, capture] = Stream(device, handle)
+    return stream
 
 
 def stream_of(device: int, handle: int) -> Stream:
@@ -50,6 +61,10 @@ def stream_of(device: int, handle: int) -> Stream:
     Each context keeps programs and scratch memory, and closing one waits for the device. So only the first
     streams get their own. The work for all later ones goes into the legacy stream, ordered by events.
     """
+    if handle != LEGACY and (capture := _core.capture_of(handle)):
+        return _captured_stream(device, handle, capture)
+    if _in_capture:
+        _in_capture.clear()
     if handle == LEGACY:
         return _legacy_stream(device)
     key = device, handle, threading.get_ident() if handle == _PER_THREAD else 0
@@ -61,5 +76,17 @@ def stream_of(device: int, handle: int) -> Stream:
     return _others.get(key) or _legacy_stream(device)
 
 
+def enqueue_in(device: int, callers: int, enqueue: Callable[..., None], *arguments: object) -> None:
+    """Calls `enqueue` with a context whose work is in order with the caller's stream."""
+    stream = stream_of(device, callers)
+    context, own = stream.context._core, stream.handle
+    if own != callers:
+        _core.order_streams(context, callers, own)
+    enqueue(context, *arguments)
+    if own != callers:
+        _core.order_streams(context, own, callers)
+
+
+atexit.register(_in_capture.clear)
 atexit.register(_legacy_stream.cache_clear)
 atexit.register(_others.clear)

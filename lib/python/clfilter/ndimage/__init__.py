@@ -13,6 +13,7 @@ from typing import Any
 from . import _binary, _grey, _interpolation, _measurements, _objects, _on_cuda, _ranks, _sums
 from ._binary import *  # noqa: F403
 from ._grey import *  # noqa: F403
+from ._in_kind import in_kind as _in_kind
 from ._interpolation import *  # noqa: F403
 from ._measurements import *  # noqa: F403
 from ._objects import *  # noqa: F403
@@ -24,11 +25,13 @@ __all__: list[str] = []
 __all__ += _binary.__all__ + _grey.__all__ + _interpolation.__all__ + _ranks.__all__ + _sums.__all__
 
 for _name in set(__all__) - {"generate_binary_structure", "iterate_structure"}:
-    globals()[_name] = _on_cuda.taking_cuda_arrays(globals()[_name])
+    globals()[_name] = _in_kind(_on_cuda.taking_cuda_arrays(globals()[_name]), True)
 
 __all__ += _measurements.__all__ + _objects.__all__
 for _name in _measurements.__all__ + _objects.__all__:
-    globals()[_name] = _on_cuda.measuring_cuda_arrays(globals()[_name])
+    globals()[_name] = _in_kind(
+        _on_cuda.measuring_cuda_arrays(globals()[_name]), _name in _on_cuda.GIVE_IMAGES
+    )
 
 HANDED_ON = (
     "generic_filter", "generic_filter1d", "generic_gradient_magnitude", "generic_laplace",

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from .._arguments import Array
 from .._cuda import CudaArray
 from .._pipeline import Pipeline
-from ._on_cuda import empty_beside
+from ._arrays import empty_beside
 from ._ranks import picking_step, real_array
 from ._running import Folding, Step, calc_step, result_for, run, run_sum
 from ._windows import Axes, Ints, Window, axes_in, for_each

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from .. import _core
 from .._arguments import DTYPES, Array
+from .._kinds import is_lazy
 from .._pipeline import Pipeline
-from ._on_cuda import array_of, empty_beside
+from ._arrays import array_of, empty_beside
 from ._ranks import real_array
 from ._running import as_samples, calc_step, run
 
@@ -31,7 +32,9 @@ def table_of(labels: Array, values: Array | None = None, positions: bool = False
     second = None if values is None else _as_volume(as_samples(values, [], np.dtype(float)))
     steps = Pipeline().measure("table", values=second, positions=positions)
     steps.run(labels, axes="ZYX"[-labels.ndim :], tables=tables)
-    return tables["table"]
+    table: Any = tables["table"]
+    columns: Table = table.compute() if is_lazy(labels) else table
+    return columns
 
 
 class Groups:

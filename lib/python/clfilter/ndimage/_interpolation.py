@@ -16,7 +16,7 @@ from .._arguments import DTYPES, Array
 from .._cuda import CudaArray
 from .._layout import FoldedAxes
 from .._pipeline import Pipeline
-from ._on_cuda import array_of, empty_beside
+from ._arrays import array_of, empty_beside
 from ._running import as_samples, real_type_for, result_for, store
 from ._windows import for_each
 

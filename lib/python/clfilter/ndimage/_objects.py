@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arguments import Array
+from .._kinds import is_lazy
 from .._pipeline import Pipeline
 from ._binary import generate_binary_structure, truths_of
-from ._on_cuda import empty_beside
+from ._arrays import empty_beside
 from ._running import result_for, scipys_own, store
 
 __all__ = ["distance_transform_cdt", "distance_transform_edt", "label"]
@@ -27,7 +28,7 @@ def _run(steps: Pipeline, truths: Array, dtype: Any) -> Array:
 
 
 def label(input: ArrayLike, structure: ArrayLike | None = None, output: Any = None) -> Any:
-    """The labels of the objects and their count, or the count alone if `output` is an array.
+    """The labels of the objects and their count, or the count alone if `output` is an array. Both stay lazy for Dask.
 
     Here and in the distance transforms, an array of more than three axes is handed on to SciPy.
     """
@@ -45,6 +46,8 @@ def label(input: ArrayLike, structure: ArrayLike | None = None, output: Any = No
     if is_given and output.shape != truths.shape:
         raise ValueError(f"the output's shape is {output.shape}, and not {truths.shape}")
     labels = _run(Pipeline().label(structure=around), truths, np.int32)
+    if is_lazy(labels) and output is None:
+        return labels, labels.max()
     count = int(labels.max()) if labels.size else 0
     if output is not None:
         result = result_for(output, truths)

@@ -1,6 +1,6 @@
-"""Lets the functions take other libraries' arrays, and give results of their kind.
+"""Lets the functions take other libraries' arrays on a CUDA device, and give results of their kind.
 
-On a CUDA device, a function first runs on the array where it lies. If it then hands the array to NumPy,
+A function first runs on the array where it lies. If it then hands the array to NumPy,
 which it does before it writes anything, it runs again on a copy on the host.
 """
 
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments import DTYPES, as_array, contents_of
+from .._arguments import contents_of
 from .._cuda import (
     CudaArray,
     CudaRun,
@@ -24,32 +24,10 @@ from .._cuda import (
     on_host,
     upload_into,
 )
-from .._kinds import as_tensor, is_host_tensor, is_labelled, is_lazy
+from ._arrays import is_array
 
 _PLAIN = frozenset({type(None), bool, int, float, str, type})
-_GIVE_IMAGES = frozenset({"label", "distance_transform_edt", "distance_transform_cdt"})
-_MOVING = frozenset({"zoom", "shift", "rotate", "affine_transform", "map_coordinates"})
-_STAYING_TYPES = frozenset({*DTYPES, *map(np.dtype, ("c8", "c16", "i8"))})
-
-
-def array_of(input: Any) -> Any:
-    """np.asarray(), except that an array on a device stays there if its type can be dealt with there."""
-    stays = (
-        isinstance(input, CudaArray) and input.dtype in _STAYING_TYPES and input.size > 0 and input.ndim > 0
-    )
-    return input if stays or is_lazy(input) else np.asarray(input)
-
-
-def empty_beside(image: Any, dtype: Any, shape: tuple[int, ...] | None = None) -> Any:
-    """An array of the image's kind, and by default of its shape."""
-    shape = image.shape if shape is None else shape
-    if is_lazy(image):
-        return np.empty_like(image, dtype, shape=None if shape == image.shape else shape)
-    if not isinstance(image, CudaArray):
-        return np.empty(shape, dtype)
-    if np.dtype(dtype) not in _STAYING_TYPES:
-        raise NeedsHost
-    return image.empty(shape, np.dtype(dtype))
+GIVE_IMAGES = frozenset({"label", "distance_transform_edt", "distance_transform_cdt"})
 
 
 def _through_host(function: Callable[..., Any], image: CudaArray, given: dict[str, Any]) -> CudaArray:
@@ -67,34 +45,11 @@ def _on_device(function: Callable[..., Any], image: CudaArray, output: Any, opti
         name: cuda_array(value) or value if name in ("mask", "coordinates") else on_host(value)
         for name, value in options.items()
     }
-    given["output"] = CudaRun(image).as_output(output) if _is_array(output) else output
+    given["output"] = CudaRun(image).as_output(output) if is_array(output) else output
     try:
         return function(image, **given)
     except NeedsHost:
         return _through_host(function, image, given)
-
-
-def _in_kind(function: Callable[..., Any], input: Any, output: Any, options: dict[str, Any]) -> Any:
-    """An xarray keeps its coordinates, unless the function moves its samples."""
-    has_output = _is_array(output) or is_labelled(output)
-    bare = input.data if is_labelled(input) else as_array(input)
-    target = output.data if is_labelled(output) else as_array(output) if has_output else output
-    result = function(bare, **options) if target is None else function(bare, output=target, **options)
-    if has_output:
-        return output
-    if is_host_tensor(input):
-        return as_tensor(result)
-    if result.ndim != input.ndim:
-        return result
-    if function.__name__ in _MOVING:
-        return type(input)(result, dims=input.dims, name=input.name)
-    return type(input)(result, input.coords, input.dims, input.name)
-
-
-def _is_array(output: Any) -> bool:
-    """And not a dtype."""
-    offers_memory = hasattr(output, "__dlpack_device__") or hasattr(output, "__cuda_array_interface__")
-    return offers_memory and not isinstance(output, type)
 
 
 def _by_value(option: Any) -> object:
@@ -120,7 +75,7 @@ def taking_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
         if len(options) < len(arguments) + len(keywords) or isinstance(options.get("input"), np.ndarray):
             return function(*arguments, **keywords)
         input, output = options.pop("input", None), options.pop("output", None)
-        output_array = output if output is not None and _is_array(output) else None
+        output_array = output if output is not None and is_array(output) else None
         wanted_type = None if output is output_array else _by_value(output)
         mask = options.get("mask")
         values = [
@@ -131,17 +86,12 @@ def taking_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
         if key is not None and (result := repeats.try_run(key, input, output_array)) is not None:
             return result
 
-        if is_labelled(input) or is_host_tensor(input):
-            return _in_kind(on_any_array, input, output, options)
-        if is_lazy(input) and (isinstance(output, np.ndarray) or "coordinates" in options):
-            return function(np.asarray(input), output=output, **options)
         if (image := cuda_array(input)) is None:
             return function(*arguments, **keywords)
         result = _on_device(function, image, output, options)
         repeats.remember(key, image, result, mask)
         return result.owner if output_array is None else output
 
-    on_any_array.__module__ = __package__
     return on_any_array
 
 
@@ -153,12 +103,10 @@ def measuring_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
     def on_any_array(*arguments: Any, **keywords: Any) -> Any:
         given = signature.bind(*arguments, **keywords).arguments
         images = {
-            name: image for name, value in given.items() if _is_array(value) and (image := cuda_array(value))
+            name: image for name, value in given.items() if is_array(value) and (image := cuda_array(value))
         }
         if not images:
-            return function(
-                **{name: np.asarray(each) if is_lazy(each) else each for name, each in given.items()}
-            )
+            return function(*arguments, **keywords)
         try:
             result = function(**(given | images))
         except NeedsHost:
@@ -167,10 +115,9 @@ def measuring_cuda_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
             for name in images.keys() & {"output", "distances", "indices"}:
                 upload_into(images[name], copies[name])
         return _for_the_caller(
-            result, next(iter(images.values())) if function.__name__ in _GIVE_IMAGES else None
+            result, next(iter(images.values())) if function.__name__ in GIVE_IMAGES else None
         )
 
-    on_any_array.__module__ = __package__
     return on_any_array
 
 

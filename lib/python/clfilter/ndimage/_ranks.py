@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from .._arguments import Array
 from .._pipeline import Pipeline
-from ._on_cuda import array_of
+from ._arrays import array_of
 from ._running import Folding, Step, require_dense, result_for, run
 from ._windows import Axes, Ints, Modes, Window, axes_in, border_of, for_each, one_mode
 

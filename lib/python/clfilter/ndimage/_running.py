@@ -16,7 +16,7 @@ from .._arguments import DTYPES, Array
 from .._cuda import CudaArray, NeedsHost
 from .._layout import FoldedAxes
 from .._pipeline import Pipeline
-from ._on_cuda import array_of, empty_beside
+from ._arrays import array_of, empty_beside
 from ._windows import Window
 
 # float64 holds every integer up to this one.

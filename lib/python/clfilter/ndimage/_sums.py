@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from .. import _core
 from .._arguments import Array
 from .._pipeline import Pipeline
-from ._on_cuda import array_of, empty_beside
+from ._arrays import array_of, empty_beside
 from ._running import (
     Folding,
     Step,
