@@ -148,7 +148,6 @@ Lines table_function(Operation operation, const std::string& first, const Lines&
     kept.push_back(declaration);
     arguments.push_back(words(name, "=", name));
   }
-  arguments.emplace_back("tables=tables");
   operation.argument.reset();
   Lines lines{"", ""};
   append(lines, definition_of(operation, first, kept, "Any"));
@@ -157,12 +156,11 @@ Lines table_function(Operation operation, const std::string& first, const Lines&
       docstring_of(operation, "This function gives only the table, as a dict with an array for each column."),
       "    ");
   lines.push_back(words("    labels: Any = ", name_in(first)));
-  lines.emplace_back("    tables: dict[str, Any] = {}");
   Lines settings{R"("table")"};
   for (const Parameter& option : operation.options)
     settings.push_back(words(keyword_of(option), "=", keyword_of(option)));
   append(lines, call_of(words("step = ", builder, "().", operation.name), settings), "    ");
-  append(lines, call_of("step._spaced(spacing).run", arguments), "    ");
+  append(lines, call_of("tables = step._spaced(spacing).tables_of", arguments), "    ");
   lines.emplace_back(R"(    return tables["table"])");
   return lines;
 }

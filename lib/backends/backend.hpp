@@ -63,7 +63,7 @@ using GroupCounts = std::array<std::size_t, 3>;
 /// Commands that run in order. One thread uses a queue at a time.
 class Queue : public Interface {
  public:
-  static constexpr std::size_t staging_bytes = std::size_t{4} << 20;
+  static constexpr std::size_t staging_bytes = std::size_t{32} << 20;
 
   virtual void launch(Program& program, const GroupCounts& groups, std::size_t group_size,
                       std::span<const Argument> arguments) = 0;
@@ -76,6 +76,10 @@ class Queue : public Interface {
   virtual void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) = 0;
   /// `staging_bytes` of pinned host memory.
   virtual std::byte* staging() = 0;
+  /// Whether an address is in what staging() has given. That may be null.
+  static bool lies_in(const void* staging, const void* address) {
+    return staging != nullptr && reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(staging) < staging_bytes;
+  }
   /// Waits until the host memory behind a buffer from Backend::wrap() holds what the device wrote.
   virtual void publish(Buffer& wrapped, std::size_t bytes) = 0;
   /// Waits for all commands, and throws if any has failed.

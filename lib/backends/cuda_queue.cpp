@@ -50,7 +50,7 @@ class CudaQueue final : public Queue {
     context_->call("an upload", &CudaDriver::cuMemcpyHtoDAsync, address_of(to) + offset, from.data(),
                    from.size(), stream_);
     // The driver has by now taken its copy of memory that is not pinned.
-    if (own_stream_.handle != nullptr || from.data() == pinned_.handle) finish();
+    if (own_stream_.handle != nullptr || lies_in(pinned_.handle, from.data())) finish();
   }
 
   void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) override {

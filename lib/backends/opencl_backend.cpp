@@ -105,7 +105,7 @@ class OpenclQueue final : public Queue {
 
   void read(const Buffer& from, std::size_t offset, std::span<std::byte> to) override {
     // Unless it blocks, NVIDIA's driver is slow to end a read into memory that is not pinned.
-    const cl_bool blocks = to.data() != staging_ ? CL_TRUE : CL_FALSE;
+    const cl_bool blocks = lies_in(staging_, to.data()) ? CL_FALSE : CL_TRUE;
     checked([&] {
       queue_.enqueueReadBuffer(memory_of(from), blocks, offset, to.size(), to.data(), nullptr, event());
     });

@@ -1,50 +1,61 @@
 #include "context/transfer.hpp"
 
 #include "platform/memory.hpp"
-
+#include "platform/threads.hpp"
 #include "values/samples.hpp"
 
 namespace clfilter::detail {
 namespace {
 
-/// Takes a plane's samples through the staging memory, a part of its bytes at a time.
-class StagedParts {
- public:
-  explicit StagedParts(const Plane& plane) : plane_(plane), size_(extent(plane.shape, plane.strides())) {}
-
-  /// Moves on to the next part, if there is one.
-  bool next() {
-    if (row_ == all_rows(plane_.shape)) return false;
-    begin_ = std::max(end_, row_start());
-    end_ = std::min(size_, begin_ + Queue::staging_bytes);
-    return true;
-  }
+/// Some bytes of a plane, which go through the staging memory together.
+struct StagedPart {
   /// In the plane's buffer.
-  std::size_t offset() const { return plane_.start + begin_; }
-  std::size_t size() const { return end_ - begin_; }
+  std::size_t offset() const { return plane.start + begin; }
 
-  /// Calls `run(row, offset in the row, offset in the part, bytes)` for the part's samples. Once for each
-  /// part.
+  /// Calls `run(row, offset in the row, offset in the part, bytes)` for its samples.
   template <class Run>
-  void for_each_run(Run&& run) {
-    for (; row_ < all_rows(plane_.shape) && row_start() < end_; ++row_) {
-      const std::size_t start = row_start();
-      const std::size_t first = std::max(begin_, start);
-      const std::size_t row_end = start + plane_.shape.row_bytes();
-      run(row_, first - start, first - begin_, std::min(end_, row_end) - first);
-      if (row_end > end_) return;
+  void for_each_run(Run&& run) const {
+    for (std::size_t row = first_row; row < all_rows(plane.shape); ++row) {
+      const std::size_t start = offset_of_row(plane.shape, plane.strides(), row);
+      if (start >= begin + size) return;
+      const std::size_t first = std::max(begin, start);
+      run(row, first - start, first - begin, std::min(begin + size, start + plane.shape.row_bytes()) - first);
     }
   }
 
- private:
-  std::size_t row_start() const { return offset_of_row(plane_.shape, plane_.strides(), row_); }
-
-  const Plane& plane_;
-  std::size_t size_;
-  std::size_t row_ = 0;
-  std::size_t begin_ = 0;
-  std::size_t end_ = 0;
+  const Plane& plane;
+  std::size_t first_row, begin, size;
 };
+
+std::vector<StagedPart> parts_of(const Plane& plane, std::size_t most_bytes) {
+  const auto start_of_row = [&](std::size_t row) -> std::size_t { return offset_of_row(plane.shape, plane.strides(), row); };
+  const std::size_t end = extent(plane.shape, plane.strides());
+  std::vector<StagedPart> parts;
+  for (std::size_t done = 0, row = 0; done < end;) {
+    while (start_of_row(row) + plane.shape.row_bytes() <= done) ++row;
+    const std::size_t begin = std::max(done, start_of_row(row));
+    done = std::min(end, begin + most_bytes);
+    parts.push_back({plane, row, begin, done - begin});
+  }
+  return parts;
+}
+
+/// Calls `move(part, staging memory for it, the queue's lock)` for all of a plane. One core copies far more slowly
+/// than the bus, so several take parts side by side, and take turns at the queue.
+template <class Move>
+void through_staging(Session& session, const Plane& plane, Move&& move) {
+  constexpr std::size_t most_workers = 8, least_part = std::size_t{1} << 20;
+  constexpr std::size_t most_part = Queue::staging_bytes / most_workers;
+  // A borrowed stream may be that of the calling thread alone.
+  const bool is_alone = session.traits().shares_memory || session.traits().has_one_stream;
+  const std::size_t workers = is_alone ? 1 : std::min(session.engine().threads, most_workers);
+  const std::size_t bytes = std::clamp(round_up(plane.shape.bytes() / (2 * workers), least_part), least_part, most_part);
+  const std::vector<StagedPart> parts = parts_of(plane, workers == 1 ? most_part : bytes);
+  std::byte* staging = session.queue().staging();
+  std::mutex turn;
+  in_parallel(parts.size(), [&](std::size_t k, std::size_t worker) { move(parts[k], staging + worker * most_part, turn); },
+              std::min(workers, divide_up(parts.size(), 2)));
+}
 
 /// The strides, with those of axes of one step as if there were no gaps. Nothing, unless each row lies after
 /// the last.
@@ -82,13 +93,13 @@ Plane upload(Session& session, ConstView image) {
 
 void upload(Session& session, ConstView image, const Plane& plane) {
   if (are_one_run(plane, image)) return upload(session, row_of<ConstView>(image, plane), plane.as_row());
-  std::byte* staging = session.queue().staging();
-  for (StagedParts parts(plane); parts.next();) {
-    parts.for_each_run([&](std::size_t row, std::size_t x, std::size_t at, std::size_t bytes) {
+  through_staging(session, plane, [&](const StagedPart& part, std::byte* staging, std::mutex& turn) {
+    part.for_each_run([&](std::size_t row, std::size_t x, std::size_t at, std::size_t bytes) {
       std::memcpy(staging + at, any_row(image, row) + x, bytes);
     });
-    session.queue().write(*plane.buffer, parts.offset(), {staging, parts.size()});
-  }
+    const std::scoped_lock lock(turn);
+    session.queue().write(*plane.buffer, part.offset(), {staging, part.size});
+  });
 }
 
 void download(Session& session, const Plane& plane, View out) {
@@ -111,13 +122,14 @@ void download(Session& session, const Plane& plane, View out) {
     }
     return;
   }
-  std::byte* staging = session.queue().staging();
-  for (StagedParts parts(plane); parts.next();) {
-    session.queue().read(*plane.buffer, parts.offset(), {staging, parts.size()});
-    parts.for_each_run([&](std::size_t row, std::size_t x, std::size_t at, std::size_t bytes) {
+  through_staging(session, plane, [&](const StagedPart& part, std::byte* staging, std::mutex& turn) {
+    std::unique_lock lock(turn);
+    session.queue().read(*plane.buffer, part.offset(), {staging, part.size});
+    lock.unlock();
+    part.for_each_run([&](std::size_t row, std::size_t x, std::size_t at, std::size_t bytes) {
       copy_past_caches(any_row(out, row) + x, staging + at, bytes);
     });
-  }
+  });
 }
 
 std::optional<Plane> share(Session& session, ConstView image, bool writable) {

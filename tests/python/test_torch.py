@@ -1,4 +1,7 @@
-"""PyTorch: gradients, bfloat16, batches and torch.compile(). With a card, CLFILTER_TEST_TENSORS=cuda tests them there."""
+"""PyTorch: gradients, bfloat16, batches and torch.compile().
+
+With a card, CLFILTER_TEST_TENSORS=cuda tests them there.
+"""
 
 import copy
 import os

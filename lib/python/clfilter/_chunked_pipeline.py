@@ -111,6 +111,19 @@ class ChunkedPipeline(Steps):
         settings = missing.settings()
         return (self._with_missing(settings) if settings else self)._run(array, axes, dtype, device, tables)
 
+    def tables_of(
+        self,
+        array: Any,
+        *,
+        axes: str | None = None,
+        device: str | None = None,
+        nodata: float | str | None = None,
+    ) -> dict[str, Any]:
+        """The tables of steps such as measure(), by their names. Each is a Delayed."""
+        tables: dict[str, Any] = {}
+        self.run(array, axes=axes, device=device, nodata=nodata, tables=tables)
+        return tables
+
     def _run(
         self,
         array: Any,

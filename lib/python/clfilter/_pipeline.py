@@ -129,6 +129,28 @@ class Pipeline(Steps):
         """
         return self._run(image, axes, output, type, device, progress, nodata, fill, out_nodata, tables)
 
+    def tables_of(
+        self,
+        image: Any,
+        *,
+        axes: str | None = None,
+        device: Context | str | None = None,
+        progress: Callable[[float], object] | None = None,
+        nodata: float | str | None = None,
+    ) -> Tables:
+        """The tables of steps such as measure(), by their names. It spares run()'s copy of the last image."""
+        tables: Tables = {}
+        steps = self._after().crop((0, 0, 1, 1))
+        steps.run(
+            image.detach() if is_tensor(image) else image,
+            axes=axes,
+            device=device,
+            progress=progress,
+            nodata=nodata,
+            tables=tables,
+        )
+        return tables
+
     def run_file(
         self,
         source: Path,

@@ -47,7 +47,8 @@ def _as_learned_sum(operation: str, settings: dict[str, object]) -> dict[str, ob
     """The settings of a sum whose weights are a tensor."""
     if settings.pop("normalize", False) or settings.pop("method", "") == "fft" or "alpha" in settings:
         raise _core.InvalidArgument(
-            'weights in a tensor take neither normalize, alpha nor method="fft"; to normalize, give weights / weights.sum()'
+            'weights in a tensor take neither normalize, alpha nor method="fft"; '
+            "to normalize, give weights / weights.sum()"
         )
     return settings | {"flip": settings.get("flip", False) != (operation == "convolve")}
 
@@ -64,7 +65,7 @@ class StepList:
     """What the methods of Steps add to."""
 
     def __init__(self) -> None:
-        # While torch.compile() reads the code, steps are only noted: each one's kinds and values by their names.
+        # While torch.compile() reads the code, steps are only noted: with each setting's kind and value.
         self._postponed: list[tuple[str, dict[str, tuple[str, Any]]]] | None = [] if is_tracing() else None
         if self._postponed is None:
             self._begin()

@@ -1,4 +1,4 @@
-"""What clfilter must know of PyTorch's tensors. This module does not import PyTorch; the package _torch does."""
+"""What clfilter must know of PyTorch's tensors. This module does not import PyTorch."""
 
 import sys
 from typing import Any
@@ -18,8 +18,8 @@ class ChannelsLast(str):
 
 def is_tracing() -> bool:
     """Whether torch.compile() is reading this code, and not running it."""
-    compiler = sys.modules.get("torch.compiler")
-    return hasattr(compiler, "is_dynamo_compiling") and compiler.is_dynamo_compiling()
+    compiler: Any = sys.modules.get("torch.compiler")
+    return hasattr(compiler, "is_dynamo_compiling") and bool(compiler.is_dynamo_compiling())
 
 
 def needs_gradient(value: Any) -> bool:

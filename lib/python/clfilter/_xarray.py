@@ -97,8 +97,8 @@ def _require_one_grid(first: Any, second: Any, dims: dict[str, Hashable]) -> Non
             np.array_equal(ours, theirs) if step is None else (abs(ours - theirs) <= abs(step) / 100).all()
         ):
             raise _core.InvalidArgument(
-                f"the two xarrays have different coordinates along {dim}; bring the second onto the first's grid "
-                "with reindex_like() or interp_like(), or give its .data to combine them pixel by pixel"
+                f"the two xarrays have different coordinates along {dim}; bring the second onto the "
+                "first's grid with reindex_like() or interp_like(), or give its .data to ignore its coordinates"
             )
 
 

@@ -1,4 +1,4 @@
-"""Gradients, and operators for torch.compile(). It imports PyTorch, and is imported only when a call needs it."""
+"""Gradients, and operators for torch.compile(). This is imported only when a call needs it."""
 
 from .gradients import run_with_gradient
 from .tracing import trace_run

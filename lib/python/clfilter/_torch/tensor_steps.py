@@ -59,7 +59,7 @@ class TensorSteps:
         def set_aside(value: object) -> object:
             if isinstance(value, SecondOnDevice):
                 raise TypeError(
-                    "beside a tensor that has a gradient or is compiled, a second image on a device is a tensor"
+                    "with gradients or torch.compile(), a second image on a device must be a tensor"
                 )
             return _Place(value.axes) if isinstance(value, SecondTensor) else value
 
@@ -74,7 +74,7 @@ class TensorSteps:
         """`shapes` replace the tensors' own."""
         shapes = shapes or [tensor.shape for tensor in tensors]
         axes = axes_of_tensor(tensors[0], self.call.axes)
-        key = (type(axes), axes, *map(tuple, shapes), *(tensor.dtype for tensor in tensors))
+        key: tuple[Any, ...] = (type(axes), axes, *map(tuple, shapes), *(tensor.dtype for tensor in tensors))
         if (planned := self._planned.get(key)) is None:
             if len(self._planned) >= _MOST_KEPT:
                 self._planned.clear()
@@ -117,7 +117,8 @@ class TensorSteps:
             core.plan(first, own.type)
             if not torch_dtype_of(DTYPES[forward.result.type]).is_floating_point:
                 raise _core.InvalidArgument(
-                    f"a result of {DTYPES[forward.result.type]} has no gradient; give type=torch.float32, or detach the tensor"
+                    f"a result of {DTYPES[forward.result.type]} has no gradient; "
+                    "give type=torch.float32, or detach the tensor"
                 )
             planned.backward[which] = Work(core, [first, forward.result, *forward.layouts[1:]], own)
         return planned.backward[which]

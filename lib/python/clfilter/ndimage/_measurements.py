@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arguments import Array
-from ._groups import Groups, Table, table_of
 from ._arrays import empty_beside
+from ._groups import Groups, Table, table_of
 from ._ranks import real_array
 from ._running import calc_step, run
 

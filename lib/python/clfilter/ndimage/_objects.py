@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from .._arguments import Array
 from .._kinds import is_lazy
 from .._pipeline import Pipeline
-from ._binary import generate_binary_structure, truths_of
 from ._arrays import empty_beside
+from ._binary import generate_binary_structure, truths_of
 from ._running import result_for, scipys_own, store
 
 __all__ = ["distance_transform_cdt", "distance_transform_edt", "label"]
@@ -28,8 +28,9 @@ def _run(steps: Pipeline, truths: Array, dtype: Any) -> Array:
 
 
 def label(input: ArrayLike, structure: ArrayLike | None = None, output: Any = None) -> Any:
-    """The labels of the objects and their count, or the count alone if `output` is an array. Both stay lazy for Dask.
+    """The labels of the objects and their count, or the count alone if `output` is an array.
 
+    For a Dask array the count is lazy too.
     Here and in the distance transforms, an array of more than three axes is handed on to SciPy.
     """
     truths = truths_of(input)
