@@ -24,7 +24,7 @@ Option shared_option(const Parameter& usual) {
     if (own == operation->options.end() || describe(*own) == describe(usual)) continue;
     const bool differs_in_default_alone = own->help == usual.help && own->choices == usual.choices;
     steps[differs_in_default_alone ? words("the default is ", own->default_text)
-                                   : words("it is: ", describe(*own))]
+                                   : words("it means: ", describe(*own))]
         .push_back(operation->option);
     std::ranges::copy_if(own->choices, std::back_inserter(option.choices), [&](const std::string& choice) {
       return std::ranges::count(option.choices, choice) == 0;
@@ -47,12 +47,12 @@ std::vector<Option> step_options() {
       {{"--as", "NAME", "Name the result so far. @NAME then stands wherever a second image does",
         chains_heading},
        {"--from", "@NAME", "Go on from a named result, or with @in from the input", chains_heading},
-       {"--load", "NAME=FILE", "Make a file @NAME", chains_heading, {}, true},
+       {"--load", "NAME=FILE", "Read a second file, which @NAME then stands for", chains_heading, {}, true},
        {"--recipe", "FILE", "Take steps from a text file", chains_heading, {}, true},
        {"--linear", "", "Do all steps in linear light, from and to sRGB", chains_heading},
        {"--spacing", "SIZES",
-        "The size of a pixel, as in 0.1x0.1x0.4um, for sigmas and radii with a unit (default: the file's). "
-        "With this, or 'auto' for the file's, distances are in its unit too",
+        "The size of a pixel, as in 0.1x0.1x0.4um, or 'auto' for the file's. Sigmas and radii with a unit "
+        "follow it, and distances are measured in its unit",
         chains_heading}});
   for (const Operation* operation : operations()) {
     for (const Parameter& parameter : operation->options) {
@@ -119,8 +119,8 @@ Usage: clfilter IN OUT STEP... [OPTIONS]
        clfilter check [OPTIONS]      compare devices, also on your own kernel
        clfilter tune [OPTIONS]       find a device's fastest schedules
 
-IN is PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .tif, .bmp, .tga, .ppm or .npy.
-- is standard input or output. Steps run in the order given.)",
+IN is PNG, JPEG, TIFF, NIfTI, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .tif, .nii, .nii.gz, .bmp,
+.tga, .ppm or .npy. - is standard input or output. Steps run in the order given.)",
       step_options(),
       argument_notes() +
           R"(Sample pictures and kernel files, such as gauss7.txt, are in images/ of the source, and are
@@ -162,6 +162,7 @@ Examples:
   const std::vector<std::string> formats{"png", "jpg", "tif", "nii", "nii.gz", "bmp", "tga", "ppm", "npy"};
   std::vector<std::string> types(sample_types.size());
   std::ranges::transform(sample_types, types.begin(), &SampleTraits::name);
+  std::erase(types, to_string(SampleType::bf16));  // No file holds it.
   syntax.options.insert(
       syntax.options.end(),
       {{"--out-dir", "DIR", "Write each input to a file of its name in DIR"},
@@ -185,7 +186,7 @@ Examples:
        {"--nodata", "V",
         "The value of missing samples, which take no part: a number, nan or none (default: each file's own)"},
        {"--out-nodata", "V",
-        "The value of the output's missing samples (default: the input's, where that is free)"},
+        "The value of the output's missing samples (default: the input's, unless valid results need it)"},
        {"--fill", "", "Give missing samples a value where their window has one"},
        {"--quality", "N", "JPEG: 1 to 100 (default " + std::to_string(WriteOptions{}.quality) + ")"},
        {"--compression", "N",

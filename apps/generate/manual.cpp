@@ -55,6 +55,33 @@ std::string code_cell(const std::string& name, const std::string& value) {
   return words("`", name, value.empty() ? "" : " ", replaced(value, '|', "\\|"), "`");
 }
 
+/// Most steps have these options, so the reference describes each once.
+bool is_common(const Parameter& option) {
+  return option.name == "border" || option.name == "anchor" || option.name == "alpha";
+}
+
+std::string reference_entry(const Operation& operation) {
+  const std::optional<Parameter>& argument = operation.argument;
+  std::string text = words("\n### ", operation.name, "\n\n",
+                           code_cell(operation.option, argument ? argument->placeholder : ""), ": ",
+                           operation.summary, ".\n");
+  if (!operation.formula.empty()) text += words("\n```text\n", operation.formula, "\n```\n");
+  std::string items = argument ? words("- `", argument->placeholder, "` (`", argument->name,
+                                       "`): ", describe(*argument), ".\n")
+                               : "";
+  std::vector<std::string> common;
+  for (const Parameter& option : operation.options) {
+    if (!is_common(option))
+      items +=
+          words("- ", code_cell(option_for(option.name), option.placeholder), ": ", describe(option), ".\n");
+    if (is_common(option))
+      common.push_back(words("`", option_for(option.name), "`",
+                             option.name == "border" ? words(" (default ", option.default_text, ")") : ""));
+  }
+  if (!common.empty()) items += words("- It also takes ", joined(common, ", ", " and "), ".\n");
+  return items.empty() ? text : words(text, "\n", items);
+}
+
 }  // namespace
 
 std::string man_page() {
@@ -73,8 +100,8 @@ clfilter \- filter images, with the same bytes on every OpenCL and CUDA device
 \fBclfilter tune\fR [\fB\-\-device\fR D] [\fB\-\-seconds\fR S] [\fB\-\-only\fR WORK]
 .fi
 .SH DESCRIPTION
-IN is PNG, JPEG, TIFF, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .tif, .bmp, .tga, .ppm or .npy, and appears whole or not
-at all. \- is standard input or output.
+IN is PNG, JPEG, TIFF, NIfTI, BMP, TGA, PBM, PGM, PPM or .npy. OUT is .png, .jpg, .tif, .nii, .nii.gz, .bmp, .tga, .ppm or .npy, and is
+replaced only when the new file is complete. \- is standard input or output.
 .PP
 \fBdevices\fR lists the devices, \fBinfo\fR describes files, \fBkernel\fR shows how weights are understood, \fBcheck\fR compares each device
 with the reference byte for byte, and \fBtune\fR finds and saves a device's fastest schedules.
@@ -136,26 +163,37 @@ complete -o default -F _clfilter clfilter
 }
 
 std::string steps_reference() {
-  std::string text = words(
-      "<!-- ", generated_notice, " -->\n# Steps and their options\n\n",
-      "[Operations](operations.md), [geometry](geometry.md), [levels](levels.md) and [objects](objects.md) "
-      "have the formulas. Python spells an option without "
-      "its dashes, and `--lambda` and `--with` as\n"
-      "`lambda_` and `with_`.\n");
-  for (std::string_view group; const Operation* operation : operations()) {
-    if (std::exchange(group, operation->group) != operation->group)
-      text += words(
-          "\n## Steps that ", group,
-          "\n\n| in the command | in C++, Python and Dask | result | options |\n| --- | --- | --- | --- |\n");
-    text +=
-        words("| ", code_cell(operation->option, operation->argument ? operation->argument->placeholder : ""),
-              " | `", operation->name, "` | ", operation->summary, " | ",
-              joined(options_of(*operation, "`"), ", "), " |\n");
+  std::string text = words("<!-- ", generated_notice, R"( -->
+# Steps and their options
+
+Each heading is the step's name in Python and C++. Python spells an option without its dashes, and `--lambda` and `--with` as `lambda_` and `with_`.
+[Operations](operations.md), [size and grid](geometry.md), [channels and levels](levels.md) and [objects](objects.md) have the details.
+
+| to | use |
+| --- | --- |
+)");
+  std::vector<std::pair<std::string, std::vector<const Operation*>>> groups;
+  for (const Operation* operation : operations()) {
+    if (groups.empty() || groups.back().first != operation->group)
+      groups.emplace_back().first = operation->group;
+    groups.back().second.push_back(operation);
   }
-  text += "\n## Options\n\n| option | meaning |\n| --- | --- |\n";
-  for (const Option& option : filter_syntax().options) {
-    if (option.group == step_options_heading)
-      text += words("| ", code_cell(option.name, option.value), " | ", option.help, " |\n");
+  for (const auto& [group, members] : groups) {
+    std::vector<std::string> links;
+    for (const Operation* operation : members)
+      links.push_back(words("[", operation->name, "](#", operation->name, ")"));
+    text += words("| ", group, " | ", joined(links, ", "), " |\n");
+  }
+  text += "\n## Options that most steps have\n\n";
+  for (Parameter option : operations().front()->options) {
+    if (option.name == "border") option.default_text.clear();  // It depends on the step.
+    if (is_common(option))
+      text +=
+          words("- ", code_cell(option_for(option.name), option.placeholder), ": ", describe(option), ".\n");
+  }
+  for (const auto& [group, members] : groups) {
+    text += words("\n## Steps that ", group, "\n");
+    for (const Operation* operation : members) text += reference_entry(*operation);
   }
   return text;
 }

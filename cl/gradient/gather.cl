@@ -39,31 +39,40 @@ FUNCTION int source_at(Entries entries, int k) {
 }
 FUNCTION real weight_at(Entries entries, int k) { return entries.plain_source >= 0 ? 1 : entries.weights[k]; }
 
-// The sums along X for ROWS rows, each of which starts at the wanted channel.
-FUNCTION void gather_across(const __global uchar** rows, Entries across, real* totals) {
+// In bytes, along a row.
+FUNCTION long place_of(Entries entries, int k) {
+  return (long)source_at(entries, k) * CHANNELS * SIZE_OF(IN_TYPE);
+}
+
+// For any entries. `channel` is the frame's first sample of the wanted channel.
+FUNCTION real gather_one(const __global uchar* channel, long pitch, long slice_pitch, Entries across,
+                         Entries down, Entries deep) {
+  real total = 0;
+  NO_UNROLL
+  for (int k = 0; k < deep.count; k++) {
+    real of_slice = 0;
+    UNROLL_BY(2)
+    for (int j = 0; j < down.count; j++) {
+      const __global uchar* row = channel + source_at(deep, k) * slice_pitch + source_at(down, j) * pitch;
+      real of_row = 0;
+      NO_UNROLL
+      for (int i = 0; i < across.count; i++)
+        of_row += weight_at(across, i) * read_sample(row + place_of(across, i), IN_TYPE);
+      of_slice += weight_at(down, j) * of_row;
+    }
+    total += weight_at(deep, k) * of_slice;
+  }
+  return total;
+}
+
+// For ROWS neighbouring rows, which share their entries along X and take nothing from other rows.
+FUNCTION void gather_across(const __global uchar* first_row, long pitch, Entries across, real* totals) {
   FOR_EACH (r, ROWS) totals[r] = 0;
   NO_UNROLL
   for (int i = 0; i < across.count; i++) {
-    const long place = (long)source_at(across, i) * CHANNELS * SIZE_OF(IN_TYPE);
+    const __global uchar* at = first_row + place_of(across, i);
     const real weight = weight_at(across, i);
-    FOR_EACH (r, ROWS) totals[r] += weight * read_sample(rows[r] + place, IN_TYPE);
-  }
-}
-
-// A work-item's rows go through their entries side by side, so that many loads are under way.
-FUNCTION void gather_in_slice(const __global uchar* slice, long pitch, Entries across, const Entries* down,
-                              real* totals) {
-  int most = 0;
-  FOR_EACH (r, ROWS) totals[r] = 0, most = max(most, down[r].count);
-  NO_UNROLL
-  for (int j = 0; j < most; j++) {
-    const __global uchar* rows[ROWS];
-    real of_rows[ROWS];
-    FOR_EACH (r, ROWS) rows[r] = slice + (j < down[r].count ? source_at(down[r], j) : 0) * pitch;
-    gather_across(rows, across, of_rows);
-    FOR_EACH (r, ROWS) {
-      if (j < down[r].count) totals[r] += weight_at(down[r], j) * of_rows[r];
-    }
+    FOR_EACH (r, ROWS) totals[r] += weight * read_sample(at + r * pitch, IN_TYPE);
   }
 }
 
@@ -78,32 +87,22 @@ KERNEL gather_samples(Grid grid, Input in_data, Layout in_layout, Output out_dat
   const __global uchar* frame = in_data + in_layout.start + item.frame * in_layout.frame_pitch;
   const Entries deep = entries_of(lines.z, lines.z.first + (int)item.z, numbers, weights);
   const int top = lines.y.first + item.top;
-  const bool has_plain_rows =
-      deep.plain_source >= 0 && top >= lines.y.plain_begin && top + ROWS <= lines.y.plain_end;
+  const bool has_plain_rows = deep.plain_source >= 0 && top >= lines.y.plain_begin &&
+                              top + ROWS <= lines.y.plain_end && item.top + ROWS <= out.height;
   FOR_EACH_BLOCK (x, item, out.length) {
     const Entries across = entries_of(lines.x, lines.x.first + (int)(x / CHANNELS), numbers, weights);
     const __global uchar* channel = frame + x % CHANNELS * SIZE_OF(IN_TYPE);
-    real totals[ROWS];
     if (has_plain_rows) {
-      const __global uchar* rows[ROWS];
-      FOR_EACH (r, ROWS)
-        rows[r] = channel + deep.plain_source * slice_pitch + (top + lines.y.shift + r) * pitch;
-      gather_across(rows, across, totals);
-    } else {
-      Entries down[ROWS];
-      FOR_EACH (r, ROWS) {
-        down[r] = entries_of(lines.y, lines.y.first + min(item.top + r, out.height - 1), numbers, weights);
-        totals[r] = 0;
-      }
-      NO_UNROLL
-      for (int k = 0; k < deep.count; k++) {
-        real of_slice[ROWS];
-        gather_in_slice(channel + source_at(deep, k) * slice_pitch, pitch, across, down, of_slice);
-        FOR_EACH (r, ROWS) totals[r] += weight_at(deep, k) * of_slice[r];
-      }
+      real totals[ROWS];
+      gather_across(channel + deep.plain_source * slice_pitch + (top + lines.y.shift) * pitch, pitch, across,
+                    totals);
+      FOR_EACH (r, ROWS) write_sample(address(out, x, item.top + r), OUT_TYPE, totals[r]);
+      continue;
     }
-    FOR_EACH (r, ROWS) {
-      if (item.top + r < out.height) write_sample(address(out, x, item.top + r), OUT_TYPE, totals[r]);
+    NO_UNROLL
+    for (int y = item.top; y < min(item.top + ROWS, out.height); y++) {
+      const Entries down = entries_of(lines.y, lines.y.first + y, numbers, weights);
+      write_sample(address(out, x, y), OUT_TYPE, gather_one(channel, pitch, slice_pitch, across, down, deep));
     }
   }
 }

@@ -78,7 +78,9 @@ class Queue : public Interface {
   virtual std::byte* staging() = 0;
   /// Whether an address is in what staging() has given. That may be null.
   static bool lies_in(const void* staging, const void* address) {
-    return staging != nullptr && reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(staging) < staging_bytes;
+    return staging != nullptr &&
+           reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(staging) <
+               staging_bytes;
   }
   /// Waits until the host memory behind a buffer from Backend::wrap() holds what the device wrote.
   virtual void publish(Buffer& wrapped, std::size_t bytes) = 0;

@@ -31,11 +31,13 @@ std::shared_ptr<BuiltProgram> ProgramCache::get(const ProgramSource& source) {
   return slot->program;
 }
 
-bool ProgramCache::has(const ProgramSource& source) const {
+std::shared_ptr<BuiltProgram> ProgramCache::find(const ProgramSource& source) {
   const std::string key = source.key();
   const std::scoped_lock lock(mutex_);
   const auto found = slots_.find(key);
-  return found != slots_.end() && found->second->is_filled;
+  if (found == slots_.end() || !found->second->is_filled) return nullptr;
+  found->second->last_use = ++uses_;
+  return found->second->program;
 }
 
 bool ProgramCache::is_on_disk(const ProgramSource& source) const {

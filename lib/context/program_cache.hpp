@@ -31,8 +31,9 @@ class ProgramCache {
   /// From memory, else from the disk, else from the compiler.
   std::shared_ptr<BuiltProgram> get(const ProgramSource& source);
 
-  /// These three never wait for a build.
-  bool has(const ProgramSource& source) const;
+  /// These never wait for a build.
+  std::shared_ptr<BuiltProgram> find(const ProgramSource& source);
+  bool has(const ProgramSource& source) { return find(source) != nullptr; }
   bool is_on_disk(const ProgramSource& source) const;
   /// Throws what get() has last thrown for it, if it did not build.
   void rethrow_failure_of(const ProgramSource& source) const;

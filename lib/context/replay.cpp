@@ -2,6 +2,8 @@
 
 #include <clfilter/error.hpp>
 
+#include "platform/threads.hpp"
+
 namespace clfilter::detail {
 namespace {
 
@@ -38,8 +40,24 @@ class Replay final : public Runner, public Host {
   }
 
  private:
+  /// Only in a context's first runs are there several.
+  void build_missing_side_by_side(const LaunchList& list) const {
+    std::vector<const ProgramSource*> missing;
+    for (const Command& each : list) {
+      const auto* launch = std::get_if<command::Launch>(&each);
+      if (launch == nullptr || launch->program.program->built) continue;
+      WantedProgram& program = *launch->program.program;
+      program.built = engine_.programs.find(program.source);
+      if (!program.built) missing.push_back(&program.source);
+    }
+    in_parallel(
+        missing.size(), [&](std::size_t k, std::size_t) { engine_.programs.get(*missing[k]); },
+        engine_.threads);
+  }
+
   /// All of them before the first launch, so that a list runs whole or not at all.
   void build_programs(const LaunchList& list) {
+    build_missing_side_by_side(list);
     bool all_fit = true;
     for (const Command& each : list) {
       const auto* launch = std::get_if<command::Launch>(&each);

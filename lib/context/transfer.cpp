@@ -28,7 +28,9 @@ struct StagedPart {
 };
 
 std::vector<StagedPart> parts_of(const Plane& plane, std::size_t most_bytes) {
-  const auto start_of_row = [&](std::size_t row) -> std::size_t { return offset_of_row(plane.shape, plane.strides(), row); };
+  const auto start_of_row = [&](std::size_t row) -> std::size_t {
+    return offset_of_row(plane.shape, plane.strides(), row);
+  };
   const std::size_t end = extent(plane.shape, plane.strides());
   std::vector<StagedPart> parts;
   for (std::size_t done = 0, row = 0; done < end;) {
@@ -40,8 +42,8 @@ std::vector<StagedPart> parts_of(const Plane& plane, std::size_t most_bytes) {
   return parts;
 }
 
-/// Calls `move(part, staging memory for it, the queue's lock)` for all of a plane. One core copies far more slowly
-/// than the bus, so several take parts side by side, and take turns at the queue.
+/// Calls `move(part, staging memory for it, the queue's lock)` for all of a plane. One core copies far more
+/// slowly than the bus, so several take parts side by side, and take turns at the queue.
 template <class Move>
 void through_staging(Session& session, const Plane& plane, Move&& move) {
   constexpr std::size_t most_workers = 8, least_part = std::size_t{1} << 20;
@@ -49,12 +51,15 @@ void through_staging(Session& session, const Plane& plane, Move&& move) {
   // A borrowed stream may be that of the calling thread alone.
   const bool is_alone = session.traits().shares_memory || session.traits().has_one_stream;
   const std::size_t workers = is_alone ? 1 : std::min(session.engine().threads, most_workers);
-  const std::size_t bytes = std::clamp(round_up(plane.shape.bytes() / (2 * workers), least_part), least_part, most_part);
+  const std::size_t bytes =
+      std::clamp(round_up(plane.shape.bytes() / (2 * workers), least_part), least_part, most_part);
   const std::vector<StagedPart> parts = parts_of(plane, workers == 1 ? most_part : bytes);
   std::byte* staging = session.queue().staging();
   std::mutex turn;
-  in_parallel(parts.size(), [&](std::size_t k, std::size_t worker) { move(parts[k], staging + worker * most_part, turn); },
-              std::min(workers, divide_up(parts.size(), 2)));
+  in_parallel(
+      parts.size(),
+      [&](std::size_t k, std::size_t worker) { move(parts[k], staging + worker * most_part, turn); },
+      std::min(workers, divide_up(parts.size(), 2)));
 }
 
 /// The strides, with those of axes of one step as if there were no gaps. Nothing, unless each row lies after

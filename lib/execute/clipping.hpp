@@ -7,6 +7,10 @@ namespace clfilter::detail {
 /// Notices when weights that do not sum to 1 have driven much of an integer image to an end of its range.
 class ClipWatch {
  public:
+  static bool is_worth_it(const Graph& plan) {
+    return plan.suspect_weight_sum && is_integer(plan.output().type);
+  }
+
   explicit ClipWatch(const Graph& plan)
       : sum_(plan.suspect_weight_sum.value_or(1)), counts_all_(plan.raises_peaks) {}
 

@@ -131,7 +131,7 @@ void Pipeline::run_into(const Context& context, ConstView in, View out, const Ru
   Engine& engine = Access::engine(runner);
   const std::vector<InputImage> seconds = second_images(engine, steps_);
   std::optional<ClipWatch> watch;
-  if (options.warn && graph->suspect_weight_sum) watch.emplace(*graph).see_input(in);
+  if (options.warn && ClipWatch::is_worth_it(*graph)) watch.emplace(*graph).see_input(in);
 
   const auto overlaps_out = [&](const InputImage& image) {
     return image.host() && may_overlap(*image.host(), out);
@@ -160,7 +160,7 @@ void Pipeline::run_rows(const Context& context, RowSource& source, RowSink& sink
   const auto graph = plan(source.shape(), options.type).graph_;
   const Context runner = runner_of(choose_for_plan(context, steps_, graph, options, Route::rows));
   Engine& engine = Access::engine(runner);
-  const bool watches = options.warn && graph->suspect_weight_sum;
+  const bool watches = options.warn && ClipWatch::is_worth_it(*graph);
   ClipWatch watch(*graph);
   WatchedSource in(source, [&](ConstView rows) {
     if (watches) watch.see_input(rows);

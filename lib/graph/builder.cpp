@@ -153,6 +153,11 @@ void GraphBuilder::add_step() {
     step_->descriptor->plan(*this, *step_->settings);
   }
   meaning = meaning.after(effect);
+  // What an earlier step has taken out of range says nothing of a mask or of labels.
+  if (effect.levels == Effect::Levels::masks || effect.levels == Effect::Levels::labels) {
+    graph_.suspect_weight_sum.reset();
+    graph_.raises_peaks = false;
+  }
   meaning.is_on_output_scale |=
       effect.levels == Effect::Levels::stretches || effect.levels == Effect::Levels::masks;
 }

@@ -39,6 +39,19 @@ Setting setting_of(nb::handle value) {
   return nb::cast<std::vector<double>>(value);
 }
 
+Settings settings_of(const nb::dict& values) {
+  Settings settings;
+  for (const auto [name, value] : values) settings.emplace(nb::cast<std::string>(name), setting_of(value));
+  return settings;
+}
+
+/// One that says nothing, for the steps that have no option of their own.
+const Operation& operation_named(const std::string& name) {
+  static const Operation unlisted{};
+  const auto found = std::ranges::find(operations(), name, &Operation::name);
+  return found != operations().end() ? **found : unlisted;
+}
+
 /// For each step its operation and its settings, which are text, flags or images. It throws for a wrong one.
 nb::list list_of_steps(const std::vector<StepOption>& options) {
   const std::vector<NamedStep> steps = steps_of(options);
@@ -133,13 +146,12 @@ void bind_values(nb::module_& module) {
       .def("__setstate__", [](UserFilter& self, const std::pair<nb::bytes, std::string>& state) {
         new (&self) UserFilter({state.first.c_str(), state.first.size()}, state.second);
       });
-  for (const auto& [name, flag] : {std::pair("takes_labels", &Operation::takes_labels),
-                                   {"mixes_channels", &Operation::mixes_channels}}) {
-    module.def(name, [member = flag](const std::string& operation) {
-      const auto found = std::ranges::find(operations(), operation, &Operation::name);
-      return found != operations().end() && (*found)->*member;
-    });
-  }
+  module.def("takes_labels", [](const std::string& name) { return operation_named(name).takes_labels; });
+  module.def("mixes_channels", [](const std::string& name, const nb::dict& values) {
+    const Operation& operation = operation_named(name);
+    return operation.mixes_channels && (operation.keeps_channels_apart == nullptr ||
+                                        !operation.keeps_channels_apart(settings_of(values)));
+  });
 
   nb::class_<Operand>(module, "Operand")
       .def_static("named", &Operand::named)
@@ -252,13 +264,8 @@ void bind_pipelines(nb::module_& module) {
   const auto any = nb::arg().none();
   nb::class_<Pipeline>(module, "Pipeline")
       .def(nb::init<>())
-      .def("apply",
-           [](Pipeline& self, const std::string& operation, const nb::dict& values) {
-             Settings settings;
-             for (const auto [name, value] : values)
-               settings.emplace(nb::cast<std::string>(name), setting_of(value));
-             self.apply(operation, settings);
-           })
+      .def("apply", [](Pipeline& self, const std::string& operation,
+                       const nb::dict& values) { self.apply(operation, settings_of(values)); })
       .def("backward", &Pipeline::backward)
       .def("with_images",
            [](const Pipeline& self, const std::vector<Operand>& images) { return self.with_images(images); })
@@ -276,7 +283,7 @@ void bind_pipelines(nb::module_& module) {
                       std::size_t type) { self.plan(in.shape(), sample_types.at(type).type); })
       .def("scale_of_result",
            [](const Pipeline& self, const ArrayLayout& in, std::size_t type, double scale, double offset) {
-             ImageInfo info{.format = "", .shape = in.shape(), .metadata = {}};
+             ImageInfo info{"", in.shape(), {}, false};
              info.metadata.calibration.assign(info.shape.channels - (in.alpha ? 1 : 0), {scale, offset});
              const auto found =
                  info_of_result(self, info, {}, {.type = sample_types.at(type).type}).metadata.calibration;

@@ -240,7 +240,7 @@ def test_a_call_that_waits_is_refused_in_the_capture_of_a_graph(cupy):
         source, output = cupy.asarray(image), cupy.asarray(image)
         stream.begin_capture()
         with pytest.raises(clfilter.Unsupported, match="CUDA graph"):
-            clfilter.Pipeline().label().measure().run(source, output=output, tables={})
+            clfilter.Pipeline().label().measure("t").run(source, output=output, tables={})
         stream.end_capture()
         assert_array_equal(BLUR.run(source).get(), expected(BLUR, image))
 
@@ -269,7 +269,7 @@ def test_refusals(cupy, torch):
     for _ in range(3):
         BLUR.run(torch.as_tensor(image, device="cuda"))
     with pytest.raises(ValueError, match="detach"):
-        BLUR.run(torch.as_tensor(image, device="cuda").requires_grad_())
+        clfilter.ndimage.sobel(torch.as_tensor(image, device="cuda").requires_grad_())
 
 
 def test_a_second_card(cupy):

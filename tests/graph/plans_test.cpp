@@ -68,7 +68,7 @@ TEST_CASE("a pass says what it needs") {
 }
 
 TEST_CASE("plans are made once, and only so many are kept") {
-  detail::PlanCache cache({detail::make_conversion, detail::add_ending});
+  detail::PlanCache cache({detail::make_conversion, detail::add_ending, nullptr});
   const auto plan = [&](double sigma) {
     Pipeline pipeline = Pipeline().correlate(Kernel::gaussian(sigma));
     return cache.get(detail::Access::steps(pipeline), {64, 64}, {}, u8);

@@ -7,16 +7,17 @@ system=$1
 PATH=$(realpath "$2")/bin:$PATH
 build=$project/build-$system
 export CLFILTER_CACHE_DIR=$build/test-cache CLFILTER_TEST_SEEDS=6
-"$project/cmake/cross/setup.sh" "$system" -DBUILD_TESTING=ON -DCLFILTER_WERROR=ON >/dev/null
+if [ "$system" = windows ]; then set -- windows_wheel.sh; else set -- setup.sh "$system"; fi
+"$project/cmake/cross/$1" "${@:2}" -DBUILD_TESTING=ON -DCLFILTER_WERROR=ON >/dev/null
 
 on_windows() {
-  "$project/cmake/setup.sh" packages wine wine64
   export WINEPREFIX=$build/wine WINEDEBUG=-all
   wineboot --init 2>/dev/null
   # Wine's OpenCL.dll passes the calls on to this machine's PoCL.
   wine "$build/bin/clfilter-tests.exe"
   "$project/tests/portability/as_a_user.sh" wine "$build/bin/clfilter.exe"
   for device in reference pocl; do same_as_here wine "$build/bin/clfilter.exe" check --device $device; done
+  "$project/tests/portability/wheel_on_windows.sh" "$build" "$project"/dist/*win_amd64.whl
 }
 
 on_arm64() {

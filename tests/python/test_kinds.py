@@ -1,4 +1,4 @@
-"""The kind that goes in comes out: Dask, xarray and tensors on the host. OME-Zarr rests on those."""
+"""The kind that goes in comes out: Dask and xarray. OME-Zarr rests on those."""
 
 import subprocess
 import sys
@@ -129,19 +129,6 @@ def test_a_fill_value_marks_missing_samples():
     floats = clfilter.correlate(heights, "box:3", type="f32")
     assert np.isnan(floats[0, 1])
     assert np.isnan(floats.attrs["_FillValue"])
-
-
-def test_a_tensor_on_the_host_gives_a_tensor():
-    torch = pytest.importorskip("torch")
-    tensor, output = torch.from_numpy(FLAT), torch.empty(FLAT.shape)
-    for result in [clfilter.median(tensor, 3), ndimage.median_filter(tensor, 3, mode="nearest")]:
-        assert isinstance(result, torch.Tensor)
-        assert_array_equal(result.numpy(), clfilter.median(FLAT, 3))
-    assert clfilter.median(tensor, 3, output=output) is output
-    assert_array_equal(output.numpy(), clfilter.median(FLAT, 3))
-    labels, count = ndimage.label(tensor > 0.5)
-    assert isinstance(labels, torch.Tensor)
-    assert count == labels.max()
 
 
 def test_ome_zarr_goes_in_and_out_with_its_axes_and_spacing(tmp_path):

@@ -19,8 +19,8 @@ BUILD = Path(os.environ.get("CLFILTER_BUILD", PROJECT / "build"))
 LIBRARIES = f"{BUILD}/lib/libclfilter.a -lOpenCL -ljpeg -lspng -ltiff -lisal -lz -llcms2 -lpugixml -lnifti2"
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 
-# The reference cannot run these, or takes minutes.
-NEED_A_DEVICE = {"your-own-filter.md", "own-filter.md", "kernel-report.md", "speckle.md", "microscope.md"}
+# The reference cannot run these.
+NEED_A_DEVICE = {"your-own-filter.md", "own-filter.md", "kernel-report.md"}
 
 
 def blocks(page):
@@ -31,6 +31,8 @@ def blocks(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path):
+    if any("import torch" in code for _, code in blocks(page)):
+        pytest.importorskip("torch", reason="SKIPPED here: .ci/run gives these pages a Python with PyTorch")
     shutil.copytree(PROJECT / "images", tmp_path / "images")
     shutil.copy(PROJECT / "images/card.png", tmp_path / "in.png")
     shutil.copy(PROJECT / "images/gauss7.txt", tmp_path)
@@ -64,7 +66,15 @@ def test_the_examples_run(page, tmp_path):
         assert np.abs(difference).mean() < 1  # JPEG libraries differ a little.
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    targets = re.findall(r"[^[]\]\((?!http)([\w./-]+)[)#]", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r'(?:[^[]\]\(|src=")(?!http)([\w./-]*)(?:#([\w-]+))?[)"]', page.read_text())
+    for name, heading in links:
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not heading or heading in anchors_of(target), f"{name}#{heading}"

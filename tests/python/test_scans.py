@@ -156,3 +156,36 @@ def test_a_file_that_is_cut_short_or_damaged_is_refused():
         assert cause in refused("bad.nii", "b.nii", "--median", "1")
     Path("parts.nii.gz").write_bytes(gzip.compress(whole[:999]) + gzip.compress(whole[999:]))
     assert_array_equal(clfilter.read_image("parts.nii.gz"), clfilter.read_image("a.nii"))
+
+
+def test_a_scan_of_labels_is_not_blurred_and_new_labels_say_what_they_are(tmp_path):
+    atlas = nibabel.Nifti1Image(np.arange(60, dtype=np.uint16).reshape(3, 4, 5) // 20, np.eye(4))
+    atlas.header.set_intent("label")
+    nibabel.save(atlas, tmp_path / "atlas.nii")
+    assert "labels" in refused(tmp_path / "atlas.nii", tmp_path / "out.nii", "--gaussian", "1")
+    for steps, intent in [
+        (clfilter.Pipeline().median(3), "label"),
+        (clfilter.Pipeline().threshold(0), "none"),
+        (clfilter.Pipeline().threshold(0).label(), "label"),
+    ]:
+        steps.run_file(tmp_path / "atlas.nii", tmp_path / "out.nii", device="reference")
+        assert nibabel.load(tmp_path / "out.nii").header.get_intent()[0] == intent
+
+
+def test_a_tilted_scan_is_measured_by_its_true_voxels_and_projected_onto_its_middle(tmp_path):
+    affine = np.array([[2, 0, 0, 0], [0, 1, 1.5, 0], [0, 0, 3, 10], [0, 0, 0, 1]])
+    nibabel.save(nibabel.Nifti1Image(np.ones((3, 5, 4), np.uint8), affine), tmp_path / "in.nii")
+    tables = {}
+    steps = clfilter.Pipeline().measure("all").project("max")
+    steps.run_file(tmp_path / "in.nii", tmp_path / "out.nii", device="reference", tables=tables)
+    np.testing.assert_allclose(tables["all"]["volume_mm3"], 60 * np.linalg.det(affine), rtol=1e-6)
+    np.testing.assert_allclose(nibabel.load(tmp_path / "out.nii").affine[:, 3], affine @ [0, 0, 1.5, 1])
+
+
+def test_a_mask_that_is_written_like_a_scan_does_not_get_its_scale(tmp_path):
+    scan = nibabel.Nifti1Image(np.arange(60, dtype=np.int16).reshape(3, 4, 5), np.eye(4))
+    scan.header.set_slope_inter(2, -1000)
+    nibabel.save(scan, tmp_path / "in.nii")
+    mask = clfilter.read_image(tmp_path / "in.nii") > 9
+    clfilter.write_image(tmp_path / "mask.nii", mask, like=clfilter.read_info(tmp_path / "in.nii"))
+    assert nibabel.load(tmp_path / "mask.nii").get_fdata().sum() == 50

@@ -52,7 +52,7 @@ def test_sums_and_ranks_have_right_gradients_at_every_border(border):
         Pipeline().median(3, border=border),
         Pipeline().percentile((2, 3), percent=30, border=border),
         Pipeline().dilate(np.array([[1, 0, 0], [0, 1, 1]]), border=border),
-        Pipeline().erode(3, border=border),
+        Pipeline().erode((3, 4), border=border),
         Pipeline().top_hat((2, 2), border=border),
         Pipeline().unsharp(0.4, border=border),
     ]:
@@ -197,6 +197,18 @@ def test_bfloat16_is_computed_in_floats_and_rounded_once():
     assert clfilter.abs(floats.detach(), type=torch.bfloat16).dtype == torch.bfloat16
     with pytest.raises(TypeError, match="only the result of a PyTorch tensor"):
         clfilter.abs(np.ones((2, 2)), type="bf16")
+
+
+def test_a_tensor_gives_a_tensor():
+    tensor, output = noise(20, 30).detach(), noise(20, 30).detach()
+    expected = torch.from_numpy(clfilter.median(tensor.cpu().numpy(), 3)).to(WHERE)
+    assert torch.equal(clfilter.median(tensor, 3), expected)
+    assert torch.equal(clfilter.ndimage.median_filter(tensor, 3, mode="nearest"), expected)
+    assert clfilter.median(tensor, 3, output=output) is output
+    assert torch.equal(output, expected)
+    labels, count = clfilter.ndimage.label(tensor > 0.5)
+    assert isinstance(labels, torch.Tensor)
+    assert count == labels.max()
 
 
 def test_a_batch_keeps_its_order_in_memory():

@@ -133,6 +133,8 @@ struct Operation {
   /// It takes labels, and reads integers as they are, so that 32-bit ones do not call for f64.
   bool takes_labels = false;
   bool sets_range = false;  ///< Its results have a range of their own, so that a dark picture is no surprise.
+  /// For one that mixes channels: whether a step with these settings takes each on its own after all.
+  bool (*keeps_channels_apart)(const Settings& settings) = nullptr;
 
   bool gives_table() const { return argument && argument->kind == Parameter::Kind::table; }
   /// The argument or an option, or null.

@@ -185,7 +185,7 @@ Descriptor describe_channel() {
   using enum SampleType;
   return {{.name = "channel",
            .option = "--channel",
-           .summary = "Some of the channels, in the order given",
+           .summary = "Pick channels, or change their order",
            .effect = {Levels::picks},
            .argument = Parameter{"channels", Kind::text, "LIST",
                                  "Numbers from 0, or the file's names, with commas between them"},
@@ -198,7 +198,7 @@ Descriptor describe_channel() {
 Descriptor describe_grey() {
   return {{.name = "grey",
            .option = "--grey",
-           .summary = "One channel of red, green and blue",
+           .summary = "Turn red, green and blue into grey",
            .formula = "out = 0.2126 R + 0.7152 G + 0.0722 B",
            .effect = {Levels::keeps},
            .options = {alpha_option()},

@@ -41,7 +41,8 @@ inline Alpha alpha_in(const Settings& settings) {
 }
 
 inline Parameter steps_option() {
-  return {"steps", Kind::count, "N", "How often a stencil, a program or a deconvolution is applied", "1"};
+  return {"steps", Kind::count, "N", "How many times a stencil, a program or a deconvolution is applied",
+          "1"};
 }
 
 inline Parameter footprint_argument() {

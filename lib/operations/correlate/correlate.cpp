@@ -149,7 +149,8 @@ std::vector<Example> correlate_trials() {
 Descriptor describe_correlate() {
   return {{.name = "correlate",
            .option = "--kernel",
-           .summary = "The weighted sum of each window",
+           .summary =
+               "Blur, sharpen or find edges with weights of your choice, which are summed over each window",
            .formula = "out[y, x] = scale * sum(w[j, i] * image[y + j - anchor_y, x + i - anchor_x]) + offset",
            .effect = {Levels::computes},
            .argument = weights_argument(),
@@ -164,7 +165,7 @@ Descriptor describe_convolve() {
   const auto dense = with({{"weights", seeded::random_kernel({4, 3})}, {"anchor", Anchor{0, 2}}});
   return {{.name = "convolve",
            .option = "--convolve",
-           .summary = "The weighted sum with the weights and the anchor turned by 180 degrees",
+           .summary = "Apply a point spread function: a weighted sum, with the weights turned by 180 degrees",
            .effect = {Levels::computes},
            .argument = weights_argument(),
            .options = correlate_options(),
@@ -179,7 +180,7 @@ Descriptor describe_stencil() {
   const Kernel heat{{0, 0.2, 0}, {0.2, 0.2, 0.2}, {0, 0.2, 0}};
   return {{.name = "stencil",
            .option = "--stencil",
-           .summary = "The weighted sum, applied many times",
+           .summary = "Simulate diffusion and the like, by repeating a weighted sum",
            .effect = {Levels::computes},
            .argument = weights_argument(),
            .options = {steps_option(), border_option(), anchor_option(), normalize_option()},

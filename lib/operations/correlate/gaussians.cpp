@@ -188,24 +188,24 @@ Parameter sigma_argument() {
 }  // namespace
 
 Descriptor describe_gaussian() {
-  return {{.name = "gaussian",
-           .option = "--gaussian",
-           .summary = "A Gaussian that reaches 4 sigma, or a derivative of it",
-           .effect = {Levels::computes},
-           .argument = sigma_argument(),
-           .options = {{"order", Kind::sigma, "XxYxZ",
-                        "How often to take the Gaussian's derivative along each axis, as in 1x0"},
-                       border_option(),
-                       alpha_option()},
-           .checks = {{"mixed", with({{"sigma", 0.6}, {"order", "1x2"}}), {layout(SampleType::f32, 1)}}}},
-          plan_gaussian,
-          check_orders};
+  return {
+      {.name = "gaussian",
+       .option = "--gaussian",
+       .summary = "Blur with a Gaussian, or take its derivative",
+       .effect = {Levels::computes},
+       .argument = sigma_argument(),
+       .options = {{"order", Kind::sigma, "XxYxZ", "The order of the derivative along each axis, as in 1x0"},
+                   border_option(),
+                   alpha_option()},
+       .checks = {{"mixed", with({{"sigma", 0.6}, {"order", "1x2"}}), {layout(SampleType::f32, 1)}}}},
+      plan_gaussian,
+      check_orders};
 }
 
 Descriptor describe_laplace() {
   return {{.name = "laplace",
            .option = "--laplace",
-           .summary = "The sum of a Gaussian's second derivatives, which is lowest on bright spots",
+           .summary = "Find spots, by the Laplacian of a Gaussian, which is lowest on bright ones",
            .effect = {Levels::computes},
            .argument = sigma_argument(),
            .options = {border_option(), alpha_option()},
@@ -218,7 +218,7 @@ Descriptor describe_unsharp() {
   return {
       {.name = "unsharp",
        .option = "--unsharp",
-       .summary = "Sharpen by an unsharp mask",
+       .summary = "Sharpen, by an unsharp mask",
        .formula = "out = image + amount * (image - Gaussian)",
        .effect = {Levels::keeps},
        .argument = sigma_argument(),
@@ -232,7 +232,7 @@ Descriptor describe_unsharp() {
 Descriptor describe_gradient() {
   return {{.name = "gradient",
            .option = "--gradient",
-           .summary = "The magnitude of the Gaussian gradient, or with 0 of Sobel's",
+           .summary = "Find edges, by the magnitude of the Gaussian gradient. A sigma of 0 takes Sobel's",
            .effect = {Levels::slopes},
            .argument = sigma_argument(),
            .options = {border_option(), alpha_option()},
@@ -244,7 +244,7 @@ Descriptor describe_dog() {
   return {
       {.name = "dog",
        .option = "--dog",
-       .summary = "The difference of two Gaussians",
+       .summary = "Keep details of one size, by the difference of two Gaussians",
        .formula = "out = Gaussian(S1) - Gaussian(S2)",
        .effect = {Levels::differences},
        .argument = Parameter{"sigmas", Kind::sigmas, "S1,S2", "Two sigmas; 0 stands for the image itself"},

@@ -126,7 +126,7 @@ Descriptor describe_speckle_filter(const char* name, const char* summary, const 
 
 Parameter looks_option() {
   return {"looks", Kind::number,
-          "L",     "The number of looks: speckle has Cu2 = 1 / L",
+          "L",     "The number of looks, which are the independent images that were averaged",
           "1",     {.lowest = 0, .excludes_lowest = true}};
 }
 
@@ -134,7 +134,7 @@ Parameter looks_option() {
 
 Descriptor describe_lee() {
   return describe_speckle_filter(
-      "lee", "Lee's speckle filter",
+      "lee", "Remove radar speckle, by Lee's filter",
       "out = mean + max(0, 1 - Cu2 / Ci2) * (centre - mean), with Ci2 = variance / mean^2", looks_option(),
       {with_missing({"missing", with({{"size", "5x3"}, {"looks", 4.0}}), {layout(SampleType::f32, 1)}}),
        with_missing({"wide", with({{"size", "17x16"}, {"looks", 4.0}}), {layout(SampleType::f32, 1)}})},
@@ -143,15 +143,16 @@ Descriptor describe_lee() {
 
 Descriptor describe_kuan() {
   return describe_speckle_filter(
-      "kuan", "Kuan's speckle filter", "out = mean + max(0, 1 - Cu2 / Ci2) / (1 + Cu2) * (centre - mean)",
-      looks_option(),
+      "kuan", "Remove radar speckle, by Kuan's filter, which smooths a little more than Lee's",
+      "out = mean + max(0, 1 - Cu2 / Ci2) / (1 + Cu2) * (centre - mean)", looks_option(),
       {{"long", with({{"size", "17x2"}, {"looks", 4.0}}), {layout(SampleType::u16, 2, true)}}},
       plan_in_domain<plan_lee_or_kuan<true>>);
 }
 
 Descriptor describe_frost() {
   return describe_speckle_filter(
-      "frost", "Frost's speckle filter", "out = the mean under the weights exp(-damping * Ci2 * distance)",
+      "frost", "Remove speckle whose number of looks is unknown, by Frost's filter",
+      "out = the mean under the weights exp(-damping * Ci2 * distance)",
       {"damping", Kind::number, "K", "How fast Frost's weights fall off", "0.1", {.lowest = 0}},
       {{"volume", with({{"size", "cross:1"}, {"damping", 2.0}}), {volume_layout(SampleType::f64)}}},
       plan_in_domain<plan_frost>);
@@ -161,7 +162,7 @@ Descriptor describe_bilateral() {
   return {
       {.name = "bilateral",
        .option = "--bilateral",
-       .summary = "The mean under Gaussian weights of distance and of difference in value or colour",
+       .summary = "Smooth and keep edges, by averaging nearby pixels of similar value or colour",
        .effect = {Levels::keeps},
        .argument =
            Parameter{"sigmas", Kind::sigmas, "SPACE,RANGE",

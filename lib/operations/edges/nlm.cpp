@@ -80,7 +80,8 @@ Descriptor describe_nlm() {
   return {
       {.name = "nlm",
        .option = "--nlm",
-       .summary = "Non-local means: the mean of the pixels nearby whose surroundings look alike",
+       .summary = "Remove noise and keep texture, by averaging pixels whose surroundings look alike "
+                  "(non-local means)",
        .formula =
            "the mean under the weights exp(-d / H^2), where d is the mean squared difference of two patches",
        .effect = {Levels::keeps},

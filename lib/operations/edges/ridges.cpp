@@ -237,7 +237,7 @@ Descriptor describe_ridges() {
   using enum SampleType;
   return {{.name = "ridges",
            .option = "--ridges",
-           .summary = "How much each pixel lies on a line or in a tube, such as a vessel",
+           .summary = "Bring out lines and tubes, such as vessels",
            .effect = {Levels::computes},
            .argument = Parameter{"sigmas", Kind::sigmas, "S1,S2,...",
                                  "The sigmas to try, each about the radius of a line"},

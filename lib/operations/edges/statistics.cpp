@@ -81,7 +81,7 @@ void plan_majority(GraphBuilder& builder, const Settings& settings) {
 Descriptor describe_deviation() {
   return {{.name = "deviation",
            .option = "--deviation",
-           .summary = "The standard deviation of each window",
+           .summary = "Measure texture, as the standard deviation of each window",
            .effect = {Levels::slopes},
            .argument = footprint_argument(),
            .options = {border_option(), alpha_option()},
@@ -93,7 +93,7 @@ Descriptor describe_deviation() {
 Descriptor describe_majority() {
   return {{.name = "majority",
            .option = "--majority",
-           .summary = "The commonest value of each window, as for a map of classes",
+           .summary = "Clean up a map of classes, by the commonest value of each window",
            .formula = "Of equally common values, the smallest",
            .effect = {Levels::picks},
            .argument = footprint_argument(),

@@ -75,6 +75,18 @@ double neutral_sample(Fold::Kind kind, SampleType type) {
 
 void add_extreme(GraphBuilder& builder, Fold::Kind kind, const Footprint& footprint, Border border,
                  Alpha alpha) {
+  const Window size = footprint.size();
+  // A gradient has to find each result's tap, which is far cheaper along one axis at a time.
+  if (builder.wants_gradient() && footprint.is_rectangle() &&
+      area_of(size) > std::max(longest_side(size), 9) && !builder.missing && border.mode() != Border::keep) {
+    const Neighbourhood whole{size, footprint.anchor(), border};
+    for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
+      const Neighbourhood line = whole.along(axis);
+      if (line.area() > 1)
+        add_extreme(builder, kind, Footprint(line.window).with_anchor(line.anchor), border, alpha);
+    }
+    return;
+  }
   const bool stays_inside = border.mode() == Border::ignore;
   if (stays_inside)
     border = holds_paths_to_anchor(footprint) ? Border::clamp
@@ -174,8 +186,8 @@ Descriptor as_hat(Descriptor descriptor) {
 
 Descriptor repeatable(Descriptor descriptor) {
   std::vector<Parameter>& options = descriptor.operation.options;
-  options.push_back(
-      {"iterations", Kind::count, "N", "How often to erode or dilate; with 0, until nothing changes", "1"});
+  options.push_back({"iterations", Kind::count, "N",
+                     "How many times to erode or dilate. With 0, it repeats until nothing changes", "1"});
   options.push_back({"within", Kind::image, "MASK", "Work only where this image is not 0"});
   return descriptor;
 }
@@ -197,15 +209,15 @@ Descriptor describe_extreme(const char* name, const char* summary, decltype(Desc
 
 Descriptor describe_erode() {
   using enum SampleType;
-  Descriptor erode =
-      describe_extreme("erode", "The minimum of each window", plan_extreme<Fold::Kind::minimum>,
-                       {{"5x4", with({{"size", "5x4"}}), rgb_first()},
-                        {"disk", with({{"size", "disk:6"}}), {layout(u16, 2), layout(f32, 1)}},
-                        {"middling", with({{"size", "19x22"}}), {layout(f32, 1)}},
-                        {"doubles", with({{"size", "11x35"}}), {layout(f64, 2)}},
-                        {"long", with({{"size", "300x41"}}), {layout(u8, 3)}},
-                        {"ball", with({{"size", "ball:2"}}), {volume_layout(u16)}},
-                        {"large-ball", with({{"size", "ball:4"}}), {volume_layout(i16)}}});
+  Descriptor erode = describe_extreme("erode", "Shrink bright areas, by the minimum of each window",
+                                      plan_extreme<Fold::Kind::minimum>,
+                                      {{"5x4", with({{"size", "5x4"}}), rgb_first()},
+                                       {"disk", with({{"size", "disk:6"}}), {layout(u16, 2), layout(f32, 1)}},
+                                       {"middling", with({{"size", "19x22"}}), {layout(f32, 1)}},
+                                       {"doubles", with({{"size", "11x35"}}), {layout(f64, 2)}},
+                                       {"long", with({{"size", "300x41"}}), {layout(u8, 3)}},
+                                       {"ball", with({{"size", "ball:2"}}), {volume_layout(u16)}},
+                                       {"large-ball", with({{"size", "ball:4"}}), {volume_layout(i16)}}});
   erode.operation.trials = {
       {.name = "15", .settings = with({{"size", "15"}}), .layouts = {layout(u8, 1)}, .rarity = 1}};
   return repeatable(erode);
@@ -216,7 +228,7 @@ Descriptor describe_dilate() {
     return Settings{{"size", "cross:1"}, {"iterations", "0"}, {"within", mask}};
   };
   return repeatable(describe_extreme(
-      "dilate", "The maximum of each window", plan_extreme<Fold::Kind::maximum>,
+      "dilate", "Grow bright areas, by the maximum of each window", plan_extreme<Fold::Kind::maximum>,
       {{"2x5", with({{"size", "2x5"}}), float_first()},
        {"uneven", with({{"size", "[1 0 0 1 1; 0 0 0 0 0; 0 1 1 1 0]"}}), {layout(SampleType::f64, 3)}},
        {"until-stable", until_stable, {layout(SampleType::boolean, 1)}}}));
@@ -224,26 +236,27 @@ Descriptor describe_dilate() {
 
 Descriptor describe_open() {
   return describe_extreme(
-      "open", "Erode, then dilate: removes bright details that the window does not fit in", plan_both<true>,
-      {{"uneven", with({{"size", "[1 1 0; 0 1 1]"}}), {layout(SampleType::f32, 1)}}});
+      "open", "Remove bright details that are smaller than the window, by eroding and then dilating",
+      plan_both<true>, {{"uneven", with({{"size", "[1 1 0; 0 1 1]"}}), {layout(SampleType::f32, 1)}}});
 }
 
 Descriptor describe_top_hat() {
   return as_hat(describe_extreme(
-      "top_hat", "The image minus its opening: the bright details, without the background", plan_hat<true>,
-      {{"disk", with({{"size", "disk:6"}}), {layout(SampleType::u16, 2, true)}}}));
+      "top_hat", "Remove an uneven background from bright details, by subtracting the opening",
+      plan_hat<true>, {{"disk", with({{"size", "disk:6"}}), {layout(SampleType::u16, 2, true)}}}));
 }
 
 Descriptor describe_black_hat() {
   return as_hat(describe_extreme(
-      "black_hat", "The closing minus the image: the dark details, without the background", plan_hat<false>,
+      "black_hat", "Remove an uneven background from dark details, by subtracting the image from its closing",
+      plan_hat<false>,
       {with_missing({"missing", with({{"size", "diamond:3"}}), {layout(SampleType::f32, 1)}})}));
 }
 
 Descriptor describe_close() {
-  return describe_extreme("close", "Dilate, then erode: fills dark details that the window does not fit in",
-                          plan_both<false>,
-                          {{"diamond", with({{"size", "diamond:3"}}), {layout(SampleType::f32, 1)}}});
+  return describe_extreme(
+      "close", "Fill dark details that are smaller than the window, by dilating and then eroding",
+      plan_both<false>, {{"diamond", with({{"size", "diamond:3"}}), {layout(SampleType::f32, 1)}}});
 }
 
 }  // namespace clfilter::detail

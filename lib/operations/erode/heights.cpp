@@ -101,7 +101,8 @@ Descriptor describe_heights(const char* name, const char* summary, decltype(Desc
 
 Descriptor describe_erode_heights() {
   using enum SampleType;
-  return describe_heights("erode_heights", "The minimum of the samples less the heights above them",
+  return describe_heights("erode_heights",
+                          "Erode by an element that is not flat: subtract its heights, and take the minimum",
                           plan_heights<Fold::Kind::minimum>,
                           {{"holes",
                             with({{"heights", seeded::random_kernel({3, 2})}, {"window", "[1 0 1; 1 1 0]"}}),
@@ -110,7 +111,7 @@ Descriptor describe_erode_heights() {
 
 Descriptor describe_dilate_heights() {
   return describe_heights(
-      "dilate_heights", "The maximum of the samples plus the heights above them",
+      "dilate_heights", "Dilate by an element that is not flat: add its heights, and take the maximum",
       plan_heights<Fold::Kind::maximum>,
       {{"volume", with({{"heights", seeded::random_kernel({4, 3, 2})}}), {volume_layout(SampleType::f64)}}});
 }

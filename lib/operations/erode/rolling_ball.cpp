@@ -54,7 +54,7 @@ void plan_rolling_ball(GraphBuilder& builder, const Settings& settings) {
 Descriptor describe_rolling_ball() {
   return {{.name = "rolling_ball",
            .option = "--rolling-ball",
-           .summary = "The image minus the background that a ball finds beneath it",
+           .summary = "Remove a smooth background, which a ball finds by rolling under the image",
            .effect = {Levels::differences},
            .argument = Parameter{"radius", Kind::sigma, "R",
                                  "In pixels, or with a unit; RxRx0 takes each slice of a volume on its own"},

@@ -92,7 +92,7 @@ class ProductsFilter final : public OnWholeFrames {
 /// hundred at a time, which keeps the rounding errors small and the work parallel. They are neighbours, or
 /// else take turns.
 void add_up_parts(GraphBuilder& builder, std::size_t axis, Index taps, bool are_neighbours) {
-  constexpr Index most_at_once = 256;
+  constexpr Index most_at_once = 32;
   for (Index parts = sides_of_shape(builder.shape())[axis] / taps; parts > 1;) {
     const Index left = (parts + most_at_once - 1) / most_at_once;
     std::vector<GatheredLine::Share> shares;

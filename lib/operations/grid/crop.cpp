@@ -54,7 +54,7 @@ Settings with_the_middle(const Operand& like_the_input) {
 Descriptor describe_crop() {
   return {{.name = "crop",
            .option = "--crop",
-           .summary = "A part of the image",
+           .summary = "Cut out a part of the image",
            .effect = {Levels::picks},
            .argument = Parameter{"region", Kind::region, "X,Y,W,H",
                                  "Its first pixel and its size; X,Y,Z,W,H,D in a volume"},

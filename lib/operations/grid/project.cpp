@@ -76,7 +76,7 @@ Descriptor describe_project() {
   using enum SampleType;
   return {{.name = "project",
            .option = "--project",
-           .summary = "A flat image of a volume, from all slices of each pixel",
+           .summary = "Make a flat image of a volume, by combining its slices",
            .effect = {Levels::picks, Effect::Grid::moves},
            .argument = Parameter{"how",
                                  Kind::choice,

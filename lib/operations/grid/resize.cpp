@@ -152,7 +152,7 @@ Descriptor describe_resize() {
   return {
       {.name = "resize",
        .option = "--resize",
-       .summary = "A new size, without aliasing",
+       .summary = "Enlarge or shrink, without aliasing",
        .effect = {Levels::picks, Effect::Grid::moves},
        .argument = Parameter{"size", Kind::size, "SIZE",
                              "WxH, WxHxD, one side as in 800x or x600, or a percentage as in 50%"},

@@ -119,7 +119,7 @@ std::vector<Parameter> warp_options() {
 Descriptor describe_pad() {
   return {{.name = "pad",
            .option = "--pad",
-           .summary = "More pixels on each side, as the border gives them",
+           .summary = "Add a margin on each side, whose values come from the border",
            .effect = {Levels::picks, Effect::Grid::moves},
            .argument = Parameter{"margin", Kind::sigma, "N",
                                  "So many along all axes; XxY or XxYxZ gives a number for each"},

@@ -126,7 +126,7 @@ Descriptor describe_threshold() {
   const auto at = [](const char* level) { return with({{"level", level}}); };
   return {{.name = "threshold",
            .option = "--threshold",
-           .summary = "A mask of what lies above a level, which may be found automatically",
+           .summary = "Make a mask of what lies above a level, which may be found automatically",
            .formula = "1 above T, or an integer output's full scale, and elsewhere 0",
            .effect = {Levels::masks},
            .argument = Parameter{"level",
@@ -150,7 +150,7 @@ Descriptor describe_local_threshold() {
   return {
       {.name = "local_threshold",
        .option = "--local-threshold",
-       .summary = "A mask of what lies above a level that each window gives",
+       .summary = "Make a mask in uneven light, with a level from each window",
        .formula =
            "above mean + offset, or by Sauvola's rule above mean * (1 + k * (deviation / r - 1)) + offset",
        .effect = {Levels::masks},

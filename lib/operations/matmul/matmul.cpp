@@ -56,7 +56,7 @@ Descriptor describe_matmul() {
   const auto squared = [](const Operand& left) { return Settings{{"right", left}}; };
   return {{.name = "matmul",
            .option = "--matmul",
-           .summary = "The matrix product of two one-channel float arrays",
+           .summary = "Multiply two matrices, which are floats with one channel",
            .formula = "out = image @ right",
            .effect = {Levels::replaces, Effect::Grid::replaces},
            .argument =

@@ -102,7 +102,7 @@ Descriptor describe_median() {
   return {
       {.name = "median",
        .option = "--median",
-       .summary = "The median of each window",
+       .summary = "Remove hot pixels and keep edges, by the median of each window",
        .effect = {Levels::picks},
        .argument = footprint_argument(),
        .options = {border_option(), anchor_option(), alpha_option()},
@@ -132,7 +132,7 @@ Descriptor describe_percentile() {
   return {
       {.name = "percentile",
        .option = "--percentile",
-       .summary = "A percentile of each window",
+       .summary = "Estimate a background or remove outliers, by a percentile of each window",
        .formula = "Of the n values in order, the one at index min(n - 1, floor(n * percent / 100))",
        .effect = {Levels::picks},
        .argument = footprint_argument(),

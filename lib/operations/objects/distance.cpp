@@ -102,7 +102,7 @@ Descriptor describe_distance() {
   using enum SampleType;
   return on_objects({{.name = "distance",
                       .option = "--distance",
-                      .summary = "The exact distance from each pixel to the nearest one that is 0",
+                      .summary = "Measure the exact distance from each pixel to the nearest one that is 0",
                       .effect = {.levels = Levels::replaces, .type = f32},
                       .options = {metric_option()},
                       .checks = {{"euclidean", with({}), {layout(u8, 2), volume_layout(u8, 1, 2)}}}},
@@ -114,7 +114,7 @@ Descriptor describe_nearest() {
   return on_objects(
       {{.name = "nearest",
         .option = "--nearest",
-        .summary = "For each pixel, the number of the nearest one that is 0, counting along the rows",
+        .summary = "Find the nearest pixel that is 0, and give its index, counted row by row",
         .formula = "(z * height + y) * width + x, of the first among equals, or -1 if there is none",
         .effect = {.levels = Levels::replaces, .type = i32},
         .options = {metric_option()},

@@ -108,7 +108,7 @@ Descriptor describe_peaks() {
   using enum SampleType;
   return {{.name = "peaks",
            .option = "--peaks",
-           .summary = "A mask of the samples that equal their window's maximum",
+           .summary = "Find local maxima, as a mask of the samples that equal their window's maximum",
            .effect = {Levels::masks},
            .argument = footprint_argument(),
            .options = {{"above", Kind::number, "T", "Leave out peaks that are no higher than T"}},
@@ -121,13 +121,13 @@ Descriptor describe_canny() {
   return {
       {.name = "canny",
        .option = "--canny",
-       .summary = "A mask of thin edges: the strong ones, and the weak ones that are connected to those",
+       .summary = "Find thin edges, as a mask of the strong ones and of the weak ones that touch them",
        .effect = {Levels::masks},
        .argument = Parameter{"sigma", Kind::sigma, "SIGMA",
                              "That of the Gaussian that comes first. Each slice of a volume is on its own"},
        .options = {{"levels", Kind::pair, "LO,HI",
-                    "The least size of Sobel's gradient on a weak and on a strong edge, by default 10% "
-                    "and 20% of white"}},
+                    "The smallest magnitude of Sobel's gradient on a weak and on a strong edge, by default "
+                    "10% and 20% of white"}},
        .checks = {{"plain", with({{"sigma", 0.6}, {"levels", "60,150"}}), {layout(u8, 1)}}}},
       plan_canny,
       check_canny};

@@ -155,7 +155,7 @@ Descriptor describe_reconstruct() {
   return on_objects(
       {{.name = "reconstruct",
         .option = "--reconstruct",
-        .summary = "Dilate again and again, but never above a second image, until nothing changes",
+        .summary = "Grow an image under a second one, by dilating until nothing changes",
         .effect = {Levels::picks},
         .argument = Parameter{"mask", Kind::image, "MASK", "The image that the result stays under"},
         .options = {connectivity_option(), structure_option()},
@@ -172,7 +172,7 @@ Descriptor describe_watershed() {
       {{.name = "watershed",
         .option = "--watershed",
         .summary =
-            "Flood the image from labelled seeds, lowest samples first, and give each pixel its seed's label",
+            "Split objects that touch, by flooding the image from labelled seeds, lowest samples first",
         .effect = {.levels = Levels::labels, .type = i32},
         .argument =
             Parameter{"seeds", Kind::image, "SEEDS", "Labels, or a mask whose objects are then numbered"},

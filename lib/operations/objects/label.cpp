@@ -159,7 +159,7 @@ Descriptor describe_fill_holes() {
   using enum SampleType;
   return on_objects({{.name = "fill_holes",
                       .option = "--fill-holes",
-                      .summary = "A mask with all background filled that has no path to the image's border",
+                      .summary = "Fill the holes in the objects of a mask",
                       .effect = {Levels::masks},
                       .options = {connectivity_option(), structure_option()},
                       .checks = {{"plain", with({}), {layout(boolean, 1), volume_layout(boolean)}, f32}}},
@@ -186,7 +186,8 @@ Descriptor describe_keep_objects() {
                       .argument = Parameter{"sizes",
                                             Kind::text,
                                             "MIN[,MAX]",
-                                            "The fewest pixels of an object and perhaps the most",
+                                            "The fewest pixels that an object may have and, if given, the "
+                                            "most; or only the largest object",
                                             "",
                                             {},
                                             {"largest"}},

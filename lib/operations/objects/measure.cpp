@@ -257,7 +257,8 @@ Descriptor describe_measure() {
   return on_objects(
       {{.name = "measure",
         .option = "--measure",
-        .summary = "A table with the size, the place and the values of each label; the image passes on",
+        .summary =
+            "Write a table with the size, the place and the values of each label. The image is unchanged",
         .effect = {Levels::picks},
         .argument = Parameter{"table", Kind::table, "TABLE.csv", "The table's name"},
         .options = {{"values", Kind::image, "IMAGE",

@@ -77,8 +77,8 @@ Parameter connectivity_option() {
   return {"connectivity",
           Kind::count,
           "N",
-          "Along how many axes at once two neighbours may differ: 1 joins faces, and 2 or 3 joins edges and "
-          "corners too. What others call 4 and 8 is 1 and 2",
+          "Which pixels are neighbours: 1 for those that share a face, 2 an edge, and 3 a corner. In a flat "
+          "image, 1 gives 4 neighbours and 2 gives 8",
           "1",
           {1, 3}};
 }

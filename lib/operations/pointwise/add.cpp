@@ -51,7 +51,7 @@ Descriptor describe_add() {
   return {
       {.name = "add",
        .option = "--add",
-       .summary = "The weighted sum with a second image or a number",
+       .summary = "Add a second image or a number, with a weight for each",
        .formula = "out = A * image + B * second",
        .effect = {Levels::computes},
        .argument = second_argument(),
@@ -65,7 +65,7 @@ Descriptor describe_add() {
 Descriptor describe_subtract() {
   return {{.name = "subtract",
            .option = "--subtract",
-           .summary = "The image minus a second image or a number",
+           .summary = "Subtract a second image or a number",
            .effect = {Levels::computes},
            .argument = second_argument(),
            .options = {alpha_option()},

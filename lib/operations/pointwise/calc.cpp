@@ -234,6 +234,17 @@ void plan_calc(GraphBuilder& builder, const Settings& settings) {
   builder.meaning = meaning;
 }
 
+bool reads_only_own_sample(const Settings& settings) {
+  bool reads_others = false;
+  const auto results =
+      read_calc(setting<std::string>(settings, "expression"), [&](const std::string& name, int channel) {
+        reads_others = reads_others || !name.empty() || channel != own_channel;
+        return first_sample();
+      });
+  return !reads_others && results.size() == 1 && results[0].reads(0) &&
+         std::ranges::count(results[0].terms(), Operator::channel, &Term::operation) == 0;
+}
+
 }  // namespace
 
 Descriptor describe_calc() {
@@ -243,7 +254,7 @@ Descriptor describe_calc() {
       .operation =
           {.name = "calc",
            .option = "--calc",
-           .summary = "An expression on the samples of each pixel",
+           .summary = "Compute an expression at each pixel",
            .effect = {Levels::states},
            .argument = Parameter{"expression", Kind::expression, "EXPR",
                                  "C's operators on x, channels such as x[3], and @NAMEs. Several with "
@@ -256,7 +267,8 @@ Descriptor describe_calc() {
                        with_text("sin(x) + cos(3 * x) + atan2(x - 9, 5) + pow(x, 0.4) + log10(hypot(x, 2))"),
                        {layout(f32, 1), layout(f64, 1)}},
                       {"channels", with_text("x[2] - x[0], x[1]"), {layout(i16, 3), layout(f32, 6, true)}}},
-           .mixes_channels = true},
+           .mixes_channels = true,
+           .keeps_channels_apart = reads_only_own_sample},
       .plan = plan_calc,
       .names_read = names_in_calc};
 }

@@ -120,7 +120,7 @@ Descriptor describe_binary(const char* name, const char* summary, const char* pa
 Descriptor describe_abs() {
   return {{.name = "abs",
            .option = "--abs",
-           .summary = "The absolute value of each sample",
+           .summary = "Take the absolute value of each sample",
            .effect = {Levels::computes},
            .options = {alpha_option()},
            .checks = {{"plain", with({}), float_first()}}},
@@ -128,14 +128,14 @@ Descriptor describe_abs() {
 }
 
 Descriptor describe_multiply() {
-  return describe_binary("multiply", "The product with a second image or a number", "factor",
+  return describe_binary("multiply", "Multiply by a second image or a number", "factor",
                          [](GraphBuilder& builder, const Settings& settings) {
                            add_binary(builder, "multiply", settings, "factor", Operator::multiply);
                          });
 }
 
 Descriptor describe_divide() {
-  return describe_binary("divide", "The quotient by a second image or a number", "divisor",
+  return describe_binary("divide", "Divide by a second image or a number", "divisor",
                          [](GraphBuilder& builder, const Settings& settings) {
                            add_binary(builder, "divide", settings, "divisor", Operator::divide);
                          });
@@ -144,7 +144,7 @@ Descriptor describe_divide() {
 Descriptor describe_sqrt() {
   return {{.name = "sqrt",
            .option = "--sqrt",
-           .summary = "The square root of each sample",
+           .summary = "Take the square root of each sample",
            .effect = {Levels::computes},
            .options = {alpha_option()},
            .checks = {{"plain", with({}), {layout(SampleType::f32, 1), layout(SampleType::f64, 1)}}}},

@@ -113,7 +113,7 @@ void plan_program(GraphBuilder& builder, const Settings& settings) {
 Descriptor describe_program() {
   return {{.name = "program",
            .option = "--program",
-           .summary = "A filter of your own, written in C",
+           .summary = "Run a filter of your own, written in C",
            .effect = {Levels::unknown},
            .argument = Parameter{"file", Kind::program, "FILE",
                                  "The filter's source. It is code, to be trusted like any other"},

@@ -37,7 +37,8 @@ Descriptor describe_srad() {
   return {
       {.name = "srad",
        .option = "--srad",
-       .summary = "Speckle-reducing anisotropic diffusion",
+       .summary =
+           "Remove speckle and keep sharp edges, by N iterations of speckle-reducing anisotropic diffusion",
        .effect = {Levels::keeps},
        .argument = Parameter{"iterations", Kind::count, "N", "The number of iterations"},
        .options = {{"lambda",
@@ -49,8 +50,8 @@ Descriptor describe_srad() {
                    {"roi",
                     Kind::region,
                     "X,Y,W,H",
-                    "Where SRAD measures speckle, by default everywhere; X,Y,Z,W,H,D in a volume; or the "
-                    "word, for the median of local measures",
+                    "Where SRAD measures speckle, by default everywhere. In a volume it is X,Y,Z,W,H,D. To "
+                    "let SRAD find flat areas by itself",
                     "",
                     {},
                     {"auto"}},

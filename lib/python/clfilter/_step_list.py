@@ -231,7 +231,7 @@ class StepList:
         use = self._channel_use
         has_alpha = use.has_alpha or ("alpha" in settings and not is_of_recipe)
         may_have_alpha = use.may_have_alpha or is_of_recipe or operation == "flatten"
-        mixes = use.mixes or has_alpha or may_have_alpha or _core.mixes_channels(operation)
+        mixes = use.mixes or has_alpha or may_have_alpha or _core.mixes_channels(operation, settings)
         self._channel_use = ChannelUse(mixes, has_alpha, may_have_alpha)
         self._takes_labels |= _core.takes_labels(operation)
         self._version = f"{self._name} {len(self._steps)}"
