@@ -11,8 +11,8 @@ namespace clfilter::detail {
 /// All that a run's launches depend on, beside the device and its tuning.
 struct RunEnds {
   std::shared_ptr<const void> plan;
-  const Plane& in;
-  const Plane& out;  ///< It shares no memory with `in`.
+  /// The inputs, and then the output. No two of them have the same buffer, and the output shares no memory.
+  std::vector<Plane> planes;
 };
 
 /// A whole run.
@@ -28,7 +28,7 @@ struct LoweredRun {
 class LaunchCache {
  public:
   /// For a run whose programs have been built, and that has no images but those of the ends.
-  void keep(const RunEnds& ends, LoweredRun run);
+  void keep(RunEnds ends, LoweredRun run);
   /// The run of the same plan on planes that were laid out alike, with these planes' buffers.
   std::optional<LoweredRun> find(const RunEnds& ends);
   void clear();
@@ -38,15 +38,13 @@ class LaunchCache {
 
   /// What a Bind of the list is to get. No buffer is kept alive by it.
   struct Binding {
-    enum Kind { input, output, table };
-
     std::size_t command;
-    Kind kind;
-    std::weak_ptr<Buffer> buffer;  ///< Of a table.
+    std::optional<std::size_t> plane;  ///< Its place among the ends. A table has none.
+    std::weak_ptr<Buffer> table;
   };
   struct Entry {
     std::weak_ptr<const void> plan;
-    Plane in, out;  ///< Without their buffers.
+    std::vector<Plane> planes;  ///< Without their buffers.
     std::vector<Binding> bindings;
     LoweredRun run;
   };

@@ -37,15 +37,19 @@ void DeviceRun::submit(const std::shared_ptr<const Graph>& plan, Monitor& monito
   inputs.emplace(inputs.begin(), source);
   use.written = target.buffer->identity();
   bool apart = true;
+  RunEnds ends{plan, {}};
   for (const InputImage& input : inputs) {
     if (!input.plane()) continue;
-    use.read.push_back(input.plane()->buffer->identity());
-    apart = apart && !input.plane()->buffer->may_overlap(*target.buffer);
+    const Plane& plane = *input.plane();
+    use.read.push_back(plane.buffer->identity());
+    apart = apart && !plane.buffer->may_overlap(*target.buffer);
+    if (std::ranges::count(ends.planes, plane.buffer, &Plane::buffer) == 0) ends.planes.push_back(plane);
   }
+  const bool each_input_has_own_buffer = ends.planes.size() == inputs.size();
+  ends.planes.push_back(target);
 
-  const RunEnds ends{plan, source, target};
-  const bool may_repeat = apart && inputs.size() == 1 && options.schedule.empty() && options.method.empty() &&
-                          options.report == nullptr;
+  const bool may_repeat = apart && each_input_has_own_buffer && options.schedule.empty() &&
+                          options.method.empty() && options.report == nullptr;
   // All allocations are made by the time that this returns, so a reservation can end then.
   std::optional<MemoryPool::Reservation> share;
   const auto reserve = [&](std::size_t bytes) {
@@ -82,7 +86,7 @@ void DeviceRun::submit(const std::shared_ptr<const Graph>& plan, Monitor& monito
   });
   if (lowered && lowered->is_worth_keeping(session.traits()) &&
       lowered->scratch_bytes <= engine_.memory.available() / 8)
-    engine_.launches.keep(ends, std::move(*lowered));
+    engine_.launches.keep(std::move(ends), std::move(*lowered));
 }
 
 void DeviceRun::leave_pending(const std::shared_ptr<DeviceRun>& run) {

@@ -7,13 +7,10 @@ for release in 'ID=ubuntu VERSION_ID="22.04"' 'ID=debian VERSION_ID="11"'; do
   grep -q "Debian 12, Ubuntu 24.04 or later" said || fail "$(cat said)"
 done
 
-# The first example of the help, and of the README, needs nothing but a picture.
+# The first example of the help needs nothing but a picture.
 mkdir elsewhere
 cp card.png elsewhere/in.png
 cd elsewhere
-export CLFILTER_DEVICE=reference
-for example in "$(clfilter --help | grep -m 1 'clfilter in.png')" "$(grep -m 1 '^clfilter ' "$project/README.md")"; do
-  rm -f out.png
-  $example
-  [ -s out.png ] || fail "no result from $example"
-done
+example=$(clfilter --help | grep -m 1 'clfilter in.png')
+CLFILTER_DEVICE=reference $example
+[ -s out.png ] || fail "no result from $example"

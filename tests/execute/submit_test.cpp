@@ -60,6 +60,21 @@ TEST_CASE("a run that is repeated takes the images that it is given") {
   }
 }
 
+TEST_CASE("a run that is repeated takes the second image that it is given, which may be the first") {
+  const Shape shape{37, 20, 1, f32};
+  const std::array on_host{random_image(shape, 1), random_image(shape, 2), random_image(shape, 3)};
+  const std::array images{device().upload(on_host[0]), device().upload(on_host[1]),
+                          device().upload(on_host[2])};
+  for (std::size_t round = 0; round < 9; ++round) {
+    const std::size_t first = round % 3;
+    const std::size_t second = round / 3;
+    const DeviceImage result =
+        Pipeline().median(3).subtract(images.at(second)).run(device(), images.at(first));
+    CHECK(same(device().download(result),
+               Pipeline().median(3).subtract(on_host.at(second)).run(reference(), on_host.at(first))));
+  }
+}
+
 TEST_CASE("a submitted run that fails says so, to all that wait for its result") {
   bool failing = false;
   Alterations faulty{.before_call = [&](std::size_t) {

@@ -16,9 +16,8 @@ def _nuclei(shape: tuple[int, int, int], count: int) -> np.ndarray:
     middles = np.zeros(shape, np.uint16)
     middles[tuple(random.integers(0, side, count) for side in shape)] = random.integers(900, 1500, count)
     z, y, x = np.ogrid[-4:5, -9:10, -9:10]
-    return clfilter.dilate(
-        middles, (z / 4) ** 2 + (y / 9) ** 2 + (x / 9) ** 2 <= 1, axes="ZYX", device="reference"
-    )
+    ellipsoid = (z / 4) ** 2 + (y / 9) ** 2 + (x / 9) ** 2 <= 1
+    return np.asarray(clfilter.dilate(middles, ellipsoid, axes="ZYX", device="reference"))
 
 
 def _as_counted(light: np.ndarray) -> np.ndarray:
@@ -32,7 +31,7 @@ def point_spread() -> np.ndarray:
     z, y, x = np.ogrid[-7:8, -7:8, -7:8]
     variance = 1 + (z / 2.5) ** 2
     weights: np.ndarray = np.exp(-(x**2 + y**2) / (2 * variance) - z**2 / 18) / variance
-    return (weights / weights.sum()).astype(np.float32)
+    return np.asarray(weights / weights.sum(), np.float32)
 
 
 def make_nuclei(folder: Path, is_large: bool) -> None:
@@ -47,7 +46,7 @@ def make_deconvolution(folder: Path, is_large: bool) -> None:
 
 
 def make_radar(folder: Path, is_large: bool) -> None:
-    """Dark lakes in brighter land, under the speckle of four looks, with the corners of a turned swath missing."""
+    """Dark lakes in brighter land, under the speckle of four looks. The corners of the swath are missing."""
     side, random = 8192 if is_large else 4096, np.random.default_rng(3)
     relief = clfilter.resize(random.random((64, 64), np.float32), (side, side), device="reference")
     power = (

@@ -1,7 +1,7 @@
 """Five whole jobs, each as its users would write it in clfilter and in its peers.
 
-A way reads the files, computes from arrays on the host to arrays on the host, and writes the results. Only the
-tensors stay on a card. The libraries are imported when a way is made, so that this is not part of its time.
+A way reads the files, computes from arrays on the host to arrays on the host, and writes the results. Only
+the tensors stay on a card. The libraries are imported when a way is made, which is not part of its time.
 """
 
 import math
@@ -145,7 +145,8 @@ def deconvolution_in_diplib() -> Way:
     )
 
 
-# Despeckle a radar map by Lee's filter, and threshold its decibels. Water is 0, land 255, and what is missing 127.
+# Despeckle a radar map by Lee's filter, and threshold its decibels.
+# Water is 0, land 255, and what is missing 127.
 
 
 def radar_in_clfilter() -> Way:
@@ -255,7 +256,7 @@ def photographs_in_kornia() -> Way:
     return Way(on_host.read, lambda photographs: list(map(prepare, photographs)), on_host.write)
 
 
-# Augment 16 batches, each with settings of its own: turn, crop, resize to 224 x 224, blur, and change the gamma.
+# Augment 16 batches, each with its own settings: turn, crop, resize to 224 x 224, blur, and change gamma.
 
 
 def _on_batches(augment: Callable[..., Any]) -> Way:

@@ -45,7 +45,8 @@ def main() -> None:
         ms, other_ms = mine.milliseconds(), other.milliseconds()
         verdict = "met" if other_ms >= target * ms else "MISSED"
         print(
-            f"{name:20}{ms:7.3f}{other_ms:7.3f} {peer:18}{other_ms / ms:5.1f} x; target {target} x: {verdict}; "
+            f"{name:20}{ms:7.3f}{other_ms:7.3f} {peer:18}{other_ms / ms:5.1f} x; "
+            f"target {target} x: {verdict}; "
             f"the gradients differ by {abs(mine.fetch() - other.fetch()).max():.1e}"
         )
 

@@ -2,8 +2,8 @@
 
 python3 apps/benchmark/peers/whole_jobs.py [--only JOB] [--peers LIST] [--json FILE]
 
-Each way runs in a process of its own, with empty caches. Its first run is the cold time, and the median of later ones
-the warm time. Reading and writing files are timed apart, with the files in the system's cache.
+Each way runs in a process of its own, with empty caches. Its first run is the cold time, and the median of
+later ones the warm time. Reading and writing files are timed apart, with the files in the system's cache.
 """
 
 import argparse
@@ -29,13 +29,15 @@ CACHES = ["XDG_CACHE_HOME", "CLFILTER_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_
 
 
 def _compare_tables(ours: np.ndarray, theirs: np.ndarray) -> str:
-    return f"{len(ours)} and {len(theirs)} nuclei, whose mean size differs by {abs(ours[:, 0].mean() / theirs[:, 0].mean() - 1):.2%}"
+    difference = abs(ours[:, 0].mean() / theirs[:, 0].mean() - 1)
+    return f"{len(ours)} and {len(theirs)} nuclei, whose mean size differs by {difference:.2%}"
 
 
 def _compare_stacks(ours: np.ndarray, theirs: np.ndarray) -> str:
     """Each has its own border."""
     inner = (slice(24, -24),) * 3
-    return f"away from the edges they differ by {np.abs(ours - theirs)[inner].mean() / ours[inner].mean():.2%} in the mean"
+    difference = np.abs(ours - theirs)[inner].mean() / ours[inner].mean()
+    return f"away from the edges they differ by {difference:.2%} in the mean"
 
 
 def _compare_masks(ours: np.ndarray, theirs: np.ndarray) -> str:
@@ -137,9 +139,8 @@ def print_verdict(all_times: dict[str, dict[str, dict[str, float]]]) -> None:
         print(f"{name:14}{warm[name]:6.2f} x the best peer warm, and {cold[name]:6.2f} x cold")
     if warm:
         mean = statistics.geometric_mean(warm.values())
-        print(
-            f"geometric mean, warm: {mean:.2f} x; target {WARM_TARGET} x: {'met' if mean >= WARM_TARGET else 'MISSED'}"
-        )
+        verdict = "met" if mean >= WARM_TARGET else "MISSED"
+        print(f"geometric mean, warm: {mean:.2f} x; target {WARM_TARGET} x: {verdict}")
         print(f"no job behind its peer when cold: {'met' if min(cold.values()) >= 1 else 'MISSED'}")
 
 

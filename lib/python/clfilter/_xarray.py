@@ -98,7 +98,8 @@ def _require_one_grid(first: Any, second: Any, dims: dict[str, Hashable]) -> Non
         ):
             raise _core.InvalidArgument(
                 f"the two xarrays have different coordinates along {dim}; bring the second onto the "
-                "first's grid with reindex_like() or interp_like(), or give its .data to ignore its coordinates"
+                "first's grid with reindex_like() or interp_like(), or give its .data to ignore its "
+                "coordinates"
             )
 
 
