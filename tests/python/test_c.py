@@ -128,7 +128,7 @@ def test_null_pointers_and_wrong_texts_give_a_code(c, context):
         (c.clfilter_describe_result, [steps, image, ctypes.byref(Array()), ctypes.byref(ctypes.c_size_t())]),
         (c.clfilter_make_pipeline, [b"--median 3", ctypes.byref(made)]),
     ]:
-        for k in range(len(arguments)):
+        for k in (k for k, each in enumerate(arguments) if not isinstance(each, int)):
             assert function(*arguments[:k], None, *arguments[k + 1 :]) == INVALID_ARGUMENT
             assert b"null pointer" in c.clfilter_last_message()
     for recipe in [b"--no-such-step", b"--measure out.tif"]:

@@ -57,9 +57,15 @@ class Groups:
                 [calc_step("x > 0")], given, empty_beside(given, bool)
             ), np.array(1)
         wanted, entries = np.unique(self._index, return_inverse=True)
-        places = np.searchsorted(wanted, given)
-        is_wanted = places < np.searchsorted(wanted, given, "right")
-        return np.where(is_wanted, places + 1, 0).astype(np.int32), entries.reshape(self.shape) + 1
+
+        def renumber(part: Array) -> Array:
+            places = np.searchsorted(wanted, part)
+            is_wanted = places < np.searchsorted(wanted, part, "right")
+            return np.where(is_wanted, places + 1, 0).astype(np.int32)
+
+        chunked: Any = given
+        labels = chunked.map_blocks(renumber, dtype=np.int32) if is_lazy(given) else renumber(given)
+        return labels, entries.reshape(self.shape) + 1
 
     def measured(self, values: Array | None = None, positions: bool = False) -> Table:
         """The columns, each in the shape of the index. They are 0 for a group without samples."""
