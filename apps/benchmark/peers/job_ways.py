@@ -100,7 +100,10 @@ def nuclei_in_diplib() -> Way:
 
     def count(stack: np.ndarray) -> np.ndarray:
         smooth = dip.Gauss(stack, [2, 2, 1], boundaryCondition=["zero order"], truncation=4)
-        labels = dip.Label(dip.FillHoles(dip.OtsuThreshold(smooth), 1), 1, minSize=100)
+        # The bins are those of the other libraries. DIPlib's own give a threshold that joins many nuclei.
+        bins = dip.Histogram.Configuration(*dip.MaximumAndMinimum(smooth), nBins=256)
+        mask = smooth > dip.OtsuThreshold(dip.Histogram(smooth, configuration=[bins]))
+        labels = dip.Label(dip.FillHoles(mask, 1), 1, minSize=100)
         table = np.asarray(dip.MeasurementTool.Measure(labels, stack, ["Size", "Mean", "Center"]))
         return table[:, :2]
 
@@ -135,13 +138,6 @@ def deconvolution_in_cucim() -> Way:
     return _through_tifffile(
         "blurred.tif",
         _on_card(lambda stack: restore(stack.astype(np.float32), cupy.asarray(psf), 10, clip=False)),
-    )
-
-
-def deconvolution_in_diplib() -> Way:
-    dip, psf = import_module("diplib"), point_spread()
-    return _through_tifffile(
-        "blurred.tif", lambda stack: np.asarray(dip.RichardsonLucy(stack, psf, nIterations=10))
     )
 
 

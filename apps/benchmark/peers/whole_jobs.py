@@ -56,7 +56,7 @@ class Job(NamedTuple):
 
 JOBS = {
     "nuclei": Job(["cucim"], ["diplib", "scikit_image"], _compare_tables),
-    "deconvolution": Job(["cucim"], ["diplib", "scikit_image"], _compare_stacks),
+    "deconvolution": Job(["cucim"], ["scikit_image"], _compare_stacks),
     "radar": Job(["cucim"], ["opencv"], _compare_masks),
     "photographs": Job(["kornia", "opencv"], ["opencv", "pillow"], _compare_levels),
     "tensors": Job(["kornia"], ["kornia"], _compare_levels),
