@@ -186,7 +186,8 @@ Examples:
        {"--nodata", "V",
         "The value of missing samples, which take no part: a number, nan or none (default: each file's own)"},
        {"--out-nodata", "V",
-        "The value of the output's missing samples (default: the input's, unless valid results need it)"},
+        "The value of the output's missing samples (default: the input's, or another value if valid results "
+        "could equal it)"},
        {"--fill", "", "Give missing samples a value where their window has one"},
        {"--quality", "N", "JPEG: 1 to 100 (default " + std::to_string(WriteOptions{}.quality) + ")"},
        {"--compression", "N",

@@ -13,6 +13,9 @@ namespace {
 /// In the order of a tie point, whose third number is always 0.
 constexpr std::array control_point_attributes{"Pixel", "Line", "", "X", "Y", "Z"};
 
+/// TIFF has no tag that says that samples are labels, so this item is clfilter's own.
+constexpr const char* labels_item = "CLFILTER_LABELS";
+
 std::vector<double> gdal_numbers(std::string text, char separator) {
   std::ranges::replace(text, separator, ' ');
   std::vector<double> numbers;
@@ -37,9 +40,10 @@ bool take_calibration(const std::string& name, std::size_t band, const char* tex
   return true;
 }
 
-/// Takes an item that marks missing pixels. Says whether the item is to be dropped: that one, and statistics,
-/// which would be stale.
+/// Takes an item that marks missing pixels or labels. Says whether the item is to be dropped: those, and
+/// statistics, which would be stale.
 bool take_item(std::string_view name, const char* text, const Shape& shape, Metadata& metadata) {
+  if (name == labels_item) return metadata.holds_labels = true;
   if (name != "NODATA_VALUES") return name.starts_with("STATISTICS_");
   // GDAL obeys it only if it has a value for each band.
   if (std::vector<double> values = gdal_numbers(text, ' '); std::ssize(values) == shape.channels)
@@ -225,6 +229,7 @@ std::string gdal_tag_for(const Metadata& metadata, bool with_calibration) {
   for (const double value : metadata.nodata_pixel)
     values += cat(values.empty() ? "" : " ", as_gdal_number(value));
   if (!values.empty()) add_item("NODATA_VALUES", values);
+  if (metadata.holds_labels) add_item(labels_item, "yes");
   return root.first_child().empty() ? "" : as_xml(root);
 }
 

@@ -26,6 +26,10 @@ Format format_of(const std::filesystem::path& path) {
   if (extension == ".nii") return Format::nifti;
   if (detail::lower_case(path.filename().string()).ends_with(".nii.gz")) return Format::nifti_gz;
   detail::refuse_zarr(path);
+  if (!path.has_filename())
+    throw InvalidArgument(detail::cat(path.string(),
+                                      ": this is a folder, and the output needs a file's name; the command "
+                                      "takes a folder after --out-dir"));
   throw InvalidArgument(detail::cat(path.string(),
                                     ": the extension names no format that clfilter writes; use .png, .jpg, "
                                     ".tif, .nii, .nii.gz, .bmp, .tga, .ppm or .npy"));

@@ -12,6 +12,7 @@ namespace clfilter::detail {
 void fail_on(const std::filesystem::path& path, std::string_view action) {
   const int code = errno;
   const char* remedy = code == ENOENT   ? "; check the name and its folder"
+                       : code == EISDIR ? "; name a file in it"
                        : code == ENOSPC ? "; free some space"
                        : code == EBUSY  ? "; close the program that has it open"
                                         : "";

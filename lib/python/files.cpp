@@ -109,7 +109,9 @@ Metadata metadata_for(const Shape& shape, const ImageInfo* like, const Marks& ma
     metadata.georeference.reset();
   }
   if (metadata.scan && (has_other_size || like->shape.depth != shape.depth)) {
-    warn("the image has another size than the one that it is like, and so does not get that one's affine");
+    warn(
+        "the image has another size than the one that it is like, and so does not get that one's affine; "
+        "it gets that one's pixel sizes, which are wrong after a resize, so use run_file() for that");
     metadata.scan.reset();
   }
   if (like != nullptr && like->shape.type != shape.type) drop_levels(metadata, shape.type);
@@ -119,6 +121,17 @@ Metadata metadata_for(const Shape& shape, const ImageInfo* like, const Marks& ma
     metadata.mask = std::make_shared<MissingMask>(
         MissingMask{1, std::vector<bool>(mask->data(), mask->data() + mask->size())});
   return metadata;
+}
+
+/// As in the command, each table goes to the file that its step names.
+void write_as_named(const std::vector<DataTable>& tables) {
+  for (const DataTable& table : tables) {
+    if (table.name.ends_with(".csv")) {
+      write_csv(std::u8string(table.name.begin(), table.name.end()), std::span(&table, 1));
+    } else {
+      warn("the table '" + table.name + "' is dropped; give tables, or a name that ends in .csv");
+    }
+  }
 }
 
 }  // namespace
@@ -163,7 +176,10 @@ void bind_files(nb::module_& module) {
                                   nodata.second};
         run_interruptibly(progress, true, tables, [&](RunOptions run) {
           if (type) run.type = sample_types.at(*type).type;
+          std::vector<DataTable> unasked;
+          if (run.tables == nullptr) run.tables = &unasked;
           filter_file(context, pipeline, in, out, options, run);
+          write_as_named(unasked);
         });
       },
       any, any, any, any, any, any, any, any, any, any);

@@ -147,6 +147,7 @@ void bind_values(nb::module_& module) {
         new (&self) UserFilter({state.first.c_str(), state.first.size()}, state.second);
       });
   module.def("takes_labels", [](const std::string& name) { return operation_named(name).takes_labels; });
+  module.def("uses_scale", [](const std::string& name) { return operation_named(name).uses_scale; });
   module.def("mixes_channels", [](const std::string& name, const nb::dict& values) {
     const Operation& operation = operation_named(name);
     return operation.mixes_channels && (operation.keeps_channels_apart == nullptr ||

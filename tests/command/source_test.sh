@@ -39,7 +39,7 @@ finds 'my "odd" file.cl:3:10' --source 'my "odd" file.cl' "${list[@]}"
 usage() { refuses 2 "$1" clfilter check --source reduce.cl --device pocl --device pocl --global 64 "${@:2}"; }
 usage "reduce(global const float* in, global float* sums, local float* parts, uint count) takes 4 arguments" --arg i32:1
 usage "'count' of reduce(" --arg 'in:f32[64]' --arg 'out:f32[1]' --arg local:256 --arg f32:64
-usage "its samples are f32, and not u8" --arg in:card.png --arg 'out:f32[1]' --arg local:256 --arg u32:64
+usage "takes f32 there, but these samples are u8" --arg in:card.png --arg 'out:f32[1]' --arg local:256 --arg u32:64
 usage "cannot write it" --arg 'out:f32[64]' --arg 'out:f32[1]' --arg local:256 --arg u32:64
 usage "an argument is like" --arg 7
 usage "is not a size" --arg 'out:f32[0x3]'

@@ -38,8 +38,11 @@ void plan_diamond(detail::GraphBuilder& builder, const Settings& settings) {
 }  // namespace
 
 TEST_CASE("a graph that branches gives the same bytes whole and in bands") {
-  static const detail::Descriptor diamond{
-      {"diamond", "", "", "", {}, Parameter{"border", Parameter::Kind::border, "", ""}}, plan_diamond};
+  static const detail::Descriptor diamond{{.name = "diamond",
+                                           .option = "",
+                                           .summary = "",
+                                           .argument = Parameter{"border", Parameter::Kind::border, "", ""}},
+                                          plan_diamond};
   const Image in = random_image({150, 130, 1, f32}, 1);
   for (const Border border : {Border::symmetric, Border::wrap}) {
     const Image fork = median(reference(), in, {3, 5});

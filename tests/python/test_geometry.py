@@ -144,3 +144,11 @@ def test_ndimage_interpolates_as_scipy(mode, order):
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call(noise(8, 8), **HOST)
+
+
+@pytest.mark.parametrize(
+    ("shape", "fitted"), [((40, 60), (20, 30)), ((60, 40), (24, 16)), ((9, 12), (9, 12))]
+)
+def test_a_picture_shrinks_into_a_box_and_never_grows(shape, fitted):
+    image = np.random.default_rng(1).random(shape, np.float32)
+    assert np.array_equal(clfilter.resize(image, "fit:30x24", **HOST), clfilter.resize(image, fitted, **HOST))

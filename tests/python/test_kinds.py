@@ -225,3 +225,43 @@ def test_what_ndimage_cannot_do_lazily_is_still_right():
     assert_array_equal(ndimage.map_coordinates(lazy, points, order=1), FLAT[[1, 2], [3, 4]])
     assert ndimage.maximum(lazy) == FLAT.max()
     assert ndimage.spline_filter(xr.DataArray(np.ones((4, 4), np.int16))).dtype == np.float64
+
+
+def test_arithmetic_refuses_a_packed_xarray_and_a_blur_keeps_its_scale(tmp_path):
+    plain = xr.DataArray(np.full((4, 4), 50, np.int16), dims=("y", "x"), attrs={"scale_factor": 1.0})
+    packed = plain.assign_attrs(scale_factor=0.1, add_offset=273.0)
+    for call in [
+        lambda: clfilter.sqrt(packed),
+        lambda: clfilter.add(packed, 10),
+        lambda: clfilter.subtract(plain, packed),
+        lambda: clfilter.write_image(tmp_path / "packed.tif", packed),
+    ]:
+        with pytest.raises(clfilter.InvalidArgument, match="decode_cf"):
+            call()
+    assert clfilter.add(xr.decode_cf(packed.to_dataset(name="v"))["v"], 10)[0, 0] == pytest.approx(288)
+    assert clfilter.add(plain, 10)[0, 0] == 60
+    assert clfilter.gaussian(packed, 1).attrs == packed.attrs
+
+
+def test_bands_in_another_order_are_refused_but_other_bands_are_not():
+    image = xr.DataArray(np.arange(8.0).reshape(2, 2, 2), {"band": ["red", "nir"]}, ("band", "y", "x"))
+    with pytest.raises(clfilter.InvalidArgument, match="along band"):
+        clfilter.subtract(image, image.sel(band=["nir", "red"]))
+    assert (clfilter.subtract(image.sel(band=["nir"]), image.sel(band=["red"])) == 4).all()
+
+
+def test_ome_zarr_keeps_a_fill_value_of_nan_and_the_size_of_a_single_slice(tmp_path):
+    stack = xr.DataArray(
+        np.ones((3, 4, 4), np.float32), {"z": [0.0, 2, 4]}, tuple("zyx"), attrs={"_FillValue": np.nan}
+    )
+    clfilter.write_ome_zarr(tmp_path / "one.zarr", clfilter.crop(stack, (0, 0, 1, 4, 4, 1)))
+    read = clfilter.read_ome_zarr(tmp_path / "one.zarr")
+    assert np.isnan(read.attrs["_FillValue"])
+    assert (read.z.item(), read.z.attrs["step"]) == (2, 2)
+
+
+def test_a_file_gets_an_xarrays_axes_and_fill_value(tmp_path):
+    stack = xr.DataArray(np.ones((8, 9, 3), np.int16), dims=tuple("zyx"), attrs={"_FillValue": -9})
+    clfilter.write_image(tmp_path / "stack.tif", stack)
+    info = clfilter.read_info(tmp_path / "stack.tif")
+    assert (info.axes, info.shape, info.nodata) == ("ZYX", (8, 9, 3), -9)

@@ -455,3 +455,16 @@ def test_a_turn_keeps_the_size_of_unequal_pixels(shape, column, size):
     steps, tables = clfilter.Pipeline().spacing("1x2x3um").rotate(45, interpolation="nearest"), {}
     steps.measure("t").run(np.ones(shape, np.uint8), axes="ZYX"[-len(shape) :], tables=tables)
     assert tables["t"][column] == pytest.approx(tables["t"]["count"] * size)
+
+
+def test_run_file_writes_its_table_and_a_tiff_that_knows_its_labels(tmp_path):
+    clfilter.write_image(tmp_path / "mask.png", np.eye(4, dtype=np.uint8) * 255)
+    steps = clfilter.Pipeline().label().measure(str(tmp_path / "table.csv"))
+    steps.run_file(tmp_path / "mask.png", tmp_path / "labels.tif")
+    assert np.genfromtxt(tmp_path / "table.csv", delimiter=",", names=True)["label"].tolist() == [1, 2, 3, 4]
+    with pytest.raises(clfilter.InvalidArgument, match="labels"):
+        clfilter.Pipeline().resize("200%").run_file(tmp_path / "labels.tif", tmp_path / "large.tif")
+    clfilter.Pipeline().resize("200%", interpolation="nearest").run_file(
+        tmp_path / "labels.tif", tmp_path / "large.tif"
+    )
+    assert np.unique(clfilter.read_image(tmp_path / "large.tif")).tolist() == [0, 1, 2, 3, 4]

@@ -335,3 +335,43 @@ def test_a_cuda_graph_replays_a_training_step_with_new_weights():
             weights.mul_(0.9)
         graph.replay()
         assert all(map(torch.equal, captured, gradients()))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: clfilter.divide(x, x.max()),
+        lambda x: clfilter.multiply(x, np.sqrt(4.0)),
+        lambda x: clfilter.correlate(x, np.ones((3, 3)), normalize=True),
+        lambda x: clfilter.correlate(x, np.array([[1, 2, 4]])),
+    ],
+)
+def test_compiled_code_gives_the_eager_result_for_numbers_and_weights_in_arrays(function):
+    image = noise(2, 3, 6, 6, dtype=torch.float32).detach()
+    torch.testing.assert_close(torch.compile(function, backend="aot_eager")(image), function(image))
+
+
+def test_a_change_before_the_backward_pass_never_gives_a_wrong_gradient():
+    image, factor = torch.ones(4, 5, requires_grad=True), np.ones((4, 5), np.float32)
+    product = clfilter.multiply(image, factor)
+    factor *= 0
+    product.sum().backward()
+    assert (image.grad == 1).all()
+    other = torch.ones(4, 5)
+    product = image * other
+    clfilter.ndimage.uniform_filter(other * 0, 3, output=other)
+    with pytest.raises(RuntimeError, match="inplace"):
+        product.sum().backward()
+
+
+def test_a_power_below_one_has_no_slope_at_zero():
+    image = torch.tensor([0.0, 4], requires_grad=True)
+    clfilter.calc(image, "pow(x, 0.5) + pow(x, 1)").sum().backward()
+    assert image.grad.tolist() == pytest.approx([1, 1.25])
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_jit_trace_runs_the_call_again():
+    traced = torch.jit.trace(lambda x: clfilter.median(x, 3), torch.rand(5, 5))
+    image = torch.rand(5, 5)
+    assert torch.equal(traced(image), clfilter.median(image, 3))

@@ -96,7 +96,8 @@ void require_one_form(const Arguments& arguments, const Syntax& syntax) {
 void require_sound_cases(const Arguments& arguments) {
   if (checked_by(arguments) == Checked::library && !arguments.files.empty())
     throw UsageError(words("unexpected '", arguments.files[0],
-                           "'; a file goes with steps, as in: clfilter check in.png --median 5"));
+                           "'; a file goes with steps, as in: clfilter check in.png --median 5, "
+                           "and a kernel of your own is given with --source"));
   const std::vector<CheckCase> cases = cases_for(arguments);
   if (cases.empty()) {
     std::vector<std::string> names;

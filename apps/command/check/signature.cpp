@@ -34,7 +34,7 @@ std::string why_not_this_buffer(const KernelArgument& given, const Declared& dec
       element->size == samples.size ||
       (samples.is_integer && (element->size == given.shape.pixel_bytes() || element->size == 8));
   if (has_size && element->is_float != samples.is_integer) return "";
-  return words("its samples are ", element->ours, ", and not ", samples.name,
+  return words("the kernel takes ", element->ours, " there, but these samples are ", samples.name,
                given.starts_unwritten() ? "" : words("; in:", element->ours, ":FILE converts a file's"));
 }
 

@@ -40,7 +40,9 @@ class Evidence {
 
   void see_repeat(const Aftermath& left) {
     see_any_run(left);
-    note_difference(left, "unsteady", "change from run to run, as they do in a race");
+    note_difference(
+        left, "unsteady",
+        "change from run to run, as they do in a race, or when the kernel reads far beyond a buffer");
   }
 
   void see_other_guards(const Aftermath& left) {

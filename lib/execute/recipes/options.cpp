@@ -55,6 +55,15 @@ std::string steps_that_take(std::string_view option) {
   return one_of(names);
 }
 
+/// For a message, after the step's name.
+std::string options_of_step(std::string_view step) {
+  const Operation* operation = operation_for(step);
+  if (operation == nullptr || operation->options.empty()) return "";
+  std::vector<std::string> names;
+  for (const Parameter& option : operation->options) names.push_back(option_for(option.name));
+  return cat(" (it takes ", one_of(names), ")");
+}
+
 std::string origin_of(const StepOption& option) {
   return cat(option.origin, option.origin.empty() ? "" : ": ", option.name);
 }
@@ -177,8 +186,9 @@ std::vector<StepOption> with_defaults_given(std::span<const StepOption> options)
       throw InvalidArgument(cat(origin_of(option), " is no step, and no option of one"));
     if (own == nullptr && operation == nullptr && step != nullptr &&
         parameter_for(operation_for(step->name), option.name) == nullptr)
-      throw InvalidArgument(cat(origin_of(option), " follows ", step->name,
-                                ", which does not take it; put it after ", steps_that_take(option.name)));
+      throw InvalidArgument(cat(origin_of(option), " follows ", step->name, ", which does not take it",
+                                options_of_step(step->name), "; put it after ",
+                                steps_that_take(option.name)));
     (own == nullptr && operation == nullptr && step == nullptr ? defaults : all).push_back(option);
     if (operation != nullptr || (own != nullptr && !own->holds_for_all)) step = &option;
     std::ranges::copy_if(defaults, std::back_inserter(all), [&](const StepOption& each) {

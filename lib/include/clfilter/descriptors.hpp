@@ -123,6 +123,7 @@ struct Operation {
   std::string summary;
   std::string formula{};
   Effect effect{};
+  bool uses_scale = false;              ///< The samples that it gives depend on an image's scale and offset.
   std::optional<Parameter> argument{};  ///< The value that follows the option, and the image in a call.
   std::vector<Parameter> options{};
   /// For `clfilter check`. Reports are compared by their names, so what a name stands for never changes.

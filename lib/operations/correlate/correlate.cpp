@@ -147,18 +147,18 @@ std::vector<Example> correlate_trials() {
 }  // namespace
 
 Descriptor describe_correlate() {
-  return {{.name = "correlate",
-           .option = "--kernel",
-           .summary =
-               "Blur, sharpen or find edges with weights of your choice, which are summed over each window",
-           .formula = "out[y, x] = scale * sum(w[j, i] * image[y + j - anchor_y, x + i - anchor_x]) + offset",
-           .effect = {Levels::computes},
-           .argument = weights_argument(),
-           .options = correlate_options(),
-           .checks = correlate_checks(),
-           .trials = correlate_trials()},
-          plan_once<false>,
-          check_sum};
+  return {
+      {.name = "correlate",
+       .option = "--kernel",
+       .summary = "Blur, sharpen or find edges by a weighted sum of each window, with weights of your choice",
+       .formula = "out[y, x] = scale * sum(w[j, i] * image[y + j - anchor_y, x + i - anchor_x]) + offset",
+       .effect = {Levels::computes},
+       .argument = weights_argument(),
+       .options = correlate_options(),
+       .checks = correlate_checks(),
+       .trials = correlate_trials()},
+      plan_once<false>,
+      check_sum};
 }
 
 Descriptor describe_convolve() {

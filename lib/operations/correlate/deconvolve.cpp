@@ -97,7 +97,9 @@ Descriptor describe_deconvolve() {
        .summary = "Undo a known blur, by Richardson and Lucy's method",
        .formula = "estimate *= correlate(image / convolve(estimate, psf), psf), in each step",
        .effect = {Levels::keeps},
-       .argument = Parameter{"psf", Kind::weights, "PSF", "The point spread function, as weights"},
+       .argument =
+           Parameter{"psf", Kind::weights, "PSF",
+                     "The point spread function: an image or a text file, or a preset such as gaussian:1.5"},
        .options = {steps, border_option(), alpha_option()},
        .checks = {{"direct", with_spread(4), {layout(u16, 1)}}, {"fft", with_spread(20), {layout(u8, 1)}}}},
       plan_deconvolve,

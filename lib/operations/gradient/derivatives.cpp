@@ -61,10 +61,12 @@ Slope slope_of_operand(Operator operation, std::size_t k, std::span<const Expres
       return unless_zero(g, g / a);
     case Operator::logarithm_10:
       return unless_zero(g, g * std::numbers::log10e / a);
-    case Operator::power:
-      return unless_zero(
-          g, k == 0 ? unless_zero(b, g * b * Expression(Operator::power, {a, b - Expression(Operator::one)}))
-                    : unless_zero(value, g * value * logarithm_of(a)));
+    case Operator::power: {
+      if (k == 1) return unless_zero(g, unless_zero(value, g * value * logarithm_of(a)));
+      const Expression one(Operator::one);
+      const Expression slope = unless_zero(b, g * b * Expression(Operator::power, {a, b - one}));
+      return unless_zero(g, choose(is_less(b, one), unless_zero(a, slope), slope));  // As for a square root.
+    }
     case Operator::sine:
       return g * Expression(Operator::cosine, {a});
     case Operator::cosine:

@@ -12,24 +12,29 @@ namespace {
 struct WantedSide {
   double value = 0;  ///< 0 where nothing is said.
   bool is_percent = false;
+  bool is_limit = false;  ///< It is a side of a box that the picture must fit into.
 };
 
 std::vector<WantedSide> sides_in_text(const std::string& text) {
   const auto refuse = [&] {
     return InvalidArgument(
         cat(in_quotes(text),
-            " is no size; write WxH or WxHxD, a single side as in 800x or x600, or a percentage as in 50%"));
+            " is no size; write WxH or WxHxD, a single side as in 800x or x600, a percentage as in 50%, "
+            "or a box as in fit:800x600"));
   };
   std::vector<WantedSide> sides;
   const std::string lower = lower_case(text);
-  for (std::string_view part : split(lower, 'x')) {
+  constexpr std::string_view box = "fit:";
+  const bool is_box = lower.starts_with(box);
+  for (std::string_view part : split(std::string_view(lower).substr(is_box ? box.size() : 0), 'x')) {
     part = trim(part);
     const bool is_percent = part.ends_with('%');
     const std::optional<double> value =
         part.empty() ? 0 : to_number<double>(part.substr(0, part.size() - (is_percent ? 1 : 0)));
-    if (!value || (!part.empty() && !(*value > 0))) throw refuse();
-    sides.push_back({*value, is_percent});
+    if (!value || (!part.empty() && !(*value > 0)) || (is_box && is_percent)) throw refuse();
+    sides.push_back({*value, is_percent, is_box});
   }
+  if (is_box && sides.size() != 2) throw refuse();
   if (sides.size() == 1 && !sides[0].is_percent) throw refuse();
   return sides;
 }
@@ -60,6 +65,12 @@ Shape shape_for(const GraphBuilder& builder, std::vector<WantedSide> sides) {
   for (std::size_t axis = 0; axis < filtered_axes; ++axis) {
     own[axis] = static_cast<double>(Region::whole(in).axes[axis].size);
     sizes[axis] = sides[axis].is_percent ? own[axis] * sides[axis].value / 100 : sides[axis].value;
+  }
+  if (sides[0].is_limit) {
+    double share = 1;
+    for (const std::size_t axis : {0, 1})
+      share = std::min(share, sizes[axis] == 0 ? 1 : sizes[axis] / own[axis]);
+    sizes = {own[0] * share, own[1] * share, 0};
   }
   // Where only one of the width and the height is given, the other keeps the proportions.
   if (sizes[0] == 0) sizes[0] = own[0] * sizes[1] / own[1];
@@ -155,7 +166,8 @@ Descriptor describe_resize() {
        .summary = "Enlarge or shrink, without aliasing",
        .effect = {Levels::picks, Effect::Grid::moves},
        .argument = Parameter{"size", Kind::size, "SIZE",
-                             "WxH, WxHxD, one side as in 800x or x600, or a percentage as in 50%"},
+                             "WxH, WxHxD, one side as in 800x or x600, a percentage as in 50%, or fit:WxH to "
+                             "shrink into a box"},
        .options = {interpolation_option("cubic", {"nearest", "linear", "cubic", "lanczos"}), alpha_option()},
        .checks = {{"larger",
                    with({{"size", "170%"}, {"interpolation", "linear"}}),

@@ -127,7 +127,7 @@ Descriptor describe_threshold() {
   return {{.name = "threshold",
            .option = "--threshold",
            .summary = "Make a mask of what lies above a level, which may be found automatically",
-           .formula = "1 above T, or an integer output's full scale, and elsewhere 0",
+           .formula = "samples above T become 1 in floats, or the highest value in integers, and the rest 0",
            .effect = {Levels::masks},
            .argument = Parameter{"level",
                                  Kind::number,

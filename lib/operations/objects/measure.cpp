@@ -260,6 +260,7 @@ Descriptor describe_measure() {
         .summary =
             "Write a table with the size, the place and the values of each label. The image is unchanged",
         .effect = {Levels::picks},
+        .uses_scale = true,
         .argument = Parameter{"table", Kind::table, "TABLE.csv", "The table's name"},
         .options = {{"values", Kind::image, "IMAGE",
                      "Add the sum, mean, deviation, minimum and maximum of this image under each label"},

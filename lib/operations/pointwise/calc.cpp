@@ -256,6 +256,7 @@ Descriptor describe_calc() {
            .option = "--calc",
            .summary = "Compute an expression at each pixel",
            .effect = {Levels::states},
+           .uses_scale = true,
            .argument = Parameter{"expression", Kind::expression, "EXPR",
                                  "C's operators on x, channels such as x[3], and @NAMEs. Several with "
                                  "commas between them are the result's channels"},

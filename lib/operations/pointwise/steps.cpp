@@ -108,6 +108,7 @@ Descriptor describe_binary(const char* name, const char* summary, const char* pa
            .option = option_for(name),
            .summary = summary,
            .effect = {Levels::computes},
+           .uses_scale = true,
            .argument = Parameter{parameter, Kind::image_or_number, "B",
                                  "A number, or an image of the same size and channel count"},
            .options = {alpha_option()},
@@ -122,6 +123,7 @@ Descriptor describe_abs() {
            .option = "--abs",
            .summary = "Take the absolute value of each sample",
            .effect = {Levels::computes},
+           .uses_scale = true,
            .options = {alpha_option()},
            .checks = {{"plain", with({}), float_first()}}},
           plan_abs};
@@ -146,6 +148,7 @@ Descriptor describe_sqrt() {
            .option = "--sqrt",
            .summary = "Take the square root of each sample",
            .effect = {Levels::computes},
+           .uses_scale = true,
            .options = {alpha_option()},
            .checks = {{"plain", with({}), {layout(SampleType::f32, 1), layout(SampleType::f64, 1)}}}},
           plan_sqrt};

@@ -108,9 +108,10 @@ std::uint32_t checked_label(std::uint64_t bits, const HostChannel& channel, std:
   const SampleType type = channel.shape().type;
   const double value =
       value_of_sample(bits, type) / (channel.format.yes != 0 ? value_of_sample(channel.format.yes, type) : 1);
-  throw InvalidArgument(cat("labels are whole numbers from 0 to ", UINT32_MAX,
-                            " (after a resize, only with nearest interpolation), but a sample is ",
-                            type == SampleType::f32 ? cat(static_cast<float>(value)) : cat(value)));
+  throw InvalidArgument(
+      cat("labels are whole numbers from 0 to ", UINT32_MAX, ", but a sample is ",
+          type == SampleType::f32 ? cat(static_cast<float>(value)) : cat(value),
+          "; threshold and label a picture first, and resize labels with nearest interpolation"));
 }
 
 void refuse_label(std::uint64_t label, std::uint64_t highest) {

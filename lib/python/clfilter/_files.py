@@ -11,8 +11,10 @@ from ._arguments import DTYPES, Array, as_array, whole
 from ._core import Layout
 from ._cuda import on_host
 from ._device_array import DeviceArray
+from ._kinds import is_labelled
 from ._layout import as_image, from_image, layout_of, native
-from ._missing import fill_value_in
+from ._missing import MARKERS, fill_value_in, require_unpacked
+from ._xarray import axes_of
 
 Path = str | os.PathLike[str]
 
@@ -151,6 +153,13 @@ def write_image(
     """
     if isinstance(image, DeviceArray):
         image, axes = image.download(), axes or image.axes
+    if is_labelled(image):
+        axes = axes or (like.axes if like else axes_of(image.dims))
+        marks = [image.attrs[name] for name in MARKERS if image.attrs.get(name) is not None]
+        nodata = float(marks[0]) if nodata is None and marks else nodata
+        if like is None:
+            require_unpacked(image)
+        image = image.values
     image = on_host(image)
     if like is not None and np.ndim(image) == len(like.axes):
         axes = axes or like.axes
@@ -179,5 +188,5 @@ def write_image(
         layout_of(array, axes, True, bool(alpha)),
         like._held if like else None,
         (nodata, mask, keeps_marks),
-        (quality, compression, tile, bool(cog)),
+        (quality, compression, whole("tile", tile, 0), bool(cog)),
     )

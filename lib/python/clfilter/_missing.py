@@ -54,8 +54,18 @@ def masked_as_nan(array: Any, xp: Any) -> Any:
     return xp.ma.filled(array.astype(np.result_type(array.dtype, np.float32)), np.nan)
 
 
+def require_unpacked(labelled: Any) -> None:
+    """For a use of an xarray in which its scale and offset would be lost."""
+    if (labelled.attrs.get("scale_factor", 1), labelled.attrs.get("add_offset", 0)) != (1, 0):
+        raise _core.InvalidArgument(
+            "the xarray has a scale_factor or an add_offset, and its physical values are needed here; "
+            'unpack it with xarray.decode_cf(image.to_dataset(name="v"))["v"]'
+        )
+
+
 def without_fill_value(labelled: Any) -> Any:
     """An xarray's samples, which are masked where its attributes say that they are missing."""
+    require_unpacked(labelled)
     marks = [labelled.attrs[name] for name in MARKERS if labelled.attrs.get(name) is not None]
     xp = sys.modules["dask.array"] if is_lazy(labelled.data) else np
     if not marks or np.isnan(marks[0]) or (xp is np and not isinstance(labelled.data, np.ndarray)):

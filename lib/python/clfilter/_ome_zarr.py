@@ -1,5 +1,6 @@
 """OME-Zarr images as lazy xarrays, through ngff-zarr."""
 
+import json
 import os
 import tempfile
 from importlib import import_module
@@ -21,6 +22,16 @@ def _library(name: str) -> Any:
         return import_module(name)
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(f"OME-Zarr needs {name}; install clfilter[zarr]") from error
+
+
+def _for_json(value: Any) -> object:
+    """JSON has no numbers that are not finite. Zarr writes those as the texts NaN, Infinity and -Infinity."""
+    plain = np.asarray(value).item()
+    return json.dumps(plain) if isinstance(plain, float) and not np.isfinite(plain) else plain
+
+
+def _from_json(value: Any) -> object:
+    return float(value) if value in ("NaN", "Infinity", "-Infinity") else value
 
 
 def _shared_transform(path: str, dims: list[str]) -> tuple[dict[str, float], dict[str, float]]:
@@ -66,7 +77,7 @@ def read_ome_zarr(path: str | os.PathLike[str], *, level: int = 0) -> Any:
         if all(channel.label for channel in shown):
             coords["c"] = [channel.label for channel in shown]
     data = _library("dask.array").from_zarr(stored)
-    meaning = {name: stored.attrs[name] for name in _MEANING if name in stored.attrs}
+    meaning = {name: _from_json(stored.attrs[name]) for name in _MEANING if name in stored.attrs}
     return _library("xarray").DataArray(data, dims=image.dims, coords=coords, name=image.name, attrs=meaning)
 
 
@@ -142,8 +153,6 @@ def write_ome_zarr(path: str | os.PathLike[str], image: Any) -> None:
         new = os.path.join(beside, "new")
         library.to_ome_zarr(new, levels, metadata_only=True, consolidate_metadata=False)
         stored = _library("zarr").open_array(new, path=levels.metadata.datasets[0].path, mode="r+")
-        stored.attrs.update(
-            {name: np.asarray(image.attrs[name]).item() for name in _MEANING if name in image.attrs}
-        )
+        stored.attrs.update({name: _for_json(image.attrs[name]) for name in _MEANING if name in image.attrs})
         data.rechunk(stored.chunks).store(stored, lock=False)
         os.rename(new, target)

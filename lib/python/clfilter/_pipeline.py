@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Hashable
 from typing import Any, overload
 
@@ -174,8 +175,8 @@ class Pipeline(Steps):
     ) -> None:
         """From file to file, as the command does it: in little memory, and with the metadata kept.
 
-        `nodata` replaces the file's own marks, and "none" turns those off. The rest is as in run(),
-        read_info() and write_image().
+        `nodata` replaces the file's own marks, and "none" turns those off. Without `tables`, a table whose
+        name ends in .csv is written to that file. The rest is as in run(), read_info() and write_image().
         """
         reader = _core.ImageReader(source, reading(axes, palette, series))
         info = info_of(reader.info())
@@ -272,7 +273,9 @@ class Pipeline(Steps):
         return self._run_on_array(image, call, key)
 
     def _run_on_tensor(self, image: Any, call: Call, key: Hashable | None) -> Any:
-        if needs_gradient(image) or any(map(needs_gradient, self._tensors)):
+        # torch.jit.trace() would take any other call's result for a constant.
+        is_recorded = sys.modules["torch"].jit.is_tracing()
+        if is_recorded or needs_gradient(image) or any(map(needs_gradient, self._tensors)):
             from ._torch import run_with_gradient
 
             return run_with_gradient(self, image, call)

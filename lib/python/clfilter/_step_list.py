@@ -43,14 +43,25 @@ KNOWN_PIPELINES: "weakref.WeakValueDictionary[str, StepList]" = weakref.WeakValu
 _NUMBERS = itertools.count()
 
 
+def takes_tensor_weights(settings: dict[str, object]) -> bool:
+    """Whether a sum with these settings can read its weights where they lie."""
+    return not (
+        settings.get("normalize")
+        or settings.get("method") == "fft"
+        or settings.get("border") == "ignore"
+        or settings.get("alpha") is not None
+    )
+
+
 def _as_learned_sum(operation: str, settings: dict[str, object]) -> dict[str, object]:
     """The settings of a sum whose weights are a tensor."""
-    if settings.pop("normalize", False) or settings.pop("method", "") == "fft" or "alpha" in settings:
+    if not takes_tensor_weights(settings):
         raise _core.InvalidArgument(
-            'weights in a tensor take neither normalize, alpha nor method="fft"; '
+            'weights in a tensor take neither normalize, alpha, border="ignore" nor method="fft"; '
             "to normalize, give weights / weights.sum()"
         )
-    return settings | {"flip": settings.get("flip", False) != (operation == "convolve")}
+    kept = {name: value for name, value in settings.items() if name not in ("normalize", "method")}
+    return kept | {"flip": settings.get("flip", False) != (operation == "convolve")}
 
 
 def _from_recipe(name: str, value: Any) -> object:

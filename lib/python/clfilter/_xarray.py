@@ -11,7 +11,7 @@ import numpy as np
 from . import _core
 from ._arguments import DTYPES, Array
 from ._layout import layout_of
-from ._missing import MARKERS, Missing
+from ._missing import MARKERS, Missing, require_unpacked
 from ._settings import SecondArray
 
 if TYPE_CHECKING:
@@ -87,11 +87,13 @@ def _wants_spacing(steps: list[tuple[str, dict[str, object]]]) -> bool:
 
 
 def _require_one_grid(first: Any, second: Any, dims: dict[str, Hashable]) -> None:
-    """A second image of another size is for a later grid, as after a crop."""
-    for dim in (dims.get(letter) for letter in "XYZ"):
+    """A second image may be of other channels or times. One of another size is for a later grid."""
+    for letter, dim in dims.items():
         if dim not in first.indexes or dim not in second.indexes or first.sizes[dim] != second.sizes[dim]:
             continue
         ours, theirs = first[dim].values, second[dim].values
+        if letter in "CT" and set(ours) != set(theirs):
+            continue
         step = even_step(ours) if theirs.dtype.kind in "iuf" else None
         if not (
             np.array_equal(ours, theirs) if step is None else (abs(ours - theirs) <= abs(step) / 100).all()
@@ -159,6 +161,17 @@ def _positions(
     return found
 
 
+def _note_single_steps(
+    image: Any, coords: dict[Hashable, Any], dims: dict[str, Hashable], rows: list[list[float]]
+) -> None:
+    """The coordinate of a single pixel does not show its size, so an attribute says it."""
+    for axis, dim in enumerate(map(dims.get, "XYZ")):
+        along = coords.get(dim)
+        if along is not None and along.size == 1 and (step := even_step(image[dim].values)):
+            coords[dim] = along.copy()
+            coords[dim].attrs["step"] = step * rows[axis][axis]
+
+
 def _drop_transforms(attrs: dict[str, Any], coords: dict[Hashable, Any]) -> None:
     """Those in which rioxarray notes a map's grid. Without them it goes by the coordinates."""
     attrs.pop("transform", None)
@@ -184,6 +197,8 @@ def run_labelled(
     missing: Missing,
 ) -> Any:
     """`run` takes steps, the bare array, its axes and what is missing."""
+    if any(_core.uses_scale(operation) for operation, _ in steps._steps):
+        require_unpacked(image)
     axes = layout_of(image, axes or axes_of(image.dims)).axes
     dims = dict(zip(axes, image.dims, strict=True))
     steps = _steps_for(steps, image, dims)
@@ -218,6 +233,8 @@ def run_labelled(
         moved = {name: each for name, each in moved.items() if name not in DISPLAY_RANGE}
     if rows != np.eye(3, 4).tolist():
         _drop_transforms(attrs, moved)
+    if rows:
+        _note_single_steps(image, moved, dims, rows)
     return type(image)(
         run(steps, image.data, axes, missing),
         dims=[dims.get(letter, letter.lower()) for letter in result.axes],

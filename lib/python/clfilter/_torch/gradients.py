@@ -1,12 +1,14 @@
 """A call that PyTorch can go back through."""
 
 import contextlib
+import dataclasses
 from typing import Any
 
 import torch
 
 from .. import _core
 from .._call import Call
+from .._settings import SecondArray
 from .._step_list import StepList
 from .tensor_steps import TensorSteps
 
@@ -40,18 +42,25 @@ class _Steps(torch.autograd.Function):  # type: ignore[misc]
         )
 
 
+def _as_it_is_now(value: object) -> object:
+    """PyTorch cannot tell if a NumPy array changes before the backward pass, so that gets a copy."""
+    return dataclasses.replace(value, array=value.array.copy()) if isinstance(value, SecondArray) else value
+
+
 def run_with_gradient(steps: StepList, image: torch.Tensor, call: Call) -> torch.Tensor:
     if not call.only_gives_a_result:
         raise _core.InvalidArgument(
-            "a call on a tensor that requires a gradient takes no output, progress or tables"
+            "with a tensor that requires a gradient, a call gives no table and takes no output or progress; "
+            "detach() the tensor"
         )
+    if steps._borrows > len(steps._tensors):
+        steps = steps._mapped(_as_it_is_now)
     known, found = steps._on_tensors, None
     with contextlib.suppress(TypeError):  # An option cannot be hashed.
         found = known.get(call)
     if found is None:
         found = TensorSteps(steps, call)
-        # An array is borrowed, and may have changed by the next call.
-        if steps._borrows == len(steps._tensors) and len(known) < _MOST_KEPT:
+        if len(known) < _MOST_KEPT:
             with contextlib.suppress(TypeError):
                 known[call] = found
     return _Steps.apply(found, image, *steps._tensors)

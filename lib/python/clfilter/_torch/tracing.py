@@ -13,7 +13,7 @@ from torch.fx.experimental.symbolic_shapes import guard_scalar
 from .. import _settings
 from .._call import Call
 from .._missing import Missing
-from .._step_list import KNOWN_PIPELINES, SUMS, StepList
+from .._step_list import KNOWN_PIPELINES, SUMS, StepList, takes_tensor_weights
 from . import operators
 from .tensor_steps import TensorSteps
 
@@ -41,6 +41,8 @@ def _constant(value: Any) -> Any:
 
 def _set_aside(value: Any, image: torch.Tensor, tensors: list[torch.Tensor]) -> Any:
     """For an argument that may be an image, or several."""
+    if isinstance(value, torch.Tensor | np.ndarray) and value.ndim == 0:
+        raise _NotConstant  # It is a number, whose value is not known yet.
     if isinstance(value, np.ndarray):
         value = torch.as_tensor(value).to(image.device)
         # NumPy's default type would make all arithmetic that of doubles.
@@ -82,6 +84,17 @@ def _run_outside_the_graph(steps: Any, image: Any, call: Call) -> Any:
     return steps._run_call(image, call)
 
 
+def _as_weights(given: dict[str, tuple[str, Any]]) -> Any:
+    """Weights in an array go to the operator as a tensor of floats, if the other settings allow that."""
+    values = {name: value for name, (_, value) in given.items()}
+    weights = values["weights"]
+    if not isinstance(weights, torch.Tensor | np.ndarray):
+        return weights
+    if not takes_tensor_weights(values) and not isinstance(weights, torch.nn.Parameter):
+        raise _NotConstant
+    return weights if torch.as_tensor(weights).is_floating_point() else weights * 1.0
+
+
 def _traced_calls(steps: StepList, image: torch.Tensor, tensors: list[torch.Tensor]) -> tuple[Any, ...]:
     calls = []
     for operation, given in steps._postponed or []:
@@ -89,10 +102,11 @@ def _traced_calls(steps: StepList, image: torch.Tensor, tensors: list[torch.Tens
         # In the order in which the library numbers a step's images.
         for name in sorted(given):
             kind, value = given[name]
-            may_be_tensor = kind in _IMAGES or (name == "weights" and operation in SUMS)
-            settings.append(
-                (name, kind, _set_aside(value, image, tensors) if may_be_tensor else _constant(value))
-            )
+            if name == "weights" and operation in SUMS:
+                value = _set_aside(_as_weights(given), image, tensors)
+            else:
+                value = _set_aside(value, image, tensors) if kind in _IMAGES else _constant(value)
+            settings.append((name, kind, value))
         calls.append((operation, tuple(settings)))
     return tuple(calls)
 

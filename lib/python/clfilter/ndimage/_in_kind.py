@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from .._arguments import as_array
+from .._cuda import PYTORCH
 from .._kinds import is_host_tensor, is_labelled, is_lazy
-from .._tensors import as_tensor
+from .._tensors import BFLOAT16, as_tensor, dtype_of, require_no_gradient
 
 _MOVING = frozenset({"zoom", "shift", "rotate", "affine_transform", "map_coordinates"})
 # These need all samples at once, and so compute a Dask array.
@@ -25,6 +26,12 @@ def _is_wrapped(value: object) -> bool:
 
 
 def _bare(value: Any) -> Any:
+    for each in value if isinstance(value, list | tuple) else ():
+        require_no_gradient(each, "a setting")
+    if is_host_tensor(value) and dtype_of(value.dtype) == BFLOAT16:
+        raise TypeError(
+            "clfilter.ndimage has no bfloat16; convert with float(), or use clfilter's own functions"
+        )
     return value.data if is_labelled(value) else as_array(value) if is_host_tensor(value) else value
 
 
@@ -66,6 +73,8 @@ def in_kind(function: Callable[..., Any], gives_images: bool) -> Callable[..., A
         given = signature.bind(*arguments, **keywords).arguments
         bare = _alike_in_laziness(function.__name__, {name: _bare(value) for name, value in given.items()})
         result = function(**bare)
+        for written in filter(is_host_tensor, map(given.get, _OUTPUTS)):
+            PYTORCH.note_change(written)
         if result is not None and result is bare.get("output"):
             return given["output"]
         return (
