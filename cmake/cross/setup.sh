@@ -1,8 +1,9 @@
 #!/bin/bash
-# Builds clfilter on Debian for another system, in build-windows/ or build-arm64/. Further arguments go to CMake.
+# Builds clfilter on Debian for another system, in build-SYSTEM/. Further arguments go to CMake.
 #
 #   cmake/cross/setup.sh windows   with MinGW-w64, as programs that need no DLL but Windows' own
 #   cmake/cross/setup.sh arm64     for 64-bit Arm Linux
+#   cmake/cross/setup.sh macos     the small build for a Mac on Arm, with Zig from conda-forge, through micromamba
 #
 # The other system's libraries come from Debian too, and are kept under root/ in that folder.
 set -euo pipefail
@@ -11,7 +12,8 @@ system=${1:-}
 case $system in
   windows) tools="g++-mingw-w64-x86-64-posix libz-mingw-w64-dev nasm dpkg-dev" ;;
   arm64) tools="g++-aarch64-linux-gnu" ;;
-  *) echo "usage: cmake/cross/setup.sh windows|arm64" >&2 && exit 2 ;;
+  macos) tools="" ;;
+  *) echo "usage: cmake/cross/setup.sh windows|arm64|macos" >&2 && exit 2 ;;
 esac
 shift
 build=$project/build-$system
@@ -26,6 +28,34 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 headers_only=(opencl-c-headers opencl-clhpp-headers libstb-dev libcli11-dev nlohmann-json3-dev doctest-dev)
 
+unpack_headers() {
+  mkdir -p "$build/sources" && cd "$build/sources"
+  debian download "${headers_only[@]}"
+  for package in ./*.deb; do dpkg-deb --extract "$package" "$root"; done
+}
+
+opencl_functions() { grep -oE '^cl[A-Za-z0-9]+' "$root/usr/include/CL/cl.h" | sort -u; }
+
+libraries_for_macos() {
+  unpack_headers
+  micromamba create -qy -p "$root/zig" --override-channels -c conda-forge zig
+  mkdir -p "$root"/usr/{lib,include/sys}
+  # Zig lacks this header of Apple's, of which one function is used.
+  echo 'extern "C" long listxattr(const char*, char*, unsigned long, int);' >"$root/usr/include/sys/xattr.h"
+  # Linking to Apple's OpenCL takes only the names of its functions.
+  ln -sfn CL "$root/usr/include/OpenCL"
+  cat >"$root/usr/lib/libOpenCL.tbd" <<END
+--- !tapi-tbd
+tbd-version: 4
+targets: [ arm64-macos ]
+install-name: /System/Library/Frameworks/OpenCL.framework/Versions/A/OpenCL
+exports:
+  - targets: [ arm64-macos ]
+    symbols: [ $(opencl_functions | sed 's/^/_/' | paste -sd, | sed 's/,/, /g') ]
+...
+END
+}
+
 libraries_for_arm64() {
   debian install -y --download-only --no-install-recommends "${headers_only[@]}" libstdc++6 \
     ocl-icd-opencl-dev libspng-dev libtiff-dev libisal-dev zlib1g-dev liblcms2-dev libpugixml-dev libjpeg-dev libnifti2-dev
@@ -35,9 +65,7 @@ libraries_for_arm64() {
 # Debian has no codecs for MinGW but zlib, so they are built from its sources.
 libraries_for_windows() {
   local prefix=$root/usr host=x86_64-w64-mingw32
-  mkdir -p "$build/sources" && cd "$build/sources"
-  debian download "${headers_only[@]}"
-  for package in ./*.deb; do dpkg-deb --extract "$package" "$root"; done
+  unpack_headers
   debian source libspng tiff libisal lcms2 pugixml libjpeg-turbo nifticlib
   with_cmake() {
     cmake -S "$1" -B "$1/built" --toolchain "$toolchain" -DCMAKE_FIND_ROOT_PATH="$root" -DCMAKE_BUILD_TYPE=Release \
@@ -60,7 +88,7 @@ libraries_for_windows() {
   cp -r libisal-*/include "$prefix/include/isa-l"
 
   # OpenCL.dll comes with a GPU's driver. Linking to it takes only the names of its functions, and it is loaded at the first call.
-  { echo EXPORTS && grep -oE '^cl[A-Za-z0-9]+' "$prefix/include/CL/cl.h" | sort -u; } >OpenCL.def
+  { echo EXPORTS && opencl_functions; } >OpenCL.def
   $host-dlltool --input-def OpenCL.def --dllname OpenCL.dll --output-delaylib "$prefix/lib/libOpenCL.a"
 }
 

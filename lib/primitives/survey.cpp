@@ -154,10 +154,10 @@ std::size_t SurveyAxis::cells() const {
 Region::Interval SurveyAxis::stretch(std::size_t index) const {
   const Index own = first_cell + static_cast<Index>(index);
   const Index start = own / cells_in_tile * tile + own % cells_in_tile * cell;
-  const Index first = std::max(start, begin);
-  return {first,
-          static_cast<std::size_t>(
-              std::max(std::min({start + cell, (own / cells_in_tile + 1) * tile, end}), first) - first)};
+  const Index first = std::max<Index>(start, begin);
+  return {first, static_cast<std::size_t>(
+                     std::max(std::min<Index>({start + cell, (own / cells_in_tile + 1) * tile, end}), first) -
+                     first)};
 }
 
 Survey Survey::of_plane(const Shape& shape) {

@@ -134,7 +134,8 @@ void count_samples(
     for (Index first = 0; first < size_of_axis(cut); first += slab) {
       Region part = Region::whole(shape);
       part.axes[3] = {static_cast<Index>(frame), frames};
-      part.axes[longest] = {first, static_cast<std::size_t>(std::min(slab, size_of_axis(cut) - first))};
+      part.axes[longest] = {first,
+                            static_cast<std::size_t>(std::min<Index>(slab, size_of_axis(cut) - first))};
       const Plane in = job.in.crop(rect_within(Region::whole(shape), part));
       CountingJob some{job.real,   in,
                        job.survey, job.rules.subspan(frame * channels, frames * channels),
