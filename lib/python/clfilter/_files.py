@@ -13,7 +13,7 @@ from ._cuda import on_host
 from ._device_array import DeviceArray
 from ._kinds import is_labelled
 from ._layout import as_image, from_image, layout_of, native
-from ._missing import MARKERS, fill_value_in, require_unpacked
+from ._missing import fill_value_in, fill_value_of, require_unpacked
 from ._xarray import axes_of
 
 Path = str | os.PathLike[str]
@@ -155,8 +155,8 @@ def write_image(
         image, axes = image.download(), axes or image.axes
     if is_labelled(image):
         axes = axes or (like.axes if like else axes_of(image.dims))
-        marks = [image.attrs[name] for name in MARKERS if image.attrs.get(name) is not None]
-        nodata = float(marks[0]) if nodata is None and marks else nodata
+        if nodata is None and (mark := fill_value_of(image)) is not None:
+            nodata = float(mark)
         if like is None:
             require_unpacked(image)
         image = image.values

@@ -63,14 +63,18 @@ def require_unpacked(labelled: Any) -> None:
         )
 
 
+def fill_value_of(labelled: Any) -> Any:
+    """The value that an xarray's attributes give for its missing samples, or None."""
+    return next((value for value in map(labelled.attrs.get, MARKERS) if value is not None), None)
+
+
 def without_fill_value(labelled: Any) -> Any:
     """An xarray's samples, which are masked where its attributes say that they are missing."""
-    require_unpacked(labelled)
-    marks = [labelled.attrs[name] for name in MARKERS if labelled.attrs.get(name) is not None]
+    mark = fill_value_of(labelled)
     xp = sys.modules["dask.array"] if is_lazy(labelled.data) else np
-    if not marks or np.isnan(marks[0]) or (xp is np and not isinstance(labelled.data, np.ndarray)):
+    if mark is None or np.isnan(mark) or (xp is np and not isinstance(labelled.data, np.ndarray)):
         return labelled.data
-    return xp.ma.masked_equal(labelled.data, marks[0])
+    return xp.ma.masked_equal(labelled.data, mark)
 
 
 def fill_value_in(dtype: np.dtype[Any], value: Any) -> Any:

@@ -32,7 +32,7 @@ from ._cuda import cuda_array, on_host
 from ._device_array import DeviceArray
 from ._kinds import is_labelled, is_lazy, is_tensor
 from ._layout import layout_of, native, second_layout
-from ._missing import masked_as_nan, without_fill_value
+from ._missing import masked_as_nan, require_unpacked, without_fill_value
 from ._tensors import BFLOAT16, dtype_of, require_no_gradient
 
 Image = ArrayLike | DeviceArray | OnCuda | HasDLPack
@@ -323,6 +323,7 @@ def image(name: str, value: Any) -> object:
             raise TypeError(f'{name} is an image or a name such as "@in", not {value!r}')
         return Named(value[1:])
     if is_labelled(value):
+        require_unpacked(value)
         bare = image(name, without_fill_value(value))
         return SecondArray(bare.array, value) if isinstance(bare, SecondArray) else bare
     if is_tensor(value):
