@@ -8,6 +8,7 @@ from simulated import Array, Streams, view_at
 
 _streams = Streams()
 _Device = namedtuple("Device", "index")
+jit = SimpleNamespace(is_tracing=lambda: False)
 
 
 def __getattr__(name):
