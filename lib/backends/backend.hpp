@@ -116,6 +116,8 @@ struct Traits {
   bool has_one_stream = false;
   /// The driver ends a program's build only when that is first launched.
   bool compiles_at_first_launch = false;
+  /// The driver's compiler must not be called by two threads at once.
+  bool builds_one_at_a_time = false;
   /// Multiply-adds that one launch may hold and still end long before a desktop driver's watchdog.
   double launch_work = 0;
   /// The largest array that a program should get as an argument, in place of a buffer.

@@ -29,7 +29,8 @@ Traits traits_of(const DeviceInfo& info, std::size_t native_vector_bytes) {
   traits.vector_bytes = cpu ? std::clamp<std::size_t>(native_vector_bytes, 32, 64) : 0;
   traits.shares_memory = cpu;
   traits.compiles_at_first_launch = cpu && named("portable computing language");
-  traits.streams = cpu && named("authenticamd");  // Measured on Zen 5. Other makers' CPUs are unmeasured.
+  traits.builds_one_at_a_time = named("oclgrind");  // Version 21.10 corrupts its heap otherwise.
+  traits.streams = cpu && named("authenticamd");    // Measured on Zen 5. Other makers' CPUs are unmeasured.
   // NVIDIA and AMD give a work-item up to 256 registers. Intel shares 4 KB among 8 to 32 work-items.
   traits.lean = emulated || !(named("nvidia") || named("amd") || named("advanced micro"));
   traits.spills_sooner = !named("nvidia");

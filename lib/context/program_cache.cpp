@@ -76,6 +76,8 @@ std::shared_ptr<ProgramCache::Slot> ProgramCache::slot_of(const ProgramSource& s
 }
 
 std::unique_ptr<Program> ProgramCache::load_or_build(const std::string& text, const ProgramSource& source) {
+  const auto alone =
+      backend_.traits().builds_one_at_a_time ? std::unique_lock(building_) : std::unique_lock<std::mutex>();
   const std::string key = disk_key(text);
   if (const auto binary = disk_.find(key)) {
     try {

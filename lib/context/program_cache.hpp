@@ -69,6 +69,7 @@ class ProgramCache {
   Sources sources_;
   DiskCache disk_;
   std::size_t limit_;
+  std::mutex building_;  ///< For a driver that builds one program at a time.
   mutable std::mutex mutex_;
   std::unordered_map<std::string, std::size_t> group_limits_;
   std::unordered_map<std::string, std::shared_ptr<Slot>> slots_;

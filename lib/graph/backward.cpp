@@ -32,6 +32,15 @@ std::vector<bool> results_of(const Graph& graph, ImageNumber first) {
   return is_result;
 }
 
+/// For each image, how often the nodes that count read it.
+std::vector<int> readers_of(const Graph& graph, const std::vector<bool>& counts) {
+  std::vector<int> readers(graph.image_count());
+  for (const Node& node : graph.nodes) {
+    for (const ImageNumber input : node.inputs) readers[input] += counts[node.key] ? 1 : 0;
+  }
+  return readers;
+}
+
 /// Of the forward nodes, only those stay whose results a rule reads.
 void drop_unread_nodes(Graph& graph) {
   const std::vector<bool> is_read = sources_of(graph, graph.image_count() - 1);
@@ -74,11 +83,8 @@ void GraphBuilder::go_back(ImageNumber gradient, ImageNumber wanted, SampleType 
   wants_gradient_ = false;
   missing.reset();
   std::map<ImageNumber, ImageNumber> gradients{{current_, gradient}};
-  std::vector<int> readers_left(next());
-  for (const Node& node : graph_.nodes) {
-    shared_.insert(node.key);
-    for (const ImageNumber input : node.inputs) readers_left[input] += counts[node.key] ? 1 : 0;
-  }
+  std::vector<int> readers_left = readers_of(graph_, counts);
+  for (const Node& node : graph_.nodes) shared_.insert(node.key);
   for (ImageNumber result = current_; !is_given(result); --result) {
     if (!counts[result] || !depends[result]) continue;
     const std::vector<ImageNumber> inputs = graph_.nodes[result - graph_.inputs.size()].inputs;
