@@ -25,12 +25,11 @@ KERNEL add_up_products(Grid grid, Input in_data, Layout given_layout, int border
     real total = 0;
     NO_UNROLL
     for (long row = first; row < end;) {
-      Item place = item;
-      place.z = (uint)(row / layout.height % layout.depth);
-      place.frame = (uint)(row / layout.height / layout.depth);
-      const Plane gradient = plane_of(place, gradient_data, layout, GRADIENT_TYPE);
-      const int z = (int)place.z;
+      const int z = (int)(row / layout.height % layout.depth);
+      Item place = item;  // Mesa 22.3 goes wrong if this is changed again after it has been passed on.
       place.z = 0;
+      place.frame = (uint)(row / layout.height / layout.depth);
+      const Plane gradient = plane_of(place, gradient_data + z * layout.slice_pitch, layout, GRADIENT_TYPE);
       const Source frame = source_of(place, in_data, in_layout, border, outside);
       const Source slice = slice_beside(&frame, z + dz);
       const int top = (int)(row % layout.height), rows = (int)min((long)(layout.height - top), end - row);
