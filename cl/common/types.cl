@@ -144,6 +144,10 @@ FUNCTION real read_sample(const __global uchar* at, int type) {
   return *(const __global real*)at;
 }
 
+// For a running sum. It gives total + term, but Intel's CPU runtime 2026.22 reorders a loop of plain
+// additions.
+FUNCTION real added_in_order(real total, real term) { return fma(term, (real)1, total); }
+
 // `bits` are bits_of() the value.
 FUNCTION void write_bits(__global uchar* at, int type, int bits, real value) {
   if (SIZE_OF(type) == 1) *at = (uchar)bits;

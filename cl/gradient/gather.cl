@@ -57,10 +57,11 @@ FUNCTION real gather_one(const __global uchar* channel, long pitch, long slice_p
       real of_row = 0;
       NO_UNROLL
       for (int i = 0; i < across.count; i++)
-        of_row += weight_at(across, i) * read_sample(row + place_of(across, i), IN_TYPE);
-      of_slice += weight_at(down, j) * of_row;
+        of_row =
+            added_in_order(of_row, weight_at(across, i) * read_sample(row + place_of(across, i), IN_TYPE));
+      of_slice = added_in_order(of_slice, weight_at(down, j) * of_row);
     }
-    total += weight_at(deep, k) * of_slice;
+    total = added_in_order(total, weight_at(deep, k) * of_slice);
   }
   return total;
 }
@@ -72,7 +73,7 @@ FUNCTION void gather_across(const __global uchar* first_row, long pitch, Entries
   for (int i = 0; i < across.count; i++) {
     const __global uchar* at = first_row + place_of(across, i);
     const real weight = weight_at(across, i);
-    FOR_EACH (r, ROWS) totals[r] += weight * read_sample(at + r * pitch, IN_TYPE);
+    FOR_EACH (r, ROWS) totals[r] = added_in_order(totals[r], weight * read_sample(at + r * pitch, IN_TYPE));
   }
 }
 

@@ -37,7 +37,7 @@ KERNEL add_up_products(Grid grid, Input in_data, Layout given_layout, int border
       for (int y = top; y < top + rows; y++) {
         const long from_y = from < 0 || slice.height == 0 ? -1 : remap(y + dy, slice.height, border);
         const real sample = from_y < 0 ? outside : read_sample(source_address(&slice, from, from_y), IN_TYPE);
-        total += read_sample(address(gradient, column, y), GRADIENT_TYPE) * sample;
+        total = added_in_order(total, read_sample(address(gradient, column, y), GRADIENT_TYPE) * sample);
       }
       row += rows;
     }

@@ -70,11 +70,12 @@ KERNEL walk_taps(Grid grid, Input in_data, Layout in_layout, int border, real ou
         const real weight = read_sample(place_in(second, layout, list.origin[0] + sign * dx,
                                                  list.origin[1] + sign * dy, list.origin[2] + sign * dz),
                                         SECOND_TYPE);
-        FOR_EACH (r, ROWS) results[r] += weight * samples[r];
+        FOR_EACH (r, ROWS) results[r] = added_in_order(results[r], weight * samples[r]);
       } else if (KIND == ADD_FOUND) {
         const __global uchar* at = place_in(second, layout, own + dx * CHANNELS, top + dy, z + dz);
         FOR_EACH (r, ROWS) {
-          if (samples[r] == number) results[r] += read_sample(at + r * layout.pitch, SECOND_TYPE);
+          if (samples[r] == number)
+            results[r] = added_in_order(results[r], read_sample(at + r * layout.pitch, SECOND_TYPE));
         }
       } else {
         FOR_EACH (r, ROWS) {
