@@ -26,7 +26,7 @@ KERNEL add_up_products(Grid grid, Input in_data, Layout given_layout, int border
     NO_UNROLL
     for (long row = first; row < end;) {
       const int z = (int)(row / layout.height % layout.depth);
-      Item place = item;  // Mesa 22.3 goes wrong if this is changed again after it has been passed on.
+      Item place = item;  // Mesa goes wrong if this is changed again after it has been passed on.
       place.z = 0;
       place.frame = (uint)(row / layout.height / layout.depth);
       const Plane gradient = plane_of(place, gradient_data + z * layout.slice_pitch, layout, GRADIENT_TYPE);
