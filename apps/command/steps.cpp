@@ -21,7 +21,7 @@ std::optional<std::size_t> start_of_file(const Given& given) {
   static const std::vector<Option> options = filter_syntax().options;
   const auto option = std::ranges::find(options, given.name, &Option::name);
   if (option == options.end() || !option->takes_file) return std::nullopt;
-  return given.name == "--load" ? given.value.find('=') + 1 : 0;
+  return StepOption{given.name, given.value}.start_of_file();
 }
 
 }  // namespace

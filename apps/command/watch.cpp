@@ -8,6 +8,9 @@
 namespace clfilter::apps {
 namespace {
 
+/// Maps often mark their gaps with this, and lose the tag that says so.
+constexpr double usual_nodata = -9999;
+
 template <class Body>
 void for_each_row(ConstView rows, Body&& body) {
   const Shape& shape = rows.shape();
@@ -46,6 +49,7 @@ void SampleWatch::see_input(ConstView rows) {
   in_ = rows.shape().type;
   for_some_samples(rows, [&](double value) {
     const double nodata = concerns_.nodata.value_or(NAN);
+    if (concerns_.of_nan && value == usual_nodata) has_usual_nodata_ = true;
     // Floats near the end of their range are no real samples.
     if (value == nodata || std::abs(value) > 1e30) return;
     has_signal_ = has_signal_ || std::abs(value) > 0;
@@ -82,6 +86,10 @@ std::vector<std::string> SampleWatch::warnings() const {
     all.emplace_back(
         "the input holds NaN, which spreads to the results around it; if it marks missing samples, give "
         "--nodata nan");
+  if (has_usual_nodata_)
+    all.push_back(words("the input holds ", usual_nodata,
+                        ", which is taken as a number; if it marks missing samples, give --nodata ",
+                        usual_nodata));
   if (concerns_.of_decibels && 2 * below_zero_ > seen_in_)
     all.emplace_back(
         "most samples are negative, which powers cannot be; for radar in decibels, give --domain db after "

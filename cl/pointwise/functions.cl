@@ -39,19 +39,26 @@ FUNCTION lanes small_power(lanes x, lanes n) {
   return product;
 }
 
+// For a whole n between -32 and 32.
+FUNCTION lanes whole_power(lanes x, lanes n) {
+  const lanes product = small_power(x, fabs(n));
+  return n < ALL(0) ? divide(ALL(1), product) : product;
+}
+
 FUNCTION lanes power(lanes x, lanes y) {
-  const lanes product = small_power(x, fabs(y));
   const lanes size = fabs(x) == ALL(1) ? ALL(1) : exponential(y * logarithm(fabs(x)));
+  // Most exponents are fractions, and then the rest is not needed.
+  if (!is_any_positive(whole_below(y) == y ? ALL(1) : ALL(0))) return x < ALL(0) ? ALL(NAN) : size;
   const lanes by_sign = whole_below(y) != y ? ALL(NAN) : oddness(y) == ALL(1) ? -size : size;
-  const lanes by_squaring = y < ALL(0) ? divide(ALL(1), product) : product;
-  return whole_below(y) == y && fabs(y) < ALL(32) ? by_squaring : x < ALL(0) ? by_sign : size;
+  return whole_below(y) == y && fabs(y) < ALL(32) ? whole_power(x, y) : x < ALL(0) ? by_sign : size;
 }
 
 // The powers of 10 get their exponent exactly.
 FUNCTION lanes logarithm_10(lanes x) {
   const lanes near = logarithm(x) * EXACTLY(0.4342944819032518);
   const lanes whole = nearest_whole(near);
-  return fabs(whole) < ALL(32) && power(ALL(10), whole) == x ? whole : near;
+  if (!is_any_positive(ALL(0x1p-12f) - fabs(near - whole))) return near;
+  return fabs(whole) < ALL(32) && whole_power(ALL(10), whole) == x ? whole : near;
 }
 
 // sin(x + quarters * pi / 2), by Taylor's series around the nearest multiple of pi / 2. It is NaN for an x so

@@ -67,23 +67,32 @@ FUNCTION lanes sum_in_slice(const GLOBAL unsigned char* slice, int order, const 
   return total;
 }
 
-// The usual case: all taps are inside the image, and so at fixed distances from the first. It gives false if
-// they are not, or if a result is NaN, which may have come from under a weight of 0.
+// The usual case: all taps are inside the image, and so at fixed distances from the first.
+INTEGER_FUNCTION bool is_inner_pixel(const Warp* warp, const int64* positions, int order, int axes) {
+  // An even order's taps can all be inside while the position is not.
+  const int margin = order % 2 == 0 ? 1 : 0;
+  bool is_inside = true;
+  UNROLL
+  for (int axis = 0; axis < axes; axis++) {
+    const int first = (int)first_tap(positions[axis], order);
+    is_inside &= (first >= margin) & (first < (int)warp->whole[axis] - order - margin);
+  }
+  return is_inside;
+}
+
+// It gives false if a result is NaN, which may have come from under a weight of 0.
 FUNCTION bool warp_inner_pixel(const Warp* warp, const GLOBAL unsigned char* image, const int64* positions,
                                int order, int axes, int channels, int sample_size, lanes* results) {
-  // An even order's taps can all be inside while the position is not.
-  const int margin = order % 2 == 0 ? 1 : 0, step = channels * sample_size;
+  const int step = channels * sample_size;
   bool is_right = true;
   int64 offset = 0;
   lanes weights[3][6];
   UNROLL
   for (int axis = 0; axis < axes; axis++) {
     const int first = (int)first_tap(positions[axis], order);
-    is_right &= (first >= margin) & (first < (int)warp->whole[axis] - order - margin);
     offset += (first - (int)warp->held_first[axis]) * (axis == 0 ? step : warp->pitches[axis]);
     spline_weights(positions[axis], order, weights[axis]);
   }
-  if (!is_right) return false;
   const int64 down = axes > 1 ? warp->pitches[1] : 0, deep = axes > 2 ? warp->pitches[2] : 0;
   image += offset;
   UNROLL
@@ -114,7 +123,9 @@ FUNCTION bool warp_inner_pixel(const Warp* warp, const GLOBAL unsigned char* ima
 // `image` is the first sample of the plane's frame, or with 2 axes of the result's own slice.
 FUNCTION void warp_pixel(const Warp* warp, const GLOBAL unsigned char* image, const int64* positions,
                          int order, int axes, int channels, int sample_size, lanes outside, lanes* results) {
-  if (warp_inner_pixel(warp, image, positions, order, axes, channels, sample_size, results)) return;
+  if (is_inner_pixel(warp, positions, order, axes) &&
+      warp_inner_pixel(warp, image, positions, order, axes, channels, sample_size, results))
+    return;
   int64 offsets[3][6];
   lanes weights[3][6], outer = ALL(0);
   UNROLL

@@ -13,7 +13,4 @@ set(ZLIB_LIBRARY /usr/x86_64-w64-mingw32/lib/libz.a CACHE FILEPATH "")
 set(Codecs_z_INCLUDE_DIR "${ZLIB_INCLUDE_DIR}" CACHE PATH "")
 set(Codecs_z_LIBRARY "${ZLIB_LIBRARY}" CACHE FILEPATH "")
 
-set(CMAKE_PREFIX_PATH /usr)
-foreach(kind LIBRARY INCLUDE PACKAGE)
-  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
-endforeach()
+include("${CMAKE_CURRENT_LIST_DIR}/search_paths.cmake")

@@ -2,10 +2,10 @@
 
 #include <clfilter/error.hpp>
 
+#include "backends/drivers.hpp"
 #include "context/background.hpp"
 #include "context/device_choice.hpp"
 #include "context/session.hpp"
-#include "platform/threads.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -103,9 +103,9 @@ Dispatcher::Choice Dispatcher::prepare(const Context& device, const Job& job) {
       host_can_run && (is_held_up || is_sooner_on_host(engine, missing, host_seconds));
   if (job.is_only_explained) return {device, host_stands_in ? std::optional(host()) : std::nullopt};
   if (!host_stands_in) {
-    in_parallel(
-        missing.size(), [&](std::size_t k, std::size_t) { engine.programs.get(source_of(*missing[k])); },
-        engine.threads);
+    std::vector<const ProgramSource*> sources;
+    for (const command::Launch* launch : missing) sources.push_back(&source_of(*launch));
+    engine.programs.get_side_by_side(sources, engine.threads);
     return {device};
   }
   ++runs_on_host_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backends/drivers.hpp"
+#include "platform/threads.hpp"
 
 namespace clfilter::detail {
 
@@ -29,6 +30,11 @@ std::shared_ptr<BuiltProgram> ProgramCache::get(const ProgramSource& source) {
   const std::scoped_lock noting(mutex_);
   slot->is_filled = true;
   return slot->program;
+}
+
+void ProgramCache::get_side_by_side(std::span<const ProgramSource* const> sources, std::size_t threads) {
+  in_parallel(
+      sources.size(), [&](std::size_t k, std::size_t) { get(*sources[k]); }, threads);
 }
 
 std::shared_ptr<BuiltProgram> ProgramCache::find(const ProgramSource& source) {

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <functional>
 #include <mutex>
+#include <span>
 #include <unordered_map>
 
 #include "backends/backend.hpp"
@@ -30,6 +31,9 @@ class ProgramCache {
 
   /// From memory, else from the disk, else from the compiler.
   std::shared_ptr<BuiltProgram> get(const ProgramSource& source);
+
+  /// Gets several at once, on up to so many threads.
+  void get_side_by_side(std::span<const ProgramSource* const> sources, std::size_t threads);
 
   /// These never wait for a build.
   std::shared_ptr<BuiltProgram> find(const ProgramSource& source);

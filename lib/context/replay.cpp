@@ -2,8 +2,6 @@
 
 #include <clfilter/error.hpp>
 
-#include "platform/threads.hpp"
-
 namespace clfilter::detail {
 namespace {
 
@@ -50,9 +48,7 @@ class Replay final : public Runner, public Host {
       program.built = engine_.programs.find(program.source);
       if (!program.built) missing.push_back(&program.source);
     }
-    in_parallel(
-        missing.size(), [&](std::size_t k, std::size_t) { engine_.programs.get(*missing[k]); },
-        engine_.threads);
+    engine_.programs.get_side_by_side(missing, engine_.threads);
   }
 
   /// All of them before the first launch, so that a list runs whole or not at all.

@@ -126,15 +126,11 @@ std::filesystem::path path_of_c(const char* text, std::string_view name) {
   return std::u8string(bytes.begin(), bytes.end());
 }
 
-/// As in the command, each table goes to the file that its step names.
 void run_with_tables(const clfilter_context& context, const char* file,
                      const std::function<void(const RunOptions&)>& run) {
   std::vector<DataTable> tables;
   run({.warn = context.warn, .tables = &tables});
-  for (DataTable& table : tables) {
-    table.file = file;
-    write_csv(path_of_c(table.name.c_str(), "a table"), std::span(&table, 1));
-  }
+  write_tables(std::move(tables), file);
 }
 
 /// No image is written under this extension, so that no table can replace one.

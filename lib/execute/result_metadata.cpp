@@ -235,6 +235,9 @@ std::optional<double> nodata_of_result(const MissingInResult& missing, const Gra
   const double value = nearest_in(out.type, usual);
   const Meaning& meaning = plan.meaning;
   const double top = full_scale(out.type);
+  const bool may_use_all_bytes = out.type == SampleType::u8 && meaning.is_any_number;
+  if (may_use_all_bytes && (value == 0 || value == top) && suits_a_mask && missing.is_recorded)
+    return std::nullopt;
   const bool is_taken = (meaning.has_many_zeros && value == 0) || (meaning.is_mask && value == top);
   if (!is_taken || !missing.is_recorded) return value;
   if (!is_integer(out.type)) return NAN;

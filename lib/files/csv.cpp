@@ -2,6 +2,7 @@
 
 #include <clfilter/data_table.hpp>
 #include <clfilter/error.hpp>
+#include <clfilter/path.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -61,6 +62,13 @@ void write_csv(const std::filesystem::path& path, std::span<const DataTable> tab
   for (const std::string& name : names) text += cat(",", name);
   for (const DataTable& table : tables) add_rows(text, table, names);
   replace_file(path, {as_bytes(text), as_bytes("\n")});
+}
+
+void write_tables(std::vector<DataTable> tables, const std::string& image) {
+  for (DataTable& table : tables) {
+    table.file = image;
+    write_csv(as_path(table.name), std::span(&table, 1));
+  }
 }
 
 }  // namespace clfilter

@@ -49,6 +49,7 @@ Meaning Meaning::after(Effect effect) const {
   result.is_mask = effect.levels == masks || (is_mask && effect.levels == differences);
   result.is_ratio = is_ratio && is_difference;
   result.is_physical = is_physical && is_difference;
+  result.is_any_number = false;
   result.has_many_zeros = is_difference || effect.levels == masks || effect.type;
   for (Calibration& channel : result.calibration) {
     channel.offset = 0;

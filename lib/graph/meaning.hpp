@@ -51,6 +51,7 @@ struct Meaning {
   bool has_input_levels = true;     ///< The input's palette, display range and calibration curve still hold.
   bool is_picture = true;           ///< Its bright and dark are those of the input.
   bool has_many_zeros = false;      ///< 0 is a usual result, and so a bad no-data value.
+  bool is_any_number = false;       ///< A user's formula has made them, and may use every level.
   bool is_unknown = false;          ///< A user's program has made them, and nobody can say what they measure.
   bool has_new_alpha = false;       ///< A step has brought alpha to the output's scale.
   bool is_on_input_grid = true;

@@ -80,8 +80,9 @@ struct Profile {
   /// For programs whose group takes a tile of a size that the host gives it.
   ScheduleRules tiles{};
   // Those of the primitives that have a single method.
-  ScheduleRules our_functions{}, users_functions{}, matmul{}, srad{}, resampling_across{}, enlarging{},
-      warps{}, gradients{}, patches{}, counting{}, objects{}, tallies{}, floods{}, searches{};
+  ScheduleRules our_functions{}, users_functions{}, matmul{}, srad{}, resampling_across{},
+      resampling_in_vectors{}, enlarging{}, warps{}, gradients{}, patches{}, counting{}, objects{}, tallies{},
+      floods{}, searches{};
   // Those of chores.
   ScheduleRules pointwise{}, unaligned{}, aprons{}, channel_moves{}, extents{}, spectra_along_z{},
       srad_totals{}, srad_histograms{}, lists{};

@@ -79,6 +79,7 @@ Profile cpu_profile(std::size_t vector_bytes) {
           .matmul = always({tall_vectors}),
           .srad = always({vector_column}),
           .resampling_across = always({Schedule::vector(Pattern::direct, 4, 512)}),
+          .resampling_in_vectors = always({Schedule::vector(Pattern::strip, 1, 128)}),
           .warps = always({Schedule::vector(Pattern::direct, 32, 256)}),
           .gradients = always({Schedule::vector(Pattern::direct, 8, 16)}),
           .patches = always({Schedule::vector(Pattern::walk, 12, 4)}),

@@ -8,7 +8,7 @@ namespace {
 template <class Real>
 class LineResampler {
  public:
-  void across(const LineJob& job, ConstView in, View out, const Rect& piece) {
+  void across(const LineJob& job, const LineJob* down_first, ConstView in, View out, const Rect& piece) {
     const LineResampling& line = job.line;
     const std::size_t first = job.wanted_first + piece.x;
     const std::span taps = std::span(line.taps).subspan(first, piece.width);
@@ -29,8 +29,12 @@ class LineResampler {
     for (std::size_t top = 0, rows = 0; top < piece.height; top += rows) {
       rows = std::min(lines / channels, piece.height - top);
       for (std::size_t y = 0; y < rows; ++y) {
-        const Real* row =
-            read_row(job, in, start_of(in, {0, piece.y, 0, 0, piece.z, 1, piece.frame}, top + y), begin, end);
+        const auto read_pixels = [&](std::size_t x, std::size_t count, Real* to) {
+          const Rect pixels{x, piece.y + top + y, count, 1, piece.z, 1, piece.frame};
+          if (down_first != nullptr) return mix_rows(*down_first, in, pixels, to);
+          loops_.read(in.shape().type, start_of(in, pixels, 0), to, count * channels);
+        };
+        const Real* row = read_row(job, in.shape(), begin, end, read_pixels);
         copy_pixels_apart(channels, row, channels, cells + y * channels, lines, end - begin);
       }
       loops_.mix_across(cells, begin, taps, &line.weights[first * line.most_taps], line.most_taps,
@@ -43,25 +47,30 @@ class LineResampler {
   }
 
   void down(const LineJob& job, ConstView in, View out, const Rect& piece) {
-    const LineResampling& line = job.line;
     const std::size_t count = piece.width * out.shape().channels;
     Real* results = results_.with_room_for(count);
     for (std::size_t y = 0; y < piece.height; ++y) {
-      const std::size_t result = job.wanted_first + piece.y + y;
-      const LineTaps& taps = line.taps[result];
-      rows_.resize(taps.count);
-      for (Index k = 0; k < taps.count; ++k) {
-        const Index row = remap(taps.first + k, static_cast<Index>(line.size), line.border);
-        rows_[k] = row < 0 ? nullptr
-                           : start_of(in, {piece.x, 0, 0, 0, piece.z, 1, piece.frame}, row - job.held_first);
-      }
-      loops_.mix_rows(in.shape().type, rows_, &line.weights[result * line.most_taps], taps.origin,
-                      static_cast<Real>(line.outside), results, count);
+      mix_rows(job, in, {piece.x, piece.y + y, piece.width, 1, piece.z, 1, piece.frame}, results);
       loops_.write(out.shape().type, results, start_of(out, piece, y), count);
     }
   }
 
  private:
+  /// Some pixels in one row of the result of a job along Y.
+  void mix_rows(const LineJob& job, ConstView in, const Rect& pixels, Real* results) {
+    const LineResampling& line = job.line;
+    const std::size_t result = job.wanted_first + pixels.y;
+    const LineTaps& taps = line.taps[result];
+    rows_.resize(taps.count);
+    for (Index k = 0; k < taps.count; ++k) {
+      const Index row = remap(taps.first + k, static_cast<Index>(line.size), line.border);
+      rows_[k] = row < 0 ? nullptr
+                         : start_of(in, {pixels.x, 0, 0, 0, pixels.z, 1, pixels.frame}, row - job.held_first);
+    }
+    loops_.mix_rows(in.shape().type, rows_, &line.weights[result * line.most_taps], taps.origin,
+                    static_cast<Real>(line.outside), results, pixels.width * in.shape().channels);
+  }
+
   static void copy_pixels_apart(std::size_t channels, const Real* from, std::size_t from_step, Real* to,
                                 std::size_t to_step, std::size_t pixels) {
     const auto copy = [&](auto count) {
@@ -75,9 +84,9 @@ class LineResampler {
   }
 
   /// The pixels of the whole row from `begin` up to `end`, with its border. Those that no tap reads may be
-  /// anything.
-  const Real* read_row(const LineJob& job, ConstView in, const std::byte* row, Index begin, Index end) {
-    const Shape& shape = in.shape();
+  /// anything. `read_pixels(x, count, to)` gives some that the plane of this shape holds.
+  const Real* read_row(const LineJob& job, const Shape& shape, Index begin, Index end,
+                       const auto& read_pixels) {
     const Index channels = shape.channels;
     const Index held_end = job.held_first + static_cast<Index>(shape.width);
     Real* cells = row_.with_room_for((end - begin) * channels);
@@ -86,8 +95,7 @@ class LineResampler {
       const bool is_held = from >= job.held_first && from < held_end;
       count = is_held && from == x ? std::min(end, held_end) - x : 1;
       Real* to = cells + (x - begin) * channels;
-      if (is_held)
-        loops_.read(shape.type, row + (from - job.held_first) * shape.pixel_bytes(), to, count * channels);
+      if (is_held) read_pixels(from - job.held_first, count, to);
       if (from < 0) std::fill_n(to, channels, static_cast<Real>(job.line.outside));
     }
     return cells;
@@ -159,7 +167,7 @@ Region::Interval LineResampling::needs(const Region::Interval& results) const {
   return {lowest, static_cast<std::size_t>(highest - lowest) + 1};
 }
 
-void resample_line_on_host(Host& host, const LineJob& job) {
+void resample_line_on_host(Host& host, const LineJob& job, const LineJob* down_first) {
   const View in = host_view(job.in);
   const View out = host_view(job.out);
   const bool is_across = job.line.axis == 0;
@@ -168,7 +176,7 @@ void resample_line_on_host(Host& host, const LineJob& job) {
   visit_real(job.real, [&]<class Real>(Real) {
     for_each_tile<LineResampler<Real>>(
         &host, out.shape(), needs, [&](LineResampler<Real>& room, const Rect& tile) {
-          is_across ? room.across(job, in, out, tile) : room.down(job, in, out, tile);
+          is_across ? room.across(job, down_first, in, out, tile) : room.down(job, in, out, tile);
         });
   });
 }

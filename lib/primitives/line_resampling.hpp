@@ -47,7 +47,7 @@ struct LineJob {
   Index held_first, wanted_first;  ///< Where the two planes start along the axis.
 };
 
-/// The axis is X, or else Y.
-void resample_line_on_host(Host& host, const LineJob& job);
+/// The axis is X, or else Y. A job along X can take its rows from one along Y, which has the same planes.
+void resample_line_on_host(Host& host, const LineJob& job, const LineJob* down_first = nullptr);
 
 }  // namespace clfilter::detail

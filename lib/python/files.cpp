@@ -108,10 +108,12 @@ Metadata metadata_for(const Shape& shape, const ImageInfo* like, const Marks& ma
         "georeference");
     metadata.georeference.reset();
   }
-  if (metadata.scan && (has_other_size || like->shape.depth != shape.depth)) {
-    warn(
-        "the image has another size than the one that it is like, and so does not get that one's affine; "
-        "it gets that one's pixel sizes, which are wrong after a resize, so use run_file() for that");
+  const bool has_other_grid = has_other_size || (like != nullptr && like->shape.depth != shape.depth);
+  if (has_other_grid && (metadata.scan || (metadata.hyperstack && !metadata.hyperstack->unit.empty()))) {
+    warn(std::string("the image has another size than the one that it is like, and ") +
+         (metadata.scan ? "so does not get that one's affine; it " : "") +
+         "gets that one's pixel sizes, which are right after a crop but wrong after a resize; run_file() "
+         "works them out");
     metadata.scan.reset();
   }
   if (like != nullptr && like->shape.type != shape.type) drop_levels(metadata, shape.type);
@@ -123,15 +125,14 @@ Metadata metadata_for(const Shape& shape, const ImageInfo* like, const Marks& ma
   return metadata;
 }
 
-/// As in the command, each table goes to the file that its step names.
-void write_as_named(const std::vector<DataTable>& tables) {
-  for (const DataTable& table : tables) {
-    if (table.name.ends_with(".csv")) {
-      write_csv(std::u8string(table.name.begin(), table.name.end()), std::span(&table, 1));
-    } else {
-      warn("the table '" + table.name + "' is dropped; give tables, or a name that ends in .csv");
-    }
-  }
+/// Without those whose names are no files'.
+std::vector<DataTable> writable(std::vector<DataTable> tables) {
+  std::erase_if(tables, [](const DataTable& table) {
+    if (table.name.ends_with(".csv")) return false;
+    warn("the table '" + table.name + "' is dropped; give tables, or a name that ends in .csv");
+    return true;
+  });
+  return tables;
 }
 
 }  // namespace
@@ -167,8 +168,8 @@ void bind_files(nb::module_& module) {
       any, any, any, any, any, any, Unlocked());
   module.def(
       "filter_file",
-      [](const Context& context, const Pipeline& pipeline, ImageReader& in, const Path& out,
-         std::optional<std::size_t> type, const Writing& writing,
+      [](const Context& context, const Pipeline& pipeline, ImageReader& in, const Path& source,
+         const Path& out, std::optional<std::size_t> type, const Writing& writing,
          std::pair<std::optional<double>, std::optional<double>> nodata, std::array<bool, 3> flags,
          nb::handle progress, nb::handle tables) {
         const auto [strip, ignores_nodata, fill] = flags;
@@ -179,10 +180,11 @@ void bind_files(nb::module_& module) {
           std::vector<DataTable> unasked;
           if (run.tables == nullptr) run.tables = &unasked;
           filter_file(context, pipeline, in, out, options, run);
-          write_as_named(unasked);
+          const std::u8string name = source.u8string();
+          write_tables(writable(std::move(unasked)), {name.begin(), name.end()});
         });
       },
-      any, any, any, any, any, any, any, any, any, any);
+      any, any, any, any, any, any, any, any, any, any, any);
 }
 
 }  // namespace clfilter::python

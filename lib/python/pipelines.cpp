@@ -290,6 +290,13 @@ void bind_pipelines(nb::module_& module) {
                  info_of_result(self, info, {}, {.type = sample_types.at(type).type}).metadata.calibration;
              return found.empty() ? std::nullopt : std::optional(std::pair(found[0].scale, found[0].offset));
            })
+      .def(
+          "keeps_labels",
+          [](const Pipeline& self, const ArrayLayout& in, std::size_t type) {
+            ImageInfo info{"", in.shape(), {}, false};
+            info.metadata.holds_labels = true;
+            return info_of_result(self, info, {}, {.type = sample_types.at(type).type}).metadata.holds_labels;
+          })
       .def("output_type",
            [](const Pipeline& self, std::size_t input) {
              return static_cast<std::size_t>(self.output_type(sample_types.at(input).type));

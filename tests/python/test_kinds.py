@@ -265,3 +265,16 @@ def test_a_file_gets_an_xarrays_axes_and_fill_value(tmp_path):
     clfilter.write_image(tmp_path / "stack.tif", stack)
     info = clfilter.read_info(tmp_path / "stack.tif")
     assert (info.axes, info.shape, info.nodata) == ("ZYX", (8, 9, 3), -9)
+
+
+def test_the_labels_of_ome_zarr_are_not_mixed(tmp_path):
+    described = {"colors": [{"label-value": 9, "rgba": [255, 0, 0, 255]}]}
+    labels = xr.DataArray(9 * np.eye(4, dtype=np.uint16), dims=("y", "x"), attrs={"image-label": described})
+    clfilter.write_ome_zarr(tmp_path / "labels.zarr", labels)
+    read = clfilter.read_ome_zarr(tmp_path / "labels.zarr")
+    with pytest.raises(clfilter.InvalidArgument, match="labels.*nearest"):
+        clfilter.resize(read, "200%")
+    large = clfilter.resize(read, "200%", interpolation="nearest")
+    assert np.unique(large).tolist() == [0, 9]
+    assert large.attrs == labels.attrs
+    assert clfilter.threshold(read, 0).attrs == {}

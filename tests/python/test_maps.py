@@ -372,3 +372,19 @@ def test_the_corners_of_a_turned_map_are_missing(dtype):
     np.testing.assert_allclose(gdal_values("out.tif")[valid], 100, rtol=1e-6)
     command("plain.tif", "out.tif", "--rotate", 30, "--nodata", "none")
     assert gdal_valid("out.tif").all()
+
+
+def test_a_formula_may_give_every_byte_beside_a_gap():
+    heights = flat(np.float32, -9999)
+    heights[8:, 3:] = 300
+    write_map("in.tif", heights, -9999)
+    command("in.tif", "out.tif", "--calc", "x > 200 ? 255 : 0", "--type", "u8")
+    np.testing.assert_array_equal(gdal_valid("out.tif"), INSIDE)
+    np.testing.assert_array_equal(tifffile.imread("out.tif")[INSIDE], np.where(heights > 200, 255, 0)[INSIDE])
+
+
+def test_gaps_without_a_tag_get_a_warning():
+    write_map("bare.tif", flat(np.int16, -9999))
+    write_map("tagged.tif", flat(np.int16, -9999), -9999)
+    assert "--nodata -9999" in command("bare.tif", "out.tif", "--gaussian", "1")
+    assert command("tagged.tif", "out.tif", "--gaussian", "1") == ""

@@ -462,6 +462,7 @@ def test_run_file_writes_its_table_and_a_tiff_that_knows_its_labels(tmp_path):
     steps = clfilter.Pipeline().label().measure(str(tmp_path / "table.csv"))
     steps.run_file(tmp_path / "mask.png", tmp_path / "labels.tif")
     assert np.genfromtxt(tmp_path / "table.csv", delimiter=",", names=True)["label"].tolist() == [1, 2, 3, 4]
+    assert "mask.png" in (tmp_path / "table.csv").read_text()
     with pytest.raises(clfilter.InvalidArgument, match="labels"):
         clfilter.Pipeline().resize("200%").run_file(tmp_path / "labels.tif", tmp_path / "large.tif")
     clfilter.Pipeline().resize("200%", interpolation="nearest").run_file(

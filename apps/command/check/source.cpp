@@ -228,6 +228,7 @@ void judge_source(Json& report, const Arguments& arguments, const std::filesyste
       line.push_back(words(name, " ", value));
   }
   report["job"] = joined(line, " ");
+  if (arguments.has("--expect")) report["expect"] = arguments.text("--expect");
   Json outputs = Json::object();
   for (const std::size_t k : job.outputs()) {
     std::vector<Rival> rivals;

@@ -110,7 +110,8 @@ Summary::Summary(const Json& report)
     return std::ranges::any_of(device.at("results"),
                                [](const Json& result) { return result.contains("hash"); });
   };
-  if (!job.empty() && std::ranges::count_if(report["devices"], has_results) == 1)
+  if (!job.empty() && !report.contains("expect") &&
+      std::ranges::count_if(report["devices"], has_results) == 1)
     remarks.emplace_back("only one device has run the kernel, so no other confirms its results");
   for (const char* allowance : {"ulps", "tolerance"}) {
     if (report.contains(allowance))

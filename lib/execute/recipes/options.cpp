@@ -104,10 +104,10 @@ class StepReader {
     NamedStep step{own.operation, {}, origin_of(option)};
     std::string value = option.value;
     if (own.name == "--load") {
-      const std::size_t sign = value.find('=');
-      if (sign == std::string::npos) throw InvalidArgument(cat(in_quotes(value), " is not NAME=FILE"));
-      step.settings.emplace("image", image_in(value.substr(sign + 1)));
-      value.resize(sign);
+      const std::size_t start = option.start_of_file();
+      if (start == 0) throw InvalidArgument(cat(in_quotes(value), " is not NAME=FILE"));
+      step.settings.emplace("image", image_in(value.substr(start)));
+      value.resize(start - 1);
     }
     if (own.name == "--nodata" && value == "none")
       throw InvalidArgument("'none' is about a file and not about steps; give it where the file is read");

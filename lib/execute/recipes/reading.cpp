@@ -159,7 +159,7 @@ std::vector<StepOption> options_in(std::string_view bytes, const std::string& na
 
 /// Makes the option name the file in that folder, if there is one.
 void look_beside(StepOption& option, const std::filesystem::path& folder) {
-  const std::size_t start = option.name == "--load" ? option.value.find('=') + 1 : 0;
+  const std::size_t start = option.start_of_file();
   const std::filesystem::path given = as_path(option.value.substr(start));
   std::error_code absent;
   if (given.empty() || !std::filesystem::is_regular_file(folder / given, absent)) return;

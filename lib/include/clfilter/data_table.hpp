@@ -30,5 +30,7 @@ struct DataTable {
 /// Writes the rows of one or more tables, with all the columns that any has, after a first column with each
 /// table's `file`. The old file is replaced only when the new one is complete.
 void write_csv(const std::filesystem::path& path, std::span<const DataTable> tables);
+/// Writes each table to the file that its step names, as the command does. `image` becomes their `file`.
+void write_tables(std::vector<DataTable> tables, const std::string& image);
 
 }  // namespace clfilter

@@ -10,6 +10,9 @@ struct StepOption {
   std::string name;
   std::string value{};   ///< Empty for one that takes none.
   std::string origin{};  ///< For messages, as in "clean.txt, line 3".
+
+  /// Where the name of a file starts, in a value that has one. That of "--load" is NAME=FILE.
+  std::size_t start_of_file() const { return name == "--load" ? value.find('=') + 1 : 0; }
 };
 
 /// How the files that steps name are read.

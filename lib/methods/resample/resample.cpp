@@ -33,17 +33,62 @@ void add_line(Arguments& arguments, std::vector<std::shared_ptr<Buffer>>& held, 
   arguments.buffer(held.back());
 }
 
+/// The samples of each row that cl/resample/across_in_vectors.cl holds at a time.
+constexpr std::size_t staged_samples = 384;
+
+/// That program reads every sample of several rows, and must hold a result's taps with room to spare.
+bool suits_vectors(const Lowering& lowering, const LineJob& across) {
+  const LineResampling& line = across.line;
+  const bool reads_every_sample = line.size <= line.taps.size() * line.most_taps;
+  return lowering.uses_vectors() && !line.picks() && reads_every_sample && across.out.shape.height >= 4 &&
+         line.most_taps * across.in.shape.channels <= staged_samples / 2;
+}
+
+/// Along X. With `down`, the rows are first resampled along Y, in the same launch.
+void launch_across_in_vectors(Lowering& lowering, const LineJob& across, const LineJob* down) {
+  const ProgramSource source{"resample_across_in_vectors",
+                             {"common/border.cl", "resample/positions.cl", "resample/line.cl",
+                              "resample/rows.cl", "resample/across_in_vectors.cl"},
+                             sample_constants(across.in, across.out)
+                                 .set("STAGED", staged_samples)
+                                 .set("DOWN_FIRST", down != nullptr)};
+  const auto source_for = [&](Schedule schedule) {
+    schedule.rows = schedule.lanes;
+    schedule.sweep = static_cast<int>(round_up(schedule.sweep, 4));
+    return ScheduledSource{schedule, source};
+  };
+  const ScheduledProgram program = lowering.program_for(
+      {"", across.real, default_schedules(lowering, &Profile::resampling_in_vectors), source_for});
+  Arguments arguments = Arguments(across.real).plane(across.in).plane(across.out).real(across.line.outside);
+  std::vector<std::shared_ptr<Buffer>> tables;
+  const Shape& out = across.out.shape;
+  add_line(arguments, tables, lowering, across, out.width);
+  add_line(arguments, tables, lowering, down != nullptr ? *down : across,
+           down != nullptr ? out.height : out.width);
+  const std::size_t taps = across.line.most_taps * (down != nullptr ? down->line.most_taps : 4);
+  lowering.launch(program, Grid::over_pixels(across.out, program.schedule, static_cast<double>(taps)),
+                  std::move(arguments));
+}
+
 /// The axis is X, or else Y.
 void launch_line(Lowering& lowering, const LineJob& job) {
   const LineResampling& line = job.line;
   const bool is_across = line.axis == 0;
-  ProgramSource source{is_across ? "resample_across" : "resample_down",
-                       {"common/border.cl", "resample/positions.cl", "resample/line.cl",
-                        is_across ? "resample/across.cl" : "resample/down.cl"},
-                       is_across ? sample_constants(job.in, job.out) : Constants().set("CHANNELS", 1)};
+  if (is_across && suits_vectors(lowering, job)) return launch_across_in_vectors(lowering, job, nullptr);
   const ScheduledProgram program =
-      is_across ? pixel_program(lowering, job.real, source, &Profile::resampling_across, job.out.shape)
-                : pointwise_program(lowering, job.real, std::move(source), {&job.in, 1}, job.out);
+      is_across
+          ? pixel_program(
+                lowering, job.real,
+                {"resample_across",
+                 {"common/border.cl", "resample/positions.cl", "resample/line.cl", "resample/across.cl"},
+                 sample_constants(job.in, job.out)},
+                &Profile::resampling_across, job.out.shape)
+          : pointwise_program(lowering, job.real,
+                              {"resample_down",
+                               {"common/border.cl", "resample/positions.cl", "resample/line.cl",
+                                "resample/rows.cl", "resample/down.cl"},
+                               Constants().set("CHANNELS", 1)},
+                              {&job.in, 1}, job.out);
   lowering.require_loop_rounds(static_cast<double>(line.most_taps * program.schedule.sweep));
   Arguments arguments =
       Arguments(job.real).plane(job.in).plane(job.out).sample(line.outside, job.in.shape.type);
@@ -52,6 +97,16 @@ void launch_line(Lowering& lowering, const LineJob& job) {
   const double work = (is_across ? 16.0 : 4.0) * static_cast<double>(line.most_taps);
   lowering.launch(program, (is_across ? Grid::over_pixels : Grid::over)(job.out, program.schedule, work),
                   std::move(arguments));
+}
+
+/// Both jobs have the same planes. A third of this size lies between them.
+void emit_one_by_one(Lowering& lowering, const LineJob& first, const LineJob& second, std::size_t width,
+                     std::size_t height) {
+  const Plane between = lowering.allocate(with_type(with_size(first.in.shape, width, height), first.real));
+  emit_line_resampling(lowering,
+                       {first.line, first.real, first.in, between, first.held_first, first.wanted_first});
+  emit_line_resampling(
+      lowering, {second.line, second.real, between, second.out, second.held_first, second.wanted_first});
 }
 
 void launch_warp(Lowering& lowering, const WarpJob& job) {
@@ -90,12 +145,8 @@ void emit_enlarging(Lowering& lowering, const LineJob& across, const LineJob& do
   const Plane& out = down.out;
   const SampleType real = across.real;
   // A CPU's vectors are better served by a pass for each axis.
-  if (lowering.is_host() || lowering.uses_vectors()) {
-    const Plane wide =
-        lowering.allocate(with_type(with_size(in.shape, out.shape.width, in.shape.height), real));
-    emit_line_resampling(lowering, {across.line, real, in, wide, across.held_first, across.wanted_first});
-    return emit_line_resampling(lowering, {down.line, real, wide, out, down.held_first, down.wanted_first});
-  }
+  if (lowering.is_host() || lowering.uses_vectors())
+    return emit_one_by_one(lowering, across, down, out.shape.width, in.shape.height);
   const ProgramSource source{
       "enlarge",
       {"common/border.cl", "resample/positions.cl", "resample/line.cl", "resample/enlarge.cl"},
@@ -106,6 +157,13 @@ void emit_enlarging(Lowering& lowering, const LineJob& across, const LineJob& do
   add_line(arguments, tables, lowering, across, out.shape.width);
   add_line(arguments, tables, lowering, down, out.shape.height);
   lowering.launch(program, Grid::over(out, program.schedule, 32), std::move(arguments));
+}
+
+void emit_shrinking(Lowering& lowering, const LineJob& down, const LineJob& across) {
+  if (lowering.is_host())
+    return lowering.on_host("resampling", [&](Host& host) { resample_line_on_host(host, across, &down); });
+  if (suits_vectors(lowering, across)) return launch_across_in_vectors(lowering, across, &down);
+  emit_one_by_one(lowering, down, across, down.in.shape.width, down.out.shape.height);
 }
 
 void emit_warp(Lowering& lowering, const WarpJob& job) {

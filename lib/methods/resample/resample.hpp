@@ -12,6 +12,10 @@ void emit_line_resampling(Lowering& lowering, const LineJob& job);
 /// plane of `real`, as wide as the output and as high as the input.
 void emit_enlarging(Lowering& lowering, const LineJob& across, const LineJob& down);
 
+/// Along Y, to fewer rows, and then along X. Both jobs have the same planes. It may take a plane of `real`,
+/// as wide as the input and as high as the output.
+void emit_shrinking(Lowering& lowering, const LineJob& down, const LineJob& across);
+
 /// On the host it takes a plane of `real`, as large as its input.
 void emit_warp(Lowering& lowering, const WarpJob& job);
 

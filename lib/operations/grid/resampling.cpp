@@ -11,7 +11,8 @@
 namespace clfilter::detail {
 namespace {
 
-/// Resamples along one axis, or enlarges linearly along X and Y.
+/// Resamples along one axis, or enlarges linearly along X and Y, or shrinks along Y and then resamples along
+/// X.
 class LineFilter final : public Filter {
  public:
   LineFilter(const char* name, SampleType real, std::span<const ResampledLine> lines)
@@ -20,7 +21,7 @@ class LineFilter final : public Filter {
                 .scratch = lines.size() - 1,
                 .fixed_bytes = table_bytes(lines, real),
                 .moves_pixels = true,
-                .reads_out_of_order = lines.back().table->axis > 0 && !lines.back().table->is_in_order}),
+                .reads_out_of_order = std::ranges::any_of(lines, reads_rows_out_of_order)}),
         real_(real),
         lines_(lines.begin(), lines.end()) {}
 
@@ -59,10 +60,15 @@ class LineFilter final : public Filter {
                      call.placement.wanted.axes[table.axis].begin};
     };
     if (lines_.size() == 1) return emit_line_resampling(call.lowering, job_for(*lines_[0].table));
-    emit_enlarging(call.lowering, job_for(*lines_[0].table), job_for(*lines_[1].table));
+    const auto emit = lines_[0].table->axis == 0 ? emit_enlarging : emit_shrinking;
+    emit(call.lowering, job_for(*lines_[0].table), job_for(*lines_[1].table));
   }
 
  private:
+  static bool reads_rows_out_of_order(const ResampledLine& line) {
+    return line.table->axis > 0 && !line.table->is_in_order;
+  }
+
   static std::size_t table_bytes(std::span<const ResampledLine> lines, SampleType real) {
     std::size_t bytes = 0;
     for (const ResampledLine& line : lines)
@@ -244,8 +250,13 @@ void add_lines(GraphBuilder& builder, const char* name, std::vector<ResampledLin
     return table != nullptr && table->axis == axis && table->most_taps == 2 &&
            table->taps.size() >= table->size && table->is_in_order;
   };
+  const auto mixes = [&](std::size_t k, std::size_t axis) {
+    return k < lines.size() && lines[k].table->axis == axis && !lines[k].table->picks();
+  };
   for (std::size_t k = 0, count = 0; k < lines.size(); k += count) {
-    count = enlarges_linearly(k, 0) && enlarges_linearly(k + 1, 1) ? 2 : 1;
+    const bool is_pair =
+        (enlarges_linearly(k, 0) && enlarges_linearly(k + 1, 1)) || (mixes(k, 1) && mixes(k + 1, 0));
+    count = is_pair ? 2 : 1;
     const SampleType between = lines[k].table->picks() ? builder.shape().type : builder.real();
     builder.add(std::make_shared<LineFilter>(name, builder.real(), std::span(lines).subspan(k, count)),
                 k + count == lines.size() ? type : between);

@@ -197,7 +197,7 @@ void plan_calc(GraphBuilder& builder, const Settings& settings) {
   const CalcImages given(builder, settings);
   std::vector<Expression> results = given.results();
   Meaning meaning = builder.meaning.after({Levels::replaces});
-  meaning.has_many_zeros = true;
+  meaning.has_many_zeros = meaning.is_any_number = true;
   meaning.has_input_channels = meaning.has_input_channels && given.keeps_channels();
   if (!meaning.has_input_channels) meaning.channel_names.clear();
   meaning.is_physical = (given.reads_physical_values() || builder.meaning.is_physical) &&

@@ -74,7 +74,8 @@ def write_image(
 def filter_file(
     context: Context,
     pipeline: Pipeline,
-    source: ImageReader,
+    reader: ImageReader,
+    source: _Path,
     out: _Path,
     type: int | None,
     writing: tuple[int, int, int, bool],
@@ -147,6 +148,7 @@ class Pipeline:
     def scale_of_result(
         self, source: Layout, type: int, scale: float, offset: float, /
     ) -> tuple[float, float] | None: ...
+    def keeps_labels(self, source: Layout, type: int, /) -> bool: ...
     def recipe(self) -> bytes: ...
     def apply(self, operation: str, settings: dict[str, object], /) -> None: ...
     def provenance(

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _core
 from ._kinds import is_labelled
-from ._xarray import DISPLAY_RANGE, axes_of, even_step
+from ._xarray import DISPLAY_RANGE, LABELS, axes_of, even_step
 
 # The attributes that say what samples mean. They are kept with the array.
 _MEANING = ("_FillValue", "missing_value", "nodata", "scale_factor", "add_offset", "units")
@@ -34,11 +34,16 @@ def _from_json(value: Any) -> object:
     return float(value) if value in ("NaN", "Infinity", "-Infinity") else value
 
 
-def _shared_transform(path: str, dims: list[str]) -> tuple[dict[str, float], dict[str, float]]:
-    """The scale and the translation that follow those of each level, which ngff-zarr passes over."""
+def _description_of(path: str) -> Any:
+    """From version 0.5 on, it stands under the key "ome"."""
     attrs = _library("zarr").open_group(path, mode="r").attrs
+    return attrs.get("ome", attrs)
+
+
+def _shared_transform(described: Any, dims: list[str]) -> tuple[dict[str, float], dict[str, float]]:
+    """The scale and the translation that follow those of each level, which ngff-zarr passes over."""
     found = {"scale": [1.0] * len(dims), "translation": [0.0] * len(dims)}
-    for each in attrs.get("ome", attrs)["multiscales"][0].get("coordinateTransformations") or []:
+    for each in described["multiscales"][0].get("coordinateTransformations") or []:
         found |= {kind: each[kind] for kind in found if kind in each}
     return dict(zip(dims, found["scale"], strict=True)), dict(zip(dims, found["translation"], strict=True))
 
@@ -60,7 +65,8 @@ def read_ome_zarr(path: str | os.PathLike[str], *, level: int = 0) -> Any:
     image = images[level]
     # The library's own arrays cannot be sent to a cluster's workers.
     stored = _library("zarr").open_array(os.fspath(path), path=levels.metadata.datasets[level].path, mode="r")
-    scales, shifts = _shared_transform(os.fspath(path), image.dims)
+    described = _description_of(os.fspath(path))
+    scales, shifts = _shared_transform(described, image.dims)
     coords: dict[str, Any] = {}
     for dim, size in zip(image.dims, image.data.shape, strict=True):
         if dim == "c":
@@ -78,6 +84,9 @@ def read_ome_zarr(path: str | os.PathLike[str], *, level: int = 0) -> Any:
             coords["c"] = [channel.label for channel in shown]
     data = _library("dask.array").from_zarr(stored)
     meaning = {name: _from_json(stored.attrs[name]) for name in _MEANING if name in stored.attrs}
+    if LABELS in described:
+        # Its source is a path from this store, which does not hold for a result.
+        meaning[LABELS] = {key: value for key, value in described[LABELS].items() if key != "source"}
     return _library("xarray").DataArray(data, dims=image.dims, coords=coords, name=image.name, attrs=meaning)
 
 
@@ -154,5 +163,7 @@ def write_ome_zarr(path: str | os.PathLike[str], image: Any) -> None:
         library.to_ome_zarr(new, levels, metadata_only=True, consolidate_metadata=False)
         stored = _library("zarr").open_array(new, path=levels.metadata.datasets[0].path, mode="r+")
         stored.attrs.update({name: _for_json(image.attrs[name]) for name in _MEANING if name in image.attrs})
+        if LABELS in image.attrs:
+            _library("zarr").open_group(new).attrs["ome"] = _description_of(new) | {LABELS: image.attrs[LABELS]}
         data.rechunk(stored.chunks).store(stored, lock=False)
         os.rename(new, target)

@@ -188,6 +188,7 @@ class Pipeline(Steps):
             context_of(device)._core,
             core,
             reader,
+            source,
             target,
             None if type is None else DTYPES.index(sample_type(type)),
             (quality, compression, tile, bool(cog)),

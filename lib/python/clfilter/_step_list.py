@@ -104,6 +104,7 @@ class StepList:
         self._takes_labels = False
         self._needs_layout = False
         self._borrows = 0  # So many second images.
+        self._borrows_arrays = False  # One of them is a NumPy array.
         self._needs_cuda = False  # A second image is another library's array on a CUDA device.
         self._awaits_mask = False  # A second image was masked, and so the result must be.
         self._last_core: tuple[Layout, _core.Pipeline] | None = None
@@ -255,6 +256,7 @@ class StepList:
         for _, value in sorted(settings.items()):
             for item in value if isinstance(value, list) else [value]:
                 self._borrows += isinstance(item, SecondArray | SecondOnDevice | SecondTensor | SecondFile)
+                self._borrows_arrays |= isinstance(item, SecondArray)
                 self._tensors += [item.tensor] if isinstance(item, SecondTensor) else []
                 self._needs_layout |= self._borrows > 0 or isinstance(item, BY_AXES)
                 self._needs_cuda |= isinstance(item, SecondOnDevice) and not isinstance(

@@ -11,7 +11,7 @@ import numpy as np
 from . import _core
 from ._arguments import DTYPES, Array
 from ._layout import layout_of
-from ._missing import MARKERS, Missing, require_unpacked
+from ._missing import MARKERS, Missing, fill_value_of, require_unpacked
 from ._settings import SecondArray
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ _LETTERS = {
 _OF_LEVELS = ("units", "scale_factor", "add_offset", "valid_range", "valid_min", "valid_max", "actual_range")
 # The coordinates along C that hold the samples which a viewer shows as black and as white.
 DISPLAY_RANGE = ("display_start", "display_end")
+# OME-Zarr's attribute for an image whose samples are the numbers of objects.
+LABELS = "image-label"
 
 
 def axes_of(dims: Sequence[Hashable]) -> str:
@@ -188,6 +190,25 @@ def _marker_for(dtype: np.dtype[Any]) -> float:
     return np.iinfo(dtype).min if dtype.kind == "i" else np.iinfo(dtype).max // 2
 
 
+def _with_marks(
+    attrs: dict[str, Any], image: Any, dtype: np.dtype[Any], keeps_levels: bool, missing: Missing
+) -> tuple[dict[str, Any], Missing]:
+    """The result's attributes and the call's settings, once the image's own no-data value is heeded."""
+    marks, mark = [name for name in MARKERS if attrs.get(name) is not None], fill_value_of(image)
+    # xarray has put NaN in place of such a value when it read the file.
+    was_masked = image.dtype.kind == "f" and image.encoding.get("_FillValue") is not None
+    if missing.nodata is None and (marks or was_masked):
+        missing = missing._replace(nodata=float(mark) if marks else np.nan)
+    if marks and missing.value is not None:
+        if missing.out_nodata is None:
+            is_alike = keeps_levels and dtype == image.dtype
+            missing = missing._replace(out_nodata=missing.value if is_alike else _marker_for(dtype))
+        attrs = attrs | dict.fromkeys(marks, dtype.type(missing.out_nodata))
+    if dtype.kind == "b" or missing.is_none:
+        attrs = {name: value for name, value in attrs.items() if name not in marks}
+    return attrs, missing
+
+
 def run_labelled(
     run: Callable[[Pipeline, Any, str, Missing], Any],
     steps: Pipeline,
@@ -212,18 +233,9 @@ def run_labelled(
         given = float(image.attrs.get("scale_factor", 1)), float(image.attrs.get("add_offset", 0))
         if scale := core.scale_of_result(layout, DTYPES.index(dtype), *given):
             attrs |= {"scale_factor": scale[0], "add_offset": scale[1]}
-    marks = [name for name in MARKERS if attrs.get(name) is not None]
-    # xarray has put NaN in place of such a value when it read the file.
-    was_masked = image.dtype.kind == "f" and image.encoding.get("_FillValue") is not None
-    if missing.nodata is None and (marks or was_masked):
-        missing = missing._replace(nodata=float(attrs[marks[0]]) if marks else np.nan)
-    if marks and missing.value is not None:
-        if missing.out_nodata is None:
-            is_alike = keeps_levels and dtype == image.dtype
-            missing = missing._replace(out_nodata=missing.value if is_alike else _marker_for(dtype))
-        attrs |= dict.fromkeys(marks, dtype.type(missing.out_nodata))
-    if dtype.kind == "b" or missing.is_none:
-        attrs = {name: value for name, value in attrs.items() if name not in marks}
+    if LABELS in attrs and not core.keeps_labels(layout, DTYPES.index(dtype)):
+        del attrs[LABELS]
+    attrs, missing = _with_marks(attrs, image, dtype, keeps_levels, missing)
 
     sizes = dict(zip(result.axes, result.shape, strict=True))
     is_by_frames = layout.channels_as_frames

@@ -53,8 +53,8 @@ def run_with_gradient(steps: StepList, image: torch.Tensor, call: Call) -> torch
             "with a tensor that requires a gradient, a call gives no table and takes no output or progress; "
             "detach() the tensor"
         )
-    if steps._borrows > len(steps._tensors):
-        steps = steps._mapped(_as_it_is_now)
+    if steps._borrows_arrays:
+        return _Steps.apply(TensorSteps(steps._mapped(_as_it_is_now), call), image, *steps._tensors)
     known, found = steps._on_tensors, None
     with contextlib.suppress(TypeError):  # An option cannot be hashed.
         found = known.get(call)
