@@ -138,7 +138,7 @@ Job::~Job() {
 Report Job::filter(ImageReader& reader, const std::string& in, const std::string& out, Format format,
                    const std::function<void(double)>& progress, std::vector<DataTable>& tables) const {
   const auto warn_of_file = [&](const std::string& message) {
-    warn_once(batch_ ? words(in, ": ", message) : message);
+    warn(batch_ ? words(in, ": ", message) : message);
   };
   const Metadata& metadata = reader.info().metadata;
   const std::optional<double> nodata =
@@ -152,7 +152,6 @@ Report Job::filter(ImageReader& reader, const std::string& in, const std::string
   std::optional<Uninterrupted> whole;
   FileOptions options = options_;
   options.writing.format = format;
-  options.writing.warn = [this](const std::string& message) { warn_once(message); };
   // Waiting for the disk is worth its time only if the old OUT could not be made again.
   options.writing.flushes = std::ranges::any_of(files_read_, [&](const std::string& read) {
     std::error_code absent;
@@ -185,11 +184,6 @@ void Job::explain(const std::string& in, std::optional<Format> format) const {
             << to_string(naming(in, [&] { return explain_file(opened, pipeline_, info, options, run); }));
 }
 
-void Job::warn_once(const std::string& message) const {
-  const std::scoped_lock lock(mutex_);
-  if (warned_.insert(message).second) warn(message);
-}
-
 std::vector<DataTable> Job::run(const std::string& in, const std::string& out, Format format,
                                 const std::function<void(double)>& progress) const {
   const bool is_a_picture = format == Format::png || format == Format::jpeg || format == Format::ppm;
@@ -199,13 +193,11 @@ std::vector<DataTable> Job::run(const std::string& in, const std::string& out, F
 }
 
 std::vector<DataTable> Job::run_on_frames(Format format, const std::function<void(double)>& progress) const {
-  ReadOptions reading = reading_;
-  reading.warn = [this](const std::string& message) { warn_once(message); };
   PictureStream stream(as_path(standard_input_path));
   std::vector<DataTable> all;
   for (std::size_t frame = 0; const auto picture = stream.next(); ++frame) {
     const std::string name = words(standard_input_path, frame > 0 ? words(", picture ", frame + 1) : "");
-    const auto open = [&] { return std::make_unique<ImageReader>(*picture, name, reading); };
+    const auto open = [&] { return std::make_unique<ImageReader>(*picture, name, reading_); };
     for (DataTable& table : run_on(open, frame > 0 ? name : "-", "-", format,
                                    frame > 0 ? [](double) {} : progress, timed_ && frame == 0)) {
       std::vector<double>& frames =

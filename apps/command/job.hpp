@@ -1,7 +1,6 @@
 #pragma once
 
 #include <future>
-#include <set>
 
 #include "command/commands.hpp"
 
@@ -31,8 +30,6 @@ class Job {
                                 const std::function<void(double)>& progress, bool shows_time) const;
   /// Each picture of standard input goes to standard output before the next is read.
   std::vector<DataTable> run_on_frames(Format format, const std::function<void(double)>& progress) const;
-  /// In a pipe, each frame would give the same warnings.
-  void warn_once(const std::string& message) const;
   /// Gives what --time shows of the stages.
   Report filter(ImageReader& reader, const std::string& in, const std::string& out, Format format,
                 const std::function<void(double)>& progress, std::vector<DataTable>& tables) const;
@@ -46,10 +43,8 @@ class Job {
   bool any_grid_;
   bool sets_range_;  ///< A step chooses the range of the result.
   bool has_program_;
-  bool takes_powers_;  ///< A filter of radar comes first, and nobody has said that the samples are not
-                       ///< decibels.
-  mutable std::mutex mutex_;
-  mutable std::set<std::string> warned_;
+  /// A radar filter gets the file's samples, and no --domain says whether they are decibels.
+  bool takes_powers_;
   Pipeline pipeline_;
   std::shared_future<Context> context_;
 };

@@ -87,7 +87,7 @@ void require_folder_of(const std::filesystem::path& out) {
 
 std::vector<std::string> files_read(const Arguments& arguments) {
   std::vector<std::string> paths;
-  const std::size_t inputs = arguments.has("--out-dir") ? arguments.files.size() : 1;
+  const std::size_t inputs = is_batch(arguments) ? arguments.files.size() : 1;
   std::ranges::transform(std::span(arguments.files).first(inputs), std::back_inserter(paths), path_of_input);
   for (const Given& given : arguments.options) {
     if (const auto start = start_of_file(given)) paths.push_back(path_of_input(given.value.substr(*start)));

@@ -108,7 +108,7 @@ std::optional<std::string> SampleWatch::warning_of_range() const {
   if (!concerns_.of_range || seen_ == 0 || in_ == out_ || in_ == SampleType::u8 ||
       (out_ != SampleType::u8 && out_ != SampleType::u16))
     return {};
-  const bool is_black = has_signal_ && dim_ > seen_ - seen_ / 1000 - 1;
+  const bool is_black = has_signal_ && seen_ - dim_ <= seen_ / 1000;  // Hardly any sample is bright.
   const bool is_clipped = (in_ != SampleType::u16 && 2 * clipped_ > seen_) || 2 * below_zero_ > seen_in_;
   if (!is_black && !is_clipped) return {};
   return words("as ", to_string(out_), " the picture is ", is_black ? "nearly black" : "mostly clipped",

@@ -50,7 +50,7 @@ double mark_some_missing(Image& image) {
 void add_cases(std::vector<CheckCase>& cases, const Operation& operation, const Example& example, Shape shape,
                bool first_layout) {
   const bool has_borders = operation.find("border") != nullptr;
-  // `valid` is the one border that takes a program of its own, so it gets one case.
+  // `valid` takes a program of its own, so it gets one case.
   bool wants_valid = has_borders && first_layout;
   for (const auto& [width, height, depth] : sizes_for(shape)) {
     shape.depth = depth;

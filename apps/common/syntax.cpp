@@ -81,9 +81,12 @@ std::string argument_notes() {
 
 std::string describe(const Parameter& parameter) {
   std::string text = parameter.help;
-  if (!parameter.choices.empty()) text += words(": ", listed(parameter.choices));
+  // Where other values may be given too, the help ends by announcing several words, or names a single one.
+  if (parameter.choices.size() > 1)
+    text += words(parameter.kind == Parameter::Kind::choice ? "; it is " : ": ", listed(parameter.choices));
   if (const Parameter::Range& range = parameter.range; std::isfinite(range.highest))
-    text += words(", in ", range.excludes_lowest ? "(" : "[", range.lowest, ", ", range.highest, "]");
+    text += words("; it is ", range.excludes_lowest ? "above " : "from ", range.lowest,
+                  range.excludes_lowest ? ", and at most " : " to ", range.highest);
   return parameter.default_text.empty() ? text : words(text, " (default ", parameter.default_text, ")");
 }
 

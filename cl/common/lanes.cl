@@ -44,7 +44,6 @@ typedef WIDE(integer) integers;
 
 // Vectors that may start at any sample.
 typedef WIDE(real) __attribute__((aligned(REAL_SIZE))) loose_lanes;
-typedef WIDE(integer) __attribute__((aligned(REAL_SIZE))) loose_integers;
 
 // The lanes of a vector, one by one.
 typedef union {

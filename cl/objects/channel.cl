@@ -1,8 +1,7 @@
 // One channel of an image in a buffer, of any sample type.
 //
 // SAMPLE_SIZES  a hexadecimal digit for each of the program's channels, from the lowest up: the bytes of a
-// sample,
-//               or 0 for any.
+//               sample, or 0 for any.
 
 typedef struct {
   long start, step, pitch, slice_pitch, frame_pitch;  // In bytes.

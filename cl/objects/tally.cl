@@ -6,7 +6,8 @@
 // MAXIMA words, and two words for each of its SUMS.
 
 #define SLOT_WORDS (1 + MAXIMA + 2 * SUMS)
-#define NEARBY_SLOTS 64
+#define NEARBY_BITS 6
+#define NEARBY_SLOTS (1 << NEARBY_BITS)
 #define MOST_PROBES 64
 #define ROWS_AT_ONCE (SWEEP == 1 ? 4 : 1)
 
@@ -43,7 +44,7 @@ FUNCTION void include_in_table(__global uint* table, int slot_bits, uint key, co
 FUNCTION void hand_on(__local uint* nearby, __global uint* table, int slot_bits, uint key,
                       const Record* record, __global uint* trouble) {
   if (key == 0) return;
-  __local uint* slot = nearby + (key * 0x9e3779b1U >> 26) * SLOT_WORDS;
+  __local uint* slot = nearby + (key * 0x9e3779b1U >> (32 - NEARBY_BITS)) * SLOT_WORDS;
   const uint found = atomic_cmpxchg(slot, 0U, key);
   if (found == 0 || found == key) {
     INCLUDE_IN(slot, record)

@@ -1,5 +1,5 @@
 // What a filter may call, as docs/your-own-filter.md describes it. These names are public for good, and
-// lib/context/user_source.cpp lists them. In a user's filter `lanes` is `real`; ours also run on vectors.
+// lib/lowering/user_source.cpp lists them. In a user's filter `lanes` is `real`; ours also run on vectors.
 
 FUNCTION int radius_x(const Window* w) { return size_along(w, 0) / 2; }
 FUNCTION int radius_y(const Window* w) { return size_along(w, 1) / 2; }

@@ -20,21 +20,6 @@ typedef struct {
   int begin, end;
 } Staged;
 
-// Swaps the rows and the columns of LANES vectors.
-FUNCTION void transpose(lanes* square) {
-  lanes now[LANES], next[LANES];
-  FOR_EACH (k, LANES) now[k] = square[k];
-  UNROLL
-  for (int done = 1; done < LANES; done *= 2) {
-    FOR_EACH (k, LANES / 2) {
-      next[k] = (lanes)(now[2 * k].even, now[2 * k + 1].even);
-      next[k + LANES / 2] = (lanes)(now[2 * k].odd, now[2 * k + 1].odd);
-    }
-    FOR_EACH (k, LANES) now[k] = next[k];
-  }
-  FOR_EACH (k, LANES) square[k] = now[k];
-}
-
 // Stages some pixels of the plane. It fills `cells` up to a multiple of RUN.
 RARE void stage_pixels(const Rows* given, int first, int count, lanes* cells) {
   const Rows rows = *given;
@@ -62,8 +47,8 @@ RARE void stage_pixels(const Rows* given, int first, int count, lanes* cells) {
   for (int done = 0; done < samples; done += LANES) transpose(cells + done);
 }
 
-// Stages the taps of one result, and as many of those that come next as there is room for. None lies beyond
-// `last_end`.
+// Stages the taps of one result, and as many of those that come next as there is room for. It reads ahead no
+// further than `last_end`, where the taps of the work-item's last result end.
 FUNCTION Staged stage_taps(const Rows* rows, Line line, LineTaps taps, Staged before, int last_end,
                            lanes* cells) {
   const int held_end = line.held_first + (int)(rows->in.length / CHANNELS), room = STAGED / CHANNELS;

@@ -15,6 +15,6 @@ KERNEL resample_down(Grid grid, Input in_data, Layout in_layout, Output out_data
     FOR_EACH (b, BLOCKS) {
       if (b == 0 || x + b * BLOCK < out.length) write_block(out, x + b * BLOCK, item.top, results + b * COLS);
     }
-    x += RUN - BLOCK;
+    x += RUN - BLOCK;  // The loop adds the last BLOCK.
   }
 }

@@ -76,10 +76,12 @@ libraries_for_windows() {
   with_cmake tiff-*/ -Dcxx=OFF -Dtiff-{tools,tests,contrib,docs}=OFF
   with_cmake pugixml-*/
 
-  $host-gcc -O2 -DSPNG_STATIC -c libspng-*/spng/spng.c && $host-ar rcs "$prefix/lib/libspng.a" spng.o
-  $host-gcc -O2 -I"$(echo lcms2-*/include)" -c lcms2-*/src/*.c && $host-ar rcs "$prefix/lib/liblcms2.a" cms*.o
-  $host-gcc -O2 -I"$(echo nifticlib-*/znzlib)" -c nifticlib-*/{nifti2/nifti2_io,znzlib/znzlib}.c &&
-    $host-ar rcs "$prefix/lib/libnifti2.a" nifti2_io.o znzlib.o
+  $host-gcc -O2 -DSPNG_STATIC -c libspng-*/spng/spng.c
+  $host-ar rcs "$prefix/lib/libspng.a" spng.o
+  $host-gcc -O2 -I"$(echo lcms2-*/include)" -c lcms2-*/src/*.c
+  $host-ar rcs "$prefix/lib/liblcms2.a" cms*.o
+  $host-gcc -O2 -I"$(echo nifticlib-*/znzlib)" -c nifticlib-*/{nifti2/nifti2_io,znzlib/znzlib}.c
+  $host-ar rcs "$prefix/lib/libnifti2.a" nifti2_io.o znzlib.o
   cp nifticlib-*/{nifti2/nifti*,znzlib/znzlib}.h "$prefix/include"
   cp libspng-*/spng/spng.h lcms2-*/include/lcms2.h "$prefix/include"
   make -C libisal-*/ -f Makefile.unx -j "$(nproc)" arch=mingw AS=nasm units="igzip crc" lib isa-l.h

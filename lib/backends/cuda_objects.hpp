@@ -75,7 +75,10 @@ struct CudaBuffer final : Buffer {
 
   /// The caller's memory. Programs take a buffer's address to be aligned, so it may lie before `first`.
   CudaBuffer(const SharedContext& context, CUdeviceptr first, std::size_t bytes)
-      : owned(context), address(first / 256 * 256), used_from(first), used_to(first + bytes) {}
+      : owned(context),
+        address(first / allocation_unit * allocation_unit),
+        used_from(first),
+        used_to(first + bytes) {}
 
   bool may_overlap(const Buffer& other) const override {
     const auto& second = static_cast<const CudaBuffer&>(other);

@@ -56,8 +56,8 @@ std::vector<std::string> Context::edited_sources() const { return engine_->progr
 DeviceImage Context::allocate(const Shape& shape) const {
   detail::require_valid(shape);
   detail::Engine& engine = detail::Access::engine(*this);
-  const detail::MemoryPool::Reservation turn(engine.memory,
-                                             detail::padded_pitch(shape) * detail::all_rows(shape) + 256);
+  const detail::MemoryPool::Reservation turn(
+      engine.memory, detail::padded_pitch(shape) * detail::all_rows(shape) + detail::allocation_unit);
   return detail::Access::make_image(*this, detail::allocate_plane(engine, shape, nullptr));
 }
 

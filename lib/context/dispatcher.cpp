@@ -63,9 +63,9 @@ Dispatcher::Choice Dispatcher::choose(const Context& own, const Job& job) {
       Choice choice = prepare(*device, job);
       if (device->device().kind == DeviceKind::reference && !job.is_only_explained) ++runs_on_host_;
       if (first_failure)
-        warn_once(
-            job, cat(own.device().name, " cannot do this job, so ", device->device().id, " (",
-                     device->device().name, ") does: ", cause, "; name the first as the device to see more"));
+        warn_once(job, cat(own.device().name, " cannot do this job, so ", device->device().id, " (",
+                           device->device().name, ") does: ", cause, "; choose the device ", own.device().id,
+                           " to see the whole error"));
       return choice;
     } catch (const OutOfMemory&) {
       throw;

@@ -1,10 +1,9 @@
 #include "execute/banded_run.hpp"
 
-#include <future>
-
 #include "context/transfer.hpp"
 #include "execute/evaluate.hpp"
 #include "execute/overrides.hpp"
+#include "platform/threads.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -95,19 +94,8 @@ void BandedRun::run_side_by_side(const Job& job, const Bands& bands) {
   constexpr std::size_t most_threads = 12;
   const std::size_t threads =
       std::min({most_threads, engine_.threads, cutting_.budget() / comfortable_bytes, bands.count()});
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    try {
-      for (std::size_t index = 0; (index = next++) < bands.count();) run_band(job, bands[index], false);
-    } catch (...) {
-      next = bands.count();
-      throw;
-    }
-  };
-  std::vector<std::future<void>> helpers;
-  for (std::size_t k = 1; k < threads; ++k) helpers.push_back(std::async(std::launch::async, work));
-  work();
-  for (auto& helper : helpers) helper.get();
+  in_parallel(
+      bands.count(), [&](std::size_t index, std::size_t) { run_band(job, bands[index], false); }, threads);
 }
 
 /// `in_order` says that the bands before this one have been written, and that none after it has been begun.

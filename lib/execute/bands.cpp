@@ -6,9 +6,10 @@ Bands::Bands(const Region& region) : region_(region) {
   std::ranges::transform(region.axes, size_.begin(), &Region::Interval::size);
 }
 
-std::optional<Bands> Bands::within(const Graph& graph, const Region& region, std::size_t bytes) {
+std::optional<Bands> Bands::within(const Graph& graph, const Region& region, std::size_t bytes,
+                                   bool keeps_rows) {
   std::optional<Bands> bands(region);
-  while (bands && bands->bytes(graph) > bytes) bands = bands->smaller(graph);
+  while (bands && bands->bytes(graph) > bytes) bands = bands->smaller(graph, keeps_rows);
   return bands;
 }
 
@@ -19,11 +20,11 @@ std::size_t Bands::least_bytes(const Graph& graph, const Region& region) {
 }
 
 /// Shorter along the axis where that costs least.
-std::optional<Bands> Bands::smaller(const Graph& graph) const {
+std::optional<Bands> Bands::smaller(const Graph& graph, bool keeps_rows) const {
   // Whole rows are contiguous, so an outer axis is cut until an inner one is this much cheaper.
   constexpr double clear_gain = 1.04;
   std::optional<Bands> best;
-  for (std::size_t axis = Region::axis_count; axis-- > 0;) {
+  for (std::size_t axis = Region::axis_count; axis-- > (keeps_rows ? 1 : 0);) {
     if (size_[axis] == 1) continue;
     Bands cut = *this;
     cut.size_[axis] = size_[axis] > 64 ? round_up(size_[axis] * 3 / 4, 16) : size_[axis] * 3 / 4;

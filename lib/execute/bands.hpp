@@ -10,7 +10,9 @@ class Bands {
   /// One band, which is all of the region.
   explicit Bands(const Region& region);
   /// As large as fit in `bytes` of device memory. Nothing, where not even a single pixel does.
-  static std::optional<Bands> within(const Graph& graph, const Region& region, std::size_t bytes);
+  /// With `keeps_rows`, no row is cut.
+  static std::optional<Bands> within(const Graph& graph, const Region& region, std::size_t bytes,
+                                     bool keeps_rows = false);
 
   /// The device memory that a band of a single pixel takes.
   static std::size_t least_bytes(const Graph& graph, const Region& region);
@@ -25,7 +27,7 @@ class Bands {
   double bytes_per_pixel(const Graph& graph) const;
 
  private:
-  std::optional<Bands> smaller(const Graph& graph) const;
+  std::optional<Bands> smaller(const Graph& graph, bool keeps_rows) const;
 
   Region region_;
   PerAxis<std::size_t> size_{};

@@ -123,7 +123,7 @@ Array array_of_c(const clfilter_array* array, std::string_view name) {
 std::filesystem::path path_of_c(const char* text, std::string_view name) {
   const std::string_view bytes = not_null(text, name);
   if (bytes.empty()) throw InvalidArgument(cat(name, " is an empty name"));
-  return std::u8string(bytes.begin(), bytes.end());
+  return as_path(bytes);
 }
 
 void run_with_tables(const clfilter_context& context, const char* file,

@@ -10,7 +10,7 @@ void ClipWatch::count(ConstView image, Count& tally) const {
   const Shape& shape = image.shape();
   if (!is_integer(shape.type) || shape.type == SampleType::boolean) return;
   const double end = sum_ > 0 ? full_scale(shape.type) : lowest_of(shape.type);
-  const int colours = shape.channels - (shape.alpha ? 1 : 0);
+  const int colours = colours_of(shape);
   std::vector<double> values(counts_all_ ? piece_pixels * shape.channels : shape.channels);
   const auto count_in = [&](ConstView pixels) {
     read_row(pixels, 0, values.data());

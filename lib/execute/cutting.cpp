@@ -126,9 +126,15 @@ std::optional<Bands> Cutting::faster_bands(const Graph& graph, const Region& reg
   if (one.bytes(graph) <= 4 * comfortable_bytes || (shares_memory_ && !graph.has_scratch()))
     return std::nullopt;
   constexpr double most_waste = 1.35;
-  std::optional<Bands> bands = Bands::within(graph, region, std::min(budget_, comfortable_bytes));
-  return bands && bands->bytes_per_pixel(graph) <= most_waste * one.bytes_per_pixel(graph) ? bands
-                                                                                           : std::nullopt;
+  const auto comfortable = [&](bool keeps_rows) {
+    const std::optional<Bands> bands =
+        Bands::within(graph, region, std::min(budget_, comfortable_bytes), keeps_rows);
+    return bands && bands->bytes_per_pixel(graph) <= most_waste * one.bytes_per_pixel(graph) ? bands
+                                                                                             : std::nullopt;
+  };
+  // A CPU works on whole rows where they lie, but parts of rows are copied in and out.
+  const std::optional<Bands> of_whole_rows = shares_memory_ ? comfortable(true) : std::nullopt;
+  return of_whole_rows ? of_whole_rows : comfortable(false);
 }
 
 PerAxis<std::size_t> Cutting::affordable_overlap(const Graph& plan) const {

@@ -56,9 +56,13 @@ void DeviceRun::submit(const std::shared_ptr<const Graph>& plan, Monitor& monito
     if (bytes > 0) share.emplace(engine_.memory, bytes, [&] { monitor.poll(); });
     monitor.poll();
   };
-  // A kept run may have taken a method that needs memory to spare.
+  // A kept run may have taken a method that needs memory to spare, so it may use only a small part of what is
+  // free.
+  const auto has_room_for = [&](const LoweredRun& run) {
+    return run.scratch_bytes <= engine_.memory.available() / 8;
+  };
   if (std::optional<LoweredRun> known = may_repeat ? engine_.launches.find(ends) : std::nullopt;
-      known && known->scratch_bytes <= engine_.memory.available() / 8) {
+      known && has_room_for(*known)) {
     reserve(known->scratch_bytes);
     return replay(begin(caller_waits), monitor, std::move(known->list));
   }
@@ -84,8 +88,7 @@ void DeviceRun::submit(const std::shared_ptr<const Graph>& plan, Monitor& monito
     if (may_repeat && lowering.whole_list() != nullptr)
       lowered = {*lowering.whole_list(), lowering.peak_bytes()};
   });
-  if (lowered && lowered->is_worth_keeping(session.traits()) &&
-      lowered->scratch_bytes <= engine_.memory.available() / 8)
+  if (lowered && lowered->is_worth_keeping(session.traits()) && has_room_for(*lowered))
     engine_.launches.keep(std::move(ends), std::move(*lowered));
 }
 

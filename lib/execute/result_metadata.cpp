@@ -118,7 +118,7 @@ void change_channels(Metadata& metadata, const Shape& in, const Shape& out, cons
   if (out.channels > 1 && !metadata.axis_letters.empty() &&
       metadata.axis_letters.find('C') == std::string::npos)
     metadata.axis_letters += 'C';
-  if (in.channels - (in.alpha ? 1 : 0) == out.channels - (out.alpha ? 1 : 0)) return;
+  if (colours_of(in) == colours_of(out)) return;
   // The channels of a microscope stay channels, however many they are.
   if (!metadata.hyperstack || metadata.is_rgb != false || picked.empty()) metadata.is_rgb.reset();
   metadata.profile.clear();

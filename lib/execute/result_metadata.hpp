@@ -6,7 +6,7 @@
 
 namespace clfilter::detail {
 
-/// All but how missing samples are marked. `in` and `out` have the types that the ends of the plan stand for.
+/// All but how missing samples are marked. The two shapes have the types that the ends of the plan stand for.
 Metadata metadata_of_result(const Metadata& first, const Steps& steps, const Graph& plan,
                             const Shape& first_shape, const Shape& out);
 

@@ -4,6 +4,7 @@
 
 #include "files/gdal.hpp"
 #include "platform/text.hpp"
+#include "values/samples.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -30,11 +31,9 @@ std::vector<fs::path> names_of_world_file(const fs::path& image) {
   const std::string own = lower_case(image.extension().string());
   if (own.size() < 3) return {};
   std::vector<fs::path> names;
-  for (std::string extension : {cat('.', own[1], own.back(), 'w'), own + 'w', std::string(".wld")}) {
+  for (const std::string& extension : {cat('.', own[1], own.back(), 'w'), own + 'w', std::string(".wld")}) {
     names.push_back(fs::path(image).replace_extension(extension));
-    for (char& letter : extension)
-      letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
-    names.push_back(fs::path(image).replace_extension(extension));
+    names.push_back(fs::path(image).replace_extension(upper_case(extension)));
   }
   return names;
 }
@@ -110,6 +109,8 @@ void read_files_beside(const fs::path& image, const Shape& shape, Metadata& meta
 }
 
 bool is_placed_from_beside(const fs::path& image) {
+  if (image.empty()) return false;
+  if (is_link(image) && is_placed_from_beside(file_behind(image))) return true;
   const fs::path gdal_file = with_ending(image, ".aux.xml");
   return find_world_file(image) ||
          (is_there(gdal_file) &&
@@ -127,8 +128,7 @@ void replace_files_beside(const fs::path& image, Format format, const Shape& sha
           cat(stale.string(), ": it describes the old image, and cannot be removed: ", error.message()));
   }
   const bool is_tiff = format == Format::tiff;
-  if (const std::string xml = gdal_file_for(metadata, shape.channels - (shape.alpha ? 1 : 0), !is_tiff);
-      !xml.empty())
+  if (const std::string xml = gdal_file_for(metadata, colours_of(shape), !is_tiff); !xml.empty())
     replace_file(with_ending(image, ".aux.xml"), {as_bytes(xml)});
 
   // A world file is the user's own, and may serve another image too. So it is brought up to date, and not

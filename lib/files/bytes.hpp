@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -34,6 +35,19 @@ inline void append_number(std::string& bytes, std::uint64_t value, std::size_t s
 inline void swap_bytes(std::span<std::byte> items, std::size_t size) {
   for (std::size_t at = 0; at + size <= items.size(); at += size)
     std::ranges::reverse(items.subspan(at, size));
+}
+
+/// In UTF-8, or nothing if it is damaged. The standard library converts it as a path.
+inline std::optional<std::string> from_utf16(std::string_view bytes, bool big_endian) {
+  std::u16string units(bytes.size() / 2, u' ');
+  for (std::size_t k = 0; k < units.size(); ++k)
+    units[k] = read_number<char16_t>(as_bytes(bytes), 2 * k, big_endian);
+  try {
+    const std::u8string text = std::filesystem::path(units).u8string();
+    return std::string(text.begin(), text.end());
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace clfilter::detail

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "files/xml.hpp"
+#include "values/samples.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -29,7 +30,7 @@ std::vector<double> gdal_numbers(std::string text, char separator) {
 bool take_calibration(const std::string& name, std::size_t band, const char* text, const Shape& shape,
                       Metadata& metadata) {
   if (name != "scale" && name != "offset" && name != "unittype") return false;
-  const std::size_t colours = shape.channels - (shape.alpha ? 1 : 0);
+  const std::size_t colours = colours_of(shape);
   if (band >= colours) return true;
   metadata.calibration.resize(colours);
   Calibration& channel = metadata.calibration[band];
@@ -63,7 +64,7 @@ void take_items(pugi::xml_node parent, const Shape& shape, Metadata& metadata) {
 }
 
 void take_bands(pugi::xml_node root, const Shape& shape, Metadata& metadata) {
-  std::vector<double> nodata(shape.channels - (shape.alpha ? 1 : 0), metadata.nodata.value_or(NAN));
+  std::vector<double> nodata(colours_of(shape), metadata.nodata.value_or(NAN));
   std::optional<double> first_nodata;
   for (const pugi::xml_node band : children_named(root, "PAMRasterBand")) {
     const std::size_t number = band.attribute("band").as_uint(1) - 1;

@@ -84,7 +84,7 @@ void warn_of_losses(Format format, const EncoderSetup& setup, bool has_name) {
 
 /// Without what was said of an image with other channels.
 Metadata fitted(Metadata metadata, const Shape& shape) {
-  const std::size_t colours = shape.channels - (shape.alpha ? 1 : 0);
+  const std::size_t colours = colours_of(shape);
   auto& calibration = metadata.calibration;
   if (!calibration.empty() && calibration.size() != colours) {
     const bool is_uniform = std::ranges::count(calibration, calibration[0]) == std::ssize(calibration);

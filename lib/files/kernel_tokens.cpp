@@ -13,7 +13,6 @@ constexpr std::string_view token_symbols = ",;[]{}()/*=:";
 constexpr std::size_t most_weights = std::size_t{1025} * 1025;
 
 std::optional<double> number_of(std::string_view word) {
-  if (word.starts_with("+-")) return std::nullopt;
   if (const auto value = to_number<double>(word)) return value;
   const bool suffixed = word.ends_with('f') || word.ends_with('F');
   return suffixed ? to_number<double>(word.substr(0, word.size() - 1)) : std::nullopt;
@@ -27,7 +26,7 @@ std::size_t comment_length(std::string_view text) {
 }
 
 bool is_symbol(char c) { return token_symbols.find(c) != std::string_view::npos; }
-bool is_space(char c) { return c == ' ' || c == '"' || (c >= '\t' && c <= '\r'); }
+bool is_space(char c) { return c == '"' || is_blank(c); }
 
 bool is_letter(char c) { return (c | 32) >= 'a' && (c | 32) <= 'z'; }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "files/bytes.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -68,7 +69,7 @@ Length length_of_pnm(const FirstBytes& first_bytes) {
   const auto byte_at = [&](std::size_t at) {
     return first_bytes(at + 1).size() > at ? first_bytes(at + 1)[at] : '\0';
   };
-  const auto is_gap = [](char c) { return c == '#' || c == ' ' || (c >= '\t' && c <= '\r'); };
+  const auto is_gap = [](char c) { return c == '#' || is_blank(c); };
   std::size_t at = 2;
   std::array<std::size_t, 3> numbers{};
   for (std::size_t& number : numbers) {
@@ -93,6 +94,10 @@ std::optional<std::size_t> length_of_picture(const FirstBytes& first_bytes) {
   if (start.starts_with("\x89PNG")) return length_of_png(first_bytes);
   if (start.starts_with("P5") || start.starts_with("P6")) return length_of_pnm(first_bytes);
   return length_of_jpeg(first_bytes);
+}
+
+bool is_whole_jpeg(std::string_view file) {
+  return span_of_jpeg([&](std::size_t) { return file; }, 0).has_value();
 }
 
 }  // namespace clfilter::detail

@@ -20,4 +20,7 @@ inline bool may_be_a_frame(std::string_view start) {
 /// Nothing for another format, and for a picture whose end is unclear.
 std::optional<std::size_t> length_of_picture(const FirstBytes& first_bytes);
 
+/// Whether the first picture in a JPEG file is complete, whatever follows it.
+bool is_whole_jpeg(std::string_view file);
+
 }  // namespace clfilter::detail

@@ -11,8 +11,6 @@ namespace {
 
 [[noreturn]] void refuse_pnm() { throw FileError("the PBM, PGM or PPM is damaged or cut off"); }
 
-bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
 std::string_view after_blanks_and_comments(std::string_view text) {
   while (!text.empty() && (text[0] == '#' || is_blank(text[0])))
     text.remove_prefix(text[0] == '#' ? std::min(text.find_first_of("\r\n"), text.size()) : 1);

@@ -317,7 +317,8 @@ void GraphBuilder::require_room_for(Window window) const {
 }
 
 void GraphBuilder::note_weight_sum(double sum) {
-  if (!graph_.suspect_weight_sum && (sum > 1.01 || sum < -0.01)) graph_.suspect_weight_sum = sum;
+  if (!graph_.suspect_weight_sum && (sum > 1 + weight_sum_slack || sum < -weight_sum_slack))
+    graph_.suspect_weight_sum = sum;
 }
 
 }  // namespace clfilter::detail

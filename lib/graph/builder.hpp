@@ -3,6 +3,7 @@
 #include <set>
 
 #include "graph/branches.hpp"
+#include "values/samples.hpp"
 
 namespace clfilter::detail {
 
@@ -147,6 +148,9 @@ class GraphBuilder {
     std::optional<ImageNumber> marking{};
   };
   std::optional<Missing> missing;
+  /// Whether the result so far can hold missing samples.
+  bool may_have_missing() const { return missing && !is_integer(shape().type); }
+  bool fills_missing() const { return missing && missing->fill; }
   /// For a filter that can tell missing samples by their value: drops the `marking` node, if the result so
   /// far is that and no other step reads it.
   bool take_back_marking();

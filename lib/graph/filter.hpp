@@ -88,7 +88,9 @@ class Filter : public Interface {
     const char* name;  ///< For reports.
     Halo halo{};
     std::size_t scratch = 0;  ///< Planes of `real`, as large as the input, that a call allocates.
-    /// It takes one more such plane where memory is plentiful.
+    /// It may take a plane of `real` that is as wide as its input and as high as its result.
+    bool shrinks_rows_first = false;
+    /// It takes one more plane of scratch where memory is plentiful.
     bool may_use_spare_plane = false;
     std::size_t fixed_bytes = 0;  ///< Device memory that it takes whatever the size of the planes.
     Measures measures = Measures::never;

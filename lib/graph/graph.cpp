@@ -105,12 +105,16 @@ std::size_t Graph::device_bytes(const Region& region) const {
     const std::size_t reals = std::max(
         (properties.is_turned ? plane_bytes : scratch_bytes)(with_type(node.shape, node.real), held[result]),
         properties.moves_pixels ? scratch_bytes(with_type(node.shape, node.real), held[node.inputs[0]]) : 0);
+    Region shrunk = held[node.inputs[0]];
+    shrunk.axes[1] = held[result].axes[1];
+    const std::size_t for_shrinking =
+        properties.shrinks_rows_first ? scratch_bytes(with_type(node.shape, node.real), shrunk) : 0;
     const std::size_t ends = alive[node.inputs[0]] + alive[result];
     const std::size_t between_iterations = node.iterations > 1 ? 2 * reals - std::min(ends, 2 * reals) : 0;
     const Loop* loop = loop_around(index);
     const std::size_t for_comparing = loop != nullptr && loop->is_until_stable ? reals : 0;
     most = std::max(most, std::reduce(alive.begin(), alive.end()) + between_iterations + for_comparing +
-                              properties.scratch * reals + properties.fixed_bytes);
+                              for_shrinking + properties.scratch * reals + properties.fixed_bytes);
     for (const ImageNumber input : node.inputs) alive[input] = readers[input] == index ? 0 : alive[input];
   }
   constexpr std::size_t small_tables = 1024;
@@ -152,7 +156,7 @@ bool Graph::takes_channels_apart() const {
 bool Graph::has_scratch() const {
   const Filter::Properties& first = nodes[0].filter->properties;
   return takes_channels_apart() || nodes.size() > 1 || nodes[0].iterations > 1 || first.scratch > 0 ||
-         first.may_use_spare_plane;
+         first.shrinks_rows_first || first.may_use_spare_plane;
 }
 
 }  // namespace clfilter::detail

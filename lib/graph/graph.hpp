@@ -66,7 +66,7 @@ struct Graph {
   /// Of all nodes, in all rounds.
   double total_iterations() const;
   bool repeats_until_stable() const { return std::ranges::any_of(loops, &Loop::is_until_stable); }
-  /// Whether a loop does that, or a node needs them for another reason.
+  /// Whether a loop repeats until nothing changes, or a filter needs whole frames.
   bool needs_whole_frames() const;
   /// For each image, the index of the last node that reads it. What a loop reads from outside counts as read
   /// by the node after the loop.
@@ -80,7 +80,7 @@ struct Graph {
   Place place_of(ImageNumber image) const;
   /// Whether a node measures, repeats, needs whole frames, wraps or reads out of order.
   bool needs_whole_image() const;
-  /// Whether a node does one of the last two.
+  /// Whether a node wraps or reads out of order.
   bool reads_out_of_order() const;
   /// Whether filters get the channels of any of its images as frames.
   bool takes_channels_apart() const;

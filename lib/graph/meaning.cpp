@@ -61,8 +61,7 @@ Meaning Meaning::after(Effect effect) const {
 Meaning Meaning::weighted(double sum, double offset, double full_scale) const {
   // Weights in floats sum to 1 or to 0 only within their rounding.
   if (std::abs(sum - std::round(sum)) < 1e-6 && std::abs(sum) < 2) sum = std::round(sum);
-  // Those that were printed to a few decimals do so more roughly still.
-  const bool is_mean = std::abs(sum - 1) <= 0.01 && offset == 0;
+  const bool is_mean = sums_to_one(sum) && offset == 0;
   Meaning result = *this;
   result.has_input_levels = has_input_levels && is_mean;
   result.is_picture = is_picture && sum != 0;

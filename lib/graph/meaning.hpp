@@ -8,11 +8,16 @@
 
 namespace clfilter::detail {
 
+/// Weights that were printed to a few decimals sum to 1, or to 0, only within this.
+constexpr double weight_sum_slack = 0.01;
+inline bool sums_to_one(double sum) { return sum - 1 <= weight_sum_slack && 1 - sum <= weight_sum_slack; }
+
 struct Meaning {
   /// Of an image that the caller gives. `metadata` is null for a bare array.
   static Meaning of(SampleType type, const Metadata* metadata);
 
-  /// For a step whose levels are `computes` or `states`, it is the same but for the grid.
+  /// After a step with this effect. Under `keeps`, `computes` or `states` it only notes the grid, and that
+  /// the samples are no longer labels or the input's integers.
   Meaning after(Effect effect) const;
   /// After samples were summed under weights of this sum, and `offset` was added. `full_scale` is a mask's
   /// yes.

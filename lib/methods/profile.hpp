@@ -84,8 +84,8 @@ struct Profile {
       resampling_in_vectors{}, enlarging{}, warps{}, gradients{}, patches{}, counting{}, objects{}, tallies{},
       floods{}, searches{};
   // Those of chores.
-  ScheduleRules pointwise{}, unaligned{}, aprons{}, channel_moves{}, extents{}, spectra_along_z{},
-      srad_totals{}, srad_histograms{}, lists{};
+  ScheduleRules pointwise{}, unaligned{}, aprons{}, channel_moves{}, spectra_along_z{}, srad_totals{},
+      srad_histograms{}, lists{};
 };
 
 const Profile& profile_of(const Target& target);

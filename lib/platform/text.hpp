@@ -32,7 +32,7 @@ std::string cat(const Parts&... parts) {
 /// The number that is the whole of `text`, if it is one.
 template <class T>
 std::optional<T> to_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   T value{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
@@ -47,7 +47,9 @@ inline std::string with_digits(double value, int digits) {
       std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general, digits).ptr};
 }
 
+inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 

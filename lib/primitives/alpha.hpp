@@ -29,4 +29,9 @@ struct AlphaWork {
 void alpha_on_host(Host& host, SampleType real, std::size_t frames_each, const AlphaWork& work, ConstView in,
                    ConstView second, View out);
 
+/// With the border's constant as the unit, that constant is its own premultiplied value.
+inline double premultiplying_unit(double constant, double opaque) {
+  return constant > 0x1p-20 && constant < 0x1p20 ? constant : opaque;
+}
+
 }  // namespace clfilter::detail

@@ -139,7 +139,8 @@ LineResampling::LineResampling(std::size_t along, std::size_t from_size, std::si
                static_cast<std::int32_t>(kept.size()),
                static_cast<std::int32_t>(std::ranges::max_element(kept) - kept.begin())};
   }
-  // Without those weights of 0, fewer taps may do for all.
+  // Without those weights of 0, fewer taps may do for all. Two remain, so that picks() does not depend on the
+  // weights.
   for (const LineTaps& each : taps) most_taps = std::max<std::size_t>(most_taps, each.count);
   for (std::size_t k = 1; k < to_size; ++k)
     std::memmove(&weights[k * most_taps], &weights[k * most], most_taps * sizeof(double));

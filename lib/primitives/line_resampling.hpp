@@ -22,7 +22,7 @@ struct LineResampling {
 
   /// The samples that some results depend on. There is at least one.
   Region::Interval needs(const Region::Interval& results) const;
-  /// Whether each result is one of the samples, or the constant.
+  /// Whether it was made with one tap at most, so that each result is one of the samples, or the constant.
   bool picks() const { return most_taps == 1; }
 
   std::size_t axis, size;  ///< The second is the input's.
@@ -47,7 +47,7 @@ struct LineJob {
   Index held_first, wanted_first;  ///< Where the two planes start along the axis.
 };
 
-/// The axis is X, or else Y. A job along X can take its rows from one along Y, which has the same planes.
+/// Along X, or down the columns. A job along X can take its rows from one along Y, which has the same planes.
 void resample_line_on_host(Host& host, const LineJob& job, const LineJob* down_first = nullptr);
 
 }  // namespace clfilter::detail

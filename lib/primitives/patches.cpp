@@ -33,7 +33,7 @@ class PatchTileFilter {
                          round_up(area.width, 16),
                          area.height,
                          nullptr};
-    const std::size_t pitch = tile.pitch + 32;
+    const std::size_t pitch = tile.cell_pitch();
     tile.cells = cells_.with_room_for(tile.rows_of_cells() * pitch);
     real_loops<Real>().compare_patches(tile);
     const Anchor centre = means.centre();

@@ -124,8 +124,7 @@ void warp_on_host(Host& host, const WarpJob& job) {
   std::vector<View> positions;
   std::ranges::transform(job.positions, std::back_inserter(positions), host_view);
   const View out = host_view(job.out);
-  const TileNeeds needs{.work = 200 + 40 * std::pow(spline.order + 1, job.setup.axes),
-                        .size = Window(128, 64)};
+  const TileNeeds needs{.work = job.setup.work(), .size = Window(128, 64)};
   visit_real(job.real, [&]<class Real>(Real) {
     const WarpedRow<Real> row{&warp,
                               host_view(job.in).row(0),

@@ -29,6 +29,8 @@ struct WarpSetup {
   Region needs(const Region& results) const;
   /// Throws unless all positions are within the limit.
   void require_in_range() const;
+  /// Multiply-adds for a sample, or their like.
+  double work() const { return 200 + 40 * std::pow(spline.order + 1, axes); }
 
   Spline spline;
   Shape whole, result;  ///< All of the input and of the output.

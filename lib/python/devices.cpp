@@ -25,6 +25,7 @@ nb::dict describe(const DeviceInfo& device) {
     all[name] = value;
   }
   all["fp64"] = device.fp64;
+  all["native_fma"] = device.native_fma;
   if (!device.unusable.empty()) all["unusable"] = device.unusable;
   for (const auto& [name, value] : device.details) all[name.c_str()] = value;
   return all;

@@ -125,7 +125,7 @@ Metadata metadata_for(const Shape& shape, const ImageInfo* like, const Marks& ma
   return metadata;
 }
 
-/// Without those whose names are no files'.
+/// Drops, with a warning, the tables whose names do not end in .csv.
 std::vector<DataTable> writable(std::vector<DataTable> tables) {
   std::erase_if(tables, [](const DataTable& table) {
     if (table.name.ends_with(".csv")) return false;

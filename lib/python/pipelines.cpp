@@ -45,7 +45,7 @@ Settings settings_of(const nb::dict& values) {
   return settings;
 }
 
-/// One that says nothing, for the steps that have no option of their own.
+/// A step that is not among operations(), such as keep_as, gets an Operation whose flags are all false.
 const Operation& operation_named(const std::string& name) {
   static const Operation unlisted{};
   const auto found = std::ranges::find(operations(), name, &Operation::name);
@@ -225,7 +225,7 @@ void bind_passes(nb::module_& module) {
               const Words& earlier) {
              Measurement found = measurement_in(earlier);
              {
-               const nb::gil_scoped_release unlocked;
+               const WithoutLock unlocked;
                found = self.measure(context, views_of_chunks(parts), region_of(box), found);
              }
              return as_words(found);

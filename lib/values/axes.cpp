@@ -34,9 +34,7 @@ std::string usual_axes(std::span<const std::size_t> sizes) {
 std::string axes_for(std::span<const std::size_t> sizes, std::string_view given) {
   using namespace detail;
   if (given.empty()) return usual_axes(sizes);
-  std::string axes(given);
-  for (char& letter : axes)
-    letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+  std::string axes = upper_case(given);
   const auto refuse = [&](const std::string& cause) {
     throw InvalidArgument(Message() << Mention{"axes"} << cat(": ", in_quotes(given), " ", cause));
   };

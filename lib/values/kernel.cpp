@@ -24,6 +24,8 @@ double require_finite(double value, std::string_view what, SampleType real) {
 
 namespace {
 
+constexpr int most_sigma = 10922;  // With 3 sigma to each side, it fills the widest kernel.
+
 Kernel from_rows(std::initializer_list<std::initializer_list<double>> rows) {
   const std::size_t width = rows.size() == 0 ? 0 : rows.begin()->size();
   std::vector<double> weights;
@@ -49,9 +51,10 @@ std::vector<double> bell(double sigma, int size) {
 }
 
 int side_for(double sigma) {
-  if (sigma > 10922)
+  if (sigma > most_sigma)
     throw InvalidArgument(cat("a Gaussian of sigma ", sigma,
-                              " needs more than 65535 taps a side; use at most 10922, or give a size"));
+                              " needs more than 65535 taps a side; use at most ", most_sigma,
+                              ", or give a size"));
   return sigma > 0 ? 2 * static_cast<int>(std::ceil(3 * sigma)) + 1 : 1;
 }
 
@@ -109,10 +112,11 @@ Kernel Kernel::gaussian(double sigma, Window size) {
              [&](Window sides) {
                return gaussian_by_axis({sigma, sigma, sigma}, Window(sides.width, sides.height, sides.depth));
              })
-      .named(detail::cat("gaussian:", sigma,
-                         size.follows_axes && sigma <= 10922 && size.width == detail::side_for(sigma)
-                             ? ""
-                             : detail::cat(",", detail::as_typed(size))));
+      .named(detail::cat(
+          "gaussian:", sigma,
+          size.follows_axes && sigma <= detail::most_sigma && size.width == detail::side_for(sigma)
+              ? ""
+              : detail::cat(",", detail::as_typed(size))));
 }
 
 Kernel Kernel::gaussian_by_axis(const std::vector<double>& sigmas, std::optional<Window> size) {

@@ -55,7 +55,7 @@ template <class Real>
 void mark_rows(ConstView rows, const Metadata& metadata, std::size_t first_row, View floats) {
   const Shape& shape = rows.shape();
   const std::size_t channels = shape.channels;
-  const std::size_t colours = channels - (shape.alpha ? 1 : 0);
+  const std::size_t colours = colours_of(shape);
   std::vector<MarkedRange> values;
   for (std::size_t c = 0; c < colours; ++c) {
     const double own = c < metadata.nodata_of_channels.size() ? metadata.nodata_of_channels[c]

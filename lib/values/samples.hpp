@@ -130,4 +130,7 @@ void make_opaque(View image);
 std::size_t extent(const Shape& shape, const Strides& strides);
 bool may_overlap(ConstView a, ConstView b);
 
+/// The channels beside alpha.
+inline int colours_of(const Shape& shape) { return shape.channels - (shape.alpha ? 1 : 0); }
+
 }  // namespace clfilter::detail

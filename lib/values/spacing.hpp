@@ -10,7 +10,7 @@
 namespace clfilter::detail {
 
 struct Spacing {
-  /// From a stack's description, a map's transform or a picture's resolution.
+  /// From a stack's description or a map's transform.
   static Spacing of(const Metadata& metadata);
   /// Reads "0.5um", "0.1x0.1x0.4um" or "30x30".
   static Spacing parse(std::string_view text);

@@ -53,6 +53,11 @@ std::string time_symbol(const std::string& unit) {
   return found != nullptr ? found->symbol : "";
 }
 
+double seconds_in(const std::string& unit) {
+  const Unit* found = find_unit(time_units, unit);
+  return found != nullptr ? found->size : 0;
+}
+
 std::optional<double> converted_length(double length, const std::string& from, const std::string& to) {
   const Unit* first = find_unit(length_units, from);
   const Unit* second = find_unit(length_units, to);

@@ -37,6 +37,11 @@ differs_by_at_most 4 full.png small.png
 "$small" full.png small.jpg --abs --quality 100
 differs_by_at_most 8 full.png small.jpg
 
+# A camera's JPEG may declare a preview or a gain map, which does not change the picture.
+{ printf '\xFF\xD8\xFF\xE2\x00\x0AMPF\x00II*\x00' && tail -c +3 "$project/images/coffee.jpg"; } >camera.jpg
+"$small" camera.jpg camera.png --abs
+differs_by_at_most 0 small.png camera.png
+
 is_refused() { ! "$small" "$2" "$3" --abs 2>message && grep -q "$1" message && [ ! -e "$3" ]; }
 "$full" card.png card.tif --abs
 is_refused CLFILTER_CODECS card.tif out.png

@@ -28,6 +28,14 @@ TEST_CASE("a resize has the reference's bytes at any size, and those of one axis
   });
 }
 
+TEST_CASE("a cubic resize of two pixels a side has a negative weight, under which infinities cancel") {
+  const Image in = flat_image({2, 2, 1, f32}, INFINITY);
+  for_seeds_on_both_paths(1, [&](Random& random, const Context& context) {
+    CHECK(std::isnan(
+        values_of(run_guarded(random, context, Pipeline().apply("resize", {{"size", "4x4"}}), in, f32))[0]));
+  });
+}
+
 TEST_CASE("an affine map has the reference's bytes, also where it mirrors the image or leaves it") {
   for_seeds(24, [](Random& random, const Context& context) {
     const Image in = wide_image(random);
@@ -36,10 +44,10 @@ TEST_CASE("an affine map has the reference's bytes, also where it mirrors the im
         (step < 0 ? static_cast<double>(in.shape().width) : 0) + random.between(-99, 99) * 0.7;
     const double shear = random.one_in(2) ? 0 : 0.03;
     const std::array borders{"zero", "clamp", "wrap", "reflect101"};
-    const Pipeline steps =
-        Pipeline().apply("affine", {{"matrix", Values{step, shear, start, -shear, 1.3, -2.2}},
-                                    {"interpolation", "linear"},
-                                    {"border", borders.at(random.between(0, 3))}});
+    const Pipeline steps = Pipeline().apply(
+        "affine", {{"matrix", words(step, " ", shear, " ", start, "; ", -shear, " 1.3 -2.2")},
+                   {"interpolation", "linear"},
+                   {"border", borders.at(random.between(0, 3))}});
     run_guarded(random, context, steps, in, in.shape().type);
   });
 }

@@ -18,7 +18,7 @@ verdict='^[a-z_]+ +(same|differs|failed|unsupported)'
 # To build all programs takes Mesa ten minutes, and Intel's runtime five. So they get one layout of most methods, unless
 # CLFILTER_TEST_EFFORT is set.
 some=(correlate/{dense/f32,separable/u8/53,oblong/u8,box,word-box,wide-word-box,fft/f32,wide/u8,hidden/u8/53,missing/f32,volume/f32} stencil/heat/f32 srad/{region/f32,auto}
-  median/{3x3/u8,large/u8,column/i8,missing} erode/{5x4/u8,disk/u16} add/weighted/u8 matmul unsharp kuan rescale calc crop resize/larger rotate/linear/u8 threshold/otsu/u8 clahe/tiles/u8 nlm/small/u8
+  median/{3x3/u8,large/u8,column/i8,missing} erode/{5x4/u8,disk/u16} add/weighted/u8 matmul unsharp kuan rescale calc crop resize/{larger,smaller/u8} rotate/linear/u8 threshold/otsu/u8 clahe/tiles/u8 nlm/small/u8
   backward/{weights-wrap,dilate-clamp/f32,resize/f32})
 [ -z "${CLFILTER_TEST_EFFORT:-}" ] || some=("")
 for driver in mesa intel; do

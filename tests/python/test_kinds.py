@@ -56,6 +56,8 @@ def test_a_dask_array_stays_lazy_with_its_second_image():
     assert type(clfilter.add(FLAT, lazy)) is np.ndarray
     with pytest.raises(TypeError, match="computed later"):
         clfilter.median(lazy, 3, output=np.empty_like(FLAT))
+    with pytest.raises(clfilter.InvalidArgument):
+        clfilter.median(lazy, 3, type="u8", output=da.empty_like(lazy))
 
 
 @pytest.mark.parametrize(

@@ -205,6 +205,9 @@ def test_classes_keep_their_numbers_and_their_palette():
         assert band["colorTable"]["entries"][2][:3] == list(colours[:, 2] // 257) and band["noDataValue"] == 0
         assert (gdal_band(target, 1) == clfilter.median(classes, 3, nodata=0)).all()
     assert (clfilter.read_image("out.png", palette="classes") == gdal_band("out.png", 1)).all()
+    Path("out.pgw").write_text("10\n0\n0\n-10\n500005\n3999995\n")
+    Path("link.png").symlink_to("out.png")
+    assert clfilter.read_info("link.png").classes
     assert "--palette colours" in refused("in.tif", "out.tif", "--kernel", "box:3")
     assert "--palette colours" in refused("in.tif", "out.jpg", "--median", "3")
     assert "is one of the classes" in refused("in.tif", "out.tif", "--median", "3", "--out-nodata", "2")

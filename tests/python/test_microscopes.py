@@ -319,6 +319,14 @@ def test_a_series_is_chosen_only_of_the_file_that_has_several():
     tifffile.imwrite("one.tif", np.full((8, 9), 10, "u2"))
     command("one.tif", "out.tif", "--add", "two.ome.tif", "--series", "1")
     assert (tifffile.imread("out.tif") == 12).all()
+    command("two.ome.tif", "one.tif", "--series", "1", "--measure", "table.csv", "--tables-only")
+    assert np.genfromtxt("table.csv", delimiter=",", names=True)["label"].tolist() == [2, 10]
+
+
+def test_a_stack_of_another_size_is_warned_of_its_pixel_sizes():
+    tifffile.imwrite("in.tif", noise(8, 8), imagej=True, resolution=(2, 2), metadata={"unit": "um"})
+    with pytest.warns(RuntimeWarning, match="wrong after a resize"):
+        clfilter.write_image("out.tif", noise(4, 4), like=clfilter.read_info("in.tif"))
 
 
 @needs_imagej
@@ -332,7 +340,9 @@ def test_imagej_reads_masks_and_stacks_of_deep_colour():
 
 
 def test_imagejs_micrometres_are_spelt_out():
-    tifffile.imwrite("in.tif", noise(2, 8, 9), imagej=True, resolution=(2, 2), metadata={"unit": "\\u00B5m"})
+    tifffile.imwrite("in.tif", noise(2, 8, 9), imagej=True, resolution=(2, 2), metadata={"unit": "_u00B5m"})
+    # Some versions of tifffile would escape the backslash.
+    Path("in.tif").write_bytes(Path("in.tif").read_bytes().replace(b"_u00B5", b"\\u00B5"))
     copy("in.tif", "out.tif")
     assert clfilter.read_info("out.tif").unit == "µm" and b"unit=\\u00B5m" in Path("out.tif").read_bytes()
 

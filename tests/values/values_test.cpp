@@ -35,6 +35,7 @@ TEST_CASE("borders go by their names, and the two that libraries disagree on are
     CHECK(message_of([&] { return Border::parse(name); }) == Has{"symmetric (ba|abcd|dc) or reflect101"});
   }
   CHECK(message_of([] { return Border::parse("constant:x"); }) == Has{"unknown border"});
+  CHECK(message_of([] { return Border::parse("constant:+-5"); }) == Has{"unknown border"});
 }
 
 TEST_CASE("kernels") {

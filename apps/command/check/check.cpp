@@ -104,6 +104,7 @@ void require_sound_cases(const Arguments& arguments) {
     for (const Operation* operation : operations()) {
       if (operation->checks.empty() == arguments.has("--program")) names.push_back(operation->name);
     }
+    if (!arguments.has("--program")) names.emplace_back("backward");
     throw UsageError(
         words("--only: no case starts with '", arguments.text("--only"), "'; try ", listed(names)));
   }

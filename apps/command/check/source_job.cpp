@@ -178,8 +178,8 @@ void require_sizes(const SourceJob& job) {
 Image read_samples(const std::string& file) {
   std::string extension = as_path(file).extension().string();
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  constexpr std::array pictures{".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp",
-                                ".tga", ".pbm", ".pgm",  ".ppm", ".npy"};
+  constexpr std::array pictures{".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".tga",
+                                ".pbm", ".pgm", ".ppm",  ".npy", ".nii",  ".gz"};
   if (std::ranges::count(pictures, extension) != 0) {
     const Image image = read_image(as_path(file), {.warn = warn});
     const Shape& shape = image.shape();

@@ -14,6 +14,7 @@ std::string operation_of(const Json& result) {
 
 bool is_the_librarys(const Json& result) {
   const std::string name = operation_of(result);
+  if (name == "backward") return true;  // The cases of the gradients belong to no operation.
   return name != "program" && std::ranges::count(operations(), name, &Operation::name) != 0;
 }
 

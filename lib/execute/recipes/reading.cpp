@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "execute/recipes/options.hpp"
+#include "files/bytes.hpp"
 #include "platform/files.hpp"
 #include "platform/text.hpp"
 
@@ -21,16 +22,8 @@ constexpr std::string_view en_dash = "\u2013";
 std::string as_utf8(std::string_view bytes) {
   const bool is_little = bytes.starts_with("\xFF\xFE");
   if (!is_little && !bytes.starts_with("\xFE\xFF")) return std::string(bytes);
-  std::u16string units;
-  for (std::size_t k = 0; k + 1 < bytes.size(); k += 2)
-    units += static_cast<char16_t>(static_cast<unsigned char>(bytes[is_little ? k + 1 : k]) << 8 |
-                                   static_cast<unsigned char>(bytes[is_little ? k : k + 1]));
-  try {
-    const std::u8string text = std::filesystem::path(units).u8string();
-    return {text.begin(), text.end()};
-  } catch (const std::exception&) {
-    throw InvalidArgument("the recipe is damaged UTF-16; save it as UTF-8");
-  }
+  if (const std::optional<std::string> text = from_utf16(bytes, !is_little)) return *text;
+  throw InvalidArgument("the recipe is damaged UTF-16; save it as UTF-8");
 }
 
 /// Without what editors and word processors put in place of plain line ends, spaces and signs.
@@ -85,8 +78,6 @@ class WordReader {
   }
 
  private:
-  static bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
   bool is_continuation() const {
     const std::size_t after = rest_.find_first_not_of(" \t", 1);
     return rest_[0] == '\\' && (after == std::string_view::npos || rest_[after] == '\n');

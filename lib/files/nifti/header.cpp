@@ -164,9 +164,9 @@ double set_spacing(nifti_image& image, const Hyperstack& stack) {
   const auto [x, y, z] = stack.pixel_size();
   std::tie(image.dx, image.dy, image.dz) = std::tuple(in_unit(x), in_unit(y), in_unit(z));
   const std::string time = time_symbol(stack.time_unit);
-  const double seconds = time == "min" ? 60 : time == "h" ? 3600 : 0;
-  image.dt = stack.frame_interval * (seconds > 0 ? seconds : 1);
-  image.time_units = seconds > 0 ? NIFTI_UNITS_SEC : code_of_unit(time.empty() ? stack.time_unit : time);
+  const double seconds = seconds_in(time);  // NIfTI has no longer unit than a second.
+  image.dt = stack.frame_interval * (seconds > 1 ? seconds : 1);
+  image.time_units = seconds > 1 ? NIFTI_UNITS_SEC : code_of_unit(time.empty() ? stack.time_unit : time);
   return converted_length(1, unit, "mm").value_or(1);
 }
 

@@ -69,14 +69,14 @@ class SmallJpegDecoder final : public DecoderOnStb {
     // stb takes a file that ends early as going on with zeros.
     const std::optional<std::size_t> length =
         length_of_picture([&](std::size_t) { return std::string_view(file_); });
-    if (!length) throw FileError("the JPEG is damaged or cut off");
+    if (!is_whole_jpeg(file_)) throw FileError("the JPEG is damaged or cut off");
     for (std::string_view rest = std::string_view(file_).substr(2);
          rest.size() > 4 && rest[1] != scan_marker;) {
       const std::size_t size = std::max<std::size_t>(read_number<std::uint16_t>(as_bytes(rest), 2, true), 2);
       take_segment(rest[1], rest.substr(4, size - 2));
       rest.remove_prefix(std::min(rest.size(), size + 2));
     }
-    if (metadata.exif.empty() && may_be_a_frame(std::string_view(file_).substr(*length)))
+    if (length && metadata.exif.empty() && may_be_a_frame(std::string_view(file_).substr(*length)))
       require_one_image(options, "the file holds several JPEGs, one after another");
     finish_opening("JPEG");
   }

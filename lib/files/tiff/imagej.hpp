@@ -3,6 +3,7 @@
 
 #include "files/tiff/page.hpp"
 #include "files/tiff/stack.hpp"
+#include "platform/text.hpp"
 
 namespace clfilter::detail {
 
@@ -20,5 +21,10 @@ std::string imagej_description(const PagedImage& image, const Metadata& metadata
 constexpr std::uint32_t imagej_sizes_tag = 50838, imagej_entries_tag = 50839;
 void read_imagej_tag(const Tiff& tiff, Hyperstack& stack);
 void write_imagej_tag(Tiff& tiff, const PagedImage& image, const Hyperstack& stack);
+
+/// From the pixels in a unit. TIFF's resolution is a float, so only 7 digits count.
+inline double pixel_size_for(double count) {
+  return to_number<double>(with_digits(1 / count, 7)).value_or(0);
+}
 
 }  // namespace clfilter::detail

@@ -50,8 +50,7 @@ PageStack arrange_pages(Lines& lines, std::size_t pages, int samples) {
   const bool has_channels_within =
       samples > 1 && std::cmp_equal(sizes['C'], samples) && sizes['Z'] * sizes['T'] == pages;
   if (has_channels_within) sizes['C'] = 1;
-  std::string order = lines.text("order");
-  for (char& letter : order) letter = static_cast<char>(letter & ~0x20);
+  std::string order = upper_case(lines.text("order"));
   if (!std::ranges::is_permutation(order, std::string_view("CZT"))) order = "CZT";
 
   PageStack stack{.is_described = true};
@@ -74,10 +73,8 @@ std::optional<Calibration> take_calibration(Lines& lines, const PageFormat& form
 
 void take_pixel_size(const Resolution& resolution, Hyperstack& stack) {
   if (resolution.x <= 0 || resolution.y <= 0) return;
-  // The tag is a float.
-  const auto size_for = [](double count) { return to_number<double>(with_digits(1 / count, 7)).value_or(0); };
-  stack.pixel_width = size_for(resolution.x);
-  stack.pixel_height = size_for(resolution.y);
+  stack.pixel_width = pixel_size_for(resolution.x);
+  stack.pixel_height = pixel_size_for(resolution.y);
   if (stack.unit.empty()) stack.unit = length_unit_of(resolution);
 }
 

@@ -14,19 +14,6 @@ constexpr bool is_host_big_endian = std::endian::native == std::endian::big;
 
 bool holds_texts(std::string_view kind) { return kind == "info" || kind == "labl" || kind == "prop"; }
 
-/// Texts are UTF-16, which the standard library converts as paths. One that is damaged is left out.
-std::string from_utf16(std::string_view entry, bool big_endian) {
-  std::u16string units(entry.size() / 2, u' ');
-  for (std::size_t k = 0; k < units.size(); ++k)
-    units[k] = read_number<char16_t>(as_bytes(entry), 2 * k, big_endian);
-  try {
-    const std::u8string text = std::filesystem::path(units).u8string();
-    return {text.begin(), text.end()};
-  } catch (const std::system_error&) {
-    return "";
-  }
-}
-
 std::string to_utf16(const std::string& text) {
   const std::u16string units = std::filesystem::path(std::u8string(text.begin(), text.end())).u16string();
   return std::string(as_text(std::as_bytes(std::span(units))));
@@ -40,7 +27,7 @@ std::string kind_at(std::string_view header, std::size_t at, bool big_endian) {
 
 void take_entry(const std::string& kind, std::string_view entry, bool big_endian, Hyperstack& stack) {
   if (kind == "labl") {
-    stack.page_labels.push_back(from_utf16(entry, big_endian));
+    stack.page_labels.push_back(from_utf16(entry, big_endian).value_or(""));
   } else if (kind == "rang") {
     for (std::size_t at = 0; at + 8 <= entry.size(); at += 8)
       stack.display_ranges.push_back(
@@ -49,7 +36,7 @@ void take_entry(const std::string& kind, std::string_view entry, bool big_endian
     if (entry.size() == 768)
       std::memcpy(stack.channel_colours.emplace_back().data(), entry.data(), entry.size());
   } else {
-    stack.imagej_entries[kind].push_back(holds_texts(kind) ? from_utf16(entry, big_endian)
+    stack.imagej_entries[kind].push_back(holds_texts(kind) ? from_utf16(entry, big_endian).value_or("")
                                                            : std::string(entry));
   }
 }

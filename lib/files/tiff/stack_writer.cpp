@@ -19,10 +19,8 @@ Hyperstack hyperstack_for_ome(const Metadata& metadata) {
   const std::string unit = metadata.resolution ? length_unit_of(*metadata.resolution) : "";
   if (stack.pixel_width > 0 || unit.empty()) return stack;
   if (stack.unit.empty()) stack.unit = micrometres;
-  // The tag is a float.
   const auto size_for = [&](double count) {
-    return converted_length(to_number<double>(with_digits(1 / count, 7)).value_or(0), unit, stack.unit)
-        .value_or(0);
+    return converted_length(pixel_size_for(count), unit, stack.unit).value_or(0);
   };
   stack.pixel_width = size_for(metadata.resolution->x);
   stack.pixel_height = size_for(metadata.resolution->y);

@@ -89,7 +89,8 @@ class Kernel {
   double scale() const { return scale_; }
   double offset() const { return offset_; }
 
-  /// As in "gaussian:2,13", if it is one of the presets and has not been changed. Otherwise it is empty.
+  /// As in "gaussian:2,13", for a Gaussian, a box, ones() or laplacian() that has not been changed. Otherwise
+  /// it is empty.
   const std::string& preset() const { return preset_; }
   /// The sum of the weights, times the scale.
   double sum() const;

@@ -20,8 +20,8 @@ namespace detail {
 class WaitingImage;
 }
 
-/// What a step does with an image whose Shape has `alpha`. But under `separate`, colour under an alpha of 0
-/// never reaches a visible pixel.
+/// What a step does with an image whose Shape has `alpha`. Colour under an alpha of 0 never reaches a visible
+/// pixel, except with `separate`.
 enum class Alpha {
   automatic,  ///< `premultiply` for non-negative weights that sum to 1. Rank filters rank alpha. Else `keep`.
   premultiply,  ///< Weights colour by alpha.

@@ -71,7 +71,7 @@ class Pipeline {
   Pipeline& subtract(double number) { return apply("subtract", {{"second", number}}); }
   /// The matrix product image x right, of one-channel float arrays.
   Pipeline& matmul(Operand right);
-  /// The absolute value of each sample. This and the steps below copy alpha.
+  /// The absolute value of each sample. This and the steps down to sqrt() copy alpha.
   Pipeline& abs() { return apply("abs"); }
   /// By a second image, or a number. What threshold() has given counts as 0 or 1 here.
   Pipeline& multiply(Operand factor) { return apply("multiply", {{"factor", std::move(factor)}}); }

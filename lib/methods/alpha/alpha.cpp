@@ -18,8 +18,7 @@ void emit_alpha(Lowering& lowering, SampleType real, int channels, const AlphaWo
       .set("CHANNELS_APART", frames_each);
   const ScheduledProgram program =
       scalar_program(lowering, real, {"alpha", {"alpha/actions.cl", "alpha/alpha.cl"}, constants});
-  Grid grid = Grid::over(out, program.schedule, 16);
-  grid.across = divide_up(out.shape.width, program.schedule.group_length());
+  const Grid grid = Grid::over_pixels(out, program.schedule, 16);
   lowering.launch(program, grid,
                   Arguments(real).plane(in).plane(second).plane(out).real(work.a).real(work.b).real(work.c));
 }

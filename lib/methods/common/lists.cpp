@@ -1,16 +1,14 @@
 #include "methods/common/lists.hpp"
 
+#include "methods/common/pointwise.hpp"
+
 namespace clfilter::detail {
 
 ScheduledProgram program_for_any_image(const Target& target, const ProgramSource& source,
                                        ScheduleRules Profile::*rules, SampleType real) {
   Target for_any_image = target;
   for_any_image.is_flat = false;
-  const auto source_for = [&](Schedule schedule) {
-    schedule.lanes = 1;
-    return ScheduledSource{schedule, source};
-  };
-  return for_any_image.program_for({"", real, default_schedules(target, rules), source_for});
+  return pixel_program(for_any_image, real, source, rules, {});
 }
 
 void launch_for_each(Lowering& lowering, const ProgramSource& source, std::size_t count, double work,

@@ -25,11 +25,7 @@ void launch_pointwise(Lowering& lowering, SampleType real, ProgramSource source,
 }
 
 ScheduledProgram scalar_program(const Target& target, SampleType real, const ProgramSource& source) {
-  const auto source_for = [&](Schedule schedule) {
-    schedule.lanes = 1;
-    return ScheduledSource{schedule, source};
-  };
-  return target.program_for({"", real, default_schedules(target, &Profile::unaligned), source_for});
+  return pixel_program(target, real, source, &Profile::unaligned, {});
 }
 
 ScheduledProgram pixel_program(const Target& target, SampleType real, const ProgramSource& source,

@@ -45,7 +45,8 @@ Plane padded_copy(Lowering& lowering, SampleType real, const Plane& in, const Ne
                   const Shape& result, int spare_rows) {
   const Window size = around.window;
   const Rect reached{1, 0, result.width + size.width - 1, result.height + size.height - 1};
-  Shape shape = with_type(with_size(result, reached.width + 18, reached.height + spare_rows), real);
+  constexpr int spare_pixels = 18;  // One before each row, and room for the widest vector after it.
+  Shape shape = with_type(with_size(result, reached.width + spare_pixels, reached.height + spare_rows), real);
   shape.depth += size.depth - 1;
   const Plane out = lowering.allocate(shape);
   const auto source = [&](const Schedule& schedule) {

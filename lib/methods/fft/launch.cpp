@@ -106,7 +106,7 @@ class FftLauncher {
       return ScheduledSource{
           schedule,
           {"fft_correlate",
-           {"common/border.cl", "fft/transform.cl",
+           {"common/border.cl", "common/transpose.cl", "fft/transform.cl",
             schedule.uses_vectors ? "fft/cached_stages.cl" : "fft/group_stages.cl", "fft/correlate.cl"},
            constants}};
     };

@@ -135,7 +135,6 @@ Method<ExtremeJob> compiled_extreme_method() {
               }};
 }
 
-/// A walk sums the samples that are there and their weights side by side.
 /// On a CPU, the methods that take no expression are faster.
 Method<ExtremeJob> joined_extreme_method() {
   Method<ExtremeJob> method = compiled_extreme_method();
@@ -143,6 +142,7 @@ Method<ExtremeJob> joined_extreme_method() {
   return method;
 }
 
+/// A walk sums the samples that are there and their weights side by side.
 Method<PresentSumJob> skipping_method() {
   return {.name = "skipping",
           .devices = Devices::gpus,

@@ -64,17 +64,20 @@ class FoldSources {
   }
 
   std::optional<ScheduledSource> walk(const Schedule& schedule) const {
-    const bool unrolled = schedule.rows <= 8;
+    constexpr int most_unrolled_rows = 8;  // As in cl/fold/walk.cl.
+    // A walk keeps its lines in registers, of which a work-item has at most 255, and needs some for the rest.
+    constexpr int most_registers = 160, longest_side = 21;
+    const bool unrolled = schedule.rows <= most_unrolled_rows;
     const int registers = (unrolled ? std::min(schedule.rows, window_.height) : window_.height) *
                           schedule.cols * real_size() / 4;
     const int lines = unrolled ? schedule.rows + window_.height - 1 : 2;
     const int rows = unrolled ? schedule.rows : 2;
     const int code =
         schedule.cols * (separable() ? lines * window_.width + rows * window_.height : rows * fold_.taps());
-    if (schedule.lanes > 1 || window_.depth > 1 || sums_ * registers > 160 || sums_ * code > most_unrolled ||
-        window_.height > 21)
+    if (schedule.lanes > 1 || window_.depth > 1 || sums_ * registers > most_registers ||
+        sums_ * code > most_unrolled || window_.height > longest_side)
       return {};
-    if (separable() && window_.width > 21) return {};
+    if (separable() && window_.width > longest_side) return {};
     return source_for(schedule, margins(schedule.pack(size_of(in_.shape.type))), true, {"fold/walk.cl"});
   }
 

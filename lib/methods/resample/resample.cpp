@@ -39,8 +39,10 @@ constexpr std::size_t staged_samples = 384;
 /// That program reads every sample of several rows, and must hold a result's taps with room to spare.
 bool suits_vectors(const Lowering& lowering, const LineJob& across) {
   const LineResampling& line = across.line;
+  constexpr std::size_t fewest_rows = 4;  // With fewer, most lanes would be idle.
   const bool reads_every_sample = line.size <= line.taps.size() * line.most_taps;
-  return lowering.uses_vectors() && !line.picks() && reads_every_sample && across.out.shape.height >= 4 &&
+  return lowering.uses_vectors() && !line.picks() && reads_every_sample &&
+         across.out.shape.height >= fewest_rows &&
          line.most_taps * across.in.shape.channels <= staged_samples / 2;
 }
 
@@ -48,13 +50,12 @@ bool suits_vectors(const Lowering& lowering, const LineJob& across) {
 void launch_across_in_vectors(Lowering& lowering, const LineJob& across, const LineJob* down) {
   const ProgramSource source{"resample_across_in_vectors",
                              {"common/border.cl", "resample/positions.cl", "resample/line.cl",
-                              "resample/rows.cl", "resample/across_in_vectors.cl"},
+                              "resample/rows.cl", "common/transpose.cl", "resample/across_in_vectors.cl"},
                              sample_constants(across.in, across.out)
                                  .set("STAGED", staged_samples)
                                  .set("DOWN_FIRST", down != nullptr)};
   const auto source_for = [&](Schedule schedule) {
     schedule.rows = schedule.lanes;
-    schedule.sweep = static_cast<int>(round_up(schedule.sweep, 4));
     return ScheduledSource{schedule, source};
   };
   const ScheduledProgram program = lowering.program_for(
@@ -63,6 +64,7 @@ void launch_across_in_vectors(Lowering& lowering, const LineJob& across, const L
   std::vector<std::shared_ptr<Buffer>> tables;
   const Shape& out = across.out.shape;
   add_line(arguments, tables, lowering, across, out.width);
+  // Without DOWN_FIRST the second Line is never read, and the first stands in for it.
   add_line(arguments, tables, lowering, down != nullptr ? *down : across,
            down != nullptr ? out.height : out.width);
   const std::size_t taps = across.line.most_taps * (down != nullptr ? down->line.most_taps : 4);
@@ -70,7 +72,7 @@ void launch_across_in_vectors(Lowering& lowering, const LineJob& across, const L
                   std::move(arguments));
 }
 
-/// The axis is X, or else Y.
+/// Along X, or down the columns.
 void launch_line(Lowering& lowering, const LineJob& job) {
   const LineResampling& line = job.line;
   const bool is_across = line.axis == 0;
@@ -99,7 +101,8 @@ void launch_line(Lowering& lowering, const LineJob& job) {
                   std::move(arguments));
 }
 
-/// Both jobs have the same planes. A third of this size lies between them.
+/// Runs `first` into a plane of this size, and `second` from there. Both name the first's input and the
+/// second's output.
 void emit_one_by_one(Lowering& lowering, const LineJob& first, const LineJob& second, std::size_t width,
                      std::size_t height) {
   const Plane between = lowering.allocate(with_type(with_size(first.in.shape, width, height), first.real));
@@ -125,8 +128,7 @@ void launch_warp(Lowering& lowering, const WarpJob& job) {
   arguments.sample(spline.border.value(), job.in.shape.type);
   for (std::size_t axis = 0; axis < filtered_axes; ++axis)
     arguments.plane(axis < job.positions.size() ? job.positions[axis] : job.in);
-  lowering.launch(program,
-                  Grid::over_pixels(job.out, program.schedule, 200 + 40 * std::pow(spline.order + 1, axes)),
+  lowering.launch(program, Grid::over_pixels(job.out, program.schedule, job.setup.work()),
                   std::move(arguments));
 }
 

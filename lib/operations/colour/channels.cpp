@@ -4,12 +4,9 @@
 #include "operations/colour/light.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/pointwise/adding.hpp"
-#include "operations/pointwise/filters.hpp"
 
 namespace clfilter::detail {
 namespace {
-
-int colours_of(const Shape& shape) { return shape.channels - (shape.alpha ? 1 : 0); }
 
 void add_channels(GraphBuilder& builder, const char* name, const std::vector<Expression>& channels,
                   bool alpha, SampleType type) {
@@ -156,7 +153,10 @@ void plan_flatten(GraphBuilder& builder, const Settings& settings) {
   auto [values, is_share] = colour_in(settings);
   if (std::ranges::count(values, values[0]) == std::ssize(values)) values.resize(1);
   const int colours = colours_of(in);
-  if ((values.size() > 1 && colours != 1 && colours != 3) || colours > 16)
+  constexpr int most_colours = 16;
+  if (colours > most_colours)
+    throw InvalidArgument(cat("flatten takes up to ", most_colours, " channels beside alpha, not ", colours));
+  if (values.size() > 1 && colours != 1 && colours != 3)
     throw InvalidArgument(cat("the colour has ", values.size(), " values, but the image has ", colours,
                               " channels beside alpha"));
   const double white = white_of(builder);

@@ -136,4 +136,17 @@ inline std::function<Settings(const Operand&)> with(Settings settings) {
   return [fixed = std::move(settings)](const Operand&) { return fixed; };
 }
 
+inline std::size_t axis_count_of(const Shape& shape) {
+  return shape.is_volume() ? 3 : shape.lacks_y() ? 1 : 2;
+}
+
+/// The weights in a setting, with the step's anchor, for an image of this shape.
+inline Kernel kernel_for(const Settings& settings, const char* name, const Shape& shape) {
+  const auto& given = setting<Kernel>(settings, name);
+  const auto anchor = optional_setting<Anchor>(settings, "anchor");
+  Kernel kernel = (anchor ? given.with_anchor(*anchor) : given).for_image(shape);
+  if (anchor && anchor->z) require_inside(*anchor, kernel.size());
+  return kernel;
+}
+
 }  // namespace clfilter::detail

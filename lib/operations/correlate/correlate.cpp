@@ -40,10 +40,7 @@ std::vector<Parameter> correlate_options() {
 
 /// With the settings that every sum has.
 Kernel kernel_in(const Settings& settings, const Shape& shape) {
-  const auto& given = setting<Kernel>(settings, "weights");
-  const auto anchor = optional_setting<Anchor>(settings, "anchor");
-  const Kernel kernel = (anchor ? given.with_anchor(*anchor) : given).for_image(shape);
-  if (anchor && anchor->z) require_inside(*anchor, kernel.size());
+  const Kernel kernel = kernel_for(settings, "weights", shape);
   return setting<bool>(settings, "normalize") ? kernel.normalized() : kernel;
 }
 
@@ -62,7 +59,7 @@ void plan_once(GraphBuilder& builder, const Settings& settings) {
             .border = setting<Border>(settings, "border"),
             .alpha = alpha_in(settings),
             .method = parse_sum_method(setting<std::string>(settings, "method"))});
-  if (std::abs(kernel.sum() - 1) < 0.01) builder.refuse_mixing_labels();
+  if (sums_to_one(kernel.sum())) builder.refuse_mixing_labels();
   builder.meaning = builder.meaning.weighted(kernel.sum(), kernel.offset(), builder.full_output());
 }
 

@@ -67,9 +67,8 @@ Alpha alpha_for(const Kernel& kernel, Alpha wanted, bool has_missing) {
     throw InvalidArgument(Message("colour with missing samples cannot be weighted by alpha; use ")
                           << Mention{"alpha", "keep"});
   if (wanted != Alpha::automatic) return wanted;
-  // Weights that were printed to a few decimals sum to 1 only roughly.
-  return !has_missing && !has_negative(kernel) && std::abs(kernel.sum() - 1) <= 0.01 ? Alpha::premultiply
-                                                                                     : Alpha::keep;
+  return !has_missing && !has_negative(kernel) && sums_to_one(kernel.sum()) ? Alpha::premultiply
+                                                                            : Alpha::keep;
 }
 
 /// Whether the weights can be rescaled over some of a window's pixels.
@@ -79,7 +78,7 @@ bool has_one_sign(const Kernel& kernel) {
 
 MissingInSum missing_in_sum(GraphBuilder& builder, const Kernel& kernel, const SumOptions& options) {
   const bool rescales = has_one_sign(kernel);
-  MissingInSum missing{rescales, builder.missing && builder.missing->fill, rescales && kernel.sum() < 0};
+  MissingInSum missing{rescales, builder.fills_missing(), rescales && kernel.sum() < 0};
   // Nobody expects a derivative to fill gaps. But a measured blur often has a few negative weights.
   const bool is_derivative = std::abs(Weights::of(kernel).sum) <= 1e-3 * Weights::of(kernel).magnitude;
   if (missing.fills && !rescales && !is_derivative)
@@ -149,7 +148,7 @@ void plan_sum(GraphBuilder& builder, const Kernel& kernel, SumOptions options) {
   // An offset makes up for a negative sum, as in an inversion.
   if (options.may_clip && (kernel.sum() > 0 || kernel.offset() == 0)) builder.note_weight_sum(kernel.sum());
   const SampleType out = options.ends_step ? builder.result_type(builder.real()) : builder.real();
-  const bool has_missing = builder.missing && !is_integer(builder.shape().type);
+  const bool has_missing = builder.may_have_missing();
   options.alpha = builder.shape().alpha ? alpha_for(kernel, options.alpha, has_missing) : Alpha::separate;
   if (options.alpha != Alpha::keep || !(has_missing || ignores) || !has_one_sign(kernel))
     return add_sum_filter(builder, kernel, options, out);

@@ -66,8 +66,7 @@ std::shared_ptr<const Filter> make_sum_with_alpha(SumPlan plan, Alpha alpha, int
   Border& border = plan.fold.around.border;
   const double constant = border.value();
   if (alpha == Alpha::premultiply) {
-    // With the border's constant as the unit, that constant is its own premultiplied value.
-    const double unit = constant > 0x1p-20 && constant < 0x1p20 ? constant : opaque;
+    const double unit = premultiplying_unit(constant, opaque);
     return std::make_shared<SumWithAlpha>(make_sum(plan), plan, channels, AlphaWork{premultiply, unit},
                                           AlphaWork{unpremultiply, unit, 0, offset});
   }

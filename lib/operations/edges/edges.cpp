@@ -28,7 +28,7 @@ void add_edge_keeper(GraphBuilder& builder, const Settings& settings, const char
     throw InvalidArgument(cat("the window of ", name, " must hold its own centre"));
   add_window_program(builder,
                      {name, function, footprint, setting<Border>(settings, "border"), numbers,
-                      heeds_alpha(builder, alpha_in(settings)), !builder.missing || !builder.missing->fill},
+                      heeds_alpha(builder, alpha_in(settings)), !builder.fills_missing()},
                      builder.result_type(builder.real()));
 }
 

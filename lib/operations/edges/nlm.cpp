@@ -66,7 +66,7 @@ void plan_nlm(GraphBuilder& builder, const Settings& settings) {
                          shape.channels,
                          colours,
                          has_gaps,
-                         builder.missing && builder.missing->fill};
+                         builder.fills_missing()};
   const SampleType type = builder.result_type(builder.real());
   builder.add(std::make_shared<NonLocalMeans>(means), hides ? builder.real() : type);
   if (hides) restore_hidden(builder, before, means.centre(), type);

@@ -3,6 +3,7 @@
 #include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/correlate/sum_filter.hpp"
+#include "operations/edges/wide_speckle.hpp"
 #include "operations/pointwise/adding.hpp"
 #include "operations/program/window_program.hpp"
 #include "primitives/function/built_in.hpp"
@@ -60,9 +61,7 @@ void plan_deviation(GraphBuilder& builder, const Settings& settings) {
   const bool has_whole_lines = !builder.missing && !heeds_alpha(builder, alpha_in(settings)) &&
                                border.mode() != Border::ignore && border.mode() != Border::keep &&
                                !std::isnan(border.value());
-  const bool is_centred_box = window.is_rectangle() && window.anchor() == Footprint(window.size()).anchor();
-  if (has_whole_lines && is_centred_box && window.count() > 100)
-    return add_deviation_by_axes(builder, window, border);
+  if (has_whole_lines && is_wide_centred_box(window)) return add_deviation_by_axes(builder, window, border);
   add_statistic(builder, "deviation", deviation_function, settings, builder.result_type(builder.real()));
 }
 

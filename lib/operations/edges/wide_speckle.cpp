@@ -34,8 +34,7 @@ ImageNumber add_box_sum(GraphBuilder& builder, const SpeckleFilter& filter, cons
 bool suits_box_sums(const SpeckleFilter& filter) {
   // Sums of floats give the variation to about 1e-6, which must be far below that of the speckle.
   const bool is_accurate = filter.speckle >= 1e-3 && !(std::abs(filter.border.value()) > 0x1p16);
-  const bool is_centred = filter.window.anchor() == Footprint(filter.window.size()).anchor();
-  return is_accurate && is_centred && filter.window.is_rectangle() && filter.window.count() > 100;
+  return is_accurate && is_wide_centred_box(filter.window);
 }
 
 void add_by_box_sums(GraphBuilder& builder, const SpeckleFilter& filter) {
@@ -86,7 +85,7 @@ void add_by_box_sums(GraphBuilder& builder, const SpeckleFilter& filter) {
                         {filter.speckle, Expression(Operator::least, {variation, 0x1p60})})) *
       filter.factor;
   const Expression has_detail = both(is_less(filter.speckle, variation), is_finite(variation));
-  const Expression without_centre = builder.missing && builder.missing->fill ? mean : centre;
+  const Expression without_centre = builder.fills_missing() ? mean : centre;
   const Expression result = choose(is_nan(centre), without_centre,
                                    choose(has_detail, multiply_add(gain, centre - mean, mean), mean));
   const bool has_rim = filter.border.mode() == Border::keep;

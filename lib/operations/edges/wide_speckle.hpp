@@ -17,4 +17,11 @@ struct SpeckleFilter {
 bool suits_box_sums(const SpeckleFilter& filter);
 void add_by_box_sums(GraphBuilder& builder, const SpeckleFilter& filter);
 
+/// Whether sums of boxes can stand for a function of each window, and are expected to be faster.
+inline bool is_wide_centred_box(const Footprint& window) {
+  constexpr std::int64_t most_pixels_for_function = 100;
+  return window.is_rectangle() && window.anchor() == Footprint(window.size()).anchor() &&
+         window.count() > most_pixels_for_function;
+}
+
 }  // namespace clfilter::detail

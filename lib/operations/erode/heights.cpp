@@ -24,14 +24,6 @@ class HeightsFilter final : public Filter {
   Fold fold_;
 };
 
-Kernel heights_in(const Settings& settings, const Shape& shape) {
-  const auto& given = setting<Kernel>(settings, "heights");
-  const auto anchor = optional_setting<Anchor>(settings, "anchor");
-  Kernel heights = (anchor ? given.with_anchor(*anchor) : given).for_image(shape);
-  if (anchor && anchor->z) require_inside(*anchor, heights.size());
-  return heights;
-}
-
 Footprint pixels_in(const Settings& settings, const Shape& shape, Window size) {
   const auto given = optional_setting<Footprint>(settings, "window");
   Footprint pixels = given ? given->for_image(shape) : Footprint(Window{size.width, size.height, size.depth});
@@ -65,7 +57,7 @@ void plan_heights(GraphBuilder& builder, const Settings& settings) {
     throw InvalidArgument(
         Message("heights do not go with an alpha channel; to filter it like the others, give ")
         << Mention{"alpha", "separate"});
-  const Kernel heights = heights_in(settings, builder.shape());
+  const Kernel heights = kernel_for(settings, "heights", builder.shape());
   builder.require_room_for(heights.size());
   const auto& given = setting<Border>(settings, "border");
   const Border border = builder.admit(given.mode() == Border::ignore ? Border::constant(NAN) : given);
@@ -94,7 +86,7 @@ Descriptor describe_heights(const char* name, const char* summary, decltype(Desc
            .options = {window_option(), border_option("ignore"), anchor_option(), alpha_option()},
            .checks = std::move(checks)},
           plan,
-          [](const Settings& settings) { heights_in(settings, {.has_z = true}); }};
+          [](const Settings& settings) { kernel_for(settings, "heights", {.has_z = true}); }};
 }
 
 }  // namespace

@@ -88,9 +88,9 @@ class ProductsFilter final : public OnWholeFrames {
   std::size_t rows_each_;
 };
 
-/// Along one axis of the result so far, each of `taps` has so many partial sums. This adds them up, a few
-/// hundred at a time, which keeps the rounding errors small and the work parallel. They are neighbours, or
-/// else take turns.
+/// Along one axis of the result so far, each of `taps` has several partial sums. This adds them up a few at a
+/// time, which keeps the rounding errors small and the work parallel. A tap's sums lie side by side if
+/// `are_neighbours`, and otherwise `taps` apart.
 void add_up_parts(GraphBuilder& builder, std::size_t axis, Index taps, bool are_neighbours) {
   constexpr Index most_at_once = 32;
   for (Index parts = sides_of_shape(builder.shape())[axis] / taps; parts > 1;) {

@@ -18,7 +18,8 @@ class LineFilter final : public Filter {
   LineFilter(const char* name, SampleType real, std::span<const ResampledLine> lines)
       : Filter({.name = name,
                 .halo = {.edge = Halo::Edge::bounded},
-                .scratch = lines.size() - 1,
+                .scratch = lines[0].table->axis == 0 ? lines.size() - 1 : 0,
+                .shrinks_rows_first = lines[0].table->axis == 1 && lines.size() == 2,
                 .fixed_bytes = table_bytes(lines, real),
                 .moves_pixels = true,
                 .reads_out_of_order = std::ranges::any_of(lines, reads_rows_out_of_order)}),
@@ -214,7 +215,7 @@ void add_around_gaps(GraphBuilder& builder, const char* name, const Border& bord
   });
   add_expression(builder, name, choose(is_nan(x), none, x), {}, builder.real());
   resample(is_outside_missing ? Border::zero : border, builder.real());
-  const double least_share = builder.missing && builder.missing->fill ? 0.125 : 0.5 - 0x1p-16;
+  const double least_share = builder.fills_missing() ? 0.125 : 0.5 - 0x1p-16;
   add_expression(builder, name,
                  choose(is_less(second_sample(), least_share), not_a_number(), x / second_sample()), shares,
                  type);
@@ -248,7 +249,7 @@ void add_lines(GraphBuilder& builder, const char* name, std::vector<ResampledLin
   const auto enlarges_linearly = [&](std::size_t k, std::size_t axis) {
     const LineResampling* table = k < lines.size() ? lines[k].table.get() : nullptr;
     return table != nullptr && table->axis == axis && table->most_taps == 2 &&
-           table->taps.size() >= table->size && table->is_in_order;
+           table->taps.size() >= table->size && table->is_in_order && std::ranges::min(table->weights) >= 0;
   };
   const auto mixes = [&](std::size_t k, std::size_t axis) {
     return k < lines.size() && lines[k].table->axis == axis && !lines[k].table->picks();
@@ -327,14 +328,12 @@ void add_spline_filter(GraphBuilder& builder, const char* name, int order, const
 void add_weighted_resampling(GraphBuilder& builder, const char* name, Alpha alpha, const Border& border,
                              const Resample& resample) {
   builder.compute_new_samples({"interpolation", "nearest"});
-  const bool has_gaps =
-      (builder.missing && !is_integer(builder.shape().type)) || border.mode() == Border::ignore;
+  const bool has_gaps = builder.may_have_missing() || border.mode() == Border::ignore;
   const Border beyond = builder.admit(border);
   const bool weighs = heeds_alpha(builder, alpha);
   const SampleType type = builder.result_type(builder.real());
-  // With the border's constant as the unit, that constant is its own premultiplied value.
   const double opaque = full_scale(builder.pipeline_input().type);
-  const double unit = beyond.value() > 0x1p-20 && beyond.value() < 0x1p20 ? beyond.value() : opaque;
+  const double unit = premultiplying_unit(beyond.value(), opaque);
   if (weighs) add_alpha_work(builder, {AlphaWork::Action::premultiply, unit}, builder.real());
   if (has_gaps) {
     add_around_gaps(builder, name, beyond, resample, weighs ? builder.real() : type);
@@ -342,12 +341,13 @@ void add_weighted_resampling(GraphBuilder& builder, const char* name, Alpha alph
     resample(beyond, weighs ? builder.real() : type);
   }
   if (!weighs) return;
-  add_alpha_work(builder, {AlphaWork::Action::unpremultiply, unit, opaque * 0x1p-17}, builder.real());
+  const double faintest = opaque * 0x1p-17;  // Less alpha than this is rounding noise.
+  add_alpha_work(builder, {AlphaWork::Action::unpremultiply, unit, faintest}, builder.real());
   // Weights of both signs can take alpha out of its range.
   const Expression x = first_sample();
   add_expression(builder, name,
-                 keeping_alpha(builder, alpha, x, choose(is_less(opaque * 0x1p-17, x), least(x, opaque), 0)),
-                 {}, type);
+                 keeping_alpha(builder, alpha, x, choose(is_less(faintest, x), least(x, opaque), 0)), {},
+                 type);
 }
 
 }  // namespace clfilter::detail

@@ -7,9 +7,6 @@
 
 namespace clfilter::detail {
 
-/// The longest side that is resampled by a table.
-constexpr std::size_t longest_resampled_side = std::size_t{1} << 24;
-
 /// The result so far with other sides. Throws if no image can be so large.
 Shape resized_shape(const GraphBuilder& builder, const PerAxis<double>& sides);
 

@@ -8,6 +8,9 @@
 namespace clfilter::detail {
 namespace {
 
+/// The tables have an entry for each pixel of a side that changes.
+constexpr std::size_t longest_resampled_side = std::size_t{1} << 24;
+
 /// What the user has asked of one axis.
 struct WantedSide {
   double value = 0;  ///< 0 where nothing is said.

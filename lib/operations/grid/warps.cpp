@@ -122,7 +122,7 @@ Descriptor describe_pad() {
            .summary = "Add a margin on each side, whose values come from the border",
            .effect = {Levels::picks, Effect::Grid::moves},
            .argument = Parameter{"margin", Kind::sigma, "N",
-                                 "So many along all axes; XxY or XxYxZ gives a number for each"},
+                                 "The pixels to add on each side; XxY or XxYxZ gives a number for each axis"},
            .options = {border_option()},
            .checks = {{"wide", with({{"margin", "9x4"}}), {layout(SampleType::u8, 3)}}}},
           plan_pad};

@@ -1,7 +1,6 @@
 // Maps a range of values, given or measured, to that of the output's type.
 
 #include "methods/pointwise/expression.hpp"
-#include "operations/alpha/hiding.hpp"
 #include "operations/common/declaring.hpp"
 #include "operations/levels/search.hpp"
 #include "operations/levels/stretch.hpp"
@@ -109,16 +108,15 @@ Descriptor describe_rescale() {
            .option = "--rescale",
            .summary = "Stretch the contrast, so that a range fills the output type's (0 to 1 for floats)",
            .effect = {Levels::stretches},
-           .argument =
-               Parameter{
-                   "range",
-                   Kind::pair,
-                   "LO,HI",
-                   "The two values that become black and white, percentiles as in 1%,99%, or the whole range",
-                   "",
-                   {},
-                   {"auto"},
-                   true},
+           .argument = Parameter{"range",
+                                 Kind::pair,
+                                 "LO,HI",
+                                 "The two values that become black and white, percentiles as in 1%,99%, or "
+                                 "auto for the whole range",
+                                 "",
+                                 {},
+                                 {"auto"},
+                                 true},
            .options = {alpha_option()},
            .checks = {{"auto", with({{"range", "auto"}}), {layout(f32, 1), layout(u16, 2, true)}},
                       {"percentiles", with({{"range", "2%,90%"}}), {layout(u16, 3), layout(f32, 1)}}}},

@@ -83,7 +83,9 @@ void plan_local_threshold(GraphBuilder& builder, const Settings& settings) {
                {.name = name, .border = beyond, .alpha = alpha, .ends_step = false, .may_clip = false});
     });
   };
-  if (border.mode() == Border::keep) outer_border_in(settings, name);
+  if (border.mode() == Border::keep)
+    throw InvalidArgument(Message(cat(name, " cannot take the border 'keep'; use "))
+                          << Mention{"border", "clamp"});
   std::vector<ImageNumber> inputs{sum_of(first_sample(), border)};
   const Expression sum = Expression::sample(1);
   const auto count = static_cast<double>(footprint.count());

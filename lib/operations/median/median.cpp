@@ -7,6 +7,7 @@
 #include "operations/common/one_line.hpp"
 #include "operations/gradient/rules.hpp"
 #include "operations/pointwise/adding.hpp"
+#include "values/windows.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -18,6 +19,12 @@ Rank rank_under(const Footprint& given, const Border& border, std::int64_t rank,
           percent_of_present};
 }
 
+/// A selection network takes no scratch memory. Every device has room for one under such a footprint.
+bool always_takes_network(const Footprint& footprint) {
+  constexpr std::int64_t most_pixels = 64, most_area = 400;
+  return footprint.count() > 2 && footprint.count() <= most_pixels && area_of(footprint.size()) <= most_area;
+}
+
 class RankFilter final : public Filter {
  public:
   /// `rank` is under the footprint, or under that with Z turned down.
@@ -25,8 +32,8 @@ class RankFilter final : public Filter {
       : Filter({.name = name,
                 .halo = Neighbourhood::of(footprint.size(), footprint.anchor(), rank.around.border)
                             .halo(footprint.anchor()),
-                .scratch = footprint.count() <= 64 ? 0U : 3U,
-                .fixed_bytes = footprint.count() <= 64 ? 0 : least_scratch_bytes(rank)}),
+                .scratch = always_takes_network(footprint) ? 0U : 3U,
+                .fixed_bytes = always_takes_network(footprint) ? 0 : least_scratch_bytes(rank)}),
         has_z_down_(is_best_with_z_down(footprint.size())),
         rank_(rank) {}
 
@@ -45,8 +52,7 @@ class RankFilter final : public Filter {
 /// Takes all channels alike.
 void add_rank(GraphBuilder& builder, const char* name, const Footprint& footprint, Border border,
               double percent) {
-  const bool skips_nan =
-      (builder.missing && !is_integer(builder.shape().type)) || border.mode() == Border::ignore;
+  const bool skips_nan = builder.may_have_missing() || border.mode() == Border::ignore;
   const ImageNumber given = builder.current();
   border = builder.admit(border);
   const ImageNumber before = builder.current();
@@ -61,7 +67,7 @@ void add_rank(GraphBuilder& builder, const char* name, const Footprint& footprin
   builder.add(on_line ? along_line(filter, in) : filter, in.type);
   builder.set_gradient_rule(rule_for_rank({}, footprint, border));
   // Under `ignore`, NaN counts as missing even where nothing else does.
-  if (skips_nan && !(builder.missing && builder.missing->fill) && !is_integer(builder.shape_of(given).type))
+  if (skips_nan && !builder.fills_missing() && !is_integer(builder.shape_of(given).type))
     add_expression(builder, name, choose(is_nan(second_sample()), not_a_number(), first_sample()),
                    part_under(builder, before, footprint.anchor()), builder.real());
 }

@@ -3,7 +3,6 @@
 #include "methods/objects/objects.hpp"
 #include "operations/objects/asking.hpp"
 #include "operations/objects/label_survey.hpp"
-#include "operations/pointwise/adding.hpp"
 
 namespace clfilter::detail {
 namespace {
@@ -187,7 +186,7 @@ Descriptor describe_keep_objects() {
                                             Kind::text,
                                             "MIN[,MAX]",
                                             "The fewest pixels that an object may have and, if given, the "
-                                            "most; or only the largest object",
+                                            "most. The word largest keeps only the largest object",
                                             "",
                                             {},
                                             {"largest"}},

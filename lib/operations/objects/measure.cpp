@@ -84,9 +84,7 @@ class MeasureLabels final : public LabelSurvey {
                                                                                  : 2),
         table_(std::move(table)),
         spacing_(builder.spacing()),
-        pixel_size_(spacing_.size_of_pixel(builder.shape().is_volume() ? 3
-                                           : builder.shape().lacks_y() ? 1
-                                                                       : 2)),
+        pixel_size_(spacing_.size_of_pixel(axis_count_of(builder.shape()))),
         values_(std::move(values)) {}
 
   std::optional<DataTable> table_of(const Measurement& measurement) const override {
@@ -139,7 +137,7 @@ class MeasureLabels final : public LabelSurvey {
   }
 
   void add_sizes_in_units(DataTable& table, std::span<const LabelPlace> all) const {
-    const std::size_t axes = whole().is_volume() ? 3 : whole().lacks_y() ? 1 : 2;
+    const std::size_t axes = axis_count_of(whole());
     const std::string unit = name_of_unit(spacing_.unit);
     if (pixel_size_ > 0)
       add_column(table, axes == 1 ? cat("length_", unit) : cat(axes == 2 ? "area_" : "volume_", unit, axes),

@@ -4,6 +4,7 @@
 
 #include "methods/objects/objects.hpp"
 #include "operations/alpha/hiding.hpp"
+#include "operations/common/declaring.hpp"
 #include "operations/pointwise/adding.hpp"
 #include "operations/registry.hpp"
 
@@ -96,9 +97,7 @@ Adjacency neighbours_in(const GraphBuilder& builder, const Settings& settings) {
     return neighbours_under(structure);
   }
   return Adjacency::within(static_cast<int>(setting<std::int64_t>(settings, "connectivity")),
-                           shape.is_volume() ? 3
-                           : shape.lacks_y() ? 1
-                                             : 2);
+                           static_cast<int>(axis_count_of(shape)));
 }
 
 void note_possible_labels(GraphBuilder& builder) {

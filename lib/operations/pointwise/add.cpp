@@ -52,11 +52,11 @@ Descriptor describe_add() {
       {.name = "add",
        .option = "--add",
        .summary = "Add a second image or a number, with a weight for each",
-       .formula = "out = A * image + B * second",
+       .formula = "out = U * image + V * second",
        .effect = {Levels::computes},
        .uses_scale = true,
        .argument = second_argument(),
-       .options = {{"weights", Kind::pair, "A,B", "The weights of the two images", "1,1"}, alpha_option()},
+       .options = {{"weights", Kind::pair, "U,V", "The weights of the two images", "1,1"}, alpha_option()},
        .checks = {{"weighted", weighted, rgb_first()}}},
       [](GraphBuilder& builder, const Settings& settings) {
         add_weighted(builder, "add", settings, setting<std::vector<double>>(settings, "weights"));

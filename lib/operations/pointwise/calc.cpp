@@ -4,7 +4,6 @@
 #include "operations/common/declaring.hpp"
 #include "operations/pointwise/adding.hpp"
 #include "operations/pointwise/calc_text.hpp"
-#include "operations/pointwise/filters.hpp"
 #include "primitives/expression.hpp"
 
 namespace clfilter::detail {

@@ -32,7 +32,7 @@ CalibratedSum::CalibratedSum(const GraphBuilder& builder, const Meaning& second,
   const Meaning& first = builder.meaning;
   const Shape shape = builder.shape();
   const bool has_calibration = !first.calibration.empty() || !second.calibration.empty();
-  std::vector<Calibration> channels(has_calibration ? shape.channels - (shape.alpha ? 1 : 0) : 0);
+  std::vector<Calibration> channels(has_calibration ? colours_of(shape) : 0);
   for (std::size_t c = 0; c < channels.size(); ++c) {
     // A mask measures nothing, and is added as it stands.
     Calibration own = first.calibration_of(c);

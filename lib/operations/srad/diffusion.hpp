@@ -23,7 +23,7 @@ struct Diffusion {
   Measurement measurement_of(const PerChannel<Value>& values, const Region& region) const {
     PerChannel<Value> all(all_channels());
     std::ranges::copy(values, all.begin() + region.axes[3].begin * whole.channels);
-    return to_measurement(all);
+    return as_measurement(all);
   }
 
   /// The part of a measurement that is about a call's frames.

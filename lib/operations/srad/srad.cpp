@@ -50,8 +50,8 @@ Descriptor describe_srad() {
                    {"roi",
                     Kind::region,
                     "X,Y,W,H",
-                    "Where SRAD measures speckle, by default everywhere. In a volume it is X,Y,Z,W,H,D. To "
-                    "let SRAD find flat areas by itself",
+                    "Where SRAD measures speckle, by default everywhere. In a volume it is X,Y,Z,W,H,D. With "
+                    "auto, SRAD finds flat areas by itself",
                     "",
                     {},
                     {"auto"}},

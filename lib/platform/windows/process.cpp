@@ -16,12 +16,12 @@ std::filesystem::path file_of(HMODULE module) {
 
 int process_id() { return static_cast<int>(GetCurrentProcessId()); }
 
-// By way of a path, so that the text is in the encoding which a path takes back.
 std::size_t usable_cores() { return GetActiveProcessorCount(ALL_PROCESSOR_GROUPS); }
 
 // Windows handles Ctrl-C on a thread of its own.
 void ignore_interrupts_on_this_thread() {}
 
+// By way of a path, so that the text is in the encoding which a path takes back.
 std::string environment(const char* name) {
   const wchar_t* value = _wgetenv(as_path(name).c_str());
   return value != nullptr ? std::filesystem::path(value).string() : "";

@@ -1,11 +1,10 @@
 // What SRAD measures of an image: each channel's range, and the sums that give Q.
 #pragma once
 
-#include <clfilter/error.hpp>
-
 #include <bit>
 
 #include "graph/filter.hpp"
+#include "graph/records.hpp"
 #include "values/wide_integer.hpp"
 
 namespace clfilter::detail {
@@ -40,24 +39,9 @@ double speckle_of(const Moments& moments, std::uint64_t pixels, SampleType real)
 
 /// Ranges and moments travel as a Measurement, byte for byte.
 template <class Value>
-Measurement to_measurement(const PerChannel<Value>& values) {
-  Measurement numbers;
-  for (const Value& value : values)
-    std::ranges::copy(std::bit_cast<std::array<std::uint64_t, sizeof(Value) / 8>>(value),
-                      std::back_inserter(numbers));
-  return numbers;
-}
-
-template <class Value>
 PerChannel<Value> from_measurement(const Measurement& measurement, std::size_t count) {
-  std::array<std::uint64_t, sizeof(Value) / 8> numbers{};
-  if (measurement.size() != count * numbers.size())
-    throw InvalidArgument("the measurement is not one that this pass has given");
-  PerChannel<Value> values;
-  for (std::size_t k = 0; k < count; ++k) {
-    std::copy_n(&measurement[k * numbers.size()], numbers.size(), numbers.begin());
-    values.push_back(std::bit_cast<Value>(numbers));
-  }
+  PerChannel<Value> values = records_in<Value>(measurement);
+  if (values.size() != count) refuse_measurement();
   return values;
 }
 
@@ -66,7 +50,7 @@ Measurement merged(const Measurement& first, const Measurement& second, std::siz
   PerChannel<Value> values = from_measurement<Value>(first, count);
   const PerChannel<Value> others = from_measurement<Value>(second, count);
   for (std::size_t c = 0; c < count; ++c) values[c].include(others[c]);
-  return to_measurement(values);
+  return as_measurement(values);
 }
 
 }  // namespace clfilter::detail

@@ -77,8 +77,10 @@ class ChunkedPipeline(Steps):
         self._note_images(settings)
 
     def _checked_steps(self) -> _core.Pipeline:
-        return self._core_with(
-            None, lambda value: _settings.SecondArray(value.array) if isinstance(value, _LazyImage) else value
+        return _settings.core_of(
+            self._steps,
+            None,
+            lambda value: _settings.SecondArray(value.array) if isinstance(value, _LazyImage) else value,
         )[0]
 
     def run(
@@ -146,7 +148,8 @@ class ChunkedPipeline(Steps):
         steps = [
             (operation, _settings.map_values(settings, for_workers)) for operation, settings in self._steps
         ]
-        # Chunks exchange their edges as often as keeps the overlap to half a chunk, or to a few pixels.
+        # A pass may reach half a chunk into its neighbours, but at least 64 pixels, or 8 in a volume.
+        # A longer reach starts a new pass.
         cut_sides = [max(along) for along in images[0].chunks[1:4] if len(along) > 1]
         overlap = max(min(cut_sides, default=2**30) // 2, 8 if "Z" in layout.axes else 64)
         job = Job(steps, layout, DTYPES.index(dtype), overlap, device)

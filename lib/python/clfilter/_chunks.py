@@ -41,14 +41,10 @@ class Job:
     device: str | None
 
     def pipeline(self) -> _core.Pipeline:
-        pipeline = _core.Pipeline()
-        for operation, settings in self.steps:
-            with_images = _settings.map_values(
-                settings,
-                lambda value: _core.Operand.placeholder(value) if isinstance(value, Layout) else value,
-            )
-            pipeline.apply(operation, _settings.settled(with_images, None))
-        return pipeline
+        def placeholder(value: object) -> object:
+            return _core.Operand.placeholder(value) if isinstance(value, Layout) else value
+
+        return _settings.core_of(self.steps, None, placeholder)[0]
 
     def passes(self) -> list[_core.Pass]:
         return self.pipeline().passes(self.layout, self.type, self.overlap)

@@ -11,10 +11,11 @@ import numpy as np
 
 from . import _core
 from ._kinds import is_labelled
+from ._missing import MARKERS
 from ._xarray import DISPLAY_RANGE, LABELS, axes_of, even_step
 
 # The attributes that say what samples mean. They are kept with the array.
-_MEANING = ("_FillValue", "missing_value", "nodata", "scale_factor", "add_offset", "units")
+_MEANING = (*MARKERS, "scale_factor", "add_offset", "units")
 
 
 def _library(name: str) -> Any:
@@ -164,6 +165,8 @@ def write_ome_zarr(path: str | os.PathLike[str], image: Any) -> None:
         stored = _library("zarr").open_array(new, path=levels.metadata.datasets[0].path, mode="r+")
         stored.attrs.update({name: _for_json(image.attrs[name]) for name in _MEANING if name in image.attrs})
         if LABELS in image.attrs:
-            _library("zarr").open_group(new).attrs["ome"] = _description_of(new) | {LABELS: image.attrs[LABELS]}
+            _library("zarr").open_group(new).attrs["ome"] = _description_of(new) | {
+                LABELS: image.attrs[LABELS]
+            }
         data.rechunk(stored.chunks).store(stored, lock=False)
         os.rename(new, target)

@@ -182,8 +182,8 @@ class Pipeline(Steps):
         info = info_of(reader.info())
         steps = self._with_missing({}) if self._awaits_mask else self
         core, _borrowed = steps._core_for(info._held.layout())
-        value = None if nodata is None or nodata == "none" else float(nodata)
-        flags = bool(strip), nodata == "none", bool(fill)
+        missing = Missing(nodata)
+        flags = bool(strip), missing.is_none, bool(fill)
         _core.filter_file(
             context_of(device)._core,
             core,
@@ -192,7 +192,7 @@ class Pipeline(Steps):
             target,
             None if type is None else DTYPES.index(sample_type(type)),
             (quality, compression, tile, bool(cog)),
-            (value, out_nodata),
+            (missing.value, out_nodata),
             flags,
             progress,
             tables,
@@ -310,7 +310,7 @@ class Pipeline(Steps):
             )
         steps = ChunkedPipeline()
         steps.__setstate__(self._steps)
-        wanted = wanted if output is None else output.dtype
+        wanted = output.dtype if wanted is None and output is not None else wanted
         result = steps.run(image, axes=axes, type=wanted, device=device, tables=tables, **missing._asdict())
         return _into(output, result)
 

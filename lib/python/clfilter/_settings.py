@@ -42,6 +42,8 @@ Converter = Callable[[str, Any], object]
 
 # Comparing a large array with an earlier one takes far less time than making a kernel of it again.
 _recent_kernels: deque[tuple[object, _core.Kernel]] = deque(maxlen=4)
+_TAKE_LABELS = ("seeds", "within")  # The second images that may be integers of any width.
+_MOST_KEPT_WEIGHTS = 1 << 20  # A kernel that is kept holds a copy of its array.
 # In place of a second image, while the settings are only checked.
 _ANY_IMAGE = _core.Operand.placeholder(layout_of(np.empty((1, 1), np.uint8), None))
 
@@ -117,7 +119,7 @@ def weights(name: str, value: Weights) -> _core.Kernel | str:
     rows = rows.reshape((1,) * (3 - rows.ndim) + rows.shape)
     if rows.ndim != 3:
         raise _core.InvalidArgument(f"an array for {name} has one to three axes, not the shape {rows.shape}")
-    if not MOST_SMALL < rows.size <= 1 << 20:
+    if not MOST_SMALL < rows.size <= _MOST_KEPT_WEIGHTS:
         return _kernel_of(rows)
     contents = (rows.shape, rows.dtype, rows.tobytes())
     for known, kernel in tuple(_recent_kernels):
@@ -327,7 +329,7 @@ def image(name: str, value: Any) -> object:
         bare = image(name, without_fill_value(value))
         return SecondArray(bare.array, value) if isinstance(bare, SecondArray) else bare
     if is_tensor(value):
-        is_wide = name in ("seeds", "within") and not value.is_cuda and dtype_of(value.dtype) not in DTYPES
+        is_wide = name in _TAKE_LABELS and not value.is_cuda and dtype_of(value.dtype) not in DTYPES
         return image(name, as_array(value)) if is_wide else SecondTensor(value)
     if isinstance(value, DeviceArray) or cuda_array(value) is not None:
         return SecondOnDevice(value)
@@ -335,7 +337,7 @@ def image(name: str, value: Any) -> object:
         sample_type(np.result_type(value.dtype, np.float32))
         return SecondArray(value)
     array = value if is_lazy(value) else as_array(value)
-    array = as_labels(array) if name in ("seeds", "within") else array
+    array = as_labels(array) if name in _TAKE_LABELS else array
     sample_type(array.dtype)
     return SecondArray(array)
 
@@ -372,3 +374,14 @@ def settled(settings: dict[str, object], layout: Layout | None) -> dict[str, obj
         settings,
         lambda value: value.for_layout(layout) if isinstance(value, UNSETTLED) else value,
     )
+
+
+def core_of(
+    steps: list[tuple[str, dict[str, object]]], layout: Layout | None, change: Callable[[Any], object]
+) -> tuple[_core.Pipeline, object]:
+    """The library's steps, with `change` applied to each value, and the arrays that they borrow."""
+    pipeline, borrowed = _core.Pipeline(), []
+    for operation, settings in steps:
+        borrowed.append(settled(map_values(settings, change), layout))
+        pipeline.apply(operation, borrowed[-1])
+    return pipeline, borrowed

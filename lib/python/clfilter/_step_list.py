@@ -27,6 +27,7 @@ from ._settings import (
     SecondFile,
     SecondOnDevice,
     SecondTensor,
+    core_of,
     map_values,
     settled,
     text,
@@ -264,16 +265,6 @@ class StepList:
                 )
                 self._awaits_mask |= getattr(item, "was_masked", False) and self._steps[0][0] != "nodata"
 
-    def _core_with(
-        self, layout: Layout | None, change: Callable[[Any], object]
-    ) -> tuple[_core.Pipeline, object]:
-        """The library's steps, with `change` applied to each value, and the arrays that they borrow."""
-        pipeline, borrowed = _core.Pipeline(), []
-        for operation, settings in self._steps:
-            borrowed.append(settled(map_values(settings, change), layout))
-            pipeline.apply(operation, borrowed[-1])
-        return pipeline, borrowed
-
     def _core_for_shapes(self, layout: Layout) -> _core.Pipeline:
         """The steps with only the shapes of their second images, to ask what they would give."""
 
@@ -285,7 +276,7 @@ class StepList:
                 second_layout(cuda_array(value.array) or value.array, layout, value.axes)
             )
 
-        return self._core_with(layout, bare)[0]
+        return core_of(self._steps, layout, bare)[0]
 
     def _core_for(self, layout: Layout, run: CudaRun | None = None) -> tuple[_core.Pipeline, object]:
         """The steps for an image of this layout, and the arrays that they borrow."""
@@ -302,7 +293,7 @@ class StepList:
             own = value.array._layout if isinstance(value.array, DeviceArray) else None
             return _core.Operand(run.image_of(array, own or second_layout(array, layout, value.axes)))
 
-        pipeline, borrowed = self._core_with(layout, lent)
+        pipeline, borrowed = core_of(self._steps, layout, lent)
         if not self._borrows:
             self._last_core = layout, pipeline
         return pipeline, borrowed

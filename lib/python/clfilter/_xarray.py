@@ -28,6 +28,7 @@ _LETTERS = {
     }.items()
     for name in names.split()
 }
+_SLACK = 0.01  # Coordinates count as equal within this part of a step.
 # The attributes that hold only for samples on the input's scale.
 _OF_LEVELS = ("units", "scale_factor", "add_offset", "valid_range", "valid_min", "valid_max", "actual_range")
 # The coordinates along C that hold the samples which a viewer shows as black and as white.
@@ -51,12 +52,12 @@ def even_step(values: Array) -> float | None:
     if values.dtype.kind not in "iuf" or len(values) < 2:
         return None
     step = (float(values[-1]) - float(values[0])) / (len(values) - 1)
-    is_even = np.abs(values - (values[0] + step * np.arange(len(values)))).max() <= abs(step) / 100
+    is_even = np.abs(values - (values[0] + step * np.arange(len(values)))).max() <= abs(step) * _SLACK
     return step if step != 0 and is_even else None
 
 
 def _has_unit(length: str) -> bool:
-    """The library tells that of weights."""
+    """The library answers this only for weights, so the length is passed as a Gaussian's sigma."""
     return _core.has_unit(f"gaussian:{length}")
 
 
@@ -98,7 +99,7 @@ def _require_one_grid(first: Any, second: Any, dims: dict[str, Hashable]) -> Non
             continue
         step = even_step(ours) if theirs.dtype.kind in "iuf" else None
         if not (
-            np.array_equal(ours, theirs) if step is None else (abs(ours - theirs) <= abs(step) / 100).all()
+            np.array_equal(ours, theirs) if step is None else (abs(ours - theirs) <= abs(step) * _SLACK).all()
         ):
             raise _core.InvalidArgument(
                 f"the two xarrays have different coordinates along {dim}; bring the second onto the "
@@ -184,7 +185,7 @@ def _drop_transforms(attrs: dict[str, Any], coords: dict[Hashable, Any]) -> None
 
 
 def _marker_for(dtype: np.dtype[Any]) -> float:
-    """For results on a new scale. The two ends of a type without a sign are those of a mask."""
+    """The no-data value on a new scale. An unsigned type takes its middle, as a mask has both ends."""
     if dtype.kind in "fb":
         return np.nan if dtype.kind == "f" else 0
     return np.iinfo(dtype).min if dtype.kind == "i" else np.iinfo(dtype).max // 2

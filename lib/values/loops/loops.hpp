@@ -90,8 +90,9 @@ struct PatchTile {
   Real gain;
   bool has_gaps, fills;
   std::size_t pitch, height;  ///< Of the results. The pitch is a multiple of 16.
-  /// Room for so many rows of `pitch` + 32 cells. The results start there, one colour after another.
+  /// Room for so many rows of cell_pitch() cells. The results start there, one colour after another.
   Real* cells;
+  std::size_t cell_pitch() const { return pitch + 32; }
   std::size_t rows_of_cells() const { return (colours.size() + 3) * height + 2 * patch[1] + 2; }
 };
 

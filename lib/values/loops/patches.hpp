@@ -17,7 +17,7 @@ class PatchComparison {
  public:
   [[gnu::always_inline]] explicit PatchComparison(const PatchTile<Real>& tile)
       : tile_(tile),
-        pitch_(tile.pitch + 32),
+        pitch_(tile.cell_pitch()),
         lines_(tile.height + tile.patch[1] - 1),
         weights_(tile.cells + tile.colours.size() * tile.height * pitch_),
         squares_(weights_ + tile.height * pitch_),

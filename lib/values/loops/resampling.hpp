@@ -6,30 +6,70 @@
 
 namespace clfilter::detail::device_code::CLFILTER_LEVEL {
 
+/// Sums rows of one sample type, in runs of several vectors, so that several sums are under way.
+template <class Sample, class Real>
+class RowMixer {
+ public:
+  static constexpr std::size_t vectors = 4, run = vectors * lane_count<Real>;
+
+  RowMixer(std::span<const std::byte* const> rows, const double* weights, int origin, Real outside)
+      : rows_(rows), weights_(weights), origin_(origin), outside_(outside) {}
+
+  /// It fills `results` up to a whole vector.
+  [[gnu::always_inline]] void mix(std::size_t start, std::size_t length, Real* results) const {
+    std::array<Real, run> cells{};
+    const auto cells_at = [&](std::size_t v) { return load(&cells[v * lane_count<Real>]); };
+    std::array<Vector<Real>, vectors> bases{}, totals{};
+    read(rows_.empty() ? nullptr : rows_[origin_], start, length, cells);
+    unrolled<vectors>([&](std::size_t v) { bases[v] = cells_at(v); });
+    if (rows_.size() > 1) {
+      unrolled<vectors>([&](std::size_t v) { bases[v] = as_origin(bases[v]); });
+      for (std::size_t k = 0; k < rows_.size(); ++k) {
+        read(rows_[k], start, length, cells);
+        const auto weight = in_all_lanes<Vector<Real>>(weights_[k]);
+        unrolled<vectors>([&](std::size_t v) { totals[v] = fma(weight, cells_at(v) - bases[v], totals[v]); });
+      }
+      unrolled<vectors>([&](std::size_t v) { bases[v] += totals[v]; });
+    }
+    unrolled<vectors>([&](std::size_t v) {
+      if (v * lane_count<Real> < length) store(results + v * lane_count<Real>, bases[v]);
+    });
+  }
+
+ private:
+  /// A null row is the border's constant.
+  [[gnu::always_inline]] void read(const std::byte* row, std::size_t start, std::size_t length,
+                                   std::array<Real, run>& cells) const {
+    if (row != nullptr && length == run) {
+      // The processor does not foresee so many rows at once.
+      constexpr std::size_t bytes_ahead = 512;
+      const std::uintptr_t ahead =
+          reinterpret_cast<std::uintptr_t>(row) + start * sizeof(Sample) + bytes_ahead;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie outside the image.
+      __builtin_prefetch(reinterpret_cast<const void*>(ahead));
+      for (std::size_t x = 0; x < run; ++x) cells[x] = static_cast<Real>(sample_at<Sample>(row, start + x));
+    } else {
+      for (std::size_t x = 0; x < run; ++x)
+        cells[x] =
+            row != nullptr && x < length ? static_cast<Real>(sample_at<Sample>(row, start + x)) : outside_;
+    }
+  }
+
+  std::span<const std::byte* const> rows_;
+  const double* weights_;
+  int origin_;
+  Real outside_;
+};
+
 template <class Real>
 [[gnu::flatten]] void mix_rows(SampleType type, std::span<const std::byte* const> rows, const double* weights,
                                int origin, Real outside, Real* results, std::size_t count) {
-  constexpr std::size_t piece = 512;
-  std::array<Real, piece> values{};
-  std::array<Real, piece> totals{};
-  for (std::size_t start = 0; start < count; start += piece, results += piece) {
-    const std::size_t length = count - start < piece ? count - start : piece;
-    // The heaviest row comes first, as the origin, and then each in its turn.
-    for (std::ptrdiff_t k = -1; k < (rows.size() > 1 ? std::ssize(rows) : 0); ++k) {
-      const std::byte* row = rows.empty() ? nullptr : rows[k < 0 ? origin : k];
-      Real* cells = k < 0 ? results : values.data();
-      if (row != nullptr) read_reals(type, row + start * size_of(type), cells, length);
-      for (std::size_t x = 0; row == nullptr && x < length; ++x) cells[x] = outside;
-      const auto weight = in_all_lanes<Vector<Real>>(k < 0 ? 0 : weights[k]);
-      for (std::size_t x = 0; k >= 0 && x < length; x += lane_count<Real>) {
-        const Vector<Real> base = as_origin(load(results + x));
-        const Vector<Real> total =
-            fma(weight, load(cells + x) - base, k == 0 ? Vector<Real>{} : load(&totals[x]));
-        const bool is_last = k + 1 == std::ssize(rows);
-        store(is_last ? results + x : &totals[x], is_last ? base + total : total);
-      }
-    }
-  }
+  visit_type(type, [=]<class Sample>(Sample) {
+    using Mixer = RowMixer<Sample, Real>;
+    const Mixer mixer(rows, weights, origin, outside);
+    for (std::size_t start = 0; start < count; start += Mixer::run)
+      mixer.mix(start, count - start < Mixer::run ? count - start : Mixer::run, results + start);
+  });
 }
 
 template <class Real>

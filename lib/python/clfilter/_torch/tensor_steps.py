@@ -16,7 +16,7 @@ from .._context import context_of
 from .._core import Layout
 from .._cuda import PYTORCH, enqueue_in, require_device
 from .._layout import native, second_layout
-from .._settings import SecondArray, SecondFile, SecondOnDevice, SecondTensor, map_values, settled
+from .._settings import SecondArray, SecondFile, SecondOnDevice, SecondTensor, core_of, map_values
 from .._step_list import StepList
 from .._tensors import axes_of_tensor, dtype_of, new_like, shared_array, torch_dtype_of
 
@@ -97,10 +97,7 @@ class TensorSteps:
             layouts.append(second_layout(sizes[len(layouts)], layouts[0], value.axes))
             return _core.Operand.placeholder(layouts[-1])
 
-        core, borrowed = _core.Pipeline(), []
-        for operation, settings in self.steps:
-            borrowed.append(settled(map_values(settings, placeholder), layouts[0]))
-            core.apply(operation, borrowed[-1])
+        core, borrowed = core_of(self.steps, layouts[0], placeholder)
         wanted = self.call.type
         result_type = (
             core.output_type(layouts[0].type) if wanted is None else DTYPES.index(sample_type(wanted))

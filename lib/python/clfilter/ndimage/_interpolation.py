@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import math
 import operator
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -17,7 +16,7 @@ from .._cuda import CudaArray
 from .._layout import FoldedAxes
 from .._pipeline import Pipeline
 from ._arrays import array_of, empty_beside
-from ._running import as_samples, real_type_for, result_for, store
+from ._running import as_samples, real_type_for, result_for, store, warn_caller
 from ._windows import for_each
 
 __all__ = [
@@ -338,7 +337,7 @@ def zoom(
     factors = for_each(zoom, list(range(image.ndim)))
     shape = [int(round(size * factor)) for size, factor in zip(image.shape, factors, strict=True)]
     if grid_mode and mode in ("constant", "wrap"):
-        warnings.warn(f"It is recommended to use mode = grid-{mode} when grid_mode is True", stacklevel=3)
+        warn_caller(f"It is recommended to use mode = grid-{mode} when grid_mode is True")
     inset = 0 if grid_mode else 1
     steps = [
         (old - inset) / (new - inset) if new > inset else 1

@@ -81,6 +81,7 @@ def _transform(
     if wanted[0] and metric == "euclidean":
         results.insert(0, (_run(steps.distance(), truths, np.float64), distances))
     elif wanted[0]:
+        # Without any 0 the distance is infinite, where SciPy gives -1.
         whole = steps.distance(metric=metric).calc("x < 1e10 ? x : -1")
         results.insert(0, (_run(whole, truths, np.int32), distances))
     for values, given in results:

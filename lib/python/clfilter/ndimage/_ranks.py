@@ -2,7 +2,6 @@
 
 import math
 import operator
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -12,7 +11,7 @@ from numpy.typing import ArrayLike
 from .._arguments import Array
 from .._pipeline import Pipeline
 from ._arrays import array_of
-from ._running import Folding, Step, require_dense, result_for, run
+from ._running import Folding, Step, require_dense, result_for, run, warn_caller
 from ._windows import Axes, Ints, Modes, Window, axes_in, border_of, for_each, one_mode
 
 __all__ = [
@@ -52,7 +51,7 @@ def footprint_from(size: Ints | None, footprint: ArrayLike | None) -> Array | No
     if footprint is None and size is None:
         raise RuntimeError("no footprint or filter size provided")
     if footprint is not None and size is not None:
-        warnings.warn("ignoring size because footprint is set", UserWarning, stacklevel=5)
+        warn_caller("ignoring size because footprint is set")
     return None if footprint is None else np.asarray(footprint, bool)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import sys
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ from ._windows import Window
 
 # float64 holds every integer up to this one.
 MOST_EXACT = 2**53
+# The limits in <clfilter/kernel.hpp>.
+_MOST_SIDE, _MOST_DENSE_SIDE = 65535, 4097
 
 
 class Folding:
@@ -82,10 +85,22 @@ def calc_step(expression: str, gain: float | None = None) -> Step:
     return Step(Window((), ()), lambda pipeline, _: pipeline.calc(expression), gain)
 
 
+def warn_caller(message: str) -> None:
+    """The warning names the first line outside this package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
+
+
+def require_side(side: int) -> None:
+    if side > _MOST_SIDE:
+        raise NotImplementedError(f"a window is at most {_MOST_SIDE} a side")
+
+
 def add_steps(pipeline: Pipeline, folding: Folding, steps: Sequence[Step]) -> None:
     for step in steps:
-        if max(step.window.sizes, default=1) > 65535:
-            raise NotImplementedError("a window is at most 65535 a side")
+        require_side(max(step.window.sizes, default=1))
         step.add_to(pipeline, folding)
 
 
@@ -95,8 +110,11 @@ def _gain_of(steps: Sequence[Step]) -> float:
 
 def require_dense(window: Window) -> None:
     """For a window that is not separable."""
-    if len(window.axes) > 1 and (max(window.sizes) > 4097 or math.prod(window.sizes) > 4097**2):
-        raise NotImplementedError("a window that is not separable is at most 4097 a side, and 4097**2 in all")
+    most = _MOST_DENSE_SIDE
+    if len(window.axes) > 1 and (max(window.sizes) > most or math.prod(window.sizes) > most**2):
+        raise NotImplementedError(
+            f"a window that is not separable is at most {most} a side, and {most}**2 in all"
+        )
 
 
 def result_for(
@@ -108,7 +126,7 @@ def result_for(
         dtype = image.dtype.newbyteorder("=")
         output = np.promote_types(dtype, np.complex64) if is_complex else dtype
     if isinstance(output, type | np.dtype) and is_complex and np.dtype(output).kind != "c":
-        warnings.warn("promoting specified output dtype to complex", stacklevel=5)
+        warn_caller("promoting specified output dtype to complex")
         output = np.promote_types(output, np.complex64)
     result: Array = (
         empty_beside(image, output, shape) if isinstance(output, type | np.dtype | str) else array_of(output)

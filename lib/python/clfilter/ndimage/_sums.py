@@ -21,6 +21,7 @@ from ._running import (
     calc_step,
     real_type_for,
     require_dense,
+    require_side,
     result_for,
     run,
     run_sum,
@@ -208,8 +209,7 @@ def _bell(sigma: float, order: int, truncate: float, radius: int | None) -> Arra
     reach = int(truncate * float(sigma) + 0.5) if radius is None else radius
     if order < 0 or not isinstance(reach, numbers.Integral) or reach < 0:
         raise ValueError(f"order and radius are whole numbers of 0 or more, not {order} and {reach}")
-    if reach > 32767:
-        raise NotImplementedError("a window is at most 65535 a side")
+    require_side(2 * int(reach) + 1)
     return np.array(_core.gaussian_weights(abs(float(sigma)), order, int(reach)))
 
 
