@@ -66,6 +66,7 @@ void force_each_method(const Context& context) {
   const bool every_pair =
       std::getenv("CLFILTER_TEST_EFFORT") != nullptr || context.device().kind == DeviceKind::reference;
   for (const std::string& method : context.methods()) {
+    if (method == "fused-volume-steps" && skips_fused_volume_steps(context)) continue;
     int taken = 0;
     for (const MethodJob& job : method_jobs()) {
       const Pipeline& pipeline = job.pipeline;

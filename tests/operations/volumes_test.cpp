@@ -209,6 +209,7 @@ TEST_CASE("a stencil in a volume is its steps, one after another") {
   const Kernel heat({3, 3, 3}, {0,    0, 0,    0, 0.1, 0, 0, 0, 0,    0, 0.2, 0, 0.1, 0.25,
                                 0.15, 0, 0.05, 0, 0,   0, 0, 0, 0.15, 0, 0,   0, 0});
   for_seeds_on_both_paths(16, [&](Random& random, const Context& context) {
+    if (skips_fused_volume_steps(context)) return;
     const Image in = random_image({.width = static_cast<std::size_t>(random.between(1, 150)),
                                    .height = static_cast<std::size_t>(random.between(1, 70)),
                                    .type = f32,

@@ -144,4 +144,12 @@ Context altered_context(Alterations& alterations, const ContextOptions& options)
   return context;
 }
 
+bool skips_fused_volume_steps(const Context& context) {
+  const bool aborts = context.device().platform == "Portable Computing Language" &&
+                      context.device().driver.starts_with("6.0") &&
+                      std::ranges::count(context.methods(), "fused-volume-steps") > 0;
+  if (aborts) MESSAGE("SKIPPED: the GPUs' fused steps in a volume, on which PoCL 6.0's compiler aborts");
+  return aborts;
+}
+
 }  // namespace clfilter::test

@@ -31,4 +31,9 @@ struct Alterations {
 /// `alterations` must outlive the context.
 Context altered_context(Alterations& alterations, const ContextOptions& options = {});
 
+/// The compiler of PoCL 6.0 aborts on the program of the method "fused-volume-steps", which it gets only
+/// while it acts like a GPU. This tells whether that is so for `context`, and if it is, reports the method as
+/// skipped.
+bool skips_fused_volume_steps(const Context& context);
+
 }  // namespace clfilter::test
