@@ -20,17 +20,25 @@ std::uint8_t* for_c(Bytes data) {
 std::size_t pack_with_isal(Bytes data, bool is_last, std::span<std::byte> to) {
   std::vector<std::uint8_t> scratch(ISAL_DEF_LVL1_DEFAULT);
   const auto stream = std::make_unique<isal_zstream>();
-  isal_deflate_stateless_init(stream.get());
+  isal_deflate_init(stream.get());
   stream->level = 1;
   stream->level_buf = scratch.data();
   stream->level_buf_size = scratch.size();
   stream->next_in = for_c(data);
-  stream->avail_in = data.size();
   stream->next_out = for_c(to);
   stream->avail_out = to.size();
-  stream->end_of_stream = is_last ? 1 : 0;
-  stream->flush = is_last ? NO_FLUSH : FULL_FLUSH;
-  return isal_deflate_stateless(stream.get()) == COMP_OK ? stream->total_out : 0;
+  const auto pack_next = [&](std::size_t count, bool ends) {
+    stream->avail_in = count;
+    stream->end_of_stream = ends ? 1 : 0;
+    stream->flush = ends ? NO_FLUSH : SYNC_FLUSH;
+    return isal_deflate(stream.get()) == COMP_OK && stream->avail_in == 0 && stream->avail_out > 0;
+  };
+  // If ISA-L's fast loop begins a stream, its matches depend on the address of `stream`, so now and then a
+  // run would pack the same data differently. The first byte therefore goes alone, which is too little for
+  // it.
+  const std::size_t first = data.size() > 1 ? 1 : 0;
+  const bool is_done = (first == 0 || pack_next(first, false)) && pack_next(data.size() - first, is_last);
+  return is_done ? stream->total_out : 0;
 }
 
 std::size_t pack_with_zlib(Bytes data, int level, bool is_last, std::span<std::byte> to) {
