@@ -41,7 +41,7 @@ OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe kernels mesa 2>/dev/null || 
 OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors LD_LIBRARY_PATH=$intel/lib kernels intel 2>/dev/null || status=1
 for k in 1 2 3 4 5; do clfilter check --compare {pocl,mesa,intel}-$k --ulps 16 || status=1; done
 
-# Oclgrind interprets, and so takes a few cases of each program. It reports to a log, which must stay empty.
+# Oclgrind interprets, and so takes a few cases of each program, one of them for over a minute. It reports to a log, which must stay empty.
 # It does not know some instructions that LLVM's optimiser and inliner produce, and so both are off.
 # After each case stands a limit on its groups, whose work-items may all compute however small the image is.
 for entry in correlate/separable/f32/2x7x1/wrap=64 correlate/large/f32/2x7x1/symmetric=4 correlate/long/f32/1x1x1/wrap=64 \
@@ -55,7 +55,7 @@ for entry in correlate/separable/f32/2x7x1/wrap=64 correlate/large/f32/2x7x1/sym
   only=${entry%=*}
   CLFILTER_CACHE_DIR=cache oclgrind --data-races --uninitialized --check-api --max-wgsize "${entry#*=}" --log oclgrind.log \
     --build-options '-cl-opt-disable -Dalways_inline=' \
-    clfilter check --device oclgrind --only "$only" >oclgrind.txt || status=1
+    clfilter check --device oclgrind --only "$only" --timeout 600 >oclgrind.txt || { cat oclgrind.txt && status=1; }
   echo "Oclgrind, $only: $(grep -E "$verdict" oclgrind.txt)"
   if [ -s oclgrind.log ]; then head -n 20 oclgrind.log && status=1; fi
 done
