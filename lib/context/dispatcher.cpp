@@ -104,6 +104,7 @@ Dispatcher::Choice Dispatcher::prepare(const Context& device, const Job& job) {
   if (job.is_only_explained) return {device, host_stands_in ? std::optional(host()) : std::nullopt};
   if (!host_stands_in) {
     std::vector<const ProgramSource*> sources;
+    sources.reserve(missing.size());
     for (const command::Launch* launch : missing) sources.push_back(&source_of(*launch));
     engine.programs.get_side_by_side(sources, engine.threads);
     return {device};
