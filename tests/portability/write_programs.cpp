@@ -86,8 +86,17 @@ class Recorder final : public Backend {
   Traits traits_;
 };
 
+/// A recorder's results are made up. A table of labels notices that, but only after its programs are built.
+void record_case(const Context& context, const apps::CheckCase& job, const std::string& schedule = {}) {
+  try {
+    job.pipeline.run(context, job.input, {.type = job.out, .schedule = schedule});
+  } catch (const InvalidArgument& error) {
+    if (!std::string_view(error.what()).starts_with("the labels have changed")) throw;
+  }
+}
+
 void run_chosen_programs(const Context& context, const std::vector<apps::CheckCase>& cases) {
-  for (const apps::CheckCase& job : cases) job.pipeline.run(context, job.input, {.type = job.out});
+  for (const apps::CheckCase& job : cases) record_case(context, job);
   const UserFilter filter(R"(#pragma clfilter window 3
     __constant real gains[] = {0.5, 2};
     real limited(real x) { return clamp(x, (real)0, (real)FLT_MAX); }
@@ -100,8 +109,7 @@ void run_chosen_programs(const Context& context, const std::vector<apps::CheckCa
 void run_all_schedules(const Context& context, const std::vector<apps::CheckCase>& cases) {
   for (const std::string& schedule : context.schedules()) {
     for (const apps::CheckCase& job : cases) {
-      if (job.input.shape().width == 1 && job.out != SampleType::f64)
-        job.pipeline.run(context, job.input, {.type = job.out, .schedule = schedule});
+      if (job.input.shape().width == 1 && job.out != SampleType::f64) record_case(context, job, schedule);
     }
   }
 }
